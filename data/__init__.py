@@ -1,0 +1,1 @@
+"""Wordings, lists, the ontology and saved queries. Installed as the package `pullgraph_data`."""

@@ -1,0 +1,1 @@
+"""Bytes to Records. Nothing here knows of RDF, stores or the network."""

@@ -1,0 +1,41 @@
+"""Make other people's text safe to keep: no control characters, and no e-mail addresses."""
+
+import re
+
+QUOTE_LENGTH = 240
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_DOMAIN = re.compile(r"@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}\.[A-Za-z]{2,24}\b")
+_MAILBOX = re.compile(r"[A-Za-z0-9._%+-]+(?:\[bot\])?\Z")
+
+
+def printable(text: str) -> str:
+    """Replace each control character by its picture, so that an escape shows as ␛ and does nothing."""
+    return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+
+
+def without_addresses(text: str) -> str:
+    if "@" not in text:
+        return text
+    kept, done = [], 0
+    # Starting from the "@" keeps this linear on long runs of letters.
+    for domain in _DOMAIN.finditer(text):
+        if mailbox := _MAILBOX.search(text, max(done, domain.start() - 80), domain.start()):
+            kept += [text[done : mailbox.start()], "[e-mail]"]
+            done = domain.end()
+    return "".join([*kept, text[done:]])
+
+
+def prose(text: str) -> str:
+    return without_addresses(printable(text.replace("\r\n", "\n").replace("\r", "\n"))).strip()
+
+
+def quote(text: str) -> str:
+    """The start of a text, on one line."""
+    words = " ".join(without_addresses(printable(text[: 4 * QUOTE_LENGTH])).split())
+    return words if len(words) <= QUOTE_LENGTH else words[:QUOTE_LENGTH] + "…"
+
+
+def title_key(title: str) -> str:
+    """What stays the same in every saving of a title: pages turn backticks into markup, and lose spaces."""
+    return "".join(title.replace("`", "").split()).casefold()

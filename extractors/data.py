@@ -1,0 +1,29 @@
+"""Where the files of `data/` are, and how its lists are read."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from extractors.errors import KgError
+
+
+def data_path(name: str = "") -> Path:
+    return Path(str(files("pullgraph_data"))) / name
+
+
+@cache
+def load_table(name: str) -> dict[str, Any]:
+    return tomllib.loads(data_path(name).read_text(encoding="utf-8"))
+
+
+def load_list(path: Path) -> list[str]:
+    """The lines of a list, without blank ones and `#` comments. A list that does not exist is empty."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except FileNotFoundError:
+        return []
+    except UnicodeDecodeError as error:
+        raise KgError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
+    return [entry for line in lines if (entry := line.partition("#")[0].strip())]

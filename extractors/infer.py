@@ -1,0 +1,152 @@
+"""Named rules over one Record. Each adds what follows from the rest, and marks as inferred what is not stated."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from extractors.clean import title_key
+from extractors.locate import infer_repository
+from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
+from extractors.names import signer
+from extractors.settings import Settings
+from extractors.tags import read_tags, without_html_comments
+
+Rule = Callable[[Record, Settings], Iterator[Fact]]
+
+_STATE_AFTER = {"merged": "merged", "closed": "closed", "reopened": "open"}
+_CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
+
+
+def complete(record: Record, settings: Settings) -> Record:
+    for rule in RULES:
+        record = record.plus(list(rule(record, settings)))
+    return record
+
+
+def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:
+    """What an event says outright about the pull request as a whole."""
+    for event in record.events:
+        facts: dict[str, Value | None] = {}
+        if event.kind == "opened":
+            facts = {"author": event.actor, "created": event.when}
+        elif event.kind == "merged":
+            facts = {"state": "merged", "mergedBy": event.actor, "merged": event.when}
+            facts |= {"mergeCommit": event.details.get("commit"), "baseBranch": event.details.get("branch")}
+        yield from (Fact(field, value, event.evidence) for field, value in facts.items() if value)
+
+
+def state_from_events(record: Record, _: Settings) -> Iterator[Fact]:
+    changes = [event for event in record.events if event.kind in _STATE_AFTER]
+    if changes and not record.fact("state"):
+        last = changes[-1]
+        evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
+        yield Fact("state", _STATE_AFTER[last.kind], evidence)
+    if changes and changes[-1].kind == "closed" and changes[-1].when and record.text("state") in ("closed", ""):
+        yield Fact("closed", changes[-1].when, changes[-1].evidence)
+
+
+def merged_if_forks_have_it(record: Record, _: Settings) -> Iterator[Fact]:
+    if not record.fact("state"):
+        for passage in _landed_commits(record)[:1]:
+            yield Fact("state", "merged", passage.evidence.infer("a fork carries the commit that landed it"))
+
+
+def _landed_commits(record: Record) -> list[Passage]:
+    """References whose message has this number as GitHub adds it on merging. The page may show only its end."""
+    title, number = title_key(record.text("title")), record.text("number")
+    landed = []
+    for passage in record.passages:
+        if passage.role == "reference":
+            squash = re.search(r"^…?(.{0,300}?)\((?:[\w./-]+)?#(\d+)\)", passage.text, re.MULTILINE)
+            merge = re.search(r"Merge pull request (?:[\w./-]+)?#(\d+) from", passage.text)
+            squashed = squash and squash[2] == number and title.endswith(title_key(squash[1]))
+            if squashed or (merge and merge[1] == number):
+                landed.append(passage)
+    return landed
+
+
+def head_from_events(record: Record, _: Settings) -> Iterator[Fact]:
+    if not record.fact("headBranch"):
+        for event in record.events:
+            if event.kind in ("force_pushed", "branch_deleted", "branch_restored") and "branch" in event.details:
+                yield Fact("headBranch", event.details["branch"], event.evidence.infer("the branch that was changed"))
+                return
+
+
+def base_from_events(record: Record, _: Settings) -> Iterator[Fact]:
+    changes = [event for event in record.events if event.kind == "base_changed" and "branch" in event.details]
+    if changes and not record.fact("baseBranch"):
+        yield Fact("baseBranch", changes[-1].details["branch"], changes[-1].evidence.infer("the last change of base"))
+
+
+def author_from_events(record: Record, settings: Settings) -> Iterator[Fact]:
+    """The one person who does what authors do. Maintainers push too, so reviewers and the merger are ruled out."""
+    if record.fact("author"):
+        return
+    reviewers = {event.actor for event in record.events if event.kind == "reviewed"}
+    merger = record.fact("mergedBy")
+    signs: dict[str, Callable[[Event], bool]] = {
+        "GitHub asks code owners in the name of whoever opened or pushed": lambda event: "codeOwner" in event.details,
+        "only they marked it as draft or ready": lambda event: event.kind in ("marked_ready", "marked_draft"),
+        "only they pushed to its branch": lambda event: (
+            (event.kind == "force_pushed" or (event.kind == "review_dismissed" and "commit" in event.details))
+            and not (merger and event.actor == merger.value)
+        ),
+    }
+    for rule, shows in signs.items():
+        people: dict[Person, Evidence] = {}
+        for event in record.events:
+            if event.actor and shows(event) and event.actor not in reviewers and not settings.is_bot(event.actor):
+                people.setdefault(event.actor, event.evidence)
+        if len(people) == 1:
+            yield from (Fact("author", person, evidence.infer(rule)) for person, evidence in people.items())
+        if people:
+            return
+
+
+def replayed_labels_and_assignees(record: Record, _: Settings) -> Iterator[Fact]:
+    """Without a sidebar, what was added and not taken away. Hidden events might have taken it away."""
+    for field, added, removed in (("label", "labelled", "unlabelled"), ("assignee", "assigned", "unassigned")):
+        if record.fact(field) or record.fact("incomplete"):
+            continue
+        kept: dict[Value, Evidence] = {}
+        for event in record.events:
+            if event.kind in (added, removed) and (value := event.target or event.details.get("label")):
+                kept[value] = event.evidence
+                if event.kind == removed:
+                    del kept[value]
+        yield from (Fact(field, value, seen.infer("added and not removed")) for value, seen in kept.items())
+
+
+def co_authors(record: Record, _: Settings) -> Iterator[Fact]:
+    """From the trailers of its own commits, or of a fork's copy of the commit that landed it."""
+    if record.fact("coAuthor"):
+        return
+    author = record.text("author").lower()
+    for passage in (*(passage for passage in record.passages if passage.role == "commit"), *_landed_commits(record)):
+        for trailer in _CO_AUTHOR.finditer(passage.text):
+            evidence = Evidence(passage.evidence.place, " ".join(trailer[0].split()), "commit trailer")
+            if passage.role == "reference":
+                evidence = evidence.infer("a trailer in a fork's copy of the commit that landed it")
+            if trailer[1].lower() != author:
+                yield Fact("coAuthor", signer(trailer[1], trailer[2]), evidence)
+
+
+def description(record: Record, _: Settings) -> Iterator[Fact]:
+    for passage in record.passages:
+        if passage.role == "description" and (text := without_html_comments(passage.text).strip()):
+            yield Fact("description", text, passage.evidence)
+
+
+RULES: list[Rule] = [
+    stated_by_events,
+    state_from_events,
+    merged_if_forks_have_it,
+    head_from_events,
+    base_from_events,
+    author_from_events,
+    replayed_labels_and_assignees,
+    co_authors,
+    description,
+    infer_repository,
+    lambda record, _: read_tags(record),
+]

@@ -1,0 +1,112 @@
+"""The one model between every reader and the graph.
+
+Stores keep Records as JSON arrays in field order, so a new field goes last and needs a default.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Evidence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Why a fact is believed."""
+
+    place: str
+    """Where in the source: "line 3" or "lines 3-5"."""
+    quote: str
+    rule: str
+    inferred: bool = False
+
+    def infer(self, rule: str) -> "Evidence":
+        """The same words, as the ground for a conclusion that they do not state."""
+        return Evidence(self.place, self.quote, rule, inferred=True)
+
+
+class Person(Struct, frozen=True, array_like=True, omit_defaults=True, order=True, gc=False):
+    """An account as one source names it. A team's login is `org/team`."""
+
+    login: str = ""
+    name: str = ""
+    address: str = ""
+    """A digest of the e-mail address: enough to compare, and nothing to leak."""
+    bot: bool = False
+
+    def __str__(self) -> str:
+        return self.login or self.name
+
+
+Value = str | int | bool | Person
+
+
+class Fact(Struct, frozen=True, array_like=True, gc=False):
+    """One value of a field. Fields are named after the `kg:` vocabulary.
+
+    `created`, `merged`, `closed` and `updated` hold a day (2022-03-25) or a UTC instant (2022-03-25T10:00:00Z).
+    An empty `label` or `assignee` says that there is none, which is more than not knowing.
+    """
+
+    field: str
+    value: Value
+    evidence: Evidence
+
+
+class Event(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Something that happened. A review is an event of the kind "reviewed", with a `verdict` in its details."""
+
+    kind: str
+    evidence: Evidence
+    actor: Person | None = None
+    when: str = ""
+    details: dict[str, str] = {}
+    target: Person | None = None
+    """Who was asked, assigned or dismissed."""
+    id: str = ""
+    """GitHub's number for it."""
+
+
+class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Free text. A "commit" is the pull request's own, and a "reference" is a commit that points at it."""
+
+    role: Literal["description", "comment", "commit", "reference"]
+    text: str
+    evidence: Evidence
+    author: Person | None = None
+
+
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """One source's view of one pull request. Any fact but the number may be absent."""
+
+    source: str
+    facts: tuple[Fact, ...]
+    events: tuple[Event, ...] = ()
+    passages: tuple[Passage, ...] = ()
+
+    def fact(self, field: str) -> Fact | None:
+        """The first fact of a field. Readers put the best one first."""
+        for fact in self.facts:
+            if fact.field == field:
+                return fact
+        return None
+
+    def text(self, field: str) -> str:
+        """The first value of a field as text, or "" if it is unknown."""
+        fact = self.fact(field)
+        return str(fact.value) if fact else ""
+
+    def plus(self, facts: "list[Fact]") -> "Record":
+        return Record(self.source, (*self.facts, *facts), self.events, self.passages) if facts else self
+
+
+class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """Something that a reader could not use.
+
+    - "failed": it should have been readable.
+    - "skipped": it is no pull request, which is a failure only if the user named the file.
+    - "passed": a part of a larger file is no pull request, which is to be expected.
+    - "unread": a line looks like an event, but no phrase fits.
+    """
+
+    kind: Literal["failed", "skipped", "passed", "unread"]
+    reason: str
+    place: str = ""
+    count: int = 1

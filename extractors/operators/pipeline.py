@@ -1,0 +1,147 @@
+"""The spaCy pipeline that finds operators. It needs no model.
+
+Each span in `doc.spans["operators"]` has the operator's name as its label, and the rule that found it as its id.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from extractors.operators.catalogue import Catalogue, parts, words
+from extractors.operators.context import Candidate, Sentence
+from extractors.operators.lexicon import Lexicon, Reading, Strength
+
+# The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
+_TOKEN = re.compile(r"([A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S|\s)( ?)")
+_WORD = re.compile(r"[A-Za-z0-9_]+|算子")
+_LINE = re.compile(r"[^\n]{1,2000}")
+_ADDRESS = re.compile(r"https?://\S+|(?<!\S)@[\w-]+")
+_NO_EDGE = {"add", "to", "as", "is", "of", "and", "or", "not", "on", "from", "with", "set", "get", "new", "fix", "use"}
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    name: str
+    rule: str
+    guessed: bool
+
+
+class Tokenizer:
+    def __init__(self, vocab: Vocab) -> None:
+        self.vocab = vocab
+
+    def __call__(self, text: str) -> Doc:
+        tokens = _TOKEN.findall(text)
+        return Doc(self.vocab, words=[word for word, _ in tokens], spaces=[bool(space) for _, space in tokens])
+
+
+class Recogniser:
+    """The pipeline's component. It reads the text with its own tokenizer, so it fits into any pipeline."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.lexicon = Lexicon(catalogue)
+        self.vocab = Vocab()
+        self.matcher = PhraseMatcher(self.vocab)
+        for operator in catalogue.entries.values():
+            spellings = {tuple(parts(spelling)) for spelling in (operator.name, *operator.spellings)}
+            spellings |= {tuple(filter(None, operator.name.split("_")))}
+            phrases = [list(words) for words in spellings if len(words) > 1 and not {words[0]} & _NO_EDGE]
+            if phrases := [phrase for phrase in phrases if phrase[-1] not in _NO_EDGE - {"add", "and", "or", "not"}]:
+                self.matcher.add(operator.name, [Doc(self.vocab, words=phrase) for phrase in phrases])
+
+    def __call__(self, doc: Doc) -> Doc:
+        spans = (
+            doc.char_span(found.start, found.end, found.name, alignment_mode="expand", span_id=found.rule)
+            for found in self.find(doc.text)
+        )
+        doc.spans["operators"] = [span for span in spans if isinstance(span, Span)]
+        return doc
+
+    def find(self, text: str, *, prose: bool = False) -> Iterator[Mention]:
+        """In `prose`, such as a description, an English word needs a cue: titles are terser."""
+        for line in _LINE.finditer(_ADDRESS.sub(lambda address: "\n" * len(address[0]), text)):
+            if not prose or any(map(self._is_promising, _WORD.findall(line[0]))):
+                yield from self._find_in_line(line, prose)
+
+    def _is_promising(self, word: str) -> bool:
+        readings = self.lexicon.readings(word)
+        return bool(readings and readings[0].strength >= Strength.LIKELY) or word.lower() in _promising_words()
+
+    def _find_in_line(self, line: re.Match[str], prose: bool) -> Iterator[Mention]:
+        places = [found for found in _TOKEN.finditer(line[0]) if not found[1].isspace()]
+        tokens = [found[1] for found in places]
+        sentence = Sentence(tokens, prose=prose)
+        for found in sentence.accept(self._candidates(sentence)):
+            start, end = places[found.first].start(), places[found.stop - 1].end(1)
+            name, _, rule, guessed = found.reading
+            yield Mention(line.start() + start, line.start() + end, name, rule, guessed)
+
+    def _candidates(self, sentence: Sentence) -> list[Candidate]:
+        phrases = self._phrases(sentence.lower)
+        candidates: list[Candidate] = []
+        at = 0
+        while at < len(sentence.tokens):
+            if at in phrases:
+                candidates.append(phrases[at])
+                at = phrases[at].stop
+                continue
+            shorthand = self._shorthand(sentence, at, candidates)
+            readings = [shorthand] if shorthand else self.lexicon.readings(sentence.tokens[at])
+            candidates += [Candidate(at, at + 1, reading) for reading in readings]
+            at += 1
+        return candidates
+
+    def _phrases(self, lower: list[str]) -> dict[int, Candidate]:
+        """Names of several words, such as "instance norm" or "one-hot": the longest at each place."""
+        kept = [at for at, word in enumerate(lower) if word != "-"]
+        doc = Doc(self.vocab, words=[lower[at] for at in kept])
+        phrases = {}
+        for name, first, stop in sorted(self.matcher(doc), key=lambda match: match[2]):
+            said = [lower[at] for at in kept[first:stop]]
+            sure = any(
+                word in words("technical") or ((known := self.lexicon.listed(word)) and known.strength == Strength.SURE)
+                for word in said
+            )
+            reading = Reading(self.vocab.strings[name], Strength.SURE if sure else Strength.PLAIN, "several words")
+            phrases[kept[first]] = Candidate(kept[first], kept[stop - 1] + 1, reading)
+        return phrases
+
+    def _shorthand(self, sentence: Sentence, at: int, earlier: list[Candidate]) -> Reading | None:
+        """The "min" of "reduce_max/min", or the "3d" of "conv2d/3d"."""
+        if not earlier or earlier[-1].stop != at - 1 or sentence.lower[at - 1] != "/":
+            return None
+        stem = parts(earlier[-1].reading.name)
+        stem = [stem[0][:3], stem[0][3:]] if stem in (["argmax"], ["argmin"]) else stem
+        for size in range(len(stem) - 1, 0, -1) if earlier[-1].reading.strength == Strength.SURE else ():
+            if reading := self.lexicon.listed("".join(stem[:size]) + sentence.lower[at], "a shorthand"):
+                return reading
+        return None
+
+
+@cache
+def _promising_words() -> frozenset[str]:
+    return words("cues") | words("technical") | {"aten"}
+
+
+@cache
+def recogniser(catalogue: Catalogue) -> Recogniser:
+    return Recogniser(catalogue)
+
+
+@Language.factory("tensor_operators")
+def create_component(nlp: Language, name: str) -> Recogniser:
+    return recogniser(Catalogue())
+
+
+def load() -> Language:
+    """A pipeline with a tokenizer for titles, and the component."""
+    nlp = Language(create_tokenizer=lambda nlp: Tokenizer(nlp.vocab))
+    nlp.add_pipe("tensor_operators")
+    return nlp

@@ -1,0 +1,187 @@
+"""Tell the timeline from what people wrote in it, so that a comment which quotes an event is not one."""
+
+import re
+from collections.abc import Iterator
+
+from extractors.names import LOGIN
+from extractors.page.boilerplate import is_badge, is_boilerplate, wording
+from extractors.page.scan import Found, is_login
+from extractors.page.text import Page
+
+COMMENT_HEADS = ("commented", "replied", "review_text", "opened")
+# No extractor drops the date of these, and each is too easily said in passing.
+_NEED_A_DATE = ("reviewed", "merged", "closed", "reopened", "commented")
+_FOOTER = re.compile(
+    r"(?P<last>check\sback\slater\.|queued\sto\smerge\.|multi-line\scomments\.|applied\sin\sa\sbatch\.)(?=\s)"
+    r"|Sign\sin\sto\scomment|about\sbidirectional\sUnicode\scharacters"
+)
+_AVATAR = re.compile(rf"@?({LOGIN})(?:\[bot\])?")
+_CLOSERS = ("Sorry, something went wrong", "All reactions")
+
+
+def trailing_description(page: Page, found: list[Found]) -> range:
+    """Main-text extractors move the description to the very end, below the page's footer."""
+    footers = list(_FOOTER.finditer(page.text))
+    if not footers or any(
+        item.kind == "commented" and "date" in item.slots and _heads_page(item, found) for item in found
+    ):
+        return range(len(page), len(page))
+    first = page.index(footers[-1].end() - 1) + 1
+    # The notice about Unicode may also stand above the timeline.
+    if not footers[-1]["last"] and any(item.first >= first for item in found):
+        return range(len(page), len(page))
+    return range(first, len(page))
+
+
+def _heads_page(comment: Found, found: list[Found]) -> bool:
+    return comment is found[0] or is_vouched(comment)
+
+
+def boxed_comments(page: Page, found: list[Found], first: int, stop: int) -> Iterator[range]:
+    """Main-text extractors draw a comment as a table cell: a bar, the text, and a bar. Either may be lost."""
+    bars = [index for index in range(first, stop) if "|" in (page.pieces[index].text[0], page.pieces[index].text[-1])]
+    event_ends = {item.stop for item in found}
+    done = first
+    for position, index in enumerate(bars):
+        text = page.pieces[index].text
+        if index < done or not text.startswith("|"):
+            continue
+        if text != "|" and text.endswith("|"):
+            yield range(index, index + 1)
+            continue
+        closer = next(
+            (later for later in bars[position + 1 : position + 50] if page.pieces[later].text[-1] == "|"), None
+        )
+        if closer is None:
+            continue
+        above = page.pieces[index - 1].text
+        if page.pieces[closer].text != "|" or index in event_ends or above.endswith("|") or is_boilerplate(above):
+            done = closer + 1
+            yield range(index, done)
+
+
+def without_quotes(page: Page, found: list[Found], reviewers: set[str]) -> list[Found]:
+    """Drop the phrases that are part of a comment. `reviewers` are the sidebar's lower-case logins."""
+    closed = _closed_comments(page, found)
+    kept: list[Found] = []
+    comment: Found | None = None
+    for item in found:
+        vouched = is_vouched(item)
+        if item.phrase.region == "status":
+            if item.first not in closed and (comment is None or _under_merge_box(page, item)):
+                kept.append(item)
+                comment = None
+            continue
+        if not vouched:
+            listed = item.kind == "reviewed" and str(item.actor).lower() in reviewers
+            if item.first in closed or not _stands_alone(item):
+                continue
+            if comment and is_vouched(comment) and not (item.phrase.bare or listed or item.kind in COMMENT_HEADS):
+                continue
+        kept.append(item)
+        comment = item if item.kind in COMMENT_HEADS else None
+    return kept
+
+
+def _stands_alone(item: Found) -> bool:
+    """Whether the words alone are enough to believe it."""
+    if item.kind == "replied":
+        return any(is_badge(piece.text) for piece in item.page.pieces[item.stop : item.stop + 1])
+    if "date" in item.slots or item.phrase.bare or item.kind == "review_text":
+        return True
+    return item.named and item.kind not in _NEED_A_DATE
+
+
+def _under_merge_box(page: Page, item: Found) -> bool:
+    return any(
+        piece.text in ("Merge info", "Merge state") for piece in page.pieces[max(0, item.first - 30) : item.first]
+    )
+
+
+def _closed_comments(page: Page, found: list[Found]) -> set[int]:
+    """Where every comment ends in its reaction bar, all that stands between its head and that bar is its text."""
+    heads = [item for item in found if item.kind in ("commented", "review_text")]
+    if not heads or not any(closer in page.text for closer in _CLOSERS):
+        return set()
+    inside: list[range] = []
+    for head, stop in zip(heads, [*(later.first for later in heads[1:]), len(page)], strict=True):
+        end = next((index for index in range(head.stop, stop) if page.pieces[index].text.startswith(_CLOSERS)), None)
+        if end is not None and not _is_review_head(head):
+            inside.append(range(head.stop, end))
+    return {index for span in inside for index in span} if 3 * len(inside) >= 2 * len(heads) else set()
+
+
+def _is_review_head(item: Found) -> bool:
+    return any(piece.text.startswith("View ") for piece in item.page.pieces[item.stop : item.stop + 1])
+
+
+def is_vouched(item: Found) -> bool:
+    """Whether the page shows it as GitHub shows an event: with an avatar, a link, a badge or a button."""
+    page = item.page
+    if item.anchor or "bot" in item.slots or (item.kind == "reviewed" and _is_review_head(item)):
+        return True
+    if not item.named:
+        return False
+    if page.pieces[page.index(item.match.start("actor"))].role == "name":
+        return True
+    login = item.slots["actor"]
+    return f"@{login} " in item.match[0][: item.match.start("actor") - item.match.start()] or (
+        avatar_above(page, item.first, login) is not None
+    )
+
+
+def avatar_above(page: Page, index: int, login: str) -> int | None:
+    """The piece with this login's avatar, if only boilerplate stands between it and a piece."""
+    for above in range(index - 1, max(-1, index - 30), -1):
+        text = page.pieces[above].text
+        if text.removeprefix("@").removesuffix("[bot]") == login or text.startswith(f"@{login} ") and len(text) < 80:
+            return above
+        if not is_boilerplate(text):
+            break
+    return None
+
+
+def nameplates(page: Page, first: int, stop: int) -> Iterator[tuple[int, str]]:
+    """Comments that have lost their head and kept the avatar: a login alone, with a badge or a menu below it."""
+    for index in range(first, stop - 1):
+        below = page.pieces[index + 1].text
+        if below[0] in "ACFMOS" and (is_badge(below) or below.startswith("Copy link")):
+            piece = page.pieces[index]
+            found = _AVATAR.fullmatch(piece.text)
+            # Only the description's avatar has no "@".
+            if found and piece.role != "quoted" and is_login(found[1]) and (piece.text[0] == "@" or index == first):
+                yield index, piece.text.removeprefix("@")
+
+
+def has_author_badge(page: Page, head: range, login: str) -> bool:
+    """The badge stands between the avatar and the head, or after the head."""
+    avatar = avatar_above(page, head.start, login)
+    near = list(range(avatar + 1, head.start)) if avatar is not None else []
+    for index in range(head.stop, min(len(page), head.stop + 12)):
+        if not is_boilerplate(page.pieces[index].text):
+            break
+        near.append(index)
+    return any(is_badge(text := page.pieces[index].text) and "Author" in text for index in near)
+
+
+def text_of_comment(page: Page, first: int, stop: int) -> range:
+    """The pieces that somebody wrote, among those between a comment's head and the next event."""
+    texts = [piece.text for piece in page.pieces[first:stop]]
+    start = next((at for at, text in enumerate(texts) if not is_boilerplate(text)), len(texts))
+    if any(text.startswith("No description provided") for text in texts[:start]):
+        return range(0)
+    end = start
+    while end < len(texts) and not texts[end].startswith(wording("after_comment")):
+        if re.fullmatch("[0-9a-f]{7}", texts[end]) and page.pieces[first + end].role != "quoted":
+            # A commit is listed as its avatar, its subject, its signature and its hash.
+            avatars = [at for at in range(max(start, end - 15), end) if re.fullmatch(r"(?:@\S+ ?)+", texts[at])]
+            end = avatars[-1] if avatars else max(start, end - 1)
+            break
+        end += 1
+    while end > start and (is_boilerplate(texts[end - 1]) or (end > start + 1 and _is_avatar(texts, end - 1))):
+        end -= 1
+    return range(first + start, first + end)
+
+
+def _is_avatar(texts: list[str], at: int) -> bool:
+    return texts[at].startswith("@") and bool(_AVATAR.fullmatch(texts[at]))

@@ -1,0 +1,108 @@
+"""Find where the phrases stand on a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from extractors.dates import DATE, parse_date
+from extractors.model import Evidence, Person
+from extractors.names import LOGIN, PROJECT, account
+from extractors.page.boilerplate import is_boilerplate
+from extractors.page.grammar import ACTOR, VERB, Phrase, keywords, phrases_by_verb
+from extractors.page.text import Page
+
+_LEAD = re.compile(rf"{ACTOR}\s(?:(?P<date>(?={DATE}))|(?P<verb>{VERB.pattern}))")
+_TEAM_LEAD = re.compile(rf"{LOGIN}/{PROJECT}\s(?P<verb>was)")
+_LISTED = re.compile(rf"a\steam\b|and\s|@?(?P<login>{LOGIN}(?:/{PROJECT})?)(?P<bot>\s?\[bot\]|\s(?:bot|Bot|AI)\b)?")
+
+
+@dataclass
+class Found:
+    """A phrase at one place on a page."""
+
+    page: Page
+    phrase: Phrase
+    match: re.Match[str]
+
+    def __post_init__(self) -> None:
+        self.kind = self.phrase.kind
+        self.slots = {name: value for name, value in self.match.groupdict().items() if value}
+        self.first = self.page.index(self.match.start())
+        self.stop = self.page.index(self.match.end() - 1) + 1
+        login = self.slots.get("actor", "")
+        self.named = bool(login) and is_login(login)
+        self.actor = account(login, bot="bot" in self.slots) if self.named else None
+
+    @property
+    def when(self) -> str:
+        return parse_date(self.slots["date"]) if "date" in self.slots else ""
+
+    @property
+    def anchor(self) -> str:
+        """Where the date links to, such as `issuecomment-12`."""
+        if "date" not in self.slots:
+            return ""
+        return self.page.pieces[self.page.index(self.match.end("date") - 1)].link.partition("#")[2]
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.page.evidence(*self.match.span(), self.phrase.region)
+
+    def people(self, slot: str = "people") -> list[Person]:
+        listed = (found for found in _LISTED.finditer(self.slots.get(slot, "")) if found["login"])
+        return [person for found in listed if (person := account(found["login"], bot=bool(found["bot"])))]
+
+
+def is_login(word: str) -> bool:
+    return word not in keywords() and not (word[0].isupper() and is_boilerplate(word))
+
+
+def scan(page: Page, first: int = 0) -> list[Found]:
+    """Every phrase that fills whole pieces, from the piece `first` on.
+
+    It works from the end, so that free text such as a title can never run on into the next event.
+    """
+    found: list[Found] = []
+    limit = len(page.text)
+    for index in reversed(range(first, len(page))):
+        if page.pieces[index].role == "quoted":
+            limit = page.starts[index]
+            continue
+        best = max(_candidates(page, page.starts[index], limit), key=_rank, default=None)
+        if best is None:
+            continue
+        covered = len(found)
+        while covered and found[covered - 1].first < best.stop:
+            covered -= 1
+        if all(other.stop <= best.stop for other in found[covered:]):
+            found[covered:] = [best]
+            if best.named and best.kind != "replied":
+                limit = page.starts[index]
+    return found[::-1]
+
+
+def _rank(found: Found) -> tuple[int, int]:
+    """The phrase that explains the most characters with its own words wins."""
+    free = sum(len(found.slots.get(slot, "")) for slot in ("text", "labels", "links", "milestone"))
+    return len(found.match[0]) - free, len(found.match[0])
+
+
+def _candidates(page: Page, start: int, limit: int) -> Iterator[Found]:
+    table, text = phrases_by_verb(), page.text
+    word = VERB.match(text, start, limit)
+    tried = table.get(word[0], []) if word else []
+    if lead := _LEAD.match(text, start, limit) or _TEAM_LEAD.match(text, start, limit):
+        tried = tried + table.get(lead["verb"] or "{date}", [])
+    for phrase in tried:
+        for regex in (phrase.dated_regex, phrase.regex) if phrase.free else (phrase.regex,):
+            if (match := regex.match(text, start, limit)) and _is_plausible(found := Found(page, phrase, match)):
+                yield found
+                break
+
+
+def _is_plausible(found: Found) -> bool:
+    if not found.named and found.slots.get("actor", "AI") != "AI":
+        return False
+    if "links" in found.slots:  # With no "label" after them, only markup shows that these are labels.
+        return found.page.pieces[found.page.index(found.match.start("links"))].role == "label"
+    return True

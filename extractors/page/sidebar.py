@@ -1,0 +1,86 @@
+"""The sidebar: who has reviewed, who is assigned, and the labels that a pull request has now."""
+
+import re
+from collections.abc import Iterator
+
+from extractors.model import Event, Fact
+from extractors.names import LOGIN, account
+from extractors.page.boilerplate import is_boilerplate, wording
+from extractors.page.grammar import phrases
+from extractors.page.headings import has_timeline
+from extractors.page.scan import Found, is_login
+from extractors.page.text import Page
+
+Sections = dict[str, range]
+
+_PARTICIPANTS = re.compile(r"\d+ participants?")
+_ACCOUNT = re.compile(rf"(?:@\S+ |Copilot code review )?@?({LOGIN}(?:\[bot\])?)")
+_WORD = re.compile(r"(?<!\S)\S")
+
+
+def find_sections(page: Page, first: int, stop: int) -> Sections:
+    """The last run of the sidebar's headings in their order. One such heading alone may be a description's."""
+    order = wording("sidebar")
+    sections: Sections = {}
+    end, rank, closed = stop, len(order), False
+    for index in reversed(range(first, stop)):
+        piece = page.pieces[index]
+        if piece.role == "quoted":
+            continue
+        if piece.text in order:
+            fits = order.index(piece.text) <= rank and not has_timeline(page, index, end)
+            if not fits and _is_sidebar(sections, closed):
+                break
+            if not fits:
+                sections, rank, closed = {}, len(order), False
+            elif piece.text in sections:  # "Projects" is also the title of its own menu.
+                sections[piece.text] = range(index + 1, sections[piece.text].stop)
+            else:
+                sections[piece.text], rank = range(index + 1, end), order.index(piece.text)
+            end = index
+        elif piece.text.startswith(wording("after_sidebar")) or _PARTICIPANTS.fullmatch(piece.text):
+            if rank > order.index("Milestone"):
+                end, closed = index, True
+    return sections if _is_sidebar(sections, closed) else {}
+
+
+def _is_sidebar(sections: Sections, closed: bool) -> bool:
+    return len(sections) + closed >= 2
+
+
+def entries(page: Page, section: range) -> list[int]:
+    return [index for index in section if not is_boilerplate(page.pieces[index].text)]
+
+
+def listed_reviewers(page: Page, sections: Sections) -> set[str]:
+    """Lower-case, whatever they did."""
+    pieces = (page.pieces[index] for index in sections.get("Reviewers", ()))
+    return {word.removeprefix("@").lower() for piece in pieces for word in piece.text.split()}
+
+
+def reviewer_events(page: Page, sections: Sections) -> Iterator[Event]:
+    """Reviews and requests, all undated. A bare name says nothing: it may be a mere suggestion."""
+    section = sections.get("Reviewers", range(0))
+    done, end = page.starts[section.start], page.starts[section.stop]
+    for word in _WORD.finditer(page.text, done, end):
+        for phrase in phrases("sidebar") if word.start() >= done else ():
+            if match := phrase.regex.match(page.text, word.start(), end):
+                found, done = Found(page, phrase, match), match.end()
+                if found.named:
+                    yield Event(found.kind, found.evidence, found.actor, details=phrase.details)
+                yield from (Event(found.kind, found.evidence, target=person) for person in found.people())
+
+
+def assignees(page: Page, section: range) -> list[Fact]:
+    facts: dict[str, Fact] = {}
+    for index in entries(page, section):
+        text = page.pieces[index].text
+        logins = re.findall(rf"@({LOGIN})", text) if text.count("@") > 1 else _ACCOUNT.findall(text)
+        for login in logins if text.startswith("@") or _ACCOUNT.fullmatch(text) else ():
+            if is_login(login) and (person := account(login)):
+                facts.setdefault(login, Fact("assignee", person, page.evidence_of(index, index + 1, "sidebar")))
+    return list(facts.values()) or [nothing("assignee", page, section)]
+
+
+def nothing(field: str, page: Page, section: range) -> Fact:
+    return Fact(field, "", page.evidence_of(section.start - 1, section.stop, "sidebar"))

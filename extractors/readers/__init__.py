@@ -1,0 +1,15 @@
+"""Choose the reader of a file by its content. A reader is a module with `fits(source)` and `read(source)`."""
+
+from collections.abc import Iterator
+
+from extractors.model import Note, Record
+from extractors.readers import text
+from extractors.readers.source import Source
+
+READERS = [text]
+
+
+def read(source: Source) -> Iterator[Record | Note]:
+    """What a file states. Raises SourceError if it cannot be read, or not to its end."""
+    reader = next(reader for reader in READERS if reader.fits(source))
+    yield from reader.read(source)

@@ -1,0 +1,60 @@
+"""A file as readers see it: text, whatever its encoding and compression."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TextIO, cast
+
+from extractors.errors import NotTextError, SourceError
+
+PAGE_LIMIT = 32 * 2**20
+"""Characters in one page. The largest real pages, in HTML, have about a tenth of that."""
+
+
+class Source:
+    def __init__(self, path: Path, name: str) -> None:
+        self.path, self.name = path, name
+
+    @cached_property
+    def start(self) -> str:
+        """The first characters, by which a reader knows its format."""
+        with self._bytes() as stream:
+            data = stream.read(65536)
+        text = data.decode(json.detect_encoding(data), errors="replace")
+        if "\0" in text or text.count("\ufffd") > 8 + len(text) // 4:
+            raise NotTextError("a binary file, not text")
+        if not text.strip() and len(data) < 65536:
+            raise NotTextError("the file is empty")
+        return text.lstrip()
+
+    def text(self) -> str:
+        with self.open() as stream:
+            text = stream.read(PAGE_LIMIT + 1)
+        if len(text) > PAGE_LIMIT:
+            raise SourceError(f"larger than the limit of {PAGE_LIMIT // 2**20} MB for one page")
+        return text
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        with self._bytes() as stream:
+            encoding = json.detect_encoding(stream.read(4))
+            stream.seek(0)
+            try:
+                yield io.TextIOWrapper(stream, encoding)
+            except UnicodeError as error:
+                raise SourceError("not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+    @contextmanager
+    def _bytes(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as file:
+                yield cast("IO[bytes]", gzip.open(file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise SourceError("the gzip file is cut off or damaged. Download it again.") from error
+        except OSError as error:
+            raise SourceError(f"cannot be read: {error.strerror or error}") from error

@@ -1,0 +1,65 @@
+"""The graph in networkx: pull requests, accounts, repositories and operators, without reviews and events."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+import networkx as nx
+import pyoxigraph as ox
+
+from kg.store.iris import KG, PREFIXES
+from kg.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    Network: TypeAlias = nx.MultiDiGraph[str]
+else:
+    Network = nx.MultiDiGraph
+
+_LEFT_OUT = ("review", "event", "source", "inferred", "description")
+_LISTS = ("label", "tag", "framework")
+
+
+def to_networkx(snapshot: Snapshot, pulls: Iterable[str] | None = None) -> Network:
+    """Some or all pull requests, and what they point at. Nodes are IRIs, and an edge's key is its property."""
+    if pulls is None:
+        pulls = [row["pr"] for row in snapshot.select("SELECT ?pr { ?pr a kg:PullRequest }")]
+    network = Network()
+    waiting = sorted(pulls, reverse=True)
+    chosen = set(waiting)
+    while waiting:
+        iri = waiting.pop()
+        if iri not in network or "kind" not in network.nodes[iri]:
+            waiting += _add(network, snapshot, iri, chosen)
+    return network
+
+
+def _add(network: Network, snapshot: Snapshot, iri: str, chosen: set[str]) -> list[str]:
+    """Add a node with its attributes and edges. Returns the nodes that the edges lead to."""
+    network.add_node(iri, kind=snapshot.kind(iri), label=snapshot.label(iri))
+    attributes, targets = network.nodes[iri], []
+    quads = snapshot.graph.quads_for_pattern(ox.NamedNode(iri), None, None)
+    values = [
+        (quad.predicate.value.removeprefix(KG), quad.object) for quad in quads if quad.predicate.value.startswith(KG)
+    ]
+    inferred = {
+        value.value.removeprefix(KG) for name, value in values if name == "inferred" and isinstance(value, ox.NamedNode)
+    }
+    for name, value in sorted(values, key=str):
+        if name in _LEFT_OUT:
+            continue
+        if isinstance(value, ox.NamedNode) and (value.value in chosen or snapshot.kind(value.value) != "PullRequest"):
+            network.add_edge(iri, value.value, key=name, relation=name, inferred=name in inferred)
+            targets.append(value.value)
+        elif isinstance(value, ox.Literal) and name in _LISTS:  # GraphML has no lists.
+            attributes[f"{name}s"] = ", ".join(filter(None, [attributes.get(f"{name}s"), value.value]))
+        elif isinstance(value, ox.Literal):
+            attributes[name] = _plain(name, value)
+    return targets
+
+
+def _plain(name: str, value: ox.Literal) -> str | int | float | bool:
+    datatype = value.datatype.value.removeprefix(PREFIXES["xsd"])
+    if name.startswith("days"):
+        return float(value.value)
+    return (
+        int(value.value) if datatype == "integer" else value.value == "true" if datatype == "boolean" else value.value
+    )

@@ -1,0 +1,80 @@
+"""Find the entity that a user means by `apache/tvm#9724`, `masahi`, `gather` or an address."""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from extractors.errors import KgError
+from extractors.operators.catalogue import key
+from kg.errors import UsageError
+from kg.store import iris
+from kg.store.snapshot import Snapshot
+
+KINDS = {"PullRequest": "pull request", "Account": "account", "Repository": "repository", "Operator": "operator"}
+
+
+def find_thing(snapshot: Snapshot, text: str, kind: str | None = None) -> str:
+    """Its IRI. `@name` is always an account, and `op:name` always an operator."""
+    name = text.strip()
+    for prefix, meant in (("@", "Account"), ("gh:", "Account"), ("op:", "Operator")):
+        if name.startswith(prefix):
+            name, kind = name.removeprefix(prefix), meant
+    kinds = [kind] if kind else list(KINDS)
+    found = [iri for iri in dict.fromkeys(_addresses(name)) if broad_kind(snapshot, iri) in kinds]
+    labels = {} if found else _labels(snapshot, name, kinds)
+    found = found or [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = sorted(_unambiguous(snapshot, iri) for iri in found)
+        raise UsageError(f'"{text}" could be {", ".join(choices[:8])}{" and more" * (len(choices) > 8)}. Name one.')
+    spelled = {other.lower(): other for names in labels.values() for other in names}
+    near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    raise KgError(
+        f'The store has no {KINDS[kind] if kind else "pull request, account, repository or operator"} "{text}".{hint}'
+    )
+
+
+def broad_kind(snapshot: Snapshot, iri: str) -> str:
+    kind = snapshot.kind(iri)
+    return "Account" if kind in ("Bot", "Team") else kind
+
+
+def _addresses(name: str) -> Iterator[str]:
+    if found := re.fullmatch(r"https?://(?:www\.)?([\w.:-]+)/([\w./-]+?)(?:(/pull/\d+)(?:[/?#].*)?|/?)", name):
+        yield iris.repository(found[2], found[1]) + (found[3] or "")
+    elif re.fullmatch(r"urn:pullgraph:[\w:#]+", name, re.ASCII):
+        yield name
+    elif found := re.fullmatch(r"([\w.-]+/[\w.-]+)#([0-9]+)", name):
+        yield iris.pull_request(found[1], found[2])
+    elif name.isprintable() and not name.isdecimal():
+        yield from (iris.account(name.removesuffix("[bot]")), iris.repository(name), iris.operator(name.lower()))
+
+
+def _labels(snapshot: Snapshot, name: str, kinds: list[str]) -> dict[str, list[str]]:
+    """The names of everything that could be meant."""
+    number = re.search(r"(?:^|#)([0-9]{1,9})$", name)
+    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name ?label" for kind in kinds if kind != "PullRequest"]
+    if number and "PullRequest" in kinds:
+        patterns.append(f"?x kg:number {int(number[1])} ; rdfs:label ?label")
+    labels: dict[str, list[str]] = {}
+    for pattern in patterns:
+        for row in snapshot.select(f"SELECT ?x ?label {{ {pattern} }}"):
+            labels.setdefault(row["x"], []).append(row["label"])
+    return labels
+
+
+def _is_called(label: str, name: str) -> bool:
+    """The owner may be left out, and for a pull request the repository too."""
+    label, name = key(label), key(name)
+    return name in (label, label.partition("/")[2]) or (
+        "#" in label and label.partition("#")[2] == name.removeprefix("#")
+    )
+
+
+def _unambiguous(snapshot: Snapshot, iri: str) -> str:
+    kind, label = broad_kind(snapshot, iri), snapshot.label(iri)
+    if kind == "Operator":
+        return f"op:{label}"
+    return iri if not iris.is_address(iri) else f"@{label}" if kind == "Account" else label

@@ -1,0 +1,59 @@
+"""The `kg` command. Each command imports what it needs when it runs, so that a query starts at once."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from extractors.errors import KgError
+from kg.cli import asking, filling, showing
+from kg.cli.terminal import say, warn
+from kg.errors import UsageError
+
+app = typer.Typer(
+    help="A knowledge graph of pull requests, their people and their tensor operators. Start with: kg ingest PATH",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(filling.ingest, asking.query, asking.queries, asking.schema, showing.show, showing.view),
+    *(showing.export, showing.status, filling.forget, filling.check),
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"kg {version('pullgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        try:
+            app(prog_name="kg")
+        finally:
+            sys.stdout.flush()
+    except KgError as error:
+        warn(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:  # As in "kg export | head".
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,101 @@
+"""The commands that change or check a store."""
+
+import shlex
+from collections import defaultdict
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
+from kg.cli.tables import Format, print_rows
+from kg.cli.terminal import counted, say, short_path, showing_progress, utf8, warn
+from kg.ingest.report import Problem, Report
+
+SHOWN = 3
+
+
+def ingest(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    repo: Annotated[
+        str | None, typer.Option(metavar="OWNER/NAME", help="The repository of sources that do not state one.")
+    ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="List all that was skipped, and lines that were not understood.")
+    ] = False,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Read pull requests into the graph.
+
+    It reads the text of pull-request pages.
+    """
+    from kg.ingest import run
+
+    with showing_progress() as progress:
+        report = run.ingest(store, paths, repo, progress)
+    for problem in report.failed:
+        warn(f"{_where(problem)}: {problem.reason}")
+    _summarise(report, verbose, "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}")
+    raise typer.Exit(1 if report.failed else 0)
+
+
+def _summarise(report: Report, verbose: bool, store: str) -> None:
+    others = [f"{len(report.failed):,} failed"] * bool(report.failed) + [f"{report.unchanged:,} unchanged"] * bool(
+        report.unchanged
+    )
+    say(", ".join([f"Read {counted(report.read, 'source')}", *others]) + ".")
+    say(
+        f"The store holds {counted(report.pull_requests, 'pull request')} in "
+        f"{counted(report.repositories, 'repository', 'repositories')}, with "
+        f"{counted(report.people, 'person', 'people')} and {counted(report.operators, 'operator')}."
+    )
+    by_reason = defaultdict(list)
+    for problem in report.skipped:
+        by_reason[problem.reason].append(problem)
+    for reason, problems in by_reason.items():
+        count = sum(problem.count for problem in problems)
+        say(f"Skipped {count:,} ({reason}): {_some([problem.source for problem in problems], verbose)}")
+    if report.without_repository:
+        say(f"No repository is known for pull requests in: {_some(report.without_repository, verbose)}")
+        say("  Ingest those again with --repo OWNER/NAME.")
+    if verbose:
+        for problem in report.unread:
+            say(f"Not understood: {_where(problem)}: {problem.reason}")
+    elif report.unread:
+        say(f"Not understood: {counted(len(report.unread), 'line')} with the shape of an event. --verbose lists them.")
+    if report.pull_requests:
+        say(f"\nNext: kg view{store}\n      kg query pull-requests{store}\n      kg queries")
+
+
+def _where(problem: Problem) -> str:
+    line = problem.place.partition(" ")[2] if problem.place.startswith("line") else problem.place
+    return ":".join(filter(None, [short_path(problem.source), line]))
+
+
+def _some(sources: list[str], verbose: bool) -> str:
+    shown = sources if verbose else sources[:SHOWN]
+    more = f" and {len(sources) - len(shown):,} more (--verbose lists them)" if shown != sources else ""
+    return ", ".join(map(short_path, shown)) + more
+
+
+def forget(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Sources, or folders that held them.")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Take sources out of the graph, with all that only they named."""
+    from kg.ingest import run
+
+    with showing_progress() as progress:
+        say(f"Forgot {counted(len(run.forget(store, paths, progress)), 'source')}.")
+
+
+def check(store: StoreOption = DEFAULT_STORE, form: FormatOption = Format.table) -> None:
+    """Validate the graph against its SHACL shapes."""
+    from kg.answers import rdf
+
+    with opened(store) as snapshot:
+        violations, size = rdf.check(snapshot), len(snapshot.graph)
+    if violations or form != Format.table:
+        print_rows(rdf.Violation._fields, violations, form)
+    else:
+        say(f"The graph is valid: {counted(size, 'triple')}.")
+    raise typer.Exit(1 if violations else 0)

@@ -1,0 +1,60 @@
+"""The options that several commands share, and the opening of the store that they name."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Annotated
+
+import typer
+
+from extractors.errors import KgError
+from kg.cli.tables import Format
+from kg.cli.terminal import showing_progress
+from kg.errors import UsageError
+from kg.store.snapshot import Snapshot, reading
+
+DEFAULT_STORE = Path(".kg")
+StoreOption = Annotated[Path, typer.Option("--store", envvar="KG_STORE", metavar="DIR", help="The store's folder.")]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+
+
+@contextmanager
+def opened(store: Path) -> Iterator[Snapshot]:
+    """A store that has something in it."""
+    with ExitStack() as stack:
+        with showing_progress() as progress:  # The index may have to be rebuilt.
+            snapshot = stack.enter_context(reading(store, progress))
+        snapshot.require_data()
+        yield snapshot
+
+
+@contextmanager
+def output_file(path: Path | None, snapshot: Snapshot) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that is only replaced once the new one is whole."""
+    from kg.ingest.sources import is_store_file, source_name
+
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    target = path.resolve()
+    in_store = any(
+        part.parent == snapshot.folder.resolve() and is_store_file(part) for part in (target, *target.parents)
+    )
+    if in_store or snapshot.records.has_records(source_name(target), staged=False):
+        raise UsageError(f"{path} is a part of the store or one of its sources. Write to another file.")
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        if path.exists() and not path.is_file():  # Such as /dev/stdout.
+            with path.open("wb") as device:
+                yield device
+        else:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(target)
+    except OSError as error:
+        raise KgError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()

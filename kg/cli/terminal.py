@@ -1,0 +1,102 @@
+"""Write to the terminal. Whatever came from a source stays text there."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from extractors.clean import printable
+from kg.progress import Progress
+
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    """Without escapes, and without the marks that make text run backwards."""
+    return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
+
+
+def say(text: str = "") -> None:
+    print(safe(text))
+
+
+def warn(text: str) -> None:
+    print(safe(text), file=sys.stderr)
+
+
+def styled(text: str, style: str) -> str:
+    """Safe text, and bold, dim or yellow where a person is looking."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return safe(text)
+    return f"\x1b[{ {'bold': 1, 'dim': 2, 'yellow': 33}[style] }m{safe(text)}\x1b[0m"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def short_path(source: str) -> str:
+    """From the current folder, where that is shorter."""
+    if not os.path.isabs(source):  # noqa: PTH117
+        return source
+    try:
+        return min(source, os.path.relpath(source, utf8(os.getcwd())), key=len)  # noqa: PTH109
+    except ValueError:  # Another drive.
+        return source
+
+
+def utf8(argument: str) -> str:
+    """Under an ASCII locale, Python leaves the other bytes of an argument undecoded."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """Nothing for short work. After that a bar on a terminal, and a line now and then in a log."""
+    meter = _Meter()
+    try:
+        yield meter.show
+    finally:
+        meter.stop()
+
+
+class _Meter:
+    def __init__(self) -> None:
+        self.due = time.monotonic() + 1.5
+        self.update: Progress | None = None
+        self.stop = lambda: None
+
+    def show(self, task: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if now < self.due and not (self.update and not total):
+            return
+        if sys.stderr.isatty():
+            self.update = self.update or self._start_bar()
+            self.update(task, done, total)
+            self.due = now + 0.1
+        else:
+            warn(f"{task} {_fraction(done, total)}".strip())
+            self.due = now + 5
+
+    def _start_bar(self) -> Progress:
+        from rich import progress
+        from rich.console import Console
+
+        columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+        counts = progress.TextColumn("{task.fields[counts]}"), progress.TimeElapsedColumn()
+        bar = progress.Progress(*columns, *counts, console=Console(stderr=True), transient=True)
+        row = bar.add_task("", total=None, counts="")
+        bar.start()
+        self.stop = bar.stop
+
+        def update(task: str, done: int, total: int) -> None:
+            bar.tasks[0].total = total or None
+            bar.update(row, description=safe(task), completed=done, counts=_fraction(done, total))
+
+        return update
+
+
+def _fraction(done: int, total: int) -> str:
+    return f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""

@@ -1,0 +1,15 @@
+"""The errors of the graph's side. All derive from KgError."""
+
+from extractors.errors import KgError
+
+
+class UsageError(KgError):
+    """The call itself is wrong, and nothing was done."""
+
+
+class QueryError(UsageError):
+    """A query cannot be run as it is written."""
+
+
+class StoreError(KgError):
+    """The store is absent, damaged, or cannot be written."""

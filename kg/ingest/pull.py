@@ -1,0 +1,53 @@
+"""A pull request as all its sources together describe it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from extractors.model import Event, Evidence, Value
+from kg.store import iris
+
+
+class Citation(NamedTuple):
+    source: str
+    evidence: Evidence
+
+
+class Finding(NamedTuple):
+    """A value, with every place that supports it."""
+
+    field: str
+    value: Value
+    citations: list[Citation]
+
+    @property
+    def inferred(self) -> bool:
+        return all(citation.evidence.inferred for citation in self.citations)
+
+
+@dataclass(slots=True)
+class Happening:
+    """An event, with every place that shows it."""
+
+    event: Event
+    citations: list[Citation]
+
+
+@dataclass
+class Pull:
+    iri: str
+    sources: list[str]
+    findings: list[Finding] = field(default_factory=list)
+    conflicts: list[Finding] = field(default_factory=list)
+    """Values that lost to others."""
+    happenings: list[Happening] = field(default_factory=list)
+    host: str = iris.GITHUB
+
+    def value(self, name: str) -> Value | None:
+        return next((finding.value for finding in self.findings if finding.field == name), None)
+
+    def text(self, name: str) -> str:
+        return str(self.value(name) or "")
+
+    @property
+    def label(self) -> str:
+        return f"{self.text('repository')}#{self.value('number')}"

@@ -1,0 +1,31 @@
+"""What an ingest tells its caller."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: str
+    reason: str
+    place: str = ""
+    """Where in the source, such as "line 14"."""
+    count: int = 1
+
+
+@dataclass
+class Report:
+    """The four totals are those of the whole store afterwards. The rest is about this run."""
+
+    pull_requests: int = 0
+    people: int = 0
+    repositories: int = 0
+    operators: int = 0
+    read: int = 0
+    unchanged: int = 0
+    failed: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    """Files in a folder, and rows of a file, that are no pull requests."""
+    unread: list[Problem] = field(default_factory=list)
+    """Lines that look like events and fit no phrase. The reason is the line's text."""
+    without_repository: list[str] = field(default_factory=list)
+    """The sources of the store's pull requests that have no repository."""

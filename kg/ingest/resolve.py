@@ -1,0 +1,72 @@
+"""Decide which records are views of the same pull request. The number alone is never enough."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from extractors.clean import title_key
+from extractors.model import Record
+from kg.store import iris
+
+
+class Identity(NamedTuple):
+    """What a record says about which pull request it is."""
+
+    address: str
+    """The IRI that its repository and number give, or "" without a repository."""
+    stated: bool
+    titles: tuple[str, ...]
+    """Its title and any older ones. With none, its source stands in, so that it joins no other."""
+    commit: str
+
+
+def identify(record: Record) -> Identity:
+    repository = record.fact("repository")
+    host = record.text("host") or iris.GITHUB
+    address = iris.pull_request(str(repository.value), record.text("number"), host) if repository else ""
+    old = (event.details.get("oldTitle", "") for event in record.events if event.kind == "renamed")
+    titles = tuple(title_key(title) for title in (record.text("title"), *old) if title)
+    if not titles and not address:
+        titles = (f"\0{record.source}",)
+    return Identity(
+        address, bool(repository and not repository.evidence.inferred), titles, record.text("mergeCommit")[:7]
+    )
+
+
+def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, str]:
+    """The IRI of each of one number's records. Their order makes no difference."""
+    groups: dict[str, list[Identity]] = defaultdict(list)
+    for identity in sorted(
+        set(identities), key=lambda each: (not each.stated, not each.address, -len(each.titles), each)
+    ):
+        groups[identity.address if identity.stated else _place(number, identity, groups)].append(identity)
+    return {identity: iri for iri, members in groups.items() for identity in members}
+
+
+def _place(number: int, loose: Identity, groups: dict[str, list[Identity]]) -> str:
+    """Where a record belongs whose repository is inferred or unknown."""
+    by_commit = [
+        iri for iri, members in groups.items() if loose.commit and any(loose.commit == m.commit for m in members)
+    ]
+    if len(by_commit) == 1:
+        return by_commit[0]
+    if loose.address:
+        members = groups.get(loose.address, [])
+        # Short titles repeat across repositories, so a title never overrules an inferred repository.
+        if not any(_contradicts(loose, member) for member in members) or _has_title(loose, members):
+            return loose.address
+    elif len(by_title := [iri for iri, members in groups.items() if _has_title(loose, members)]) == 1:
+        return by_title[0]
+    return iris.digest("pull", number, loose.titles[:1], loose.commit)
+
+
+def _has_title(loose: Identity, members: list[Identity]) -> bool:
+    return any(set(loose.titles) & set(member.titles) and not _other_commit(loose, member) for member in members)
+
+
+def _contradicts(loose: Identity, other: Identity) -> bool:
+    return _other_commit(loose, other) or bool(loose.titles and other.titles)
+
+
+def _other_commit(one: Identity, other: Identity) -> bool:
+    return bool(one.commit and other.commit) and one.commit != other.commit

@@ -1,0 +1,51 @@
+"""Count what pull requests say about the accounts, repositories, operators and sources that they share.
+
+With the counts, a change to one pull request mends those entities exactly as a rebuild would. The tables belong to
+the index: they are made anew with it, and are no part of the store's format.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from kg.store.triples import Triple, settle
+
+_TRIPLES = msgspec.json.Decoder(list[Triple])
+_TABLES = (
+    "DROP TABLE IF EXISTS pulls",
+    "DROP TABLE IF EXISTS claims",
+    "CREATE TABLE pulls (iri TEXT PRIMARY KEY, claims BLOB NOT NULL)",
+    """CREATE TABLE claims (subject TEXT, predicate TEXT, object TEXT, uses INTEGER NOT NULL,
+                            PRIMARY KEY (subject, predicate, object)) WITHOUT ROWID""",
+)
+
+
+class Claims:
+    def __init__(self, db: sqlite3.Connection, *, anew: bool) -> None:
+        self.db = db
+        self._changes: Counter[Triple] = Counter()
+        for statement in _TABLES if anew else ():
+            db.execute(statement)
+
+    def add(self, pull: str, claims: set[Triple]) -> None:
+        self.db.execute("INSERT INTO pulls VALUES (?, ?)", (pull, msgspec.json.encode(claims)))
+        self._changes.update(claims)
+
+    def withdraw(self, pull: str) -> None:
+        for (claims,) in self.db.execute("SELECT claims FROM pulls WHERE iri = ?", (pull,)).fetchall():
+            self._changes.subtract(_TRIPLES.decode(claims))
+        self.db.execute("DELETE FROM pulls WHERE iri = ?", (pull,))
+
+    def changed_entities(self) -> Iterator[tuple[str, list[Triple]]]:
+        """Each entity's IRI with all its triples, which are none if nothing names it any more."""
+        rows = sorted((*triple, change) for triple, change in self._changes.items() if change)
+        self.db.executemany(
+            "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses", rows
+        )
+        gone = "DELETE FROM claims WHERE subject = ? AND predicate = ? AND object = ? AND uses = 0"
+        self.db.executemany(gone, (row[:3] for row in rows if row[3] < 0))
+        for subject in dict.fromkeys(row[0] for row in rows):
+            claims = self.db.execute("SELECT * FROM claims WHERE subject = ?", (subject,))
+            yield subject[1:-1], settle((claim[:3], claim[3]) for claim in claims)

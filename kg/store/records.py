@@ -1,0 +1,182 @@
+"""The SQLite file: sources and their records, which are the truth, and the name of the current index."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from extractors.model import Note, Record
+from kg.errors import StoreError
+from kg.ingest.resolve import Identity, identify
+
+FILE = "kg.sqlite"
+FORMAT = 1
+"""Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+-- A path has at most one published row, and one staged row that will replace it.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL,
+    staged INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL DEFAULT '',  -- empty until it has been read to its end
+    repository TEXT NOT NULL,              -- as given with --repo
+    notes BLOB NOT NULL DEFAULT X'5b5d',
+    UNIQUE (path, staged)
+);
+CREATE INDEX staged_sources ON sources (id) WHERE staged;
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    pull TEXT,  -- the IRI that it resolved to; NULL while it is staged
+    identity BLOB NOT NULL,
+    body BLOB NOT NULL
+);
+CREATE INDEX records_by_source ON records (source);
+CREATE INDEX records_by_number ON records (number);
+CREATE INDEX records_by_pull ON records (pull);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_RECORD = msgspec.json.Decoder(Record)
+_IDENTITY = msgspec.json.Decoder(Identity)
+_NOTES = msgspec.json.Decoder(list[Note])
+
+
+class SourceRow(NamedTuple):
+    id: int
+    fingerprint: str
+    repository: str
+    notes: list[Note]
+
+
+class Records:
+    """Owns the connection. Nothing is kept outside a `transaction()`."""
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.db = sqlite3.connect(folder / FILE, isolation_level=None, timeout=60)
+        try:
+            self._open(folder, create)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _open(self, folder: Path, create: bool) -> None:
+        version = self.db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT:
+            raise StoreError(
+                f"{folder} was written by a newer kg (format {version}; this one reads {FORMAT}). Upgrade kg."
+            )
+        if version == 0 and not create:
+            raise no_store(folder)
+        if version == 0:
+            self.db.execute("PRAGMA journal_mode = WAL")
+            self.db.executescript(_SCHEMA)
+        self.db.execute("PRAGMA foreign_keys = ON")
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.db.execute("BEGIN")
+        try:
+            yield
+        except BaseException:
+            self.db.rollback()
+            raise
+        self.db.commit()
+
+    def checkpoint(self) -> None:
+        """Keep what the transaction has done so far."""
+        self.db.commit()
+        self.db.execute("BEGIN")
+
+    def meta(self, key: str) -> str:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else ""
+
+    def set_meta(self, **values: object) -> None:
+        self.db.executemany("REPLACE INTO meta VALUES (?, ?)", [(key, str(value)) for key, value in values.items()])
+
+    def source(self, path: str) -> SourceRow | None:
+        """The latest reading of a path, even if an interrupted run has not published it."""
+        query = "SELECT id, fingerprint, repository, notes FROM sources WHERE path = ? ORDER BY staged DESC"
+        row = self.db.execute(query, (path,)).fetchone()
+        return SourceRow(*row[:3], _NOTES.decode(row[3])) if row else None
+
+    def paths(self) -> dict[str, int]:
+        """The published sources, and how many pull requests each describes."""
+        counting = "SELECT count(DISTINCT pull) FROM records WHERE source = sources.id"
+        return dict(self.db.execute(f"SELECT path, ({counting}) FROM sources WHERE NOT staged ORDER BY path"))
+
+    def sources_without_repository(self) -> list[str]:
+        # Only a pull request with no repository has an IRI that starts with "urn:".
+        query = "SELECT DISTINCT path FROM records JOIN sources ON source = sources.id WHERE pull GLOB 'urn:*'"
+        return sorted(row[0] for row in self.db.execute(query))
+
+    def has_records(self, path: str, *, staged: bool) -> bool:
+        query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
+        return self.db.execute(query, (path, staged)).fetchone() is not None
+
+    def stage(self, path: str, repository: str) -> int:
+        self.unstage(path)
+        insert = "INSERT INTO sources (path, staged, repository) VALUES (?, 1, ?)"
+        return self.db.execute(insert, (path, repository)).lastrowid or 0
+
+    def unstage(self, path: str) -> None:
+        self.db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
+
+    def add(self, source: int, record: Record) -> None:
+        row = source, int(record.text("number")), msgspec.json.encode(identify(record)), msgspec.json.encode(record)
+        self.db.execute("INSERT INTO records (source, number, identity, body) VALUES (?, ?, ?, ?)", row)
+
+    def finish(self, source: int, fingerprint: str, notes: list[Note]) -> None:
+        row = fingerprint, msgspec.json.encode(notes), source
+        self.db.execute("UPDATE sources SET fingerprint = ?, notes = ? WHERE id = ?", row)
+
+    def promote(self) -> tuple[set[int], set[str]]:
+        """Publish what is staged and whole. Returns the numbers and the pull requests that this touches."""
+        whole = "SELECT id, path FROM sources WHERE staged AND fingerprint != ''"
+        staged = self.db.execute(whole).fetchall()
+        numbers, pulls = self.remove(path for _, path in staged)
+        for source, _ in staged:
+            self.db.execute("UPDATE sources SET staged = 0 WHERE id = ?", (source,))
+            numbers.update(row[0] for row in self.db.execute("SELECT number FROM records WHERE source = ?", (source,)))
+        return numbers, pulls
+
+    def remove(self, paths: Iterable[str]) -> tuple[set[int], set[str]]:
+        """Take published sources out. Returns the numbers and the pull requests that this touches."""
+        query = "SELECT number, pull FROM sources JOIN records ON source = sources.id WHERE path = ? AND NOT staged"
+        rows = []
+        for path in paths:
+            rows += self.db.execute(query, (path,))
+            self.db.execute("DELETE FROM sources WHERE path = ? AND NOT staged", (path,))
+        return {number for number, _ in rows}, {pull for _, pull in rows}
+
+    def identities(self, number: int) -> list[tuple[int, str | None, Identity]]:
+        query = """SELECT records.id, pull, identity FROM records JOIN sources ON source = sources.id
+                   WHERE number = ? AND NOT staged"""
+        return [(row, pull, _IDENTITY.decode(identity)) for row, pull, identity in self.db.execute(query, (number,))]
+
+    def assign(self, row: int, pull: str) -> None:
+        self.db.execute("UPDATE records SET pull = ? WHERE id = ?", (pull, row))
+
+    def numbers(self) -> set[int]:
+        return {row[0] for row in self.db.execute("SELECT DISTINCT number FROM records")}
+
+    def pulls(self) -> set[str]:
+        return {row[0] for row in self.db.execute("SELECT DISTINCT pull FROM records WHERE pull IS NOT NULL")}
+
+    def of(self, pull: str) -> list[Record]:
+        return [_RECORD.decode(row[0]) for row in self.db.execute("SELECT body FROM records WHERE pull = ?", (pull,))]
+
+
+def no_store(folder: Path) -> StoreError:
+    return StoreError(f'The store {folder} is empty. Fill it with "kg ingest PATH", or name another with --store.')

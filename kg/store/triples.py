@@ -1,0 +1,209 @@
+"""The one place where pull requests become RDF. It writes N-Triples text, which is four times as fast as terms."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from extractors.dates import days_between, is_instant
+from extractors.model import Event, Person, Value
+from extractors.operators.catalogue import Catalogue
+from extractors.settings import Settings
+from kg.ingest.merge import DATES
+from kg.ingest.pull import Finding, Pull
+from kg.store import iris
+from kg.store.iris import KG, PREFIXES
+
+Triple = tuple[str, str, str]
+"""Each part as N-Triples writes it."""
+
+TYPE = f"<{PREFIXES['rdf']}type>"
+LABEL = f"<{PREFIXES['rdfs']}label>"
+OPERATOR_FIELDS = ("operator", "mentionsOperator")
+REPOSITORY_FIELDS = ("repository", "referencedFrom")
+
+_XSD = PREFIXES["xsd"]
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+_ONE_VALUE = {LABEL, *(f"<{KG}{name}>" for name in ("login", "name", "fullName", "forkOf"))}
+# An event's details, where the plain word already means something about a pull request.
+_DETAILS = {"label": "labelName", "repository": "inRepository"}
+_VERDICTS = {
+    "approved": "approved",
+    "changes_requested": "requested changes",
+    "commented": "reviewed",
+    "dismissed": "reviewed (dismissed)",
+}
+_VERBS = {
+    "review_requested": "asked for a review from",
+    "review_request_removed": "withdrew the request for",
+    "review_dismissed": "dismissed the review of",
+    "force_pushed": "force-pushed",
+    "branch_deleted": "deleted the branch",
+    "referenced": "referenced it",
+    "mentioned": "mentioned it",
+    "renamed": "changed the title",
+}
+
+
+def term(name: str) -> str:
+    return f"<{KG}{name}>"
+
+
+def literal(value: str | int | bool) -> str:
+    if isinstance(value, bool):
+        return f'"{str(value).lower()}"^^<{_XSD}boolean>'
+    if isinstance(value, int):
+        return f'"{value}"^^<{_XSD}integer>'
+    return f'"{value.translate(_ESCAPES)}"'
+
+
+def iri_of(finding: Finding, pull: Pull) -> str | None:
+    """The entity that a finding points at, or None if its value is a literal."""
+    if isinstance(finding.value, Person):
+        return iris.person(finding.value, pull.iri, pull.host)
+    if finding.field in OPERATOR_FIELDS:
+        return iris.operator(str(finding.value))
+    return iris.repository(str(finding.value), pull.host) if finding.field in REPOSITORY_FIELDS else None
+
+
+def lines(triples: Iterable[Triple]) -> str:
+    return "".join([f"{subject} {predicate} {value} .\n" for subject, predicate, value in triples])
+
+
+def settle(claims: Iterable[tuple[Triple, int]]) -> list[Triple]:
+    """An entity's triples, from what its pull requests claim and how many claim it.
+
+    Of several spellings, one with capitals wins, since an address has lost them; then the commonest.
+    """
+    chosen: dict[object, Triple] = {}
+    for triple, _ in sorted(claims, key=lambda claim: (not claim[0][2].islower(), claim[1], claim[0][2])):
+        chosen[triple[:2] if triple[1] in _ONE_VALUE else triple] = triple
+    return list(chosen.values())
+
+
+class Description:
+    """The triples of one pull request.
+
+    `own` are about itself, its reviews and its events. `claims` are about entities that it shares with others.
+    """
+
+    def __init__(self, pull: Pull, settings: Settings, catalogue: Catalogue) -> None:
+        self._pull, self._settings, self._catalogue = pull, settings, catalogue
+        self._node = f"<{pull.iri}>"
+        self._accounts: dict[Person, str] = {}
+        self.claims: set[Triple] = set()
+        self.own: list[Triple] = [*self._facts(), *self._durations(), *self._events()]
+
+    def _facts(self) -> Iterator[Triple]:
+        node, pull = self._node, self._pull
+        yield node, TYPE, term("PullRequest")
+        yield node, LABEL, literal(pull.label)
+        for finding in pull.findings:
+            if finding.field in DATES:
+                values = list(_dates(finding.field, str(finding.value)))
+            else:
+                values = [(term(finding.field), self._value(finding.field, finding.value))]
+            for predicate, value in values:
+                yield node, predicate, value
+                if finding.inferred:
+                    yield node, term("inferred"), predicate
+        for path in pull.sources:
+            source = self._entity(iris.digest("source", path), "Source", PurePath(path).name or path, path=path)
+            yield node, term("source"), source
+
+    def _durations(self) -> Iterator[Triple]:
+        pull = self._pull
+        reviewers = {found.value for found in pull.findings if found.field == "reviewedBy"}
+        events = (happening.event for happening in pull.happenings)
+        reviews = [
+            event.when
+            for event in events
+            if event.kind == "reviewed" and event.actor in reviewers and not self._settings.is_bot(event.actor)
+        ]
+        # An undated review may have been the first.
+        ends = {"daysToMerge": pull.text("merged"), "daysToFirstReview": min(reviews, default="")}
+        for name, end in ends.items():
+            if end and pull.text("created") and (days := round(days_between(pull.text("created"), end), 4)) >= 0:
+                whole = days == int(days)
+                yield self._node, term(name), literal(int(days)) if whole else f'"{days:.4f}"^^<{_XSD}decimal>'
+
+    def _events(self) -> Iterator[Triple]:
+        seen: Counter[object] = Counter()
+        for happening in self._pull.happenings:
+            event = happening.event
+            what = (event.kind, event.when, str(event.actor), str(event.target), *sorted(event.details.items()))
+            seen[what] += 1
+            kind = "review" if event.kind == "reviewed" else "event"
+            node = f"<{iris.digest(kind, self._pull.iri, what, seen[what])}>"
+            yield self._node, term(kind), node
+            yield node, TYPE, term(kind.title())
+            yield node, LABEL, literal(describe_event(event))
+            yield from ((node, predicate, value) for predicate, value in self._event_values(event))
+
+    def _event_values(self, event: Event) -> Iterator[tuple[str, str]]:
+        review = event.kind == "reviewed"
+        if not review:
+            yield term("kind"), literal(event.kind)
+        if event.actor:
+            yield term("reviewer" if review else "actor"), self._account(event.actor)
+        if event.target:
+            yield term("target"), self._account(event.target)
+        if event.when:
+            yield from _dates("submitted" if review else "happened", event.when)
+        for name, text in event.details.items():
+            value: Value = int(text) if name == "count" else True if name == "codeOwner" else text
+            yield term(_DETAILS.get(name, name)), self._value(name, value)
+
+    def _value(self, field: str, value: Value) -> str:
+        if isinstance(value, Person):
+            return self._account(value)
+        if field in OPERATOR_FIELDS:
+            return self._operator(str(value))
+        return self._repository(str(value)) if field in REPOSITORY_FIELDS else literal(value)
+
+    def _entity(self, iri: str, kind: str, label: str, **properties: str) -> str:
+        node = f"<{iri}>"
+        self.claims |= {(node, TYPE, term(kind)), (node, LABEL, literal(label))}
+        self.claims |= {(node, term(name), literal(value)) for name, value in properties.items() if value}
+        return node
+
+    def _account(self, who: Person) -> str:
+        if who not in self._accounts:
+            iri = iris.person(who, self._pull.iri, self._pull.host)
+            node = self._accounts[who] = self._entity(iri, "Account", str(who), login=who.login, name=who.name)
+            if self._settings.is_bot(who) or "/" in who.login:
+                self.claims.add((node, TYPE, term("Team" if "/" in who.login else "Bot")))
+        return self._accounts[who]
+
+    def _repository(self, name: str) -> str:
+        node = self._entity(iris.repository(name, self._pull.host), "Repository", name, fullName=name)
+        base = self._pull.text("repository").lower()
+        if base != name.lower() and base.partition("/")[2] == name.lower().partition("/")[2]:
+            self.claims.add((node, term("forkOf"), f"<{iris.repository(base, self._pull.host)}>"))
+            self.claims.add((node, term("inferred"), term("forkOf")))
+        return node
+
+    def _operator(self, name: str) -> str:
+        node = self._entity(iris.operator(name), "Operator", name, name=name)
+        if operator := self._catalogue.get(name):
+            self.claims |= {(node, term("framework"), literal(framework)) for framework in operator.frameworks}
+            self.claims |= {(node, f"<{PREFIXES['skos']}altLabel>", literal(other)) for other in operator.spellings}
+        return node
+
+
+def describe_event(event: Event) -> str:
+    """Such as "ada approved" or "ada labelled bug"."""
+    details = event.details
+    verb = (
+        _VERDICTS[details["verdict"]]
+        if event.kind == "reviewed"
+        else _VERBS.get(event.kind, event.kind.replace("_", " "))
+    )
+    what = event.target or details.get("label") or details.get("milestone")
+    what = f"in {details['repository']}" if "repository" in details else what
+    return " ".join(str(part) for part in (event.actor, verb, what) if part)
+
+
+def _dates(name: str, when: str) -> Iterator[tuple[str, str]]:
+    yield term(f"{name}On"), f'"{when[:10]}"^^<{_XSD}date>'
+    if is_instant(when):
+        yield term(f"{name}At"), f'"{when}"^^<{_XSD}dateTime>'
