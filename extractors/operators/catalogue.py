@@ -27,7 +27,7 @@ def parts(identifier: str) -> list[str]:
 
 
 def snake_case(words: list[str]) -> str:
-    return re.sub(r"_(?=[123]d(?:_|$))", "", "_".join(words))
+    return re.sub(r"_(?=[123]d(?:_|$))", "", "_".join(words)).replace("mat_mul", "matmul")
 
 
 @cache

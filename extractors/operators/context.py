@@ -120,7 +120,7 @@ class Sentence:
     def _joins(self, candidate: Candidate, group: list[Candidate], cued: bool, vouched: bool) -> bool:
         strength, word = candidate.reading.strength, self.lower[candidate.first]
         before, after = self.before(candidate.first), self.after(candidate.stop)
-        if after == "=" or "-" in (before, after) and not self.prose and len(group) == 1 and not cued:
+        if after == "=" or ("-" in (before, after) and not self.prose and len(group) == 1 and not cued):
             return False
         if strength == Strength.UNKNOWN:
             shaped = candidate.reading.name != word or "_" in word or not word.isalpha()
@@ -132,10 +132,8 @@ class Sentence:
         runs_on = (
             after.isalnum() and after.isascii() and after not in words("followers") | words("cues") | words("soft_cues")
         )
-        if (
-            self._is_verb(candidate)
-            and len(group) == 1
-            or (candidate is group[-1] and word == "add" and after.isalnum() and after not in words("cues"))
+        if (self._is_verb(candidate) and len(group) == 1) or (
+            candidate is group[-1] and word == "add" and after.isalnum() and after not in words("cues")
         ):
             return False
         if cued:

@@ -38,7 +38,7 @@ class Lexicon:
 
     def listed(self, name: str, rule: str = "in the catalogue") -> Reading | None:
         operator = self.catalogue.get(name)
-        return operator and Reading(operator.name, self._strengths.get(key(name), Strength.SURE), rule)
+        return Reading(operator.name, self._strengths.get(key(name), Strength.SURE), rule) if operator else None
 
     def _readings(self, word: str) -> tuple[Reading, ...]:
         """Several, for an identifier such as `conv_relu_fuse_pass`."""

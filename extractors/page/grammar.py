@@ -55,7 +55,7 @@ FREE_TEXT = ("milestone", "text", "labels", "links")
 
 _END = r"(?=[\n\t\v]|\Z| ?[•·]| —| via email| edited| with | View (?:reviewed|changes|session|deployment)| Loading)"
 _TOKEN = re.compile(r"\{\w+\}|[\[\]()|]|[^\s\[\](){}|]+")
-_CHOICE = re.compile(r"(?<![^\s\[])[\w-]+(?:\|[\w-]+)+(?![^\s\]])")
+_CHOICE = re.compile(r"\(([^()]*)\)|([\w-]+(?:\|[\w-]+)+)")
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Phrase:
 
 
 def _tokens(pattern: str) -> list[str]:
-    return _TOKEN.findall(_CHOICE.sub(r"(\g<0>)", pattern))
+    return _TOKEN.findall(_CHOICE.sub(r"(\1\2)", pattern))
 
 
 def _compile(pattern: str, end: str) -> re.Pattern[str]:

@@ -40,7 +40,9 @@ def read_header(page: Page, hints: list[Sighting]) -> Header:
         while headings and stop < len(page) and page.pieces[stop].text in STATES:
             stop += 1
     merge_lines = [line for line in merge_lines if line.first < stop]
-    top = max(0, min([stop - 1, *anchors[:1], *(part.first for part in (*headings, *merge_lines))]))
+    top = max(
+        0, min([stop - 1, *anchors[:1], *(head.first for head in headings), *(line.first for line in merge_lines)])
+    )
 
     facts: dict[str, Fact] = {}
     for fact in (

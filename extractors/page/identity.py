@@ -17,7 +17,8 @@ _WINDOW_TITLE = re.compile(
 )
 _OWNER_AND_NAME = rf"(?P<owner>{LOGIN})\s?/\s?(?P<name>{PROJECT})"
 _NAVIGATION = (
-    rf"(?<!\S)(?<!forked from ){_OWNER_AND_NAME}\s(?:Public|Private|forked from|/\s?Pull requests|Code\s(?:Issues|Pull))\b",
+    rf"(?<!\S)(?<!forked from ){_OWNER_AND_NAME}\s"
+    r"(?:Public|Private|forked from|/\s?Pull requests|Code\s(?:Issues|Pull))\b",
     rf"(?m)^(?P<owner>{LOGIN})\n(?:/\n)?(?P<name>{PROJECT})\n(?:Type\s/\sto\ssearch|Repository navigation\nCode)",
     rf"(?m)^{_OWNER_AND_NAME}\n(?:Type\s/\sto\ssearch|Notifications\s|Watch\b|Unwatch\b)",
 )

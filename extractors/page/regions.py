@@ -134,7 +134,7 @@ def avatar_above(page: Page, index: int, login: str) -> int | None:
     """The piece with this login's avatar, if only boilerplate stands between it and a piece."""
     for above in range(index - 1, max(-1, index - 30), -1):
         text = page.pieces[above].text
-        if text.removeprefix("@").removesuffix("[bot]") == login or text.startswith(f"@{login} ") and len(text) < 80:
+        if text.removeprefix("@").removesuffix("[bot]") == login or (text.startswith(f"@{login} ") and len(text) < 80):
             return above
         if not is_boilerplate(text):
             break

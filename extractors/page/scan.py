@@ -76,7 +76,7 @@ def scan(page: Page, first: int = 0) -> list[Found]:
             covered -= 1
         if all(other.stop <= best.stop for other in found[covered:]):
             found[covered:] = [best]
-            if best.named and best.kind != "replied":
+            if best.named and best.kind != "replied" and best.phrase.pattern[0] in "[{":  # It starts with its actor.
                 limit = page.starts[index]
     return found[::-1]
 

@@ -38,10 +38,13 @@ def find_sections(page: Page, first: int, stop: int) -> Sections:
             else:
                 sections[piece.text], rank = range(index + 1, end), order.index(piece.text)
             end = index
-        elif piece.text.startswith(wording("after_sidebar")) or _PARTICIPANTS.fullmatch(piece.text):
-            if rank > order.index("Milestone"):
-                end, closed = index, True
+        elif rank > order.index("Milestone") and _follows_sidebar(piece.text):
+            end, closed = index, True
     return sections if _is_sidebar(sections, closed) else {}
+
+
+def _follows_sidebar(line: str) -> bool:
+    return line.startswith(wording("after_sidebar")) or bool(_PARTICIPANTS.fullmatch(line))
 
 
 def _is_sidebar(sections: Sections, closed: bool) -> bool:

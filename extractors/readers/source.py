@@ -30,7 +30,7 @@ class Source:
             raise NotTextError("a binary file, not text")
         if not text.strip() and len(data) < 65536:
             raise NotTextError("the file is empty")
-        return text.lstrip()
+        return text.lstrip() or text
 
     def text(self) -> str:
         with self.open() as stream:
@@ -53,7 +53,7 @@ class Source:
     def _bytes(self) -> Iterator[IO[bytes]]:
         try:
             with self.path.open("rb") as file:
-                yield cast("IO[bytes]", gzip.open(file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+                yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise SourceError("the gzip file is cut off or damaged. Download it again.") from error
         except OSError as error:

@@ -9,7 +9,7 @@ from extractors.readers.source import Source
 
 
 def fits(source: Source) -> bool:
-    return True
+    return bool(source.start)
 
 
 def read(source: Source) -> Iterator[Record | Note]:

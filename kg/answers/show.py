@@ -36,6 +36,7 @@ class Line(NamedTuple):
     """"inferred", "overruled", or nothing for what a source states."""
     citations: tuple[Citation, ...] = ()
     iri: str = ""
+    field: str = ""
 
 
 def describe(snapshot: Snapshot, iri: str, *, why: bool) -> list[Line]:
@@ -59,7 +60,7 @@ def pull_lines(pull: Pull) -> Iterator[Line]:
 def _line(finding: Finding, pull: Pull, status: str) -> Line:
     value = ("yes" if finding.value else "no") if isinstance(finding.value, bool) else str(finding.value)
     name = WORDS.get(finding.field, (finding.field,))[0]
-    return Line(name, value, status, tuple(finding.citations), iri_of(finding, pull) or "")
+    return Line(name, value, status, tuple(finding.citations), iri_of(finding, pull) or "", finding.field)
 
 
 def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:

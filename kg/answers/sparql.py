@@ -3,12 +3,13 @@
 import difflib
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import pyoxigraph as ox
 
 from kg.answers.vocabulary import terms
 from kg.errors import QueryError
-from kg.store.iris import KG, PREFIXES
+from kg.store.iris import KG, PREFIXES, shorten
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
@@ -35,6 +36,7 @@ def run(graph: ox.Store, query: str) -> Result:
     except RuntimeError as error:  # Such as a function that does not exist.
         raise QueryError(f"The query cannot be run: {error}") from error
     _check_terms(query)
+    _check_operators(graph, query)
     return result
 
 
@@ -72,8 +74,8 @@ def _explain(query: str, error: SyntaxError) -> QueryError:
     declared = {
         *PREFIXES,
         "_",
-        *(after[:-1] for word, after in zip(words, words[1:], strict=False) if word.lower() == "prefix"),
-    }  # noqa: RUF007
+        *(after[:-1] for word, after in pairwise(words) if word.lower() == "prefix"),
+    }
     for token in TOKEN.finditer(query):
         if re.fullmatch(r"[\w-]*:[\w-]*", token[0]) and (prefix := token[0].partition(":")[0]) not in declared:
             line = query.count("\n", 0, token.start()) + 1
@@ -93,9 +95,8 @@ def _explain(query: str, error: SyntaxError) -> QueryError:
 def _pointing(query: str, line: int, column: int, reason: str) -> QueryError:
     text = "".join(query.split("\n")[line - 1 : line]).replace("\t", " ")
     start = max(0, column - 70)
-    return QueryError(
-        f"Syntax error at line {line}, column {column}: {reason}\n  {text[start : column + 30]}\n  {' ' * (column - 1 - start)}^"
-    )
+    picture = f"  {text[start : column + 30]}\n  {' ' * (column - 1 - start)}^"
+    return QueryError(f"Syntax error at line {line}, column {column}: {reason}\n{picture}")
 
 
 def _check_terms(query: str) -> None:
@@ -106,6 +107,13 @@ def _check_terms(query: str) -> None:
             near = [f"kg:{by_lower[close]}" for close in difflib.get_close_matches(name.lower(), by_lower, n=3)]
             hint = f" Did you mean {' or '.join(near)}?" if near else ""
             raise QueryError(f'kg:{name} is not in the vocabulary.{hint} "kg schema" lists it.')
+
+
+def _check_operators(graph: ox.Store, query: str) -> None:
+    """All spellings of an operator are one node, so the others would match nothing."""
+    for name in {word.removeprefix("op:") for word in _words(query) if word.startswith("op:")}:
+        for quad in graph.quads_for_pattern(None, ox.NamedNode(f"{PREFIXES['skos']}altLabel"), ox.Literal(name)):
+            raise QueryError(f"op:{name} is another spelling. Did you mean {shorten(str(quad.subject)[1:-1])}?")
 
 
 def _vocabulary_used(query: str) -> Iterator[str]:

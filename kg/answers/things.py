@@ -23,6 +23,8 @@ def find_thing(snapshot: Snapshot, text: str, kind: str | None = None) -> str:
     found = [iri for iri in dict.fromkeys(_addresses(name)) if broad_kind(snapshot, iri) in kinds]
     labels = {} if found else _labels(snapshot, name, kinds)
     found = found or [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
+    # "tvm" means the project, not one of its forks.
+    found = [iri for iri in found if not snapshot.count(f"<{iri}> kg:forkOf []")] or found
     if len(found) == 1:
         return found[0]
     if found:

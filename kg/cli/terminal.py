@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from extractors.clean import printable
@@ -66,7 +66,7 @@ class _Meter:
     def __init__(self) -> None:
         self.due = time.monotonic() + 1.5
         self.update: Progress | None = None
-        self.stop = lambda: None
+        self.stop: Callable[[], None] = lambda: None
 
     def show(self, task: str, done: int, total: int) -> None:
         now = time.monotonic()

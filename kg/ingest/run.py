@@ -52,7 +52,7 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
     with reading(folder, progress) as snapshot:
         known = snapshot.records.paths()
     chosen: set[str] = set()
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         name = path if path in known else source_name(path)
         under = {other for other in known if other == name or other.startswith(name.rstrip(os.sep) + os.sep)}
         if not under or not path:

@@ -109,7 +109,7 @@ class Records:
         """The latest reading of a path, even if an interrupted run has not published it."""
         query = "SELECT id, fingerprint, repository, notes FROM sources WHERE path = ? ORDER BY staged DESC"
         row = self.db.execute(query, (path,)).fetchone()
-        return SourceRow(*row[:3], _NOTES.decode(row[3])) if row else None
+        return SourceRow(row[0], row[1], row[2], _NOTES.decode(row[3])) if row else None
 
     def paths(self) -> dict[str, int]:
         """The published sources, and how many pull requests each describes."""
@@ -154,7 +154,7 @@ class Records:
     def remove(self, paths: Iterable[str]) -> tuple[set[int], set[str]]:
         """Take published sources out. Returns the numbers and the pull requests that this touches."""
         query = "SELECT number, pull FROM sources JOIN records ON source = sources.id WHERE path = ? AND NOT staged"
-        rows = []
+        rows: list[tuple[int, str]] = []
         for path in paths:
             rows += self.db.execute(query, (path,))
             self.db.execute("DELETE FROM sources WHERE path = ? AND NOT staged", (path,))

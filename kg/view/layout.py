@@ -1,0 +1,78 @@
+"""Give each node a place at which no label covers another, so that the page opens settled and always the same."""
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len
+
+from kg.view.scene import Scene
+
+ASPECT = 1.75
+FILL = 0.45
+"""The share of the picture that nodes and their labels cover."""
+
+Points = NDArray[np.float64]
+
+_PULL = {"repository": 0.6, "author": 1.0, "operator": 1.5, "approvedBy": 0.5, "reviewedBy": 0.5}
+
+
+def place(scene: Scene) -> None:
+    """Set `x` and `y` on every node."""
+    nodes = list(scene)
+    sizes = np.array([_size(scene.nodes[node]["caption"], scene.nodes[node]["kind"]) for node in nodes])
+    # A small graph has room to show the edges around its pull requests.
+    sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44 if len(scene.edges) < 80 else 0
+    height = np.sqrt(sizes.prod(axis=1).sum() / FILL / ASPECT)
+    frame = np.array([ASPECT * height, height])
+    # A layout is a matter of luck, so take the one of several whose edges are shortest.
+    attempts = (_separate(_spread(_springs(scene, seed)) * frame, sizes) for seed in range(4))
+    ends = np.array([[nodes.index(one), nodes.index(other)] for one, other in scene.edges], dtype=int).reshape(-1, 2)
+    points = min(attempts, key=lambda points: float(np.square(points[ends[:, 0]] - points[ends[:, 1]]).sum()))
+    for node, (x, y) in zip(nodes, points, strict=True):
+        scene.nodes[node].update(x=round(x), y=round(y))
+
+
+def _size(caption: str, kind: str) -> tuple[float, float]:
+    """Roughly what page.js draws, with a margin. A dot's label hangs below its centre."""
+    lines = caption.split("\n")
+    width = 7.6 * max(map(cell_len, lines))
+    if kind in ("Account", "Bot", "Team"):
+        return width + 16, 62
+    return width + 34, 18 * len(lines) + 34
+
+
+def _springs(scene: Scene, seed: int) -> Points:
+    graph: nx.Graph[str] = nx.Graph()
+    graph.add_nodes_from(scene)
+    for one, other in scene.edges:
+        strongest = scene.edges[one, other]["relations"][0][0]
+        graph.add_edge(one, other, weight=1.5 if scene.degree(other) == 1 else _PULL.get(strongest, 0.2))
+    # A weak tie to one hidden node keeps unconnected parts from flying apart.
+    graph.add_edges_from((("", node) for node in scene), weight=0.03)
+    places = nx.spring_layout(graph, iterations=200, seed=seed, method="force")
+    return np.array([places[node] for node in scene], dtype=float)
+
+
+def _spread(points: Points) -> Points:
+    """Turn the longest axis sideways, and even out the crowded middle, within a square of side 1."""
+    points = points - points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
+    linear = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
+    ranks = points.argsort(axis=0).argsort(axis=0) / max(1, len(points) - 1)
+    return np.asarray(0.35 * linear + 0.65 * ranks)
+
+
+def _separate(points: Points, sizes: Points) -> Points:
+    """Push overlapping boxes apart, each pair along the axis on which they overlap least."""
+    reach = (sizes[:, None] + sizes[None]) / 2
+    order = np.sign(np.subtract.outer(np.arange(len(points)), np.arange(len(points))))[..., None]
+    for _ in range(400):
+        offset = points[:, None] - points[None] + order * 1e-3
+        overlap = reach - np.abs(offset)
+        colliding = (overlap > 0).all(axis=2) & (order[..., 0] != 0)
+        if not colliding.any():
+            break
+        share = overlap / reach
+        along = share == share.min(axis=2, keepdims=True)
+        points = points + (np.sign(offset) * (overlap + 2) * along * colliding[..., None]).sum(axis=1) * 0.4
+    return points

@@ -1,0 +1,120 @@
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from datetime import date
+
+import pytest
+from helpers import ROOT, column
+
+import kg
+from kg.answers.saved import saved_queries
+from kg.answers.vocabulary import terms
+
+VALUES = {"who": "mira-x", "repo": "loom", "operator": "gather", "pr": "example-ml/loom#459"}
+
+
+def test_rows_have_python_values(samples):
+    [row] = samples.query("""SELECT * { ?pr kg:title "Add gather and gather_nd ops" ; kg:number ?number ;
+                             kg:createdOn ?day OPTIONAL { ?pr kg:createdAt ?instant } }""")
+    assert (row["pr"], row["number"], row["instant"]) == ("https://github.com/example-ml/loom/pull/459", 459, None)
+    assert isinstance(row["day"], date)
+
+
+def test_ask_construct_and_describe(samples):
+    assert samples.ask("ASK { ?pr kg:operator op:gather }")
+    assert not samples.ask("ASK { ?pr kg:operator op:relu }")
+    assert (
+        len(samples.construct("CONSTRUCT { ?who kg:knows op:gather } { ?pr kg:operator op:gather ; kg:author ?who }"))
+        == 2
+    )
+    assert len(samples.construct("DESCRIBE gh:ada-x")) == 3
+
+
+def test_saved_query_takes_its_parameters(samples):
+    rows = samples.query("about-operator", operator="scatter_nd", repo="example-ml/loom")
+    assert [row["title"] for row in rows] == ["Add scatter_nd op", "Fix scatter_nd race on repeated indices"]
+    assert len(samples.query("about-operator", operator="ScatterND")) == 3
+
+
+@pytest.mark.parametrize("saved", saved_queries().values(), ids=lambda saved: saved.name)
+def test_every_saved_query_answers_on_the_samples(samples, saved):
+    required = {name: VALUES[name] for name in saved.takes.split() if not name.startswith("[")}
+    everything = {name: VALUES[name] for name in re.findall(r"\w+", saved.takes)}
+    assert 0 < len(samples.query(saved.name, **everything)) <= len(samples.query(saved.name, **required))
+
+
+def test_parameter_stays_a_value(samples):
+    text = '" } UNION { ?pr ?p ?o } #'
+    assert column(samples, 'SELECT ?x { BIND(CONCAT($text, "$text") AS ?x) }', text=text) == [text + "$text"]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT ?t { ?pr kg:titel ?t }", "Did you mean kg:title"),
+        ("SELECT ?t { ?pr a kg:pullrequest }", "Did you mean kg:PullRequest"),
+        ("SELECT ?pr { ?pr kg:operator op:hardswish }", "Did you mean op:hard_swish"),
+        ("SELECT ?t {\n ?pr kg:title }", "line 2, column"),
+        ("SELECT ?t { ?pr dc:title ?t }", 'column 17: the prefix "dc:" is not declared'),
+        ("SELECT ?t { ?pr kg:title ?t", "do not pair up"),
+        ("PREFIX a: <urn:a> DELETE WHERE { ?s ?p ?o }", "only read"),
+        ("top-reviewer", "Did you mean top-reviewers"),
+        ("who-knows", "operator=VALUE"),
+    ],
+)
+def test_mistakes_are_explained(samples, query, message):
+    with pytest.raises(kg.QueryError, match=message):
+        samples.query(query)
+
+
+@pytest.mark.parametrize("keyword", ["SERVICE ", "service", "SERVICESILENT", "?s ?p 1SERVICE", r"\u0053ERVICE "])
+def test_service_never_calls_out(samples, keyword):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        with pytest.raises(kg.QueryError):
+            samples.ask(f"ASK {{ {keyword}<http://127.0.0.1:{server.getsockname()[1]}/> {{ ?s ?p ?o }} }}")
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_the_word_service_is_allowed_as_text(samples):
+    assert column(samples, 'SELECT ?service { BIND("web service" AS ?service) } # service') == ["web service"]
+
+
+def test_query_comes_from_an_argument_a_file_or_standard_input(cli, samples, write):
+    query = "SELECT ?pr ?who { ?pr kg:number 459 ; kg:author ?who }"
+    file = write("q.rq", query.encode("utf-16"))
+    for arguments, stdin in (([query], ""), ([file], ""), (["-"], query), ([], query)):
+        printed = cli("query", "--store", samples.path, *arguments, stdin=stdin).stdout
+        assert printed.split() == ["pr", "who", "example-ml/loom#459", "ada-x"]
+    answer = json.loads(cli("query", "--store", samples.path, "--format", "json", query).stdout)
+    assert answer["results"]["bindings"][0]["who"] == {"type": "uri", "value": "https://github.com/ada-x"}
+
+
+def test_empty_store_says_how_to_fill_it_and_is_not_created(cli, store):
+    assert "kg ingest" in cli("query", "ASK {}", status=1).stderr
+    assert not store.path.exists()
+
+
+def test_ctrl_c_stops_a_query(samples):
+    endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+    with subprocess.Popen([sys.executable, "-m", "kg", "query", "--store", samples.path, endless]) as process:
+        time.sleep(3)
+        assert process.poll() is None
+        os.kill(process.pid, signal.SIGINT)
+        try:
+            assert process.wait(30) in (-signal.SIGINT, 130)
+        finally:
+            process.kill()
+
+
+def test_vocabulary_covers_the_graph_and_is_documented(samples):
+    used = column(samples, "SELECT DISTINCT ?term { { ?s ?term ?o } UNION { ?s a ?term } }")
+    assert {term.partition("#")[2] for term in used if term.startswith("urn:pullgraph:vocab")} <= terms().keys()
+    documented = (ROOT / "docs/vocabulary.md").read_text(encoding="utf-8")
+    assert [name for name in terms() if not re.search(rf"`(kg:)?{name}`", documented)] == []

@@ -1,0 +1,110 @@
+import os
+import shutil
+from itertools import combinations
+
+import pytest
+from helpers import story
+from invent import lined, shredded
+from playwright.sync_api import expect, sync_playwright
+
+from kg.view.selection import LIMIT
+
+HOSTILE = "</script><img src=x onerror=alert(1)> <b>href</b> {{ 7*7 }} 中文"
+SHOWN = "graph.data.nodes.get({ filter: (node) => !node.hidden })"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("KG_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH, and KG_BROWSER is not set")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def view(browser, cli, tmp_path):
+    """Draw and open a view. Afterwards it must have made no request, and raised no error or dialog."""
+    page, trouble = browser.new_page(viewport={"width": 1440, "height": 900}), []
+    address = (tmp_path / "kg.html").as_uri()
+    page.on("request", lambda request: request.url == address or trouble.append(request.url))
+    for kind in ("console", "pageerror", "dialog"):
+        page.on(kind, lambda event: trouble.append(str(event)))
+
+    def view(*arguments):
+        cli("view", *arguments)
+        page.goto(address)
+        return page
+
+    yield view
+    page.close()
+    assert trouble == []
+
+
+def find(page, text):
+    page.fill("#search", text)
+    page.press("#search", "Enter")
+
+
+def point_at(page, iri):
+    spot = page.evaluate("(id) => graph.network.canvasToDOM(graph.network.getPosition(id))", iri)
+    return spot["x"], spot["y"] + page.locator("#graph").bounding_box()["y"]
+
+
+def test_labels_are_readable_and_apart_at_first_sight(view, samples):
+    page = view("--store", samples.path)
+    assert 14 * page.evaluate("graph.network.getScale()") >= 10
+    boxes = page.evaluate(f"{SHOWN}.filter((n) => n.shape === 'box').map((n) => graph.network.getBoundingBox(n.id))")
+    assert len(boxes) == 30 + 3 + 12
+    for one, other in combinations(boxes, 2):
+        across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+        assert min(across, down) <= 12  # The boxes include their corner radius.
+
+
+def test_click_shows_facts_evidence_and_the_link(view, samples):
+    page = view("--store", samples.path)
+    page.mouse.click(*point_at(page, "https://github.com/example-ml/loom/pull/475"))
+    panel = page.locator("#panel")
+    expect(panel.locator("h2")).to_have_text("Add scatter_nd op")
+    expect(panel.locator("a")).to_have_attribute("href", "https://github.com/example-ml/loom/pull/475")
+    expect(panel.locator("details[open]").first).to_contain_text("zoe-x pushed a commit to zoe-x/loom")
+    panel.get_by_role("button", name="ada-x").first.click()
+    expect(panel).to_contain_text("Fix gather_nd shapes")
+
+
+def test_legend_filters_and_theme_switches(view, samples):
+    page = view("--store", samples.path)
+    before = page.evaluate(f"{SHOWN}.length")
+    page.get_by_role("button", name="Operator").click()
+    assert page.evaluate(f"{SHOWN}.length") == before - 12
+    page.get_by_role("button", name="referenced").click()
+    assert page.evaluate(f"{SHOWN}.length") == before - 12 - 3
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.click("#theme")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_crowd_of_code_owners_is_one_node_whose_members_can_be_found(view, store, write):
+    store.ingest(write("a.txt", shredded(story(asked=["bo", *(f"owner{n}" for n in range(14))]))))
+    page = view()
+    labels = page.evaluate(f"{SHOWN}.map((node) => node.label)")
+    assert sorted(labels) == ["#12\nAdd gather op", "14 asked to review", "ada", "bo", "gather"]
+    find(page, "owner13")
+    expect(page.locator("#panel")).to_contain_text("owner13")
+
+
+def test_hostile_title_stays_text(view, store, write):
+    store.ingest(write("a.txt", lined(story(title=HOSTILE, description=HOSTILE))))
+    page = view()
+    page.mouse.move(*point_at(page, "https://github.com/acme/engine/pull/12"), steps=3)
+    expect(page.locator(".vis-tooltip")).to_contain_text(HOSTILE)
+    find(page, "onerror")
+    expect(page.locator("#panel h2")).to_have_text(HOSTILE)
+    assert page.locator("img, b").count() == 0
+
+
+def test_large_graph_says_what_it_left_out(view, store, write):
+    store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 7}"))) for n in range(1, 51)))
+    expect(view().locator("#summary")).to_have_text(f"the latest {LIMIT} of 50 pull requests")
+    expect(view("user3").locator("#summary")).to_have_text("7 pull requests")

@@ -1,0 +1,63 @@
+"""What several test modules share. All pages and names in the tests are invented."""
+
+import tempfile
+from datetime import date
+from pathlib import Path
+
+from invent import Story
+
+from extractors import readers
+from extractors.infer import complete
+from extractors.model import Note, Record
+from extractors.readers.source import Source
+from extractors.settings import load_settings
+from kg.ingest.merge import merge
+from kg.store.triples import describe_event
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+SETTINGS = load_settings()
+HEAD = "Fix the frobnicator #12\nOpen\nConversation\n"
+APPROVED = "approved these changes"
+
+
+def story(**changes):
+    usual = {"repository": "acme/engine", "number": 12, "title": "Add gather op", "author": "ada"}
+    return Story(**usual | {"opened": date(2022, 3, 1), "reviews": [("bo", APPROVED)]} | changes)
+
+
+def read(content):
+    """The records and notes of a file with this content."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "page")
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        items = list(readers.read(Source(path, "page")))
+    records = [complete(item, SETTINGS) for item in items if isinstance(item, Record)]
+    return records, [item for item in items if isinstance(item, Note)]
+
+
+def pull(*contents):
+    """What files with these contents say together about their one pull request."""
+    records = [record for content in contents for record in read(content)[0]]
+    assert len(records) == len(contents)
+    return merge("https://github.com/acme/engine/pull/12", records)
+
+
+def values(pull, field):
+    return [str(finding.value) for finding in pull.findings if finding.field == field]
+
+
+def inferred(pull):
+    return {finding.field for finding in pull.findings if finding.inferred}
+
+
+def timeline(pull):
+    return [f"{each.event.when} {describe_event(each.event)}".strip() for each in pull.happenings]
+
+
+def column(store, query, **parameters):
+    return sorted(next(iter(row.values())) for row in store.query(query, **parameters))
+
+
+def triples(store):
+    return sorted(store.to_rdflib().serialize(format="nt").splitlines())
