@@ -13,6 +13,7 @@ from extractors.tags import read_tags, without_html_comments
 Rule = Callable[[Record, Settings], Iterator[Fact]]
 
 _STATE_AFTER = {"merged": "merged", "closed": "closed", "reopened": "open"}
+_LANDED = re.compile(r"(?:Landed|Merged) (?:in|as)\s([0-9a-f]{7,40})\.?")
 _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
 
 
@@ -62,6 +63,13 @@ def _landed_commits(record: Record) -> list[Passage]:
             if squashed or (merge and merge[1] == number):
                 landed.append(passage)
     return landed
+
+
+def commit_from_landing_comment(record: Record, _: Settings) -> Iterator[Fact]:
+    if record.text("state") == "merged" and not record.fact("mergeCommit"):
+        for passage in record.passages:
+            if passage.role == "comment" and (found := _LANDED.fullmatch(passage.text)):
+                yield Fact("mergeCommit", found[1], passage.evidence.infer("a comment says only where it landed"))
 
 
 def head_from_events(record: Record, _: Settings) -> Iterator[Fact]:
@@ -141,6 +149,7 @@ RULES: list[Rule] = [
     stated_by_events,
     state_from_events,
     merged_if_forks_have_it,
+    commit_from_landing_comment,
     head_from_events,
     base_from_events,
     author_from_events,

@@ -52,8 +52,9 @@ def read_header(page: Page, hints: list[Sighting]) -> Header:
         *_commits_tab(page, top, stop),
     ):
         facts.setdefault(fact.field, fact)  # The sticky header says it all again.
-    addressed = any(fact.evidence.rule in ("window title", "address") for fact in facts.values())
-    return Header(list(facts.values()), stop, bool(merge_lines) or addressed or ("number" in facts and bool(anchors)))
+    titled = any(fact.evidence.rule == "window title" for fact in facts.values())
+    headed = bool(headings and anchors) and ("state" in facts or stop - headings[-1].stop <= 6)
+    return Header(list(facts.values()), stop, bool(merge_lines) or titled or headed)
 
 
 def _merge_lines(page: Page) -> list[Found]:

@@ -7,7 +7,7 @@ from extractors.data import load_table
 from extractors.page.text import Piece
 
 _SMALL_WORDS = frozenset(
-    "a an and are as at be by for from has in is not of on or related that the this to when which will with".split()  # noqa: SIM905
+    "a an and are as at be by for from has in is not of on or related that the this to via when which will with".split()  # noqa: SIM905
 )
 _COMPOUND = re.compile(r"\w[-_/:.=]+\w")
 

@@ -72,21 +72,34 @@ def without_quotes(page: Page, found: list[Found], reviewers: set[str]) -> list[
                 kept.append(item)
                 comment = None
             continue
+        if item.kind == "replied" and not _is_reply(item):
+            continue
         if not vouched:
             listed = item.kind == "reviewed" and str(item.actor).lower() in reviewers
             if item.first in closed or not _stands_alone(item):
                 continue
-            if comment and is_vouched(comment) and not (item.phrase.bare or listed or item.kind in COMMENT_HEADS):
+            if comment and not (item.phrase.bare or listed or item.kind in COMMENT_HEADS) and _is_inside(item, comment):
                 continue
         kept.append(item)
         comment = item if item.kind in COMMENT_HEADS else None
     return kept
 
 
+def _is_inside(item: Found, comment: Found) -> bool:
+    """Where a comment's head has an avatar or a link, so has every real event below it."""
+    above = item.page.pieces[max(comment.stop, item.first - 200) : item.first]
+    ended = any(piece.text.startswith(wording("after_comment")) for piece in above)
+    return not ended and comment.named and _is_shown_as_account(comment)
+
+
+def _is_reply(item: Found) -> bool:
+    """A name and a date are too little to go on: an event in unknown words may end like that."""
+    badged = any(is_badge(piece.text) for piece in item.page.pieces[item.stop : item.stop + 1])
+    return item.named and (badged or _has_avatar(item) or item.anchor.startswith(("discussion_r", "issuecomment")))
+
+
 def _stands_alone(item: Found) -> bool:
     """Whether the words alone are enough to believe it."""
-    if item.kind == "replied":
-        return any(is_badge(piece.text) for piece in item.page.pieces[item.stop : item.stop + 1])
     if "date" in item.slots or item.phrase.bare or item.kind == "review_text":
         return True
     return item.named and item.kind not in _NEED_A_DATE
@@ -120,14 +133,18 @@ def is_vouched(item: Found) -> bool:
     page = item.page
     if item.anchor or "bot" in item.slots or (item.kind == "reviewed" and _is_review_head(item)):
         return True
-    if not item.named:
-        return False
-    if page.pieces[page.index(item.match.start("actor"))].role == "name":
-        return True
-    login = item.slots["actor"]
-    return f"@{login} " in item.match[0][: item.match.start("actor") - item.match.start()] or (
-        avatar_above(page, item.first, login) is not None
-    )
+    if item.named:
+        return _is_shown_as_account(item)
+    return "people" in item.slots and page.pieces[page.index(item.match.start("people"))].role == "name"
+
+
+def _is_shown_as_account(item: Found) -> bool:
+    return item.page.pieces[item.page.index(item.match.start("actor"))].role == "name" or _has_avatar(item)
+
+
+def _has_avatar(item: Found) -> bool:
+    login, before = item.slots["actor"], item.page.text[item.match.start() : item.match.start("actor")]
+    return f"@{login} " in before or avatar_above(item.page, item.first, login) is not None
 
 
 def avatar_above(page: Page, index: int, login: str) -> int | None:

@@ -100,8 +100,21 @@ def _candidates(page: Page, start: int, limit: int) -> Iterator[Found]:
                 break
 
 
+def _is_linked_name(found: Found) -> bool:
+    """Where dates are links, names are too. A bare word above the verb is the end of a comment, such as "LGTM"."""
+    piece = found.page.pieces[found.page.index(found.match.start("actor"))]
+    return (
+        piece.role == "name"
+        or piece.text != found.slots["actor"]
+        or "bot" in found.slots
+        or found.slots["actor"] == "ghost"
+    )
+
+
 def _is_plausible(found: Found) -> bool:
     if not found.named and found.slots.get("actor", "AI") != "AI":
+        return False
+    if found.named and found.anchor and not _is_linked_name(found):
         return False
     if "links" in found.slots:  # With no "label" after them, only markup shows that these are labels.
         return found.page.pieces[found.page.index(found.match.start("links"))].role == "label"

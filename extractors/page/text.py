@@ -19,6 +19,8 @@ GLUE = "\v"
 Role = Literal["", "name", "label", "struck", "quoted"]
 
 _LINE_BREAK = re.compile("\r\n?|\n")
+_LABEL_LINK = re.compile(r"/labels/.|[=+ 0]label(?::|%3A)")
+_ACCOUNT_LINK = re.compile(r"(?:https://github\.com)?/(?:apps/|orgs/[\w-]+/teams/)?[\w-]+(?:\[bot\])?")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
 
@@ -32,6 +34,11 @@ class Piece(NamedTuple):
     role: Role = ""
     """What markup says it is. "quoted" is somebody's words, and never an event."""
     link: str = ""
+
+
+def link_role(target: str) -> Role:
+    """What a link's target says about its text."""
+    return "label" if _LABEL_LINK.search(target) else "name" if _ACCOUNT_LINK.fullmatch(target) else ""
 
 
 def tidy(text: str) -> str:

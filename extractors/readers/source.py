@@ -14,6 +14,7 @@ from extractors.errors import NotTextError, SourceError
 
 PAGE_LIMIT = 32 * 2**20
 """Characters in one page. The largest real pages, in HTML, have about a tenth of that."""
+TOO_LARGE = f"larger than the limit of {PAGE_LIMIT // 2**20} MB for one page"
 
 
 class Source:
@@ -36,7 +37,7 @@ class Source:
         with self.open() as stream:
             text = stream.read(PAGE_LIMIT + 1)
         if len(text) > PAGE_LIMIT:
-            raise SourceError(f"larger than the limit of {PAGE_LIMIT // 2**20} MB for one page")
+            raise SourceError(TOO_LARGE)
         return text
 
     @contextmanager

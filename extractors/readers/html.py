@@ -1,0 +1,206 @@
+"""Cut a saved HTML page into pieces: one for each element that holds text, as GitHub's wording is the same in all."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from extractors.clean import prose, quote
+from extractors.dates import parse_date
+from extractors.model import Evidence, Fact, Value
+from extractors.names import LOGIN, account
+from extractors.page import Cutting
+from extractors.page.text import LINE, Piece, Role, link_role, place, tidy
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
+
+_START = re.compile(
+    r"(?i)\s*+(?:<!--(?:(?!-->).){0,2000}+-->\s*+)*+<(?:!doctype html|html|head|body|meta|div|main)\b", re.DOTALL
+)
+_DOCUMENT_END = re.compile(r"(?i)(?<=</html>)(?=\s*+(?:<!doctype html|<html))")
+# The parser keeps no positions, so each run of text gets its line's number, between two private characters.
+_TEXT_START = re.compile(r""">\s*+(?=[^<])|(?:datetime|aria-label)=["']?+""")
+_LINE_MARK = re.compile("\ue000(\\d+)\ue001")
+
+_HIDDEN_TAGS = {
+    *("script", "style", "svg", "template", "noscript", "textarea", "select", "iframe", "footer", "-comment"),
+    *("dialog", "details-dialog", "details-menu", "modal-dialog", "action-menu", "markdown-toolbar", "command-palette"),
+}
+_HIDDEN_CLASSES = {
+    *("js-comment-update", "js-minimize-comment", "comment-reactions", "js-new-comment-form", "form-content"),
+    *("select-menu-modal", "dropdown-menu", "blob-wrapper", "js-comment-edit-history", "inline-comment-form"),
+    *(
+        "gh-header-edit",
+        "gh-header-actions",
+        "js-previewable-comment-form",
+        "js-inline-comment-form",
+        "commit-build-statuses",
+    ),
+}
+_BODIES = {"comment-body", "markdown-body", "markdown-format", "commit-desc", "commit-message"}
+_LABELS = {"IssueLabel", "hx_IssueLabel", "timeline-label", "label-color", "sidebar-labels-style"}
+_ONE_PIECE = {"commit-ref", "js-issue-title", "discussion-topic-title"}
+_TIMES = {"relative-time", "time", "time-ago", "local-time"}
+_BLOCKS = {"p", "div", "li", "br", "tr", "td", "pre", "blockquote", "summary", "h1", "h2", "h3", "h4", "h5", "h6"}
+_ANCHOR = re.compile(r"(?:event-|issuecomment-|pullrequestreview-|issue-|discussion_r)\d+")
+_EMBEDDED = {
+    "state": "state",
+    "author": "author",
+    "mergedBy": "mergedBy",
+    "createdTime": "created",
+    "mergedTime": "merged",
+    "closedTime": "closed",
+    "baseBranch": "baseBranch",
+    "headBranch": "headBranch",
+    "commitsCount": "commitCount",
+}
+
+
+class _Context(NamedTuple):
+    role: Role = ""
+    link: str = ""
+    anchor: str = ""
+    joined: bool = False
+    """Inline elements do not break the text here."""
+    among_reviewers: bool = False
+
+
+def fits(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def cut(text: str) -> Iterator[Cutting]:
+    from selectolax.lexbor import LexborHTMLParser
+
+    for document in _DOCUMENT_END.split(_mark_lines(text)):
+        tree = LexborHTMLParser(document)
+        cutter = _Cutter()
+        if tree.root:
+            cutter.walk(tree.root)
+        title = "".join(node.text() for node in tree.css("title")[:1])
+        scripts = tree.css('script[data-target="react-app.embeddedData"]')
+        yield Cutting(cutter.pieces, known=[fact for script in scripts for fact in _embedded(script.text(), title)])
+
+
+def _mark_lines(text: str) -> str:
+    text = text.replace("\ue000", "")
+    parts, done, line = [], 0, 1
+    for found in _TEXT_START.finditer(text):
+        line += text.count("\n", done, found.end())
+        parts += [text[done : found.end()], f"\ue000{line}\ue001"]
+        done = found.end()
+    return "".join([*parts, text[done:]])
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.words: list[str] = []
+        self.line = 1
+
+    def walk(self, root: "LexborNode") -> None:
+        """With a stack of its own, since pages may nest deeper than Python recurses."""
+        stack: list[tuple[LexborNode | None, _Context]] = [(root, _Context())]
+        while stack:
+            node, context = stack.pop()
+            if node is None:  # The end of an element that is set apart.
+                self._flush(context)
+            elif node.tag == "-text":
+                self.words.append(node.text_content or "")
+            elif inner := self._enter(node, context):
+                if not context.joined or node.tag in _BLOCKS:
+                    self._flush(context)
+                    stack.append((None, inner))
+                stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
+
+    def _enter(self, node: "LexborNode", context: _Context) -> _Context | None:
+        """The context of an element's children, or None if they are to be left out."""
+        tag = node.tag or ""
+        if tag in _HIDDEN_TAGS or tag.startswith(("-", "#", "!")):
+            return None
+        attributes = {name: value or "" for name, value in node.attributes.items()}
+        classes = set(attributes.get("class", "").split())
+        if context.role == "quoted":
+            return context
+        if classes & _HIDDEN_CLASSES or {"minimized-comment", "d-none"} <= classes:
+            return None
+        if tag == "tool-tip" and not context.among_reviewers:
+            return None
+        if _ANCHOR.fullmatch(attributes.get("id", "")):
+            context = context._replace(anchor=attributes["id"])
+        if tag in _TIMES and attributes.get("datetime"):
+            link = context.link if _ANCHOR.search(context.link) else f"#{context.anchor}"
+            self._add(attributes["datetime"], context, link)
+            return None
+        if context.among_reviewers and "tooltipped" in classes:
+            self._add(attributes.get("aria-label", ""), context, "")
+        return _inside(tag, classes, attributes.get("href", ""), context)
+
+    def _add(self, text: str, context: _Context, link: str) -> None:
+        self._flush(context)
+        self.words.append(text)
+        self._flush(_Context(link=link))
+
+    def _flush(self, context: _Context) -> None:
+        if not self.words:
+            return
+        text, self.words = "".join(self.words), []
+        marks = list(_LINE_MARK.finditer(text))
+        if words := tidy(_LINE_MARK.sub("", text)):
+            first = int(marks[0][1]) if marks else self.line
+            self.line = int(marks[-1][1]) + text.rstrip().count("\n", marks[-1].end()) if marks else self.line
+            self.pieces.append(Piece(words, first, self.line, LINE, context.role, context.link))
+
+
+def _inside(tag: str, classes: set[str], href: str, context: _Context) -> _Context:
+    if classes & _BODIES or tag == "pre":
+        return _Context("quoted", joined=True)
+    if context.joined:
+        return context
+    if classes & _LABELS or (href and link_role(href) == "label"):
+        return context._replace(role="label", joined=True)
+    if tag in ("del", "ins", "h1", "title") or classes & _ONE_PIECE:
+        return context._replace(role="struck" if tag == "del" else "", joined=True)
+    if href:
+        return context._replace(role="name" if "author" in classes else link_role(href), link=href)
+    return context._replace(among_reviewers=True) if "sidebar-assignee" in classes else context
+
+
+def _embedded(script: str, window_title: str) -> Iterator[Fact]:
+    """The React header's data. After in-page navigation it may be that of the page before."""
+    line = _LINE_MARK.search(script)
+    try:
+        pull = _find_pull(json.loads(_LINE_MARK.sub("", script)))
+    except (ValueError, RecursionError):
+        return  # The page's text says the same, less exactly.
+    if not line or not pull or not re.search(rf"Pull\s+Request\s+#{pull['number']}\b", window_title):
+        return
+    where = place(int(line[1]), int(line[1]) + script.rstrip().count("\n", line.end()))
+    for key, field in _EMBEDDED.items():
+        raw = pull.get(key)
+        raw = raw.get("login") if isinstance(raw, dict) else raw
+        if isinstance(raw, str | int) and (value := _value(field, raw)):
+            yield Fact(field, value, Evidence(where, quote(str(raw)), f"embedded data: {key}"))
+
+
+def _find_pull(data: Any) -> dict[str, Any] | None:
+    waiting = [data]
+    while waiting:
+        if isinstance(item := waiting.pop(), dict):
+            pull = item.get("pullRequest")
+            if isinstance(pull, dict) and type(pull.get("number")) is int and "state" in pull:
+                return pull
+            waiting += item.values()
+    return None
+
+
+def _value(field: str, raw: str | int) -> Value | None:
+    text = str(raw)
+    if field == "state":
+        return {"OPEN": "open", "DRAFT": "open", "QUEUED": "open", "MERGED": "merged", "CLOSED": "closed"}.get(text)
+    if field in ("author", "mergedBy"):
+        return account(text) if re.fullmatch(rf"{LOGIN}(?:\[bot\])?", text) else None
+    if field == "commitCount":
+        return raw if type(raw) is int else None
+    return parse_date(text) if field in ("created", "merged", "closed") else prose(text)

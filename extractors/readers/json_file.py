@@ -1,0 +1,30 @@
+"""A JSON file, each of whose objects is told apart by its content."""
+
+import re
+from collections.abc import Iterator
+
+from extractors.model import Note, Record
+from extractors.readers import crawl
+from extractors.readers.json_values import json_values
+from extractors.readers.source import Source
+
+# A page's title may start with a bracket too: "[GPU] Fix it".
+_START = re.compile(r'(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_LINES = re.compile(r'(?m)^\{"')
+
+
+def fits(source: Source) -> bool:
+    """Also where the first of some JSON Lines is broken."""
+    rest = source.start.partition("\n")[2]
+    return bool(_START.match(source.start)) or (rest.startswith('{"') and len(_LINES.findall(rest)) >= rest.count("\n"))
+
+
+def read(source: Source) -> Iterator[Record | Note]:
+    with source.open() as stream:
+        for item in json_values(stream):
+            if isinstance(item, Note):
+                yield item
+            elif isinstance(item.value, dict) and crawl.fits(item.value):
+                yield from crawl.read(source.name, item)
+            else:
+                yield crawl.OTHER_ROW

@@ -1,0 +1,102 @@
+"""Stream the objects of a JSON file: one, an array of them, JSON Lines, or several of these run together."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TextIO
+
+from extractors.errors import SourceError
+from extractors.model import Note
+from extractors.page.text import place
+
+RECORD_LIMIT = 64 * 2**20
+"""Characters in one object."""
+_CHUNK = 2**18
+_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*+")
+_DECODER = json.JSONDecoder()
+
+
+class Item(NamedTuple):
+    value: Any
+    first_line: int
+    last_line: int
+
+    @property
+    def place(self) -> str:
+        return place(self.first_line, self.last_line)
+
+
+def json_values(stream: TextIO) -> Iterator[Item | Note]:
+    """A broken object is reported, and reading goes on at the next line that starts one."""
+    reader = _Reader(stream)
+    while reader.find_value():
+        line = reader.line
+        try:
+            value = reader.decode()
+        except (ValueError, RecursionError) as error:
+            reason = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", str(error))
+            yield Note("failed", f"not valid JSON ({reason.removesuffix(' at')})", reader.broken_place(error))
+            reader.skip_object()
+        else:
+            yield Item(value, line, reader.line)
+    if reader.depth > 0:
+        raise SourceError("the JSON array never ends: the file is cut off")
+
+
+class _Reader:
+    """No token spans lines, so an error before the last line of the buffer is one in the file."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.buffer, self.at, self.line = stream, "", 0, 1
+        self.depth, self.indent = 0, ""
+
+    def find_value(self) -> bool:
+        while True:
+            between = _BETWEEN.match(self.buffer, self.at)
+            assert between
+            self.depth += between[0].count("[") - between[0].count("]")
+            if "\n" in between[0]:
+                self.indent = between[0].rpartition("\n")[2]
+            self._advance(between.end())
+            if self.at < len(self.buffer) or not self._fill():
+                return self.at < len(self.buffer)
+
+    def decode(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.buffer, self.at)
+            except json.JSONDecodeError as error:
+                if self.buffer.find("\n", error.pos) >= 0 or not self._fill():
+                    raise
+            else:
+                self._advance(end)
+                return value
+
+    def broken_place(self, error: Exception) -> str:
+        """In JSON Lines, a line that is cut short only shows as broken on the next."""
+        position = error.pos if isinstance(error, json.JSONDecodeError) else self.at
+        if self.buffer.find(f"\n{self.indent}{{", self.at, position + len(self.indent) + 2) >= 0:
+            position = self.at
+        return f"line {self.line + self.buffer.count(chr(10), self.at, min(position, len(self.buffer.rstrip())))}"
+
+    def skip_object(self) -> None:
+        mark = f"\n{self.indent}{{"
+        while (found := self.buffer.find(mark, self.at)) < 0:
+            self._advance(max(self.at, len(self.buffer) - len(mark)))
+            if not self._fill():
+                self._advance(len(self.buffer))
+                return
+        self._advance(found)
+
+    def _advance(self, to: int) -> None:
+        self.line += self.buffer.count("\n", self.at, to)
+        self.at = to
+
+    def _fill(self) -> bool:
+        kept = len(self.buffer) - self.at
+        if kept > RECORD_LIMIT:
+            raise SourceError(f"line {self.line} starts an object above the limit of {RECORD_LIMIT // 2**20} MB")
+        more = self.stream.read(max(_CHUNK, kept))
+        if more:
+            self.buffer, self.at = self.buffer[self.at :] + more, 0
+        return bool(more)
