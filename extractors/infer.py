@@ -37,12 +37,13 @@ def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 def state_from_events(record: Record, _: Settings) -> Iterator[Fact]:
     changes = [event for event in record.events if event.kind in _STATE_AFTER]
-    if changes and not record.fact("state"):
-        last = changes[-1]
-        evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
-        yield Fact("state", _STATE_AFTER[last.kind], evidence)
-    if changes and changes[-1].kind == "closed" and changes[-1].when and record.text("state") in ("closed", ""):
-        yield Fact("closed", changes[-1].when, changes[-1].evidence)
+    stated = next((fact.value for fact in record.facts if fact.field == "state" and not fact.evidence.inferred), "")
+    for last in changes[-1:]:
+        if not stated:
+            evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
+            yield Fact("state", _STATE_AFTER[last.kind], evidence)
+        if last.kind == "closed" and last.when and stated in ("closed", ""):
+            yield Fact("closed", last.when, last.evidence)
 
 
 def merged_if_forks_have_it(record: Record, _: Settings) -> Iterator[Fact]:

@@ -59,7 +59,10 @@ def test_wheel_works_outside_the_checkout(tmp_path):
     assert "Add scatter_nd op" in (tmp_path / "kg.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("arguments", ["score-pages pages/seeds --precision 1 --recall 1"])
+@pytest.mark.parametrize(
+    "arguments",
+    ["score-pages pages/seeds --precision 1 --recall 1", "score-pages pages --precision 0.99 --recall 0.96"],
+)
 def test_accuracy_holds_its_floor(shared, arguments):
     tool, *rest = arguments.split()
     env = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from extractors.model import Fact, Note, Record
 from extractors.page.boilerplate import has_any
 from extractors.page.header import Header, read_header
-from extractors.page.headings import conversations, has_timeline, headings_above
 from extractors.page.identity import Sighting
+from extractors.page.regions import is_vouched
+from extractors.page.splitting import later_pages
 from extractors.page.text import Page, Piece
 from extractors.page.timeline import Timeline
 
@@ -26,7 +27,6 @@ _ONLY_IN_PULL_REQUESTS = {
     "committed",
     "status",
 }
-_ABOVE_A_PAGE = re.compile(r"(?:[\w ]{1,20}: ?)?https://github\.com/\S+/pull/\d+\S*|.* · Pull Request #\d+ .* · GitHub")
 _LIST_ROW = re.compile(r"#\d+\s(?:opened\s.{1,40}\sby\s|by\s\S+\swas\s)", re.DOTALL)
 
 
@@ -42,10 +42,11 @@ class Cutting(NamedTuple):
 
 def read_pages(source: str, cutting: Cutting) -> Iterator[Record | Note]:
     whole = Page(cutting.pieces)
-    cuts = [] if cutting.known else _later_pages(whole)
+    cuts = [] if cutting.known else later_pages(whole)
     pages = [Page(whole.pieces[first:stop]) for first, stop in pairwise([0, *cuts, len(whole)])] if cuts else [whole]
     for page in pages:
-        yield from _read_page(source, page, read_header(page, list(cutting.hints)), cutting.known)
+        hints = list(cutting.hints) if page is pages[0] else []
+        yield from _read_page(source, page, read_header(page, hints), cutting.known)
 
 
 def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -> Iterator[Record | Note]:
@@ -57,43 +58,15 @@ def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -
     timeline = Timeline(page, header.stop)
     kinds = {item.kind for item in timeline.found}
     worded = header.certain or has_any(page.text, "of_pull_requests")
+    shown = any(item.kind in _ONLY_IN_PULL_REQUESTS and is_vouched(item) for item in timeline.found)
     number = head.fact("number")
     addressed = number is not None and number.evidence.rule != "heading"
     if number and (worded or kinds & _ONLY_IN_PULL_REQUESTS or (addressed and (kinds or head.fact("title")))):
         yield timeline.read(head)
         yield from timeline.unread()
-    elif not number and worded and (kinds or header.stop or "Add this suggestion" in page.text):
+    elif not number and ((worded and (kinds or header.stop or "Add this suggestion" in page.text)) or shown):
         yield Note("failed", NO_NUMBER)
     elif _LIST_ROW.search(page.text):
         yield Note("skipped", "a list of pull requests or issues, not the page of one")
     else:
         yield Note("skipped", 'not the page of a pull request: it has no "Title #N" above a conversation')
-
-
-def _later_pages(page: Page) -> list[int]:
-    """Where the second and later pages of a file start. Each has a heading or an address above its "Conversation"."""
-    cuts: list[int] = []
-    last, number = None, None
-    for anchor in conversations(page):
-        headings = headings_above(page, anchor)
-        if last is not None:
-            later = [heading for heading in headings if heading.first > last]
-            # The sticky header repeats the heading between the tab "Conversation" and the heading of that name.
-            repeat = later and later[0].number == number and anchor - last < 25 and not has_timeline(page, last, anchor)
-            top = _top_of_page(page, later[0].first if later else anchor, last)
-            if (later and not repeat) or (not later and top < anchor and anchor - last >= 25):
-                cuts.append(top)
-        last, number = anchor, headings[-1].number if headings else None
-    return cuts
-
-
-def _top_of_page(page: Page, heading: int, floor: int) -> int:
-    """Navigation stands above a heading. Left with the page before, it would pass for its description."""
-    top = heading
-    for index in range(heading - 1, max(floor, heading - 300), -1):
-        text = page.pieces[index].text
-        if text == "Skip to content" or (top - index <= 2 and _ABOVE_A_PAGE.fullmatch(text)):
-            top = index
-        elif text.endswith(("participants", "participant", "check back later.")):
-            break
-    return top

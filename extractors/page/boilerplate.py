@@ -20,11 +20,18 @@ def _run_of(*names: str) -> re.Pattern[str]:
 
 
 def is_badge(line: str) -> bool:
-    return bool(_run_of("badges").fullmatch(line))
+    return bool(_run_of("badges").fullmatch(line)) or _is_old_badge(line)
+
+
+def _is_old_badge(line: str) -> bool:
+    """Until 2017 a badge named the organisation: "acme member"."""
+    return line.endswith(" member") and line.count(" ") == 1
 
 
 def is_boilerplate(line: str) -> bool:
-    return line.startswith(wording("openings")) or bool(_run_of("words", "badges").fullmatch(line))
+    return (
+        line.startswith(wording("openings")) or bool(_run_of("words", "badges").fullmatch(line)) or _is_old_badge(line)
+    )
 
 
 def has_any(text: str, name: str) -> bool:

@@ -15,7 +15,8 @@ _PERSON = rf"(?:a\steam\b|(?!removed\s|unassigned\s)@?(?>{LOGIN}(?:/{PROJECT})?)
 _PEOPLE = rf"{_PERSON}(?:(?:\s?,\s?(?:and\s)?|\sand\s){_PERSON}){{0,200}}"
 _COMMIT = r"[0-9a-f]{7,40}"
 # The avatar's text comes first in many layouts: "@ada ada". A clipper may keep the badge "AI" and lose the login.
-ACTOR = rf"(?:(?:Hide details |View details )*@\S{{1,60}} )?@?(?P<actor>(?>{LOGIN}))(?P<bot>{_BOT}{{1,2}})?(?=\s)"
+_AVATAR = r"(?:Hide details |View details )*@\S{1,60} (?:(?:[A-Z]\S{0,30} ){1,3}(?=\S{1,40} [bB]ot\b))?"
+ACTOR = rf"(?:{_AVATAR})?@?(?P<actor>(?>{LOGIN}))(?P<bot>{_BOT}{{1,2}})?(?=\s)"
 # What follows the header when the crawler has dropped its branches.
 _NO_BRANCH = rf"(?!(?:{DATE}|Merged|Open|Closed|Draft|Conversation|Code|Compare|from)\s|[+−]\d|\S+\s(?:merged|wants)\s)"
 
@@ -43,9 +44,11 @@ SLOTS = {
     "previousBranch": _branch("previousBranch"),
     "repository": rf"(?P<repository>{REPOSITORY})",
     "reference": r"\S{0,140}#\d+",
+    "place": rf"(?:(?:{REPOSITORY}@)?{_COMMIT}|\S{{0,140}}#\d+)",
+    "app": r"[^\n]{1,60}?",
     "method": r"\(\w+\)",
     "milestone": r"(?P<milestone>.{1,200}?)",
-    "text": r"(?P<text>.{1,600}?)",
+    "text": rf"(?!{DATE}\n)(?P<text>.{{1,600}}?)",
     "labels": r"(?P<labels>.{1,2000}?)",
     "links": r"(?P<links>.{1,2000}?)",
 }
@@ -76,7 +79,7 @@ class Phrase:
     @cached_property
     def dated_regex(self) -> re.Pattern[str]:
         """The same with the date required, so that free text does not stop at its first line break."""
-        return _compile(self.pattern.replace("[{date}]", "{date}"), _END)
+        return _compile(re.sub(r"\[\{date\}\]$", "{date}", self.pattern), _END)
 
     @cached_property
     def free(self) -> bool:
@@ -97,7 +100,7 @@ def _compile(pattern: str, end: str) -> re.Pattern[str]:
             # A group name may stand only once, so a slot that is used again matches without capturing.
             slot = re.sub(r"\(\?P<\w+>", "(?:", SLOTS[name]) if name in used else SLOTS[name]
             used.add(name)
-            before = r"\s?+(?<![^\s,:])" if name in _SPACED else r"\s?+"
+            before = r"\s?+(?<![^\s,:])" if name in _SPACED and len(parts) > 1 else r"\s?+"
             parts.append(before + slot + (r"(?=\s|\.\s)" if name in FREE_TEXT else ""))
         else:
             parts.append(r"\s?" + re.escape(token).replace("’", "['’]"))

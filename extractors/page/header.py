@@ -7,7 +7,7 @@ from typing import NamedTuple
 from extractors.model import Fact
 from extractors.names import LOGIN
 from extractors.page.grammar import phrases
-from extractors.page.headings import REACH, STATES, conversations, first_heading, has_timeline, headings_above
+from extractors.page.headings import REACH, SIZE, STATES, conversations, first_heading, has_timeline, headings_above
 from extractors.page.identity import Sighting, read_identity
 from extractors.page.scan import Found
 from extractors.page.text import Page
@@ -27,7 +27,7 @@ class Header(NamedTuple):
 
 def read_header(page: Page, hints: list[Sighting]) -> Header:
     merge_lines = _merge_lines(page)
-    anchors = sorted([*(line.stop for line in merge_lines), *(index + 1 for index in conversations(page))])
+    anchors = sorted([*(line.stop for line in merge_lines), *(index + 1 for index in conversations(page)[:4])])
     if anchors:
         stop = anchors[0]
         for anchor in anchors:
@@ -48,12 +48,14 @@ def read_header(page: Page, hints: list[Sighting]) -> Header:
     for fact in (
         *read_identity(page, headings, top, hints),
         *(fact for line in merge_lines for fact in _merge_facts(line)),
+        *_opening(page, stop),
         *_state_badge(page, max(0, top - 4), stop),
         *_commits_tab(page, top, stop),
     ):
         facts.setdefault(fact.field, fact)  # The sticky header says it all again.
     titled = any(fact.evidence.rule == "window title" for fact in facts.values())
     headed = bool(headings and anchors) and ("state" in facts or stop - headings[-1].stop <= 6)
+    headed |= bool(headings and SIZE.match(page.text, page.starts[max(headings[-1].stop, stop)]))
     return Header(list(facts.values()), stop, bool(merge_lines) or titled or headed)
 
 
@@ -66,7 +68,7 @@ def _merge_lines(page: Page) -> list[Found]:
             break
         if page.pieces[index].role != "quoted":
             actor = _MERGE_ACTOR.search(page.text, max(0, verb.start() - 70), verb.start())
-            for phrase in phrases("header"):
+            for phrase in (phrase for phrase in phrases("header") if phrase.kind != "opening"):
                 if match := phrase.regex.match(page.text, actor.start(1) if actor else verb.start()):
                     lines.append(Found(page, phrase, match))
     return lines
@@ -83,6 +85,20 @@ def _merge_facts(line: Found) -> Iterator[Fact]:
             yield Fact("merged", line.when, evidence)
     slots = {"base": "baseBranch", "head": "headBranch", "base_repository": "repository", "base_owner": "owner"}
     yield from (Fact(field, line.slots[slot], evidence) for slot, field in slots.items() if slot in line.slots)
+
+
+def _opening(page: Page, stop: int) -> Iterator[Fact]:
+    """Clippers write a head of their own."""
+    at = page.text.find("opened this ", 0, page.starts[stop])
+    actor = _MERGE_ACTOR.search(page.text, max(0, at - 70), at) if at > 0 else None
+    for phrase in phrases("header"):
+        if actor and phrase.kind == "opening" and (match := phrase.regex.match(page.text, actor.start(1))):
+            line = Found(page, phrase, match)
+            yield from (
+                Fact(field, value, line.evidence)
+                for field, value in (("author", line.actor), ("created", line.when))
+                if value
+            )
 
 
 def _state_badge(page: Page, first: int, stop: int) -> Iterator[Fact]:

@@ -12,12 +12,17 @@ STATES = {"Open": "open", "Draft": "open", "Queued": "open", "Merged": "merged",
 REACH = 60
 """Pieces that the parts of one header may be apart."""
 
+SIZE = re.compile(r"(?<![^\n])\+[0-9,]{1,12}\s−[0-9,]{1,12}(?=\n)")
+"""The lines that a change adds and removes."""
+
 # The sticky header glues the merge line to the number.
 _HEADING = re.compile(
     rf"(?P<title>.{{0,400}}?) ?#(?P<number>{NUMBER})(?: Edit| Code|(?P<glued>\S* (?:merged|wants) .*))?"
 )
 _CONVERSATION = re.compile(r"Conversation(?: ?\d+(?: ?\(\d+\))?(?: Commits.*)?)?")
-_TIMELINE = re.compile(rf"(?:this pull request|was referenced|mentioned this|commented|closed this)\s{DATE}")
+_TIMELINE = re.compile(
+    rf"(?:this pull request|was referenced|mentioned this|commented|closed this|these changes|reviewed)\s{DATE}"
+)
 _NO_TITLE = ("#", "Insights", "requested your review", "· Pull Request", "github.com/")
 
 
@@ -38,10 +43,10 @@ def conversations(page: Page) -> list[int]:
     ]
 
 
-def headings_above(page: Page, anchor: int) -> list[Heading]:
+def headings_above(page: Page, anchor: int, floor: int = 0) -> list[Heading]:
     """The nearest heading above a piece and its repeats, from the top. Another number belongs to something else."""
     found: list[Heading] = []
-    for index in range(anchor, max(0, anchor - 2 * REACH) - 1, -1):
+    for index in range(anchor, max(floor, anchor - 2 * REACH) - 1, -1):
         if heading := _heading_at(page, index):
             if found and heading.number != found[0].number:
                 if not (found[0].glued and str(found[0].number).startswith(str(heading.number))):

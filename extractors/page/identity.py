@@ -102,7 +102,7 @@ def _source_lines(page: Page) -> Iterator[Sighting]:
 def _navigation(page: Page, top: int) -> list[Fact]:
     above = page.text[max(0, page.starts[top] - 20_000) : page.starts[top]]
     offset = page.starts[top] - len(above)
-    for pattern in _NAVIGATION if "/" in above else ():
+    for pattern in _NAVIGATION if above else ():
         if found := re.search(pattern, above):
             evidence = page.evidence(offset + found.start(), offset + found.end(), "navigation")
             return [Fact("repository", f"{found['owner']}/{found['name']}", evidence)]

@@ -148,14 +148,15 @@ def _has_avatar(item: Found) -> bool:
 
 
 def avatar_above(page: Page, index: int, login: str) -> int | None:
-    """The piece with this login's avatar, if only boilerplate stands between it and a piece."""
+    """The first piece with this login's avatar, if only boilerplate stands between it and a piece."""
+    avatar = None
     for above in range(index - 1, max(-1, index - 30), -1):
         text = page.pieces[above].text
         if text.removeprefix("@").removesuffix("[bot]") == login or (text.startswith(f"@{login} ") and len(text) < 80):
-            return above
-        if not is_boilerplate(text):
+            avatar = above
+        elif not is_boilerplate(text):
             break
-    return None
+    return avatar
 
 
 def nameplates(page: Page, first: int, stop: int) -> Iterator[tuple[int, str]]:

@@ -68,7 +68,7 @@ def scan(page: Page, first: int = 0) -> list[Found]:
         if page.pieces[index].role == "quoted":
             limit = page.starts[index]
             continue
-        best = max(_candidates(page, page.starts[index], limit), key=_rank, default=None)
+        best = max(_candidates(page, page.starts[index], limit, found), key=_rank, default=None)
         if best is None:
             continue
         covered = len(found)
@@ -87,17 +87,34 @@ def _rank(found: Found) -> tuple[int, int]:
     return len(found.match[0]) - free, len(found.match[0])
 
 
-def _candidates(page: Page, start: int, limit: int) -> Iterator[Found]:
+def _candidates(page: Page, start: int, limit: int, later: list[Found]) -> Iterator[Found]:
     table, text = phrases_by_verb(), page.text
     word = VERB.match(text, start, limit)
     tried = table.get(word[0], []) if word else []
     if lead := _LEAD.match(text, start, limit) or _TEAM_LEAD.match(text, start, limit):
         tried = tried + table.get(lead["verb"] or "{date}", [])
     for phrase in tried:
+        if phrase.free and not _may_end(page, phrase, start, limit):
+            continue
+        end = min(limit, _next_dated(phrase, later, limit)) if phrase.free else limit
         for regex in (phrase.dated_regex, phrase.regex) if phrase.free else (phrase.regex,):
-            if (match := regex.match(text, start, limit)) and _is_plausible(found := Found(page, phrase, match)):
+            if (match := regex.match(text, start, end)) and _is_plausible(found := Found(page, phrase, match)):
                 yield found
                 break
+
+
+def _may_end(page: Page, phrase: Phrase, start: int, limit: int) -> bool:
+    """A quick look ahead, which spares the pattern a slow search through text that has no labels."""
+    if "{links}" in phrase.pattern:
+        index = page.index(start)
+        return any(piece.role == "label" for piece in page.pieces[index : index + 8])
+    return "{labels}" not in phrase.pattern or page.text.find("label", start, min(limit, start + 2200)) >= 0
+
+
+def _next_dated(phrase: Phrase, later: list[Found], limit: int) -> int:
+    """Free text also ends at an event that does not start with its actor, other than this one's own tail."""
+    others = (found for found in later[:-4:-1] if found.kind not in (phrase.kind, "replied", "unlabelled"))
+    return next((found.match.start() for found in others if "date" in found.slots), limit)
 
 
 def _is_linked_name(found: Found) -> bool:
@@ -116,6 +133,5 @@ def _is_plausible(found: Found) -> bool:
         return False
     if found.named and found.anchor and not _is_linked_name(found):
         return False
-    if "links" in found.slots:  # With no "label" after them, only markup shows that these are labels.
-        return found.page.pieces[found.page.index(found.match.start("links"))].role == "label"
-    return True
+    # With no "label" after them, only markup shows that these are labels.
+    return "links" not in found.slots or found.page.pieces[found.page.index(found.match.start("links"))].role == "label"

@@ -19,26 +19,25 @@ _WORD = re.compile(r"(?<!\S)\S")
 
 
 def find_sections(page: Page, first: int, stop: int) -> Sections:
-    """The last run of the sidebar's headings in their order. One such heading alone may be a description's."""
-    order = wording("sidebar")
+    """The last run of the sidebar's headings. One such heading alone may be a description's."""
     sections: Sections = {}
-    end, rank, closed = stop, len(order), False
+    end, closed = stop, False
     for index in reversed(range(first, stop)):
         piece = page.pieces[index]
         if piece.role == "quoted":
             continue
-        if piece.text in order:
-            fits = order.index(piece.text) <= rank and not has_timeline(page, index, end)
-            if not fits and _is_sidebar(sections, closed):
+        if piece.text in wording("sidebar"):
+            seen = sections.get(piece.text)
+            if seen is not None and seen.start == index + 2:  # "Projects" is also the title of its own menu.
+                sections[piece.text] = range(index + 1, seen.stop)
+            elif seen is None and not has_timeline(page, index, end):
+                sections[piece.text] = range(index + 1, end)
+            elif _is_sidebar(sections, closed):
                 break
-            if not fits:
-                sections, rank, closed = {}, len(order), False
-            elif piece.text in sections:  # "Projects" is also the title of its own menu.
-                sections[piece.text] = range(index + 1, sections[piece.text].stop)
             else:
-                sections[piece.text], rank = range(index + 1, end), order.index(piece.text)
+                sections, closed = {}, False
             end = index
-        elif rank > order.index("Milestone") and _follows_sidebar(piece.text):
+        elif _follows_sidebar(piece.text) and not sections.keys() & {"Reviewers", "Assignees", "Labels"}:
             end, closed = index, True
     return sections if _is_sidebar(sections, closed) else {}
 
@@ -69,9 +68,19 @@ def reviewer_events(page: Page, sections: Sections) -> Iterator[Event]:
         for phrase in phrases("sidebar") if word.start() >= done else ():
             if match := phrase.regex.match(page.text, word.start(), end):
                 found, done = Found(page, phrase, match), match.end()
+                if found.kind == "status":
+                    continue
                 if found.named:
                     yield Event(found.kind, found.evidence, found.actor, details=phrase.details)
                 yield from (Event(found.kind, found.evidence, target=person) for person in found.people())
+
+
+def signs_of_being_open(page: Page, sections: Sections) -> Iterator[Fact]:
+    section = sections.get("Reviewers", range(0))
+    for phrase in (phrase for phrase in phrases("sidebar") if phrase.kind == "status"):
+        if match := phrase.regex.search(page.text, page.starts[section.start], page.starts[section.stop]):
+            evidence = page.evidence(match.end() - len(match[0].lstrip()), match.end(), "")
+            yield Fact("state", "open", evidence.infer("the sidebar says what a merge still needs"))
 
 
 def assignees(page: Page, section: range) -> list[Fact]:

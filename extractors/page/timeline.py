@@ -43,9 +43,12 @@ class Timeline:
 
     def read(self, header: Record) -> Record:
         """The header's record, with all that the rest of the page adds."""
-        author = header.fact("author")
-        opening = self._opening(author.value if author and isinstance(author.value, Person) else None)
+        author = next(
+            (fact.value for fact in header.facts if fact.field == "author" and isinstance(fact.value, Person)), None
+        )
+        opening = self._opening(author)
         events = to_events([item for item in self.found if item is not opening], header.text("title"))
+        events = self._credit_author(events, author) if author else events
         facts = [*header.facts, *self._opening_facts(opening), *self._merge_box(), *self._authors()]
         if opening and opening.when:
             events.insert(0, Event("opened", opening.evidence, opening.actor, opening.when))
@@ -100,7 +103,7 @@ class Timeline:
         others = [
             text for text in above if text.startswith("No description") or (" " in text and not is_boilerplate(text))
         ]
-        return head if not others or self.sections.get("Reviewers", range(head.first, 0)).start < head.first else None
+        return head if not others or any(heading < head.first for heading in self.headings) else None
 
     def _opening_facts(self, opening: Found | None) -> Iterator[Fact]:
         if opening and opening.actor and not opening.when:  # With a date, it is an event.
@@ -110,7 +113,18 @@ class Timeline:
             yield Fact("author", author, evidence.infer("the avatar above the description"))
 
     def _has_author_badge(self, head: Found) -> bool:
-        return head.named and regions.has_author_badge(self.page, range(head.first, head.stop), head.slots["actor"])
+        return regions.has_author_badge(self.page, range(head.first, head.stop), head.slots.get("actor", ""))
+
+    def _credit_author(self, events: list[Event], author: Person) -> list[Event]:
+        """A comment that has lost its writer's name may have kept the badge "Author"."""
+        heads = (item for item in self.found if item.kind == "commented" and not item.named)
+        badged = {item.evidence for item in heads if self._has_author_badge(item)}
+        return [
+            replace(event, actor=author, evidence=event.evidence.infer('the badge "Author" beside it'))
+            if event.evidence in badged
+            else event
+            for event in events
+        ]
 
     def _authors(self) -> Iterator[Fact]:
         for item in self.found:
@@ -130,7 +144,8 @@ class Timeline:
 
     def _sidebar_facts(self) -> Iterator[Fact]:
         page = self.page
-        if (section := self.sections.get("Assignees")) is not None:
+        yield from sidebar.signs_of_being_open(page, self.sections)
+        if (section := self.sections.get("Assignees", self.sections.get("Assignee"))) is not None:
             yield from sidebar.assignees(page, section)
         if (section := self.sections.get("Labels")) is not None:
             pieces = [page.pieces[index] for index in sidebar.entries(page, section)]

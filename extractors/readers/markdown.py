@@ -71,8 +71,10 @@ class _Cutter:
         elif token["target"] is not None:
             self._flush()
             self._link(token)
+        elif token["literal"]:  # Extractors lose the space before a code span.
+            self.words.append(" " * self.words[-1][-1:].isalnum() + token["literal"])
         else:
-            self.words.append(token["escaped"] or token["literal"] or "")
+            self.words.append(token["escaped"] or "")
 
     def _fence(self, code: str) -> None:
         self._end_line()
@@ -108,7 +110,7 @@ class _Cutter:
         if text[:1].isspace():
             self._widen(CELL)
         if words := tidy(text):
-            end = CELL if text[-1].isspace() or role == "name" and not link else GLUE
+            end = CELL if text[-1].isspace() or (role == "name" and not link) else GLUE
             self.pieces.append(Piece(words, first, self.line, end, "quoted" if self.quoted else role, link))
 
     def _widen(self, end: str) -> None:

@@ -1,0 +1,49 @@
+"""Find where the second and later pages of a file start."""
+
+import re
+
+from extractors.page.headings import SIZE, Heading, conversations, has_timeline, headings_above
+from extractors.page.text import Page
+
+_ABOVE_A_PAGE = re.compile(
+    r"(?:[\w ]{1,20}: ?)?https://github\.com/\S+/pull/([0-9]{1,9})\S*|.{1,400} · Pull Request #([0-9]{1,9}) .{1,200}"
+)
+_FOOTER = ("participants", "participant", "check back later.")
+
+
+def later_pages(page: Page) -> list[int]:
+    """A page starts above its "Conversation", or above the size of its change, whichever it has kept."""
+    sizes = [page.index(found.start()) for found in SIZE.finditer(page.text)] if "−" in page.text else []
+    anchors = sorted({*conversations(page), *(index for index in sizes if page.pieces[index].role != "quoted")})
+    cuts: list[int] = []
+    last, number = 0, None
+    for position, anchor in enumerate(anchors):
+        headings = headings_above(page, anchor, last)
+        if position and (top := _new_page(page, headings, anchor, last, number)):
+            cuts.append(top)
+        last, number = anchor, headings[0].number if headings else number
+    return cuts
+
+
+def _new_page(page: Page, headings: list[Heading], anchor: int, last: int, number: int | None) -> int | None:
+    apart = has_timeline(page, last, anchor) or any(piece.text.endswith(_FOOTER) for piece in page.pieces[last:anchor])
+    if headings:
+        # The sticky header repeats the heading, and may glue digits to its number.
+        repeat = not apart and (number is None or str(headings[-1].number).startswith(str(number)))
+        return None if repeat else _top(page, headings[0].first, last, number)
+    top = _top(page, anchor, last, number)
+    return top if apart and top < anchor else None
+
+
+def _top(page: Page, heading: int, floor: int, number_before: int | None) -> int:
+    """Navigation stands above a heading. Left with the page before, it would pass for its description."""
+    top = heading
+    for index in range(heading - 1, max(floor, heading - 300), -1):
+        text = page.pieces[index].text
+        address = _ABOVE_A_PAGE.fullmatch(text) if top - index <= 2 else None
+        # A window title may as well be the last line of the page before.
+        if text == "Skip to content" or (address and int(address[1] or address[2]) != number_before):
+            top = index
+        elif text.endswith(_FOOTER):
+            break
+    return top

@@ -1,0 +1,134 @@
+"""Feed damaged pages to the readers and on to the triples: python tests/fuzz.py SECONDS [MORE FILES TO START FROM]
+
+Each input that raises an unexpected error, or takes long, is saved as build/fuzz/SEED.
+"""
+
+import contextlib
+import json
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+import pyoxigraph
+
+from extractors import readers
+from extractors.errors import SourceError
+from extractors.infer import complete
+from extractors.model import Record
+from extractors.operators import find_operators
+from extractors.operators.catalogue import Catalogue
+from extractors.page.grammar import phrases
+from extractors.readers.source import Source
+from extractors.settings import load_settings
+from kg.ingest.merge import merge
+from kg.ingest.resolve import identify, resolve
+from kg.store.triples import Description, lines
+
+ROOT = Path(__file__).parent.parent
+FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/pages").iterdir())]
+CORPUS = [path.read_text(encoding="utf-8") for path in FILES]
+SETTINGS, CATALOGUE = load_settings(), Catalogue()
+BITS = [
+    *(
+        "\n",
+        "|",
+        "\n|\n",
+        "#",
+        " #12",
+        "#0",
+        "@",
+        "[",
+        "]",
+        "](",
+        ")",
+        "**",
+        "~~",
+        "`",
+        "```\n",
+        "---\n",
+        "> ",
+        "<",
+        ">",
+    ),
+    *(
+        "</div>",
+        "<pre>",
+        "&#xD800;",
+        "&#0;",
+        "\x1b",
+        "\u2028",
+        "\ue000",
+        "\ue001",
+        "٣",
+        "²",
+        "9" * 30,
+        ",",
+        '"',
+        "{",
+        "\\",
+    ),
+    *("\nConversation\n", "\nLabels\n", "\nReviewers\n", "\nAssignees\n", "\nAuthor\n", "\nMerged\n", "Feb 30, 0000"),
+    *("0001-01-01T00:00:00+14:00", "Dec 31, 9999", "Jan 1, 0001", "ghost", "null", "[]", "{}", "-1", "1e999"),
+    *(f"\n{phrase.example}\n" for phrase in phrases()),
+]
+
+
+def mutate(dice, text):
+    for _ in range(dice.randint(1, 8)):
+        at = dice.randint(0, len(text))
+        to = min(len(text), at + dice.choice([0, 0, 1, 5, 40, 400]))
+        other = dice.choice(CORPUS)
+        start = dice.randrange(len(other))
+        patch = dice.choice(["", dice.choice(BITS), dice.choice(BITS), text[at:to] * 3, other[start : start + 300]])
+        text = text[:at] + patch + text[to:]
+    if dice.random() < 0.1:
+        text = re.sub(r"\s+", dice.choice([" ", "\n", "\t", ""]), text)
+    if dice.random() < 0.1:
+        text = json.dumps({"text": text + dice.choice(["", "\ud800"])})
+    return text.encode(dice.choice(["utf-8"] * 9 + ["utf-16"]))[: dice.choice([None] * 9 + [dice.randint(0, 999)])]
+
+
+def read_all(content):
+    """How many triples each pull request in the content gives. They must be valid N-Triples."""
+    counts = []
+    with tempfile.NamedTemporaryFile() as file, contextlib.suppress(SourceError):
+        file.write(content)
+        file.flush()
+        for item in readers.read(Source(Path(file.name), "page")):
+            if isinstance(item, Record):
+                record = complete(item, SETTINGS)
+                record = record.plus(list(find_operators(record, CATALOGUE)))
+                [iri] = resolve(int(record.text("number")), [identify(record)]).values()
+                description = Description(merge(iri, [record, record]), SETTINGS, CATALOGUE)
+                text = lines([*description.own, *description.claims]).encode()
+                counts.append(len(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES))))
+    return counts
+
+
+def main(seconds, *paths):
+    corpus = CORPUS + [Path(path).read_text(encoding="utf-8") for path in paths]
+    end, runs, faults = time.monotonic() + float(seconds), 0, 0
+    read_all(corpus[0].encode())  # Loading spaCy would pass for a slow input.
+    while (start := time.monotonic()) < end:
+        seed = random.getrandbits(48)
+        dice = random.Random(seed)
+        content = mutate(dice, dice.choice(corpus))
+        try:
+            read_all(content)
+            assert time.monotonic() - start < 3, "too slow"
+        except Exception:
+            faults += 1
+            (ROOT / "build/fuzz").mkdir(parents=True, exist_ok=True)
+            (ROOT / f"build/fuzz/{seed}").write_bytes(content)
+            print(seed, *traceback.format_exc().splitlines()[-4:], sep="\n")
+        runs += 1
+    print(f"{runs} inputs, {faults} faults")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
