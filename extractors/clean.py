@@ -5,7 +5,8 @@ import re
 QUOTE_LENGTH = 240
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_DOMAIN = re.compile(r"@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}\.[A-Za-z]{2,24}\b")
+# Between angle brackets, a machine's bare name is a domain too: <root@localhost>.
+_DOMAIN = re.compile(r"@(?:[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[A-Za-z]{2,24}\b|[\w.()-]{1,100}(?=>))", re.ASCII)
 _MAILBOX = re.compile(r"[A-Za-z0-9._%+-]+(?:\[bot\])?\Z")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from extractors.clean import title_key
 from extractors.locate import infer_repository
 from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
-from extractors.names import signer
+from extractors.names import NUMBER, REPOSITORY, signer
 from extractors.settings import Settings
 from extractors.tags import read_tags, without_html_comments
 
@@ -14,6 +14,13 @@ Rule = Callable[[Record, Settings], Iterator[Fact]]
 
 _STATE_AFTER = {"merged": "merged", "closed": "closed", "reopened": "open"}
 _LANDED = re.compile(r"(?:Landed|Merged) (?:in|as)\s([0-9a-f]{7,40})\.?")
+_BOT_MERGED = re.compile(
+    r"Pull request successfully merged into|(?:@\S+ merged this pull request|This pull request has been merged) in "
+)
+_REVERT_TITLE = re.compile(
+    rf'(?:\[[^\]]*\] *)*Revert(?: ".*\(#({NUMBER})\)"|s? (?:PR ?)?#({NUMBER})\b.*)', re.IGNORECASE
+)
+_REVERT_TEXT = re.compile(rf"(?m)^Reverts ({REPOSITORY})?#({NUMBER})\b")
 _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
 
 
@@ -89,7 +96,7 @@ def base_from_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 def author_from_events(record: Record, settings: Settings) -> Iterator[Fact]:
     """The one person who does what authors do. Maintainers push too, so reviewers and the merger are ruled out."""
-    if record.fact("author"):
+    if record.fact("author") or record.fact("updated"):  # An export that names no author has a deleted one.
         return
     reviewers = {event.actor for event in record.events if event.kind == "reviewed"}
     merger = record.fact("mergedBy")
@@ -112,18 +119,34 @@ def author_from_events(record: Record, settings: Settings) -> Iterator[Fact]:
             return
 
 
-def replayed_labels_and_assignees(record: Record, _: Settings) -> Iterator[Fact]:
-    """Without a sidebar, what was added and not taken away. Hidden events might have taken it away."""
-    for field, added, removed in (("label", "labelled", "unlabelled"), ("assignee", "assigned", "unassigned")):
-        if record.fact(field) or record.fact("incomplete"):
-            continue
-        kept: dict[Value, Evidence] = {}
-        for event in record.events:
-            if event.kind in (added, removed) and (value := event.target or event.details.get("label")):
-                kept[value] = event.evidence
-                if event.kind == removed:
-                    del kept[value]
-        yield from (Fact(field, value, seen.infer("added and not removed")) for value, seen in kept.items())
+def merged_by_a_bot(record: Record, settings: Settings) -> Iterator[Fact]:
+    """A bot that lands a change by pushing it leaves GitHub calling the pull request closed."""
+    if record.text("state") != "closed":
+        return
+    signs = [
+        fact.evidence
+        for fact in record.facts
+        if fact.field == "title" and str(fact.value).startswith("[Merged by Bors]")
+    ]
+    signs += [fact.evidence for fact in record.facts if fact.field == "label" and fact.value == "Merged"]
+    signs += [
+        p.evidence for p in record.passages if p.author and settings.is_bot(p.author) and _BOT_MERGED.match(p.text)
+    ]
+    for sign in signs[:1]:
+        yield Fact("state", "merged", sign.infer("a merge bot landed it"))
+        if closed := record.fact("closed"):
+            yield Fact("merged", closed.value, closed.evidence.infer("the merge bot closed it on landing it"))
+
+
+def reverts(record: Record, _: Settings) -> Iterator[Fact]:
+    """From the title and the description that GitHub's button writes."""
+    title = record.fact("title")
+    if title and (found := _REVERT_TITLE.fullmatch(str(title.value))):
+        yield Fact("reverts", int(found[1] or found[2]), title.evidence)
+    for passage in record.passages:
+        found = _REVERT_TEXT.search(passage.text) if passage.role == "description" else None
+        if found and (found[1] or "").lower() in ("", record.text("repository").lower()):
+            yield Fact("reverts", int(found[2]), Evidence(passage.evidence.place, found[0], "description"))
 
 
 def co_authors(record: Record, _: Settings) -> Iterator[Fact]:
@@ -154,7 +177,8 @@ RULES: list[Rule] = [
     head_from_events,
     base_from_events,
     author_from_events,
-    replayed_labels_and_assignees,
+    merged_by_a_bot,
+    reverts,
     co_authors,
     description,
     infer_repository,

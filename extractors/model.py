@@ -12,7 +12,7 @@ class Evidence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
     """Why a fact is believed."""
 
     place: str
-    """Where in the source: "line 3" or "lines 3-5"."""
+    """Where in the source: "lines 3-5", a JSON pointer, or "commit 1a2b3c4d5e"."""
     quote: str
     rule: str
     inferred: bool = False
@@ -28,7 +28,7 @@ class Person(Struct, frozen=True, array_like=True, omit_defaults=True, order=Tru
     login: str = ""
     name: str = ""
     address: str = ""
-    """A digest of the e-mail address: enough to compare, and nothing to leak."""
+    """A digest of the e-mail address, which is enough to compare it, or `id:` and GitHub's id from a noreply one."""
     bot: bool = False
 
     def __str__(self) -> str:
@@ -43,6 +43,7 @@ class Fact(Struct, frozen=True, array_like=True, gc=False):
 
     `created`, `merged`, `closed` and `updated` hold a day (2022-03-25) or a UTC instant (2022-03-25T10:00:00Z).
     An empty `label` or `assignee` says that there is none, which is more than not knowing.
+    Some fields only serve to merge records: `host`, `owner`, `formerRepository`, `incomplete` and a commit's `rank`.
     """
 
     field: str

@@ -9,7 +9,7 @@ from extractors.errors import KgError
 from extractors.model import Person
 from extractors.names import REPOSITORY
 
-USER_FILES = ("projects.txt", "bots.txt")
+USER_FILES = ("projects.txt", "bots.txt", "people.txt")
 
 
 @dataclass(frozen=True)

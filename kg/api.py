@@ -42,10 +42,16 @@ class Store:
         return f"kg.open({str(self.path)!r})"
 
     def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None) -> Report:
-        """Read files and folders. A source that fails raises nothing: see the report's `failed`."""
+        """Read files, folders and git clones. A source that fails raises nothing: see the report's `failed`."""
         from kg.ingest.run import ingest
 
         return ingest(self.path, paths, repo)
+
+    def sync(self, repository: str) -> Report:
+        """Read what is new from the GitHub API. The report's `read` counts pull requests."""
+        from kg.github.sync import sync
+
+        return sync(self.path, repository)
 
     def forget(self, *paths: str | os.PathLike[str]) -> list[str]:
         """Take out the sources at or under these paths, and return their names."""

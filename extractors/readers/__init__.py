@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from extractors.model import Note, Record
-from extractors.readers import json_file, saved_page
+from extractors.readers import gh_text, json_file, saved_page
 from extractors.readers.source import Source
 
-READERS = [json_file, saved_page]
+READERS = [json_file, gh_text, saved_page]
 
 
 def read(source: Source) -> Iterator[Record | Note]:

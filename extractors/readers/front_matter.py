@@ -18,7 +18,8 @@ def split_front_matter(text: str) -> tuple[list[Sighting], str]:
     found = _FRONT_MATTER.match(text)
     if not found:
         return [], text
-    titles, addresses = [], []
+    titles: list[Sighting] = []
+    addresses = []
     for entry in _ENTRY.finditer(found[0]):
         first = found[0].count("\n", 0, entry.start()) + 1
         last = first + entry[0].count("\n")

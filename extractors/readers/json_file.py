@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from extractors.exports import Export
+from extractors.exports.node import Node
 from extractors.model import Note, Record
 from extractors.readers import crawl
 from extractors.readers.json_values import json_values
@@ -20,11 +22,13 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record | Note]:
+    export = Export(source.name)
     with source.open() as stream:
         for item in json_values(stream):
             if isinstance(item, Note):
                 yield item
-            elif isinstance(item.value, dict) and crawl.fits(item.value):
+            elif crawl.fits(item.value):
                 yield from crawl.read(source.name, item)
             else:
-                yield crawl.OTHER_ROW
+                yield from export.read(Node(item.value, item.pointer))
+    yield from export.finish()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple, TextIO
 
 from extractors.errors import SourceError
@@ -17,9 +18,16 @@ _DECODER = json.JSONDecoder()
 
 
 class Item(NamedTuple):
-    value: Any
+    value: dict[str, Any]
     first_line: int
     last_line: int
+    position: int | None
+    """In the file's array, or arrays. None where it stands alone."""
+
+    @property
+    def pointer(self) -> str:
+        """What the JSON pointer of one of its fields starts with."""
+        return f"line {self.first_line}, " if self.position is None else f"/{self.position}"
 
     @property
     def place(self) -> str:
@@ -29,7 +37,9 @@ class Item(NamedTuple):
 def json_values(stream: TextIO) -> Iterator[Item | Note]:
     """A broken object is reported, and reading goes on at the next line that starts one."""
     reader = _Reader(stream)
-    while reader.find_value():
+    for position in count():
+        if not reader.find_value():
+            break
         line = reader.line
         try:
             value = reader.decode()
@@ -38,7 +48,11 @@ def json_values(stream: TextIO) -> Iterator[Item | Note]:
             yield Note("failed", f"not valid JSON ({reason.removesuffix(' at')})", reader.broken_place(error))
             reader.skip_object()
         else:
-            yield Item(value, line, reader.line)
+            if not isinstance(value, dict):  # A broken line may start with something that parses, such as a number.
+                yield Note("passed" if reader.depth > 0 else "failed", "not a JSON object", f"line {line}")
+                reader.skip_object()
+                continue
+            yield Item(value, line, reader.line, position if reader.depth > 0 else None)
     if reader.depth > 0:
         raise SourceError("the JSON array never ends: the file is cut off")
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 else:
     Network = nx.MultiDiGraph
 
-_LEFT_OUT = ("review", "event", "source", "inferred", "description")
+_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file")
 _LISTS = ("label", "tag", "framework")
 
 
@@ -46,7 +46,7 @@ def _add(network: Network, snapshot: Snapshot, iri: str, chosen: set[str]) -> li
     for name, value in sorted(values, key=str):
         if name in _LEFT_OUT:
             continue
-        if isinstance(value, ox.NamedNode) and (value.value in chosen or snapshot.kind(value.value) != "PullRequest"):
+        if isinstance(value, ox.NamedNode) and (value.value in chosen or name != "reverts"):
             network.add_edge(iri, value.value, key=name, relation=name, inferred=name in inferred)
             targets.append(value.value)
         elif isinstance(value, ox.Literal) and name in _LISTS:  # GraphML has no lists.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from extractors.model import Evidence
 from kg.ingest.pull import Citation, Finding, Pull
 from kg.store import iris
 from kg.store.snapshot import Snapshot
@@ -22,6 +23,7 @@ WORDS = {
     "operator": ("operator", "subject of"),
     "mentionsOperator": ("mentions", "mentioned in"),
     "referencedFrom": ("referenced from", "references"),
+    "reverts": ("reverts", "reverted by"),
     "baseBranch": ("base branch", ""),
     "headBranch": ("head branch", ""),
     "mergeCommit": ("merge commit", ""),
@@ -42,7 +44,7 @@ class Line(NamedTuple):
 def describe(snapshot: Snapshot, iri: str, *, why: bool) -> list[Line]:
     if snapshot.kind(iri) == "PullRequest":
         return list(pull_lines(snapshot.pull(iri)))
-    return [*own_lines(snapshot, iri), *_pulls_that_name(snapshot, iri, why)]
+    return [*own_lines(snapshot, iri), *_joins(snapshot, iri), *_pulls_that_name(snapshot, iri, why)]
 
 
 def pull_lines(pull: Pull) -> Iterator[Line]:
@@ -59,6 +61,7 @@ def pull_lines(pull: Pull) -> Iterator[Line]:
 
 def _line(finding: Finding, pull: Pull, status: str) -> Line:
     value = ("yes" if finding.value else "no") if isinstance(finding.value, bool) else str(finding.value)
+    value = f"#{value}" if finding.field == "reverts" else value
     name = WORDS.get(finding.field, (finding.field,))[0]
     return Line(name, value, status, tuple(finding.citations), iri_of(finding, pull) or "", finding.field)
 
@@ -72,6 +75,19 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
         name, thing = iris.shorten(row["property"]).partition(":")[2], row["value"] * (row["thing"] == "true")
         value = snapshot.label(thing) if thing else row["value"]
         yield Line(names.get(name, name), value, "inferred" * (row["inferred"] == "true"), iri=thing)
+
+
+def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
+    """The addresses in commits that count as this account. They go by the name that stood beside them."""
+    for link in sorted(snapshot.people.values()):
+        if iri.endswith(f"/{link.login.lower()}") and snapshot.kind(iri) in ("Account", "Bot"):
+            evidence = Evidence(link.place, link.name, link.rule, inferred=link.weight > "1")
+            yield Line(
+                "signs as",
+                link.name or "an address",
+                "inferred" * evidence.inferred,
+                (Citation(link.source, evidence),),
+            )
 
 
 def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """What a store holds, and what it lacks."""
 
+import json
 from collections import defaultdict
 
 from kg.store.snapshot import Snapshot
@@ -9,6 +10,7 @@ COLUMNS = {
     "with author": "kg:author []",
     "with reviews": "kg:review []",
     "with opening day": "kg:createdOn []",
+    "with files": "kg:file []",
     "with operator": "kg:operator []",
 }
 
@@ -33,3 +35,11 @@ def coverage(snapshot: Snapshot) -> list[dict[str, str | int | None]]:
         | {column: counts[iri].get(column, 0) for column in COLUMNS}
         for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri))
     ]
+
+
+def last_syncs(snapshot: Snapshot) -> dict[str, str]:
+    positions = {source: json.loads(text) for source, text in snapshot.records.positions("https://").items()}
+    return {
+        source: "interrupted; run it again to go on" if position["after"] else position["finished"]
+        for source, position in sorted(positions.items())
+    }

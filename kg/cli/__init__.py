@@ -21,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(filling.ingest, asking.query, asking.queries, asking.schema, showing.show, showing.view),
+    *(filling.ingest, filling.sync, asking.query, asking.queries, asking.schema, showing.show, showing.view),
     *(showing.export, showing.status, filling.forget, filling.check),
 ):
     app.command()(command)

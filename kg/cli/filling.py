@@ -2,6 +2,7 @@
 
 import shlex
 from collections import defaultdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,7 +16,9 @@ SHOWN = 3
 
 
 def ingest(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, git clones, or - for standard input.")
+    ],
     repo: Annotated[
         str | None, typer.Option(metavar="OWNER/NAME", help="The repository of sources that do not state one.")
     ] = None,
@@ -26,23 +29,42 @@ def ingest(
 ) -> None:
     """Read pull requests into the graph.
 
-    It reads the text of pull-request pages.
+    Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps; JSON from
+    REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
     """
     from kg.ingest import run
 
     with showing_progress() as progress:
         report = run.ingest(store, paths, repo, progress)
+    others = {"failed": len({problem.source for problem in report.failed}), "unchanged": report.unchanged}
+    done = [f"Read {counted(report.read, 'source')}", *(f"{count:,} {what}" for what, count in others.items() if count)]
+    _finish(report, ", ".join(done), verbose, store)
+
+
+def sync(
+    repository: Annotated[str, typer.Argument(metavar="[HOST/]OWNER/NAME")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Read what is new from the GitHub API.
+
+    The token comes from GH_TOKEN, GITHUB_TOKEN or gh's login; for GitHub Enterprise Server, from GH_ENTERPRISE_TOKEN.
+    """
+    from kg.github import sync as github
+
+    with showing_progress() as progress:
+        report = github.sync(store, repository, progress)
+    _finish(report, f"Fetched {counted(report.read, 'pull request')}", False, store)
+
+
+def _finish(report: Report, done: str, verbose: bool, store: Path) -> None:
     for problem in report.failed:
         warn(f"{_where(problem)}: {problem.reason}")
+    say(f"{done}.")
     _summarise(report, verbose, "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}")
     raise typer.Exit(1 if report.failed else 0)
 
 
 def _summarise(report: Report, verbose: bool, store: str) -> None:
-    others = [f"{len(report.failed):,} failed"] * bool(report.failed) + [f"{report.unchanged:,} unchanged"] * bool(
-        report.unchanged
-    )
-    say(", ".join([f"Read {counted(report.read, 'source')}", *others]) + ".")
     say(
         f"The store holds {counted(report.pull_requests, 'pull request')} in "
         f"{counted(report.repositories, 'repository', 'repositories')}, with "

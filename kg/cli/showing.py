@@ -10,7 +10,7 @@ import typer
 
 from kg.answers import export as exports
 from kg.answers.show import Line, describe
-from kg.answers.status import coverage
+from kg.answers.status import coverage, last_syncs
 from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_rows
@@ -122,7 +122,9 @@ def status(
         if sources:
             print_rows(["source", "pull requests"], paths.items(), form)
             return
-        rows = coverage(snapshot)
+        rows, synced = coverage(snapshot), last_syncs(snapshot)
     if form == Format.table:
         say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(len(paths), 'source')}; --sources lists them.\n")
     print_rows(list(rows[0]), [list(row.values()) for row in rows], form)
+    for source, when in synced.items() if form == Format.table else ():
+        say(f"Last sync of {source}: {when}")

@@ -3,11 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from extractors.clean import title_key
 from extractors.dates import days_between, is_instant
 from extractors.model import Fact, Person, Record, Value
+from kg.ingest.current import CURRENT, replay
 from kg.ingest.fold import fold
+from kg.ingest.people import People, identify_people
 from kg.ingest.pull import Citation, Finding, Happening, Pull
+from kg.ingest.rivals import choose_commit, is_from_git
 from kg.store import iris
 
 DATES = ("created", "merged", "closed")
@@ -15,16 +20,15 @@ SINGLE = (
     *("number", "repository", "title", "state", "draft", "author", "mergedBy", *DATES),
     *("baseBranch", "headBranch", "mergeCommit", "commitCount", "description"),
 )
-CURRENT = ("label", "assignee")
-"""Sets that change, of which only the latest view counts."""
 FROM_TITLE = ("operator", "tag")
-GATHERED = ("coAuthor", "mentionsOperator")
+GATHERED = ("coAuthor", "mentionsOperator", "reverts")
 
 Sourced = tuple[Record, Fact]
 
 
-def merge(iri: str, records: Iterable[Record]) -> Pull:
-    ranked = sorted(records, key=_recency, reverse=True)
+def merge(iri: str, records: Iterable[Record], people: People | None = None) -> Pull:
+    chosen, rivals = choose_commit(list(records))
+    ranked = sorted((identify_people(record, people or {}) for record in chosen), key=_precedence, reverse=True)
     facts: dict[str, list[Sourced]] = defaultdict(list)
     for record in ranked:
         for fact in record.facts:
@@ -33,15 +37,10 @@ def merge(iri: str, records: Iterable[Record]) -> Pull:
     pull.host = next((str(fact.value) for _, fact in facts["host"]), iris.GITHUB)
 
     for field in SINGLE:
-        findings = _group(sorted(facts[field], key=lambda each: _strength(each[1]), reverse=True))
-        wins = int(_still_holds(field, findings[0].value, pull)) if findings else 0
-        pull.findings += findings[:wins]
-        pull.conflicts += findings[wins:] if field != "description" else []
+        if facts[field]:
+            _choose(pull, field, facts[field])
     for field in CURRENT:
-        stated = [each for each in facts[field] if not each[1].evidence.inferred] or facts[field]
-        current = {_key(fact.value) for record, fact in stated if record is stated[0][0]}
-        for finding in _group(each for each in facts[field] if each[1].value):
-            (pull.findings if _key(finding.value) in current else pull.conflicts).append(finding)
+        _bring_up_to_date(pull, field, facts[field], complete=not facts["incomplete"])
     for field in FROM_TITLE:
         pull.findings += _group(_under_title(facts[field], pull.text("title")))
     taken = {("coAuthor", _key(pull.value("author") or ""))}
@@ -49,22 +48,68 @@ def merge(iri: str, records: Iterable[Record]) -> Pull:
     for field in GATHERED:
         pull.findings += [found for found in _group(facts[field]) if (field, _key(found.value)) not in taken]
     pull.findings += _shortcuts(pull)
+    # Git has the files that landed. An export may have an earlier list, or one that is cut off.
+    lister = min((record for record, _ in facts["file"]), key=lambda record: not is_from_git(record), default=None)
+    pull.findings += _group(each for each in facts["file"] if each[0] is lister)
+    pull.conflicts += _group(
+        (record, fact) for record in rivals for fact in record.facts if fact.field == "mergeCommit"
+    )
     return pull
 
 
-def _recency(record: Record) -> tuple[object, ...]:
+def _latest(record: Record) -> str:
     dates = [str(fact.value) for fact in record.facts if fact.field in (*DATES, "updated")]
-    latest = max([*dates, *(event.when for event in record.events)], default="")
+    return max([*dates, *(event.when for event in record.events)], default="")
+
+
+def _precedence(record: Record) -> tuple[object, ...]:
+    """The latest first. Git comes last: a commit's title and author are only copies."""
     ended = record.text("state") in ("merged", "closed")
-    return latest, ended, len(record.events), record.source, record.facts[0].evidence.place
+    place = record.facts[0].evidence.place
+    return not is_from_git(record), _latest(record), ended, len(record.events), record.source, len(place), place
 
 
-def _strength(fact: Fact) -> tuple[bool, ...]:
-    """Merged is final, stated beats inferred, an instant beats a day, and a login beats a name."""
-    value = fact.value
+def _choose(pull: Pull, field: str, facts: list[Sourced]) -> None:
+    findings = _group(
+        sorted(facts, key=lambda each: _strength(each[0], each[1], pull), reverse=True) if len(facts) > 1 else facts
+    )
+    best = findings[0]
+    if field == "state" and _only_git_says_merged(facts):
+        rule = "GitHub calls it closed, but a commit landed it"
+        findings[0] = best._replace(citations=[Citation(source, seen.infer(rule)) for source, seen in best.citations])
+    wins = int(_still_holds(field, best.value, pull))
+    pull.findings += findings[:wins]
+    pull.conflicts += findings[wins:] if field != "description" else []
+
+
+def _only_git_says_merged(states: list[Sourced]) -> bool:
+    merged = [is_from_git(record) for record, fact in states if fact.value == "merged"]
+    return bool(merged) and all(merged) and any(fact.value == "closed" for _, fact in states)
+
+
+def _strength(record: Record, fact: Fact, pull: Pull) -> tuple[bool, ...]:
+    """Stated beats inferred, an instant beats a day, and a login beats a name. A tie goes to the latest record."""
+    value, stated = fact.value, not fact.evidence.inferred
+    if fact.field == "state":  # Merged is final. Otherwise the latest record decides, by its best fact.
+        return value == "merged", stated or not any(
+            f.field == "state" and not f.evidence.inferred for f in record.facts
+        )
+    if fact.field == "repository":  # It may have had other names.
+        return pull.iri.startswith(f"{iris.repository(str(value), pull.host)}/"), stated
     exact = is_instant(str(value)) if fact.field in DATES else isinstance(value, Person) and bool(value.login)
-    whole_hash = fact.field == "mergeCommit" and len(str(value)) == 40
-    return fact.field == "state" and value == "merged", not fact.evidence.inferred, exact or whole_hash
+    return stated, exact or (fact.field == "mergeCommit" and len(str(value)) >= 40)
+
+
+def _bring_up_to_date(pull: Pull, field: str, facts: list[Sourced], complete: bool) -> None:
+    """The latest list, and the events since. Hidden events may have undone those in sight."""
+    lister = facts[0][0] if facts else None
+    findings = _group(each for each in facts if each[1].value)
+    listed = {_key(fact.value) for record, fact in facts if record is lister}
+    now = [finding for finding in findings if _key(finding.value) in listed]
+    if complete and pull.happenings:
+        now = list(replay(field, now, _latest(lister) if lister else None, pull.happenings))
+    pull.findings += now
+    pull.conflicts += [finding for finding in findings if all(_key(finding.value) != _key(kept.value) for kept in now)]
 
 
 def _still_holds(field: str, value: Value, pull: Pull) -> bool:
@@ -86,7 +131,11 @@ def _group(facts: Iterable[Sourced]) -> list[Finding]:
         citation = Citation(record.source, fact.evidence)
         if key not in findings:
             findings[key] = Finding(fact.field, fact.value, [citation])
-        elif citation not in findings[key].citations:
+        elif citation not in findings[key].citations[-5:]:
+            known = findings[key].value
+            if isinstance(known, Person) and isinstance(fact.value, Person):  # Git has the name, and GitHub the login.
+                known = replace(known, name=known.name or fact.value.name, bot=known.bot or fact.value.bot)
+            findings[key] = findings[key]._replace(value=known)
             findings[key].citations.append(citation)
     return list(findings.values())
 

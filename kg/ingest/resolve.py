@@ -18,6 +18,8 @@ class Identity(NamedTuple):
     titles: tuple[str, ...]
     """Its title and any older ones. With none, its source stands in, so that it joins no other."""
     commit: str
+    former: tuple[str, ...] = ()
+    """The IRIs that it had before its repository was renamed."""
 
 
 def identify(record: Record) -> Identity:
@@ -28,18 +30,20 @@ def identify(record: Record) -> Identity:
     titles = tuple(title_key(title) for title in (record.text("title"), *old) if title)
     if not titles and not address:
         titles = (f"\0{record.source}",)
-    return Identity(
-        address, bool(repository and not repository.evidence.inferred), titles, record.text("mergeCommit")[:7]
-    )
+    names = (str(fact.value) for fact in record.facts if fact.field == "formerRepository")
+    former = tuple(iris.pull_request(name, record.text("number"), host) for name in names)
+    stated = bool(repository and not repository.evidence.inferred)
+    return Identity(address, stated, titles, record.text("mergeCommit")[:7], former)
 
 
 def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, str]:
     """The IRI of each of one number's records. Their order makes no difference."""
+    ordered = sorted(set(identities), key=lambda each: (not each.stated, not each.address, -len(each.titles), each))
+    moved = {old: identity.address for identity in ordered for old in identity.former}
     groups: dict[str, list[Identity]] = defaultdict(list)
-    for identity in sorted(
-        set(identities), key=lambda each: (not each.stated, not each.address, -len(each.titles), each)
-    ):
-        groups[identity.address if identity.stated else _place(number, identity, groups)].append(identity)
+    for identity in ordered:
+        today = identity._replace(address=moved[identity.address]) if identity.address in moved else identity
+        groups[today.address if today.stated else _place(number, today, groups)].append(identity)
     return {identity: iri for iri, members in groups.items() for identity in members}
 
 

@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
 
 from extractors.clean import printable
+from extractors.git.clone import is_clone
 from kg.store.records import FILE
 
 
@@ -23,6 +24,7 @@ class Found(NamedTuple):
     stamp: str = ""
     """Changes when its content does."""
     error: str = ""
+    is_clone: bool = False
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
@@ -58,6 +60,8 @@ def _walk(path: Path, named: bool, visited: set[tuple[int, int]], scratch: Path)
             if named:  # A pipe, as from <(command).
                 with path.open("rb") as stream:
                     yield _spool(stream, scratch)
+        elif is_clone(path):
+            yield Found(path, source_name(path), named, is_clone=True)
         elif (status.st_dev, status.st_ino) not in visited:  # Links may form a loop.
             visited.add((status.st_dev, status.st_ino))
             is_store = (path / FILE).exists()

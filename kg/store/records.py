@@ -11,6 +11,7 @@ import msgspec
 from extractors.model import Note, Record
 from kg.errors import StoreError
 from kg.ingest.resolve import Identity, identify
+from kg.ingest.rivals import is_from_git
 
 FILE = "kg.sqlite"
 FORMAT = 1
@@ -26,6 +27,8 @@ CREATE TABLE sources (
     staged INTEGER NOT NULL,
     fingerprint TEXT NOT NULL DEFAULT '',  -- empty until it has been read to its end
     repository TEXT NOT NULL,              -- as given with --repo
+    position TEXT NOT NULL DEFAULT '',     -- how far a clone or a synced repository has been read
+    replaces TEXT NOT NULL DEFAULT 'all',  -- of the published records: 'all', 'none' or 'same number'
     notes BLOB NOT NULL DEFAULT X'5b5d',
     UNIQUE (path, staged)
 );
@@ -35,14 +38,20 @@ CREATE TABLE records (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     number INTEGER NOT NULL,
     pull TEXT,  -- the IRI that it resolved to; NULL while it is staged
+    from_git INTEGER NOT NULL,
     identity BLOB NOT NULL,
     body BLOB NOT NULL
 );
-CREATE INDEX records_by_source ON records (source);
+CREATE INDEX records_by_source ON records (source, number);
 CREATE INDEX records_by_number ON records (number);
 CREATE INDEX records_by_pull ON records (pull);
 PRAGMA user_version = {FORMAT};
 COMMIT;
+"""
+_CARRY_OVER = """
+UPDATE records SET source = :new
+WHERE source = (SELECT id FROM sources WHERE path = :path AND NOT staged)
+  AND (:everything OR number NOT IN (SELECT number FROM records WHERE source = :new))
 """
 _RECORD = msgspec.json.Decoder(Record)
 _IDENTITY = msgspec.json.Decoder(Identity)
@@ -50,9 +59,10 @@ _NOTES = msgspec.json.Decoder(list[Note])
 
 
 class SourceRow(NamedTuple):
-    id: int
+    staged: bool
     fingerprint: str
     repository: str
+    position: str
     notes: list[Note]
 
 
@@ -107,9 +117,11 @@ class Records:
 
     def source(self, path: str) -> SourceRow | None:
         """The latest reading of a path, even if an interrupted run has not published it."""
-        query = "SELECT id, fingerprint, repository, notes FROM sources WHERE path = ? ORDER BY staged DESC"
+        query = (
+            "SELECT staged, fingerprint, repository, position, notes FROM sources WHERE path = ? ORDER BY staged DESC"
+        )
         row = self.db.execute(query, (path,)).fetchone()
-        return SourceRow(row[0], row[1], row[2], _NOTES.decode(row[3])) if row else None
+        return SourceRow(row[0], row[1], row[2], row[3], _NOTES.decode(row[4])) if row else None
 
     def paths(self) -> dict[str, int]:
         """The published sources, and how many pull requests each describes."""
@@ -125,31 +137,48 @@ class Records:
         query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
-    def stage(self, path: str, repository: str) -> int:
+    def positions(self, prefix: str) -> dict[str, str]:
+        """Those of the sources whose names start like this."""
+        query = "SELECT path, position FROM sources WHERE path > ? AND path < ? ORDER BY staged"
+        return dict(self.db.execute(query, (prefix, prefix + "\uffff")))
+
+    def stage(self, path: str, repository: str, replaces: str = "all") -> int:
         self.unstage(path)
-        insert = "INSERT INTO sources (path, staged, repository) VALUES (?, 1, ?)"
-        return self.db.execute(insert, (path, repository)).lastrowid or 0
+        insert = "INSERT INTO sources (path, staged, repository, replaces) VALUES (?, 1, ?, ?)"
+        return self.db.execute(insert, (path, repository, replaces)).lastrowid or 0
+
+    def stage_updates(self, path: str, position: str) -> int:
+        """For a source each of whose records is whole on its own, and can be published at any time."""
+        row = self.db.execute("SELECT id FROM sources WHERE path = ? AND staged", (path,)).fetchone()
+        source: int = row[0] if row else self.stage(path, "", "same number")
+        self.finish(source, "synced", [], position)
+        return source
 
     def unstage(self, path: str) -> None:
         self.db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
 
-    def add(self, source: int, record: Record) -> None:
-        row = source, int(record.text("number")), msgspec.json.encode(identify(record)), msgspec.json.encode(record)
-        self.db.execute("INSERT INTO records (source, number, identity, body) VALUES (?, ?, ?, ?)", row)
+    def add(self, source: int, record: Record, *, replace: bool = False) -> None:
+        number = int(record.text("number"))
+        if replace:
+            self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, number))
+        row = source, number, is_from_git(record), msgspec.json.encode(identify(record)), msgspec.json.encode(record)
+        self.db.execute("INSERT INTO records (source, number, from_git, identity, body) VALUES (?, ?, ?, ?, ?)", row)
 
-    def finish(self, source: int, fingerprint: str, notes: list[Note]) -> None:
-        row = fingerprint, msgspec.json.encode(notes), source
-        self.db.execute("UPDATE sources SET fingerprint = ?, notes = ? WHERE id = ?", row)
+    def finish(self, source: int, fingerprint: str, notes: list[Note], position: str = "") -> None:
+        row = fingerprint, msgspec.json.encode(notes), position, source
+        self.db.execute("UPDATE sources SET fingerprint = ?, notes = ?, position = ? WHERE id = ?", row)
 
     def promote(self) -> tuple[set[int], set[str]]:
         """Publish what is staged and whole. Returns the numbers and the pull requests that this touches."""
-        whole = "SELECT id, path FROM sources WHERE staged AND fingerprint != ''"
-        staged = self.db.execute(whole).fetchall()
-        numbers, pulls = self.remove(path for _, path in staged)
-        for source, _ in staged:
-            self.db.execute("UPDATE sources SET staged = 0 WHERE id = ?", (source,))
+        staged = self.db.execute("SELECT id, path, replaces FROM sources WHERE staged AND fingerprint != ''").fetchall()
+        numbers: set[int] = set()
+        for source, path, replaces in staged:
             numbers.update(row[0] for row in self.db.execute("SELECT number FROM records WHERE source = ?", (source,)))
-        return numbers, pulls
+            if replaces != "all":
+                self.db.execute(_CARRY_OVER, {"new": source, "path": path, "everything": replaces == "none"})
+        removed, pulls = self.remove(path for _, path, _ in staged)
+        self.db.executemany("UPDATE sources SET staged = 0 WHERE id = ?", [row[:1] for row in staged])
+        return numbers | removed, pulls
 
     def remove(self, paths: Iterable[str]) -> tuple[set[int], set[str]]:
         """Take published sources out. Returns the numbers and the pull requests that this touches."""
@@ -173,6 +202,9 @@ class Records:
 
     def pulls(self) -> set[str]:
         return {row[0] for row in self.db.execute("SELECT DISTINCT pull FROM records WHERE pull IS NOT NULL")}
+
+    def has_commit(self, pull: str) -> bool:
+        return self.db.execute("SELECT 1 FROM records WHERE pull = ? AND from_git", (pull,)).fetchone() is not None
 
     def of(self, pull: str) -> list[Record]:
         return [_RECORD.decode(row[0]) for row in self.db.execute("SELECT body FROM records WHERE pull = ?", (pull,))]

@@ -4,15 +4,18 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from kg.errors import StoreError
 from kg.ingest.merge import merge
+from kg.ingest.people import People
 from kg.ingest.pull import Pull
 from kg.progress import Progress, silent
 from kg.store import index, iris
+from kg.store.links import load_people
 from kg.store.records import FILE, Records, no_store
 from kg.versions import index_version
 
@@ -55,7 +58,11 @@ class Snapshot:
 
     def pull(self, iri: str) -> Pull:
         """With the evidence, which the index does not hold."""
-        return merge(iri, self.records.of(iri))
+        return merge(iri, self.records.of(iri), self.people)
+
+    @cached_property
+    def people(self) -> People:
+        return load_people(self.records.db)
 
     def require_data(self) -> None:
         if next(iter(self.graph), None) is None:

@@ -62,6 +62,8 @@ def iri_of(finding: Finding, pull: Pull) -> str | None:
         return iris.person(finding.value, pull.iri, pull.host)
     if finding.field in OPERATOR_FIELDS:
         return iris.operator(str(finding.value))
+    if finding.field == "reverts" and pull.text("repository"):
+        return iris.pull_request(pull.text("repository"), str(finding.value), pull.host)
     return iris.repository(str(finding.value), pull.host) if finding.field in REPOSITORY_FIELDS else None
 
 
@@ -100,6 +102,8 @@ class Description:
         for finding in pull.findings:
             if finding.field in DATES:
                 values = list(_dates(finding.field, str(finding.value)))
+            elif finding.field == "reverts":
+                values = [(term("reverts"), f"<{iri}>") for iri in [iri_of(finding, pull)] if iri]
             else:
                 values = [(term(finding.field), self._value(finding.field, finding.value))]
             for predicate, value in values:
@@ -112,12 +116,15 @@ class Description:
 
     def _durations(self) -> Iterator[Triple]:
         pull = self._pull
-        reviewers = {found.value for found in pull.findings if found.field == "reviewedBy"}
+        reviewers = {str(found.value).lower() for found in pull.findings if found.field == "reviewedBy"}
         events = (happening.event for happening in pull.happenings)
         reviews = [
             event.when
             for event in events
-            if event.kind == "reviewed" and event.actor in reviewers and not self._settings.is_bot(event.actor)
+            if event.kind == "reviewed"
+            and event.actor
+            and str(event.actor).lower() in reviewers
+            and not self._settings.is_bot(event.actor)
         ]
         # An undated review may have been the first.
         ends = {"daysToMerge": pull.text("merged"), "daysToFirstReview": min(reviews, default="")}

@@ -1,7 +1,7 @@
 """Change a store. Records and index are published together, in one SQLite commit."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -9,9 +9,10 @@ from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
 from kg.ingest.merge import merge
+from kg.ingest.people import find_links, read_overrules
 from kg.ingest.resolve import resolve
 from kg.progress import Progress, silent
-from kg.store import index, locks
+from kg.store import index, links, locks
 from kg.store.claims import Claims
 from kg.store.records import Records
 from kg.store.triples import Description, lines
@@ -49,16 +50,14 @@ class Writer:
         self.settings = load_settings(folder)
         self.catalogue = Catalogue(folder / "operators")
 
-    def publish(self) -> None:
-        """Make the staged sources part of the graph."""
+    def publish(self, forgetting: Sequence[str] = ()) -> None:
+        """Make the staged sources part of the graph, and take others out of it."""
         with self._commit():
-            self._update(*self.records.promote())
-
-    def forget(self, paths: list[str]) -> None:
-        with self._commit():
-            for path in paths:
+            for path in forgetting:
                 self.records.unstage(path)
-            self._update(*self.records.remove(paths))
+            numbers, pulls = self.records.promote()
+            more_numbers, more_pulls = self.records.remove(forgetting)
+            self._update(numbers | more_numbers, pulls | more_pulls)
 
     def repair(self) -> None:
         """Rebuild the index if it is missing, damaged or of another version."""
@@ -91,6 +90,9 @@ class Writer:
         pulls |= self._resolve(numbers if sound else records.numbers())
         if sound and not pulls:
             return
+        if not sound:
+            links.reset(records.db)
+        pulls |= self._relink(pulls if sound else records.pulls())
         patches, size = int(records.meta("patches") or 0) + 1, int(records.meta("pulls") or 0)
         # Removing triples one by one soon costs more than loading them all.
         anew = not sound or patches > PATCHES or 10 * len(pulls) > size
@@ -115,8 +117,15 @@ class Writer:
                     changed |= {pulls[identity], old or pulls[identity]}
         return changed
 
+    def _relink(self, pulls: Iterable[str]) -> set[str]:
+        """Note what some pull requests show about people. Returns all those in which that changes somebody."""
+        for pull in pulls:
+            found = find_links(self.records.of(pull)) if self.records.has_commit(pull) else ()
+            links.replace_links(self.records.db, pull, found)
+        return links.update_people(self.records.db, read_overrules(self.folder))
+
     def _write_index(self, target: Path, pulls: list[str], anew: bool) -> None:
-        claims = Claims(self.records.db, anew=anew)
+        claims, people = Claims(self.records.db, anew=anew), links.load_people(self.records.db)
         target.mkdir()
         triples, entities = target / "triples.nt", []
         with triples.open("w", encoding="utf-8", newline="") as file:
@@ -125,7 +134,7 @@ class Writer:
                 if not anew:
                     claims.withdraw(iri)
                 if records := self.records.of(iri):
-                    description = Description(merge(iri, records), self.settings, self.catalogue)
+                    description = Description(merge(iri, records, people), self.settings, self.catalogue)
                     file.write(lines(description.own))
                     claims.add(iri, description.claims)
             for entity, about in claims.changed_entities():

@@ -27,7 +27,7 @@ def test_last_word_of_a_comment_is_not_a_reviewer_whose_name_was_lost():
 
 
 def test_front_matter_counts_only_where_the_page_is_silent():
-    front = "---\ntitle: 'Ada''s fix by ada · Pull Request\n  #{} · acme/wheel'\nsummary: merged\ncreated: 2026-01-01\n---\n"
+    front = "---\ntitle: 'Ada''s fix by ada · Pull Request\n  #{} · acme/wheel'\nstate: merged\ndate: 2026-01-01\n---\n"
     silent = pull(front.format(12) + f"Conversation\nbo {APPROVED} Mar 3, 2022")
     assert [values(silent, field) for field in ("title", "repository", "state", "created")] == [
         ["Ada's fix"],

@@ -1,0 +1,174 @@
+"""Gather one pull request's Record from JSON, in the shapes of REST, GraphQL, gh and Perceval alike."""
+
+import re
+
+from extractors.exports.node import Address, Node
+from extractors.model import Event, Fact, Passage, Person, Record, Value
+
+GITHUB = "github.com"
+VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
+
+# GraphQL's type names become REST's event names in snake case. Kinds that are not here say nothing of use.
+KINDS = {
+    **{name: name for name in ("merged", "closed", "reopened", "assigned", "unassigned", "locked", "unlocked")},
+    **{name: name for name in ("milestoned", "demilestoned", "referenced", "renamed", "deployed", "pinned")},
+    **{name: name for name in ("review_requested", "review_request_removed", "review_dismissed", "comment_deleted")},
+    **{name: name for name in ("auto_merge_enabled", "auto_merge_disabled")},
+    "labeled": "labelled",
+    "unlabeled": "unlabelled",
+    "renamed_title": "renamed",
+    "cross_referenced": "mentioned",
+    "ready_for_review": "marked_ready",
+    "convert_to_draft": "marked_draft",
+    "converted_to_draft": "marked_draft",
+    "head_ref_force_pushed": "force_pushed",
+    "head_ref_deleted": "branch_deleted",
+    "head_ref_restored": "branch_restored",
+    "base_ref_changed": "base_changed",
+    "added_to_merge_queue": "queued",
+    "removed_from_merge_queue": "dequeued",
+    "auto_squash_enabled": "auto_merge_enabled",
+    "auto_rebase_enabled": "auto_merge_enabled",
+}
+_COMMIT_URL = re.compile(r"/repos/([\w-]+/[\w.-]+)/commits/", re.ASCII)
+_ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-9]+)")
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.facts: list[Fact] = []
+        self.events: list[Event] = []
+        self.passages: list[Passage] = []
+        self._organisation = ""
+        self._seen: set[tuple[str, str]] = set()
+
+    def record(self, source: str) -> Record:
+        return Record(source, tuple(self.facts), tuple(self.events), tuple(self.passages))
+
+    def state(self, field: str, value: Value | None, node: Node) -> None:
+        if value is not None and value != "":
+            self.facts.append(Fact(field, value, node.evidence()))
+
+    def locate(self, address: Address, node: Node) -> None:
+        self._organisation = address.repository.partition("/")[0]
+        self.state("number", address.number, node)
+        self.state("repository", address.repository, node)
+        self.state("host", address.host if address.host != GITHUB else None, node)
+
+    def add_pull(self, pull: Node) -> None:
+        self.state("title", " ".join((title := pull.get("title")).text.split()), title)
+        self._add_state(pull)
+        for field, node in (("author", pull.get("user", "author")), ("mergedBy", pull.get("merged_by", "mergedBy"))):
+            self.state(field, node.person(), node)
+        for name in ("created", "updated", "closed"):
+            self.state(name, (node := pull.get(f"{name}_at", f"{name}At")).when, node)
+        for side in ("base", "head"):
+            self.state(f"{side}Branch", (node := pull.get(f"{side}RefName") or pull.get(side).get("ref")).text, node)
+        if isinstance((draft := pull.get("draft", "isDraft")).value, bool):
+            self.state("draft", draft.value, draft)
+        self.state("commitCount", (node := pull.get("commits").get("totalCount") or pull.get("commits")).count, node)
+        if (body := pull.get("body")).text:
+            self.passages.append(Passage("description", body.text, body.evidence()))
+        self._add_sets(pull)
+        self.add_lists(pull)
+
+    def _add_state(self, pull: Node) -> None:
+        state = pull.get("state")
+        merged_at = pull.get("merged_at", "mergedAt") or pull.get("pull_request").get("merged_at")
+        if merged_at.when or state.text.lower() == "merged" or pull.get("merged").value is True:
+            self.state("state", "merged", merged_at or pull.get("merged") or state)
+            self.state("merged", merged_at.when, merged_at)
+            # Before the merge, this hash is only that of GitHub's trial merge.
+            self.state("mergeCommit", (node := pull.get("merge_commit_sha", "mergeCommit")).commit, node)
+        elif state.text == "closed" and pull.has("pull_request") and not pull.get("pull_request").has("merged_at"):
+            self.facts.append(
+                Fact("state", "closed", state.evidence().infer("the export does not say if it was merged"))
+            )
+        elif state.text.lower() in ("open", "closed"):
+            self.state("state", state.text.lower(), state)
+
+    def _add_sets(self, pull: Node) -> None:
+        labels, assignees = pull.get("labels"), pull.get("assignees")
+        for label in labels.items():
+            self.state("label", label.get("name").text or label.text, label)
+        for assignee in assignees.items() if assignees else [pull.get("assignee")]:
+            self.state("assignee", assignee.person(), assignee)
+        for field, members in (("label", labels), ("assignee", assignees)):
+            if (members.get("nodes", "edges") or members).value == []:
+                self.facts.append(Fact(field, "", members.evidence()))
+        for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
+            for request in pull.get(key).items():
+                if target := (request.get("requestedReviewer") or request).person(self._organisation):
+                    self.events.append(Event("review_requested", request.evidence("summary"), target=target))
+
+    def add_lists(self, holder: Node) -> None:
+        """Reviews come before the timeline, which may show them again with less to say."""
+        for file in holder.get("files").items():
+            self.state("file", file.get("path", "filename").text, file)
+        for review in holder.get("reviews", "reviews_data", "latestReviews").items():
+            self.add_review(review)
+        threads = [thread.get("comments") for thread in holder.get("reviewThreads").items()]
+        for comments in (
+            *map(holder.get, ("comments", "comments_data", "review_comments", "review_comments_data")),
+            *threads,
+        ):
+            for comment in comments.items():
+                self.add_comment(comment)
+        for item in holder.get("timelineItems", "timeline", "events").items():
+            self.add_timeline_item(item)
+
+    def add_review(self, review: Node) -> None:
+        """A pending review is a draft that only its writer sees."""
+        if (verdict := review.get("state").text.lower()) in VERDICTS:
+            self._add_words(
+                "reviewed", review, review.get("submitted_at", "submittedAt", "createdAt"), {"verdict": verdict}
+            )
+
+    def add_comment(self, comment: Node) -> None:
+        if comment.has("user", "author", "body"):
+            self._add_words("commented", comment, comment.get("created_at", "createdAt"), {})
+
+    def _add_words(self, kind: str, node: Node, when: Node, details: dict[str, str]) -> None:
+        anchor = _ANCHOR_ID.search(node.get("html_url", "url").text)
+        number = str(
+            node.get("fullDatabaseId").text or node.get("databaseId", "id").count or (anchor[1] if anchor else "")
+        )
+        if key := node.get("id").text or number:
+            if (kind, key) in self._seen:
+                return
+            self._seen.add((kind, key))
+        writer = node.get("user", "author", "actor").person()
+        self.events.append(Event(kind, node.evidence(), writer, when.when, details, id=number))
+        if (body := node.get("body")).text:
+            self.passages.append(Passage("comment", body.text, body.evidence(), writer))
+
+    def add_timeline_item(self, item: Node) -> None:
+        name = item.get("event", "__typename").text.removesuffix("Event").replace("-", "_")
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+        if name in ("reviewed", "pull_request_review"):
+            self.add_review(item)
+        elif name in ("commented", "issue_comment"):
+            self.add_comment(item)
+        elif name == "line_commented":
+            for comment in item.get("comments").items():
+                self.add_comment(comment)
+        elif name in KINDS and item.has("created_at", "createdAt"):
+            self.add_event(KINDS[name], item, item.get("actor").person(), item.get("created_at", "createdAt").when)
+
+    def add_event(self, kind: str, node: Node, actor: Person | None, when: str) -> None:
+        rename, elsewhere = node.get("rename"), _COMMIT_URL.search(node.get("commit_url").text)
+        details = {
+            "label": node.get("label").get("name").text,
+            "milestone": (node.get("milestone").get("title") or node.get("milestoneTitle")).text,
+            "oldTitle": (rename.get("from") or node.get("previousTitle")).text,
+            "newTitle": (rename.get("to") or node.get("currentTitle")).text,
+            "branch": node.get("mergeRefName").text,
+            "commit": node.get("commit_id", "commit", "afterCommit").commit,
+            "repository": (elsewhere[1] if elsewhere else node.get("commitRepository").repository)
+            * (kind == "referenced"),
+        }
+        target = node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee").person(
+            self._organisation
+        )
+        known = {name: value for name, value in details.items() if value}
+        self.events.append(Event(kind, node.evidence(), actor, when, known, target))

@@ -1,0 +1,1 @@
+"""Fetch a repository's pull requests from GitHub's GraphQL API."""

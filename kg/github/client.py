@@ -1,0 +1,104 @@
+"""Send GraphQL queries, one at a time, and wait out GitHub's limits. It returns whole answers or none."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+
+from extractors.errors import KgError
+
+ATTEMPTS = 6
+Wait = Callable[[float, str], None]
+"""Called with the seconds to wait, and the reason."""
+
+_TOO_HEAVY = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
+
+
+class GitHubError(KgError):
+    """GitHub will not give the answer."""
+
+
+class TooHeavyError(GitHubError):
+    """GitHub gave up on the query. A smaller page may do."""
+
+
+class Client:
+    def __init__(self, http: httpx.Client, endpoint: str, token: str, wait: Wait) -> None:
+        self._http, self._endpoint, self._token, self.wait = http, endpoint, token, wait
+
+    def ask(self, query: str, variables: dict[str, object]) -> dict[str, Any]:
+        headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "pullgraph"}
+        for attempt in range(ATTEMPTS):
+            try:
+                response = self._http.post(
+                    self._endpoint, json={"query": query, "variables": variables}, headers=headers
+                )
+            except httpx.ReadTimeout as error:
+                raise TooHeavyError("GitHub did not answer in time") from error
+            except httpx.RequestError as error:
+                trouble, seconds = f"Cannot reach {self._endpoint}: {error}", 2.0**attempt
+                if attempt == 2:
+                    break
+            else:
+                body = _body(response)
+                if not _is_limited(response, body):
+                    return self._data(response, body)
+                trouble, seconds = "GitHub's rate limit is reached", _pause(response, attempt)
+            if attempt < ATTEMPTS - 1:
+                self.wait(seconds, trouble)
+        raise GitHubError(trouble)
+
+    def _data(self, response: httpx.Response, body: dict[str, Any]) -> dict[str, Any]:
+        status, errors = response.status_code, _errors(body)
+        if status == 200 and not errors and isinstance(body.get("data"), dict):
+            data: dict[str, Any] = body["data"]
+            return data
+        said = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
+        kinds = {error.get("type") for error in errors}
+        if status == 401:
+            raise GitHubError(f"GitHub does not accept the token ({said}). Renew it")
+        if "NOT_FOUND" in kinds or status == 404:
+            raise GitHubError(f"Not found ({said}). Check the name, and that the token may read the repository")
+        # A time-out comes as a 502, as an error with no type, or as a body with no data.
+        timed_out = status == 200 and not any(error.get("locations") and "data" not in body for error in errors)
+        if status >= 500 or kinds & set(_TOO_HEAVY) or (timed_out and kinds <= {None, "SERVICE_UNAVAILABLE"}):
+            raise TooHeavyError(f"GitHub gave no whole answer ({said})")
+        raise GitHubError(f"GitHub refused the query ({said})")
+
+
+def _body(response: httpx.Response) -> dict[str, Any]:
+    try:
+        body = response.json()
+    except ValueError:  # A 502 may be a page of HTML.
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def _errors(body: dict[str, Any]) -> list[dict[str, Any]]:
+    return [error if isinstance(error, dict) else {"message": error} for error in body.get("errors") or ()]
+
+
+def _message(body: dict[str, Any]) -> str:
+    return "; ".join(dict.fromkeys(str(part["message"]) for part in (body, *_errors(body)) if part.get("message")))
+
+
+def _is_limited(response: httpx.Response, body: dict[str, Any]) -> bool:
+    """GraphQL reports both kinds of limit with HTTP 200 too."""
+    if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in _errors(body)):
+        return True
+    signalled = "retry-after" in response.headers or response.headers.get("x-ratelimit-remaining") == "0"
+    return (
+        response.status_code == 429
+        or (response.status_code == 403 and signalled)
+        or "rate limit" in _message(body).lower()
+    )
+
+
+def _pause(response: httpx.Response, attempt: int) -> float:
+    headers = response.headers
+    if headers.get("retry-after", "").isdecimal():
+        return float(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
+        return max(0, int(headers["x-ratelimit-reset"]) - time.time()) + 1
+    return 60.0 * 2.0**attempt
