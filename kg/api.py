@@ -41,11 +41,11 @@ class Store:
     def __repr__(self) -> str:
         return f"kg.open({str(self.path)!r})"
 
-    def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None) -> Report:
+    def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None, jobs: int | None = None) -> Report:
         """Read files, folders and git clones. A source that fails raises nothing: see the report's `failed`."""
         from kg.ingest.run import ingest
 
-        return ingest(self.path, paths, repo)
+        return ingest(self.path, paths, repo, jobs=jobs)
 
     def sync(self, repository: str) -> Report:
         """Read what is new from the GitHub API. The report's `read` counts pull requests."""

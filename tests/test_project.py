@@ -61,7 +61,11 @@ def test_wheel_works_outside_the_checkout(tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["score-pages pages/seeds --precision 1 --recall 1", "score-pages pages --precision 0.99 --recall 0.96"],
+    [
+        "score-pages pages/seeds --precision 1 --recall 1",
+        "score-pages pages --precision 0.99 --recall 0.96",
+        "score-exports",
+    ],
 )
 def test_accuracy_holds_its_floor(shared, arguments):
     tool, *rest = arguments.split()

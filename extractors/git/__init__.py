@@ -90,7 +90,7 @@ class _History:
         )
         facts += [Fact("mergeCommit", commit.hash, said), Fact("merged", when, Evidence(where, when, "commit time"))]
         facts += self._people(commit, landing, said)
-        facts += [Fact("file", printable(path), Evidence(where, printable(path), "diff")) for path in commit.files]
+        facts += [Fact("file", path, Evidence(where, path, "diff")) for path in map(printable, commit.files)]
         facts += self._reverts(commit, landing, where)
         events = tuple(
             Event(

@@ -127,9 +127,9 @@ class Clone:
         with tempfile.TemporaryFile() as errors:
             try:
                 command = ["git", "-C", str(self.path), *_SAFE, *arguments]
-                git = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=self._env
-                )
+                # Only the answers of check-mailmap are awaited one by one.
+                env = self._env | {"GIT_FLUSH": str(int("check-mailmap" in arguments))}
+                git = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=env)
             except FileNotFoundError as error:
                 raise SourceError("a git clone, but git is not on PATH. Install git 2.31 or later.") from error
             with git:
@@ -148,6 +148,6 @@ def _output(git: "subprocess.Popen[bytes]") -> IO[bytes]:
 
 def _fields(stream: IO[bytes]) -> Iterator[str]:
     rest = b""
-    while chunk := stream.read(2**18):
+    while chunk := os.read(stream.fileno(), 2**18):
         *whole, rest = (rest + chunk).split(b"\0")
         yield from (field.decode(errors="replace") for field in whole)

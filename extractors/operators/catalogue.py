@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from pathlib import Path
 
 from extractors.data import data_path, load_list, load_table
@@ -52,18 +52,20 @@ class Catalogue:
     def get(self, name: str) -> Operator | None:
         return self.entries.get(key(name))
 
-    def files(self) -> list[Path]:
-        folders = [data_path("operators"), self.folder] if self.folder else [data_path("operators")]
-        return [path for folder in folders for path in sorted(folder.glob("*.txt"))]
-
-    @cached_property
+    @property
     def entries(self) -> dict[str, Operator]:
-        listed = defaultdict(list)
-        for path in self.files():
+        return _entries(self)
+
+
+@lru_cache(maxsize=4)
+def _entries(catalogue: Catalogue) -> dict[str, Operator]:
+    listed = defaultdict(list)
+    for folder in filter(None, (data_path("operators"), catalogue.folder)):
+        for path in sorted(folder.glob("*.txt")):
             for spelling in load_list(path):
                 listed[key(spelling)].append((path.stem, spelling))
-        never = set(map(key, words("never")))
-        return {name: _operator(rows) for name, rows in listed.items() if name not in never}
+    never = set(map(key, words("never")))
+    return {name: _operator(rows) for name, rows in listed.items() if name not in never}
 
 
 def _operator(rows: list[tuple[str, str]]) -> Operator:

@@ -5,7 +5,8 @@ Each span in `doc.spans["operators"]` has the operator's name as its label, and 
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -47,13 +48,16 @@ class Recogniser:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.lexicon = Lexicon(catalogue)
+        self._promise = lru_cache(maxsize=200_000)(self._word_promise)
         self.vocab = Vocab()
         self.matcher = PhraseMatcher(self.vocab)
+        self._openings: set[tuple[str, str]] = set()
         for operator in catalogue.entries.values():
             spellings = {tuple(parts(spelling)) for spelling in (operator.name, *operator.spellings)}
             spellings |= {tuple(filter(None, operator.name.split("_")))}
             phrases = [list(words) for words in spellings if len(words) > 1 and not {words[0]} & _NO_EDGE]
             if phrases := [phrase for phrase in phrases if phrase[-1] not in _NO_EDGE - {"add", "and", "or", "not"}]:
+                self._openings |= {(phrase[0], phrase[1]) for phrase in phrases}
                 self.matcher.add(operator.name, [Doc(self.vocab, words=phrase) for phrase in phrases])
 
     def __call__(self, doc: Doc) -> Doc:
@@ -67,12 +71,16 @@ class Recogniser:
     def find(self, text: str, *, prose: bool = False) -> Iterator[Mention]:
         """In `prose`, such as a description, an English word needs a cue: titles are terser."""
         for line in _LINE.finditer(_ADDRESS.sub(lambda address: "\n" * len(address[0]), text)):
-            if not prose or any(map(self._is_promising, _WORD.findall(line[0]))):
+            if max(map(self._promise, _WORD.findall(line[0])), default=0) >= (
+                Strength.SURE if prose else Strength.PLAIN
+            ):
                 yield from self._find_in_line(line, prose)
 
-    def _is_promising(self, word: str) -> bool:
-        readings = self.lexicon.readings(word)
-        return bool(readings and readings[0].strength >= Strength.LIKELY) or word.lower() in _promising_words()
+    def _word_promise(self, word: str) -> int:
+        """Most lines have no word that could lead to an operator, and need no closer look."""
+        if word.lower() in _promising_words():
+            return Strength.SURE
+        return max((reading.strength for reading in self.lexicon.readings(word)), default=0)
 
     def _find_in_line(self, line: re.Match[str], prose: bool) -> Iterator[Mention]:
         places = [found for found in _TOKEN.finditer(line[0]) if not found[1].isspace()]
@@ -86,6 +94,7 @@ class Recogniser:
     def _candidates(self, sentence: Sentence) -> list[Candidate]:
         phrases = self._phrases(sentence.lower)
         candidates: list[Candidate] = []
+        cued = not words("cues").isdisjoint(sentence.lower) or "aten" in sentence.lower
         at = 0
         while at < len(sentence.tokens):
             if at in phrases:
@@ -94,13 +103,15 @@ class Recogniser:
                 continue
             shorthand = self._shorthand(sentence, at, candidates)
             readings = [shorthand] if shorthand else self.lexicon.readings(sentence.tokens[at])
-            candidates += [Candidate(at, at + 1, reading) for reading in readings]
+            candidates += [Candidate(at, at + 1, reading) for reading in readings if reading.strength or cued]
             at += 1
         return candidates
 
     def _phrases(self, lower: list[str]) -> dict[int, Candidate]:
         """Names of several words, such as "instance norm" or "one-hot": the longest at each place."""
         kept = [at for at, word in enumerate(lower) if word != "-"]
+        if self._openings.isdisjoint(pairwise(lower[at] for at in kept)):
+            return {}
         doc = Doc(self.vocab, words=[lower[at] for at in kept])
         phrases = {}
         for name, first, stop in sorted(self.matcher(doc), key=lambda match: match[2]):
@@ -127,7 +138,12 @@ class Recogniser:
 
 @cache
 def _promising_words() -> frozenset[str]:
-    return words("cues") | words("technical") | {"aten"}
+    return (
+        words("cues")
+        | words("technical")
+        | words("soft_cues")
+        | words("namespaces") - {"tensor", "f", "relay", "relax", "onnx", "torch"}
+    )
 
 
 @cache

@@ -1,5 +1,6 @@
 """The `kg` command. Each command imports what it needs when it runs, so that a query starts at once."""
 
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Records hold no cycles, and looking for some takes a tenth of a large ingest.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -25,6 +25,9 @@ def ingest(
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="List all that was skipped, and lines that were not understood.")
     ] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Read pull requests into the graph.
@@ -35,7 +38,7 @@ def ingest(
     from kg.ingest import run
 
     with showing_progress() as progress:
-        report = run.ingest(store, paths, repo, progress)
+        report = run.ingest(store, paths, repo, progress, jobs)
     others = {"failed": len({problem.source for problem in report.failed}), "unchanged": report.unchanged}
     done = [f"Read {counted(report.read, 'source')}", *(f"{count:,} {what}" for what, count in others.items() if count)]
     _finish(report, ", ".join(done), verbose, store)

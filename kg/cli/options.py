@@ -11,7 +11,8 @@ import typer
 
 from extractors.errors import KgError
 from kg.cli.tables import Format
-from kg.cli.terminal import showing_progress
+from kg.cli.terminal import showing_progress, warn
+from kg.store.records import no_store
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot, reading
 
@@ -22,11 +23,11 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to print the
 
 @contextmanager
 def opened(store: Path) -> Iterator[Snapshot]:
-    """A store that has something in it."""
     with ExitStack() as stack:
         with showing_progress() as progress:  # The index may have to be rebuilt.
             snapshot = stack.enter_context(reading(store, progress))
-        snapshot.require_data()
+        if snapshot.is_empty:
+            warn(str(no_store(store)))
         yield snapshot
 
 

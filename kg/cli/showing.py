@@ -10,7 +10,7 @@ import typer
 
 from kg.answers import export as exports
 from kg.answers.show import Line, describe
-from kg.answers.status import coverage, last_syncs
+from kg.answers.status import COLUMNS, coverage, last_syncs
 from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_rows
@@ -88,6 +88,8 @@ def view(
     from kg.view import draw
 
     with opened(store) as snapshot:
+        if snapshot.is_empty:
+            raise typer.Exit(1)
         drawing = draw(snapshot, find_thing(snapshot, utf8(thing)) if thing else None)
         with output_file(output, snapshot) as file:
             file.write(drawing.html.encode())
@@ -125,6 +127,6 @@ def status(
         rows, synced = coverage(snapshot), last_syncs(snapshot)
     if form == Format.table:
         say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(len(paths), 'source')}; --sources lists them.\n")
-    print_rows(list(rows[0]), [list(row.values()) for row in rows], form)
+    print_rows(["repository", "first", "last", *COLUMNS], [list(row.values()) for row in rows], form)
     for source, when in synced.items() if form == Format.table else ():
         say(f"Last sync of {source}: {when}")

@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from kg.github.client import Client, GitHubError
 from kg.github.hosts import parse_remote
 from kg.github.pulls import Pulls
 from kg.ingest.report import Problem, Report
-from kg.ingest.run import add_totals, enrich
+from kg.ingest.run import add_totals
+from kg.ingest.tasks import enrich
 from kg.progress import Progress, silent
 from kg.store import iris
+from kg.store.records import Row
 from kg.store.writer import Writer, writing
 
 
@@ -38,16 +41,9 @@ class Position(msgspec.Struct):
 def sync(folder: Path, repository: str, progress: Progress = silent) -> Report:
     """Raises if nothing can be asked at all. A failure on the way is in the report, and the next run goes on."""
     remote, report = parse_remote(repository), Report()
-
-    def wait(seconds: float, reason: str) -> None:
-        end = time.monotonic() + seconds
-        while (left := end - time.monotonic()) > 0:
-            progress(f"{reason}. Trying again in {left:.0f} s", 0, 0)
-            time.sleep(min(1, left))
-
     with httpx.Client(timeout=60) as http:
         try:
-            pulls = Pulls(Client(http, remote.endpoint, remote.token(), wait), remote.name)
+            pulls = Pulls(Client(http, remote.endpoint, remote.token(), partial(_wait, progress)), remote.name)
         except GitHubError as error:
             raise GitHubError(f"{repository}: {error}.") from error
         source = iris.repository(pulls.full_name, remote.host)
@@ -62,6 +58,13 @@ def sync(folder: Path, repository: str, progress: Progress = silent) -> Report:
             report.read = run.fetched
     add_totals(folder, report)
     return report
+
+
+def _wait(progress: Progress, seconds: float, reason: str) -> None:
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        progress(f"{reason}. Trying again in {left:.0f} s", 0, 0)
+        time.sleep(min(1, left))
 
 
 class _Sync:
@@ -100,14 +103,14 @@ class _Sync:
                 position.finished = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
             row = records.stage_updates(self.source, msgspec.json.encode(position).decode())
             for pull in changed:
-                records.add(row, self._record(pull), replace=True)
+                records.add(row, self._row(pull), replace=True)
             records.checkpoint()
             self.fetched += len(changed)
             self.writer.progress("Fetching", self.fetched, 0 if position.since else page["totalCount"])
             if done:
                 return
 
-    def _record(self, pull: dict[str, Any]) -> Record:
+    def _row(self, pull: dict[str, Any]) -> Row:
         record = next(Export(self.source).read(Node(pull, f"#{pull['number']} ")))
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull['number']} is not a pull request")

@@ -18,6 +18,8 @@ _LAG = 5 / 86400
 
 def fold(records: list[Record]) -> list[Happening]:
     """Records come best first. Repeats within one timeline stay."""
+    if not any(record.events for record in records):
+        return []
     timeline = _Timeline()
     for precision in ("instant", "day", "none"):
         for position, record in enumerate(records):

@@ -1,13 +1,14 @@
 """Work out what has to be read of a source: all of it, or for a clone only the new commits."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from extractors import readers
+from extractors.errors import SourceError
 from extractors.git import home_of, read_history
 from extractors.git.clone import Clone
-from extractors.model import Note, Record
+from extractors.model import Fact, Note, Record
 from extractors.readers.source import Source
 from extractors.settings import Settings
 from kg.ingest.sources import Found
@@ -15,27 +16,34 @@ from kg.store.records import SourceRow
 
 
 class Job(NamedTuple):
-    read: Callable[[], Iterator[Record | Note]]
-    settings: Settings
+    source: Found
+    repository: str
     fingerprint: str
-    """With the position, it is the same exactly if reading would give the same."""
+    """With the position, it stays the same as long as reading would give the same."""
     position: str = ""
-    continues: bool = False
-    """Its records add to those that the store has."""
+    """A clone's head."""
+    after: str = ""
+    """The head that the store has already."""
+    home: Sequence[Fact] = ()
+
+    def read(self, settings: Settings) -> Iterator[Record | Note]:
+        path, name = self.source.path, self.source.name
+        if self.source.is_clone:
+            return read_history(Clone(path), name, list(self.home), settings, self.position, self.after)
+        return readers.read(Source(path, name))
 
 
-def plan(source: Found, known: SourceRow | None, settings: Settings, version: str) -> Job:
+def plan(source: Found, known: SourceRow | None, repository: str, version: str) -> Job:
+    if source.error:
+        raise SourceError(source.error)
     if not source.is_clone:
-        fingerprint = f"{version} {source.stamp} {settings.repository}"
-        return Job(lambda: readers.read(Source(source.path, source.name)), settings, fingerprint)
+        return Job(source, repository, f"{version} {source.stamp} {repository}")
     clone = Clone(source.path)
     head = clone.head()
-    home = home_of(clone, settings.repository, overrules=source.named)
+    home = home_of(clone, repository, overrules=source.named)
     # Deepening a shallow clone adds commits below those that were read.
     state = repr((home, clone.mailmap(), clone.shallow_ends()))
     fingerprint = f"{version} {hashlib.sha256(state.encode()).hexdigest()[:16]}"
     same = known is not None and not known.staged and known.fingerprint == fingerprint
     after = known.position if known and same and clone.continues(known.position, head) else ""
-    return Job(
-        lambda: read_history(clone, source.name, home, settings, head, after), settings, fingerprint, head, bool(after)
-    )
+    return Job(source, repository, fingerprint, head, after, home)

@@ -39,7 +39,7 @@ def merge(iri: str, records: Iterable[Record], people: People | None = None) -> 
     for field in SINGLE:
         if facts[field]:
             _choose(pull, field, facts[field])
-    for field in CURRENT:
+    for field in CURRENT if pull.happenings or facts["label"] or facts["assignee"] else ():
         _bring_up_to_date(pull, field, facts[field], complete=not facts["incomplete"])
     for field in FROM_TITLE:
         pull.findings += _group(_under_title(facts[field], pull.text("title")))
@@ -49,8 +49,10 @@ def merge(iri: str, records: Iterable[Record], people: People | None = None) -> 
         pull.findings += [found for found in _group(facts[field]) if (field, _key(found.value)) not in taken]
     pull.findings += _shortcuts(pull)
     # Git has the files that landed. An export may have an earlier list, or one that is cut off.
-    lister = min((record for record, _ in facts["file"]), key=lambda record: not is_from_git(record), default=None)
-    pull.findings += _group(each for each in facts["file"] if each[0] is lister)
+    listers = [record for record in ranked if record.fact("file")]
+    lister = next(filter(is_from_git, listers), listers[0] if listers else None)
+    files = {fact.value: Citation(record.source, fact.evidence) for record, fact in facts["file"] if record is lister}
+    pull.findings += [Finding("file", path, [citation]) for path, citation in files.items()]
     pull.conflicts += _group(
         (record, fact) for record in rivals for fact in record.facts if fact.field == "mergeCommit"
     )
@@ -70,9 +72,11 @@ def _precedence(record: Record) -> tuple[object, ...]:
 
 
 def _choose(pull: Pull, field: str, facts: list[Sourced]) -> None:
-    findings = _group(
-        sorted(facts, key=lambda each: _strength(each[0], each[1], pull), reverse=True) if len(facts) > 1 else facts
-    )
+    if len(facts) == 1 and field not in ("repository", "closed", "draft"):  # The usual case, and the quick way.
+        [(record, fact)] = facts
+        pull.findings.append(Finding(field, fact.value, [Citation(record.source, fact.evidence)]))
+        return
+    findings = _group(sorted(facts, key=lambda each: _strength(each[0], each[1], pull), reverse=True))
     best = findings[0]
     if field == "state" and _only_git_says_merged(facts):
         rule = "GitHub calls it closed, but a commit landed it"

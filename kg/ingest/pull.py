@@ -21,7 +21,7 @@ class Finding(NamedTuple):
 
     @property
     def inferred(self) -> bool:
-        return all(citation.evidence.inferred for citation in self.citations)
+        return self.citations[0].evidence.inferred and all(citation.evidence.inferred for citation in self.citations)
 
 
 @dataclass(slots=True)

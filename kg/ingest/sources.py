@@ -23,6 +23,8 @@ class Found(NamedTuple):
     """The user named it, rather than its folder."""
     stamp: str = ""
     """Changes when its content does."""
+    size: int = -1
+    """Roughly its bytes once unpacked, or -1 for a stream or a clone."""
     error: str = ""
     is_clone: bool = False
 
@@ -55,7 +57,8 @@ def _walk(path: Path, named: bool, visited: set[tuple[int, int]], scratch: Path)
     try:
         status = path.stat()
         if stat.S_ISREG(status.st_mode):
-            yield Found(path, source_name(path), named, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            yield Found(path, source_name(path), named, stamp, status.st_size * (10 if path.suffix == ".gz" else 1))
         elif not stat.S_ISDIR(status.st_mode):
             if named:  # A pipe, as from <(command).
                 with path.open("rb") as stream:

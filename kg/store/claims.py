@@ -29,9 +29,9 @@ class Claims:
         for statement in _TABLES if anew else ():
             db.execute(statement)
 
-    def add(self, pull: str, claims: set[Triple]) -> None:
-        self.db.execute("INSERT INTO pulls VALUES (?, ?)", (pull, msgspec.json.encode(claims)))
-        self._changes.update(claims)
+    def add(self, claims: list[tuple[str, bytes]], counts: Counter[Triple]) -> None:
+        self.db.executemany("INSERT INTO pulls VALUES (?, ?)", claims)
+        self._changes.update(counts)
 
     def withdraw(self, pull: str) -> None:
         for (claims,) in self.db.execute("SELECT claims FROM pulls WHERE iri = ?", (pull,)).fetchall():

@@ -49,6 +49,10 @@ def person(who: Person, pull: str, host: str = GITHUB) -> str:
     return digest("person", who.address) if who.address else digest("person", who.name, pull)
 
 
+def source(path: str) -> str:
+    return digest("source", path)
+
+
 def operator(name: str) -> str:
     return OP + quote(name)
 

@@ -3,7 +3,8 @@
 import sqlite3
 from collections.abc import Iterable
 
-from kg.ingest.people import Link, People, decide
+from kg.ingest.people import Link, People, decide, find_links
+from kg.store.records import decode
 
 _COLUMNS = ", ".join(Link._fields)
 _VALUES = ", ".join("?" * len(Link._fields))
@@ -22,9 +23,16 @@ def reset(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-def replace_links(db: sqlite3.Connection, pull: str, links: Iterable[Link]) -> None:
-    db.execute("DELETE FROM links WHERE pull = ?", (pull,))
-    db.executemany(f"INSERT INTO links VALUES (?, {_VALUES})", [(pull, *link) for link in links])
+def find(pulls: list[tuple[str, list[bytes]]]) -> list[tuple[str, ...]]:
+    return [(pull, *link) for pull, bodies in pulls for link in find_links(decode(bodies))]
+
+
+def add(db: sqlite3.Connection, rows: list[tuple[str, ...]]) -> None:
+    db.executemany(f"INSERT INTO links VALUES (?, {_VALUES})", rows)
+
+
+def remove(db: sqlite3.Connection, pulls: Iterable[str]) -> None:
+    db.executemany("DELETE FROM links WHERE pull = ?", ((pull,) for pull in pulls))
 
 
 def load_people(db: sqlite3.Connection) -> dict[str, Link]:

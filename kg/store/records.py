@@ -44,7 +44,7 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_source ON records (source, number);
 CREATE INDEX records_by_number ON records (number);
-CREATE INDEX records_by_pull ON records (pull);
+CREATE INDEX records_by_pull ON records (pull, from_git);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -56,6 +56,24 @@ WHERE source = (SELECT id FROM sources WHERE path = :path AND NOT staged)
 _RECORD = msgspec.json.Decoder(Record)
 _IDENTITY = msgspec.json.Decoder(Identity)
 _NOTES = msgspec.json.Decoder(list[Note])
+
+
+class Row(NamedTuple):
+    """A record as it is stored."""
+
+    number: int
+    from_git: bool
+    identity: bytes
+    body: bytes
+
+
+def to_row(record: Record) -> Row:
+    identity, body = msgspec.json.encode(identify(record)), msgspec.json.encode(record)
+    return Row(int(record.text("number")), is_from_git(record), identity, body)
+
+
+def decode(bodies: Iterable[bytes]) -> list[Record]:
+    return [_RECORD.decode(body) for body in bodies]
 
 
 class SourceRow(NamedTuple):
@@ -89,6 +107,7 @@ class Records:
             self.db.execute("PRAGMA journal_mode = WAL")
             self.db.executescript(_SCHEMA)
         self.db.execute("PRAGMA foreign_keys = ON")
+        self.db.execute("PRAGMA cache_size = -65536")
 
     def close(self) -> None:
         self.db.close()
@@ -157,12 +176,11 @@ class Records:
     def unstage(self, path: str) -> None:
         self.db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
 
-    def add(self, source: int, record: Record, *, replace: bool = False) -> None:
-        number = int(record.text("number"))
+    def add(self, source: int, row: Row, *, replace: bool = False) -> None:
         if replace:
-            self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, number))
-        row = source, number, is_from_git(record), msgspec.json.encode(identify(record)), msgspec.json.encode(record)
-        self.db.execute("INSERT INTO records (source, number, from_git, identity, body) VALUES (?, ?, ?, ?, ?)", row)
+            self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, row.number))
+        insert = "INSERT INTO records (source, number, from_git, identity, body) VALUES (?, ?, ?, ?, ?)"
+        self.db.execute(insert, (source, *row))
 
     def finish(self, source: int, fingerprint: str, notes: list[Note], position: str = "") -> None:
         row = fingerprint, msgspec.json.encode(notes), position, source
@@ -203,11 +221,11 @@ class Records:
     def pulls(self) -> set[str]:
         return {row[0] for row in self.db.execute("SELECT DISTINCT pull FROM records WHERE pull IS NOT NULL")}
 
-    def has_commit(self, pull: str) -> bool:
-        return self.db.execute("SELECT 1 FROM records WHERE pull = ? AND from_git", (pull,)).fetchone() is not None
+    def with_commits(self) -> set[str]:
+        return {row[0] for row in self.db.execute("SELECT pull FROM records WHERE from_git AND pull IS NOT NULL")}
 
-    def of(self, pull: str) -> list[Record]:
-        return [_RECORD.decode(row[0]) for row in self.db.execute("SELECT body FROM records WHERE pull = ?", (pull,))]
+    def bodies(self, pull: str) -> list[bytes]:
+        return [row[0] for row in self.db.execute("SELECT body FROM records WHERE pull = ?", (pull,))]
 
 
 def no_store(folder: Path) -> StoreError:

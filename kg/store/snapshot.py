@@ -16,7 +16,7 @@ from kg.ingest.pull import Pull
 from kg.progress import Progress, silent
 from kg.store import index, iris
 from kg.store.links import load_people
-from kg.store.records import FILE, Records, no_store
+from kg.store.records import FILE, Records, decode, no_store
 from kg.versions import index_version
 
 _TYPE = ox.NamedNode(f"{iris.PREFIXES['rdf']}type")
@@ -58,15 +58,15 @@ class Snapshot:
 
     def pull(self, iri: str) -> Pull:
         """With the evidence, which the index does not hold."""
-        return merge(iri, self.records.of(iri), self.people)
+        return merge(iri, decode(self.records.bodies(iri)), self.people)
 
     @cached_property
     def people(self) -> People:
         return load_people(self.records.db)
 
-    def require_data(self) -> None:
-        if next(iter(self.graph), None) is None:
-            raise no_store(self.folder)
+    @property
+    def is_empty(self) -> bool:
+        return next(iter(self.graph), None) is None
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """The one place where pull requests become RDF. It writes N-Triples text, which is four times as fast as terms."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from functools import lru_cache
 
 from extractors.dates import days_between, is_instant
 from extractors.model import Event, Person, Value
@@ -22,7 +23,6 @@ OPERATOR_FIELDS = ("operator", "mentionsOperator")
 REPOSITORY_FIELDS = ("repository", "referencedFrom")
 
 _XSD = PREFIXES["xsd"]
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 _ONE_VALUE = {LABEL, *(f"<{KG}{name}>" for name in ("login", "name", "fullName", "forkOf"))}
 # An event's details, where the plain word already means something about a pull request.
 _DETAILS = {"label": "labelName", "repository": "inRepository"}
@@ -49,11 +49,9 @@ def term(name: str) -> str:
 
 
 def literal(value: str | int | bool) -> str:
-    if isinstance(value, bool):
-        return f'"{str(value).lower()}"^^<{_XSD}boolean>'
-    if isinstance(value, int):
-        return f'"{value}"^^<{_XSD}integer>'
-    return f'"{value.translate(_ESCAPES)}"'
+    if isinstance(value, str):
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
+    return f'"{str(value).lower()}"^^<{_XSD}{"boolean" if isinstance(value, bool) else "integer"}>'
 
 
 def iri_of(finding: Finding, pull: Pull) -> str | None:
@@ -106,13 +104,17 @@ class Description:
                 values = [(term("reverts"), f"<{iri}>") for iri in [iri_of(finding, pull)] if iri]
             else:
                 values = [(term(finding.field), self._value(finding.field, finding.value))]
+            inferred = finding.inferred
             for predicate, value in values:
                 yield node, predicate, value
-                if finding.inferred:
+                if inferred:
                     yield node, term("inferred"), predicate
         for path in pull.sources:
-            source = self._entity(iris.digest("source", path), "Source", PurePath(path).name or path, path=path)
-            yield node, term("source"), source
+            yield (
+                node,
+                term("source"),
+                self._entity(iris.source(path), "Source", re.split(r"[\\/]", path)[-1] or path, path=path),
+            )
 
     def _durations(self) -> Iterator[Triple]:
         pull = self._pull
@@ -168,10 +170,8 @@ class Description:
         return self._repository(str(value)) if field in REPOSITORY_FIELDS else literal(value)
 
     def _entity(self, iri: str, kind: str, label: str, **properties: str) -> str:
-        node = f"<{iri}>"
-        self.claims |= {(node, TYPE, term(kind)), (node, LABEL, literal(label))}
-        self.claims |= {(node, term(name), literal(value)) for name, value in properties.items() if value}
-        return node
+        self.claims.update(_naming(iri, kind, label, **properties))
+        return f"<{iri}>"
 
     def _account(self, who: Person) -> str:
         if who not in self._accounts:
@@ -195,6 +195,14 @@ class Description:
             self.claims |= {(node, term("framework"), literal(framework)) for framework in operator.frameworks}
             self.claims |= {(node, f"<{PREFIXES['skos']}altLabel>", literal(other)) for other in operator.spellings}
         return node
+
+
+@lru_cache(maxsize=2**14)
+def _naming(iri: str, kind: str, label: str, **properties: str) -> list[Triple]:
+    values = [(term(name), literal(value)) for name, value in properties.items() if value]
+    return [
+        (f"<{iri}>", predicate, value) for predicate, value in ((TYPE, term(kind)), (LABEL, literal(label)), *values)
+    ]
 
 
 def describe_event(event: Event) -> str:

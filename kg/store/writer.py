@@ -3,27 +3,32 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+
+import msgspec
 
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
-from kg.ingest.merge import merge
-from kg.ingest.people import find_links, read_overrules
+from kg.ingest.people import read_overrules
 from kg.ingest.resolve import resolve
+from kg.pool import Pool, batches
 from kg.progress import Progress, silent
 from kg.store import index, links, locks
 from kg.store.claims import Claims
+from kg.store.describing import describe_pulls
 from kg.store.records import Records
-from kg.store.triples import Description, lines
+from kg.store.triples import lines
 from kg.versions import index_version
 
+BATCH = 250
 PATCHES = 40
 """Changes after which the index is rebuilt. Each leaves files behind that slow queries down."""
 
 
 @contextmanager
-def writing(folder: Path, progress: Progress = silent) -> Iterator["Writer"]:
+def writing(folder: Path, progress: Progress = silent, jobs: int | None = None) -> Iterator["Writer"]:
     """Create the store if need be, and wait for any other writer."""
     try:
         if not folder.exists():
@@ -35,8 +40,8 @@ def writing(folder: Path, progress: Progress = silent) -> Iterator["Writer"]:
         while True:
             with locks.exclusive(folder / "kg.lock", seconds) as held:
                 if held:
-                    with closing(Records(folder, create=True)) as records:
-                        yield Writer(folder, records, progress)
+                    with closing(Records(folder, create=True)) as records, closing(Pool(jobs)) as pool:
+                        yield Writer(folder, records, pool, progress)
                     return
             progress(f"Waiting for another kg that is writing to {folder}", 0, 0)
             seconds = 1
@@ -45,8 +50,8 @@ def writing(folder: Path, progress: Progress = silent) -> Iterator["Writer"]:
 
 
 class Writer:
-    def __init__(self, folder: Path, records: Records, progress: Progress) -> None:
-        self.folder, self.records, self.progress = folder, records, progress
+    def __init__(self, folder: Path, records: Records, pool: Pool, progress: Progress) -> None:
+        self.folder, self.records, self.pool, self.progress = folder, records, pool, progress
         self.settings = load_settings(folder)
         self.catalogue = Catalogue(folder / "operators")
 
@@ -117,29 +122,33 @@ class Writer:
                     changed |= {pulls[identity], old or pulls[identity]}
         return changed
 
-    def _relink(self, pulls: Iterable[str]) -> set[str]:
+    def _relink(self, pulls: set[str]) -> set[str]:
         """Note what some pull requests show about people. Returns all those in which that changes somebody."""
-        for pull in pulls:
-            found = find_links(self.records.of(pull)) if self.records.has_commit(pull) else ()
-            links.replace_links(self.records.db, pull, found)
+        links.remove(self.records.db, pulls)
+        tasks = batches(self._stored(sorted(pulls & self.records.with_commits())), 500)
+        for rows in self.pool.map(links.find, tasks):
+            links.add(self.records.db, rows)
         return links.update_people(self.records.db, read_overrules(self.folder))
 
+    def _stored(self, pulls: list[str]) -> Iterator[tuple[str, list[bytes]]]:
+        return ((pull, self.records.bodies(pull)) for pull in pulls)
+
     def _write_index(self, target: Path, pulls: list[str], anew: bool) -> None:
-        claims, people = Claims(self.records.db, anew=anew), links.load_people(self.records.db)
+        claims = Claims(self.records.db, anew=anew)
+        for pull in () if anew else pulls:
+            claims.withdraw(pull)
         target.mkdir()
         triples, entities = target / "triples.nt", []
-        with triples.open("w", encoding="utf-8", newline="") as file:
-            for done, iri in enumerate(pulls):
-                self.progress("Merging", done, len(pulls))
-                if not anew:
-                    claims.withdraw(iri)
-                if records := self.records.of(iri):
-                    description = Description(merge(iri, records, people), self.settings, self.catalogue)
-                    file.write(lines(description.own))
-                    claims.add(iri, description.claims)
+        people = msgspec.json.encode(links.load_people(self.records.db))
+        describe = partial(describe_pulls, self.settings, self.catalogue, people)
+        with triples.open("wb") as file:
+            for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
+                self.progress("Merging", done * BATCH, len(pulls))
+                file.write(described.own)
+                claims.add(described.claims, described.counts)
             for entity, about in claims.changed_entities():
                 entities.append(entity)
-                file.write(lines(about))
+                file.write(lines(about).encode())
         self.progress("Indexing", 0, 0)
         index.write(target, triples, None if anew else self._current(), pulls, entities)
         triples.unlink()

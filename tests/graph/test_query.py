@@ -101,6 +101,13 @@ def test_empty_store_says_how_to_fill_it_and_is_not_created(cli, store):
     assert not store.path.exists()
 
 
+def test_store_with_nothing_left_answers_with_nothing(cli, write):
+    cli("ingest", write("notes.txt", "Buy milk."), status=1)
+    done = cli("query", "--format", "json", "SELECT * { ?s ?p ?o }")
+    assert (json.loads(done.stdout)["results"]["bindings"], "kg ingest" in done.stderr) == ([], True)
+    assert cli("status", "--format", "json").stdout.strip() == "[]"
+
+
 def test_ctrl_c_stops_a_query(samples):
     endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
     with subprocess.Popen([sys.executable, "-m", "kg", "query", "--store", samples.path, endless]) as process:

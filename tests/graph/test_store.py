@@ -8,7 +8,7 @@ from helpers import ROOT, column, story, triples
 from invent import lined, shredded
 
 import kg
-from kg.ingest import run
+from kg.ingest import run, staging
 from kg.store.snapshot import reading
 
 SAMPLES = sorted((ROOT / "data/samples").glob("*.txt"))
@@ -41,7 +41,7 @@ def test_file_that_became_unreadable_keeps_what_it_said(store, write):
 def test_newer_kg_reads_unchanged_files_again(store, write, monkeypatch):
     page = write("a.txt", lined(story()))
     store.ingest(page)
-    monkeypatch.setattr(run, "reader_version", lambda folder: "newer")
+    monkeypatch.setattr(staging, "reader_version", lambda folder: "newer")
     assert store.ingest(page).read == 1
 
 
@@ -109,7 +109,7 @@ def test_lost_index_is_rebuilt_from_the_records(store, write, damage):
 def test_interrupted_ingest_shows_nothing_and_is_taken_up_again(store, write, monkeypatch):
     pages = [write(f"{number}.txt", lined(story(number=number))) for number in (1, 2, 3)]
     store.ingest(pages[0])
-    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
 
     def interrupt(task, done, total):
         if task == "Indexing":

@@ -1,0 +1,164 @@
+import json
+import time
+
+import pytest
+from fake_github import TOKEN, FakeGitHub, load_schema
+from helpers import column
+
+import kg
+from kg.github import sync
+from kg.github.hosts import parse_remote
+
+T = "2022-03-02T10:00:00Z"
+BO = {"__typename": "User", "login": "bo"}
+LABELS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
+
+
+@pytest.fixture(autouse=True)
+def no_tokens(monkeypatch, tmp_path):
+    for name in ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
+@pytest.fixture
+def github(shared, monkeypatch):
+    fake = FakeGitHub(load_schema(shared / "github/schema/github-schema.graphql.gz"))
+    monkeypatch.setenv("GH_HOST", fake.host)
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
+    for number in range(1, 61):
+        fake.put(number, updated=number)
+    yield fake
+    fake.server.shutdown()
+    fake.server.server_close()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that would have been waited."""
+    waits = []
+    monkeypatch.setattr(sync, "_wait", lambda progress, seconds, reason: waits.append(seconds))
+    return waits
+
+
+def once(*answers):
+    waiting = list(answers)
+    return lambda variables: waiting.pop(0) if waiting and "size" in variables else None
+
+
+def test_sync_follows_nested_pages_and_keeps_the_token_to_itself(cli, store, github):
+    reviews = [{"id": f"R{n}", "state": "APPROVED", "submittedAt": T, "body": "", "author": BO} for n in range(130)]
+    team = {"__typename": "Team", "combinedSlug": "acme/core"}
+    asked = {"__typename": "ReviewRequestedEvent", "createdAt": T, "actor": BO, "requestedReviewer": team}
+    files = [{"path": f"f{n}.c"} for n in range(250)]
+    comments = [{"id": "C1", "createdAt": T, "body": "Hm.", "author": BO}]
+    github.put(7, 7, reviews=reviews, files=files, comments=comments, labels=[{"name": "bug"}], timelineItems=[asked])
+    done = cli("sync", "acme/engine")
+    assert "Fetched 60 pull requests" in done.stdout
+    counts = store.query("SELECT ?p (COUNT(*) AS ?n) { ?pr kg:number 7 ; ?p ?o } GROUP BY ?p")
+    expected = {"review": 130, "file": 250, "commenter": 1, "label": 1, "requestedReviewer": 1}
+    assert {row["p"].partition("#")[2]: row["n"] for row in counts}.items() >= expected.items()
+    assert store.ask(f"ASK {{ <https://{github.host}/acme/engine/pull/7> kg:requestedReviewer [ a kg:Team ] }}")
+    assert "Last sync of" in cli("status").stdout
+    kept = b"".join(path.read_bytes() for path in store.path.rglob("*") if path.is_file())
+    assert TOKEN.encode() not in kept + (done.stdout + done.stderr).encode()
+
+
+def test_later_sync_fetches_only_what_changed(store, github):
+    store.sync("acme/engine")
+    github.put(3, updated=100, title="Renamed")
+    github.requests.clear()
+    report = store.sync("acme/engine")
+    assert (report.read, report.pull_requests, len(github.requests)) == (2, 60, 2)  # The last one seen comes again.
+    assert column(store, "SELECT ?title { ?pr kg:number 3 ; kg:title ?title }") == ["Renamed"]
+
+
+@pytest.mark.parametrize("how", ["refused", "killed"])
+def test_interrupted_sync_goes_on_and_catches_up(store, github, how):
+    if how == "refused":
+        github.interfere = lambda variables: (403, {}, {"message": "No."}) if variables.get("after") else None
+        report = store.sync("acme/engine")
+        assert (report.pull_requests, "next sync goes on" in report.failed[0].reason) == (25, True)
+    else:
+
+        def interrupt(*_):
+            raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            sync.sync(store.path, "acme/engine", interrupt)
+    github.interfere = lambda variables: None
+    github.put(2, updated=200, title="Changed meanwhile")
+    github.requests.clear()
+    assert store.sync("acme/engine").pull_requests == 60
+    assert github.requests[1]["after"] == "25"
+    assert column(store, "SELECT ?title { ?pr kg:number 2 ; kg:title ?title }") == ["Changed meanwhile"]
+
+
+def test_both_kinds_of_rate_limit_are_waited_out(store, github, waits):
+    spent = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 1000)}
+    github.interfere = once(
+        (200, spent, {"errors": [{"type": "RATE_LIMITED", "message": "Spent."}]}),
+        (403, {"retry-after": "7"}, {"message": "You have exceeded a secondary rate limit."}),
+        (200, {"x-ratelimit-remaining": "12"}, {"errors": [{"type": "RATE_LIMIT"}]}),
+    )
+    assert store.sync("acme/engine").pull_requests == 60
+    assert waits == [pytest.approx(1000, abs=60), 7, 240]
+
+
+def test_page_shrinks_after_a_502_and_partial_data_is_not_taken(store, github, waits):
+    hollow = {"repository": {"pullRequests": {"nodes": [], "pageInfo": {"hasNextPage": False}}}}
+    partial = {"data": hollow, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Too much."}]}
+    github.interfere = once(
+        (502, {}, "<html>"), (200, {}, partial), (200, {}, {"data": None, "errors": [{"message": "Oh."}]})
+    )
+    assert store.sync("acme/engine").pull_requests == 60
+    assert [request["size"] for request in github.requests[1:5]] == [25, 12, 6, 3]
+
+
+@pytest.mark.parametrize("answer", [(502, {}, ""), (429, {}, {})])
+def test_sync_gives_up_in_the_end(store, github, waits, answer):
+    github.interfere = lambda variables: answer if "size" in variables else None
+    assert len(store.sync("acme/engine").failed) == 1
+    assert len(github.requests) < 12
+
+
+@pytest.mark.parametrize("asked", ["acme/engine", "acme/motor"])
+def test_renamed_repository_is_stored_once(store, github, write, asked):
+    saved = {"url": f"https://{github.host}/acme/engine/pull/1", "number": 1, "title": "Change"}
+    store.ingest(write("old.json", json.dumps(saved)))
+    store.sync("acme/engine")
+    github.name, github.names = "acme/motor", {"acme/engine", "acme/motor"}
+    store.sync(asked)
+    assert column(store, LABELS) == sorted(f"acme/motor#{number}" for number in range(1, 61))
+    assert len(store.query("SELECT * { ?source a kg:Source }")) == 2
+
+
+def test_missing_and_bad_tokens_and_unknown_names_are_explained(cli, store, github):
+    assert "Check the name" in cli("sync", "acme/absent", status=1).stderr
+    refusal = cli("sync", "acme/engine", status=1, env={"GH_ENTERPRISE_TOKEN": "stale-secret"}).stderr
+    assert ("Renew it" in refusal, "stale-secret" in refusal) == (True, False)
+    missing = cli("sync", "acme/engine", status=1, env={"GH_ENTERPRISE_TOKEN": "", "GH_TOKEN": TOKEN}).stderr
+    assert "Set GH_ENTERPRISE_TOKEN" in missing
+    assert not store.path.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "endpoint", "token"),
+    [
+        ("acme/engine", "https://api.github.com/graphql", "cloud"),
+        ("https://corp.ghe.com/acme/engine.git", "https://api.corp.ghe.com/graphql", "cloud"),
+        ("git.corp.test/acme/engine", "https://git.corp.test/api/graphql", "server"),
+    ],
+)
+def test_endpoint_and_token_follow_the_host(monkeypatch, name, endpoint, token):
+    monkeypatch.setenv("GITHUB_TOKEN", "cloud")
+    monkeypatch.setenv("GITHUB_ENTERPRISE_TOKEN", "server")
+    remote = parse_remote(name)
+    assert (remote.name, remote.endpoint, remote.token()) == ("acme/engine", endpoint, token)
+
+
+def test_token_comes_from_ghs_login_last(write):
+    with pytest.raises(kg.KgError, match="No token"):
+        parse_remote("acme/engine").token()
+    write("gh", '#!/bin/sh\necho "stored-for-$4"\n').chmod(0o755)
+    assert parse_remote("acme/engine").token() == "stored-for-github.com"
