@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from extractors.changes import change_kinds
 from extractors.clean import title_key
 from extractors.locate import infer_repository
 from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
@@ -183,4 +184,5 @@ RULES: list[Rule] = [
     description,
     infer_repository,
     lambda record, _: read_tags(record),
+    lambda record, _: change_kinds(record),
 ]

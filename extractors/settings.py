@@ -15,7 +15,9 @@ USER_FILES = ("projects.txt", "bots.txt", "people.txt")
 @dataclass(frozen=True)
 class Settings:
     projects: tuple[str, ...]
-    """Known repositories, as `owner/name`."""
+    """Known deep-learning repositories, as `owner/name`."""
+    other_projects: frozenset[str]
+    """Lower-case repositories in which the user wants no operators found."""
     bots: frozenset[str]
     """Lower-case logins of bots that GitHub does not mark as such."""
     repository: str = ""
@@ -31,8 +33,12 @@ def load_settings(folder: Path | None = None) -> Settings:
     projects = {}
     for path in (place / "projects.txt" for place in folders):
         for project in load_list(path):
-            if not re.fullmatch(REPOSITORY, project):
+            if not re.fullmatch(f"!?{REPOSITORY}", project):
                 raise KgError(f'{path}: "{project}" is not of the form OWNER/NAME.')
-            projects[project.lower()] = project
+            projects[project.lower().removeprefix("!")] = project
     bots = (login for place in folders for login in load_list(place / "bots.txt"))
-    return Settings(tuple(projects.values()), frozenset(login.lower().removesuffix("[bot]") for login in bots))
+    return Settings(
+        tuple(project for project in projects.values() if not project.startswith("!")),
+        frozenset(name for name, project in projects.items() if project.startswith("!")),
+        frozenset(login.lower().removesuffix("[bot]") for login in bots),
+    )

@@ -1,6 +1,7 @@
 """Digests of the code and data that shape a result, so that nobody has to remember to raise a version number."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,18 @@ def reader_version(store: Path) -> str:
 
 def index_version(store: Path) -> str:
     """When it changes, the index is rebuilt."""
-    return _digest([_shipped_graph(), *_user_files(store)])
+    return _digest([_shipped_graph(), *_user_files(store), catalogue_version(store).encode()])
+
+
+def catalogue_version(store: Path) -> str:
+    """When it changes, operators are looked for again in the stored records, whose sources may be gone."""
+    learned = sorted(store.glob("operators/*.txt"))
+    return _digest([_shipped_operators(), *(os.fsencode(path.name) + path.read_bytes() for path in learned)])
+
+
+@cache
+def _shipped_operators() -> bytes:
+    return _contents([*Path(extractors.__file__).parent.glob("operators/*.py"), *data_path().glob("operators/*.*")])
 
 
 @cache
@@ -33,12 +45,11 @@ def _shipped_graph() -> bytes:
 
 
 def _lists() -> list[Path]:
-    return [*data_path().glob("*.txt"), *data_path().glob("operators/*.*")]
+    return list(data_path().glob("*.txt"))
 
 
 def _user_files(store: Path) -> list[bytes]:
-    paths = [*(store / name for name in USER_FILES), *sorted(store.glob("operators/*.txt"))]
-    return [path.name.encode(errors="replace") + path.read_bytes() for path in paths if path.is_file()]
+    return [name.encode() + (store / name).read_bytes() for name in USER_FILES if (store / name).is_file()]
 
 
 def _contents(paths: Iterable[Path]) -> bytes:

@@ -19,7 +19,7 @@ from extractors import readers
 from extractors.errors import SourceError
 from extractors.infer import complete
 from extractors.model import Record
-from extractors.operators import find_operators
+from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
 from extractors.page.grammar import phrases
 from extractors.readers.source import Source
@@ -100,8 +100,7 @@ def read_all(content):
         file.flush()
         for item in readers.read(Source(Path(file.name), "page")):
             if isinstance(item, Record):
-                record = complete(item, SETTINGS)
-                record = record.plus(list(find_operators(record, CATALOGUE)))
+                record = with_operators(complete(item, SETTINGS), CATALOGUE)
                 [iri] = resolve(int(record.text("number")), [identify(record)]).values()
                 description = Description(merge(iri, [record, record]), SETTINGS, CATALOGUE)
                 text = lines([*description.own, *description.claims]).encode()

@@ -65,6 +65,7 @@ def test_wheel_works_outside_the_checkout(tmp_path):
         "score-pages pages/seeds --precision 1 --recall 1",
         "score-pages pages --precision 0.99 --recall 0.96",
         "score-exports",
+        "score-operators operators/titles.jsonl --precision 0.95 --recall 0.94",
     ],
 )
 def test_accuracy_holds_its_floor(shared, arguments):

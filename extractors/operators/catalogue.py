@@ -10,9 +10,12 @@ from extractors.data import data_path, load_list, load_table
 
 UNLISTED = "other"
 """The list of names that belong to no one framework."""
+MAIN_LISTS = ("cinn", "onnx", "paddle", "paddle-lite", "pytorch", "tvm", UNLISTED)
+"""They alone decide the spelling of a name that they have, so that another list cannot change an operator's IRI."""
 
 _PART = re.compile(
-    r"\d+x\d+(?:x\d+)?(?:[sSpP]\d)*|[123][dD](?![a-z])|[A-Z]+(?![a-z])\d*(?![dDx\d])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+(?:\d+(?![dDx\d]))?|\d+"
+    r"\d+x\d+(?:x\d+)?(?:[sSpP]\d)*|[1-5][dD](?![a-z])|[A-Z]+(?![a-z])\d*(?![dDx\d])|[A-Z]+(?![a-z])"
+    r"|[A-Z]?[a-z]+(?:\d+(?![dDx\d]))?|\d+"
 )
 
 
@@ -27,7 +30,8 @@ def parts(identifier: str) -> list[str]:
 
 
 def snake_case(words: list[str]) -> str:
-    return re.sub(r"_(?=[123]d(?:_|$))", "", "_".join(words)).replace("mat_mul", "matmul")
+    name = re.sub(r"_(?=[1-5]d(?:_|$))", "", "_".join(words))
+    return name.replace("mat_mul", "matmul").replace("q_linear", "qlinear").replace("depth_wise", "depthwise")
 
 
 @cache
@@ -41,6 +45,7 @@ class Operator:
     name: str
     frameworks: tuple[str, ...]
     spellings: tuple[str, ...]
+    main: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Catalogue:
     """The shipped lists, and those in a store's own folder. Each file is named after its framework."""
 
     folder: Path | None = None
+    version: str = ""
+    """Changes with the folder's content, so that a long-lived process reads it again."""
 
     def get(self, name: str) -> Operator | None:
         return self.entries.get(key(name))
@@ -62,16 +69,18 @@ def _entries(catalogue: Catalogue) -> dict[str, Operator]:
     listed = defaultdict(list)
     for folder in filter(None, (data_path("operators"), catalogue.folder)):
         for path in sorted(folder.glob("*.txt")):
-            for spelling in load_list(path):
-                listed[key(spelling)].append((path.stem, spelling))
+            main = folder != catalogue.folder and path.stem in MAIN_LISTS
+            for spelling in filter(parts, load_list(path)):
+                listed[key(spelling)].append((path.stem, spelling, main))
     never = set(map(key, words("never")))
     return {name: _operator(rows) for name, rows in listed.items() if name not in never}
 
 
-def _operator(rows: list[tuple[str, str]]) -> Operator:
-    """Its name is its commonest lower-case spelling: splitting ONNX's "MatMul" would give "mat_mul"."""
-    counts = Counter(spelling for _, spelling in rows if spelling.islower())
+def _operator(rows: list[tuple[str, str, bool]]) -> Operator:
+    """Its name is its commonest lower-case spelling, or else is made from its CamelCase."""
+    voters = [spelling for _, spelling, main in rows if main] or [rows[0][1]]
+    counts = Counter(spelling for spelling in voters if re.fullmatch("[a-z0-9_]+", spelling))
     name = max(counts, key=lambda spelling: (counts[spelling], spelling.count("_"), spelling), default="")
-    name = name or snake_case(parts(rows[0][1]))
-    frameworks = {framework for framework, _ in rows} - {UNLISTED}
-    return Operator(name, tuple(sorted(frameworks)), tuple(sorted({spelling for _, spelling in rows} - {name})))
+    name = name or snake_case(parts(voters[0]))
+    frameworks, spellings = {row[0] for row in rows} - {UNLISTED}, {row[1] for row in rows} - {name}
+    return Operator(name, tuple(sorted(frameworks)), tuple(sorted(spellings)), any(row[2] for row in rows))

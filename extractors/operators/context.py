@@ -1,77 +1,112 @@
 """Decide from its neighbours whether a word that could be an operator is one."""
 
 import re
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from extractors.operators.catalogue import words
 from extractors.operators.lexicon import Reading, Strength
 
-_JOINS = {",", "/", "&", "+", "、", "，", "and", "or", "和", "与", "及"}
+_JOINS = {",", "/", "&", "+", "|", "、", "，", "and", "or", "和", "与", "及"}
 _QUOTES = {"`", "'", '"', "“", "”"}
-_INTRODUCES = {
-    "add",
-    "added",
-    "adds",
-    "adding",
-    "support",
-    "supports",
-    "implement",
-    "register",
-    "新增",
-    "添加",
-    "增加",
-    "支持",
-}
+_CLAUSE_STARTS = {"", "]", "】", ":", ")", "*", "-", ",", ";", ".", "and"}
 _ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|ly|s)")
 
 
-@dataclass
-class Candidate:
+class Candidate(NamedTuple):
     first: int
     stop: int
     reading: Reading
 
 
 class Sentence:
-    """Tokens without quotation marks, which only matter to the word inside them."""
+    """A title, or a line of prose. In prose an English word needs a cue, since titles are terser."""
 
     def __init__(self, tokens: list[str], *, prose: bool) -> None:
         self.tokens, self.prose = tokens, prose
         self.lower = [token.lower() for token in tokens]
+        tags = {word for before, word in pairwise(self.lower) if before == "["}
+        self._about_compiler = bool(tags & words("compiler_tags")) and not tags & words("frameworks")
 
     def accept(self, candidates: list[Candidate]) -> list[Candidate]:
         accepted = []
-        for group in self._lists(candidates):
+        for group in self._lists([candidate for candidate in candidates if not self._is_ruled_out(candidate)]):
             cued = self._is_cued(group)
-            sure = [self._stands_alone(candidate) for candidate in group]
-            for candidate, alone in zip(group, sure, strict=True):
-                if alone or self._joins(candidate, group, cued, any(sure)):
+            alone = [self._stands_alone(candidate) for candidate in group]
+            for candidate, sure in zip(group, alone, strict=True):
+                if (
+                    sure
+                    or (cued and self._takes_cue(candidate, group))
+                    or self._joins_list(candidate, group, any(alone))
+                ):
                     accepted.append(candidate)
         return accepted
 
-    def before(self, at: int, step: int = 1) -> str:
-        at -= 1
-        while at >= 0 and self.lower[at] in _QUOTES:
-            at -= 1
-        return "" if at < 0 else self.lower[at] if step == 1 else self.before(at, step - 1)
+    def _before(self, at: int, step: int = 1) -> str:
+        """Quotation marks do not count, here and in `_after`."""
+        for token in reversed(self.lower[max(0, at - 8) : at]):
+            if (step := step - (token not in _QUOTES)) == 0:
+                return token
+        return ""
 
-    def after(self, at: int, step: int = 1) -> str:
-        while at < len(self.lower) and self.lower[at] in _QUOTES:
-            at += 1
-        return "" if at >= len(self.lower) else self.lower[at] if step == 1 else self.after(at + 1, step - 1)
+    def _after(self, at: int, step: int = 1) -> str:
+        for token in self.lower[at : at + 8]:
+            if (step := step - (token not in _QUOTES)) == 0:
+                return token
+        return ""
+
+    def _is_ruled_out(self, candidate: Candidate) -> bool:
+        first, stop, reading = candidate
+        word, after = self.lower[first], self._after(stop)
+        scalar = reading.strength < Strength.USUAL or reading.name in words("general")
+        if (self._about_compiler and scalar) or (stop > first + 1 and after in words("spoiled") - {"mode", "size"}):
+            return True
+        if self.prose and reading.guessed and reading.rule != "a typing mistake" and after not in words("cues"):
+            return True  # Prose is full of the names of tests and helpers, which look like new operators.
+        if self._before(first) == "." and self._before(first, 2) in ("tir", "tirx", "std", "math"):
+            return True
+        if self.prose and word in words("small") and not self._namespace(first) and not self._is_quoted(first, stop):
+            return True
+        if self._namespace(first):
+            return word in words("namespaces") and after == "."
+        if (after, self._after(stop, 2)) == (":", ":") or (after == "=" and self._after(stop, 2) != ">"):
+            return True  # "std::vector", or an attribute: "pad=0".
+        if word in _JOINS:
+            return not self._is_marked(first, stop)
+        return stop == first + 1 and word in words("verbs") and self._is_verb(first, stop)
+
+    def _is_verb(self, first: int, stop: int) -> bool:
+        before, after = self._before(first), self._after(stop)
+        if after in words("objects") or before in words("auxiliaries"):
+            return not self._is_quoted(first, stop)
+        # "Add op" and "split kernels" start with a verb, unlike "Split op fix" and "support add op".
+        cued = after in words("cues") and self.lower[first] != "add"
+        sure = self.lower[first] not in words("usual") | words("likely") | words("plain")
+        return (
+            before in _CLAUSE_STARTS
+            and after[:1].isalnum()
+            and after not in _JOINS
+            and not (cued or sure or self._closes_list(first, stop))
+        )
+
+    def _closes_list(self, first: int, stop: int) -> bool:
+        """The "add" of "mul and add ops", but not of "fix mul and add tests"."""
+        after = self._after(stop)
+        listed = self._before(first) in (",", "and") and after in words("cues") and not self._after(stop, 2).isalnum()
+        return listed or (
+            self.lower[first] != "add"
+            and after in words("followers") | words("soft_cues")
+            and self._before(first) != ""
+        )
 
     def _lists(self, candidates: list[Candidate]) -> list[list[Candidate]]:
-        """Runs such as "abs, neg and relu", whose members vouch for each other."""
+        """Runs such as "abs, neg and relu", whose members vouch for each other. Some people leave the commas out."""
         groups: list[list[Candidate]] = []
         for candidate in candidates:
-            if (
-                self.lower[candidate.first] in _JOINS
-                and not self._is_quoted(candidate)
-                and not self.tokens[candidate.first].istitle()
-            ):
-                continue
-            between = set(self.lower[groups[-1][-1].stop : candidate.first]) - _QUOTES if groups else set()
-            if between and between <= _JOINS:
+            last = groups[-1][-1] if groups else None
+            between = set(self.lower[last.stop : candidate.first]) - _QUOTES if last else {""}
+            strong = last and min(last.reading.strength, candidate.reading.strength) >= Strength.USUAL
+            if between <= _JOINS and (between or strong):
                 groups[-1].append(candidate)
             else:
                 groups.append([candidate])
@@ -79,123 +114,129 @@ class Sentence:
 
     def _is_cued(self, group: list[Candidate]) -> bool:
         """Whether "op" stands at either end."""
-        first, last = group[0], group[-1]
-        if self.after(last.stop) in words("cues"):
+        first, stop = group[0].first, group[-1].stop
+        if self._after(stop) in words("cues") or (self._before(first), self._after(stop)) == ("新增", "api"):
             return True
-        before = self.before(first.first, 2) if self.before(first.first) in (":", "：") else self.before(first.first)
-        closed = not self.after(last.stop).isalnum() or self.after(last.stop) in words("followers") or len(group) > 1
-        return before in words("cues") and closed
+        if len(group) > 1 and self._has_soft_cue(stop) and not self.prose:
+            return any(member.reading.strength >= Strength.LIKELY for member in group)
+        before = self._before(first, 2) if self._before(first) in (":", "：", "for") else self._before(first)
+        closed = self._is_closed(stop) or len(group) > 1
+        taken = self._before(first, 2) not in words("introducers") | words("no_names") | _CLAUSE_STARTS  # "mul op foo"
+        if taken and group[0].reading.strength == Strength.UNKNOWN:
+            return False
+        return before in words("cues") and closed and (self._before(first) != "for" or group[0].reading.strength > 1)
+
+    def _is_closed(self, stop: int) -> bool:
+        after = self._after(stop)
+        return after in words("followers") or not (after.isalnum() and after.isascii())
 
     def _stands_alone(self, candidate: Candidate) -> bool:
-        strength, first, stop = candidate.reading.strength, candidate.first, candidate.stop
-        before, after = self.before(first), self.after(stop)
-        if after == "=" and self.after(stop, 2) != ">":  # An attribute: "pad=0".
-            return False
+        first, stop, (_, strength, _, _) = candidate
+        before, after = self._before(first), self._after(stop)
         if strength == Strength.SURE:
             return True
         if namespace := self._namespace(first):
-            return after != "." and (strength > Strength.UNKNOWN or namespace in ("aten", "prims"))
-        if strength == Strength.UNKNOWN or before in ("-", ".", "_") or after == "-":
-            return False
-        if strength == Strength.PLAIN:
-            return False
-        if after in words("soft_cues") and not self._is_verb(candidate):
-            return before not in words("spoilers") - {"the", "a", "an", "to"}
-        if self.prose or before in words("spoilers"):
-            return False
-        if self._is_quoted(candidate) or self._is_capitalised(first):
-            return True
-        led = before in words("leaders") or not before.isascii()
-        closed = after in words("followers") or not after.isalnum() or not after.isascii()
-        opens = before in ("", "]", "】", ":", ")") and after in words("followers") - {
-            "in",
-            "on",
-            "to",
-            "by",
-            "and",
-            "or",
-        }
-        return (led and closed) or (opens and not self._is_verb(candidate)) or (before == "[" and after == "]")
-
-    def _joins(self, candidate: Candidate, group: list[Candidate], cued: bool, vouched: bool) -> bool:
-        strength, word = candidate.reading.strength, self.lower[candidate.first]
-        before, after = self.before(candidate.first), self.after(candidate.stop)
-        if after == "=" or ("-" in (before, after) and not self.prose and len(group) == 1 and not cued):
-            return False
-        if strength == Strength.UNKNOWN:
-            shaped = candidate.reading.name != word or "_" in word or not word.isalpha()
-            if shaped:
-                return cued and (self.after(group[-1].stop) in words("cues") or self._is_introduced(group))
-            introduced = cued and self._is_introduced(group) and not _ADJECTIVE.fullmatch(word)
-            return introduced and not self.prose and len(word) > 2 and before != "-"
-        # In "fix relu and add tests", the list ends before the verb.
-        runs_on = (
-            after.isalnum() and after.isascii() and after not in words("followers") | words("cues") | words("soft_cues")
-        )
-        if (self._is_verb(candidate) and len(group) == 1) or (
-            candidate is group[-1] and word == "add" and after.isalnum() and after not in words("cues")
+            return strength > Strength.UNKNOWN or namespace in ("aten", "prims")
+        if (
+            strength == Strength.UNKNOWN
+            or before in (".", "-")
+            or after == "-"
+            or before in words("spoilers")
+            or after in words("spoiled")
         ):
             return False
-        if cued:
-            return (
-                word not in ("all", "any", "to", "if", "not", "while", "t")
-                or len(group) > 1
-                or self._is_marked(candidate)
+        if strength == Strength.PLAIN:
+            return not self.prose and self._is_framed(candidate)
+        return self._has_soft_cue(stop) or (not self.prose and self._is_noun(candidate))
+
+    def _has_soft_cue(self, stop: int) -> bool:
+        return self._after(stop, 2 if self._after(stop) in words("backends") else 1) in words("soft_cues")
+
+    def _is_framed(self, candidate: Candidate) -> bool:
+        """What it takes for a plain word, or for a new name with a known one inside."""
+        first, stop, reading = candidate
+        before, closed = self._before(first), self._is_closed(stop)
+        if before in words("frameworks") and closed and self._after(stop) not in words("small"):
+            return True
+        if reading.guessed or stop > first + 1:
+            return self._has_soft_cue(stop) or (closed and before in words("leaders") - {"with", "from", "on", "new"})
+        if self.lower[first] in words("vague") | words("small") - {"if"} or (
+            self.lower[first] == "add" and before not in words("introducers") | {"fix", "for"}
+        ):
+            return self._has_soft_cue(stop) and self._is_marked(first, stop)
+        if self._after(stop) == "shape" and self._after(stop, 2).startswith("infer"):
+            return True
+        marked = (
+            self._is_marked(first, stop) and before in words("leaders") and (closed or before in words("introducers"))
+        )
+        marked |= self._is_quoted(first, stop) and self.tokens[first].istitle()
+        return marked or (
+            self._has_soft_cue(stop) and (self.lower[first] not in ("if", "loop") or self.tokens[first].istitle())
+        )
+
+    def _is_noun(self, candidate: Candidate) -> bool:
+        first, stop, reading = candidate
+        before, after = self._before(first), self._after(stop)
+        if self._is_marked(first, stop) or (before, after) == ("[", "]"):
+            return True
+        led = before in words("leaders") | words("frameworks") or not before.isascii()
+        opens = before in _CLAUSE_STARTS and after in words("followers") - words("small")
+        if reading.strength == Strength.USUAL:
+            return led or opens or self._is_closed(stop)
+        return opens or (led and self._is_closed(stop))
+
+    def _takes_cue(self, candidate: Candidate, group: list[Candidate]) -> bool:
+        first, stop, reading = candidate
+        word, before = self.lower[first], self._before(first)
+        if self._after(stop) == "-":
+            return False
+        if reading.strength > Strength.UNKNOWN:
+            return word not in words("small") or len(group) > 1 or self._is_marked(first, stop)
+        introduced = self._is_introduced(group)
+        if reading.name != word or not word.isalpha():  # It has the shape of an identifier.
+            return introduced or (
+                self._after(group[-1].stop) in words("cues")
+                and (len(group) > 1 or self._after(stop) not in ("ops", "operators"))
             )
-        if len(group) > 1:
-            others = sum(member.reading.strength >= Strength.LIKELY for member in group if member is not candidate)
-            listed = vouched or (others and not self.prose and strength == Strength.LIKELY)
-            return bool(listed) and not (runs_on and (strength == Strength.PLAIN or candidate is not group[0]))
-        return after in words("soft_cues") and self._is_marked(candidate)
+        return introduced and not (self.prose or _ADJECTIVE.fullmatch(word) or len(word) < 3 or before == "-")
+
+    def _joins_list(self, candidate: Candidate, group: list[Candidate], vouched: bool) -> bool:
+        first, stop, reading = candidate
+        if len(group) == 1 or "-" in (self._before(first), self._after(stop)):
+            return False
+        inner = candidate is not group[0] and candidate is not group[-1]
+        if reading.strength == Strength.UNKNOWN:
+            return vouched and "_" in self.lower[first] and inner
+        likely = sum(member.reading.strength >= Strength.LIKELY for member in group)
+        if not vouched and (self.prose or likely < 2):
+            return False
+        # In "fix relu and shape inference", the list ends before the last word.
+        if self.lower[first] in words("vague") and not inner and len(group) < 3:
+            return False
+        return inner or reading.strength == Strength.USUAL or candidate is group[0] or not self._runs_on(candidate)
+
+    def _runs_on(self, candidate: Candidate) -> bool:
+        after = self._after(candidate.stop)
+        if candidate.reading.strength == Strength.PLAIN:
+            return after.isalnum() and after not in words("small") | words("soft_cues") | {"support"}
+        return not self._is_closed(candidate.stop) and after not in words("soft_cues")
 
     def _namespace(self, at: int) -> str:
-        step = 2 if self.before(at) == "." else 3 if (self.before(at), self.before(at, 2)) == (":", ":") else 0
-        return self.before(at, step) if step and self.before(at, step) in words("namespaces") else ""
-
-    def _is_verb(self, candidate: Candidate) -> bool:
-        """ "Add op" and "split kernels" start with a verb, unlike "support add op"."""
-        before = self.before(candidate.first)
-        starts = before in ("", "]", "】", ":", ")", "*", "-", ",", ";", ".", "to", "and", "\n")
-        verbs = (
-            "add",
-            "split",
-            "expand",
-            "sort",
-            "set",
-            "copy",
-            "load",
-            "save",
-            "print",
-            "reduce",
-            "fold",
-            "select",
-            "clone",
-            "normalize",
-            "quantize",
-            "take",
-        )
-        return starts and self.lower[candidate.first] in verbs and not self._is_quoted(candidate)
+        step = 2 if self._before(at) == "." else 3 if (self._before(at), self._before(at, 2)) == (":", ":") else 0
+        return self._before(at, step) if step and self._before(at, step) in words("namespaces") else ""
 
     def _is_introduced(self, group: list[Candidate]) -> bool:
-        return any(
-            self.before(group[0].first, step) in _INTRODUCES
-            for step in (1, 2, 3)
-            if step == 1 or self.before(group[0].first) in ("for", "op", "the")
-        )
+        """As in "add foo op", "add op foo" and "add support for foo op"."""
+        first = group[0].first
+        steps = (1, 2, 3) if self._before(first) in ("for", "op", "the") else (1,)
+        return any(self._before(first, step) in words("introducers") for step in steps)
 
-    def _is_marked(self, candidate: Candidate) -> bool:
-        return self._is_quoted(candidate) or self._is_capitalised(candidate.first)
+    def _is_marked(self, first: int, stop: int) -> bool:
+        """By quotes, or by a capital in the middle of a sentence whose other words have none."""
+        if self._is_quoted(first, stop):
+            return True
+        capital = self.tokens[first][0].isupper() and self._before(first) not in _CLAUSE_STARTS - {",", "and"}
+        return capital and any(token.islower() and len(token) > 4 for token in self.tokens)
 
-    def _is_quoted(self, candidate: Candidate) -> bool:
-        return (
-            candidate.first > 0
-            and {self.lower[candidate.first - 1], *self.lower[candidate.stop : candidate.stop + 1]} <= _QUOTES
-        )
-
-    def _is_capitalised(self, at: int) -> bool:
-        """A capital in the middle of a sentence whose other words have none."""
-        if not self.tokens[at][0].isupper() or not self.before(at).isalnum():
-            return False
-        return any(
-            token.islower() and len(token) > 3 and token not in ("with", "from", "into") for token in self.tokens
-        )
+    def _is_quoted(self, first: int, stop: int) -> bool:
+        return 0 < first < stop < len(self.lower) and {self.lower[first - 1], self.lower[stop]} <= _QUOTES

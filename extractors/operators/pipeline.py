@@ -52,11 +52,14 @@ class Recogniser:
         self.vocab = Vocab()
         self.matcher = PhraseMatcher(self.vocab)
         self._openings: set[tuple[str, str]] = set()
-        for operator in catalogue.entries.values():
+        for operator in (operator for operator in catalogue.entries.values() if operator.main):
             spellings = {tuple(parts(spelling)) for spelling in (operator.name, *operator.spellings)}
             spellings |= {tuple(filter(None, operator.name.split("_")))}
             phrases = [list(words) for words in spellings if len(words) > 1 and not {words[0]} & _NO_EDGE]
-            if phrases := [phrase for phrase in phrases if phrase[-1] not in _NO_EDGE - {"add", "and", "or", "not"}]:
+            phrases = [phrase for phrase in phrases if phrase[:2] != ["dynamic", "strided"]]
+            if phrases := [
+                phrase for phrase in phrases if phrase[-1] not in _NO_EDGE - {"add", "and", "or", "not"} | {"copy"}
+            ]:
                 self._openings |= {(phrase[0], phrase[1]) for phrase in phrases}
                 self.matcher.add(operator.name, [Doc(self.vocab, words=phrase) for phrase in phrases])
 
@@ -94,7 +97,7 @@ class Recogniser:
     def _candidates(self, sentence: Sentence) -> list[Candidate]:
         phrases = self._phrases(sentence.lower)
         candidates: list[Candidate] = []
-        cued = not words("cues").isdisjoint(sentence.lower) or "aten" in sentence.lower
+        cued = not words("cues").isdisjoint(sentence.lower) or "aten" in sentence.lower or "," in sentence.lower
         at = 0
         while at < len(sentence.tokens):
             if at in phrases:
@@ -146,7 +149,7 @@ def _promising_words() -> frozenset[str]:
     )
 
 
-@cache
+@lru_cache(maxsize=2)
 def recogniser(catalogue: Catalogue) -> Recogniser:
     return Recogniser(catalogue)
 
@@ -158,6 +161,7 @@ def create_component(nlp: Language, name: str) -> Recogniser:
 
 def load() -> Language:
     """A pipeline with a tokenizer for titles, and the component."""
-    nlp = Language(create_tokenizer=lambda nlp: Tokenizer(nlp.vocab))
+    # An empty Vocab works out no attributes for each new word, which would take longer than all the rest.
+    nlp = Language(Vocab(), create_tokenizer=lambda nlp: Tokenizer(nlp.vocab))
     nlp.add_pipe("tensor_operators")
     return nlp

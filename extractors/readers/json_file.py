@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from extractors.errors import SourceError
 from extractors.exports import Export
 from extractors.exports.node import Node
 from extractors.model import Note, Record
@@ -12,16 +13,21 @@ from extractors.readers.source import Source
 
 # A page's title may start with a bracket too: "[GPU] Fix it".
 _START = re.compile(r'(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_WRAPPED = re.compile(r'(?://|/\*|#|```).*\s+(?:\[\s*)?\{\s*"')
 _LINES = re.compile(r'(?m)^\{"')
 
 
 def fits(source: Source) -> bool:
     """Also where the first of some JSON Lines is broken."""
     rest = source.start.partition("\n")[2]
-    return bool(_START.match(source.start)) or (rest.startswith('{"') and len(_LINES.findall(rest)) >= rest.count("\n"))
+    return bool(_START.match(source.start) or _WRAPPED.match(source.start)) or (
+        rest.startswith('{"') and len(_LINES.findall(rest)) >= rest.count("\n")
+    )
 
 
 def read(source: Source) -> Iterator[Record | Note]:
+    if _WRAPPED.match(source.start) and not _LINES.search(source.start):
+        raise SourceError("JSON with a comment or a code fence above it. Remove what is not JSON.")
     export = Export(source.name)
     with source.open() as stream:
         for item in json_values(stream):

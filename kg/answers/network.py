@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 else:
     Network = nx.MultiDiGraph
 
-_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file")
-_LISTS = ("label", "tag", "framework")
+_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "meaning")
+_LISTS = ("label", "tag", "framework", "changeKind")
 
 
 def to_networkx(snapshot: Snapshot, pulls: Iterable[str] | None = None) -> Network:

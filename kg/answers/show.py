@@ -22,6 +22,9 @@ WORDS = {
     "assignee": ("assignee", "assigned to"),
     "operator": ("operator", "subject of"),
     "mentionsOperator": ("mentions", "mentioned in"),
+    "touchesOperator": ("touches", "touched by"),
+    "changeKind": ("change", ""),
+    "operatorFramework": ("names as in", ""),
     "referencedFrom": ("referenced from", "references"),
     "reverts": ("reverts", "reverted by"),
     "baseBranch": ("base branch", ""),
@@ -70,7 +73,13 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
         <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
         BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
-    names = {"fullName": "name", "forkOf": "fork of", "altLabel": "also spelled"}
+    names = {
+        "fullName": "name",
+        "forkOf": "fork of",
+        "altLabel": "also spelled",
+        "closeMatch": "same as",
+        "meaning": "means",
+    }
     for row in rows:
         name, thing = iris.shorten(row["property"]).partition(":")[2], row["value"] * (row["thing"] == "true")
         value = snapshot.label(thing) if thing else row["value"]
@@ -79,7 +88,7 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
 
 def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     """The addresses in commits that count as this account. They go by the name that stood beside them."""
-    for link in sorted(snapshot.people.values()):
+    for link in sorted(snapshot.context.people.values()):
         if iri.endswith(f"/{link.login.lower()}") and snapshot.kind(iri) in ("Account", "Bot"):
             evidence = Evidence(link.place, link.name, link.rule, inferred=link.weight > "1")
             yield Line(

@@ -12,8 +12,8 @@ import typer
 from extractors.errors import KgError
 from kg.cli.tables import Format
 from kg.cli.terminal import showing_progress, warn
-from kg.store.records import no_store
 from kg.errors import UsageError
+from kg.store.records import no_store
 from kg.store.snapshot import Snapshot, reading
 
 DEFAULT_STORE = Path(".kg")

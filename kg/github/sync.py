@@ -70,6 +70,7 @@ def _wait(progress: Progress, seconds: float, reason: str) -> None:
 class _Sync:
     def __init__(self, writer: Writer, pulls: Pulls, source: str, asked: str) -> None:
         self.writer, self.pulls, self.source, self.fetched = writer, pulls, source, 0
+        self.catalogue = writer.catalogue
         host = source.rsplit("/", 2)[0]
         known = {
             path: msgspec.json.decode(text, type=Position)
@@ -115,4 +116,4 @@ class _Sync:
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull['number']} is not a pull request")
         former = [Fact("formerRepository", name, Evidence("the API", name, "renamed")) for name in self.position.former]
-        return enrich(record.plus(former), self.writer.settings, self.writer.catalogue)
+        return enrich(record.plus(former), self.writer.settings, self.catalogue)

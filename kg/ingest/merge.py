@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from extractors.clean import title_key
 from extractors.dates import days_between, is_instant
 from extractors.model import Fact, Person, Record, Value
+from extractors.operators import FIELDS as OPERATOR_FIELDS
+from extractors.operators.catalogue import MAIN_LISTS
+from extractors.operators.equivalents import FAMILIES
 from kg.ingest.current import CURRENT, replay
 from kg.ingest.fold import fold
-from kg.ingest.people import People, identify_people
-from kg.ingest.pull import Citation, Finding, Happening, Pull
+from kg.ingest.people import identify_people
+from kg.ingest.pull import Citation, Context, Finding, Happening, Pull
 from kg.ingest.rivals import choose_commit, is_from_git
 from kg.store import iris
 
@@ -20,21 +23,23 @@ SINGLE = (
     *("number", "repository", "title", "state", "draft", "author", "mergedBy", *DATES),
     *("baseBranch", "headBranch", "mergeCommit", "commitCount", "description"),
 )
-FROM_TITLE = ("operator", "tag")
-GATHERED = ("coAuthor", "mentionsOperator", "reverts")
+FROM_TITLE = ("operator", "operatorFramework", "changeKind", "tag")
+GATHERED = ("coAuthor", "mentionsOperator", "touchesOperator", "reverts")
 
 Sourced = tuple[Record, Fact]
 
 
-def merge(iri: str, records: Iterable[Record], people: People | None = None) -> Pull:
+def merge(iri: str, records: Iterable[Record], context: Context = Context()) -> Pull:  # noqa: B008
     chosen, rivals = choose_commit(list(records))
-    ranked = sorted((identify_people(record, people or {}) for record in chosen), key=_precedence, reverse=True)
+    ranked = sorted((identify_people(record, context.people) for record in chosen), key=_precedence, reverse=True)
     facts: dict[str, list[Sourced]] = defaultdict(list)
     for record in ranked:
         for fact in record.facts:
             facts[fact.field].append((record, fact))
     pull = Pull(iri, sorted({record.source for record in ranked}), happenings=fold(ranked))
     pull.host = next((str(fact.value) for _, fact in facts["host"]), iris.GITHUB)
+    if not context.domains.get(iris.repository_of(iri), bool(facts["deepLearning"])):
+        facts.update({field: [] for field in OPERATOR_FIELDS})
 
     for field in SINGLE:
         if facts[field]:
@@ -47,7 +52,7 @@ def merge(iri: str, records: Iterable[Record], people: People | None = None) -> 
     taken |= {("mentionsOperator", _key(found.value)) for found in pull.findings if found.field == "operator"}
     for field in GATHERED:
         pull.findings += [found for found in _group(facts[field]) if (field, _key(found.value)) not in taken]
-    pull.findings += _shortcuts(pull)
+    pull.findings += [*_own_framework(pull), *_shortcuts(pull)]
     # Git has the files that landed. An export may have an earlier list, or one that is cut off.
     listers = [record for record in ranked if record.fact("file")]
     lister = next(filter(is_from_git, listers), listers[0] if listers else None)
@@ -163,6 +168,16 @@ def _under_title(facts: list[Sourced], title: str) -> list[Sourced]:
     facts = [each for each in facts if title_key(each[0].text("title") or title) == title_key(title)]
     titled = [each for each in facts if each[1].field == "operator" and each[1].evidence.rule.startswith("title")]
     return titled or facts
+
+
+def _own_framework(pull: Pull) -> Iterator[Finding]:
+    """Where the title names no other framework, a framework's own pull requests use its own names."""
+    name = pull.text("repository").partition("/")[2].lower()
+    if name in MAIN_LISTS and pull.value("operator") and not pull.value("operatorFramework"):
+        source, evidence = next(found for found in pull.findings if found.field == "repository").citations[0]
+        yield Finding(
+            "operatorFramework", FAMILIES.get(name, name), [Citation(source, evidence.infer("the repository's own"))]
+        )
 
 
 def _shortcuts(pull: Pull) -> Iterator[Finding]:

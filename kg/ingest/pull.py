@@ -4,7 +4,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from extractors.model import Event, Evidence, Value
+from kg.ingest.people import Link
 from kg.store import iris
+
+
+class Context(NamedTuple):
+    """What the rest of the store says that bears on one pull request."""
+
+    people: dict[str, Link] = {}  # noqa: RUF012 (Nothing changes them.)
+    domains: dict[str, bool] = {}  # noqa: RUF012
+    """Whether a repository, by its IRI, is about deep learning."""
 
 
 class Citation(NamedTuple):

@@ -10,11 +10,11 @@ from extractors import readers
 from extractors.errors import KgError, SourceError
 from extractors.infer import complete
 from extractors.model import Note, Record
-from extractors.operators import find_operators
+from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
 from extractors.readers.source import Source
 from extractors.settings import Settings
-from kg.store.records import Row, to_row
+from kg.store.records import Row, decode, to_row
 
 _RECORDS = msgspec.json.Decoder(list[Record])
 
@@ -33,8 +33,12 @@ class Reading(NamedTuple):
 
 def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Row:
     """Add what follows from a record, whatever its format."""
-    record = complete(record, settings)
-    return to_row(record.plus(list(find_operators(record, catalogue))))
+    return to_row(with_operators(complete(record, settings), catalogue))
+
+
+def find_operators_again(catalogue: Catalogue, bodies: list[tuple[int, bytes]]) -> list[tuple[int, Row]]:
+    records = decode(body for _, body in bodies)
+    return [(row, to_row(with_operators(record, catalogue))) for (row, _), record in zip(bodies, records, strict=True)]
 
 
 def read_files(settings: Settings, catalogue: Catalogue, files: list[tuple[Source, str]]) -> list[Reading]:

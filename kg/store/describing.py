@@ -9,7 +9,7 @@ import msgspec
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings
 from kg.ingest.merge import merge
-from kg.ingest.people import Link, People
+from kg.ingest.pull import Context
 from kg.store.records import decode
 from kg.store.triples import Description, Triple, lines
 
@@ -23,13 +23,13 @@ class Described(NamedTuple):
 
 
 def describe_pulls(
-    settings: Settings, catalogue: Catalogue, people: bytes, pulls: list[tuple[str, list[bytes]]]
+    settings: Settings, catalogue: Catalogue, context: bytes, pulls: list[tuple[str, list[bytes]]]
 ) -> Described:
     own, claims = [], []
     counts: Counter[Triple] = Counter()
     for iri, bodies in pulls:
         if bodies:  # Otherwise its last source has been forgotten.
-            description = Description(merge(iri, decode(bodies), _people(people)), settings, catalogue)
+            description = Description(merge(iri, decode(bodies), _context(context)), settings, catalogue)
             own.append(lines(description.own))
             claims.append((iri, msgspec.json.encode(description.claims)))
             counts.update(description.claims)
@@ -37,5 +37,5 @@ def describe_pulls(
 
 
 @lru_cache(maxsize=1)
-def _people(encoded: bytes) -> People:
-    return msgspec.json.decode(encoded, type=dict[str, Link])
+def _context(encoded: bytes) -> Context:
+    return msgspec.json.decode(encoded, type=Context)

@@ -37,6 +37,11 @@ def pull_request(full_name: str, number: int | str, host: str = GITHUB) -> str:
     return f"{repository(full_name, host)}/pull/{number}"
 
 
+def repository_of(pull: str) -> str:
+    """Empty for a pull request that has none."""
+    return pull.rpartition("/pull/")[0]
+
+
 def account(login: str, host: str = GITHUB) -> str:
     organisation, _, team = login.partition("/")
     return repository(f"orgs/{organisation}/teams/{team}" if team else login, host)

@@ -39,12 +39,13 @@ CREATE TABLE records (
     number INTEGER NOT NULL,
     pull TEXT,  -- the IRI that it resolved to; NULL while it is staged
     from_git INTEGER NOT NULL,
+    topical INTEGER NOT NULL,  -- its words show that it is about deep learning
     identity BLOB NOT NULL,
     body BLOB NOT NULL
 );
 CREATE INDEX records_by_source ON records (source, number);
 CREATE INDEX records_by_number ON records (number);
-CREATE INDEX records_by_pull ON records (pull, from_git);
+CREATE INDEX records_by_pull ON records (pull, from_git, topical);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -63,13 +64,14 @@ class Row(NamedTuple):
 
     number: int
     from_git: bool
+    topical: bool
     identity: bytes
     body: bytes
 
 
 def to_row(record: Record) -> Row:
     identity, body = msgspec.json.encode(identify(record)), msgspec.json.encode(record)
-    return Row(int(record.text("number")), is_from_git(record), identity, body)
+    return Row(int(record.text("number")), is_from_git(record), record.text("deepLearning") == "True", identity, body)
 
 
 def decode(bodies: Iterable[bytes]) -> list[Record]:
@@ -179,8 +181,16 @@ class Records:
     def add(self, source: int, row: Row, *, replace: bool = False) -> None:
         if replace:
             self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, row.number))
-        insert = "INSERT INTO records (source, number, from_git, identity, body) VALUES (?, ?, ?, ?, ?)"
+        insert = "INSERT INTO records (source, number, from_git, topical, identity, body) VALUES (?, ?, ?, ?, ?, ?)"
         self.db.execute(insert, (source, *row))
+
+    def all_bodies(self) -> Iterator[tuple[int, bytes]]:
+        """By id, so that rows can be rewritten meanwhile."""
+        for (row,) in self.db.execute("SELECT id FROM records").fetchall():
+            yield row, self.db.execute("SELECT body FROM records WHERE id = ?", (row,)).fetchone()[0]
+
+    def rewrite(self, row: int, new: Row) -> None:
+        self.db.execute("UPDATE records SET topical = ?, body = ? WHERE id = ?", (new.topical, new.body, row))
 
     def finish(self, source: int, fingerprint: str, notes: list[Note], position: str = "") -> None:
         row = fingerprint, msgspec.json.encode(notes), position, source

@@ -11,11 +11,9 @@ import pyoxigraph as ox
 
 from kg.errors import StoreError
 from kg.ingest.merge import merge
-from kg.ingest.people import People
-from kg.ingest.pull import Pull
+from kg.ingest.pull import Context, Pull
 from kg.progress import Progress, silent
-from kg.store import index, iris
-from kg.store.links import load_people
+from kg.store import domains, index, iris, links
 from kg.store.records import FILE, Records, decode, no_store
 from kg.versions import index_version
 
@@ -58,11 +56,11 @@ class Snapshot:
 
     def pull(self, iri: str) -> Pull:
         """With the evidence, which the index does not hold."""
-        return merge(iri, decode(self.records.bodies(iri)), self.people)
+        return merge(iri, decode(self.records.bodies(iri)), self.context)
 
     @cached_property
-    def people(self) -> People:
-        return load_people(self.records.db)
+    def context(self) -> Context:
+        return Context(links.load_people(self.records.db), domains.load(self.records.db))
 
     @property
     def is_empty(self) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from extractors.dates import days_between, is_instant
 from extractors.model import Event, Person, Value
+from extractors.operators import STRENGTHS, equivalents
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings
 from kg.ingest.merge import DATES
@@ -19,7 +20,6 @@ Triple = tuple[str, str, str]
 
 TYPE = f"<{PREFIXES['rdf']}type>"
 LABEL = f"<{PREFIXES['rdfs']}label>"
-OPERATOR_FIELDS = ("operator", "mentionsOperator")
 REPOSITORY_FIELDS = ("repository", "referencedFrom")
 
 _XSD = PREFIXES["xsd"]
@@ -58,7 +58,7 @@ def iri_of(finding: Finding, pull: Pull) -> str | None:
     """The entity that a finding points at, or None if its value is a literal."""
     if isinstance(finding.value, Person):
         return iris.person(finding.value, pull.iri, pull.host)
-    if finding.field in OPERATOR_FIELDS:
+    if finding.field in STRENGTHS:
         return iris.operator(str(finding.value))
     if finding.field == "reverts" and pull.text("repository"):
         return iris.pull_request(pull.text("repository"), str(finding.value), pull.host)
@@ -165,7 +165,7 @@ class Description:
     def _value(self, field: str, value: Value) -> str:
         if isinstance(value, Person):
             return self._account(value)
-        if field in OPERATOR_FIELDS:
+        if field in STRENGTHS:
             return self._operator(str(value))
         return self._repository(str(value)) if field in REPOSITORY_FIELDS else literal(value)
 
@@ -190,11 +190,44 @@ class Description:
         return node
 
     def _operator(self, name: str) -> str:
-        node = self._entity(iris.operator(name), "Operator", name, name=name)
-        if operator := self._catalogue.get(name):
-            self.claims |= {(node, term("framework"), literal(framework)) for framework in operator.frameworks}
-            self.claims |= {(node, f"<{PREFIXES['skos']}altLabel>", literal(other)) for other in operator.spellings}
-        return node
+        self.claims.update(_about_operator(name, self._catalogue))
+        return self._entity(iris.operator(name), "Operator", name, name=name)
+
+
+@lru_cache(maxsize=2**12)
+def _about_operator(name: str, catalogue: Catalogue) -> list[Triple]:
+    """Its catalogue entry. Names that it links to are only concepts until a pull request names them too."""
+    node, skos = f"<{iris.operator(name)}>", PREFIXES["skos"]
+    triples = [(node, TYPE, f"<{skos}Concept>")]
+    if operator := catalogue.get(name):
+        triples += [(node, term("framework"), literal(framework)) for framework in operator.frameworks]
+        triples += [(node, f"<{skos}altLabel>", literal(other)) for other in operator.spellings]
+    triples += [(node, f"<{skos}closeMatch>", f"<{iris.operator(other)}>") for other in equivalents.close_matches(name)]
+    linked = {name}
+    for meaning in equivalents.meanings(name):
+        computation = iris.digest("computation", meaning.computation)
+        triples += _naming(computation, "Computation", meaning.computation)
+        linked.update(meaning.names)
+        for other, frameworks in meaning.names.items():
+            where = [framework for framework in frameworks if framework != equivalents.ANY] * equivalents.is_ambiguous(
+                other
+            )
+            sense = iris.digest("meaning", other, meaning.computation)
+            triples += _naming(sense, "Meaning", meaning.computation + f" (in {', '.join(where)})" * bool(where))
+            triples += [
+                (f"<{iris.operator(other)}>", term("meaning"), f"<{sense}>"),
+                (f"<{sense}>", term("computation"), f"<{computation}>"),
+            ]
+            triples += [(f"<{sense}>", term("holdsIn"), literal(framework)) for framework in where]
+    for other in linked:
+        values = (
+            (TYPE, f"<{skos}Concept>"),
+            (LABEL, literal(other)),
+            (term("name"), literal(other)),
+            (f"<{skos}prefLabel>", literal(other)),
+        )
+        triples += [(f"<{iris.operator(other)}>", predicate, value) for predicate, value in values]
+    return triples
 
 
 @lru_cache(maxsize=2**14)

@@ -12,15 +12,17 @@ from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
 from kg.ingest.people import read_overrules
+from kg.ingest.pull import Context
 from kg.ingest.resolve import resolve
+from kg.ingest.tasks import find_operators_again
 from kg.pool import Pool, batches
 from kg.progress import Progress, silent
-from kg.store import index, links, locks
+from kg.store import domains, index, links, locks
 from kg.store.claims import Claims
 from kg.store.describing import describe_pulls
 from kg.store.records import Records
 from kg.store.triples import lines
-from kg.versions import index_version
+from kg.versions import catalogue_version, index_version
 
 BATCH = 250
 PATCHES = 40
@@ -53,7 +55,12 @@ class Writer:
     def __init__(self, folder: Path, records: Records, pool: Pool, progress: Progress) -> None:
         self.folder, self.records, self.pool, self.progress = folder, records, pool, progress
         self.settings = load_settings(folder)
-        self.catalogue = Catalogue(folder / "operators")
+        if not records.meta("catalogue_version"):
+            records.set_meta(catalogue_version=self.catalogue.version)
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.folder / "operators", catalogue_version(self.folder))
 
     def publish(self, forgetting: Sequence[str] = ()) -> None:
         """Make the staged sources part of the graph, and take others out of it."""
@@ -96,8 +103,11 @@ class Writer:
         if sound and not pulls:
             return
         if not sound:
+            self._find_operators_again()
             links.reset(records.db)
-        pulls |= self._relink(pulls if sound else records.pulls())
+            domains.reset(records.db)
+            pulls = records.pulls()
+        pulls |= self._relink(pulls) | domains.update(records.db, pulls, self.settings)
         patches, size = int(records.meta("patches") or 0) + 1, int(records.meta("pulls") or 0)
         # Removing triples one by one soon costs more than loading them all.
         anew = not sound or patches > PATCHES or 10 * len(pulls) > size
@@ -109,6 +119,16 @@ class Writer:
         records.set_meta(
             generation=generation, patches=0 if anew else patches, index_version=index_version(self.folder)
         )
+
+    def _find_operators_again(self) -> None:
+        catalogue = self.catalogue
+        if self.records.meta("catalogue_version") != catalogue.version:
+            tasks = batches(self.records.all_bodies(), BATCH)
+            for done, rows in enumerate(self.pool.map(partial(find_operators_again, catalogue), tasks)):
+                self.progress("Looking for operators again:", done * BATCH, 0)
+                for row, new in rows:
+                    self.records.rewrite(row, new)
+            self.records.set_meta(catalogue_version=catalogue.version)
 
     def _resolve(self, numbers: Iterable[int]) -> set[str]:
         """Assign records to pull requests. Returns those that gained or lost one."""
@@ -139,8 +159,8 @@ class Writer:
             claims.withdraw(pull)
         target.mkdir()
         triples, entities = target / "triples.nt", []
-        people = msgspec.json.encode(links.load_people(self.records.db))
-        describe = partial(describe_pulls, self.settings, self.catalogue, people)
+        context = msgspec.json.encode(Context(links.load_people(self.records.db), domains.load(self.records.db)))
+        describe = partial(describe_pulls, self.settings, self.catalogue, context)
         with triples.open("wb") as file:
             for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
                 self.progress("Merging", done * BATCH, len(pulls))

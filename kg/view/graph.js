@@ -21,6 +21,7 @@ const RELATIONS = {
   mergedBy: { label: "merged", colour: "merged", width: 1 },
   operator: { label: "about", colour: "operator", width: 2 },
   mentionsOperator: { label: "mentions", colour: "operator", width: 0.6 },
+  touchesOperator: { label: "touches", colour: "operator", width: 0.6 },
   reverts: { label: "reverts", colour: "closed", width: 2 },
   repository: { label: "in repository", colour: "faint", width: 1.6 },
   requestedReviewer: { label: "asked", colour: "faint", width: 0.8 },

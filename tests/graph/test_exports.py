@@ -157,6 +157,7 @@ def test_gh_text():
         ),
         (json.dumps({"message": "Not Found", "documentation_url": "x"}), 'error ("Not Found")'),
         (json.dumps({"number": 3, "title": "An issue", "url": f"{API}/issues/3"}), "no pull request"),
+        ("```json\n" + json.dumps([OPEN]) + "\n```", "code fence"),
         ('{"a": ' + "[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],
