@@ -166,6 +166,8 @@ def samples() -> dict[str, str]:
             story.reviews = [(others[0], "approved these changes" if state == "merged" else "requested changes")]
             if len(others) > 1 and dice.random() < 0.3:
                 story.reviews.insert(0, (others[1], "reviewed"))
+            if title.startswith("Drop"):  # Merged without waiting.
+                story.reviews = []
             story.comments = [(others[0], dice.choice(REMARKS))]
             story.labels = ["bug"] if title.startswith(("Fix", "修复", "[GPU] Fix")) else []
             # A shredded page shows its repository only through a fork.

@@ -18,7 +18,7 @@ from kg.answers.things import find_thing
 from kg.errors import QueryError
 from kg.store.snapshot import Snapshot
 
-_KINDS = {"who": "Account", "repo": "Repository", "operator": "Operator", "pr": "PullRequest"}
+_KINDS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
 _TAKES = re.compile(r"(?m)^# Takes: (.*)$")
 
 

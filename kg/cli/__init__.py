@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from extractors.errors import KgError
-from kg.cli import asking, filling, operators, showing
+from kg.cli import answering, asking, filling, operators, showing
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 
@@ -23,7 +23,16 @@ app = typer.Typer(
 )
 for command in (
     *(filling.ingest, filling.sync, asking.query, asking.queries, asking.schema, showing.show, showing.view),
-    *(showing.export, showing.status, filling.forget, filling.check, operators.operators),
+    *(
+        answering.experts,
+        answering.history,
+        answering.reviewers,
+        showing.export,
+        showing.status,
+        filling.forget,
+        filling.check,
+        operators.operators,
+    ),
 ):
     app.command()(command)
 

@@ -15,7 +15,14 @@ import kg
 from kg.answers.saved import saved_queries
 from kg.answers.vocabulary import terms
 
-VALUES = {"who": "mira-x", "repo": "loom", "operator": "gather", "pr": "example-ml/loom#459"}
+VALUES = {
+    "who": "mira-x",
+    "repo": "loom",
+    "operator": "gather",
+    "pr": "example-ml/loom#459",
+    "other": "bobbin",
+    "since": "2024-01-01",
+}
 
 
 def test_rows_have_python_values(samples):

@@ -1,0 +1,125 @@
+"""The commands that answer a maintainer's usual questions without SPARQL."""
+
+import json
+import re
+import sys
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from kg.answers.scope import Answer, Scope
+from kg.answers.things import find_thing
+from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
+from kg.cli.tables import Format, print_json, print_rows
+from kg.cli.terminal import counted, say, utf8, warn
+from kg.errors import UsageError
+from kg.store.snapshot import Snapshot
+
+Repo = Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Only this repository.")]
+Day = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DAY", help="By the day of merging or opening.")
+]
+Framework = Annotated[str | None, typer.Option(metavar="NAME", help="Whose meaning of the operator's name to take.")]
+Sparql = Annotated[bool, typer.Option("--sparql", help="Print the query behind the answer.")]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="How many people to list.")]
+
+
+def experts(
+    subject: Annotated[str, typer.Argument(metavar="OPERATOR|PATH")],
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    framework: Framework = None,
+    limit: Limit = 10,
+    sparql: Sparql = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Say who knows an operator, a file or a folder, from writing and reviewing."""
+    from kg.answers.experts import experts
+
+    with opened(store) as snapshot:
+        answer = experts(snapshot, utf8(subject), _scope(snapshot, repo, since, until), framework)
+    if len(answer.rows) > limit:
+        answer.notes.append(f"These are the first {limit} of {len(answer.rows):,} people; --limit shows more.")
+        answer.rows = answer.rows[:limit]
+    _print(answer, sparql, form)
+
+
+def history(
+    operator: Annotated[str, typer.Argument(metavar="OPERATOR")],
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    framework: Framework = None,
+    sparql: Sparql = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """List what added, fixed, reverted and removed an operator, in order."""
+    from kg.answers.history import history
+
+    with opened(store) as snapshot:
+        _print(history(snapshot, utf8(operator), _scope(snapshot, repo, since, until), framework), sparql, form)
+
+
+def reviewers(
+    change: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PULL_REQUEST | FILE...]", help="By default, a diff or a list of files on standard input."
+        ),
+    ] = None,
+    author: Annotated[str | None, typer.Option(metavar="LOGIN", help="Who wrote the files' change.")] = None,
+    backtest: Annotated[bool, typer.Option("--backtest", help="Replay history, and score the ranking.")] = False,
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    sparql: Sparql = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rank the people who should review a pull request, some files or a diff."""
+    from kg.answers import reviewers
+
+    names = [utf8(name) for name in change or [] if name != "-"]
+    if backtest == bool(names) and (backtest or sys.stdin.isatty()):
+        raise UsageError("Give a pull request, files, a diff on standard input, or else --backtest.")
+    with opened(store) as snapshot:
+        scope = _scope(snapshot, repo, since, until)
+        if backtest:
+            answer, predictions = reviewers.backtest(snapshot, scope)
+            if form == Format.json and not sparql:
+                scores = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+                print_json(json.dumps({"scores": scores, "predictions": predictions}, ensure_ascii=False))
+                return
+        elif len(names) == 1 and re.search(r"(?:^|#|/pull/)[0-9]+$", names[0]):
+            name = f"{snapshot.label(scope.repository)}#{names[0]}" if repo and names[0].isdecimal() else names[0]
+            answer = reviewers.for_pull_request(snapshot, find_thing(snapshot, name, "PullRequest"), scope)
+        elif files := names or reviewers.files_in(sys.stdin.buffer.read().decode("utf-8-sig", "replace")):
+            answer = reviewers.for_files(
+                snapshot, files, find_thing(snapshot, author, "Account") if author else "", scope
+            )
+        else:
+            raise UsageError("Standard input holds no diff and no list of files.")
+    _print(answer, sparql, form)
+
+
+def _scope(snapshot: Snapshot, repo: str | None, since: datetime | None, until: datetime | None) -> Scope:
+    repository = find_thing(snapshot, repo, "Repository") if repo else ""
+    return Scope(repository, since.date() if since else None, until.date() if until else None)
+
+
+def _print(answer: Answer, sparql: bool, form: Format) -> None:
+    """Beside CSV or JSON, the explanation goes to standard error."""
+    if sparql:
+        say("\n\n".join(answer.queries))
+        return
+    table = form == Format.table
+    print_rows(
+        answer.columns, [["unknown" if table and cell is None else cell for cell in row] for row in answer.rows], form
+    )
+    (say if table else warn)(
+        "\n".join(["", answer.rule, f"It rests on {counted(answer.basis, 'pull request')}.", *answer.notes])
+    )
