@@ -29,7 +29,7 @@ def clauses(title: str) -> list[tuple[str, str]]:
     """Each kind with the words that it governs: "fix relu, remove gelu and tanh" has two."""
     tags = " ".join(tag[1] or tag[2] for tag in TITLE_TAG.finditer(title)).lower()
     text = _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower())
-    if _kinds(text)[:1] == ["reverted"]:
+    if _kinds("".join(text.split()[:1]))[:1] == ["reverted"]:
         return [("reverted", text)]
     found: list[tuple[str, str]] = []
     for clause in _CLAUSE.split(text):
@@ -45,7 +45,7 @@ def clauses(title: str) -> list[tuple[str, str]]:
 
 def _kind_of(clause: str, first: bool) -> str:
     kinds, words = _kinds(clause), _WORD.findall(clause)
-    if not kinds:
+    if not kinds or {"not", "don", "never"} & set(words[:2]):
         return ""
     verb = kinds[0]
     # Only at the start is it the verb: "fix move semantics", "thread pool support". Some stand last: "relu fix".

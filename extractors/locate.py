@@ -15,9 +15,14 @@ Clue = tuple[str, Evidence]
 def infer_repository(record: Record, settings: Settings) -> Iterator[Fact]:
     if record.fact("repository"):
         return
-    if settings.repository:
+    found = _locate(record, settings.projects)
+    owner = record.text("owner").lower()
+    elsewhere = (
+        found[0].lower() != settings.repository.lower() if found else not settings.repository.lower().startswith(owner)
+    )
+    if settings.repository and (settings.insists or not elsewhere):
         yield Fact("repository", settings.repository, Evidence("the command line", settings.repository, "--repo"))
-    if found := _locate(record, settings.projects):
+    if found:
         yield Fact("repository", *found)
 
 

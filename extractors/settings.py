@@ -1,7 +1,7 @@
 """What readers know beforehand: the lists in `data/`, extended by the user's own."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from extractors.data import data_path, load_list
@@ -22,9 +22,19 @@ class Settings:
     """Lower-case logins of bots that GitHub does not mark as such."""
     repository: str = ""
     """The repository of sources that do not state one."""
+    insists: bool = False
+    """It was given for this very source, and not for its folder, so it overrules what the source only suggests."""
+
+    def given(self, option: str) -> "Settings":
+        """With the `--repo` of one source, as `repo_option` writes it."""
+        return replace(self, repository=option.removesuffix("!"), insists=option.endswith("!"))
 
     def is_bot(self, person: Person) -> bool:
         return person.bot or person.login.lower() in self.bots
+
+
+def repo_option(repository: str, named: bool) -> str:
+    return repository + "!" * named
 
 
 def load_settings(folder: Path | None = None) -> Settings:

@@ -10,7 +10,7 @@ from extractors.operators.lexicon import Reading, Strength
 _JOINS = {",", "/", "&", "+", "|", "、", "，", "and", "or", "和", "与", "及"}
 _QUOTES = {"`", "'", '"', "“", "”"}
 _CLAUSE_STARTS = {"", "]", "】", ":", ")", "*", "-", ",", ";", ".", "and"}
-_ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|ly|s)")
+_ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|y|ize|s)")
 
 
 class Candidate(NamedTuple):
@@ -63,6 +63,8 @@ class Sentence:
             return True
         if self.prose and reading.guessed and reading.rule != "a typing mistake" and after not in words("cues"):
             return True  # Prose is full of the names of tests and helpers, which look like new operators.
+        if reading.guessed and after in ("pass", "passes"):
+            return True
         if self._before(first) == "." and self._before(first, 2) in ("tir", "tirx", "std", "math"):
             return True
         if self.prose and word in words("small") and not self._namespace(first) and not self._is_quoted(first, stop):

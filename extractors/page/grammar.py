@@ -45,6 +45,7 @@ SLOTS = {
     "repository": rf"(?P<repository>{REPOSITORY})",
     "reference": r"\S{0,140}#\d+",
     "place": rf"(?:(?:{REPOSITORY}@)?{_COMMIT}|\S{{0,140}}#\d+)",
+    "team": REPOSITORY,
     "app": r"[^\n]{1,60}?",
     "method": r"\(\w+\)",
     "milestone": r"(?P<milestone>.{1,200}?)",

@@ -16,6 +16,8 @@ _FOOTER = re.compile(
     r"|Sign\sin\sto\scomment|about\sbidirectional\sUnicode\scharacters"
 )
 _AVATAR = re.compile(rf"@?({LOGIN})(?:\[bot\])?")
+_HASH = re.compile("[0-9a-f]{7}")
+_EVENT_START = re.compile(rf"@({LOGIN}) \1 ")
 _CLOSERS = ("Sorry, something went wrong", "All reactions")
 
 
@@ -72,7 +74,7 @@ def without_quotes(page: Page, found: list[Found], reviewers: set[str]) -> list[
                 kept.append(item)
                 comment = None
             continue
-        if item.kind == "replied" and not _is_reply(item):
+        if _is_commit_subject(item) or (item.kind == "replied" and not _is_reply(item)):
             continue
         if not vouched:
             listed = item.kind == "reviewed" and str(item.actor).lower() in reviewers
@@ -90,6 +92,14 @@ def _is_inside(item: Found, comment: Found) -> bool:
     above = item.page.pieces[max(comment.stop, item.first - 200) : item.first]
     ended = any(piece.text.startswith(wording("after_comment")) for piece in above)
     return not ended and comment.named and _is_shown_as_account(comment)
+
+
+def _is_commit_subject(item: Found) -> bool:
+    """A commit is listed as an avatar, a subject such as "added a label", and a hash."""
+    if "date" in item.slots or item.kind in COMMENT_HEADS:
+        return False
+    below = "".join(piece.text for piece in item.page.pieces[item.stop : item.stop + 1])
+    return bool(_HASH.fullmatch(below)) or (item.named and item.page.text[item.match.start("actor") - 1] == "@")
 
 
 def _is_reply(item: Found) -> bool:
@@ -189,8 +199,10 @@ def text_of_comment(page: Page, first: int, stop: int) -> range:
     if any(text.startswith("No description provided") for text in texts[:start]):
         return range(0)
     end = start
-    while end < len(texts) and not texts[end].startswith(wording("after_comment")):
-        if re.fullmatch("[0-9a-f]{7}", texts[end]) and page.pieces[first + end].role != "quoted":
+    while (
+        end < len(texts) and not texts[end].startswith(wording("after_comment")) and not _EVENT_START.match(texts[end])
+    ):
+        if _HASH.fullmatch(texts[end]) and page.pieces[first + end].role != "quoted":
             # A commit is listed as its avatar, its subject, its signature and its hash.
             avatars = [at for at in range(max(start, end - 15), end) if re.fullmatch(r"(?:@\S+ ?)+", texts[at])]
             end = avatars[-1] if avatars else max(start, end - 1)

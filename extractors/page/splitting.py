@@ -8,6 +8,8 @@ from extractors.page.text import Page
 _ABOVE_A_PAGE = re.compile(
     r"(?:[\w ]{1,20}: ?)?https://github\.com/\S+/pull/([0-9]{1,9})\S*|.{1,400} · Pull Request #([0-9]{1,9}) .{1,200}"
 )
+_HEADER = re.compile(r"(?m)^(?:Open|Draft|Merged|Closed)\b|(?:merged|to merge) [0-9,]+ commit|^\+[0-9,]+\s−")
+_TOPS = ("Skip to content", "Sign in to comment", "Merged", "Open", "Closed", "Draft")
 _FOOTER = ("participants", "participant", "check back later.")
 
 
@@ -30,7 +32,11 @@ def _new_page(page: Page, headings: list[Heading], anchor: int, last: int, numbe
     if headings:
         # The sticky header repeats the heading, and may glue digits to its number.
         repeat = not apart and (number is None or str(headings[-1].number).startswith(str(number)))
-        return None if repeat else _top(page, headings[0].first, last, number)
+        below = page.passage(headings[0].stop, anchor + 1) if anchor - headings[0].stop < 200 else ""
+        above = page.pieces[last : headings[0].first]
+        # A comment may hold "Title #12" above the word "Conversation". A page has more, or follows another's end.
+        headed = _HEADER.search(below) or any(piece.text.endswith(_FOOTER) or piece.text in _TOPS for piece in above)
+        return None if repeat or not headed else _top(page, headings[0].first, last, number)
     top = _top(page, anchor, last, number)
     return top if apart and top < anchor else None
 

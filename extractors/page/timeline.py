@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from extractors.clean import without_addresses
-from extractors.dates import DATE
+from extractors.dates import DATE, days_between
 from extractors.model import Event, Fact, Note, Passage, Person, Record
 from extractors.names import account
 from extractors.page import regions, sidebar
@@ -47,6 +47,8 @@ class Timeline:
             (fact.value for fact in header.facts if fact.field == "author" and isinstance(fact.value, Person)), None
         )
         opening = self._opening(author)
+        opened, state = opening.when if opening else "", header.text("state")
+        self.found = [item for item in self.found if _is_possible(item, opened, state)]
         events = to_events([item for item in self.found if item is not opening], header.text("title"))
         events = self._credit_author(events, author) if author else events
         facts = [*header.facts, *self._opening_facts(opening), *self._merge_box(), *self._authors()]
@@ -76,7 +78,11 @@ class Timeline:
                     continue
                 found = _LIKE_AN_EVENT.match(page.text, page.starts[index], end)
                 shredded = found is not None and piece.text == found["actor"]
-                if found and is_login(found["actor"]) and (not in_comment or shredded or piece.text[0] == "@"):
+                if (
+                    found
+                    and is_login(found["actor"])
+                    and (not in_comment or shredded or _has_avatar(page, index, found["actor"]))
+                ):
                     evidence = page.evidence(*found.span(), "")
                     yield Note("unread", evidence.quote, evidence.place)
 
@@ -189,6 +195,18 @@ class Timeline:
     ) -> Iterator[Passage]:
         if span and (text := without_addresses(self.page.passage(span.start, span.stop).strip("| \n"))):
             yield Passage(role, text, self.page.evidence_of(span.start, span.stop, role), author)
+
+
+def _has_avatar(page: Page, index: int, login: str) -> bool:
+    return page.pieces[index].text.startswith("@") or regions.avatar_above(page, index, login) is not None
+
+
+def _is_possible(item: Found, opened: str, state: str) -> bool:
+    """A comment may quote another page, avatars and all. Only commits and references can be older than the opening."""
+    if item.kind == "merged" and state in ("open", "closed"):
+        return False
+    early = opened and item.when and days_between(item.when, opened) > 1
+    return not early or item.kind in ("committed", "referenced", "mentioned")
 
 
 def _ends_text(page: Page, index: int) -> bool:

@@ -40,7 +40,7 @@ def plan(source: Found, known: SourceRow | None, repository: str, version: str) 
         return Job(source, repository, f"{version} {source.stamp} {repository}")
     clone = Clone(source.path)
     head = clone.head()
-    home = home_of(clone, repository, overrules=source.named)
+    home = home_of(clone, repository.removesuffix("!"), overrules=repository.endswith("!"))
     # Deepening a shallow clone adds commits below those that were read.
     state = repr((home, clone.mailmap(), clone.shallow_ends()))
     fingerprint = f"{version} {hashlib.sha256(state.encode()).hexdigest()[:16]}"

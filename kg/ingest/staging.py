@@ -3,13 +3,13 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from extractors.errors import NotTextError, SourceError
 from extractors.model import Note
 from extractors.readers.source import Source
+from extractors.settings import repo_option
 from kg.ingest import tasks
 from kg.ingest.jobs import Job, plan
 from kg.ingest.report import Problem, Report
@@ -50,7 +50,12 @@ class Staging:
         for source in sources:
             known = self.records.source(source.name)
             try:
-                job = plan(source, known, repo or (known.repository if known else ""), version)
+                job = plan(
+                    source,
+                    known,
+                    repo_option(repo, source.named) if repo else known.repository if known else "",
+                    version,
+                )
             except SourceError as error:
                 notes[source.name] = [Note("failed", str(error))]
                 continue
@@ -69,7 +74,7 @@ class Staging:
         yield from ((job, tasks.guarded(self._stream, job)) for job in jobs if not 0 <= job.source.size <= SMALL)
 
     def _stream(self, job: Job) -> Iterator[Row | Note]:
-        settings = replace(self.writer.settings, repository=job.repository)
+        settings = self.writer.settings.given(job.repository)
         enrich = partial(tasks.enrich_packed, settings, self.writer.catalogue)
         done = 0
         for items in self.writer.pool.map(enrich, map(tasks.pack, batches(job.read(settings), 200))):

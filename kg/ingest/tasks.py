@@ -1,7 +1,6 @@
 """The work of an ingest that needs no store, in the form in which it goes to a worker and comes back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -47,7 +46,7 @@ def read_files(settings: Settings, catalogue: Catalogue, files: list[tuple[Sourc
     for source, repository in files:
         items: list[Row | Note] = []
         try:
-            items.extend(guarded(_read_file, source, replace(settings, repository=repository), catalogue))
+            items.extend(guarded(_read_file, source, settings.given(repository), catalogue))
         except SourceError as error:
             readings.append(Reading(items, error))
         else:

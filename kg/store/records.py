@@ -26,7 +26,7 @@ CREATE TABLE sources (
     path TEXT NOT NULL,
     staged INTEGER NOT NULL,
     fingerprint TEXT NOT NULL DEFAULT '',  -- empty until it has been read to its end
-    repository TEXT NOT NULL,              -- as given with --repo
+    repository TEXT NOT NULL,              -- as given with --repo; "!" follows if the source was named itself
     position TEXT NOT NULL DEFAULT '',     -- how far a clone or a synced repository has been read
     replaces TEXT NOT NULL DEFAULT 'all',  -- of the published records: 'all', 'none' or 'same number'
     notes BLOB NOT NULL DEFAULT X'5b5d',

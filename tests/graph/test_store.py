@@ -138,6 +138,14 @@ def test_repo_fills_a_gap_is_remembered_and_never_overrules_a_page(store, write)
     assert column(store, PULLS) == ["acme/engine#13", "other/place#12"]
 
 
+def test_repo_for_a_folder_leaves_pages_that_point_elsewhere(store, write):
+    write("pages/a.txt", shredded(story(forks=["zed"])))
+    folder = write("pages/b.txt", "Fix it #7\nOpen\nConversation").parent
+    store.ingest(folder, repo="other/place")
+    store.ingest(folder / "a.txt")
+    assert column(store, PULLS) == ["acme/engine#12", "other/place#7"]
+
+
 @pytest.mark.parametrize(
     ("other", "expected"),
     [
