@@ -21,7 +21,8 @@ def without_addresses(text: str) -> str:
     kept, done = [], 0
     # Starting from the "@" keeps this linear on long runs of letters.
     for domain in _DOMAIN.finditer(text):
-        if mailbox := _MAILBOX.search(text, max(done, domain.start() - 80), domain.start()):
+        mailbox = _MAILBOX.search(text, max(done, domain.start() - 80), domain.start())
+        if mailbox and not (mailbox[0] == "git" and text.startswith(":", domain.end())):  # git@host:path is a remote.
             kept += [text[done : mailbox.start()], "[e-mail]"]
             done = domain.end()
     return "".join([*kept, text[done:]])

@@ -35,4 +35,4 @@ def signer(name: str, address: str) -> Person:
     address = address.lower()
     personal = _ADDRESS.fullmatch(address) and not _PLACEHOLDER.match(address)
     digest = hashlib.sha256(address.encode()).hexdigest()[:16] if personal else ""
-    return Person(name=name or "(no name)", address=digest, bot=name.endswith("[bot]"))
+    return Person(name="(no name)" if name in ("", "[e-mail]") else name, address=digest, bot=name.endswith("[bot]"))

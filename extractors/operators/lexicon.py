@@ -109,7 +109,8 @@ class Lexicon:
         elif modified and (rest or all(reading.strength >= Strength.LIKELY for reading in inside)):
             strength = Strength.PLAIN
         elif (
-            core[0][0].isdigit()
+            (not inside and "test" in split)
+            or core[0][0].isdigit()
             or name in words("no_names")
             or words("no_names").issuperset(part.rstrip("0123456789") for part in core)
         ):

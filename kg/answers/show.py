@@ -7,7 +7,7 @@ from extractors.model import Evidence
 from kg.ingest.pull import Citation, Finding, Pull
 from kg.store import iris
 from kg.store.snapshot import Snapshot
-from kg.store.triples import describe_event, iri_of
+from kg.store.triples import describe_event, iri_of, literal
 
 # A field's name from the side of the pull request, and from the side of the thing that it points at.
 WORDS = {
@@ -47,7 +47,8 @@ class Line(NamedTuple):
 def describe(snapshot: Snapshot, iri: str, *, why: bool) -> list[Line]:
     if snapshot.kind(iri) == "PullRequest":
         return list(pull_lines(snapshot.pull(iri)))
-    return [*own_lines(snapshot, iri), *_joins(snapshot, iri), *_pulls_that_name(snapshot, iri, why)]
+    joins = _joins(snapshot, iri) if snapshot.kind(iri) in ("Account", "Bot") else ()
+    return [*own_lines(snapshot, iri), *joins, *_pulls_that_name(snapshot, iri, why)]
 
 
 def pull_lines(pull: Pull) -> Iterator[Line]:
@@ -88,8 +89,11 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
 
 def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     """The addresses in commits that count as this account. They go by the name that stood beside them."""
+    namesakes = f"?other rdfs:label {literal(snapshot.label(iri))} ; a kg:Account FILTER(?other != <{iri}>)"
+    for row in snapshot.select(f"SELECT ?other {{ {namesakes} }} ORDER BY ?other"):
+        yield Line("namesake", f"{row['other']} (nothing joins them; people.txt can)", iri=row["other"])
     for link in sorted(snapshot.context.people.values()):
-        if iri.endswith(f"/{link.login.lower()}") and snapshot.kind(iri) in ("Account", "Bot"):
+        if iri.endswith(f"/{link.login.lower()}"):
             evidence = Evidence(link.place, link.name, link.rule, inferred=link.weight > "1")
             yield Line(
                 "signs as",

@@ -79,4 +79,7 @@ def _unambiguous(snapshot: Snapshot, iri: str) -> str:
     kind, label = broad_kind(snapshot, iri), snapshot.label(iri)
     if kind == "Operator":
         return f"op:{label}"
-    return iri if not iris.is_address(iri) else f"@{label}" if kind == "Account" else label
+    if not iris.is_address(iri):
+        pulls = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; a kg:PullRequest }} ORDER BY ?pr LIMIT 1")
+        return iri + "".join(f" (of {snapshot.label(row['pr'])})" for row in pulls)
+    return f"@{label}" if kind == "Account" else label

@@ -76,7 +76,7 @@ class _Meter:
             self.update = self.update or self._start_bar()
             self.update(task, done, total)
             self.due = now + 0.1
-        else:
+        elif total != 1:
             warn(f"{task} {_fraction(done, total)}".strip())
             self.due = now + 5
 

@@ -82,6 +82,28 @@ def test_comment_that_quotes_an_event_is_not_one(page, quote):
     assert values(pull(page), "approvedBy") == ["bo"]
 
 
+def test_quote_with_avatars_is_ruled_out_by_its_date_or_by_the_header():
+    quoted = f"@eve eve {APPROVED} Jan 4, 2022\n@eve eve merged commit 1a2b3c4 into main Mar 2, 2022"
+    page = pull(lined(story(state="open", comments=[("cy", quoted)])))
+    assert (values(page, "state"), values(page, "approvedBy")) == (["open"], ["bo"])
+
+
+def test_subjects_of_commits_are_no_events():
+    commits = "@ada\nadded a missing label\n1a2b3c4\n@ada\nassigned ids\nVerified\n5d6e7f8"
+    assert timeline(pull(f"{HEAD}ada added 2 commits Mar 1, 2022\n{commits}")) == ["2022-03-01 ada committed"]
+
+
+def test_comment_that_looks_like_a_heading_starts_no_page():
+    page = pull(lined(story(comments=[("cy", "Other fix #30\nConversation\nis locked")])))
+    assert values(page, "approvedBy") == ["bo"]
+
+
+def test_deleted_fork_and_approval_for_a_team():
+    head = "Fix it #12\nada wants to merge 1 commit into acme:main from unknown repository\nConversation\n"
+    page = pull(f"{head}bo {APPROVED} on behalf of acme/core Mar 3, 2022")
+    assert [values(page, field) for field in ("baseBranch", "headBranch", "approvedBy")] == [["main"], [], ["bo"]]
+
+
 def test_headings_in_a_description_are_not_the_sidebar():
     page = pull(lined(story(description=f"Reviewers\neve {APPROVED}\nAssignees\neve\nLabels\nbug")))
     assert [values(page, field) for field in ("approvedBy", "assignee", "label")] == [["bo"], [], []]

@@ -32,6 +32,9 @@ def nlp():
         ("Split the build, and cast the pointer", ""),
         ("Add op tests", ""),
         ("add custom op", ""),
+        ("Add shaky op tests", ""),
+        ("Add Op UniTest", ""),
+        ("Add SoftmaxSinking Pass", ""),
         ("Use allgather in the thread pool", ""),
         ("Script to gather the logs", ""),
         ("Allow pad=0 in conv2d with ceil mode", "conv2d"),
@@ -72,6 +75,7 @@ def test_names_of_operators_do_not_drift():
         ("Refactor relu, remove gelu", "refactored removed"),
         ("Relu bug fix", "fixed"),
         ("Update relu", ""),
+        ("Do not revert it yet", ""),
         ("Make the passes easier to move around", ""),
     ],
 )
