@@ -23,6 +23,14 @@ class Answer:
     queries: list[str]
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def explanation(self) -> list[str]:
+        return [self.rule, f"It rests on {self.basis:,} pull request{'s' * (self.basis != 1)}.", *self.notes]
+
+    @property
+    def in_place_of_rows(self) -> str:
+        return "None." if self.basis else "Unknown: no pull request here has the facts that this needs."
+
 
 class Scope(NamedTuple):
     repository: str = ""

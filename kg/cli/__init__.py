@@ -27,6 +27,7 @@ for command in (
         answering.experts,
         answering.history,
         answering.reviewers,
+        answering.report,
         showing.export,
         showing.status,
         filling.forget,

@@ -4,15 +4,16 @@ import json
 import re
 import sys
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from kg.answers.scope import Answer, Scope
 from kg.answers.things import find_thing
-from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
+from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_json, print_rows
-from kg.cli.terminal import counted, say, utf8, warn
+from kg.cli.terminal import say, styled, utf8, warn
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
 
@@ -91,7 +92,7 @@ def reviewers(
         if backtest:
             answer, predictions = reviewers.backtest(snapshot, scope)
             if form == Format.json and not sparql:
-                scores = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+                scores = _as_json(answer)["rows"]
                 print_json(json.dumps({"scores": scores, "predictions": predictions}, ensure_ascii=False))
                 return
         elif len(names) == 1 and re.search(r"(?:^|#|/pull/)[0-9]+$", names[0]):
@@ -106,6 +107,52 @@ def reviewers(
     _print(answer, sparql, form)
 
 
+def report(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
+    ] = None,
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    sparql: Sparql = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Report on operators at risk, waiting times, review load and who reviews whom."""
+    from kg.answers import metrics
+
+    with opened(store) as snapshot:
+        scope = _scope(snapshot, repo, since, until)
+        sections = metrics.report(snapshot, scope)
+        if output:
+            from kg.view.report import render_report
+
+            limits = [f"{word} {day}" for word, day in (("since", scope.since), ("until", scope.until)) if day]
+            title = ", ".join([snapshot.label(scope.repository) if repo else "All repositories", *limits])
+            with output_file(output, snapshot) as file:
+                file.write(render_report(title, sections).encode())
+            warn(f"Wrote {utf8(str(output))}.")
+            return
+    if sparql:
+        say("\n\n".join(dict.fromkeys(query for answer in sections.values() for query in answer.queries)))
+    elif form == Format.json:
+        print_json(
+            json.dumps(
+                {heading: _as_json(answer) for heading, answer in sections.items()}, ensure_ascii=False, indent=1
+            )
+        )
+    else:
+        for heading, answer in sections.items():
+            print(styled(heading, "bold"))
+            _print(answer, False, form)
+            say()
+
+
+def _as_json(answer: Answer) -> dict[str, object]:
+    rows = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+    return {"rows": rows, "rule": answer.rule, "pull requests": answer.basis, "notes": answer.notes}
+
+
 def _scope(snapshot: Snapshot, repo: str | None, since: datetime | None, until: datetime | None) -> Scope:
     repository = find_thing(snapshot, repo, "Repository") if repo else ""
     return Scope(repository, since.date() if since else None, until.date() if until else None)
@@ -116,10 +163,11 @@ def _print(answer: Answer, sparql: bool, form: Format) -> None:
     if sparql:
         say("\n\n".join(answer.queries))
         return
-    table = form == Format.table
-    print_rows(
-        answer.columns, [["unknown" if table and cell is None else cell for cell in row] for row in answer.rows], form
-    )
-    (say if table else warn)(
-        "\n".join(["", answer.rule, f"It rests on {counted(answer.basis, 'pull request')}.", *answer.notes])
-    )
+    if form != Format.table:
+        print_rows(answer.columns, answer.rows, form)
+        warn("\n".join(answer.explanation))
+    elif answer.rows:
+        print_rows(answer.columns, [["unknown" if cell is None else cell for cell in row] for row in answer.rows], form)
+        print(styled("\n".join(["", *answer.explanation]), "dim"))
+    else:
+        say(f"{answer.in_place_of_rows}\n{' '.join(answer.explanation)}")

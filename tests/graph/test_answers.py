@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from kg.answers.metrics import absence_factor
 from kg.answers.ranking import Change, replay
 from kg.answers.reviewers import files_in
 
@@ -135,3 +136,30 @@ def test_files_come_from_a_diff_or_a_list():
     )
     assert files_in(DIFF + renamed) == ["io/new.c", "x y.c", "z.c", "p.png"]
     assert files_in("a.c\r\n\r\nb c.h\r\n") == ["a.c", "b c.h"]
+
+
+def test_absence_factor():
+    assert [absence_factor(counts) for counts in ([1000, 433, 343, 332, 202, 90, 42, 33], [2, 1, 1], [1, 1, 1])] == [
+        2,
+        1,
+        2,
+    ]
+
+
+def test_report_finds_lone_and_absent_experts_and_calls_missing_data_missing(ask, cli):
+    nodes = [node(n, "Fix softmax", "ada", n) for n in (1, 2, 3)]
+    nodes.append(node(4, "Tidy", "bo", 4) | {"createdAt": "2023-06-01T00:00:00Z", "mergedAt": "2023-06-11T00:00:00Z"})
+    sections, _ = ask(nodes, "report")
+    assert pick(sections["Operators that depend on one person"]["rows"], "operator", "person") == [("softmax", "ada")]
+    assert pick(sections["Operators whose experts have left"]["rows"], "last seen") == [("2022-03-03",)]
+    assert pick(sections["Days of waiting"]["rows"], "until", "median", "90th percentile") == [("the merge", 0.08, 10)]
+    assert "Review load\nUnknown" in cli("report").stdout
+
+
+def test_report_counts_reviews_and_groups_people(ask):
+    sections, _ = ask(REVIEWED, "report")
+    assert pick(sections["Review load"]["rows"], "reviewer", "reviewed", "share") == [
+        ("cy", 3, "60%"),
+        ("bo", 2, "40%"),
+    ]
+    assert pick(sections["Communities"]["rows"], "around") == [("ada, bo",), ("cy, di",)]

@@ -7,6 +7,8 @@ from helpers import story
 from invent import lined, shredded
 from playwright.sync_api import expect, sync_playwright
 
+from kg.answers.scope import Answer
+from kg.view.report import render_report
 from kg.view.selection import LIMIT
 
 HOSTILE = "</script><img src=x onerror=alert(1)> <b>href</b> {{ 7*7 }} 中文"
@@ -108,3 +110,16 @@ def test_large_graph_says_what_it_left_out(view, store, write):
     store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 7}"))) for n in range(1, 51)))
     expect(view().locator("#summary")).to_have_text(f"the latest {LIMIT} of 50 pull requests")
     expect(view("user3").locator("#summary")).to_have_text("7 pull requests")
+
+
+def test_report_has_charts_and_keeps_names_as_text(browser, cli, store, write, tmp_path):
+    store.ingest(*(write(f"{n}.txt", lined(story(number=n, reviews=[("bo", "reviewed")]))) for n in (1, 2, 3)))
+    cli("report", "-o", "report.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "report.html").as_uri())
+    load = page.locator("section", has_text="Review load")
+    expect(load.locator("td").first).to_have_text("bo")
+    assert load.locator(".bar").bounding_box()["width"] > 50
+    page.set_content(render_report(HOSTILE, {"Names": Answer(["a", "b"], [[HOSTILE, 1]], "", 1, [])}))
+    expect(page.locator("td").first).to_have_text(HOSTILE)
+    assert page.locator("img, b, script").count() == 0

@@ -34,8 +34,8 @@ def test_both_layouts_give_the_same_facts(layout):
 
 
 def test_what_a_page_does_not_state_is_marked_as_inferred():
-    assert inferred(pull(shredded(STORY))) == {"repository", "author", "headBranch", "label"}
-    assert inferred(pull(lined(STORY))) == set()
+    assert inferred(pull(shredded(STORY))) == {"repository", "author", "headBranch", "label", "changeKind"}
+    assert inferred(pull(lined(STORY))) == {"changeKind"}
 
 
 def test_sidebar_only_fills_gaps():
@@ -81,6 +81,7 @@ def reference(fork, message=""):
     return f"zed\npushed a commit\nto {fork}\nthat referenced\nthis pull request\nMar 9, 2022\n{message}\n"
 
 
+NO_BADGE = HEAD.replace("Open\n", "")
 MERGED_INTO = "ada merged commit 1a2b3c4 into {}:main Mar 3, 2022\n"
 
 
@@ -103,7 +104,7 @@ MERGED_INTO = "ada merged commit 1a2b3c4 into {}:main Mar 3, 2022\n"
     ],
 )
 def test_repository_is_inferred_only_where_one_fits(text, expected):
-    page = pull(HEAD + text)
+    page = pull(NO_BADGE + text)
     assert values(page, "repository") == expected
     assert ("repository" in inferred(page)) == bool(expected)
 
@@ -131,7 +132,7 @@ def test_commit_of_another_pull_request_with_the_same_number_shows_no_merge():
     ],
 )
 def test_pusher_is_the_author_only_if_nothing_speaks_against_it(others, expected):
-    assert values(pull(f"{HEAD}ada force-pushed the topic branch Mar 1, 2022\n{others}"), "author") == expected
+    assert values(pull(f"{NO_BADGE}ada force-pushed the topic branch Mar 1, 2022\n{others}"), "author") == expected
 
 
 def test_login_glued_to_the_number_does_not_change_the_number():
