@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, SHARED
+from helpers import ROOT, SHARED, without_progress
 
 import kg
 
@@ -47,6 +47,7 @@ def cli(tmp_path):
         )
         assert "Traceback" not in done.stderr
         assert done.returncode == status, done.stderr
+        done.stderr = without_progress(done.stderr)
         return done
 
     return cli

@@ -61,3 +61,8 @@ def column(store, query, **parameters):
 
 def triples(store):
     return sorted(store.to_rdflib().serialize(format="nt").splitlines())
+
+
+def without_progress(stderr):
+    """Whether progress is logged depends on the machine's speed, and no test may."""
+    return "".join(line for line in stderr.splitlines(keepends=True) if not line.endswith(" ...\n"))

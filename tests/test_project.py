@@ -11,7 +11,7 @@ import sysconfig
 
 import invent
 import pytest
-from helpers import ROOT
+from helpers import ROOT, without_progress
 
 
 def test_extractors_know_nothing_of_rdf_stores_or_the_network():
@@ -55,7 +55,7 @@ def test_wheel_works_outside_the_checkout(tmp_path):
         done = subprocess.run(
             [sys.executable, "-S", "-m", "kg", *command.split()], cwd=tmp_path, env=env, capture_output=True
         )
-        assert (done.returncode, done.stderr) == (0, b"")
+        assert (done.returncode, without_progress(done.stderr.decode())) == (0, "")
     assert "Add scatter_nd op" in (tmp_path / "kg.html").read_text(encoding="utf-8")
 
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from extractors.clean import printable
 from kg.progress import Progress
 
+LOG_EVERY = 5  # Seconds between lines of progress where there is no terminal.
+
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
@@ -64,7 +66,7 @@ def showing_progress() -> Iterator[Progress]:
 
 class _Meter:
     def __init__(self) -> None:
-        self.due = time.monotonic() + 1.5
+        self.due = time.monotonic() + (1.5 if sys.stderr.isatty() else LOG_EVERY)
         self.update: Progress | None = None
         self.stop: Callable[[], None] = lambda: None
 
@@ -77,8 +79,8 @@ class _Meter:
             self.update(task, done, total)
             self.due = now + 0.1
         elif total != 1:
-            warn(f"{task} {_fraction(done, total)}".strip())
-            self.due = now + 5
+            warn(f"{task} {_fraction(done, total)}".strip() + " ...")
+            self.due = now + LOG_EVERY
 
     def _start_bar(self) -> Progress:
         from rich import progress
