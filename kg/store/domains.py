@@ -8,6 +8,8 @@ from kg.store import iris
 
 SHARE = 0.03
 """Of a repository's records, how many must show the subject in their own words."""
+STRAY_SHARE, MANY = 0.01, 200
+"""Below this share of so many records, such words mean something else: algebra has tensors and kernels too."""
 
 
 def reset(db: sqlite3.Connection) -> None:
@@ -29,12 +31,16 @@ def update(db: sqlite3.Connection, pulls: Iterable[str], settings: Settings) -> 
     for repository in {iris.repository_of(pull) for pull in pulls} - {""}:
         verdict = declared.get(repository.split("/", 3)[3])
         if verdict is None:
-            count, telling = db.execute(
-                f"SELECT count(*), total(topical) {within}", {"repository": repository}
-            ).fetchone()
-            verdict = True if telling and telling >= SHARE * count else None
+            counts = db.execute(f"SELECT count(*), total(topical) {within}", {"repository": repository})
+            verdict = _judge(*counts.fetchone())
         if verdict != old.get(repository):
             db.execute("DELETE FROM domains WHERE repository = ?", (repository,))
             db.executemany("INSERT INTO domains VALUES (?, ?)", [(repository, verdict)] * (verdict is not None))
             changed.update(row[0] for row in db.execute(f"SELECT pull {within}", {"repository": repository}))
     return changed
+
+
+def _judge(count: int, telling: float) -> bool | None:
+    if telling and telling >= SHARE * count:
+        return True
+    return False if count >= MANY and telling < STRAY_SHARE * count else None

@@ -47,6 +47,13 @@ def test_repository_decides_whether_there_are_operators_and_the_user_overrules(s
     assert column(store, OPERATORS) == []
 
 
+def test_stray_words_in_a_long_history_of_something_else_are_no_operators(store, write):
+    store.ingest(write("a.json", export("acme/algebra", "Unsqueeze the proofs on tensor products, fix unsqueeze")))
+    assert column(store, OPERATORS) == ["unsqueeze"]
+    store.ingest(write("b.json", export("acme/algebra", "", *["Prove a lemma"] * 200)))
+    assert column(store, OPERATORS) == []
+
+
 def test_links_say_in_which_frameworks_they_hold(store, write):
     store.ingest(write("a.json", export("apache/tvm", "[ONNX] Fix Gather", "Fix gather", "Add lookup_table")))
     assert store.ask('ASK { op:lookup_table skos:closeMatch/kg:name "embedding" ; a skos:Concept }')
