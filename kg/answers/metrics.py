@@ -93,7 +93,8 @@ def _operators_at_risk(snapshot: Snapshot, query: str) -> tuple[Answer, Answer]:
         core = sorted(people, key=lambda who: (-people[who], who))[: absence_factor(people.values())]
         if people.total() < ENOUGH:
             continue
-        name, names = snapshot.label(operator), ", ".join(map(snapshot.label, core))
+        name, names = snapshot.label(operator), ", ".join(map(snapshot.label, core[:3]))
+        names += f" and {len(core) - 3} more" if len(core) > 3 else ""
         if len(core) == 1:
             lone.rows.append([name, people.total(), names, people[core[0]]])
         seen, today = max(last[who] for who in core), max(last[home] for home in homes[operator])
