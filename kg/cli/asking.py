@@ -1,21 +1,19 @@
 """The commands about SPARQL."""
 
-import os
-import signal
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import pyoxigraph as ox
 import typer
 
-from kg.answers import saved, sparql
+from kg.answers import saved
 from kg.answers.export import write_triples
 from kg.answers.vocabulary import terms
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.tables import Format, print_json, print_rows
-from kg.cli.terminal import say, utf8, warn
+from kg.cli.terminal import say, warn
+from kg.cli.user_query import UserQuery
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
 
@@ -36,11 +34,9 @@ def query(
     ] = None,
 ) -> None:
     """Ask the graph with SPARQL 1.1, or with a saved query."""
-    source, values = _source(text), _values(parameters or [])
+    asked = UserQuery(text, parameters or [])
     with opened(store) as snapshot:
-        # Oxigraph never returns to Python while it works, so only the system's own handler can stop it.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        result = sparql.run(snapshot.graph, saved.bind(snapshot, source, values))
+        result = asked.run(snapshot)
         if isinstance(result, ox.QueryTriples):
             _print_triples(result, snapshot, form or "turtle")
         elif form in ("turtle", "nt", "jsonld"):
@@ -54,35 +50,6 @@ def query(
             print_rows([variable.value for variable in result.variables], rows, form or "table")
             if not rows and form in (None, "table"):
                 warn("No rows.")
-
-
-def _source(text: str) -> str:
-    if text == "-" and sys.stdin.isatty():
-        raise UsageError('Give a query, a file, or the name of a saved query. "kg queries" lists those.')
-    if text == "-":
-        return _decode(sys.stdin.buffer.read(), "standard input")
-    if os.path.exists(text) and not os.path.isdir(text):  # noqa: PTH110, PTH112 (Path raises on a long query.)
-        try:
-            return _decode(Path(text).read_bytes(), text)
-        except OSError as error:
-            raise UsageError(f"{text}: cannot be read: {error.strerror}") from error
-    return saved.query_text(utf8(text))
-
-
-def _decode(data: bytes, name: str) -> str:
-    from json import detect_encoding
-
-    try:
-        return data.decode(detect_encoding(data)).replace("\r\n", "\n")
-    except UnicodeError as error:
-        raise UsageError(f"{name}: not UTF-8 or UTF-16 text.") from error
-
-
-def _values(parameters: list[str]) -> dict[str, str]:
-    for parameter in parameters:
-        if "=" not in parameter:
-            raise UsageError(f'"{parameter}" is not of the form NAME=VALUE. Put a whole query in quotes.')
-    return dict(utf8(parameter).split("=", 1) for parameter in parameters)
 
 
 def _cell(term: object, snapshot: Snapshot, form: str) -> str | None:

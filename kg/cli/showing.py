@@ -15,6 +15,8 @@ from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import counted, safe, say, short_path, styled, utf8, warn
+from kg.cli.user_query import UserQuery
+from kg.errors import UsageError
 from kg.ingest.pull import Citation
 from kg.store import iris
 from kg.store.records import FORMAT
@@ -80,21 +82,37 @@ def _print_as_rows(lines: list[Line], why: bool, form: Format) -> None:
 
 
 def view(
-    thing: Annotated[str | None, typer.Argument(metavar="[THING]", help=f"{THING} By default, everything.")] = None,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[THING]", help=f"{THING} By default, everything. With --query, NAME=VALUE pairs."),
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Draw a result: SPARQL, a file or a saved query.")
+    ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("kg.html"),
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Draw the graph as one interactive HTML file that works offline."""
-    from kg.view import draw
+    from kg.view import draw, selection
 
+    arguments = arguments or []
+    asked = UserQuery(query, arguments) if query is not None else None
+    if not asked and len(arguments) > 1:
+        raise UsageError("Give one thing. Put a name of several words in quotes.")
     with opened(store) as snapshot:
         if snapshot.is_empty:
             raise typer.Exit(1)
-        drawing = draw(snapshot, find_thing(snapshot, utf8(thing)) if thing else None)
+        if asked:
+            chosen = selection.of_result(snapshot, asked.run(snapshot))
+        elif arguments:
+            chosen = selection.around(snapshot, find_thing(snapshot, utf8(arguments[0])))
+        else:
+            chosen = selection.latest(snapshot)
+        html = draw(snapshot, chosen)
         with output_file(output, snapshot) as file:
-            file.write(drawing.html.encode())
+            file.write(html.encode())
     if str(output) != "-":
-        say(f"Wrote {utf8(str(output))}: {drawing.summary}. Open it in a browser:\n{output.resolve().as_uri()}")
+        say(f"Wrote {utf8(str(output))}: {chosen.summary}. Open it in a browser:\n{output.resolve().as_uri()}")
 
 
 def export(

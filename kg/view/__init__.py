@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import pyvis
 from pyvis.network import Network
@@ -10,18 +9,12 @@ from pyvis.network import Network
 from kg.store.snapshot import Snapshot
 from kg.view.layout import place
 from kg.view.scene import build_scene
-from kg.view.selection import select
+from kg.view.selection import Selection
 
 _HERE = Path(__file__).parent
 
 
-class Drawing(NamedTuple):
-    html: str
-    summary: str
-
-
-def draw(snapshot: Snapshot, focus: str | None = None) -> Drawing:
-    selection = select(snapshot, focus)
+def draw(snapshot: Snapshot, selection: Selection) -> str:
     scene = build_scene(snapshot, selection.pulls)
     place(scene)
 
@@ -31,12 +24,12 @@ def draw(snapshot: Snapshot, focus: str | None = None) -> Drawing:
     page.nodes = [{"id": node, **attributes} for node, attributes in scene.nodes(data=True)]
     page.edges = [{"from": one, "to": other, **attributes} for one, other, attributes in scene.edges(data=True)]
     page.templateEnv.globals.update(
-        about={"title": selection.title, "summary": selection.summary, "focus": focus},
+        about={"title": selection.title, "summary": selection.summary, "focus": selection.focus},
         vis=_vis_network(),
         style=(_HERE / "page.css").read_text(encoding="utf-8"),
         script="\n".join((_HERE / name).read_text(encoding="utf-8") for name in ("graph.js", "panel.js", "page.js")),
     )
-    return Drawing(page.generate_html(), selection.summary)
+    return str(page.generate_html())
 
 
 def _vis_network() -> str:

@@ -45,6 +45,7 @@ class Graph {
     this.nodes = new Map(nodes.map((node) => [node.id, node]));
     this.edges = edges.map((edge, id) => ({ ...edge, id }));
     this.hidden = new Set(); // Kinds and relations that the legend has switched off.
+    this.period = null; // The first and the last day that the slider lets through, once it has been moved.
     this.selected = null;
     this.data = {
       nodes: new vis.DataSet(nodes.map(({ id, x, y }) => ({ id, x, y }))),
@@ -71,10 +72,16 @@ class Graph {
     return isBase ? "Repository" : "Fork";
   }
 
+  // A pull request with no date is in no period.
+  isOff(node) {
+    const outside = this.period && node.kind === "PullRequest" && (node.day < this.period[0] || node.day > this.period[1]);
+    return Boolean(outside) || this.hidden.has(this.kindOf(node));
+  }
+
   // The strongest relation of an edge that is switched on, as [name, inferred].
   shownRelation(edge) {
-    const ends = [edge.from, edge.to].map((id) => this.kindOf(this.nodes.get(id)));
-    return ends.some((kind) => this.hidden.has(kind)) ? undefined : edge.relations.find(([name]) => !this.hidden.has(name));
+    const off = [edge.from, edge.to].some((id) => this.isOff(this.nodes.get(id)));
+    return off ? undefined : edge.relations.find(([name]) => !this.hidden.has(name));
   }
 
   paint() {
@@ -87,7 +94,7 @@ class Graph {
     this.data.nodes.update([...this.nodes.values()].map((node) => {
       const strength = !this.selected || near.has(node.id) ? 1 : 0.22;
       const orphan = node.kind !== "PullRequest" && !linked.has(node.id) && node.id !== this.selected;
-      const hidden = this.hidden.has(this.kindOf(node)) || orphan;
+      const hidden = this.isOff(node) || orphan;
       return { id: node.id, hidden, ...this.nodeStyle(node, (colour) => blend(colour, canvas, strength)) };
     }));
     this.data.edges.update(this.edges.map((edge) => {

@@ -1,4 +1,4 @@
-// The page around the canvas: selection, search, the legend and the theme.
+// The page around the canvas: selection, search, the legend, the dates and the theme.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -71,10 +71,31 @@ function buildLegend() {
   byId("relations").append(element("span", { className: "key muted" }, swatch("edge dashed", "muted"), "inferred"));
 }
 
+function buildSlider() {
+  const pulls = [...graph.nodes.values()].filter((node) => node.kind === "PullRequest");
+  const days = [...new Set(pulls.map((pull) => pull.day).filter(Boolean))].sort();
+  const undated = pulls.filter((pull) => !pull.day).length;
+  const [since, until] = [byId("since"), byId("until")];
+  byId("dates").hidden = days.length < 2;
+  since.max = until.max = until.value = days.length - 1;
+  const limit = ({ target }) => {
+    if (since.valueAsNumber > until.valueAsNumber) since.value = until.value = target.value;
+    const period = [days[since.value], days[until.value]];
+    graph.period = period[0] === days[0] && period[1] === days.at(-1) ? null : period;
+    byId("period").textContent = period.join(" to ") + (graph.period && undated ? `, without ${undated} undated` : "");
+    graph.paint();
+  };
+  since.oninput = until.oninput = limit;
+  limit({ target: until });
+}
+
 buildLegend();
-graph.network.on("click", ({ nodes }) => {
+buildSlider();
+graph.network.on("click", ({ nodes, edges }) => {
   byId("matches").hidden = true;
-  select(nodes[0] ?? null, { centre: false });
+  const edge = nodes.length ? undefined : graph.edges[edges[0]];
+  select(nodes[0] ?? edge?.from ?? null, { centre: false });
+  if (edge) fillEdgePanel(byId("panel"), graph, edge, select);
 });
 byId("search").oninput = (event) => search(event.target.value);
 byId("search").onkeydown = ({ key }) => {

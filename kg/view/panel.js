@@ -1,4 +1,4 @@
-// The panel with a node's facts and their evidence. All text goes in as text nodes, so none of it can be markup.
+// The panel with the facts of a node or an edge, and their evidence. All text goes in as text nodes, so none of it can be markup.
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -8,15 +8,28 @@ function element(tag, properties = {}, ...children) {
 
 function fillPanel(panel, graph, node, select) {
   const kind = node.kind === "PullRequest" ? node.name : KINDS[graph.kindOf(node)].label;
+  const facts = [...node.facts, ...factsAbout(graph, node)];
+  showFacts(panel, graph, { kind, heading: node.heading || node.name, url: node.url, facts }, select);
+}
+
+// An edge always starts at the pull request that holds its facts.
+function fillEdgePanel(panel, graph, edge, select) {
+  const [pull, other] = [edge.from, edge.to].map((id) => graph.nodes.get(id));
+  const facts = other.members ? other.facts : pull.facts.filter((fact) => fact.about === other.id);
+  showFacts(panel, graph, { kind: pull.heading, heading: `${pull.name} and ${other.name}`, url: pull.url, facts }, select);
+  for (const evidence of panel.querySelectorAll("details")) evidence.open = true;
+}
+
+function showFacts(panel, graph, { kind, heading, url, facts: all }, select) {
   panel.replaceChildren(
     element("button", { className: "close", ariaLabel: "Close", onclick: () => select(null) }, "×"),
     element("div", { className: "muted" }, kind),
-    element("h2", {}, node.heading || node.name),
+    element("h2", {}, heading),
   );
-  if (node.url) panel.append(element("a", { href: node.url, target: "_blank", rel: "noreferrer" }, "Open on GitHub ↗"));
+  if (url) panel.append(element("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open on GitHub ↗"));
 
   const groups = new Map();
-  for (const fact of [...node.facts, ...factsAbout(graph, node)]) {
+  for (const fact of all) {
     groups.set(fact.name, [...(groups.get(fact.name) ?? []), fact]);
   }
   for (const [name, facts] of groups) {

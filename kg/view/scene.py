@@ -55,7 +55,14 @@ def _node(snapshot: Snapshot, iri: str, attributes: dict[str, Any]) -> dict[str,
     subject = title[tags.end() :] if (tags := _LEADING_TAGS.match(title)) else title
     caption = f"{name.rpartition('/')[2]}\n{_cut(subject or title, TITLE_WIDTH)}".strip()
     facts = _facts(pull_lines(snapshot.pull(iri)))
-    return node | {"caption": caption, "heading": title, "state": attributes.get("state", ""), "facts": facts}
+    day = attributes.get("mergedOn") or attributes.get("createdOn", "")
+    return node | {
+        "caption": caption,
+        "heading": title,
+        "state": attributes.get("state", ""),
+        "day": day,
+        "facts": facts,
+    }
 
 
 def _cut(text: str, width: int) -> str:

@@ -112,6 +112,41 @@ def test_large_graph_says_what_it_left_out(view, store, write):
     expect(view("user3").locator("#summary")).to_have_text("7 pull requests")
 
 
+def test_click_on_an_edge_shows_its_evidence(view, store, write):
+    store.ingest(write("a.txt", lined(story())))
+    page = view()
+    ends = [point_at(page, f"https://github.com/{name}") for name in ("acme/engine/pull/12", "bo")]
+    page.mouse.click(*(0.3 * pull + 0.7 * person for pull, person in zip(*ends, strict=True)))
+    expect(page.locator("#panel h2")).to_have_text("acme/engine#12 and bo")
+    expect(page.locator("#panel blockquote", has_text="bo approved these changes").first).to_be_visible()
+
+
+def test_slider_limits_the_dates(view, samples):
+    page = view("--store", samples.path)
+    days = f"{SHOWN}.map((node) => graph.nodes.get(node.id).day).filter((day) => day !== undefined).sort()"
+    everything = page.evaluate(days)
+    distinct = sorted(set(everything) - {""})
+    page.fill("#since", "3")
+    page.fill("#until", "9")
+    assert page.evaluate(days) == [day for day in everything if distinct[3] <= day <= distinct[9]]
+    expect(page.locator("#period")).to_contain_text(f"{distinct[3]} to {distinct[9]}")
+    page.fill("#since", "0")
+    page.fill("#until", str(len(distinct) - 1))
+    assert page.evaluate(days) == everything
+
+
+def test_result_of_a_query_is_drawn(view, cli, store, write):
+    store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 2}"))) for n in range(1, 6)))
+    for arguments, drawn in [
+        (["SELECT ?pr ?who { ?pr kg:number $number ; kg:author ?who }", "number=4"], "1 pull request"),
+        (['SELECT ?who { ?who kg:login "user1" }'], "3 pull requests"),
+        (["CONSTRUCT { ?pr a kg:PullRequest } { ?pr kg:number ?n FILTER(?n > 3) }"], "2 pull requests"),
+    ]:
+        expect(view("--query", *arguments).locator("#summary")).to_have_text(drawn)
+    for query in ("SELECT ?title { ?pr kg:title ?title }", "ASK {}"):
+        assert "nothing to draw" in cli("view", "--query", query, status=2).stderr
+
+
 def test_report_has_charts_and_keeps_names_as_text(browser, cli, store, write, tmp_path):
     store.ingest(*(write(f"{n}.txt", lined(story(number=n, reviews=[("bo", "reviewed")]))) for n in (1, 2, 3)))
     cli("report", "-o", "report.html")

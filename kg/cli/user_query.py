@@ -1,0 +1,52 @@
+"""A query as the command line gives it: text, a file, a saved name or standard input, with NAME=VALUE parameters."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from kg.answers import saved, sparql
+from kg.cli.terminal import utf8
+from kg.errors import UsageError
+from kg.store.snapshot import Snapshot
+
+
+class UserQuery:
+    """It is read before the store is opened, so that a slow pipe holds nothing up."""
+
+    def __init__(self, text: str, parameters: list[str]) -> None:
+        self.source, self.values = _source(text), _values(parameters)
+
+    def run(self, snapshot: Snapshot) -> sparql.Result:
+        # Oxigraph never returns to Python while it works, so only the system's own handler can stop it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        return sparql.run(snapshot.graph, saved.bind(snapshot, self.source, self.values))
+
+
+def _source(text: str) -> str:
+    if text == "-" and sys.stdin.isatty():
+        raise UsageError('Give a query, a file, or the name of a saved query. "kg queries" lists those.')
+    if text == "-":
+        return _decode(sys.stdin.buffer.read(), "standard input")
+    if os.path.exists(text) and not os.path.isdir(text):  # noqa: PTH110, PTH112 (Path raises on a long query.)
+        try:
+            return _decode(Path(text).read_bytes(), text)
+        except OSError as error:
+            raise UsageError(f"{text}: cannot be read: {error.strerror}") from error
+    return saved.query_text(utf8(text))
+
+
+def _decode(data: bytes, name: str) -> str:
+    from json import detect_encoding
+
+    try:
+        return data.decode(detect_encoding(data)).replace("\r\n", "\n")
+    except UnicodeError as error:
+        raise UsageError(f"{name}: not UTF-8 or UTF-16 text.") from error
+
+
+def _values(parameters: list[str]) -> dict[str, str]:
+    for parameter in parameters:
+        if "=" not in parameter:
+            raise UsageError(f'"{parameter}" is not of the form NAME=VALUE. Put a whole query in quotes.')
+    return dict(utf8(parameter).split("=", 1) for parameter in parameters)
