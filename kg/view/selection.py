@@ -6,6 +6,7 @@ import pyoxigraph as ox
 
 from kg.answers.sparql import Result
 from kg.errors import UsageError
+from kg.store.iris import KG
 from kg.store.snapshot import Snapshot
 
 LIMIT = 40
@@ -28,7 +29,7 @@ def around(snapshot: Snapshot, focus: str) -> Selection:
     if snapshot.kind(focus) == "PullRequest":
         pattern = f"{{ BIND(<{focus}> AS ?pr) }} UNION {{ <{focus}> kg:operator ?shared . ?pr kg:operator ?shared }}"
     else:
-        pattern = _naming(f"<{focus}>")
+        pattern = _values(_naming(snapshot, {focus}))
     return _select(snapshot, pattern, snapshot.label(focus), focus)
 
 
@@ -37,19 +38,27 @@ def of_result(snapshot: Snapshot, result: Result) -> Selection:
     if isinstance(result, ox.QueryBoolean):
         raise UsageError("ASK has nothing to draw. Use SELECT, CONSTRUCT or DESCRIBE.")
     rows = ((row.subject, row.object) for row in result) if isinstance(result, ox.QueryTriples) else result
-    things = " ".join({str(term) for row in rows for term in row if isinstance(term, ox.NamedNode)})
-    title = "The result of a query"
-    selection = _select(snapshot, f"VALUES ?pr {{ {things} }}", title)
-    if things and not selection.pulls:
-        selection = _select(snapshot, _naming(things), title)
-    if not selection.pulls:
+    things = {term.value for row in rows for term in row if isinstance(term, ox.NamedNode)}
+    pulls = {thing for thing in things if snapshot.kind(thing) == "PullRequest"} or _naming(snapshot, things)
+    if not pulls:
         raise UsageError("The result has nothing to draw. Select pull requests, people, operators or repositories.")
-    return selection
+    return _select(snapshot, _values(pulls), "The result of a query")
 
 
-def _naming(things: str) -> str:
-    values = f"VALUES ?thing {{ {things} }}"
-    return f"{{ {values} ?pr ?link ?thing }} UNION {{ {values} ?event ?link ?thing . ?pr kg:event ?event }}"
+def _naming(snapshot: Snapshot, things: set[str]) -> set[str]:
+    """Pull requests that point at one of the things, or whose events do. As one query, this join is quadratic."""
+
+    def pointing_at(targets: set[str], link: ox.NamedNode | None) -> set[str]:
+        quads = (quad for iri in targets for quad in snapshot.graph.quads_for_pattern(None, link, ox.NamedNode(iri)))
+        return {quad.subject.value for quad in quads if isinstance(quad.subject, ox.NamedNode)}
+
+    near = pointing_at(things, None)
+    near |= pointing_at(near, ox.NamedNode(f"{KG}event"))
+    return {iri for iri in near if snapshot.kind(iri) == "PullRequest"}
+
+
+def _values(pulls: set[str]) -> str:
+    return f"VALUES ?pr {{ {' '.join(f'<{pull}>' for pull in pulls)} }}"
 
 
 def _select(snapshot: Snapshot, pattern: str, title: str, focus: str | None = None) -> Selection:
