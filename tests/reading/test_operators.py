@@ -37,6 +37,8 @@ def nlp():
         ("Add SoftmaxSinking Pass", ""),
         ("Use allgather in the thread pool", ""),
         ("Script to gather the logs", ""),
+        ("Add a script to gather PRs for a release", ""),
+        ("Update gather statistics script", ""),
         ("Allow pad=0 in conv2d with ceil mode", "conv2d"),
         ("Use std::any", ""),
         ("[Arith] Simplify floor_mod", ""),
