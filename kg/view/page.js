@@ -116,3 +116,5 @@ if (graph.nodes.has(data.about.focus)) select(data.about.focus, { centre: false 
 graph.network.setSize("100%", "100%");
 graph.network.redraw();
 graph.fit();
+// On a phone the whole picture is too small to have labels, so start in its middle. Fit still shows all of it.
+if (graph.network.getScale() < 0.45) graph.network.moveTo({ scale: 0.75 });

@@ -64,6 +64,15 @@ def test_labels_are_readable_and_apart_at_first_sight(view, samples):
         assert min(across, down) <= 12  # The boxes include their corner radius.
 
 
+def test_narrow_screen_starts_readable_and_fit_shows_everything(view, samples):
+    page = view("--store", samples.path)
+    page.set_viewport_size({"width": 420, "height": 800})
+    page.reload()
+    assert 14 * page.evaluate("graph.network.getScale()") >= 10
+    page.click("#fit")
+    assert all(0 < point_at(page, iri)[0] < 420 for iri in page.evaluate("[...graph.nodes.keys()]"))
+
+
 def test_click_shows_facts_evidence_and_the_link(view, samples):
     page = view("--store", samples.path)
     page.mouse.click(*point_at(page, "https://github.com/example-ml/loom/pull/475"))
