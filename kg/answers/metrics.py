@@ -44,14 +44,16 @@ def report(snapshot: Snapshot, scope: Scope) -> dict[str, Answer]:
     work, times, reviews = (query.format(scope=scope.pattern()) for query in (_WORK, _TIMES, _REVIEWS))
     lone, left = _operators_at_risk(snapshot, work)
     reviewed = snapshot.select(reviews)
-    return {
+    authored = [row for row in reviewed if "author" in row]
+    sections = {
         "Operators that depend on one person": lone,
         "Operators whose experts have left": left,
         "Days of waiting": _waiting(snapshot, times),
         "Review load": _load(snapshot, reviewed, reviews),
-        "Who reviews whom": _pairs(snapshot, reviewed, reviews),
-        "Communities": _communities(snapshot, reviewed, reviews),
+        "Who reviews whom": _pairs(snapshot, authored, reviews),
+        "Communities": _communities(snapshot, authored, reviews),
     }
+    return {heading: answer.shortened(SHOWN) for heading, answer in sections.items()}
 
 
 def absence_factor(contributions: Iterable[int]) -> int:
@@ -90,9 +92,9 @@ def _operators_at_risk(snapshot: Snapshot, query: str) -> tuple[Answer, Answer]:
     rule = "Those who made half its contributions were all last seen over a year before its repositories' latest work."
     left = Answer(["operator", "contributions", "experts", "last seen"], [], rule, basis, [query])
     for operator, people in sorted(counts.items(), key=lambda entry: (-entry[1].total(), entry[0])):
-        core = sorted(people, key=lambda who: (-people[who], who))[: absence_factor(people.values())]
         if people.total() < ENOUGH:
             continue
+        core = sorted(people, key=lambda who: (-people[who], who))[: absence_factor(people.values())]
         name, names = snapshot.label(operator), ", ".join(map(snapshot.label, core[:3]))
         names += f" and {len(core) - 3} more" if len(core) > 3 else ""
         if len(core) == 1:
@@ -100,7 +102,7 @@ def _operators_at_risk(snapshot: Snapshot, query: str) -> tuple[Answer, Answer]:
         seen, today = max(last[who] for who in core), max(last[home] for home in homes[operator])
         if all(last[who] for who in core) and today and date.fromisoformat(today) - date.fromisoformat(seen) > GONE:
             left.rows.append([name, people.total(), names, seen])
-    return _shortened(lone), _shortened(left)
+    return lone, left
 
 
 def _waiting(snapshot: Snapshot, query: str) -> Answer:
@@ -123,21 +125,19 @@ def _load(snapshot: Snapshot, reviews: list[dict[str, str]], query: str) -> Answ
     answer.notes += [
         f"Half of the reviews come from {absence_factor(counts.values())} of {len(counts):,} people."
     ] * bool(counts)
-    return _shortened(answer)
+    return answer
 
 
-def _pairs(snapshot: Snapshot, reviews: list[dict[str, str]], query: str) -> Answer:
-    authored = [row for row in reviews if "author" in row]
+def _pairs(snapshot: Snapshot, authored: list[dict[str, str]], query: str) -> Answer:
     ranked = sorted(
         Counter((row["reviewer"], row["author"]) for row in authored).items(), key=lambda entry: (-entry[1], entry[0])
     )
     answer = Answer(["reviewer → author", "reviewed"], [], "The commonest pairs.", _size(authored), [query])
     answer.rows = [[" → ".join(map(snapshot.label, pair)), count] for pair, count in ranked]
-    return _shortened(answer)
+    return answer
 
 
-def _communities(snapshot: Snapshot, reviews: list[dict[str, str]], query: str) -> Answer:
-    authored = [row for row in reviews if "author" in row]
+def _communities(snapshot: Snapshot, authored: list[dict[str, str]], query: str) -> Answer:
     graph: nx.Graph[str] = nx.Graph()
     for (one, other), count in sorted(
         Counter(tuple(sorted((row["reviewer"], row["author"]))) for row in authored).items()
@@ -148,15 +148,8 @@ def _communities(snapshot: Snapshot, reviews: list[dict[str, str]], query: str) 
     for group in sorted(nx.community.louvain_communities(graph, seed=0), key=lambda group: (-len(group), min(group))):
         central = sorted(group, key=lambda who: (-graph.degree(who, weight="weight"), who))[:4]
         answer.rows.append([", ".join(map(snapshot.label, central)), len(group)])
-    return _shortened(answer)
+    return answer
 
 
 def _size(rows: list[dict[str, str]]) -> int:
     return len({row["pr"] for row in rows})
-
-
-def _shortened(answer: Answer) -> Answer:
-    if len(answer.rows) > SHOWN:
-        answer.notes.append(f"These are the first {SHOWN} of {len(answer.rows):,}.")
-        answer.rows = answer.rows[:SHOWN]
-    return answer

@@ -1,6 +1,6 @@
 """What the answers share: which pull requests count, and the shape of an answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from kg.answers.things import find_thing
 from kg.errors import UsageError
 from kg.store import iris
 from kg.store.snapshot import Snapshot
+from kg.words import counted
 
 
 @dataclass
@@ -23,9 +24,16 @@ class Answer:
     queries: list[str]
     notes: list[str] = field(default_factory=list)
 
+    def shortened(self, limit: int, ending: str = "") -> "Answer":
+        """The first rows, with a note if there were more."""
+        if len(self.rows) <= limit:
+            return self
+        note = f"These are the first {limit} of {len(self.rows):,}{ending}."
+        return replace(self, rows=self.rows[:limit], notes=[*self.notes, note])
+
     @property
     def explanation(self) -> list[str]:
-        return [self.rule, f"It rests on {self.basis:,} pull request{'s' * (self.basis != 1)}.", *self.notes]
+        return [self.rule, f"It rests on {counted(self.basis, 'pull request')}.", *self.notes]
 
     @property
     def in_place_of_rows(self) -> str:

@@ -42,10 +42,7 @@ def experts(
 
     with opened(store) as snapshot:
         answer = experts(snapshot, utf8(subject), _scope(snapshot, repo, since, until), framework)
-    if len(answer.rows) > limit:
-        answer.notes.append(f"These are the first {limit} of {len(answer.rows):,} people; --limit shows more.")
-        answer.rows = answer.rows[:limit]
-    _print(answer, sparql, form)
+    _print(answer.shortened(limit, " people; --limit shows more"), sparql, form)
 
 
 def history(

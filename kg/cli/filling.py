@@ -9,8 +9,9 @@ import typer
 
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import counted, say, short_path, showing_progress, utf8, warn
+from kg.cli.terminal import say, short_path, showing_progress, utf8, warn
 from kg.ingest.report import Problem, Report
+from kg.words import counted
 
 SHOWN = 3
 

@@ -12,8 +12,9 @@ from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue, Operator, key
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import counted, say, showing_progress, utf8
+from kg.cli.terminal import say, showing_progress, utf8
 from kg.errors import UsageError
+from kg.words import counted
 
 
 def operators(

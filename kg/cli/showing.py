@@ -14,12 +14,13 @@ from kg.answers.status import COLUMNS, coverage, last_syncs
 from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import counted, safe, say, short_path, styled, utf8, warn
+from kg.cli.terminal import safe, say, short_path, styled, utf8, warn
 from kg.cli.user_query import UserQuery
 from kg.errors import UsageError
 from kg.ingest.pull import Citation
 from kg.store import iris
 from kg.store.records import FORMAT
+from kg.words import counted
 
 ExportFormat = StrEnum("ExportFormat", ["turtle", "nt", "jsonld", "graphml"])
 THING = "A pull request (apache/tvm#9724), a login, a repository or an operator."

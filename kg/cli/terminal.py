@@ -35,10 +35,6 @@ def styled(text: str, style: str) -> str:
     return f"\x1b[{ {'bold': 1, 'dim': 2, 'yellow': 33}[style] }m{safe(text)}\x1b[0m"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def short_path(source: str) -> str:
     """From the current folder, where that is shorter."""
     if not os.path.isabs(source):  # noqa: PTH117

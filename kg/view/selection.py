@@ -8,6 +8,7 @@ from kg.answers.sparql import Result
 from kg.errors import UsageError
 from kg.store.iris import KG
 from kg.store.snapshot import Snapshot
+from kg.words import counted
 
 LIMIT = 40
 """Pull requests whose labels can still be read on one screen."""
@@ -66,7 +67,7 @@ def _select(snapshot: Snapshot, pattern: str, title: str, focus: str | None = No
         {{ {pattern} }} ?pr kg:number ?number OPTIONAL {{ ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day }}
         }} GROUP BY ?pr ?number""")
     rows.sort(key=lambda row: (row["pr"] == focus, row.get("latest", ""), int(row["number"]), row["pr"]), reverse=True)
-    summary = f"{len(rows):,} pull request{'s' * (len(rows) != 1)}"
+    summary = counted(len(rows), "pull request")
     if len(rows) > LIMIT:
         summary = f"the latest {LIMIT} of {summary}"
     return Selection([row["pr"] for row in rows[:LIMIT]], title, summary, focus)

@@ -1,0 +1,5 @@
+"""Wording that the terminal and the pages share."""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
