@@ -62,7 +62,7 @@ class Pool:
         # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
         from loky import ProcessPoolExecutor
 
-        self._executor = self._executor or ProcessPoolExecutor(self.jobs, initializer=_serve, initargs=(os.getpid(),))
+        self._executor = self._executor or ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
         running: deque[Future[Result]] = deque()
         try:
             for task in tasks:
@@ -85,7 +85,7 @@ def _until_failure(tasks: Iterable[Item], failure: list[KgError]) -> Iterator[It
         failure.append(error)
 
 
-def _serve(parent: int) -> None:
+def follow(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive one that was killed."""
 
     def watch() -> None:

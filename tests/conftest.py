@@ -1,9 +1,12 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 from helpers import ROOT, SHARED, without_progress
+from playwright.sync_api import sync_playwright
 
 import kg
 
@@ -51,6 +54,29 @@ def cli(tmp_path):
         return done
 
     return cli
+
+
+@pytest.fixture(scope="module")  # While it lives, its event loop keeps others from starting.
+def browser():
+    path = os.environ.get("KG_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH, and KG_BROWSER is not set")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def tab(browser):
+    """Afterwards it must have asked for nothing but its own pages, and have raised no error or dialog."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.trouble = []
+    own = re.compile(r"file:.*/kg\.html|http://127\.0\.0\.1:|data:")
+    page.on("request", lambda request: own.match(request.url) or page.trouble.append(request.url))
+    for kind in ("console", "pageerror", "dialog"):
+        page.on(kind, lambda event: page.trouble.append(str(event)))
+    yield page
+    page.close()
+    assert page.trouble == []
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What several test modules share. All pages and names in the tests are invented."""
 
 import tempfile
+import time
 from datetime import date
 from pathlib import Path
 
@@ -61,6 +62,15 @@ def column(store, query, **parameters):
 
 def triples(store):
     return sorted(store.to_rdflib().serialize(format="nt").splitlines())
+
+
+def wait_until(condition):
+    """The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
 
 
 def without_progress(stderr):

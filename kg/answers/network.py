@@ -1,6 +1,5 @@
 """The graph in networkx: pull requests, accounts, repositories and operators, without reviews and events."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
@@ -18,12 +17,10 @@ _LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "me
 _LISTS = ("label", "tag", "framework", "changeKind")
 
 
-def to_networkx(snapshot: Snapshot, pulls: Iterable[str] | None = None) -> Network:
-    """Some or all pull requests, and what they point at. Nodes are IRIs, and an edge's key is its property."""
-    if pulls is None:
-        pulls = [row["pr"] for row in snapshot.select("SELECT ?pr { ?pr a kg:PullRequest }")]
+def to_networkx(snapshot: Snapshot) -> Network:
+    """The pull requests, and what they point at. Nodes are IRIs, and an edge's key is its property."""
     network = Network()
-    waiting = sorted(pulls, reverse=True)
+    waiting = sorted((row["pr"] for row in snapshot.select("SELECT ?pr { ?pr a kg:PullRequest }")), reverse=True)
     chosen = set(waiting)
     while waiting:
         iri = waiting.pop()

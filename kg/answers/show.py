@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors.model import Evidence
+from extractors.model import Evidence, Person
 from kg.ingest.pull import Citation, Finding, Pull
-from kg.store import iris
+from kg.store import iris, links
 from kg.store.snapshot import Snapshot
 from kg.store.triples import describe_event, iri_of, literal
 
@@ -87,11 +87,18 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
         yield Line(names.get(name, name), value, "inferred" * (row["inferred"] == "true"), iri=thing)
 
 
+def namesakes(snapshot: Snapshot, account: str) -> list[str]:
+    """Other accounts that go by its name, or that signed a commit with it. A name alone never joins two."""
+    name = snapshot.label(account)
+    labelled = (row["other"] for row in snapshot.select(f"SELECT ?other {{ ?other rdfs:label {literal(name)} }}"))
+    signers = (iris.person(Person(address=address), "") for address in links.signing_as(snapshot.records.db, name))
+    return sorted(other for other in {*labelled, *signers} - {account} if snapshot.kind(other) == "Account")
+
+
 def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     """The addresses in commits that count as this account. They go by the name that stood beside them."""
-    namesakes = f"?other rdfs:label {literal(snapshot.label(iri))} ; a kg:Account FILTER(?other != <{iri}>)"
-    for row in snapshot.select(f"SELECT ?other {{ {namesakes} }} ORDER BY ?other"):
-        yield Line("namesake", f"{row['other']} (nothing joins them; people.txt can)", iri=row["other"])
+    for other in namesakes(snapshot, iri):
+        yield Line("namesake", f"{snapshot.label(other)}, {other} (nothing joins them; people.txt can)", iri=other)
     for link in sorted(snapshot.context.people.values()):
         if iri.endswith(f"/{link.login.lower()}"):
             evidence = Evidence(link.place, link.name, link.rule, inferred=link.weight > "1")

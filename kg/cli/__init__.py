@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from extractors.errors import KgError
-from kg.cli import answering, asking, filling, operators, showing
+from kg.cli import answering, asking, filling, operators, serving, showing
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 
@@ -28,6 +28,7 @@ for command in (
         answering.history,
         answering.reviewers,
         answering.report,
+        serving.serve,
         showing.export,
         showing.status,
         filling.forget,
@@ -55,6 +56,7 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # Records hold no cycles, and looking for some takes a tenth of a large ingest.
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or a worker would import a random.py that lies in the current folder.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -122,7 +122,7 @@ def report(
         scope = _scope(snapshot, repo, since, until)
         sections = metrics.report(snapshot, scope)
         if output:
-            from kg.view.report import render_report
+            from kg.view.pages import render_report
 
             limits = [f"{word} {day}" for word, day in (("since", scope.since), ("until", scope.until)) if day]
             title = ", ".join([snapshot.label(scope.repository) if repo else "All repositories", *limits])

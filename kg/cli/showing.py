@@ -85,7 +85,7 @@ def _print_as_rows(lines: list[Line], why: bool, form: Format) -> None:
 def view(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[THING]", help=f"{THING} By default, everything. With --query, NAME=VALUE pairs."),
+        typer.Argument(metavar="[THING]", help=f"{THING} By default, an overview. With --query, NAME=VALUE pairs."),
     ] = None,
     query: Annotated[
         str | None, typer.Option("--query", metavar="QUERY", help="Draw a result: SPARQL, a file or a saved query.")
@@ -94,7 +94,8 @@ def view(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Draw the graph as one interactive HTML file that works offline."""
-    from kg.view import draw, selection
+    from kg.view import selection
+    from kg.view.drawing import draw
 
     arguments = arguments or []
     asked = UserQuery(query, arguments) if query is not None else None
@@ -108,8 +109,8 @@ def view(
         elif arguments:
             chosen = selection.around(snapshot, find_thing(snapshot, utf8(arguments[0])))
         else:
-            chosen = selection.latest(snapshot)
-        html = draw(snapshot, chosen)
+            chosen = selection.of_everything(snapshot)
+        html = draw(chosen, selection.reserve_for(snapshot, chosen))
         with output_file(output, snapshot) as file:
             file.write(html.encode())
     if str(output) != "-":

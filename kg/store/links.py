@@ -35,6 +35,11 @@ def remove(db: sqlite3.Connection, pulls: Iterable[str]) -> None:
     db.executemany("DELETE FROM links WHERE pull = ?", ((pull,) for pull in pulls))
 
 
+def signing_as(db: sqlite3.Connection, name: str) -> list[str]:
+    """The addresses that stood beside a name in some commit."""
+    return [row[0] for row in db.execute("SELECT DISTINCT address FROM links WHERE name = ? COLLATE NOCASE", (name,))]
+
+
 def load_people(db: sqlite3.Connection) -> dict[str, Link]:
     return {row[0]: Link(*row) for row in db.execute("SELECT * FROM people")}
 

@@ -67,8 +67,12 @@ class Snapshot:
         return next(iter(self.graph), None) is None
 
 
+class StaleIndexError(StoreError):
+    """The index has to be rebuilt, and the reader did not want to wait for that."""
+
+
 @contextmanager
-def reading(folder: Path, progress: Progress = silent) -> Iterator[Snapshot]:
+def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -> Iterator[Snapshot]:
     """Raises StoreError where there is no store. An index that cannot be used is rebuilt first."""
     if not (folder / FILE).is_file():
         raise no_store(folder)
@@ -81,6 +85,8 @@ def reading(folder: Path, progress: Progress = silent) -> Iterator[Snapshot]:
                     yield Snapshot(folder, records, graph)
                     return
                 stale = records.meta("generation")
+            if not repair:
+                raise StaleIndexError(f"The index of {folder} has to be rebuilt.")
             _repair(folder, stale, progress)
     except sqlite3.Error as error:
         raise StoreError(f"Cannot read the store {folder}: {error}.") from error

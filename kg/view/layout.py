@@ -3,7 +3,6 @@
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
-from rich.cells import cell_len
 
 from kg.view.scene import Scene
 
@@ -19,7 +18,7 @@ _PULL = {"repository": 0.6, "author": 1.0, "operator": 1.5, "approvedBy": 0.5, "
 def place(scene: Scene) -> None:
     """Set `x` and `y` on every node."""
     nodes = list(scene)
-    sizes = np.array([_size(scene.nodes[node]["caption"], scene.nodes[node]["kind"]) for node in nodes])
+    sizes = np.array([scene.nodes[node]["room"] for node in nodes], dtype=float)
     # A small graph has room to show the edges around its pull requests.
     sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44 if len(scene.edges) < 80 else 0
     height = np.sqrt(sizes.prod(axis=1).sum() / FILL / ASPECT)
@@ -30,15 +29,6 @@ def place(scene: Scene) -> None:
     points = min(attempts, key=lambda points: float(np.square(points[ends[:, 0]] - points[ends[:, 1]]).sum()))
     for node, (x, y) in zip(nodes, points, strict=True):
         scene.nodes[node].update(x=round(x), y=round(y))
-
-
-def _size(caption: str, kind: str) -> tuple[float, float]:
-    """Roughly what page.js draws, with a margin. A dot's label hangs below its centre."""
-    lines = caption.split("\n")
-    width = 7.6 * max(map(cell_len, lines))
-    if kind in ("Account", "Bot", "Team"):
-        return width + 16, 62
-    return width + 34, 18 * len(lines) + 34
 
 
 def _springs(scene: Scene, seed: int) -> Points:

@@ -1,120 +1,105 @@
-// The page around the canvas: selection, search, the legend, the dates and the theme.
+// What a click does, and the address, which keeps the state so that a link shows the same picture.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  byId("theme").textContent = dark ? "Light" : "Dark";
-}
-
-setTheme(prefersDark.matches);
+followTheme(() => graph.paint());
 const graph = new Graph(byId("graph"), data.nodes, data.edges);
+const reserve = new Reserve(data.reserve);
+const steps = []; // What has been added to the picture, in order.
 
 function select(id, { centre = true } = {}) {
   graph.selected = id;
   byId("panel").hidden = !id;
-  if (id) fillPanel(byId("panel"), graph, graph.nodes.get(id), select);
+  if (id) fillPanel(graph.nodes.get(id));
   graph.paint();
   graph.network.setSize("100%", "100%");
   if (id && centre) graph.network.focus(id, { scale: Math.max(0.9, graph.network.getScale()), locked: false });
   graph.network.redraw();
+  keepInAddress();
 }
 
-function search(text) {
-  const wanted = text.trim().toLowerCase();
-  const members = (node) => (node.members ? node.facts.map((fact) => fact.value) : []);
-  const matches = [...graph.nodes.values()]
-    .flatMap((node) => [
-      { node, name: node.name, more: node.heading ?? "" },
-      ...members(node).map((name) => ({ node, name, more: "", note: `among ${node.name}` })),
-    ])
-    .filter(({ name, more }) => `${name} ${more}`.toLowerCase().includes(wanted))
-    .sort((one, other) => (other.name.toLowerCase() === wanted) - (one.name.toLowerCase() === wanted)
-      || Boolean(one.more) - Boolean(other.more));
-  const rows = matches.slice(0, 12).map(({ node, name, more, note }) => element(
-    "button",
-    { onclick: () => { byId("matches").hidden = true; select(node.id); } },
-    name, " ", element("span", { className: "muted" }, note || more || KINDS[graph.kindOf(node)].label),
-  ));
-  if (!rows.length) rows.push(element("p", { className: "muted" }, "Nothing in this picture matches."));
-  byId("matches").replaceChildren(...rows.map((row) => element("li", {}, row)));
-  byId("matches").hidden = !wanted;
-}
-
-function swatch(classes, colour) {
-  return element("span", { className: `swatch ${classes}`, style: `--colour: var(--${colour})` });
-}
-
-function legendButton(key, label, picture) {
-  const button = element("button", { type: "button", ariaPressed: "true", title: "Show or hide" }, picture, label);
-  button.onclick = () => {
-    if (!graph.hidden.delete(key)) graph.hidden.add(key);
-    button.ariaPressed = String(!graph.hidden.has(key));
-    graph.paint();
-  };
-  return button;
-}
-
-function buildLegend() {
-  const kinds = new Set([...graph.nodes.values()].map((node) => graph.kindOf(node)));
-  const relations = new Set(graph.edges.flatMap((edge) => edge.relations.map(([name]) => name)));
-  for (const [key, { label, colour, shape, look }] of Object.entries(KINDS)) {
-    if (kinds.has(key)) byId("kinds").append(legendButton(key, label, swatch(`${shape} ${look ?? ""}`, colour)));
+async function expand(id) {
+  const node = graph.nodes.get(id);
+  const pull = node.members && node.edges[0].from;
+  try {
+    byId("notice").textContent = await unfold(node);
+    steps.push(["expand", id]);
+  } catch (error) {
+    byId("notice").textContent = error.message;
   }
-  for (const [key, { label, colour, width }] of Object.entries(RELATIONS)) {
-    const picture = swatch("edge", colour);
-    picture.style.borderTopWidth = `${Math.ceil(1.4 * width)}px`;
-    if (relations.has(key)) byId("relations").append(legendButton(key, label, picture));
+  buildLegend();
+  buildSliders();
+  select(pull || id);
+}
+
+// Select a node, wherever it is: in the picture, in the file's reserve, or only in the store.
+function reveal(id) {
+  const holds = ([pull, edges]) => pull === id || edges.some((edge) => edge.to === id);
+  if (!graph.nodes.has(id) && data.about.live) {
+    top.location.href = viewOf(id);
+    return;
   }
-  byId("relations").append(element("span", { className: "key muted" }, swatch("edge dashed", "muted"), "inferred"));
+  if (!graph.nodes.has(id)) {
+    const [pull] = [...reserve.edges].find(holds);
+    reserve.draw([reserve.nodes.get(pull)], { x: 0, y: 0 });
+    steps.push(["reveal", id]);
+    buildLegend();
+    buildSliders();
+  }
+  select(id);
 }
 
-function buildSlider() {
-  const pulls = [...graph.nodes.values()].filter((node) => node.kind === "PullRequest");
-  const days = [...new Set(pulls.map((pull) => pull.day).filter(Boolean))].sort();
-  const undated = pulls.filter((pull) => !pull.day).length;
-  const [since, until] = [byId("since"), byId("until")];
-  byId("dates").hidden = days.length < 2;
-  since.max = until.max = until.value = days.length - 1;
-  const limit = ({ target }) => {
-    if (since.valueAsNumber > until.valueAsNumber) since.value = until.value = target.value;
-    const period = [days[since.value], days[until.value]];
-    graph.period = period[0] === days[0] && period[1] === days.at(-1) ? null : period;
-    byId("period").textContent = period.join(" to ") + (graph.period && undated ? `, without ${undated} undated` : "");
-    graph.paint();
-  };
-  since.oninput = until.oninput = limit;
-  limit({ target: until });
+function keepInAddress() {
+  const state = [
+    ...steps,
+    ...[...graph.hidden].map((key) => ["hide", key]),
+    ...(graph.period ?? []).map((day, at) => [at ? "until" : "since", day]),
+    ...(graph.selected ? [["select", graph.selected]] : []),
+  ];
+  history.replaceState(null, "", `${location.pathname}${location.search}${state.length ? "#" : ""}${new URLSearchParams(state)}`);
 }
 
-buildLegend();
-buildSlider();
+async function start() {
+  const state = new URLSearchParams(location.hash.slice(1));
+  const selected = state.get("select");
+  graph.hidden = new Set(state.getAll("hide"));
+  if (state.has("since") && state.has("until")) graph.period = [state.get("since"), state.get("until")];
+  for (const [step, id] of state) {
+    if (step === "expand" && graph.nodes.has(id)) await expand(id);
+    if (step === "reveal" && reserve.nodes.has(id)) reveal(id);
+  }
+  buildLegend();
+  buildSliders();
+  buildSearch();
+  select(graph.nodes.has(selected) ? selected : null, { centre: false });
+  graph.fit();
+  // On a phone the whole picture is too small to have labels, so start in its middle. Fit still shows all of it.
+  if (graph.network.getScale() < 0.45) graph.network.moveTo({ scale: 0.75 });
+  document.body.ariaBusy = "false";
+}
+
+let pendingClick;
 graph.network.on("click", ({ nodes, edges }) => {
+  const edge = nodes.length ? undefined : graph.edges.get(edges[0]);
+  const id = nodes[0] ?? edge?.from ?? null;
+  const show = () => {
+    select(id, { centre: false });
+    if (edge) fillEdgePanel(edge);
+  };
   byId("matches").hidden = true;
-  const edge = nodes.length ? undefined : graph.edges[edges[0]];
-  select(nodes[0] ?? edge?.from ?? null, { centre: false });
-  if (edge) fillEdgePanel(byId("panel"), graph, edge, select);
+  clearTimeout(pendingClick);
+  // An opening panel moves the picture, so the second half of a double click would miss.
+  if (id && byId("panel").hidden) pendingClick = setTimeout(show, 350);
+  else show();
 });
-byId("search").oninput = (event) => search(event.target.value);
-byId("search").onkeydown = ({ key }) => {
-  const first = byId("matches").querySelector("button");
-  if (key === "Enter") first?.click();
-  if (key === "ArrowDown") first?.focus();
-};
+graph.network.on("doubleClick", ({ nodes }) => {
+  clearTimeout(pendingClick);
+  if (nodes.length) expand(nodes[0]);
+});
 document.onkeydown = ({ key }) => {
   if (key !== "Escape") return;
   byId("matches").hidden = true;
   select(null);
 };
+for (const link of document.querySelectorAll(".outer")) link.hidden = top !== window; // The editor has its own.
 byId("fit").onclick = () => graph.fit();
-byId("theme").onclick = () => { setTheme(document.documentElement.dataset.theme !== "dark"); graph.paint(); };
-prefersDark.onchange = () => { setTheme(prefersDark.matches); graph.paint(); };
-
-if (graph.nodes.has(data.about.focus)) select(data.about.focus, { centre: false });
-graph.network.setSize("100%", "100%");
-graph.network.redraw();
-graph.fit();
-// On a phone the whole picture is too small to have labels, so start in its middle. Fit still shows all of it.
-if (graph.network.getScale() < 0.45) graph.network.moveTo({ scale: 0.75 });
+onhashchange = () => location.reload(); // A pasted link to another state of the same picture.
+start();

@@ -1,8 +1,9 @@
-"""What the picture holds: the networkx projection, thinned for reading, with the evidence for each node."""
+"""What a picture of pull requests holds: their nodes and edges, thinned for reading, with the evidence."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -10,7 +11,6 @@ import networkx as nx
 from rich.cells import cell_len, set_cell_size
 
 from extractors.tags import TITLE_TAG
-from kg.answers.network import Network, to_networkx
 from kg.answers.show import WORDS, Line, own_lines, pull_lines
 from kg.store import iris
 from kg.store.snapshot import Snapshot
@@ -22,65 +22,95 @@ else:
 
 CROWD = 3
 """More bystanders than this around one pull request are drawn as one node."""
+FILES = 30
+"""Of those that a pull request changes, how many its panel lists."""
 TITLE_WIDTH = 24
 
-_BYSTANDERS = {"requestedReviewer": "asked to review", "referencedFrom": "forks", "commenter": "commenters"}
+_BYSTANDERS = {
+    "requestedReviewer": "asked to review",
+    "referencedFrom": "forks",
+    "commenter": "commenters",
+    "coAuthor": "co-authors",
+    "mentionsOperator": "mentioned",
+    "touchesOperator": "touched",
+}
+_EDGES = ", ".join(f"kg:{field}" for field, (_, reverse) in WORDS.items() if reverse)
 _LEADING_TAGS = re.compile(rf"(?:\s*(?:{TITLE_TAG.pattern}))+\s*")
 
 
 def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
     """One edge for each pair of nodes. Its `relations` say, the strongest first, whether each is inferred."""
-    network = to_networkx(snapshot, pulls)
     scene = Scene()
-    for iri in sorted(network):
-        scene.add_node(iri, **_node(snapshot, iri, network.nodes[iri]))
+    scene.add_nodes_from((pull, _pull_node(snapshot, pull)) for pull in sorted(pulls))
     for pull in sorted(pulls):
         relations: dict[str, dict[str, bool]] = defaultdict(dict)
         for fact in scene.nodes[pull]["facts"]:
-            if fact["about"] in scene and fact["status"] != "overruled":
+            drawable = fact["about"] and (fact["field"] != "reverts" or fact["about"] in scene)
+            if drawable and fact["status"] != "overruled":
                 relations[fact["about"]][fact["field"]] = fact["status"] == "inferred"
         for target, fields in relations.items():
+            if target not in scene:
+                scene.add_node(target, **thing_node(snapshot, target))
             scene.add_edge(pull, target, relations=[[field, fields[field]] for field in WORDS if field in fields])
-    _gather_bystanders(scene, network)
+    _gather_bystanders(scene, pulls)
     scene.remove_nodes_from([node for node in nx.isolates(scene) if node not in pulls])
     return scene
 
 
-def _node(snapshot: Snapshot, iri: str, attributes: dict[str, Any]) -> dict[str, Any]:
-    name, kind = attributes["label"], attributes["kind"]
-    node = {"kind": kind, "name": name, "caption": _cut(name, 34), "url": iri if iris.is_address(iri) else ""}
-    if kind != "PullRequest":
-        return node | {"facts": _facts(own_lines(snapshot, iri))}
-    title = attributes.get("title", "")
+def naming(thing: str) -> str:
+    """The pattern for the pull requests that have an edge to it."""
+    return f"?pr ?link <{thing}> FILTER(?link IN ({_EDGES}))"
+
+
+def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
+    """An account, an operator or a repository."""
+    kind = snapshot.kind(iri)
+    if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
+        kind = "Fork"
+    node = _node(kind, snapshot.label(iri), _cut(snapshot.label(iri), 34), iri)
+    pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {naming(iri)} }}")
+    facts = facts_of(line for line in own_lines(snapshot, iri) if line.value != node["name"])
+    return node | {"pulls": pulls, "facts": facts}
+
+
+def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
+    pull = snapshot.pull(iri)
+    title = pull.text("title")
     subject = title[tags.end() :] if (tags := _LEADING_TAGS.match(title)) else title
-    caption = f"{name.rpartition('/')[2]}\n{_cut(subject or title, TITLE_WIDTH)}".strip()
-    facts = _facts(pull_lines(snapshot.pull(iri)))
-    day = attributes.get("mergedOn") or attributes.get("createdOn", "")
-    return node | {
-        "caption": caption,
-        "heading": title,
-        "state": attributes.get("state", ""),
-        "day": day,
-        "facts": facts,
-    }
+    caption = f"{pull.label.rpartition('/')[2]}\n{_cut(subject or title, TITLE_WIDTH)}".strip()
+    lines = list(pull_lines(pull))
+    files = [at for at, line in enumerate(lines) if line.field == "file"]
+    if len(files) > FILES:
+        lines[files[FILES] : files[-1] + 1] = [Line("file", f"and {len(files) - FILES:,} more")]
+    day = (pull.text("merged") or pull.text("created"))[:10]
+    details = {"heading": title, "state": pull.text("state"), "day": day, "facts": facts_of(lines)}
+    return _node("PullRequest", pull.label, caption, iri) | details
+
+
+def _node(kind: str, name: str, caption: str, iri: str = "") -> dict[str, Any]:
+    """Its `room` is roughly what graph.js draws, with a margin. A dot's label hangs below its centre."""
+    lines = caption.split("\n")
+    width = round(7.6 * max(map(cell_len, lines)))
+    room = (width + 16, 62) if kind in ("Account", "Bot", "Team", "Fork") else (width + 34, 18 * len(lines) + 34)
+    return {"kind": kind, "name": name, "caption": caption, "room": room, "url": iri if iris.is_address(iri) else ""}
 
 
 def _cut(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
-def _facts(lines: Iterable[Line]) -> list[dict[str, Any]]:
+def facts_of(lines: Iterable[Line]) -> list[dict[str, Any]]:
     """Files go by their names alone: a page that is shared should not show its maker's folders."""
     return [
         {
             "field": line.field,
             "name": line.name,
             "reverse": WORDS.get(line.field, ("", ""))[1],
-            "value": PurePath(line.value).name if line.name == "source" else line.value[:1500],
+            "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
             "status": line.status,
             "about": line.iri,
             "evidence": [
-                {"where": f"{PurePath(source).name}, {seen.place}", "quote": seen.quote, "rule": seen.rule}
+                {"where": f"{_file_name(source)}, {seen.place}", "quote": seen.quote, "rule": seen.rule}
                 for source, seen in line.citations[:3]
             ],
         }
@@ -88,15 +118,29 @@ def _facts(lines: Iterable[Line]) -> list[dict[str, Any]]:
     ]
 
 
-def _gather_bystanders(scene: Scene, network: Network) -> None:
+@lru_cache
+def _file_name(source: str) -> str:
+    return PurePath(source).name
+
+
+def _gather_bystanders(scene: Scene, pulls: list[str]) -> None:
     """A bystander does one small thing and never anything else, like most code owners who are asked to review."""
-    roles = {node: {field for _, _, field in network.in_edges(node, keys=True)} for node in scene}
-    for pull in [node for node in scene if scene.nodes[node]["kind"] == "PullRequest"]:
+    roles = {node: {field for edge in scene.pred[node].values() for field, _ in edge["relations"]} for node in scene}
+    for pull in sorted(pulls):
         for field, words in _BYSTANDERS.items():
             crowd = [node for node in scene.successors(pull) if roles.get(node) == {field}]
             if len(crowd) > CROWD:
                 group, name = f"{pull} {field}", f"{len(crowd)} {words}"
                 facts = [fact for fact in scene.nodes[pull]["facts"] if fact["about"] in crowd]
-                scene.add_node(group, kind="Group", name=name, caption=name, url="", facts=facts, members=crowd)
-                scene.add_edge(pull, group, relations=[[field, False]])
+                members = [{"id": node, **scene.nodes[node], **scene.edges[pull, node]} for node in crowd]
+                inferred = all(member["relations"][0][1] for member in members)
+                scene.add_node(group, **_node("Group", name, name), facts=facts, members=members)
+                scene.add_edge(pull, group, relations=[[field, inferred]])
                 scene.remove_edges_from((pull, node) for node in crowd)
+
+
+def as_json(scene: Scene) -> dict[str, list[dict[str, Any]]]:
+    return {
+        "nodes": [{"id": node, **attributes} for node, attributes in scene.nodes(data=True)],
+        "edges": [{"from": one, "to": other, **attributes} for one, other, attributes in scene.edges(data=True)],
+    }

@@ -1,79 +1,117 @@
-"""Choose the pull requests that one picture can show, and say what it leaves out."""
+"""Choose what one picture shows, say what it leaves out, and keep more in reserve for a double click."""
 
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
+from kg.answers.scope import Scope
+from kg.answers.show import namesakes
 from kg.answers.sparql import Result
 from kg.errors import UsageError
-from kg.store.iris import KG
 from kg.store.snapshot import Snapshot
+from kg.view.overview import build_overview
+from kg.view.scene import Scene, build_scene, naming
 from kg.words import counted
 
-LIMIT = 40
-"""Pull requests whose labels can still be read on one screen."""
+WHOLE = 40
+"""Pull requests up to which all are drawn."""
+LIMIT = 20
+"""Of more than that, so many are drawn. It leaves room to expand."""
+RESERVE = 300
+"""Pull requests that a file holds beyond its picture. Each adds about 5 kB."""
+
+_ALL = "?pr a kg:PullRequest"
 
 
-class Selection(NamedTuple):
-    pulls: list[str]
+class Picture(NamedTuple):
+    scene: Scene
     title: str
     summary: str
-    focus: str | None
+    focus: str | None = None
 
 
-def latest(snapshot: Snapshot) -> Selection:
-    return _select(snapshot, "?pr a kg:PullRequest", _title(snapshot))
+def of_everything(snapshot: Snapshot) -> Picture:
+    return _summed_up(snapshot, _ALL, _title(snapshot)) or _of_pulls(snapshot, _ALL, _title(snapshot))
 
 
-def around(snapshot: Snapshot, focus: str) -> Selection:
+def around(snapshot: Snapshot, focus: str) -> Picture:
     """The pull requests that name a thing, or that share an operator with a pull request."""
-    if snapshot.kind(focus) == "PullRequest":
-        pattern = f"{{ BIND(<{focus}> AS ?pr) }} UNION {{ <{focus}> kg:operator ?shared . ?pr kg:operator ?shared }}"
-    else:
-        pattern = _values(_naming(snapshot, {focus}))
-    return _select(snapshot, pattern, snapshot.label(focus), focus)
+    title = snapshot.label(focus)
+    if overview := _summed_up(snapshot, f"?pr kg:repository <{focus}>", title, focus):
+        return overview
+    # Somebody may only have added a label.
+    own = f"{{ {_neighbours(focus)} }} UNION {{ ?event ?role <{focus}> . ?pr kg:event ?event }}"
+    # Git seldom knows a login, so most of a person's work may stand under a name that nothing joins to it.
+    others = namesakes(snapshot, focus) if snapshot.kind(focus) == "Account" else []
+    anchor = [focus] if snapshot.kind(focus) == "PullRequest" else _latest(snapshot, naming(focus), 1)
+    picture = _of_pulls(snapshot, " UNION ".join([own, *(f"{{ {naming(each)} }}" for each in others)]), title, anchor)
+    names = " and ".join(dict.fromkeys(map(snapshot.label, others)))
+    caveat = f", with those of {names}, who signs with this name and may be somebody else" * bool(others)
+    return picture._replace(summary=picture.summary + caveat, focus=focus)
 
 
-def of_result(snapshot: Snapshot, result: Result) -> Selection:
+def of_result(snapshot: Snapshot, result: Result) -> Picture:
     """The pull requests in a result. If it has none, those that name its people, operators or repositories."""
     if isinstance(result, ox.QueryBoolean):
         raise UsageError("ASK has nothing to draw. Use SELECT, CONSTRUCT or DESCRIBE.")
     rows = ((row.subject, row.object) for row in result) if isinstance(result, ox.QueryTriples) else result
     things = {term.value for row in rows for term in row if isinstance(term, ox.NamedNode)}
-    pulls = {thing for thing in things if snapshot.kind(thing) == "PullRequest"} or _naming(snapshot, things)
-    if not pulls:
-        raise UsageError("The result has nothing to draw. Select pull requests, people, operators or repositories.")
-    return _select(snapshot, _values(pulls), "The result of a query")
+    for _ in range(3):  # From a person to an event, and from there to its pull request. As one query, it is quadratic.
+        if pulls := [f"<{thing}>" for thing in things if snapshot.kind(thing) == "PullRequest"]:
+            return _of_pulls(snapshot, f"VALUES ?pr {{ {' '.join(pulls)} }}", "The result of a query")
+        quads = (quad for iri in things for quad in snapshot.graph.quads_for_pattern(None, None, ox.NamedNode(iri)))
+        things = {quad.subject.value for quad in quads if isinstance(quad.subject, ox.NamedNode)}
+    raise UsageError("The result has nothing to draw. Select pull requests, people, operators or repositories.")
 
 
-def _naming(snapshot: Snapshot, things: set[str]) -> set[str]:
-    """Pull requests that point at one of the things, or whose events do. As one query, this join is quadratic."""
-
-    def pointing_at(targets: set[str], link: ox.NamedNode | None) -> set[str]:
-        quads = (quad for iri in targets for quad in snapshot.graph.quads_for_pattern(None, link, ox.NamedNode(iri)))
-        return {quad.subject.value for quad in quads if isinstance(quad.subject, ox.NamedNode)}
-
-    near = pointing_at(things, None)
-    near |= pointing_at(near, ox.NamedNode(f"{KG}event"))
-    return {iri for iri in near if snapshot.kind(iri) == "PullRequest"}
-
-
-def _values(pulls: set[str]) -> str:
-    return f"VALUES ?pr {{ {' '.join(f'<{pull}>' for pull in pulls)} }}"
+def reserve_for(snapshot: Snapshot, picture: Picture) -> Scene:
+    """The latest pull requests that are not in the picture, shared out among its nodes. Its focus gets more."""
+    scene = picture.scene
+    queues = {
+        node: [pull for pull in _latest(snapshot, _neighbours(node), 4 * LIMIT) if pull not in scene]
+        for node, about in scene.nodes.items()
+        if about["kind"] not in ("PullRequest", "Group", "Repository")  # A repository has plenty among the others'.
+    }
+    in_turn = chain(queues.get(picture.focus or "", ()), *zip_longest(*queues.values()))
+    return build_scene(snapshot, list(dict.fromkeys(filter(None, in_turn)))[:RESERVE])
 
 
-def _select(snapshot: Snapshot, pattern: str, title: str, focus: str | None = None) -> Selection:
-    rows = snapshot.select(f"""SELECT ?pr ?number (MAX(?day) AS ?latest) {{
-        {{ {pattern} }} ?pr kg:number ?number OPTIONAL {{ ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day }}
-        }} GROUP BY ?pr ?number""")
-    rows.sort(key=lambda row: (row["pr"] == focus, row.get("latest", ""), int(row["number"]), row["pr"]), reverse=True)
-    summary = counted(len(rows), "pull request")
-    if len(rows) > LIMIT:
-        summary = f"the latest {LIMIT} of {summary}"
-    return Selection([row["pr"] for row in rows[:LIMIT]], title, summary, focus)
+def next_around(snapshot: Snapshot, thing: str, skip: int) -> Scene:
+    """The reserve for one node, a page at a time."""
+    return build_scene(snapshot, _latest(snapshot, _neighbours(thing), skip + LIMIT)[skip:])
+
+
+def _neighbours(thing: str) -> str:
+    sharing = f"<{thing}> kg:operator ?shared . ?pr kg:operator ?shared"
+    return f"{{ {naming(thing)} }} UNION {{ {sharing} }} UNION {{ BIND(<{thing}> AS ?pr) }}"
+
+
+def _latest(snapshot: Snapshot, pattern: str, limit: int) -> list[str]:
+    # LATERAL makes Oxigraph start from the few pull requests of the pattern, and not from all numbers.
+    rows = snapshot.select(f"""SELECT ?pr {{
+        {{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ ?pr kg:number ?number }} {Scope().pattern()}
+        }} ORDER BY DESC(?day) DESC(?number) ?pr LIMIT {limit}""")
+    return [row["pr"] for row in rows]
+
+
+def _summed_up(snapshot: Snapshot, pattern: str, title: str, repository: str = "") -> Picture | None:
+    """An overview, if there are too many pull requests to draw, and anything to sum them up by."""
+    if snapshot.count(pattern) <= WHOLE:
+        return None
+    scene, summary = build_overview(snapshot, repository)
+    return Picture(scene, title, summary) if scene else None
+
+
+def _of_pulls(snapshot: Snapshot, pattern: str, title: str, kept: list[str] | None = None) -> Picture:
+    total = snapshot.count(f"{{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ ?pr kg:number ?number }}")
+    limit = WHOLE if total <= WHOLE else LIMIT
+    pulls = list(dict.fromkeys([*(kept or ()), *_latest(snapshot, pattern, limit)]))[:limit]
+    summary = f"the latest {limit} of " * (total > limit) + counted(total, "pull request")
+    return Picture(build_scene(snapshot, pulls), title, summary)
 
 
 def _title(snapshot: Snapshot) -> str:
     rows = snapshot.select("SELECT ?r { ?pr kg:repository ?r } GROUP BY ?r ORDER BY DESC(COUNT(*)) ?r")
-    names = [snapshot.label(row["r"]).partition("/")[2] for row in rows]
-    return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4) or "Pull requests"
+    names = [snapshot.label(row["r"]).partition("/")[2] for row in rows[:4]]
+    return ", ".join(names) + f" and {len(rows) - 4:,} more" * (len(rows) > 4) or "Pull requests"

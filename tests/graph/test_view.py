@@ -1,56 +1,26 @@
-import os
-import shutil
+from dataclasses import replace
+from datetime import date, timedelta
 from itertools import combinations
 
 import pytest
+from browsing import HOSTILE, SHOWN, drawn, find, point_at, visit
 from helpers import story
 from invent import lined, shredded
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kg.answers.scope import Answer
-from kg.view.report import render_report
-from kg.view.selection import LIMIT
-
-HOSTILE = "</script><img src=x onerror=alert(1)> <b>href</b> {{ 7*7 }} 中文"
-SHOWN = "graph.data.nodes.get({ filter: (node) => !node.hidden })"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("KG_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH, and KG_BROWSER is not set")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+from kg.view.pages import render_report
 
 
 @pytest.fixture
-def view(browser, cli, tmp_path):
-    """Draw and open a view. Afterwards it must have made no request, and raised no error or dialog."""
-    page, trouble = browser.new_page(viewport={"width": 1440, "height": 900}), []
-    address = (tmp_path / "kg.html").as_uri()
-    page.on("request", lambda request: request.url == address or trouble.append(request.url))
-    for kind in ("console", "pageerror", "dialog"):
-        page.on(kind, lambda event: trouble.append(str(event)))
+def view(tab, cli, tmp_path):
+    """Draw a view, and open it."""
 
     def view(*arguments):
         cli("view", *arguments)
-        page.goto(address)
-        return page
+        return visit(tab, (tmp_path / "kg.html").as_uri())
 
-    yield view
-    page.close()
-    assert trouble == []
-
-
-def find(page, text):
-    page.fill("#search", text)
-    page.press("#search", "Enter")
-
-
-def point_at(page, iri):
-    spot = page.evaluate("(id) => graph.network.canvasToDOM(graph.network.getPosition(id))", iri)
-    return spot["x"], spot["y"] + page.locator("#graph").bounding_box()["y"]
+    return view
 
 
 def test_labels_are_readable_and_apart_at_first_sight(view, samples):
@@ -67,7 +37,7 @@ def test_labels_are_readable_and_apart_at_first_sight(view, samples):
 def test_narrow_screen_starts_readable_and_fit_shows_everything(view, samples):
     page = view("--store", samples.path)
     page.set_viewport_size({"width": 420, "height": 800})
-    page.reload()
+    visit(page, page.url)
     assert 14 * page.evaluate("graph.network.getScale()") >= 10
     page.click("#fit")
     assert all(0 < point_at(page, iri)[0] < 420 for iri in page.evaluate("[...graph.nodes.keys()]"))
@@ -103,6 +73,9 @@ def test_crowd_of_code_owners_is_one_node_whose_members_can_be_found(view, store
     assert sorted(labels) == ["#12\nAdd gather op", "14 asked to review", "ada", "bo", "gather"]
     find(page, "owner13")
     expect(page.locator("#panel")).to_contain_text("owner13")
+    page.get_by_role("button", name="Expand").click()
+    expect(page.locator("#notice")).to_have_text("Added the 14 asked to review.")
+    assert sum(name.startswith("owner") for name in drawn(page)) == 14
 
 
 def test_hostile_title_stays_text(view, store, write):
@@ -115,10 +88,54 @@ def test_hostile_title_stays_text(view, store, write):
     assert page.locator("img, b").count() == 0
 
 
-def test_large_graph_says_what_it_left_out(view, store, write):
-    store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 7}"))) for n in range(1, 51)))
-    expect(view().locator("#summary")).to_have_text(f"the latest {LIMIT} of 50 pull requests")
-    expect(view("user3").locator("#summary")).to_have_text("7 pull requests")
+@pytest.fixture
+def large(store, write):
+    """Of 90 pull requests, one a day, ada wrote the 30 on softmax. Each of the others has an author of its own."""
+    stories = [
+        story(number=n, opened=date(2022, 1, 1) + timedelta(n), title=f"Tidy part {n}", author=f"user{n}")
+        for n in range(1, 91)
+    ]
+    stories[:30] = [replace(each, title="Fix softmax", author="ada") for each in stories[:30]]
+    store.ingest(*(write(f"{each.number}.txt", lined(each)) for each in stories))
+
+
+def test_large_graph_opens_on_an_overview_whose_edges_have_counts_and_evidence(view, large):
+    page = view()
+    expect(page.locator("#summary")).to_have_text("the busiest in 90 pull requests: 24 of 62 people, 1 operator")
+    assert {"acme/engine", "ada", "bo", "softmax"} < set(drawn(page))
+    ends = [point_at(page, iri) for iri in ("https://github.com/ada", "urn:pullgraph:operator#softmax")]
+    page.mouse.click(*((one + other) / 2 for one, other in zip(*ends, strict=True)))
+    expect(page.locator("#panel h3")).to_have_text("wrote, the latest of 30")
+    expect(page.locator("#panel summary").first).to_contain_text("acme/engine#30 Fix softmax")
+    expect(page.locator("#panel blockquote", has_text="Fix softmax").first).to_be_visible()
+
+    page.fill("#since", "29")
+    edge = "https://github.com/ada > https://github.com/acme/engine"
+    assert page.evaluate("(id) => graph.data.edges.get(id).title", edge) == "wrote 1"
+    page.fill("#since", "30")
+    page.keyboard.press("Escape")
+    assert {"ada", "softmax"} & set(drawn(page)) == set()
+
+
+def test_double_click_adds_the_latest_pull_requests_and_a_link_keeps_them(view, large):
+    page = view()
+    page.mouse.dblclick(*point_at(page, "https://github.com/ada"))
+    expect(page.locator("#notice")).to_contain_text("6 of 30 pull requests of ada")
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#notice")).to_contain_text("12 of 30")
+    before = drawn(page)
+    assert [name for name in before if "#" in name] == [f"acme/engine#{n}" for n in range(19, 31)]
+    assert drawn(visit(page, page.url)) == before
+
+
+def test_neighbourhood_says_what_it_left_out_and_search_finds_the_rest(view, large):
+    expect(view("ada").locator("#summary")).to_have_text("30 pull requests")
+    page = view("bo")
+    expect(page.locator("#summary")).to_have_text("the latest 20 of 90 pull requests")
+    assert "acme/engine#44" not in drawn(page)
+    find(page, "part 44")
+    expect(page.locator("#panel h2")).to_have_text("Tidy part 44")
+    assert "user44" in drawn(page)
 
 
 def test_click_on_an_edge_shows_its_evidence(view, store, write):
@@ -146,12 +163,12 @@ def test_slider_limits_the_dates(view, samples):
 
 def test_result_of_a_query_is_drawn(view, cli, store, write):
     store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 2}"))) for n in range(1, 6)))
-    for arguments, drawn in [
+    for arguments, summary in [
         (["SELECT ?pr ?who { ?pr kg:number $number ; kg:author ?who }", "number=4"], "1 pull request"),
         (['SELECT ?who { ?who kg:login "user1" }'], "3 pull requests"),
         (["CONSTRUCT { ?pr a kg:PullRequest } { ?pr kg:number ?n FILTER(?n > 3) }"], "2 pull requests"),
     ]:
-        expect(view("--query", *arguments).locator("#summary")).to_have_text(drawn)
+        expect(view("--query", *arguments).locator("#summary")).to_have_text(summary)
     for query in ("SELECT ?title { ?pr kg:title ?title }", "ASK {}"):
         assert "nothing to draw" in cli("view", "--query", query, status=2).stderr
 

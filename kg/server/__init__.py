@@ -1,0 +1,1 @@
+"""`kg serve`: the explorer and a read-only SPARQL endpoint, on loopback."""

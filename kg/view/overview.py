@@ -1,0 +1,112 @@
+"""A large graph in one picture: its busiest repositories, people and operators, joined by counts of pull requests."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from kg.answers.scope import Scope
+from kg.answers.show import WORDS, pull_lines
+from kg.store.snapshot import Snapshot
+from kg.view.scene import Scene, facts_of, thing_node
+from kg.words import counted
+
+REPOSITORIES, PEOPLE, OPERATORS = 6, 24, 14
+EXPERTS = 2
+"""People drawn for each operator."""
+SHARE = 0.1
+"""A person is joined to a repository that has this much of their work."""
+QUOTED = 3
+"""Pull requests whose evidence an edge holds."""
+
+_ROLES = ("author", "reviewedBy")
+_WORK = """SELECT * {{
+  {{ SELECT ?person ?home (COUNT(DISTINCT ?pr) AS ?count) {{
+    {scope} ?pr kg:author|kg:reviewedBy ?person OPTIONAL {{ ?pr kg:repository ?home }} }} GROUP BY ?person ?home }}
+  MINUS {{ ?person a kg:Bot }}
+}} ORDER BY ?person"""
+_KNOWS = "?pr kg:operator <{topic}> ; kg:author|kg:reviewedBy ?person . {scope} MINUS {{ ?person a kg:Bot }}"
+
+
+def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str]:
+    """Of one repository or of all, with a sentence on what is left out."""
+    scope = f"?pr kg:repository <{repository}> ." * bool(repository)
+    repositories = _counts(snapshot, "repository", f"{scope} ?pr kg:repository ?repository")
+    operators = _counts(snapshot, "operator", f"{scope} ?pr kg:operator ?operator")
+    everybody: Counter[str] = Counter()
+    work: dict[str, Counter[str]] = {home: Counter() for home, _ in repositories.most_common(REPOSITORIES)}
+    for row in snapshot.select(_WORK.format(scope=scope)):
+        everybody[row["person"]] += int(row["count"])
+        work.get(row.get("home", ""), Counter())[row["person"]] = int(row["count"])
+    edges = [
+        (person, "operator", topic)
+        for topic, _ in operators.most_common(OPERATORS)
+        for person, _ in _counts(snapshot, "person", _KNOWS.format(topic=topic, scope=scope)).most_common(EXPERTS)
+    ]
+    people = dict.fromkeys([*_regulars([*work.values()] or [everybody]), *(person for person, *_ in edges)])
+    edges += [
+        (person, "repository", home)
+        for person in people
+        for home, counts in work.items()
+        if counts[person] >= SHARE * everybody[person]
+    ]
+
+    scene = Scene()
+    topics = [topic for topic, _ in operators.most_common(OPERATORS)]
+    scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in (*work, *people, *topics))
+    for person, field, thing in edges:
+        scene.add_edge(person, thing, **_edge(snapshot, person, field, thing, scope))
+    parts = [
+        _part(len(work), len(repositories), "repository", "repositories") * (len(repositories) > len(work)),
+        _part(len(people), len(everybody), "person", "people"),
+        _part(len(topics), len(operators), "operator"),
+    ]
+    pulls = counted(snapshot.count(scope or "?pr a kg:PullRequest"), "pull request")
+    return scene, f"the busiest in {pulls}: {', '.join(filter(None, parts))}".rstrip(": ")
+
+
+def _counts(snapshot: Snapshot, name: str, pattern: str) -> Counter[str]:
+    """Pull requests by the value of a variable. Ties keep the order of the IRIs."""
+    rows = snapshot.select(f"SELECT ?{name} (COUNT(DISTINCT ?pr) AS ?count) {{ {pattern} }} GROUP BY ?{name}")
+    return Counter(dict(sorted((row[name], int(row["count"])) for row in rows if name in row)))
+
+
+def _regulars(repositories: list[Counter[str]]) -> list[str]:
+    """The busiest person of each repository, and then others. Work in a small repository counts for somewhat more."""
+    ranked = sorted(
+        (rank > 0, -count / counts.total() ** 0.5, person)
+        for counts in repositories
+        for rank, (person, count) in enumerate(counts.most_common(PEOPLE))
+    )
+    return list(dict.fromkeys(person for *_, person in ranked))[:PEOPLE]
+
+
+def _edge(snapshot: Snapshot, person: str, field: str, thing: str, scope: str) -> dict[str, Any]:
+    """A relation counts as inferred if it is so in every pull request, at either end."""
+    edge: dict[str, Any] = {"relations": [], "days": {}, "facts": []}
+    for role in _ROLES:
+        pattern = f"?pr kg:{role} <{person}> ; kg:{field} <{thing}> . {scope}"
+        if rows := snapshot.select(f"SELECT ?pr ?day {{ {pattern} {Scope().pattern()} }}"):
+            stated = " ".join(f"FILTER NOT EXISTS {{ ?pr kg:inferred kg:{end} }}" for end in (role, field))
+            pulls = sorted(((row.get("day", ""), row["pr"]) for row in rows), reverse=True)
+            edge["relations"].append([role, not snapshot.select(f"SELECT ?pr {{ {pattern} {stated} }} LIMIT 1")])
+            edge["days"][role] = Counter(day for day, _ in pulls)
+            edge["facts"] += _evidence(snapshot, [pull for _, pull in pulls], role, {(role, person), (field, thing)})
+    return edge
+
+
+def _evidence(snapshot: Snapshot, pulls: list[str], role: str, ends: set[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+    """For the latest pull requests behind an edge: why they count for each of its ends."""
+    for pull in map(snapshot.pull, pulls[:QUOTED]):
+        holding = (line for line in pull_lines(pull) if line.status != "overruled")
+        facts = facts_of(line for line in holding if (line.field, line.iri) in ends)
+        yield {
+            "name": WORDS[role][1] + f", the latest of {len(pulls):,}" * (len(pulls) > QUOTED),
+            "value": f"{pull.label} {pull.text('title')}",
+            "status": max((fact["status"] for fact in facts), default=""),
+            "about": pull.iri,
+            "evidence": [fact["evidence"][0] for fact in facts],
+        }
+
+
+def _part(shown: int, total: int, one: str, many: str = "") -> str:
+    return f"{shown} of " * (shown < total) + counted(total, one, many) * bool(total)

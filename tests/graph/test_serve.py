@@ -1,0 +1,278 @@
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import httpx
+import psutil
+import pytest
+import rdflib
+from browsing import HOSTILE, drawn, find, point_at, visit
+from helpers import ROOT, column, story, wait_until
+from invent import lined
+from playwright.sync_api import expect
+from rdflib.plugins.stores.sparqlstore import SPARQLStore
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+
+import kg
+
+TITLE = "SELECT ?title { ?pr kg:number %d ; kg:title ?title }"
+GATHER = 'SELECT ?title { ?pr kg:operator op:gather ; kg:title ?title FILTER(CONTAINS(?title, "negative")) }'
+FOUND = "Fix gather with negative indices"
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+
+
+@contextmanager
+def serving(store, *options):
+    command = [sys.executable, "-m", "kg", "serve", "--port", "0", "--store", store.path, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().split()[-1], timeout=120, trust_env=False) as client:
+                client.process = psutil.Process(process.pid)
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+
+
+@pytest.fixture(scope="module")
+def other_site():
+    """The origin of an empty page, such as an outside editor's."""
+
+    class Empty(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Empty) as site:
+        Thread(target=site.serve_forever).start()
+        yield f"http://127.0.0.1:{site.server_port}"
+        site.shutdown()
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    """The samples, a hostile title, and enough of one person's pull requests to make an overview."""
+    folder = tmp_path_factory.mktemp("served")
+    stories = [story(number=n, title=f"Tidy part {n}") for n in range(1, 31)] + [story(number=31, title=HOSTILE)]
+    for each in stories:
+        (folder / f"{each.number}.txt").write_text(lined(each), encoding="utf-8")
+    store = kg.open(folder / ".kg")
+    store.ingest(ROOT / "data/samples", folder)
+    return store
+
+
+@pytest.fixture(scope="module")
+def server(store, other_site):
+    with serving(store, "--timeout", "600", "--max-size", "0.2", "--allow-origin", other_site) as client:
+        yield client
+
+
+def titles(response):
+    assert response.status_code == 200, response.text
+    return sorted(row["title"]["value"] for row in response.json()["results"]["bindings"])
+
+
+def busy_workers(server):
+    def is_busy(worker):
+        with suppress(psutil.NoSuchProcess):
+            return any(file.path.endswith("lease") for file in worker.open_files())
+
+    return list(filter(is_busy, server.process.children()))
+
+
+def test_all_three_ways_of_asking_work(server):
+    chinese = 'SELECT ?title { ?pr kg:title ?title FILTER(CONTAINS(?title, "新增")) }'
+    direct = {"Content-Type": "application/sparql-query; charset=UTF-8"}
+    assert titles(server.get("sparql", params={"query": chinese})) == ["新增 pool2d 算子"]
+    assert titles(server.post("sparql", data={"query": chinese})) == ["新增 pool2d 算子"]
+    assert titles(server.post("sparql", content=chinese, headers=direct)) == ["新增 pool2d 算子"]
+    assert "sparql-service-description#Service" in server.get("sparql").text
+
+
+@pytest.mark.parametrize(
+    ("accept", "media_type", "sign"),
+    [
+        ("text/csv", "text/csv", f"title\r\n{FOUND}\r\n"),
+        ("text/*;q=0.5, text/csv;q=0", "text/tab-separated-values", f'?title\n"{FOUND}"\n'),
+        ("text/csv;q=0.2, application/sparql-results+xml", "application/sparql-results+xml", f"<literal>{FOUND}<"),
+        ("image/png, */*;q=0.1", "application/sparql-results+json", FOUND),
+    ],
+)
+def test_rows_come_in_the_format_that_is_preferred(server, accept, media_type, sign):
+    response = server.get("sparql", params={"query": GATHER}, headers={"Accept": accept})
+    assert (response.headers["content-type"].partition(";")[0], sign in response.text) == (media_type, True)
+
+
+@pytest.mark.parametrize(
+    "accept", ["text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json"]
+)
+def test_triples_are_the_same_in_each_format(server, store, accept):
+    query = "DESCRIBE <https://github.com/acme/engine/pull/31>"
+    response = server.get("sparql", params={"query": query}, headers={"Accept": accept})
+    assert set(rdflib.Graph().parse(data=response.text, format=accept)) == set(store.construct(query))
+
+
+def test_rdflib_sparqlwrapper_and_curl_get_the_answer(server):
+    endpoint = f"{server.base_url}sparql"
+    graph = rdflib.Graph(SPARQLStore(endpoint))
+    assert [str(row.title) for row in graph.query(GATHER)] == [FOUND]
+    assert str(graph.value(rdflib.URIRef("https://github.com/bo"), rdflib.RDFS.label)) == "bo"
+    wrapper = SPARQLWrapper(endpoint, returnFormat=JSON)
+    wrapper.setMethod(POST)
+    wrapper.setQuery(GATHER)
+    assert wrapper.queryAndConvert()["results"]["bindings"][0]["title"]["value"] == FOUND
+    curl = ["curl", "-sf", endpoint, "-H", "Accept: text/csv", "--data-urlencode", f"query={GATHER}"]
+    assert subprocess.check_output(curl, text=True).split("\n")[1] == FOUND
+
+
+@pytest.mark.parametrize(
+    ("request_", "status", "said"),
+    [
+        ({"data": {"query": "SELECT {"}}, 400, "Syntax error at line 1"),
+        ({"data": {"query": "CLEAR ALL"}}, 400, "only read"),
+        ({"data": {"update": "CLEAR ALL"}}, 403, "only reads"),
+        ({"content": "CLEAR ALL", "headers": {"Content-Type": "application/sparql-update"}}, 403, "only reads"),
+        ({"data": {"query": ["ASK {}", "ASK {}"]}}, 400, "exactly one"),
+        ({"data": {"query": "ASK {}", "default-graph-uri": "urn:x"}}, 400, "one default graph"),
+        ({"json": {"query": "ASK {}"}}, 415, "application/sparql-query"),
+        ({"content": b"\xff", "headers": {"Content-Type": "application/sparql-query"}}, 400, "UTF-8"),
+        ({"data": {"query": "#" * 2**20}}, 413, "limit of 1 MB"),
+        ({"data": {"query": "ASK {}"}, "headers": {"Accept": "image/png"}}, 406, "text/csv"),
+        ({"data": {"query": "SELECT * { ?a ?b ?c . ?d ?e ?f }"}}, 507, "limit of 0.2 MB"),
+        ({"data": {"query": "CONSTRUCT { ?a ?b ?f } { ?a ?b ?c . ?d ?e ?f }"}}, 507, "limit of 0.2 MB"),
+        ({"data": {"query": "ASK {}"}, "headers": {"Host": "rebound.example"}}, 400, "Invalid host"),
+        ({"data": {"query": "ASK {}"}, "headers": {"Origin": "https://elsewhere.example"}}, 403, "--allow-origin"),
+    ],
+)
+def test_refusal_has_its_status_and_its_cause(server, request_, status, said):
+    response = server.post("sparql", **request_)
+    assert (response.status_code, said in response.text) == (status, True), response.text
+
+
+def test_service_is_refused(server, other_site):
+    response = server.get("sparql", params={"query": f"ASK {{ SERVICE SILENT <{other_site}> {{ }} }}"})
+    assert (response.status_code, response.text) == (400, "SERVICE is not allowed: queries never call out.")
+
+
+def test_it_listens_on_loopback_alone(server):
+    listening = [each.laddr.ip for each in server.process.net_connections() if each.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+
+
+def test_page_of_an_allowed_origin_can_query_and_no_other(server, browser, other_site):
+    ask = """(url) => fetch(url, {
+               method: "POST", body: "ASK {}", headers: { "Content-Type": "application/sparql-query" } })
+             .then((answer) => answer.json(), () => "refused")"""
+    page = browser.new_page()
+    page.goto(other_site)
+    assert page.evaluate(ask, f"{server.base_url}sparql")["boolean"] is True
+    assert page.evaluate(ask, f"{server.base_url}internal/table") == "refused"
+    page.goto(other_site.replace("127.0.0.1", "localhost"))
+    assert page.evaluate(ask, f"{server.base_url}sparql") == "refused"
+    page.close()
+
+
+def test_twenty_clients_get_their_answers_beside_a_runaway_which_ends_with_its_client(server, store):
+    runaway = subprocess.Popen(["curl", "-s", f"{server.base_url}sparql", "--data-urlencode", f"query={RUNAWAY}"])
+    try:
+        wait_until(lambda: busy_workers(server))
+        numbers = [n % 31 + 1 for n in range(100)]
+        with ThreadPoolExecutor(20) as clients:
+            answers = clients.map(lambda n: titles(server.get("sparql", params={"query": TITLE % n})), numbers)
+            assert list(answers) == [[HOSTILE if n == 31 else f"Tidy part {n}"] for n in numbers]
+        assert runaway.poll() is None
+    finally:
+        runaway.kill()
+        runaway.wait()
+    wait_until(lambda: not busy_workers(server))
+
+
+def test_runaway_is_killed_at_the_time_limit(store):
+    with serving(store, "--timeout", "1") as server:
+        response = server.get("sparql", params={"query": RUNAWAY})
+        assert (response.status_code, "limit of 1 s" in response.text) == (503, True)
+        assert not busy_workers(server)
+
+
+def test_new_ingest_and_new_settings_show_without_a_restart(tmp_path, write):
+    store = kg.open(tmp_path / "store")
+    store.ingest(write("a.txt", lined(story(title="One"))))
+    everything = {"query": "SELECT ?title { ?pr kg:title ?title }"}
+    with serving(store) as server:
+        assert titles(server.get("sparql", params=everything)) == ["One"]
+        store.ingest(write("b.txt", lined(story(number=13, title="Two"))))
+        assert titles(server.get("sparql", params=everything)) == ["One", "Two"]
+        write("store/bots.txt", "bo\n")
+        assert server.get("sparql", params={"query": "ASK { gh:bo a kg:Bot }"}).json()["boolean"] is True
+    assert column(store, "SELECT ?bot { ?bot a kg:Bot }") == ["https://github.com/bo"]
+
+
+def test_wrong_calls_are_explained(cli, server, store):
+    assert "is empty" in cli("serve", status=1).stderr
+    assert "not an origin" in cli("serve", "--allow-origin", "*", status=2).stderr
+    assert "--port" in cli("serve", "--store", store.path, "--port", server.base_url.port, status=1).stderr
+
+
+def test_explorer_expands_from_the_store_and_its_link_gives_the_same_picture(server, tab):
+    page = visit(tab, str(server.base_url))
+    expect(page.locator("#summary")).to_contain_text("the busiest in 61 pull requests")
+    page.mouse.dblclick(*point_at(page, "https://github.com/ada"))
+    for count in (6, 12, 18, 24, 30):
+        expect(page.locator("#notice")).to_contain_text(f"{count} of 31 pull requests of ada")
+        page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#notice")).to_contain_text("31 of 31")
+    page.get_by_role("button", name="Operator").click()
+    before = drawn(page)
+    assert ("acme/engine#1" in before, "gather" in before) == (True, False)
+    assert drawn(visit(page, page.url)) == before
+    expect(page.locator("#panel h2")).to_have_text("ada")
+
+
+@pytest.mark.parametrize(
+    ("words", "heading"), [("中文 onerror", "acme/engine#31"), ("loom#475", "example-ml/loom#475"), ("ZOE", "zoe-x")]
+)
+def test_search_finds_what_is_not_in_the_picture(server, tab, words, heading):
+    page = visit(tab, f"{server.base_url}?thing=topk")
+    find(page, words)
+    expect(page.locator("h1")).to_have_text(heading)
+    assert page.locator("img, b").count() == 0
+
+
+def test_editor_completes_runs_draws_and_keeps_titles_as_text(server, tab):
+    tab.goto(f"{server.base_url}editor")
+    expect(tab.locator("#status")).to_have_text("20 rows")
+    tab.fill("#query", "")
+    tab.type("#query", "SELECT ?pr ?title { ?pr kg:number 31 ; kg:tit")
+    expect(tab.locator("#words li").first).to_contain_text("kg:title")
+    tab.press("#query", "Tab")
+    tab.type("#query", " ?title }")
+    tab.press("#query", "Control+Enter")
+    expect(tab.locator("td")).to_have_text(["acme/engine#31", HOSTILE])
+    assert tab.locator("img, b").count() == 0
+    tab.reload()
+    expect(tab.locator("td")).to_have_text(["acme/engine#31", HOSTILE])
+    tab.click("#graph")
+    expect(tab.frame_locator("iframe").locator("#summary")).to_have_text("1 pull request")
+
+
+def test_editor_runs_saved_queries_with_parameters_and_explains_mistakes(server, tab):
+    tab.goto(f"{server.base_url}editor")
+    tab.select_option("#saved", "about-operator")
+    tab.get_by_label("operator", exact=True).fill("topk")
+    tab.click("#table")
+    expect(tab.locator("tbody tr")).to_have_text([re.compile("Add topk op"), re.compile("Fix topk on ties")])
+    tab.fill("#query", RUNAWAY)
+    tab.click("#table")
+    wait_until(lambda: busy_workers(server))
+    tab.click("#stop")
+    wait_until(lambda: not busy_workers(server))
+    assert tab.trouble == []
+    tab.fill("#query", "SELECT * { ?pr kg:titel ?title }")
+    tab.click("#table")
+    expect(tab.get_by_role("alert")).to_contain_text("Did you mean kg:title")
+    assert "400" in tab.trouble.pop()
