@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pyoxigraph as ox
 
@@ -12,6 +12,8 @@ from kg.errors import QueryError
 from kg.store.iris import KG, PREFIXES, shorten
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+
+NESTING = 200
 
 # Strings, IRIs and comments come first, so that nothing inside them is taken for a name.
 TOKEN = re.compile(
@@ -28,6 +30,7 @@ _PLACE = re.compile(r"error at (\d+):(\d+)(?:-\d+)?: (.*)", re.DOTALL)
 def run(graph: ox.Store, query: str) -> Result:
     """Raises QueryError. A running query cannot be cancelled: only ending the process stops it."""
     _refuse_updates(query)
+    _refuse_nesting(query)
     _refuse_service(query)
     try:
         result = graph.query(query, prefixes=PREFIXES)
@@ -48,6 +51,13 @@ def _refuse_updates(query: str) -> None:
     keywords = (word.lower() for word in _words(query) if word.isalpha())
     if next((word for word in keywords if word not in ("prefix", "base")), "") in _UPDATES:
         raise QueryError('Queries only read. Change the graph with "kg ingest" and "kg forget".')
+
+
+def _refuse_nesting(query: str) -> None:
+    """Oxigraph's parser would overflow its stack, which ends the process."""
+    steps = ((word in ("{", "(", "[")) - (word in ("}", ")", "]")) for word in _words(query))
+    if max(accumulate(steps), default=0) > NESTING:
+        raise QueryError(f"The query's brackets are nested more than {NESTING} deep.")
 
 
 def _refuse_service(query: str) -> None:

@@ -25,7 +25,7 @@ def serve(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Explore the graph in a browser, and answer SPARQL over HTTP."""
-    from kg.server.app import create_app, run
+    from kg.server.app import run
     from kg.server.workers import Workers
 
     origins = [origin.lower().removesuffix("/") for origin in allow_origin or []]
@@ -33,7 +33,7 @@ def serve(
         if not re.fullmatch(r"https?://[\w.:\[\]-]+", origin):
             raise UsageError(f'"{origin}" is not an origin. Give a scheme and a host, such as https://example.org.')
     with opened(store):  # A store that is absent is refused now, and one whose index is stale is mended now.
-        app = create_app(Workers(store.absolute(), timeout), origins, max_size)
+        workers = Workers(store.absolute(), timeout)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -43,4 +43,4 @@ def serve(
     say("Ctrl-C stops it.")
     sys.stdout.flush()
     with listener, suppress(KeyboardInterrupt):
-        run(app, listener)
+        run(listener, workers, origins, max_size)

@@ -27,7 +27,7 @@ _HEADERS = {
 }
 
 
-def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> Starlette:
+def _create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> Starlette:
     async def respond(request: Request, task: Task) -> Response:
         async def abandoned() -> None:
             while (await request.receive())["type"] != "http.disconnect":
@@ -77,14 +77,19 @@ def _check_origin(request: Request, allowed: Sequence[str]) -> None:
         raise HTTPException(403, "Another site may only use /sparql, once kg serve --allow-origin names it.")
 
 
-def run(app: Starlette, listener: socket.socket) -> None:
+def run(listener: socket.socket, workers: Workers, origins: Sequence[str], megabytes: float) -> None:
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            workers.give_up()  # Ctrl-C does not wait for a query.
+            await super().shutdown(sockets)
+
     config = uvicorn.Config(
-        app,
+        _create_app(workers, origins, megabytes),
         http="h11",
         ws="none",
         log_level="warning",
         proxy_headers=False,
-        timeout_graceful_shutdown=1,
+        timeout_graceful_shutdown=5,
         h11_max_incomplete_event_size=protocol.REQUEST_LIMIT,
     )
-    uvicorn.Server(config).run([listener])
+    Server(config).run([listener])

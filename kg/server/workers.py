@@ -46,10 +46,15 @@ class Workers:
 
     def __post_init__(self) -> None:
         self._turns, self._processes = anyio.Semaphore(WORKERS), anyio.CapacityLimiter(WORKERS)
+        self._running: set[anyio.CancelScope] = set()
+
+    def give_up(self) -> None:
+        for scope in self._running:
+            scope.cancel()
 
     async def answer(self, task: Task, abandoned: Callable[[], Awaitable[object]]) -> Reply:
         """Each task sees the store as it is now. It is killed when `abandoned` returns."""
-        reply = Reply("The request was given up.", status=499)
+        reply = Reply("The request was given up.", status=503)
         async with anyio.create_task_group() as group:
 
             async def watch() -> None:
@@ -57,7 +62,11 @@ class Workers:
                 group.cancel_scope.cancel()
 
             group.start_soon(watch)
-            reply = await self._answer(task)
+            self._running.add(group.cancel_scope)
+            try:
+                reply = await self._answer(task)
+            finally:
+                self._running.remove(group.cancel_scope)
             group.cancel_scope.cancel()
         return reply
 

@@ -17,12 +17,13 @@ function viewOf(iri) {
   return `./?${new URLSearchParams({ thing: iri })}`;
 }
 
-// The server's answer, or an Error in the server's words.
+class ServerError extends Error {}
+
 async function ask(route, parameters, signal) {
   const answer = await fetch(`internal/${route}?${new URLSearchParams(parameters)}`, { signal }).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is kg serve still running?");
+    throw error.name === "AbortError" ? error : new ServerError("The server does not answer. Is kg serve still running?");
   });
-  if (!answer.ok) throw new Error(await answer.text());
+  if (!answer.ok) throw new ServerError(await answer.text());
   return answer.json();
 }
 
@@ -32,7 +33,7 @@ function followTheme(changed = () => {}) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     byId("theme").textContent = dark ? "Light" : "Dark";
   };
-  set(prefersDark.matches);
+  set(top === window ? prefersDark.matches : top.document.documentElement.dataset.theme === "dark");
   byId("theme").onclick = () => { set(document.documentElement.dataset.theme !== "dark"); changed(); };
   prefersDark.onchange = () => { set(prefersDark.matches); changed(); };
 }

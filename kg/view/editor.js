@@ -61,7 +61,7 @@ async function run(form) {
   }
 }
 
-followTheme();
+followTheme(() => document.querySelector("iframe")?.contentDocument.getElementById("theme")?.click());
 completeIn(byId("query"), byId("words"));
 byId("saved").append(...data.queries.map(({ name, meaning }) => element("option", { value: name }, `${name}: ${meaning}`)));
 const savedText = (name) => data.queries.find((query) => query.name === name)?.text;

@@ -65,7 +65,8 @@ class Graph {
 
   // A node without a place gets the free one that is nearest to `origin`.
   add(nodes, edges, origin) {
-    for (const node of nodes.filter(({ id }) => !this.nodes.has(id))) {
+    for (const node of nodes) {
+      if (this.nodes.has(node.id)) continue;
       const { x, y } = "x" in node ? node : this.freePlace(node, this.nodes.get(node.beside) ?? origin);
       this.nodes.set(node.id, { ...node, x, y, edges: [] });
       this.data.nodes.add({ id: node.id, x, y });

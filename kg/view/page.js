@@ -23,6 +23,7 @@ async function expand(id) {
     byId("notice").textContent = await unfold(node);
     steps.push(["expand", id]);
   } catch (error) {
+    if (!(error instanceof ServerError)) throw error;
     byId("notice").textContent = error.message;
   }
   buildLegend();

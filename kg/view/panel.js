@@ -28,7 +28,9 @@ function showFacts({ kind, heading, url, facts, actions = [] }) {
     element("div", { className: "actions" }, ...actions, outside),
   );
   for (const name of new Set(facts.map((fact) => fact.name))) {
-    panel.append(element("h3", {}, name), ...facts.filter((fact) => fact.name === name).map(factRow));
+    const same = facts.filter((fact) => fact.name === name);
+    const areWords = same.every((fact) => !fact.about && !fact.evidence.length && fact.value.length < 20);
+    panel.append(element("h3", {}, name), ...(areWords ? [same.map((fact) => fact.value).join(", ")] : same.map(factRow)));
   }
   panel.scrollTop = 0;
 }

@@ -18,15 +18,17 @@ class Reserve {
     return pulls.length;
   }
 
-  // Those not yet drawn that name a node, or that share an operator with a pull request; the latest first.
+  // Those not yet drawn that name a node, or that share an operator with a pull request, in the server's order.
   waitingFor(node) {
     const subjects = node.facts.filter((fact) => fact.field === "operator").map((fact) => fact.about);
     const fits = (fact) => fact.status !== "overruled"
       && (fact.about === node.id || (fact.field === "operator" && subjects.includes(fact.about)));
+    const inPassing = (pull) => pull.facts.filter(fits).every((fact) => /^(mentions|touches)/.test(fact.field));
     return [...this.edges.keys()]
       .map((id) => this.nodes.get(id))
       .filter((pull) => !graph.nodes.has(pull.id) && pull.facts.some(fits))
-      .sort((one, other) => other.day.localeCompare(one.day) || other.id.localeCompare(one.id, "en", { numeric: true }));
+      .sort((one, other) => inPassing(one) - inPassing(other)
+        || other.day.localeCompare(one.day) || other.id.localeCompare(one.id, "en", { numeric: true }));
   }
 
   async next(node) {

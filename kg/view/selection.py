@@ -48,6 +48,8 @@ def around(snapshot: Snapshot, focus: str) -> Picture:
     picture = _of_pulls(snapshot, " UNION ".join([own, *(f"{{ {naming(each)} }}" for each in others)]), title, anchor)
     names = " and ".join(dict.fromkeys(map(snapshot.label, others)))
     caveat = f", with those of {names}, who signs with this name and may be somebody else" * bool(others)
+    if snapshot.kind(focus) == "Operator" and picture.summary.startswith("the latest"):
+        caveat = ", those about it before those that mention it"
     return picture._replace(summary=picture.summary + caveat, focus=focus)
 
 
@@ -88,10 +90,13 @@ def _neighbours(thing: str) -> str:
 
 
 def _latest(snapshot: Snapshot, pattern: str, limit: int) -> list[str]:
+    """Those that only mention or touch an operator come after those that are about it."""
+    passing = "MIN(COALESCE(?link IN (kg:mentionsOperator, kg:touchesOperator), false)) AS ?passing"
     # LATERAL makes Oxigraph start from the few pull requests of the pattern, and not from all numbers.
     rows = snapshot.select(f"""SELECT ?pr {{
-        {{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ ?pr kg:number ?number }} {Scope().pattern()}
-        }} ORDER BY DESC(?day) DESC(?number) ?pr LIMIT {limit}""")
+        {{ SELECT ?pr ({passing}) {{ {pattern} }} GROUP BY ?pr }}
+        LATERAL {{ ?pr kg:number ?number }} {Scope().pattern()}
+        }} ORDER BY ?passing DESC(?day) DESC(?number) ?pr LIMIT {limit}""")
     return [row["pr"] for row in rows]
 
 

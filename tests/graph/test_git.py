@@ -180,6 +180,14 @@ def test_people_join_by_mailmap_and_id_but_never_by_name_or_placeholder(store, r
     assert about(store, 8, "kg:coAuthor") == [who[1]]
 
 
+def test_view_of_a_login_shows_who_signs_with_it_and_does_not_join_them(store, repo, write, cli):
+    for number, name in enumerate(["bo", "Bo Long"], 1):
+        repo.commit(f"Change (#{number})", author=f"{name} <bo@home.test>")
+    store.ingest(repo.path, write("a.txt", lined(story())))
+    assert "3 pull requests, with those of Bo Long, who signs with this name" in cli("view", "@bo").stdout
+    assert about(store, 1, "kg:author") != ["https://github.com/bo"]
+
+
 @pytest.mark.parametrize("page_first", [True, False])
 def test_page_credits_its_author_with_their_other_commits(store, repo, write, cli, page_first):
     for number in range(20, 50):  # Enough for the index to be patched, not rebuilt.

@@ -134,6 +134,7 @@ def test_rdflib_sparqlwrapper_and_curl_get_the_answer(server):
     ("request_", "status", "said"),
     [
         ({"data": {"query": "SELECT {"}}, 400, "Syntax error at line 1"),
+        ({"data": {"query": "ASK " + "{" * 9000 + "}" * 9000}}, 400, "nested"),
         ({"data": {"query": "CLEAR ALL"}}, 400, "only read"),
         ({"data": {"update": "CLEAR ALL"}}, 403, "only reads"),
         ({"content": "CLEAR ALL", "headers": {"Content-Type": "application/sparql-update"}}, 403, "only reads"),
@@ -197,6 +198,13 @@ def test_runaway_is_killed_at_the_time_limit(store):
         response = server.get("sparql", params={"query": RUNAWAY})
         assert (response.status_code, "limit of 1 s" in response.text) == (503, True)
         assert not busy_workers(server)
+
+
+def test_ctrl_c_ends_a_running_query_too(store):
+    with ThreadPoolExecutor() as client, serving(store) as server:
+        runaway = client.submit(httpx.get, f"{server.base_url}sparql", params={"query": RUNAWAY}, timeout=120)
+        [worker] = wait_until(lambda: busy_workers(server))
+    assert (runaway.result().status_code, worker.is_running()) == (503, False)
 
 
 def test_new_ingest_and_new_settings_show_without_a_restart(tmp_path, write):

@@ -95,7 +95,7 @@ def large(store, write):
         story(number=n, opened=date(2022, 1, 1) + timedelta(n), title=f"Tidy part {n}", author=f"user{n}")
         for n in range(1, 91)
     ]
-    stories[:30] = [replace(each, title="Fix softmax", author="ada") for each in stories[:30]]
+    stories[:30] = [replace(each, title="Fix softmax", author="ada", asked=["cy"]) for each in stories[:30]]
     store.ingest(*(write(f"{each.number}.txt", lined(each)) for each in stories))
 
 
@@ -125,6 +125,7 @@ def test_double_click_adds_the_latest_pull_requests_and_a_link_keeps_them(view, 
     expect(page.locator("#notice")).to_contain_text("12 of 30")
     before = drawn(page)
     assert [name for name in before if "#" in name] == [f"acme/engine#{n}" for n in range(19, 31)]
+    assert "cy" in before  # All of them point at this one new node.
     assert drawn(visit(page, page.url)) == before
 
 
@@ -136,6 +137,14 @@ def test_neighbourhood_says_what_it_left_out_and_search_finds_the_rest(view, lar
     find(page, "part 44")
     expect(page.locator("#panel h2")).to_have_text("Tidy part 44")
     assert "user44" in drawn(page)
+
+
+def test_operator_shows_what_is_about_it_before_later_mentions(view, large, store, write):
+    later = [story(number=n, opened=date(2023, 1, 1), description="As softmax op does.") for n in range(100, 125)]
+    store.ingest(*(write(f"{each.number}.txt", lined(each)) for each in later))
+    page = view("softmax")
+    expect(page.locator("#summary")).to_contain_text("the latest 20 of 55 pull requests, those about it before")
+    assert [name for name in drawn(page) if "#" in name] == [f"acme/engine#{n}" for n in range(11, 31)]
 
 
 def test_click_on_an_edge_shows_its_evidence(view, store, write):
