@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from extractors.data import data_path, load_list
@@ -28,6 +29,11 @@ class Settings:
     def given(self, option: str) -> "Settings":
         """With the `--repo` of one source, as `repo_option` writes it."""
         return replace(self, repository=option.removesuffix("!"), insists=option.endswith("!"))
+
+    @cached_property
+    def subjects(self) -> dict[str, bool]:
+        """Whether each listed repository, in lower case, is about deep learning."""
+        return {name.lower(): True for name in self.projects} | dict.fromkeys(self.other_projects, False)
 
     def is_bot(self, person: Person) -> bool:
         return person.bot or person.login.lower() in self.bots

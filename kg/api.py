@@ -44,8 +44,9 @@ class Store:
     def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None, jobs: int | None = None) -> Report:
         """Read files, folders and git clones. A source that fails raises nothing: see the report's `failed`."""
         from kg.ingest.run import ingest
+        from kg.pool import Pool
 
-        return ingest(self.path, paths, repo, jobs=jobs)
+        return ingest(self.path, paths, repo, pool=Pool(jobs))
 
     def sync(self, repository: str) -> Report:
         """Read what is new from the GitHub API. The report's `read` counts pull requests."""

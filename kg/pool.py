@@ -20,69 +20,61 @@ WORTHWHILE = 8
 """Batches, each of which should be about a tenth of a second of work."""
 
 
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """If the items end in an error, those before it are still given."""
+def batches(items: Iterable[Item], size: int, weigh: Callable[[Item], int] = lambda _: 1) -> Iterator[list[Item]]:
     batch: list[Item] = []
-    try:
-        for item in items:
-            batch.append(item)
-            if len(batch) == size:
-                yield batch
-                batch = []
-    except KgError:
-        yield batch
-        raise
+    weight = 0
+    for item in items:
+        batch.append(item)
+        weight += weigh(item)
+        if weight >= size:
+            yield batch
+            batch, weight = [], 0
     if batch:
         yield batch
 
 
+def in_order(submit: Callable[[Item], "Future[Result]"], tasks: Iterable[Item], ahead: int) -> Iterator[Result]:
+    """Only a few tasks are ahead at any time, so that memory stays flat."""
+    running: deque[Future[Result]] = deque()
+    for task in tasks:
+        running.append(submit(task))
+        if len(running) > ahead or running[0].done():
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
 class Pool:
+    is_cluster = False
+
     def __init__(self, jobs: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = jobs or min(8, cores or 1)
         self._executor: Executor | None = None
 
     def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
-        """Results in order. Only a few tasks are ahead at any time, so that memory stays flat."""
-        failure: list[KgError] = []
-        stream = _until_failure(tasks, failure)
-        first = list(islice(stream, WORTHWHILE))
+        """Results in order."""
+        tasks = iter(tasks)
+        first = list(islice(tasks, WORTHWHILE))
         if self.jobs == 1 or len(first) < WORTHWHILE:
-            yield from map(function, chain(first, stream))
-        else:
-            yield from self._spread(function, chain(first, stream))
-        if failure:
-            raise failure[0]
-
-    def close(self) -> None:
-        if self._executor:
-            self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
-
-    def _spread(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
+            yield from map(function, chain(first, tasks))
+            return
         # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
         from loky import ProcessPoolExecutor
 
-        self._executor = self._executor or ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
-        running: deque[Future[Result]] = deque()
+        executor = self._executor or ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
+        self._executor = executor
         try:
-            for task in tasks:
-                running.append(self._executor.submit(function, task))
-                if len(running) > 8 * self.jobs or running[0].done():
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
+            yield from in_order(lambda task: executor.submit(function, task), chain(first, tasks), 8 * self.jobs)
         except BrokenExecutor as error:
             raise KgError(
                 "A worker process died, perhaps for lack of memory. The store is as it was. "
                 "Run the command again to go on, with --jobs 1 if it happens again."
             ) from error
 
-
-def _until_failure(tasks: Iterable[Item], failure: list[KgError]) -> Iterator[Item]:
-    try:
-        yield from tasks
-    except KgError as error:
-        failure.append(error)
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
 
 
 def follow(parent: int) -> None:

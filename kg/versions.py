@@ -30,6 +30,12 @@ def catalogue_version(store: Path) -> str:
 
 
 @cache
+def shipped_version() -> str:
+    """Machines with the same one give the same triples."""
+    return _digest([_shipped_readers(), _shipped_operators(), _shipped_graph(), _contents(_KG.glob("cluster/*.py"))])
+
+
+@cache
 def _shipped_operators() -> bytes:
     return _contents([*Path(extractors.__file__).parent.glob("operators/*.py"), *data_path().glob("operators/*.*")])
 
@@ -53,7 +59,8 @@ def _user_files(store: Path) -> list[bytes]:
 
 
 def _contents(paths: Iterable[Path]) -> bytes:
-    return _digest(path.read_bytes() for path in sorted(paths)).encode()
+    """Wherever they are installed."""
+    return _digest(sorted(path.name.encode() + path.read_bytes() for path in paths)).encode()
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -52,9 +52,12 @@ class Operator:
 class Catalogue:
     """The shipped lists, and those in a store's own folder. Each file is named after its framework."""
 
-    folder: Path | None = None
-    version: str = ""
-    """Changes with the folder's content, so that a long-lived process reads it again."""
+    learned: tuple[tuple[str, str], ...] = ()
+    """Each of the store's frameworks with its names, one a line. A worker may not see the store's folder."""
+
+    @classmethod
+    def of(cls, store: Path) -> "Catalogue":
+        return cls(tuple((path.stem, "\n".join(load_list(path))) for path in sorted(store.glob("operators/*.txt"))))
 
     def get(self, name: str) -> Operator | None:
         return self.entries.get(key(name))
@@ -67,11 +70,13 @@ class Catalogue:
 @lru_cache(maxsize=4)
 def _entries(catalogue: Catalogue) -> dict[str, Operator]:
     listed = defaultdict(list)
-    for folder in filter(None, (data_path("operators"), catalogue.folder)):
-        for path in sorted(folder.glob("*.txt")):
-            main = folder != catalogue.folder and path.stem in MAIN_LISTS
-            for spelling in filter(parts, load_list(path)):
-                listed[key(spelling)].append((path.stem, spelling, main))
+    lists = [
+        (path.stem, load_list(path), path.stem in MAIN_LISTS) for path in sorted(data_path().glob("operators/*.txt"))
+    ]
+    lists += [(framework, names.split("\n"), False) for framework, names in catalogue.learned]
+    for framework, spellings, main in lists:
+        for spelling in filter(parts, spellings):
+            listed[key(spelling)].append((framework, spelling, main))
     never = set(map(key, words("never")))
     return {name: _operator(rows) for name, rows in listed.items() if name not in never}
 

@@ -25,7 +25,7 @@ def fits(source: Source) -> bool:
     )
 
 
-def read(source: Source) -> Iterator[Record | Note]:
+def read(source: Source) -> Iterator[Record | Note | crawl.UnreadPage]:
     if _WRAPPED.match(source.start) and not _LINES.search(source.start):
         raise SourceError("JSON with a comment or a code fence above it. Remove what is not JSON.")
     export = Export(source.name)
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Record | Note]:
             if isinstance(item, Note):
                 yield item
             elif crawl.fits(item.value):
-                yield from crawl.read(source.name, item)
+                yield crawl.sift(source.name, item)
             else:
                 yield from export.read(Node(item.value, item.pointer))
     yield from export.finish()

@@ -11,7 +11,7 @@ from extractors.model import Note
 from extractors.page.text import place
 
 RECORD_LIMIT = 64 * 2**20
-"""Characters in one object."""
+"""Characters in one object, with whatever stands between it and the one before."""
 _CHUNK = 2**18
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*+")
 _DECODER = json.JSONDecoder()
@@ -63,6 +63,7 @@ class _Reader:
     def __init__(self, stream: TextIO) -> None:
         self.stream, self.buffer, self.at, self.line = stream, "", 0, 1
         self.depth, self.indent = 0, ""
+        self.pending = 0  # Characters that have been read since the end of the last object.
 
     def find_value(self) -> bool:
         while True:
@@ -84,6 +85,7 @@ class _Reader:
                     raise
             else:
                 self._advance(end)
+                self.pending = len(self.buffer) - end
                 return value
 
     def broken_place(self, error: Exception) -> str:
@@ -108,9 +110,10 @@ class _Reader:
 
     def _fill(self) -> bool:
         kept = len(self.buffer) - self.at
-        if kept > RECORD_LIMIT:
-            raise SourceError(f"line {self.line} starts an object above the limit of {RECORD_LIMIT // 2**20} MB")
-        more = self.stream.read(max(_CHUNK, kept))
+        if self.pending > RECORD_LIMIT:
+            raise SourceError(f"at line {self.line}, no object ends within the limit of {RECORD_LIMIT // 2**20} MB")
+        more = self.stream.read(max(_CHUNK, min(kept, RECORD_LIMIT - self.pending)))
+        self.pending += len(more)
         if more:
             self.buffer, self.at = self.buffer[self.at :] + more, 0
         return bool(more)

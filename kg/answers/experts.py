@@ -54,7 +54,7 @@ def experts(snapshot: Snapshot, text: str, scope: Scope, framework: str | None =
 def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:
     """A word is an operator if it can be, and otherwise a path. `./conv` is always a path."""
     is_path = "/" in text or "." in text
-    if is_path or not (text.startswith("op:") or Catalogue(snapshot.folder / "operators").get(text)):
+    if is_path or not (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text)):
         path = text.removeprefix("./").strip("/")
         pattern = f"?pr kg:file ?file FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
         if snapshot.select(f"SELECT ?pr {{ {pattern} }} LIMIT 1"):

@@ -66,7 +66,7 @@ class Subject(NamedTuple):
 
 def operator_subject(snapshot: Snapshot, text: str, framework: str | None, link: str = "kg:operator") -> Subject:
     """An operator with its equivalents. A name that means several things counts only where it means this."""
-    known = Catalogue(snapshot.folder / "operators").get(text.removeprefix("op:"))
+    known = Catalogue.of(snapshot.folder).get(text.removeprefix("op:"))
     name = known.name if known else snapshot.label(find_thing(snapshot, text, "Operator"))
     names, notes = _equivalents(name, framework and equivalents.FAMILIES.get(framework.lower(), framework.lower()))
     branches = {}

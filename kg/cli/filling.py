@@ -2,6 +2,7 @@
 
 import shlex
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import say, short_path, showing_progress, utf8, warn
+from kg.errors import UsageError
 from kg.ingest.report import Problem, Report
 from kg.words import counted
 
@@ -18,7 +20,7 @@ SHOWN = 3
 
 def ingest(
     paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Files, folders, git clones, or - for standard input.")
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, git clones, URLs, or - for standard input.")
     ],
     repo: Annotated[
         str | None, typer.Option(metavar="OWNER/NAME", help="The repository of sources that do not state one.")
@@ -29,20 +31,36 @@ def ingest(
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
     ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+    ] = None,
+    shards: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="With --cluster, write N-Triples there and not to the store.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Read pull requests into the graph.
 
-    Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps; JSON from
-    REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
+    Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps in JSON
+    Lines or Parquet; JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
     """
+    from kg.cluster.connection import connected
     from kg.ingest import run
+    from kg.pool import Pool
 
-    with showing_progress() as progress:
-        report = run.ingest(store, paths, repo, progress, jobs)
+    if (shards and not cluster) or (jobs and cluster):
+        raise UsageError("--shards needs --cluster." if not cluster else "--jobs is not for a cluster. Leave it out.")
+    with showing_progress() as progress, connected(cluster, progress) if cluster else nullcontext() as workers:
+        if workers and shards:
+            from kg.cluster.shards import write_shards
+
+            report, count = write_shards(workers, paths, repo, shards, store, progress)
+            holding = f"{counted(count, 'shard')} hold {counted(report.pull_requests, 'pull request')}."
+        else:
+            report, holding = run.ingest(store, paths, repo, progress, workers or Pool(jobs)), ""
     others = {"failed": len({problem.source for problem in report.failed}), "unchanged": report.unchanged}
     done = [f"Read {counted(report.read, 'source')}", *(f"{count:,} {what}" for what, count in others.items() if count)]
-    _finish(report, ", ".join(done), verbose, store)
+    _finish(report, ", ".join(done), verbose, store, holding)
 
 
 def sync(
@@ -60,20 +78,27 @@ def sync(
     _finish(report, f"Fetched {counted(report.read, 'pull request')}", False, store)
 
 
-def _finish(report: Report, done: str, verbose: bool, store: Path) -> None:
+def _finish(report: Report, done: str, verbose: bool, store: Path, in_shards: str = "") -> None:
     for problem in report.failed:
         warn(f"{_where(problem)}: {problem.reason}")
     say(f"{done}.")
-    _summarise(report, verbose, "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}")
+    say(in_shards or _totals(report))
+    _list_problems(report, verbose)
+    if report.pull_requests and not in_shards:
+        option = "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}"
+        say(f"\nNext: kg view{option}\n      kg query pull-requests{option}\n      kg queries")
     raise typer.Exit(1 if report.failed else 0)
 
 
-def _summarise(report: Report, verbose: bool, store: str) -> None:
-    say(
+def _totals(report: Report) -> str:
+    return (
         f"The store holds {counted(report.pull_requests, 'pull request')} in "
         f"{counted(report.repositories, 'repository', 'repositories')}, with "
         f"{counted(report.people, 'person', 'people')} and {counted(report.operators, 'operator')}."
     )
+
+
+def _list_problems(report: Report, verbose: bool) -> None:
     by_reason = defaultdict(list)
     for problem in report.skipped:
         by_reason[problem.reason].append(problem)
@@ -88,8 +113,6 @@ def _summarise(report: Report, verbose: bool, store: str) -> None:
             say(f"Not understood: {_where(problem)}: {problem.reason}")
     elif report.unread:
         say(f"Not understood: {counted(len(report.unread), 'line')} with the shape of an event. --verbose lists them.")
-    if report.pull_requests:
-        say(f"\nNext: kg view{store}\n      kg query pull-requests{store}\n      kg queries")
 
 
 def _where(problem: Problem) -> str:

@@ -29,7 +29,7 @@ def operators(
 
     "learn" reads a framework's checkout, or a list with one name a line, into the store's own catalogue.
     """
-    catalogue = Catalogue(store / "operators")
+    catalogue = Catalogue.of(store)
     match words or []:
         case []:
             _list(catalogue, framework, form)

@@ -54,7 +54,7 @@ def sync(folder: Path, repository: str, progress: Progress = silent) -> Report:
                     run.fetch()
             except GitHubError as error:
                 report.failed.append(Problem(source, f"{error}. What was fetched is kept, and the next sync goes on."))
-            writer.publish(forgetting=[] if report.failed else run.renamed)
+            writer.publish([source], forgetting=[] if report.failed else run.renamed)
             report.read = run.fetched
     add_totals(folder, report)
     return report
@@ -104,7 +104,7 @@ class _Sync:
                 position.finished = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
             row = records.stage_updates(self.source, msgspec.json.encode(position).decode())
             for pull in changed:
-                records.add(row, self._row(pull), replace=True)
+                records.replace(row, self._row(pull))
             records.checkpoint()
             self.fetched += len(changed)
             self.writer.progress("Fetching", self.fetched, 0 if position.since else page["totalCount"])

@@ -1,16 +1,21 @@
 """Work out what has to be read of a source: all of it, or for a clone only the new commits."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from extractors import readers
 from extractors.errors import SourceError
 from extractors.git import home_of, read_history
 from extractors.git.clone import Clone
-from extractors.model import Fact, Note, Record
+from extractors.model import Fact
+from extractors.names import REPOSITORY
 from extractors.readers.source import Source
 from extractors.settings import Settings
+from kg.errors import UsageError
+from kg.ingest.remote import RemoteFile, is_url
 from kg.ingest.sources import Found
 from kg.store.records import SourceRow
 
@@ -26,11 +31,22 @@ class Job(NamedTuple):
     """The head that the store has already."""
     home: Sequence[Fact] = ()
 
-    def read(self, settings: Settings) -> Iterator[Record | Note]:
+    @property
+    def key(self) -> str:
+        """Jobs with one key give the same parts, so one can go on where another was interrupted."""
+        return f"{self.fingerprint} {self.after}..{self.position}"
+
+    def parts(self, settings: Settings) -> Iterator[readers.Part]:
         path, name = self.source.path, self.source.name
         if self.source.is_clone:
-            return read_history(Clone(path), name, list(self.home), settings, self.position, self.after)
-        return readers.read(Source(path, name))
+            yield from read_history(Clone(Path(path)), name, list(self.home), settings, self.position, self.after)
+        else:
+            yield from readers.parts(Source(RemoteFile(path) if is_url(path) else Path(path), name))
+
+
+def check_repository(repo: str | None) -> None:
+    if repo is not None and not re.fullmatch(REPOSITORY, repo):
+        raise UsageError(f'"{repo}" is not a repository. Write it as OWNER/NAME, such as apache/tvm.')
 
 
 def plan(source: Found, known: SourceRow | None, repository: str, version: str) -> Job:
@@ -38,7 +54,7 @@ def plan(source: Found, known: SourceRow | None, repository: str, version: str) 
         raise SourceError(source.error)
     if not source.is_clone:
         return Job(source, repository, f"{version} {source.stamp} {repository}")
-    clone = Clone(source.path)
+    clone = Clone(Path(source.path))
     head = clone.head()
     home = home_of(clone, repository.removesuffix("!"), overrules=repository.endswith("!"))
     # Deepening a shallow clone adds commits below those that were read.

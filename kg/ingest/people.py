@@ -78,6 +78,12 @@ def decide(links: Iterable[Link], overrules: People) -> dict[str, Link]:
     return {address: link for address, link in (people | dict(overrules)).items() if link.login != APART}
 
 
+def strongest(links: Iterable[Link]) -> list[Link]:
+    """Those on which a decision can turn: one of each kind for an address and a login."""
+    ordered = sorted(links, key=lambda link: (link.weight, link))
+    return list({(link.address, link.login.lower(), link.weight[:1]): link for link in ordered}.values())
+
+
 def read_overrules(folder: Path) -> dict[str, Link]:
     """Lines of `ADDRESS = LOGIN`, `OLD_LOGIN = LOGIN`, or `ADDRESS = -` to join it to nobody."""
     path, overrules = folder / FILE, {}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from extractors.model import Note
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -29,3 +31,10 @@ class Report:
     """Lines that look like events and fit no phrase. The reason is the line's text."""
     without_repository: list[str] = field(default_factory=list)
     """The sources of the store's pull requests that have no repository."""
+
+
+def add_notes(report: Report, source: str, named: bool, notes: list[Note]) -> None:
+    """A file that is no pull request is only a failure if the user named it."""
+    lists = {"failed": report.failed, "unread": report.unread, "skipped": report.failed if named else report.skipped}
+    for note in notes:
+        lists.get(note.kind, report.skipped).append(Problem(source, note.reason, note.place, note.count))

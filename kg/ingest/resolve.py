@@ -40,27 +40,41 @@ def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, str]:
     """The IRI of each of one number's records. Their order makes no difference."""
     ordered = sorted(set(identities), key=lambda each: (not each.stated, not each.address, -len(each.titles), each))
     moved = {old: identity.address for identity in ordered for old in identity.former}
-    groups: dict[str, list[Identity]] = defaultdict(list)
+    groups = _Groups()
     for identity in ordered:
         today = identity._replace(address=moved[identity.address]) if identity.address in moved else identity
-        groups[today.address if today.stated else _place(number, today, groups)].append(identity)
-    return {identity: iri for iri, members in groups.items() for identity in members}
+        groups.add(today.address if today.stated else _place(number, today, groups), identity)
+    return {identity: iri for iri, members in groups.members.items() for identity in members}
 
 
-def _place(number: int, loose: Identity, groups: dict[str, list[Identity]]) -> str:
+class _Groups:
+    """A crawl has a pull request number 1 for each of its repositories, which is too many to compare in pairs."""
+
+    def __init__(self) -> None:
+        self.members: dict[str, list[Identity]] = {}
+        self.by_commit: dict[str, set[str]] = defaultdict(set)
+        self.by_title: dict[str, set[str]] = defaultdict(set)
+
+    def add(self, iri: str, identity: Identity) -> None:
+        self.members.setdefault(iri, []).append(identity)
+        self.by_commit[identity.commit].add(iri)
+        for title in identity.titles:
+            self.by_title[title].add(iri)
+
+
+def _place(number: int, loose: Identity, groups: _Groups) -> str:
     """Where a record belongs whose repository is inferred or unknown."""
-    by_commit = [
-        iri for iri, members in groups.items() if loose.commit and any(loose.commit == m.commit for m in members)
-    ]
-    if len(by_commit) == 1:
-        return by_commit[0]
+    if loose.commit and len(by_commit := groups.by_commit[loose.commit]) == 1:
+        return min(by_commit)
     if loose.address:
-        members = groups.get(loose.address, [])
+        members = groups.members.get(loose.address, [])
         # Short titles repeat across repositories, so a title never overrules an inferred repository.
         if not any(_contradicts(loose, member) for member in members) or _has_title(loose, members):
             return loose.address
-    elif len(by_title := [iri for iri, members in groups.items() if _has_title(loose, members)]) == 1:
-        return by_title[0]
+    else:
+        alike = {iri for title in loose.titles for iri in groups.by_title[title]}
+        if len(by_title := [iri for iri in alike if _has_title(loose, groups.members[iri])]) == 1:
+            return by_title[0]
     return iris.digest("pull", number, loose.titles[:1], loose.commit)
 
 

@@ -1,16 +1,16 @@
 """Read sources into a store."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from extractors.names import REPOSITORY
 from kg.errors import UsageError
+from kg.ingest.jobs import check_repository
 from kg.ingest.report import Report
 from kg.ingest.sources import find_sources, source_name
 from kg.ingest.staging import Staging
+from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store.snapshot import reading
 from kg.store.writer import writing
@@ -21,17 +21,16 @@ def ingest(
     paths: Iterable[str | os.PathLike[str]],
     repo: str | None,
     progress: Progress = silent,
-    jobs: int | None = None,
+    pool: Pool | None = None,
 ) -> Report:
-    if repo is not None and not re.fullmatch(REPOSITORY, repo):
-        raise UsageError(f'"{repo}" is not a repository. Write it as OWNER/NAME, such as apache/tvm.')
+    check_repository(repo)
     report = Report()
     with TemporaryDirectory() as scratch:
         sources = find_sources(paths, Path(scratch))
-        with writing(folder, progress, jobs) as writer:
+        with writing(folder, progress, pool) as writer:
             with writer.records.transaction():
                 Staging(writer, report).run(sources, repo)
-            writer.publish()
+            writer.publish({source.name for source in sources})
     add_totals(folder, report)
     return report
 
@@ -39,11 +38,12 @@ def ingest(
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:
     """Take out the sources at or under some paths, which need not exist any more. Returns their names."""
     with reading(folder, progress) as snapshot:
-        known = snapshot.records.paths()
+        known = {*snapshot.records.paths(), *snapshot.records.staged_paths()}
     chosen: set[str] = set()
     for path in (os.fspath(path) for path in paths):
         name = next((other for other in (path, path.lower().rstrip("/")) if other in known), source_name(path))
-        under = {other for other in known if other == name or other.startswith(name.rstrip(os.sep) + os.sep)}
+        inside = (name.rstrip(os.sep) + os.sep, name + "/")
+        under = {other for other in known if other == name or other.startswith(inside)}
         if not under or not path:
             raise UsageError(f'{path}: not a source of this store. "kg status --sources" lists them.')
         chosen |= under

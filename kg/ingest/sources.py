@@ -12,13 +12,17 @@ from typing import IO, NamedTuple
 
 from extractors.clean import printable
 from extractors.git.clone import is_clone
+from kg.ingest.remote import is_url, list_files, public_name
 from kg.store.records import FILE
+
+_STORE_FILES = (FILE, "kg.lock", "kg-index-")
 
 
 class Found(NamedTuple):
-    path: Path
+    path: str
+    """Absolute, or a URL."""
     name: str
-    """What the store calls it: its absolute path, as text."""
+    """What the store calls it: its path, as text that can be printed."""
     named: bool
     """The user named it, rather than its folder."""
     stamp: str = ""
@@ -30,51 +34,77 @@ class Found(NamedTuple):
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
+    text = os.fspath(path).removeprefix("file://")
+    return _spelled(public_name(text).rstrip("/") if is_url(text) else os.path.realpath(text))
+
+
+def _spelled(path: str) -> str:
     """The same under every locale. Bytes that are not UTF-8 are spelled out."""
-    text = os.fsencode(os.path.realpath(path)).decode("utf-8", "backslashreplace")
+    text = os.fsencode(path).decode("utf-8", "backslashreplace")
     return printable(text.replace("\n", "\\n").replace("\r", "\\r"))
 
 
 def is_store_file(path: Path) -> bool:
-    return path.name.startswith((FILE, "kg.lock", "kg-index-"))
+    return path.name.startswith(_STORE_FILES)
 
 
 def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list[Found]:
     """Each source once. Streams are copied into `scratch`, since readers look at a file twice."""
     found: dict[str, Found] = {}
-    for path in paths:
-        if os.fspath(path) == "-":
+    for path in (os.fspath(path).removeprefix("file://") for path in paths):
+        if path == "-":
             sources: Iterable[Found] = [_spool(sys.stdin.buffer, scratch)]
+        elif is_url(path):
+            sources = _reach(path)
         else:
-            sources = _walk(Path(path), True, set(), scratch)
+            sources = _walk(path, os.path.realpath(path), True, set(), scratch)
         for source in sources:
             if source.named or source.name not in found:
                 found[source.name] = source
     return list(found.values())
 
 
-def _walk(path: Path, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Found]:
+def _reach(url: str) -> Iterator[Found]:
     try:
-        status = path.stat()
+        for each, named, stamp, size in list_files(url):
+            yield Found(each, source_name(each), named, stamp, _unpacked(each, size))
+    except OSError as error:
+        yield _failure(url, source_name(url), True, error)
+
+
+def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Found]:
+    """Paths are text here, since Path objects would take most of the time of a run that finds nothing new."""
+    name = _spelled(real)
+    try:
+        status = os.stat(path)  # noqa: PTH116
         if stat.S_ISREG(status.st_mode):
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            yield Found(path, source_name(path), named, stamp, status.st_size * (10 if path.suffix == ".gz" else 1))
+            # /dev/stdin may lead to a file that has no name any more.
+            yield Found(real if os.access(real, os.F_OK) else path, name, named, stamp, _unpacked(real, status.st_size))
         elif not stat.S_ISDIR(status.st_mode):
             if named:  # A pipe, as from <(command).
-                with path.open("rb") as stream:
+                with Path(path).open("rb") as stream:
                     yield _spool(stream, scratch)
-        elif is_clone(path):
-            yield Found(path, source_name(path), named, is_clone=True)
+        elif is_clone(Path(real)):
+            yield Found(real, name, named, is_clone=True)
         elif (status.st_dev, status.st_ino) not in visited:  # Links may form a loop.
             visited.add((status.st_dev, status.st_ino))
-            is_store = (path / FILE).exists()
-            for child in sorted(path.iterdir()):
-                if not child.name.startswith(".") and not (is_store and is_store_file(child)):
-                    yield from _walk(child, False, visited, scratch)
-    except FileNotFoundError:
-        yield Found(path, source_name(path), named, error="no such file or folder")
+            hidden = (".", *_STORE_FILES) if Path(real, FILE).exists() else "."
+            for child in sorted(os.scandir(real), key=lambda child: child.name):
+                if not child.name.startswith(hidden):
+                    target = os.path.realpath(child.path) if child.is_symlink() else child.path
+                    yield from _walk(child.path, target, False, visited, scratch)
     except OSError as error:
-        yield Found(path, source_name(path), named, error=f"cannot be read: {error.strerror}")
+        yield _failure(path, name, named, error)
+
+
+def _unpacked(path: str, size: int) -> int:
+    return size * (10 if path.endswith((".gz", ".parquet")) else 1)
+
+
+def _failure(path: str, name: str, named: bool, error: OSError) -> Found:
+    reason = "no such file or folder" if isinstance(error, FileNotFoundError) else f"cannot be read: {error.strerror}"
+    return Found(path, name, named, error=reason)
 
 
 def _spool(stream: IO[bytes], scratch: Path) -> Found:
@@ -83,4 +113,4 @@ def _spool(stream: IO[bytes], scratch: Path) -> Found:
         shutil.copyfileobj(stream, file)
     with Path(file.name).open("rb") as copy:
         digest = hashlib.file_digest(copy, "sha256").hexdigest()[:12]
-    return Found(Path(file.name), f"stdin:{digest}", named=True, stamp=digest)
+    return Found(file.name, f"stdin:{digest}", named=True, stamp=digest)

@@ -1,33 +1,75 @@
-"""The work of an ingest that needs no store, in the form in which it goes to a worker and comes back."""
+"""The reading that needs no store, in the form in which it goes to a worker and comes back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
 
 from extractors import readers
-from extractors.errors import KgError, SourceError
+from extractors.errors import KgError, NotTextError, SourceError
 from extractors.infer import complete
 from extractors.model import Note, Record
 from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
-from extractors.readers.source import Source
+from extractors.readers.crawl import UnreadPage
 from extractors.settings import Settings
+from kg.ingest.jobs import Job
+from kg.pool import batches
 from kg.store.records import Row, decode, to_row
+
+TASK = 2**18
+"""Bytes of pages that make about a tenth of a second of work."""
+NO_PULLS_IN_CLONE = "a git clone in which no commit names a pull request. To read its files as pages, name them."
 
 _RECORDS = msgspec.json.Decoder(list[Record])
 
 
-class Reading(NamedTuple):
-    """All that a small file gave, and the error that it ended in."""
+@dataclass
+class Reading:
+    """What a source gave, or a stretch of it."""
 
-    items: list[Row | Note]
-    error: SourceError | None
+    rows: list[Row] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    error: Note | None = None
+    """Why it ended early."""
+    parts: int = 0
+    """How many of the source's parts it covers."""
 
-    def replay(self) -> Iterator[Row | Note]:
-        yield from self.items
-        if self.error:
-            raise self.error
+    def take(self, parts: Iterable[readers.Part], settings: Settings, catalogue: Catalogue) -> "Reading":
+        with self.noting_errors():
+            for item in readers.finish(parts):
+                if isinstance(item, Record):
+                    self.rows.append(enrich(item, settings, catalogue))
+                else:
+                    self.notes.append(item)
+        self.notes = tally(self.notes)
+        return self
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        """A fault that one source brings out must not stop the others."""
+        try:
+            yield
+        except SourceError as error:
+            self.error = Note("skipped" if isinstance(error, NotTextError) else "failed", str(error))
+        except KgError:
+            raise
+        except MemoryError:
+            self.error = Note("failed", "there is not enough memory to read it")
+        except Exception as error:
+            self.error = Note("failed", f"kg has a fault that this source shows ({error!r}). Please report it.")
+
+
+class Stretch(NamedTuple):
+    """Some parts of a large source. Its records are JSON, which is several times as fast as pickle."""
+
+    records: bytes
+    others: list[Note | UnreadPage]
+    parts: int
+    error: Note | None
 
 
 def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Row:
@@ -35,44 +77,62 @@ def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Row:
     return to_row(with_operators(complete(record, settings), catalogue))
 
 
+def whole_files(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
+    return batches(jobs, size, lambda job: job.source.size + 1000 if job.source.size >= 0 else size)
+
+
+def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Reading]:
+    return [Reading().take(job.parts(given := settings.given(job.repository)), given, catalogue) for job in jobs]
+
+
+def stretches(parts: Iterable[readers.Part]) -> Iterator[Stretch]:
+    """The last one has the error in which the source ended, if any."""
+    ending = Reading()
+
+    def guarded() -> Iterator[readers.Part]:
+        with ending.noting_errors():
+            yield from parts
+
+    for batch in batches(guarded(), TASK, _weight):
+        records = msgspec.json.encode([part for part in batch if isinstance(part, Record)])
+        yield Stretch(records, [part for part in batch if not isinstance(part, Record)], len(batch), None)
+    if ending.error:
+        yield Stretch(b"[]", [], 0, ending.error)
+
+
+def _weight(part: readers.Part) -> int:
+    return len(part.text) + 1000 if isinstance(part, UnreadPage) else 1300 if isinstance(part, Record) else 20
+
+
+def read_stretch(settings: Settings, catalogue: Catalogue, stretch: Stretch) -> Reading:
+    reading = Reading(error=stretch.error, parts=stretch.parts)
+    return reading.take([*_RECORDS.decode(stretch.records), *stretch.others], settings, catalogue)
+
+
+def tally(notes: list[Note]) -> list[Note]:
+    """With one note for all the parts that were passed over for one reason."""
+    passed: Counter[str] = Counter()
+    for note in notes:
+        if note.kind == "passed":
+            passed[note.reason] += note.count
+    return [
+        *(note for note in notes if note.kind != "passed"),
+        *(Note("passed", why, "", n) for why, n in passed.items()),
+    ]
+
+
+def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool) -> tuple[list[Note], Note | None]:
+    """The notes on a whole source, and the one that makes it a failure, if any."""
+    notes = tally(notes)
+    if error or gave_records or job.after:
+        return notes, error
+    if failures := [note for note in notes if note.kind == "failed"]:
+        return failures[:-1], failures[-1]
+    if all(note.kind == "passed" for note in notes):
+        return [Note("skipped", NO_PULLS_IN_CLONE if job.source.is_clone else "it holds no pull request")], None
+    return notes, None
+
+
 def find_operators_again(catalogue: Catalogue, bodies: list[tuple[int, bytes]]) -> list[tuple[int, Row]]:
     records = decode(body for _, body in bodies)
     return [(row, to_row(with_operators(record, catalogue))) for (row, _), record in zip(bodies, records, strict=True)]
-
-
-def read_files(settings: Settings, catalogue: Catalogue, files: list[tuple[Source, str]]) -> list[Reading]:
-    """Each file comes with the repository that the user gave for it."""
-    readings = []
-    for source, repository in files:
-        items: list[Row | Note] = []
-        try:
-            items.extend(guarded(_read_file, source, settings.given(repository), catalogue))
-        except SourceError as error:
-            readings.append(Reading(items, error))
-        else:
-            readings.append(Reading(items, None))
-    return readings
-
-
-def _read_file(source: Source, settings: Settings, catalogue: Catalogue) -> Iterator[Row | Note]:
-    return (enrich(item, settings, catalogue) if isinstance(item, Record) else item for item in readers.read(source))
-
-
-def pack(items: list[Record | Note]) -> tuple[bytes, list[Note]]:
-    """JSON is several times as fast as pickle."""
-    records = [item for item in items if isinstance(item, Record)]
-    return msgspec.json.encode(records), [item for item in items if isinstance(item, Note)]
-
-
-def enrich_packed(settings: Settings, catalogue: Catalogue, packed: tuple[bytes, list[Note]]) -> list[Row | Note]:
-    return [*(enrich(record, settings, catalogue) for record in _RECORDS.decode(packed[0])), *packed[1]]
-
-
-def guarded(read: Callable[..., Iterable[Row | Note]], *arguments: object) -> Iterator[Row | Note]:
-    """A fault that one source brings out must not stop the others."""
-    try:
-        yield from read(*arguments)
-    except KgError:
-        raise
-    except Exception as error:
-        raise SourceError(f"kg has a fault that this source shows ({error!r}). Please report it.") from error

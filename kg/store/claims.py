@@ -7,10 +7,15 @@ the index: they are made anew with it, and are no part of the store's format.
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
 
 import msgspec
 
 from kg.store.triples import Triple, settle
+
+HELD = 100_000
+"""Counts that are kept in memory before they are written."""
 
 _TRIPLES = msgspec.json.Decoder(list[Triple])
 _TABLES = (
@@ -24,7 +29,7 @@ _TABLES = (
 
 class Claims:
     def __init__(self, db: sqlite3.Connection, *, anew: bool) -> None:
-        self.db = db
+        self.db, self._anew = db, anew
         self._changes: Counter[Triple] = Counter()
         for statement in _TABLES if anew else ():
             db.execute(statement)
@@ -32,6 +37,8 @@ class Claims:
     def add(self, claims: list[tuple[str, bytes]], counts: Counter[Triple]) -> None:
         self.db.executemany("INSERT INTO pulls VALUES (?, ?)", claims)
         self._changes.update(counts)
+        if self._anew and len(self._changes) > HELD:
+            self._write()
 
     def withdraw(self, pull: str) -> None:
         for (claims,) in self.db.execute("SELECT claims FROM pulls WHERE iri = ?", (pull,)).fetchall():
@@ -40,12 +47,21 @@ class Claims:
 
     def changed_entities(self) -> Iterator[tuple[str, list[Triple]]]:
         """Each entity's IRI with all its triples, which are none if nothing names it any more."""
+        subjects = self._write()
+        if self._anew:
+            about: Any = groupby(self.db.execute("SELECT * FROM claims ORDER BY subject"), key=lambda row: row[0])
+        else:
+            about = ((each, self.db.execute("SELECT * FROM claims WHERE subject = ?", (each,))) for each in subjects)
+        for subject, rows in about:
+            yield subject[1:-1], settle((row[:3], row[3]) for row in rows)
+
+    def _write(self) -> list[str]:
+        """Returns the subjects whose counts have changed."""
         rows = sorted((*triple, change) for triple, change in self._changes.items() if change)
+        self._changes.clear()
         self.db.executemany(
             "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses", rows
         )
         gone = "DELETE FROM claims WHERE subject = ? AND predicate = ? AND object = ? AND uses = 0"
         self.db.executemany(gone, (row[:3] for row in rows if row[3] < 0))
-        for subject in dict.fromkeys(row[0] for row in rows):
-            claims = self.db.execute("SELECT * FROM claims WHERE subject = ?", (subject,))
-            yield subject[1:-1], settle((claim[:3], claim[3]) for claim in claims)
+        return list(dict.fromkeys(row[0] for row in rows))

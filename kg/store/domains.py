@@ -24,15 +24,12 @@ def load(db: sqlite3.Connection) -> dict[str, bool]:
 
 def update(db: sqlite3.Connection, pulls: Iterable[str], settings: Settings) -> set[str]:
     """Judge the repositories of some pull requests again. Returns all those of a repository whose verdict changed."""
-    declared = {name.lower(): True for name in settings.projects} | dict.fromkeys(settings.other_projects, False)
     old = load(db)
     changed: set[str] = set()
     within = "FROM records WHERE pull > :repository || '/pull/' AND pull < :repository || '/pull0'"
     for repository in {iris.repository_of(pull) for pull in pulls} - {""}:
-        verdict = declared.get(repository.split("/", 3)[3])
-        if verdict is None:
-            counts = db.execute(f"SELECT count(*), total(topical) {within}", {"repository": repository})
-            verdict = _judge(*counts.fetchone())
+        count, telling = db.execute(f"SELECT count(*), total(topical) {within}", {"repository": repository}).fetchone()
+        verdict = judge(repository, count, telling, settings)
         if verdict != old.get(repository):
             db.execute("DELETE FROM domains WHERE repository = ?", (repository,))
             db.executemany("INSERT INTO domains VALUES (?, ?)", [(repository, verdict)] * (verdict is not None))
@@ -40,7 +37,10 @@ def update(db: sqlite3.Connection, pulls: Iterable[str], settings: Settings) -> 
     return changed
 
 
-def _judge(count: int, telling: float) -> bool | None:
+def judge(repository: str, count: int, telling: float, settings: Settings) -> bool | None:
+    """From the lists, or else from how many of its records show the subject."""
+    if (declared := settings.subjects.get(repository.split("/", 3)[3])) is not None:
+        return declared
     if telling and telling >= SHARE * count:
         return True
     return False if count >= MANY and telling < STRAY_SHARE * count else None

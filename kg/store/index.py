@@ -1,10 +1,12 @@
 """The Oxigraph index. Each version is a folder of its own, which nothing changes once it is published."""
 
+import io
 import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -12,46 +14,98 @@ from kg.store import locks
 from kg.store.iris import KG
 
 _NAME = re.compile(r"kg-index-\d+")
+_FILES = {"lease", "graph", "damaged"}
 _OWNED = (ox.NamedNode(f"{KG}review"), ox.NamedNode(f"{KG}event"))
+_begun: set[Path] = set()
+
+
+class DamageError(RuntimeError):
+    """A checksum failed in the middle of the work. The index has been marked, and will not open again."""
 
 
 def location(store: Path, generation: int | str) -> Path:
     return store / f"kg-index-{generation}"
 
 
+def next_generation(store: Path, generation: int) -> int:
+    """After a failure, a traceback may keep this process's lock on a folder, even on one that has been deleted."""
+    while (index := location(store.absolute(), generation := generation + 1)) in _begun or index.exists():
+        pass
+    _begun.add(index)
+    return generation
+
+
 @contextmanager
 def reading(index: Path) -> Iterator[ox.Store]:
     """No writer deletes the index while this is open."""
     with locks.shared(index / "lease"):
-        yield ox.Store.read_only(str(index / "graph"))
+        if (index / "damaged").exists():
+            raise DamageError
+        try:
+            yield ox.Store.read_only(str(index / "graph"))
+        except Exception as error:
+            if not _is_corruption(error):
+                raise
+            (index / "damaged").touch()
+            raise DamageError from error
 
 
-def write(index: Path, triples: Path, base: Path | None, pulls: Iterable[str], entities: Iterable[str]) -> None:
-    """Make an index from a file of triples. With a `base`, start from that, less some pull requests and entities."""
-    (index / "lease").touch()
-    if base is None:
-        graph = ox.Store(index / "graph")
-        graph.bulk_load(path=triples, format=ox.RdfFormat.N_TRIPLES, lenient=True)
-    else:
-        with reading(base) as old:
-            old.backup(index / "graph")  # Hard links, so it costs next to nothing.
-        graph = ox.Store(index / "graph")
+def _is_corruption(error: BaseException | None) -> bool:
+    """RocksDB checks each block when it reads it, and Oxigraph has no class for that error."""
+    is_it = isinstance(error, RuntimeError | OSError) and str(error).startswith("Corruption")
+    return is_it or (error is not None and _is_corruption(error.__cause__))
+
+
+def build(index: Path, triples: Iterable[bytes]) -> None:
+    """Make an index from chunks of N-Triples. It loads the first while the last are still being made."""
+    graph = ox.Store(_create(index))
+    graph.bulk_load(_Chunks(triples), ox.RdfFormat.N_TRIPLES, lenient=True)
+    graph.flush()
+
+
+def patch(index: Path, base: Path, triples: bytes, pulls: Iterable[str], entities: Iterable[str]) -> None:
+    """Make an index from another, in which the triples replace those of some pull requests and entities."""
+    with reading(base) as old:
+        old.backup(path := _create(index))  # Hard links, so it costs next to nothing.
+        graph = ox.Store(path)
         subjects = [*map(ox.NamedNode, entities)]
         for pull in map(ox.NamedNode, pulls):
             owned = (quad.object for link in _OWNED for quad in graph.quads_for_pattern(pull, link, None))
             subjects += [pull, *(node for node in owned if isinstance(node, ox.NamedNode))]
-        for quad in [quad for subject in subjects for quad in graph.quads_for_pattern(subject, None, None)]:
+        before = {quad for subject in subjects for quad in graph.quads_for_pattern(subject, None, None)}
+        after = set(ox.parse(triples, ox.RdfFormat.N_TRIPLES, lenient=True))
+        for quad in before - after:
             graph.remove(quad)
-        graph.load(path=triples, format=ox.RdfFormat.N_TRIPLES, lenient=True)
-    graph.flush()
+        graph.extend(after - before)
+        graph.flush()
+
+
+def _create(index: Path) -> Path:
+    index.mkdir()
+    (index / "lease").touch()
+    return index / "graph"
 
 
 def sweep(store: Path, current: Path) -> None:
-    """Delete the other versions that no reader holds."""
+    """Delete the other versions that no reader holds. A folder with other files in it is not one of them."""
     for index in store.iterdir():
-        if _NAME.fullmatch(index.name) and index != current and index.is_dir():
+        is_old = _NAME.fullmatch(index.name) and index != current and index.is_dir() and not index.is_symlink()
+        if is_old and _FILES.issuperset(file.name for file in index.iterdir()):
             with locks.exclusive(index / "lease") as unused:
                 if unused and (index / "graph").exists():
                     shutil.rmtree(index / "graph")
             if unused:
                 shutil.rmtree(index)
+
+
+class _Chunks(io.BytesIO):
+    """Reading from Python also lets Ctrl-C through, which a load from a path does not."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._chunk = filter(None, chunks), io.BytesIO()
+
+    def read(self, size: Any = -1, /) -> bytes:
+        if data := self._chunk.read(size):
+            return data
+        self._chunk = io.BytesIO(next(self._chunks, b""))
+        return self._chunk.read(size)

@@ -1,7 +1,7 @@
 """The SQLite file: sources and their records, which are the truth, and the name of the current index."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,7 @@ CREATE TABLE sources (
     staged INTEGER NOT NULL,
     fingerprint TEXT NOT NULL DEFAULT '',  -- empty until it has been read to its end
     repository TEXT NOT NULL,              -- as given with --repo; "!" follows if the source was named itself
-    position TEXT NOT NULL DEFAULT '',     -- how far a clone or a synced repository has been read
+    position TEXT NOT NULL DEFAULT '',     -- how far a clone, a sync or an unfinished reading has got
     replaces TEXT NOT NULL DEFAULT 'all',  -- of the published records: 'all', 'none' or 'same number'
     notes BLOB NOT NULL DEFAULT X'5b5d',
     UNIQUE (path, staged)
@@ -106,6 +106,8 @@ class Records:
         if version == 0 and not create:
             raise no_store(folder)
         if version == 0:
+            if self.db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise StoreError(f"{folder / FILE} belongs to another program. Name another folder with --store.")
             self.db.execute("PRAGMA journal_mode = WAL")
             self.db.executescript(_SCHEMA)
         self.db.execute("PRAGMA foreign_keys = ON")
@@ -159,8 +161,10 @@ class Records:
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
     def positions(self, prefix: str) -> dict[str, str]:
-        """Those of the sources whose names start like this."""
-        query = "SELECT path, position FROM sources WHERE path > ? AND path < ? ORDER BY staged"
+        """Those of the synced sources whose names start like this."""
+        query = (
+            "SELECT path, position FROM sources WHERE path > ? AND path < ? AND fingerprint = 'synced' ORDER BY staged"
+        )
         return dict(self.db.execute(query, (prefix, prefix + "\uffff")))
 
     def stage(self, path: str, repository: str, replaces: str = "all") -> int:
@@ -175,14 +179,31 @@ class Records:
         self.finish(source, "synced", [], position)
         return source
 
+    def stage_in_parts(self, path: str, repository: str, key: str, *, keeps_old: bool) -> tuple[int, int, list[Note]]:
+        """Its row, and the parts and notes that an interrupted reading with the same key has left."""
+        query = "SELECT id, position, notes FROM sources WHERE path = ? AND staged AND fingerprint = ''"
+        for source, position, notes in self.db.execute(query, (path,)).fetchall():
+            if position.rpartition(" ")[0] == key:
+                return source, int(position.rpartition(" ")[2]), _NOTES.decode(notes)
+        return self.stage(path, repository, "none" if keeps_old else "all"), 0, []
+
+    def note_progress(self, source: int, key: str, parts: int, notes: list[Note]) -> None:
+        self.finish(source, "", notes, f"{key} {parts}")
+
+    def staged_paths(self) -> list[str]:
+        """What interrupted runs have left."""
+        return [row[0] for row in self.db.execute("SELECT path FROM sources WHERE staged")]
+
     def unstage(self, path: str) -> None:
         self.db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
 
-    def add(self, source: int, row: Row, *, replace: bool = False) -> None:
-        if replace:
-            self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, row.number))
+    def replace(self, source: int, row: Row) -> None:
+        self.db.execute("DELETE FROM records WHERE source = ? AND number = ?", (source, row.number))
+        self.add_all(source, [row])
+
+    def add_all(self, source: int, rows: list[Row]) -> None:
         insert = "INSERT INTO records (source, number, from_git, topical, identity, body) VALUES (?, ?, ?, ?, ?, ?)"
-        self.db.execute(insert, (source, *row))
+        self.db.executemany(insert, [(source, *row) for row in rows])
 
     def all_bodies(self) -> Iterator[tuple[int, bytes]]:
         """By id, so that rows can be rewritten meanwhile."""
@@ -196,9 +217,10 @@ class Records:
         row = fingerprint, msgspec.json.encode(notes), position, source
         self.db.execute("UPDATE sources SET fingerprint = ?, notes = ?, position = ? WHERE id = ?", row)
 
-    def promote(self) -> tuple[set[int], set[str]]:
-        """Publish what is staged and whole. Returns the numbers and the pull requests that this touches."""
-        staged = self.db.execute("SELECT id, path, replaces FROM sources WHERE staged AND fingerprint != ''").fetchall()
+    def promote(self, paths: Container[str]) -> tuple[set[int], set[str]]:
+        """Publish those that are staged and whole. Returns the numbers and the pull requests that this touches."""
+        whole = self.db.execute("SELECT id, path, replaces FROM sources WHERE staged AND fingerprint != ''")
+        staged = [row for row in whole if row[1] in paths]
         numbers: set[int] = set()
         for source, path, replaces in staged:
             numbers.update(row[0] for row in self.db.execute("SELECT number FROM records WHERE source = ?", (source,)))
@@ -231,8 +253,8 @@ class Records:
     def pulls(self) -> set[str]:
         return {row[0] for row in self.db.execute("SELECT DISTINCT pull FROM records WHERE pull IS NOT NULL")}
 
-    def with_commits(self) -> set[str]:
-        return {row[0] for row in self.db.execute("SELECT pull FROM records WHERE from_git AND pull IS NOT NULL")}
+    def has_commit(self, pull: str) -> bool:
+        return self.db.execute("SELECT 1 FROM records WHERE pull = ? AND from_git", (pull,)).fetchone() is not None
 
     def bodies(self, pull: str) -> list[bytes]:
         return [row[0] for row in self.db.execute("SELECT body FROM records WHERE pull = ?", (pull,))]

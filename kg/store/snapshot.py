@@ -60,15 +60,19 @@ class Snapshot:
 
     @cached_property
     def context(self) -> Context:
-        return Context(links.load_people(self.records.db), domains.load(self.records.db))
+        return load_context(self.records)
 
     @property
     def is_empty(self) -> bool:
         return next(iter(self.graph), None) is None
 
 
+def load_context(records: Records) -> Context:
+    return Context(links.load_people(records.db), domains.load(records.db))
+
+
 class StaleIndexError(StoreError):
-    """The index has to be rebuilt, and the reader did not want to wait for that."""
+    """The index has to be rebuilt, which the next reader does."""
 
 
 @contextmanager
@@ -77,7 +81,7 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
     if not (folder / FILE).is_file():
         raise no_store(folder)
     try:
-        for _ in range(3):
+        for _ in range(10):
             with ExitStack() as stack:
                 records = stack.enter_context(closing(Records(folder)))
                 stack.enter_context(records.transaction())
@@ -88,6 +92,10 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
             if not repair:
                 raise StaleIndexError(f"The index of {folder} has to be rebuilt.")
             _repair(folder, stale, progress)
+    except index.DamageError as error:
+        raise StaleIndexError(
+            f"The index of {folder} is damaged. Nothing is lost: ask again, and it is rebuilt from the records."
+        ) from error
     except sqlite3.Error as error:
         raise StoreError(f"Cannot read the store {folder}: {error}.") from error
     raise StoreError(f"Cannot open the index of {folder}, even after rebuilding it.")

@@ -1,7 +1,7 @@
 """Change a store. Records and index are published together, in one SQLite commit."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,6 @@ from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
 from kg.ingest.people import read_overrules
-from kg.ingest.pull import Context
 from kg.ingest.resolve import resolve
 from kg.ingest.tasks import find_operators_again
 from kg.pool import Pool, batches
@@ -21,16 +20,19 @@ from kg.store import domains, index, links, locks
 from kg.store.claims import Claims
 from kg.store.describing import describe_pulls
 from kg.store.records import Records
+from kg.store.snapshot import load_context
 from kg.store.triples import lines
 from kg.versions import catalogue_version, index_version
 
 BATCH = 250
+LARGEST_PATCH = 10_000
+"""Pull requests. A patch is held in memory, and a rebuild is not."""
 PATCHES = 40
 """Changes after which the index is rebuilt. Each leaves files behind that slow queries down."""
 
 
 @contextmanager
-def writing(folder: Path, progress: Progress = silent, jobs: int | None = None) -> Iterator["Writer"]:
+def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None) -> Iterator["Writer"]:
     """Create the store if need be, and wait for any other writer."""
     try:
         if not folder.exists():
@@ -42,8 +44,8 @@ def writing(folder: Path, progress: Progress = silent, jobs: int | None = None) 
         while True:
             with locks.exclusive(folder / "kg.lock", seconds) as held:
                 if held:
-                    with closing(Records(folder, create=True)) as records, closing(Pool(jobs)) as pool:
-                        yield Writer(folder, records, pool, progress)
+                    with closing(Records(folder, create=True)) as records, closing(pool or Pool()) as workers:
+                        yield Writer(folder, records, workers, progress)
                     return
             progress(f"Waiting for another kg that is writing to {folder}", 0, 0)
             seconds = 1
@@ -56,34 +58,37 @@ class Writer:
         self.folder, self.records, self.pool, self.progress = folder, records, pool, progress
         self.settings = load_settings(folder)
         if not records.meta("catalogue_version"):
-            records.set_meta(catalogue_version=self.catalogue.version)
+            records.set_meta(catalogue_version=catalogue_version(folder))
 
     @property
     def catalogue(self) -> Catalogue:
-        return Catalogue(self.folder / "operators", catalogue_version(self.folder))
+        return Catalogue.of(self.folder)
 
-    def publish(self, forgetting: Sequence[str] = ()) -> None:
-        """Make the staged sources part of the graph, and take others out of it."""
-        with self._commit():
-            for path in forgetting:
-                self.records.unstage(path)
-            numbers, pulls = self.records.promote()
-            more_numbers, more_pulls = self.records.remove(forgetting)
-            self._update(numbers | more_numbers, pulls | more_pulls)
+    def publish(self, paths: Container[str] = (), forgetting: Sequence[str] = ()) -> None:
+        """Make some staged sources part of the graph, and take others out of it.
 
-    def repair(self) -> None:
-        """Rebuild the index if it is missing, damaged or of another version."""
-        with self._commit():
-            self._update(set(), set())
+        Whatever else is staged stays so: its ingest may have been interrupted because it was a mistake.
+        """
+        try:
+            self._publish(paths, forgetting)
+        except index.DamageError:
+            self._publish(paths, forgetting)  # This time it rebuilds the index.
 
-    @contextmanager
-    def _commit(self) -> Iterator[None]:
+    def _publish(self, paths: Container[str], forgetting: Sequence[str]) -> None:
         index.sweep(self.folder, self._current())
         try:
             with self.records.transaction():
-                yield
+                for path in forgetting:
+                    self.records.unstage(path)
+                numbers, pulls = self.records.promote(paths)
+                more_numbers, more_pulls = self.records.remove(forgetting)
+                self._update(numbers | more_numbers, pulls | more_pulls)
         finally:
             index.sweep(self.folder, self._current())
+
+    def repair(self) -> None:
+        """Rebuild the index if it is missing, damaged or of another version."""
+        self.publish()
 
     def _current(self) -> Path:
         return index.location(self.folder, self.records.meta("generation") or 0)
@@ -110,25 +115,25 @@ class Writer:
         pulls |= self._relink(pulls) | domains.update(records.db, pulls, self.settings)
         patches, size = int(records.meta("patches") or 0) + 1, int(records.meta("pulls") or 0)
         # Removing triples one by one soon costs more than loading them all.
-        anew = not sound or patches > PATCHES or 10 * len(pulls) > size
+        anew = not sound or patches > PATCHES or len(pulls) > min(size / 10, LARGEST_PATCH)
         if anew:
             pulls = records.pulls()
             records.set_meta(pulls=len(pulls))
-        generation = int(records.meta("generation") or 0) + 1
-        self._write_index(index.location(self.folder, generation), sorted(pulls), anew)
+        generation = index.next_generation(self.folder, int(records.meta("generation") or 0))
+        (self._build_index if anew else self._patch_index)(index.location(self.folder, generation), sorted(pulls))
         records.set_meta(
             generation=generation, patches=0 if anew else patches, index_version=index_version(self.folder)
         )
 
     def _find_operators_again(self) -> None:
-        catalogue = self.catalogue
-        if self.records.meta("catalogue_version") != catalogue.version:
+        catalogue, version = self.catalogue, catalogue_version(self.folder)
+        if self.records.meta("catalogue_version") != version:
             tasks = batches(self.records.all_bodies(), BATCH)
             for done, rows in enumerate(self.pool.map(partial(find_operators_again, catalogue), tasks)):
                 self.progress("Looking for operators again:", done * BATCH, 0)
                 for row, new in rows:
                     self.records.rewrite(row, new)
-            self.records.set_meta(catalogue_version=catalogue.version)
+            self.records.set_meta(catalogue_version=version)
 
     def _resolve(self, numbers: Iterable[int]) -> set[str]:
         """Assign records to pull requests. Returns those that gained or lost one."""
@@ -145,7 +150,7 @@ class Writer:
     def _relink(self, pulls: set[str]) -> set[str]:
         """Note what some pull requests show about people. Returns all those in which that changes somebody."""
         links.remove(self.records.db, pulls)
-        tasks = batches(self._stored(sorted(pulls & self.records.with_commits())), 500)
+        tasks = batches(self._stored(sorted(filter(self.records.has_commit, pulls))), 500)
         for rows in self.pool.map(links.find, tasks):
             links.add(self.records.db, rows)
         return links.update_people(self.records.db, read_overrules(self.folder))
@@ -153,22 +158,29 @@ class Writer:
     def _stored(self, pulls: list[str]) -> Iterator[tuple[str, list[bytes]]]:
         return ((pull, self.records.bodies(pull)) for pull in pulls)
 
-    def _write_index(self, target: Path, pulls: list[str], anew: bool) -> None:
-        claims = Claims(self.records.db, anew=anew)
-        for pull in () if anew else pulls:
+    def _build_index(self, target: Path, pulls: list[str]) -> None:
+        def triples() -> Iterator[bytes]:
+            claims = Claims(self.records.db, anew=True)
+            yield from self._describe(pulls, claims)
+            self.progress("Indexing", 0, 0)
+            for entities in batches(claims.changed_entities(), BATCH):
+                yield "".join(lines(about) for _, about in entities).encode()
+
+        index.build(target, triples())
+
+    def _patch_index(self, target: Path, pulls: list[str]) -> None:
+        claims = Claims(self.records.db, anew=False)
+        for pull in pulls:
             claims.withdraw(pull)
-        target.mkdir()
-        triples, entities = target / "triples.nt", []
-        context = msgspec.json.encode(Context(links.load_people(self.records.db), domains.load(self.records.db)))
-        describe = partial(describe_pulls, self.settings, self.catalogue, context)
-        with triples.open("wb") as file:
-            for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
-                self.progress("Merging", done * BATCH, len(pulls))
-                file.write(described.own)
-                claims.add(described.claims, described.counts)
-            for entity, about in claims.changed_entities():
-                entities.append(entity)
-                file.write(lines(about).encode())
+        own = b"".join(self._describe(pulls, claims))
+        entities = dict(claims.changed_entities())
         self.progress("Indexing", 0, 0)
-        index.write(target, triples, None if anew else self._current(), pulls, entities)
-        triples.unlink()
+        index.patch(target, self._current(), own + "".join(map(lines, entities.values())).encode(), pulls, entities)
+
+    def _describe(self, pulls: list[str], claims: Claims) -> Iterator[bytes]:
+        context = msgspec.json.encode(load_context(self.records))
+        describe = partial(describe_pulls, self.settings, self.catalogue, context)
+        for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
+            self.progress("Merging", done * BATCH, len(pulls))
+            claims.add(described.claims, described.counts)
+            yield described.own

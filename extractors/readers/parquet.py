@@ -1,0 +1,37 @@
+"""A crawl dump in Parquet. Its rows are those of a dump in JSON Lines, and count as lines."""
+
+from collections.abc import Iterator
+
+from extractors.errors import SourceError
+from extractors.model import Note
+from extractors.readers import crawl
+from extractors.readers.json_values import Item
+from extractors.readers.source import Source
+
+_COLUMNS = ["text", "url", "metadata.url"]
+
+
+def fits(source: Source) -> bool:
+    return source.head.startswith(b"PAR1") and not source.head[4:5].decode("latin-1").isprintable()
+
+
+def read(source: Source) -> Iterator[crawl.UnreadPage | Note]:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise SourceError("reading Parquet needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
+
+    try:
+        with source.unpacked() as stream:
+            file = pyarrow.parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+            if "text" not in file.schema_arrow.names:
+                yield Note("skipped", 'a Parquet file without the column "text", so not a crawl dump')
+                return
+            rows = (
+                row for batch in file.iter_batches(64, columns=_COLUMNS, use_threads=False) for row in batch.to_pylist()
+            )
+            for number, row in enumerate(rows, 1):
+                yield crawl.sift(source.name, Item(row, number, number, None)) if crawl.fits(row) else crawl.OTHER_ROW
+    except (pyarrow.ArrowException, UnicodeError) as error:
+        raise SourceError(f"the Parquet file is cut off or damaged ({error})") from error

@@ -1,0 +1,78 @@
+"""Dask's workers in the place of this machine's processes."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+from uuid import uuid4
+
+from extractors.errors import KgError
+from kg.errors import UsageError
+from kg.pool import Item, Pool, Result, in_order
+from kg.progress import Progress
+from kg.versions import shipped_version
+
+
+class Cluster(Pool):
+    is_cluster = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self.client = client
+
+    def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
+        # Bound beforehand, a task is opaque to Dask, which would otherwise search its lists and tuples for keys.
+        def submit(task: Item) -> Any:
+            return self.client.submit(checked(partial(function, task)), key=f"kg-{uuid4()}")
+
+        return in_order(submit, tasks, 4 * max(1, sum(self.client.nthreads().values())))
+
+
+def checked(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Each task checks its worker's kg, since a worker may join at any time."""
+    return partial(_run_if_same, shipped_version(), function)
+
+
+def _run_if_same(version: str, function: Callable[..., Result], *arguments: object) -> Result:
+    if shipped_version() != version:
+        raise KgError("A worker has another version of kg than this machine. Install the same one everywhere.")
+    return function(*arguments)
+
+
+@contextmanager
+def connected(address: str, progress: Progress) -> Iterator[Cluster]:
+    try:
+        import distributed
+        from distributed.comm import CommClosedError
+    except ImportError as error:
+        raise UsageError("--cluster needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
+    if not re.fullmatch(r"(?:(?:tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}", address):
+        raise UsageError(f'"{address}" is not the address of a scheduler, such as tcp://127.0.0.1:8786.')
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters comes as an error, and is explained.
+    try:
+        client = distributed.Client(address, timeout=8, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise KgError(f'No Dask scheduler answers at {address} ({error}). Start one with "dask scheduler".') from error
+    again = "Run the command again to go on."
+    try:
+        with client:
+            while not client.nthreads():
+                progress(f'Waiting for a worker. Start one with "dask worker {address}"', 0, 0)
+                time.sleep(0.2)
+            _check_workers(client)
+            yield Cluster(client)
+    except distributed.KilledWorker as error:
+        raise KgError(f"Several workers died on one task, perhaps for lack of memory. {again}") from error
+    except (CommClosedError, CancelledError) as error:
+        raise KgError(f"The connection to the scheduler at {address} was lost. {again}") from error
+
+
+def _check_workers(client: Any) -> None:
+    """One without kg could not even unpack a task."""
+    if lacking := [worker for worker, spec in client.run(find_spec, "kg").items() if spec is None]:
+        raise KgError(f"kg is not installed on the worker {lacking[0]}. Install the same version everywhere.")

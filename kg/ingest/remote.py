@@ -1,0 +1,119 @@
+"""Files at any address that fsspec can reach, such as s3://bucket/crawl/*.parquet."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple
+
+from kg.errors import UsageError
+
+_STAMPS = ("size", "ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
+
+
+class Listed(NamedTuple):
+    url: str
+    named: bool
+    stamp: str
+    size: int
+
+
+class RemoteFile(NamedTuple):
+    url: str
+
+    def open(self, mode: Literal["rb"], /) -> io.BufferedReader:
+        with _as_os_errors():
+            return io.BufferedReader(_Stream(self.url), 2**16)
+
+
+def is_url(path: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+]+://", path))
+
+
+def public_name(url: str) -> str:
+    """Without a password, or the signature that a query may hold."""
+    return re.sub(r"://[^/@]*@", "://", url).partition("?" if url.startswith("http") else "\0")[0]
+
+
+def file_system(url: str) -> tuple[Any, str]:
+    try:
+        import fsspec
+    except ImportError as error:
+        raise UsageError(f"{public_name(url)} needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
+    try:
+        system, path = fsspec.url_to_fs(url)
+    except (ImportError, ValueError) as error:  # They name the package to install, or the unknown protocol.
+        raise UsageError(f"{public_name(url)}: {error}") from error
+    return system, path
+
+
+def list_files(url: str) -> list[Listed]:
+    """Those at an address, under it or matching it."""
+    with _as_os_errors():
+        system, path = file_system(url)
+        is_web = url.startswith("http")
+        if "*" not in path and (is_web or not system.isdir(path)):
+            return [_listed(url, True, system.info(path))]
+        found = system.glob(path, detail=True) if "*" in path else system.find(path, detail=True)
+        # A listing gives paths without the host, which the first part of the address has.
+        root = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
+        start = url.partition("*")[0].rpartition("/")[0] if "*" in path else url.rstrip("/")
+        files = [
+            _listed(start + below, False, system.info(name) if is_web else info)
+            for name, info in sorted(found.items())
+            if info["type"] == "file" and "/." not in (below := name.removeprefix(root))
+        ]
+    if not files:
+        raise FileNotFoundError(url)
+    return files
+
+
+def _listed(url: str, named: bool, info: dict[str, Any]) -> Listed:
+    return Listed(url, named, " ".join(str(info[key]) for key in _STAMPS if info.get(key)), info["size"] or 0)
+
+
+class _Stream(io.RawIOBase):
+    """Each of fsspec's file systems has errors of its own, and readers expect OSError."""
+
+    def __init__(self, url: str) -> None:
+        system, path = file_system(url)
+        # Many web servers cannot give a part of a file, and only Parquet needs that.
+        whole = url.startswith("http") and not public_name(url).endswith(".parquet")
+        self._file = system.open(path, "rb", block_size=0 if whole else None)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any, /) -> int:
+        with _as_os_errors():
+            data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        with _as_os_errors():
+            self._file.seek(offset, whence)
+            return int(self._file.tell())
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        cause = error.__cause__ or error  # Over HTTP, fsspec calls every failure "not found".
+        if isinstance(cause, FileNotFoundError):
+            raise FileNotFoundError(2, "no such file or folder") from error
+        raise OSError(
+            5, re.sub(r"\w+://[^\s'\"]+", lambda url: public_name(url[0]), str(cause) or repr(cause))
+        ) from error
