@@ -66,3 +66,28 @@ def triples(store):
 def without_progress(stderr):
     """Whether progress is logged depends on the machine's speed, and no test may."""
     return "".join(line for line in stderr.splitlines(keepends=True) if not line.endswith(" ...\n"))
+
+
+def node(number, title, author, day, reviewers=(), files=(), repository="apache/tvm"):
+    when = f"2022-03-{day:02}T"
+    reviews = [{"author": {"login": who}, "state": "APPROVED", "submittedAt": f"{when}11:00:00Z"} for who in reviewers]
+    return {
+        "url": f"https://github.com/{repository}/pull/{number}",
+        "title": title,
+        "author": {"login": author},
+        "createdAt": f"{when}10:00:00Z",
+        "mergedAt": f"{when}12:00:00Z",
+        "reviews": reviews,
+        "files": [{"path": path} for path in files],
+    }
+
+
+def pick(rows, *columns):
+    return [tuple(row[column] for column in columns) for row in rows]
+
+
+REVIEWED = [
+    *(node(n, "A", "ada", n, ["bo"], ["io/a.c"]) for n in (1, 2)),
+    *(node(n, "B", "di", n, ["cy"], ["net/b.c"]) for n in (3, 4, 5)),
+    node(6, "C", "bo", 6, [], ["io/a.c"]),
+]

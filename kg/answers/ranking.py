@@ -1,104 +1,113 @@
 """Rank reviewers from what was known at one moment. `kg reviewers` and its backtest both use this, and only this."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
 from typing import NamedTuple
 
-HALF_LIVES = {"path": 80.0, "author": 60.0, "any": 20.0}
-"""Days after which a review counts half, as a sign of knowing a path, of reviewing an author, and of being around."""
-WEIGHTS = {"path": 1.0, "author": 0.8, "any": 0.4}
-PRIOR = 1.0
-"""Reviews by nobody that each path and author starts with, so that a single review does not settle it."""
-AWAY = 30.0
-"""Days without a review after which a person's score is halved."""
-FILES = 30
-"""Of a larger change, an even sample of this many files is used."""
+import numpy as np
 
-Topic = tuple[str, str]
+from kg.answers.likeness import Floats, Likeness, Terms
+
+MEMORY = 2000
+"""How many of the latest pull requests count. More add little to the accuracy, and take long to fetch."""
+SETTLED = 10
+"""Reviews of unlike changes that each person starts with, so that one review does not make a specialist."""
+
+
+class Signal(NamedTuple):
+    """A score is the product of (share + floor) ** weight, over a person's shares of all the signals."""
+
+    weight: float
+    floor: float = 0.01
+    """Keeps a person in the running who has nothing of this signal."""
+    prior: float = 0.05
+    """What nobody holds. It keeps faint evidence from becoming a large share."""
+
+
+SIGNALS = {
+    "reviewed the like": Signal(0.5),
+    "specialises in the like": Signal(0.5),
+    "wrote the like": Signal(0.2),
+    "reviewed the author": Signal(0.3, floor=0.02, prior=5),
+    "reviewed just now": Signal(0.3),
+    "wrote just now": Signal(0.1),
+}
 
 
 class Change(NamedTuple):
-    pull: str
     number: int
     opened: float | None
     """In days, like every time here."""
+    known: float
+    """By when it surely existed."""
     author: str
-    files: tuple[str, ...]
+    terms: Terms
     reviews: dict[str, float]
     """Each reviewer's first review."""
 
-
-class Suggestion(NamedTuple):
-    who: str
-    score: float
-    topic: Topic
-    """What speaks most for them."""
+    def as_of(self, now: float) -> "Change":
+        return self._replace(reviews={who: when for who, when in self.reviews.items() if when < now})
 
 
-class Experience:
-    """Who has reviewed what. Reviews must be added in the order of their times."""
+class History:
+    """A repository's changes. Nothing that is dated at or after `now` bears on an answer."""
 
-    def __init__(self) -> None:
-        self._counts: dict[Topic, dict[str, tuple[float, float]]] = defaultdict(dict)
-        self.last: dict[str, float] = {}
-
-    def add(self, change: Change, who: str, when: float) -> None:
-        self.last[who] = when
-        for topic in topics(change.author, change.files):
-            count, then = self._counts[topic].get(who, (0.0, when))
-            self._counts[topic][who] = count * 0.5 ** ((when - then) / HALF_LIVES[topic[0]]) + 1, when
-
-    def rank(self, author: str, files: tuple[str, ...], now: float, limit: int = 10) -> list[Suggestion]:
-        """A person's score is their share of the recent reviews of each topic, summed by the topics' weights."""
-        scores: dict[str, float] = defaultdict(float)
-        best: dict[str, tuple[float, Topic]] = {}
-        for topic, weight in topics(author, files).items():
-            half_life, known = HALF_LIVES[topic[0]], self._counts.get(topic, {})
-            counts = {
-                who: count * 0.5 ** ((now - then) / half_life) for who, (count, then) in known.items() if who != author
-            }
-            scale = weight / (sum(counts.values()) + PRIOR)
-            for who, count in counts.items():
-                scores[who] += count * scale
-                best[who] = max(best.get(who, (0, topic)), (count * scale, topic))
-        ranked = (
-            Suggestion(who, score / (1 + (now - self.last[who]) / AWAY), best[who][1]) for who, score in scores.items()
+    def __init__(self, changes: list[Change]) -> None:
+        changes = sorted(changes, key=lambda change: (change.known, change.number))
+        self._likeness = Likeness([change.terms for change in changes])
+        self._people = sorted({who for change in changes for who in (change.author, *change.reviews)})
+        self._index = {who: index for index, who in enumerate(self._people)}
+        self._known = np.array([change.known for change in changes])
+        self._authors = np.array([self._index[change.author] for change in changes], np.intp)
+        self._reviews = np.array(
+            [
+                (position, self._index[who], when)
+                for position, change in enumerate(changes)
+                for who, when in change.reviews.items()
+            ],
+            [("change", np.intp), ("who", np.intp), ("when", np.float64)],
         )
-        return heapq.nsmallest(limit, ranked, key=lambda each: (-each.score, each.who))
+
+    def rank(self, author: str, terms: Terms, now: float, limit: int = 10) -> dict[str, float]:
+        """The best of those who had reviewed by then, each with their share of all the scores."""
+        people, evidence = self._evidence(author, terms, now)
+        scores = np.ones(len(people))
+        for name, (weight, floor, prior) in SIGNALS.items():
+            scores *= (evidence[name] / (evidence[name].sum() + prior) + floor) ** weight
+        scores /= scores.sum()
+        return {people[index]: float(scores[index]) for index in np.argsort(-scores, kind="stable")[:limit]}
+
+    def _remembered(self, now: float) -> slice:
+        end = bisect_left(self._known, now)
+        return slice(max(0, end - MEMORY), end)
+
+    def _evidence(self, author: str, terms: Terms, now: float) -> tuple[list[str], dict[str, Floats]]:
+        """The candidates, and how much each has of each signal."""
+        past, own = self._remembered(now), self._index.get(author, -1) if author else -1
+        alike, authors, age = self._likeness.to(terms, past), self._authors[past], now - self._known[past]
+        reviews = self._reviews[slice(*np.searchsorted(self._reviews["change"], [past.start, past.stop]))]
+        reviews = reviews[reviews["when"] < now]
+        change, reviewers, review_age = reviews["change"] - past.start, reviews["who"], now - reviews["when"]
+        # Being one of six reviewers says less than being the only one.
+        credit = 1 / np.bincount(change)[change]
+        candidates = np.flatnonzero(np.bincount(reviewers[reviewers != own]))
+
+        def by_reviewer(amounts: Floats | None = None) -> Floats:
+            return np.bincount(reviewers, amounts, len(self._people))[candidates].astype(float)
+
+        def by_author(amounts: Floats) -> Floats:
+            return np.bincount(authors, amounts, len(self._people))[candidates].astype(float)
+
+        # Squaring lets one close match outweigh many changes that share only a top folder.
+        return [self._people[index] for index in candidates], {
+            "reviewed the like": by_reviewer(alike[change] ** 2 * credit * _fade(review_age, 30)),
+            "specialises in the like": by_reviewer(alike[change]) / (by_reviewer() + SETTLED),
+            "wrote the like": by_author((alike * _fade(age, 30)) ** 2),
+            "reviewed the author": by_reviewer((authors[change] == own) * _fade(review_age, 60)),
+            "reviewed just now": by_reviewer(credit * _fade(review_age, 3) ** 2),
+            "wrote just now": by_author(_fade(age, 1) ** 2),
+        }
 
 
-def topics(author: str, files: tuple[str, ...]) -> dict[Topic, float]:
-    """Each file and the folders above it, the author, and anything at all, with their weights."""
-    weights: dict[Topic, float] = defaultdict(float, {("any", ""): WEIGHTS["any"]})
-    if author:
-        weights["author", author] = WEIGHTS["author"]
-    sample = files[:: -(-len(files) // FILES) or 1]
-    for file in sample:
-        parts = file.split("/")
-        share = 2 * WEIGHTS["path"] / (len(sample) * len(parts))
-        for depth in range(1, len(parts) + 1):
-            weights["path", "/".join(parts[:depth])] += share
-    return weights
-
-
-def reviews_in_order(changes: Iterable[Change]) -> list[tuple[float, str, Change]]:
-    return sorted((when, who, change) for change in changes for who, when in change.reviews.items())
-
-
-def replay(changes: list[Change]) -> Iterator[tuple[Change, list[str], list[str]]]:
-    """Each reviewed change, with the ranking and the most active reviewers as they were when it was opened."""
-    reviews, experience = reviews_in_order(changes), Experience()
-    recent: Counter[str] = Counter()
-    known = forgotten = 0
-    for opened, change in sorted((change.opened, change) for change in changes if change.opened and change.reviews):
-        while known < len(reviews) and reviews[known][0] < opened:
-            when, who, reviewed = reviews[known]
-            experience.add(reviewed, who, when)
-            recent[who] += 1
-            known += 1
-        while forgotten < known and reviews[forgotten][0] < opened - 90:
-            recent[reviews[forgotten][1]] -= 1
-            forgotten += 1
-        active = [who for who, count in recent.most_common(11) if count and who != change.author][:10]
-        yield change, [each.who for each in experience.rank(change.author, change.files, opened)], active
+def _fade(age: Floats, days: float) -> Floats:
+    """A half after that many days. Unlike a half-life it has a long tail, which a seldom changed file needs."""
+    return days / (days + age)

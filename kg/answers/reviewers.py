@@ -1,33 +1,21 @@
 """Who should review a change, and how well that question would have been answered in the past."""
 
 import re
-from collections import Counter, defaultdict
-from datetime import UTC, date, datetime, timedelta
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from math import inf, log1p, nextafter
 from typing import NamedTuple
 
 from extractors.errors import KgError
-from kg.answers.ranking import Change, Experience, Suggestion, replay, reviews_in_order, topics
+from kg.answers.changes import bots_in, day_of, end_of, fetch_changes, start_of
+from kg.answers.likeness import Terms, rarity, terms_of
+from kg.answers.ranking import MEMORY, Change, History
 from kg.answers.scope import Answer, Scope
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
 from kg.store.triples import literal
 
-HORIZON = timedelta(730)
-"""Older reviews have all but lost their weight, and are not fetched for a ranking."""
-
-_PULLS = """SELECT ?pr ?number ?author (COALESCE(?instant, ?created) AS ?opened) ?merged {{
-  ?pr kg:number ?number .
-  {scope}
-  OPTIONAL {{ ?pr kg:author ?author }}
-  OPTIONAL {{ ?pr kg:createdAt ?instant }}
-}}"""
-_FILES = "SELECT ?pr ?file {{\n  {{ SELECT ?pr {{ {scope} }} }}\n  ?pr kg:file ?file\n}}"
-_REVIEWS = """SELECT ?pr ?reviewer (COALESCE(?instant, ?submitted, ?merged) AS ?when) {{
-  {{ SELECT ?pr ?merged {{ {scope} }} }}
-  ?pr kg:review ?review . ?review kg:reviewer ?reviewer .
-  OPTIONAL {{ ?review kg:submittedOn ?submitted }}
-  OPTIONAL {{ ?review kg:submittedAt ?instant }}
-}}"""
 _DIFF_FILE = re.compile(
     r"(?m)^(?:--- a/|\+\+\+ b/|rename (?:from|to) |diff --git a/(?=(\S+) b/\1$))([^\t\n]+?)(?: b/\1)?(?:\t.*)?$"
 )
@@ -46,46 +34,77 @@ def files_in(text: str) -> list[str]:
 
 
 def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
-    rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ kg:file kg:author kg:repository }} <{pull}> ?p ?o }}")
+    """As of its opening, or else of the day of its merge."""
+    wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn"
+    rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {wanted} }} <{pull}> ?p ?o }}")
     said = {row["p"].partition("#")[2]: row["o"] for row in rows}
-    scope = scope._replace(repository=scope.repository or said.get("repository", ""))
-    files = [row["o"] for row in rows if row["p"].endswith("#file")]
-    answer = for_files(snapshot, files, said.get("author", ""), scope, leave_out=pull)
-    answer.notes += ["Its files are not known, so only its author and recent activity count."] * (not files)
+    files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
+    scope = scope._replace(repository=scope.repository or said.get("repository") or _home_of(snapshot, files))
+    start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
+    answer = _suggest(snapshot, scope, said.get("author", ""), terms_of(said.get("title", ""), files), start, pull)
+    if start:
+        event = "opened" if "createdOn" in said else "merged"
+        answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
+    if not files:
+        answer.notes.append("Its files are not known, so only its title, its author and recent activity count.")
     return answer
 
 
-def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, leave_out: str = "") -> Answer:
+def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope) -> Answer:
+    """As of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
     scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
-    latest = snapshot.select(f"SELECT (MAX(?day) AS ?latest) {{ {scope.pattern()} }}")[0].get("latest")
-    if latest:
-        scope = scope._replace(since=max(scope.since or date.min, date.fromisoformat(latest) - HORIZON))
-    changes, by_authors, queries = _changes(snapshot, scope)
-    changes = [change for change in changes if change.pull != leave_out]
+    return _suggest(snapshot, scope, author, terms_of("", paths))
+
+
+def _suggest(snapshot: Snapshot, scope: Scope, author: str, terms: Terms, start: str = "", pull: str = "") -> Answer:
+    changes, queries = fetch_changes(snapshot, scope, latest=MEMORY, before=start, leave_out=pull)
+    last = max((when for change in changes for when in (change.known, *change.reviews.values())), default=0)
+    now = start_of(start) if start else nextafter(last, inf)
+    if scope.until:
+        now = min(now, nextafter(end_of(scope.until.isoformat()), inf))
+    changes = [change.as_of(now) for change in changes if change.known < now]
     verb, notes = "reviewed", []
     if sum(bool(change.reviews) for change in changes) < max(1, len(changes) // 100):
-        verb, changes = "wrote", [change for change in by_authors if change.pull != leave_out]
-        notes.append("The store has next to no reviews for this repository, so these are authors, not reviewers.")
-
-    experience, reviews = Experience(), reviews_in_order(changes)
-    for when, who, change in reviews:
-        experience.add(change, who, when)
-    rows: list[list[str | int | float | None]] = [
-        [
-            snapshot.label(each.who),
-            round(each.score, 3),
-            _day(experience.last[each.who]),
-            _reason(snapshot, each, changes, verb),
+        verb, nobody = "wrote", {"", *bots_in(snapshot)}
+        changes = [
+            change._replace(author="", reviews={change.author: change.known})
+            for change in changes
+            if change.author not in nobody
         ]
-        for each in (experience.rank(author, paths, reviews[-1][0]) if reviews else ())
-    ]
+        notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
+
+    having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
+    rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
+    rows: list[list[str | int | float | None]] = []
+    for who, score in History(changes).rank(author, terms, now).items():
+        reviewed = [change for change in changes if who in change.reviews]
+        written = [change for change in changes if change.author == who]
+        reasons = [f"{verb} " + (_closest(reviewed, rarities) or f"{len(reviewed):,} in all")]
+        if author and (count := sum(change.author == author for change in reviewed)):
+            reasons.append(f"{count:,} by {snapshot.label(author)}")
+        if closest := _closest(written, rarities):
+            reasons.append(f"wrote {closest}")
+        active = max([change.reviews[who] for change in reviewed] + [change.known for change in written])
+        rows.append([snapshot.label(who), round(score, 3), day_of(active), ", ".join(reasons)])
+    grounds = (
+        "reviewed and wrote similar ones, reviewed the same author" if verb == "reviewed" else "wrote similar ones"
+    )
     rule = (
-        f"People by their share of the recent pull requests of {snapshot.label(scope.repository)} that they {verb}: "
-        "those on the same files and folders, those of the same author, and all. The author and bots are left out."
+        f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "
+        "Similar ones share rare files, folders and words. The author and bots are left out."
     )
     basis = sum(bool(change.reviews) for change in changes)
     return Answer(["person", "score", "last active", "reason"], rows, rule, basis, queries, notes)
+
+
+def _closest(changes: list[Change], rarities: dict[str, float]) -> str:
+    """What these changes most tellingly share with ours, such as "3 in src/io". A path says more than a word."""
+    counts = Counter(term for change in changes for term in change.terms.keys() & rarities.keys())
+    if not counts:
+        return ""
+    term = max(counts, key=lambda term: (term.startswith("/"), rarities[term] ** 2 * log1p(counts[term]), term))
+    return f"{counts[term]:,} in {term[1:]}" if term.startswith("/") else f'{counts[term]:,} with "{term}"'
 
 
 def backtest(snapshot: Snapshot, scope: Scope) -> Backtest:
@@ -94,9 +113,9 @@ def backtest(snapshot: Snapshot, scope: Scope) -> Backtest:
     predictions: list[dict[str, object]] = []
     queries: list[str] = []
     for repository in [scope.repository] if scope.repository else _repositories(snapshot):
-        changes, _, queries = _changes(snapshot, Scope(repository, None, scope.until))
-        first = _days(scope.since.isoformat()) if scope.since else 0
-        results = [result for result in replay(changes) if (result[0].opened or 0) >= first]
+        changes, queries = fetch_changes(snapshot, Scope(repository, None, scope.until))
+        first = start_of(scope.since.isoformat()) if scope.since else -inf
+        results = list(_replay(changes, first))
         name = snapshot.label(repository)
         for change, ranking, _ in results:
             predictions.append(
@@ -110,53 +129,26 @@ def backtest(snapshot: Snapshot, scope: Scope) -> Backtest:
             )
     if not rows:
         raise KgError("A backtest needs pull requests with a day of opening and reviews. Git holds neither.")
-    rule = "Each reviewed pull request is ranked from the reviews before it was opened. The first ten count."
+    rule = "Each reviewed pull request is ranked from what was known when it was opened. The first ten count."
     columns = ["repository", "method", "pull requests", "mean reciprocal rank", "top 1"]
     return Backtest(Answer(columns, rows, rule, len(predictions), queries), predictions)
 
 
+def _replay(changes: list[Change], first: float) -> Iterator[tuple[Change, list[str], list[str]]]:
+    """Each reviewed change, with the ranking and the most active reviewers as they were when it was opened."""
+    history = History(changes)
+    reviews = sorted((when, who) for change in changes for who, when in change.reviews.items())
+    times, reviewers = [when for when, _ in reviews], [who for _, who in reviews]
+    for change in sorted(changes, key=lambda change: (change.opened or 0, change.number)):
+        if change.reviews and change.opened is not None and (now := change.opened) >= first:
+            recent = Counter(reviewers[bisect_left(times, now - 90) : bisect_left(times, now)])
+            del recent[change.author]
+            active = [who for who, _ in recent.most_common(10)]
+            yield change, list(history.rank(change.author, change.terms, now)), active
+
+
 def _reciprocal_rank(change: Change, ranking: list[str]) -> float:
     return next((1 / rank for rank, who in enumerate(ranking, 1) if who in change.reviews), 0)
-
-
-def _changes(snapshot: Snapshot, scope: Scope) -> tuple[list[Change], list[Change], list[str]]:
-    """The pull requests with their reviewers, the same with their authors in that place, and the queries."""
-    queries = [query.format(scope=scope.pattern()) for query in (_PULLS, _FILES, _REVIEWS)]
-    pulls, file_rows, review_rows = map(snapshot.select, queries)
-    bots = {row["bot"] for row in snapshot.select("SELECT ?bot { ?bot a kg:Bot }")}
-    files: dict[str, list[str]] = defaultdict(list)
-    for row in file_rows:
-        files[row["pr"]].append(row["file"])
-    reviews: dict[str, dict[str, float]] = defaultdict(dict)
-    for row in sorted((row for row in review_rows if "when" in row), key=lambda row: _days(row["when"], end=True)):
-        reviews[row["pr"]].setdefault(row["reviewer"], _days(row["when"], end=True))
-    changes, by_authors = [], []
-    for row in pulls:
-        pull, author, opened = row["pr"], row.get("author", ""), _days(row["opened"]) if "opened" in row else None
-        humans = {who: when for who, when in reviews[pull].items() if who != author and who not in bots}
-        changes.append(Change(pull, int(row["number"]), opened, author, tuple(sorted(files[pull])), humans))
-        if author and author not in bots and (when := _days(row["merged"]) if "merged" in row else opened):
-            by_authors.append(changes[-1]._replace(author="", reviews={author: when}))
-    return changes, by_authors, queries
-
-
-def _days(when: str, *, end: bool = False) -> float:
-    """A review of which only the day is known counts from that day's end, so that it never comes too early."""
-    return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / 86400 + (
-        0.99999 if end and "T" not in when else 0
-    )
-
-
-def _day(days: float) -> str:
-    return datetime.fromtimestamp(days * 86400, UTC).date().isoformat()
-
-
-def _reason(snapshot: Snapshot, suggestion: Suggestion, changes: list[Change], verb: str) -> str:
-    theirs = (change for change in changes if suggestion.who in change.reviews)
-    count = sum(suggestion.topic in topics(change.author, change.files) for change in theirs)
-    kind, name = suggestion.topic
-    where = f"in {name}" if kind == "path" else f"by {snapshot.label(name)}" if kind == "author" else "in all"
-    return f"{verb} {count:,} {where}"
 
 
 def _repositories(snapshot: Snapshot) -> list[str]:

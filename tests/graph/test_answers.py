@@ -1,25 +1,9 @@
 import json
-import random
 
 import pytest
+from helpers import REVIEWED, node, pick
 
 from kg.answers.metrics import absence_factor
-from kg.answers.ranking import Change, replay
-from kg.answers.reviewers import files_in
-
-
-def node(number, title, author, day, reviewers=(), files=(), repository="apache/tvm"):
-    when = f"2022-03-{day:02}T"
-    reviews = [{"author": {"login": who}, "state": "APPROVED", "submittedAt": f"{when}11:00:00Z"} for who in reviewers]
-    return {
-        "url": f"https://github.com/{repository}/pull/{number}",
-        "title": title,
-        "author": {"login": author},
-        "createdAt": f"{when}10:00:00Z",
-        "mergedAt": f"{when}12:00:00Z",
-        "reviews": reviews,
-        "files": [{"path": path} for path in files],
-    }
 
 
 @pytest.fixture
@@ -30,10 +14,6 @@ def ask(cli, store, write):
         return json.loads(done.stdout), done.stderr
 
     return ask
-
-
-def pick(rows, *columns):
-    return [tuple(row[column] for column in columns) for row in rows]
 
 
 def test_experts_count_equivalents_and_leave_bots_out(ask):
@@ -75,67 +55,6 @@ def test_history_gives_each_operator_its_own_change_and_respects_frameworks(ask)
     assert pick(ask(nodes, "history", "gather_elements")[0], "pull request") == [("apache/tvm#8",)]
     assert pick(ask(nodes, "history", "gather", "--framework", "onnx")[0], "pull request") == [("apache/tvm#9",)]
     assert "means different things" in ask(nodes, "history", "gather")[1]
-
-
-REVIEWED = [
-    *(node(n, "A", "ada", n, ["bo"], ["io/a.c"]) for n in (1, 2)),
-    *(node(n, "B", "di", n, ["cy"], ["net/b.c"]) for n in (3, 4, 5)),
-    node(6, "C", "bo", 6, [], ["io/a.c"]),
-]
-DIFF = "diff --git a/io/new.c b/io/new.c\n--- /dev/null\n+++ b/io/new.c\n@@ -0,0 +1 @@\n+x\n"
-
-
-def test_reviewers_know_the_folder_and_are_never_the_author(ask):
-    assert pick(ask(REVIEWED, "reviewers", stdin=DIFF)[0], "person", "reason")[0] == ("bo", "reviewed 2 in io")
-    assert pick(ask(REVIEWED, "reviewers", "net/b.c")[0], "person")[0] == ("cy",)
-    assert pick(ask(REVIEWED, "reviewers", "tvm#6")[0], "person") == [("cy",)]
-
-
-def test_without_reviews_authors_are_ranked_and_it_says_so(ask):
-    rows, said = ask([each | {"reviews": []} for each in REVIEWED], "reviewers", "net/b.c")
-    assert (rows[0]["person"], "authors, not reviewers" in said) == ("di", True)
-
-
-def test_backtest_knows_only_the_past(ask):
-    result, _ = ask(REVIEWED, "reviewers", "--backtest")
-    assert pick(result["predictions"], "number", "ranking")[:4] == [
-        (1, []),
-        (2, ["bo"]),
-        (3, ["bo"]),
-        (4, ["cy", "bo"]),
-    ]
-    assert result["scores"][0]["mean reciprocal rank"] == 0.6
-
-
-def test_removing_everything_after_a_moment_leaves_the_ranking_at_that_moment():
-    dice, people = random.Random(3), "abcdefgh"
-    changes = [
-        Change(
-            str(n),
-            n,
-            n,
-            dice.choice(people),
-            (f"{dice.randrange(4)}/{dice.randrange(9)}",),
-            {dice.choice(people): n + dice.uniform(0, 30)},
-        )
-        for n in range(1, 200)
-    ]
-    whole = {change.number: ranking for change, ranking, _ in replay(changes)}
-    for moment in (20, 90, 150):
-        past = [
-            each._replace(reviews={w: t for w, t in each.reviews.items() if t < moment})
-            for each in changes[: moment - 1]
-        ]
-        *_, (change, ranking, _) = replay([*past, changes[moment - 1]._replace(reviews={"nobody": 1e9})])
-        assert (change.number, ranking) == (moment, whole[moment])
-
-
-def test_files_come_from_a_diff_or_a_list():
-    renamed = (
-        "diff --git a/x y.c b/z.c\nrename from x y.c\nrename to z.c\ndiff --git a/p.png b/p.png\nBinary files differ\n"
-    )
-    assert files_in(DIFF + renamed) == ["io/new.c", "x y.c", "z.c", "p.png"]
-    assert files_in("a.c\r\n\r\nb c.h\r\n") == ["a.c", "b c.h"]
 
 
 def test_absence_factor():

@@ -1,0 +1,100 @@
+"""Fetch pull requests in the shape that the ranking of reviewers takes."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from math import inf
+
+from extractors.dates import is_instant
+from kg.answers.likeness import terms_of
+from kg.answers.ranking import Change
+from kg.answers.scope import Scope
+from kg.store.snapshot import Snapshot
+
+# Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
+_PULLS = """SELECT ?number ?instant ?created ?merged ?author ?title ?files {{
+  {{ SELECT ?pr ?number ?instant ?created ?merged (GROUP_CONCAT(?file; SEPARATOR="\\n") AS ?files) {{
+    {{ SELECT ?pr ?number ?instant ?created ?merged {{
+      ?pr kg:repository <{repository}> .
+      {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
+      OPTIONAL {{ SELECT ?pr ?instant {{ ?pr kg:createdAt ?instant }} }}
+      OPTIONAL {{ SELECT ?pr ?created {{ ?pr kg:createdOn ?created }} }}
+      OPTIONAL {{ SELECT ?pr ?merged {{ ?pr kg:mergedOn ?merged }} }}
+      BIND(COALESCE(?created, ?merged) AS ?start){filters}
+    }}{latest} }}
+    OPTIONAL {{ ?pr kg:file ?file }}
+  }} GROUP BY ?pr ?number ?instant ?created ?merged }}
+  OPTIONAL {{ SELECT ?pr ?author {{ ?pr kg:author ?author }} }}
+  OPTIONAL {{ SELECT ?pr ?title {{ ?pr kg:title ?title }} }}
+}}"""
+# Instants, days and undated reviews do not compare, so each kind has its own first review.
+_REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) {{
+  {{ SELECT ?pr ?number {{ ?pr kg:number ?number FILTER(?number >= {lowest} && ?number <= {highest}) }} }}
+  {{ SELECT ?pr {{ ?pr kg:repository <{repository}> }} }}
+  {{ SELECT ?pr ?review {{ ?pr kg:review ?review }} }}
+  OPTIONAL {{ SELECT ?review ?reviewer {{ ?review kg:reviewer ?reviewer }} }}
+  OPTIONAL {{ SELECT ?review ?instant {{ ?review kg:submittedAt ?instant }} }}
+  OPTIONAL {{ SELECT ?review ?day {{ ?review kg:submittedOn ?day }} }}
+  FILTER(BOUND(?reviewer))
+}} GROUP BY ?number ?reviewer (BOUND(?instant) AS ?timed) (BOUND(?day) AS ?dated)"""
+
+
+def fetch_changes(
+    snapshot: Snapshot, scope: Scope, *, latest: int | None = None, before: str = "", leave_out: str = ""
+) -> tuple[list[Change], list[str]]:
+    """The pull requests that have a date, and the queries. Reviews by bots and by the author are left out.
+
+    `latest` and `before` go by the opening, or else by the merge.
+    """
+    limits = ((">=", scope.since), ("<=", scope.until))
+    filters = [f'COALESCE(?merged, ?created) {sign} "{day}"^^xsd:date' for sign, day in limits if day]
+    if before:
+        same_day = f' || ?instant < "{before}"^^xsd:dateTime' * is_instant(before)
+        filters.append(f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date{same_day}')
+    if leave_out:
+        filters.append(f"?pr != <{leave_out}>")
+    pulls_query = _PULLS.format(
+        repository=scope.repository,
+        filters="".join(f"\n      FILTER({each})" for each in filters),
+        latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?number) LIMIT {latest}" if latest else "",
+    )
+    pulls = snapshot.select(pulls_query)
+    # A range of numbers may hold a few pull requests too many, and is far quicker than choosing them again.
+    numbers = [int(row["number"]) for row in pulls] or [0]
+    reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
+    reviews, bots = defaultdict(list), bots_in(snapshot)
+    for row in snapshot.select(reviews_query):
+        if row["reviewer"] not in bots:
+            reviews[row["number"]].append(row)
+    changes = (_change(pull, reviews[pull["number"]]) for pull in pulls)
+    return [change for change in changes if change.known < inf], [pulls_query, reviews_query]
+
+
+def _change(pull: dict[str, str], reviews: list[dict[str, str]]) -> Change:
+    """A review without a date came before the merge at the latest."""
+    author, opened, merged = pull.get("author", ""), pull.get("instant") or pull.get("created"), pull.get("merged")
+    first: dict[str, float] = {}
+    for review in reviews:
+        if (who := review["reviewer"]) != author and (when := review.get("when", merged)):
+            first[who] = min(end_of(when), first.get(who, inf))
+    known = end_of(opened) if opened else min([end_of(merged) if merged else inf, *first.values()])
+    files = tuple(sorted(filter(None, pull.get("files", "").split("\n"))))
+    terms = terms_of(pull.get("title", ""), files)
+    return Change(int(pull["number"]), start_of(opened) if opened else None, known, author, terms, first)
+
+
+def bots_in(snapshot: Snapshot) -> set[str]:
+    return {row["bot"] for row in snapshot.select("SELECT ?bot { ?bot a kg:Bot }")}
+
+
+def start_of(when: str) -> float:
+    """A day or an instant, as days since 1970."""
+    return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / 86400
+
+
+def end_of(when: str) -> float:
+    """What is dated only by its day counts from that day's end, so that it is never known too early."""
+    return start_of(when) + (0 if is_instant(when) else 0.99999)
+
+
+def day_of(days: float) -> str:
+    return datetime.fromtimestamp(days * 86400, UTC).date().isoformat()
