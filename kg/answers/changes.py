@@ -31,10 +31,9 @@ _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) 
   {{ SELECT ?pr ?number {{ ?pr kg:number ?number FILTER(?number >= {lowest} && ?number <= {highest}) }} }}
   {{ SELECT ?pr {{ ?pr kg:repository <{repository}> }} }}
   {{ SELECT ?pr ?review {{ ?pr kg:review ?review }} }}
-  OPTIONAL {{ SELECT ?review ?reviewer {{ ?review kg:reviewer ?reviewer }} }}
+  {{ SELECT ?review ?reviewer {{ ?review kg:reviewer ?reviewer }} }}
   OPTIONAL {{ SELECT ?review ?instant {{ ?review kg:submittedAt ?instant }} }}
   OPTIONAL {{ SELECT ?review ?day {{ ?review kg:submittedOn ?day }} }}
-  FILTER(BOUND(?reviewer))
 }} GROUP BY ?number ?reviewer (BOUND(?instant) AS ?timed) (BOUND(?day) AS ?dated)"""
 
 
