@@ -1,5 +1,9 @@
 import json
+import os
 import random
+import shlex
+import subprocess
+import sys
 from datetime import datetime, timedelta
 
 import pytest
@@ -192,3 +196,11 @@ def test_files_come_from_a_diff_or_a_list():
     )
     assert files_in(DIFF + renamed) == ["io/new.c", "x y.c", "z.c", "p.png"]
     assert files_in("a.c\r\n\r\nb c.h\r\n") == ["a.c", "b c.h"]
+
+
+@pytest.mark.parametrize(("history", "floor"), [("android", "0.72"), ("mathlib4", "0.54"), ("scikit-learn", "0.69")])
+def test_accuracy_holds_its_floor(shared, history, floor):
+    command = [sys.executable, "tools/score-reviewers", f"reviews/{history}.jsonl.gz", "--mrr", floor]
+    env = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}
+    done = subprocess.run(command, cwd=shared, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
