@@ -14,9 +14,8 @@ import pyoxigraph as ox
 
 from extractors.data import data_path
 from kg.answers.sparql import TOKEN
-from kg.answers.things import find_thing
+from kg.answers.things import Lookup, find_thing
 from kg.errors import QueryError
-from kg.store.snapshot import Snapshot
 
 _KINDS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
 _TAKES = re.compile(r"(?m)^# Takes: (.*)$")
@@ -49,7 +48,7 @@ def query_text(query: str) -> str:
     raise QueryError(f'"{query}" is not a file, a saved query or SPARQL.{hint} "kg queries" lists the saved ones.')
 
 
-def bind(snapshot: Snapshot, query: str, parameters: Mapping[str, str]) -> str:
+def bind(snapshot: Lookup, query: str, parameters: Mapping[str, str]) -> str:
     """Put values in as terms, never as text, so that no value can change the query."""
     declared = [name for takes in _TAKES.findall(query) for name in takes.split()]
     used = {token[1:] for token in TOKEN.findall(query) if token.startswith("$")}
@@ -66,7 +65,7 @@ def bind(snapshot: Snapshot, query: str, parameters: Mapping[str, str]) -> str:
     return TOKEN.sub(lambda token: values.get(token[0], token[0]), query)
 
 
-def _term(snapshot: Snapshot, name: str, value: str) -> ox.NamedNode | ox.Literal:
+def _term(snapshot: Lookup, name: str, value: str) -> ox.NamedNode | ox.Literal:
     if name in _KINDS:
         return ox.NamedNode(find_thing(snapshot, value, _KINDS[name]))
     if name in ("since", "until"):

@@ -3,17 +3,26 @@
 import difflib
 import re
 from collections.abc import Iterator
+from typing import Protocol
 
 from extractors.errors import KgError
 from extractors.operators.catalogue import key
 from kg.errors import UsageError
 from kg.store import iris
-from kg.store.snapshot import Snapshot
 
 KINDS = {"PullRequest": "pull request", "Account": "account", "Repository": "repository", "Operator": "operator"}
 
 
-def find_thing(snapshot: Snapshot, text: str, kind: str | None = None) -> str:
+class Lookup(Protocol):
+    """What it takes to find a thing. A Snapshot has it, and so has a graph on a server."""
+
+    def select(self, query: str) -> list[dict[str, str]]: ...
+    def count(self, pattern: str) -> int: ...
+    def label(self, iri: str) -> str: ...
+    def kind(self, iri: str) -> str: ...
+
+
+def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     """Its IRI. `@name` is always an account, and `op:name` always an operator."""
     name = text.strip()
     for prefix, meant in (("@", "Account"), ("gh:", "Account"), ("op:", "Operator")):
@@ -38,7 +47,7 @@ def find_thing(snapshot: Snapshot, text: str, kind: str | None = None) -> str:
     )
 
 
-def broad_kind(snapshot: Snapshot, iri: str) -> str:
+def broad_kind(snapshot: Lookup, iri: str) -> str:
     kind = snapshot.kind(iri)
     return "Account" if kind in ("Bot", "Team") else kind
 
@@ -54,7 +63,7 @@ def _addresses(name: str) -> Iterator[str]:
         yield from (iris.account(name.removesuffix("[bot]")), iris.repository(name), iris.operator(name.lower()))
 
 
-def _labels(snapshot: Snapshot, name: str, kinds: list[str]) -> dict[str, list[str]]:
+def _labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:
     """The names of everything that could be meant."""
     number = re.search(r"(?:^|#)([0-9]{1,9})$", name)
     patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name ?label" for kind in kinds if kind != "PullRequest"]
@@ -75,7 +84,7 @@ def _is_called(label: str, name: str) -> bool:
     )
 
 
-def _unambiguous(snapshot: Snapshot, iri: str) -> str:
+def _unambiguous(snapshot: Lookup, iri: str) -> str:
     kind, label = broad_kind(snapshot, iri), snapshot.label(iri)
     if kind == "Operator":
         return f"op:{label}"
