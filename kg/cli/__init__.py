@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from extractors.errors import KgError
-from kg.cli import answering, asking, filling, operators, showing
+from kg.cli import answering, asking, filling, operators, pushing, showing
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 
@@ -29,6 +29,7 @@ for command in (
         answering.reviewers,
         answering.report,
         showing.export,
+        pushing.push,
         showing.status,
         filling.forget,
         filling.check,

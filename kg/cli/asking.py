@@ -1,6 +1,7 @@
 """The commands about SPARQL."""
 
 import sys
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,15 +10,17 @@ import typer
 
 from kg.answers import saved
 from kg.answers.export import write_triples
+from kg.answers.sparql import Result
 from kg.answers.vocabulary import terms
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
+from kg.cli.pushing import DEFAULT_GRAPH
 from kg.cli.tables import Format, print_json, print_rows
 from kg.cli.terminal import say, warn
 from kg.cli.user_query import UserQuery
 from kg.errors import UsageError
-from kg.store.snapshot import Snapshot
 
 AnswerFormat = StrEnum("AnswerFormat", ["table", "csv", "tsv", "json", "turtle", "nt", "jsonld"])
+Labels = Callable[[set[str]], dict[str, str]]
 
 
 def query(
@@ -32,38 +35,62 @@ def query(
             "--format", help="A table by default, and Turtle for CONSTRUCT and DESCRIBE. json is the W3C format."
         ),
     ] = None,
+    endpoint: Annotated[
+        str | None, typer.Option(metavar="URL", help='Ask a server that "kg push" has loaded, and not the store.')
+    ] = None,
+    graph: Annotated[
+        str | None, typer.Option(metavar="IRI", help=f"The named graph on that server. By default {DEFAULT_GRAPH}.")
+    ] = None,
 ) -> None:
     """Ask the graph with SPARQL 1.1, or with a saved query."""
+    if graph is not None and endpoint is None:
+        raise UsageError("--graph names a graph on a server. Add --endpoint URL.")
     asked = UserQuery(text, parameters or [])
-    with opened(store) as snapshot:
-        result = asked.run(snapshot)
-        if isinstance(result, ox.QueryTriples):
-            _print_triples(result, snapshot, form or "turtle")
-        elif form in ("turtle", "nt", "jsonld"):
-            raise UsageError(f"--format {form} is for CONSTRUCT and DESCRIBE. Use table, csv, tsv or json.")
-        elif form == "json":
-            print_json((result.serialize(format=ox.QueryResultsFormat.JSON) or b"").decode())
-        elif isinstance(result, ox.QueryBoolean):
-            say("true" if result else "false")
-        else:
-            rows = [[_cell(term, snapshot, form or "table") for term in row] for row in result]
-            print_rows([variable.value for variable in result.variables], rows, form or "table")
-            if not rows and form in (None, "table"):
-                warn("No rows.")
+    if endpoint is None:
+        with opened(store) as snapshot:
+            _print_result(asked.run(snapshot), lambda iris: {iri: snapshot.label(iri) for iri in iris}, form)
+    else:
+        from kg.remote.graph import asking
+
+        with asking(endpoint, DEFAULT_GRAPH if graph is None else graph) as remote:
+            _print_result(remote.run(saved.bind(remote, asked.source, asked.values)), remote.labels, form)
 
 
-def _cell(term: object, snapshot: Snapshot, form: str) -> str | None:
-    if isinstance(term, ox.NamedNode):
-        return snapshot.label(term.value) if form == "table" else term.value
-    return term.value if isinstance(term, ox.Literal) else None if term is None else str(term)
+def _print_result(result: Result, labels: Labels, form: str | None) -> None:
+    if isinstance(result, ox.QueryTriples):
+        _print_triples(result, labels, form or "turtle")
+    elif form in ("turtle", "nt", "jsonld"):
+        raise UsageError(f"--format {form} is for CONSTRUCT and DESCRIBE. Use table, csv, tsv or json.")
+    elif form == "json":
+        print_json((result.serialize(format=ox.QueryResultsFormat.JSON) or b"").decode())
+    elif isinstance(result, ox.QueryBoolean):
+        say("true" if result else "false")
+    else:
+        rows = _cells(result, labels, form or "table")
+        print_rows([variable.value for variable in result.variables], rows, form or "table")
+        if not rows and form in (None, "table"):
+            warn("No rows.")
 
 
-def _print_triples(triples: ox.QueryTriples, snapshot: Snapshot, form: str) -> None:
+def _print_triples(triples: ox.QueryTriples, labels: Labels, form: str) -> None:
     if form in ("table", "csv", "tsv"):
-        rows = ([_cell(term, snapshot, form) for term in triple] for triple in triples)
-        print_rows(["subject", "predicate", "object"], rows, form)
+        print_rows(["subject", "predicate", "object"], _cells(triples, labels, form), form)
     else:
         write_triples(triples, "jsonld" if form == "json" else form, sys.stdout.buffer)
+
+
+def _cells(rows: Iterable[Iterable[object]], labels: Labels, form: str) -> list[list[str | None]]:
+    names: dict[str, str] = {}
+    if form == "table":
+        rows = [tuple(row) for row in rows]
+        names = labels({term.value for row in rows for term in row if isinstance(term, ox.NamedNode)})
+    return [[_cell(term, names) for term in row] for row in rows]
+
+
+def _cell(term: object, names: dict[str, str]) -> str | None:
+    if isinstance(term, ox.NamedNode):
+        return names.get(term.value, term.value)
+    return term.value if isinstance(term, ox.Literal) else None if term is None else str(term)
 
 
 def queries(

@@ -1,0 +1,1 @@
+"""SPARQL servers: load one with the graph, and ask it."""

@@ -1,0 +1,77 @@
+"""Find a server's endpoints from whichever of its addresses a user gives."""
+
+from typing import NamedTuple
+
+import httpx
+
+from kg.errors import UsageError
+from kg.remote import results
+from kg.remote.connection import PASSWORD, USER, Connection, NoEndpointError, is_page
+
+
+class Endpoints(NamedTuple):
+    store: str
+    update: str
+    query: str
+
+
+_OXIGRAPH = Endpoints("store", "update", "query")
+_VIRTUOSO = Endpoints("sparql-graph-crud-auth", "sparql-auth", "sparql-auth")
+_OPEN_VIRTUOSO = Endpoints("sparql-graph-crud", "sparql", "sparql")
+_LAYOUTS = (_OXIGRAPH, _VIRTUOSO, _OPEN_VIRTUOSO)
+
+
+def for_pushing(connection: Connection, url: str, update: str | None, query: str | None) -> Endpoints:
+    """With both `update` and `query`, `url` is the Graph Store itself, and nothing is derived."""
+    url, update, query = _checked(url), update and _checked(update), query and _checked(query)
+    if update and query:
+        return Endpoints(url, update, query)
+    root, last = _split(url)
+    is_open = last == _OPEN_VIRTUOSO.store and not connection.has_login
+    for layout in [_OPEN_VIRTUOSO] if is_open else [_OXIGRAPH, _VIRTUOSO]:
+        found = Endpoints(*(f"{root}/{path}" for path in layout))
+        if _answers_queries(connection, found.query):
+            return Endpoints(found.store, update or found.update, query or found.query)
+    raise NoEndpointError(
+        f"Neither Oxigraph nor Virtuoso answers at {url}. Check the path. "
+        "For another server, give the address of its Graph Store, with --update-endpoint and --query-endpoint."
+    )
+
+
+def for_asking(connection: Connection, url: str) -> str:
+    root, last = _split(_checked(url))
+    siblings = [f"{root}/{layout.query}" for layout in _LAYOUTS if last in layout]
+    for candidate in siblings or [url, f"{root}/{_OXIGRAPH.query}", f"{root}/{_OPEN_VIRTUOSO.query}"]:
+        if _answers_queries(connection, candidate):
+            return candidate
+    raise NoEndpointError(f"No SPARQL endpoint answers at {url}. Check the path: it often ends in /sparql or /query.")
+
+
+def _checked(url: str) -> str:
+    """The messages do not repeat the address, which may hold a secret."""
+    try:
+        parts = httpx.URL(url)
+    except (httpx.InvalidURL, UnicodeError):
+        parts = httpx.URL()
+    if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
+        raise UsageError("That is not the address of a server. Write it as http://HOST:PORT or https://HOST/PATH.")
+    if parts.userinfo:
+        raise UsageError(f"Leave the login out of the address, where others can see it. Set {USER} and {PASSWORD}.")
+    if "?" in url or "#" in url:
+        raise UsageError('Leave out the part of the address from "?" or "#" on. --graph names the graph.')
+    return url
+
+
+def _split(url: str) -> tuple[str, str]:
+    """The server's root, which a proxy may have moved to a path, and the endpoint after it, if it is a known one."""
+    url = url.rstrip("/")
+    root, _, last = url.rpartition("/")
+    is_known = httpx.URL(url).path != "/" and any(last in layout for layout in _LAYOUTS)
+    return (root, last) if is_known else (url, "")
+
+
+def _answers_queries(connection: Connection, url: str) -> bool:
+    try:
+        return not is_page(connection.post(url, {"query": "ASK {}"}, {"Accept": results.JSON}, seconds=30))
+    except NoEndpointError:
+        return False

@@ -1,0 +1,110 @@
+"""Ask one named graph on a server. The results are of the same types as those of the local store."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import pyoxigraph as ox
+
+from kg.answers import sparql
+from kg.errors import UsageError
+from kg.remote import endpoints, results
+from kg.remote.connection import Connection, ServerError, connected
+from kg.store.iris import KG, PREFIXES, shorten
+
+LABELS_AT_ONCE = 500
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class RemoteGraph:
+    connection: Connection
+    endpoint: str
+    iri: str
+
+    def run(self, query: str) -> sparql.Result:
+        """A user's query. It is first tried here, to refuse and explain just what the local store would."""
+        names_operators = any(token.startswith("op:") for token in sparql.TOKEN.findall(query))
+        spellings = self._construct("CONSTRUCT WHERE { ?x skos:altLabel ?name }") if names_operators else ox.Store()
+        if isinstance(sparql.run(spellings, query), ox.QueryTriples):
+            return self._construct(query).query("CONSTRUCT WHERE { ?s ?p ?o }")
+        return self._results(query)
+
+    def select(self, query: str) -> list[dict[str, str]]:
+        """For the project's own queries: each value as text, and unbound ones left out."""
+        solutions = self._results(query)
+        assert isinstance(solutions, ox.QuerySolutions)
+        names = [variable.value for variable in solutions.variables]
+        return [
+            {name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions
+        ]
+
+    def count(self, pattern: str) -> int:
+        return int(self.select(f"SELECT (COUNT(*) AS ?count) {{ {pattern} }}")[0]["count"])
+
+    def label(self, iri: str) -> str:
+        return self.labels([iri])[iri]
+
+    def labels(self, iris: Iterable[str]) -> dict[str, str]:
+        """Many in a request, as a table may name thousands."""
+        labels = {iri: shorten(iri) for iri in iris}
+        nodes = [f"<{iri}>" for iri in labels]
+        for start in range(0, len(nodes), LABELS_AT_ONCE):
+            some = " ".join(nodes[start : start + LABELS_AT_ONCE])
+            rows = self.select(f"SELECT ?x ?label {{ VALUES ?x {{ {some} }} ?x rdfs:label ?label }}")
+            labels.update((row["x"], row["label"]) for row in rows)
+        return labels
+
+    def kind(self, iri: str) -> str:
+        """The narrowest class of an entity, such as "Bot", or "" if the graph does not have it."""
+        names = [row["class"] for row in self.select(f"SELECT ?class {{ <{iri}> a ?class }}")]
+        return max((name.removeprefix(KG) for name in names if name.startswith(KG)), default="")
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._results("ASK { ?s ?p ?o }")
+
+    def _results(self, query: str) -> ox.QuerySolutions | ox.QueryBoolean:
+        return self._ask(query, results.JSON, results.read_rows)
+
+    def _construct(self, query: str) -> ox.Store:
+        return self._ask(query, results.N_TRIPLES, results.read_triples)
+
+    def _ask(self, query: str, media_type: str, read: Callable[[bytes], Answer]) -> Answer:
+        form = {"query": _with_prefixes(query), "default-graph-uri": self.iri}
+        response = self.connection.post(self.endpoint, form, {"Accept": media_type})
+        try:
+            return read(response.content)
+        except (SyntaxError, ValueError) as error:  # Oxigraph has sent HTTP 200 by the time a query fails.
+            end = self.connection.quote(response, end=True)
+            raise ServerError(
+                f"{self.endpoint} gave no whole result. If it ran out of time, ask for less or raise its limit. "
+                f"Its answer ends: {end}"
+            ) from error
+
+
+@contextmanager
+def asking(url: str, iri: str) -> Iterator[RemoteGraph]:
+    check_name(iri)
+    with connected() as connection:
+        graph = RemoteGraph(connection, endpoints.for_asking(connection, url), iri)
+        if graph.is_empty:
+            raise ServerError(f'{url} has no graph <{iri}>. Load it with "kg push", or name another with --graph.')
+        yield graph
+
+
+def check_name(iri: str) -> None:
+    try:
+        ox.NamedNode(iri)
+    except ValueError as error:
+        raise UsageError(f'--graph: "{iri}" is not an IRI, such as urn:example:pulls ({error}).') from error
+
+
+def _with_prefixes(query: str) -> str:
+    """They add no line, so that a server's errors point to the right one. Virtuoso wants BASE before them."""
+    first = list(islice((token for token in sparql.TOKEN.finditer(query) if not token[0].startswith("#")), 2))
+    at = first[-1].end() if first[0][0].lower() == "base" else 0
+    return query[:at] + "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items()) + query[at:]
