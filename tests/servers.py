@@ -16,7 +16,6 @@ from urllib.parse import unquote_plus
 import httpx
 import pytest
 
-MAX_ROWS = 5000
 VIRTUOSO_INI = """
 [Database]
 DatabaseFile = virtuoso.db
@@ -27,7 +26,8 @@ DisableUnixSocket = 1
 ServerPort = 127.0.0.1:{http}
 ServerThreads = 4
 [SPARQL]
-ResultSetMaxRows = {rows}
+ResultSetMaxRows = 5000
+MaxQueryExecutionTime = 600 ; With a limit, a push rehearses its swap.
 """
 
 
@@ -99,7 +99,7 @@ def oxigraph(folder, *options):
 @contextmanager
 def virtuoso(folder):
     sql, http = free_ports(2)
-    (folder / "virtuoso.ini").write_text(VIRTUOSO_INI.format(sql=sql, http=http, rows=MAX_ROWS))
+    (folder / "virtuoso.ini").write_text(VIRTUOSO_INI.format(sql=sql, http=http))
     with running([program("virtuoso-t"), "+foreground"], folder, f"http://127.0.0.1:{http}"):
         yield Server(f"http://127.0.0.1:{http}", login("dba", "dba"))  # The login of every new database.
 

@@ -16,7 +16,6 @@ USER, PASSWORD = "KG_SPARQL_USER", "KG_SPARQL_PASSWORD"
 # Virtuoso's errors for a limit do not name its setting.
 _SETTINGS = {
     "D1CTX": "ResultSetMaxRows and MaxConstructTriples",
-    "S1TAT": "MaxQueryExecutionTime",
     "SR325": "TransactionAfterImageLimit",
 }
 
@@ -31,6 +30,10 @@ class NoEndpointError(ServerError):
 
 class NoAnswerError(ServerError):
     """The answer never came, so the server may still be at work."""
+
+
+class OutOfTimeError(ServerError):
+    """Virtuoso stopped halfway, and kept or sent what it had done by then."""
 
 
 class Login(httpx.Auth):
@@ -51,7 +54,13 @@ class Login(httpx.Auth):
                 self._by_origin[origin] = httpx.BasicAuth(self._user, self._password)
             else:
                 return
-        yield from self._by_origin[origin].auth_flow(request)
+        try:
+            yield from self._by_origin[origin].auth_flow(request)
+        except (KeyError, NotImplementedError) as error:
+            raise ServerError(
+                f"{request.url} asks for a kind of Digest login that is not supported ({error}). "
+                "Have it offer MD5 or SHA-256 with qop=auth, or Basic."
+            ) from error
 
 
 class Connection:
@@ -77,13 +86,10 @@ class Connection:
         except httpx.RequestError as error:
             reason = str(error).rstrip(".") or type(error).__name__
             raise NoAnswerError(f"No whole answer came from {url}: {reason}. See the server's log.") from error
+        if response.headers.get("x-sql-state") == "S1TAT" or (response.is_error and "S1TAT" in response.text):
+            raise OutOfTimeError(f"{url} ran out of time. Raise MaxQueryExecutionTime in virtuoso.ini.")
         if not response.is_success:
             raise self._refusal(url, response)
-        if response.status_code == 206 or "x-sql-state" in response.headers:
-            raise ServerError(
-                f"{url} ran out of time and gave only a part of the answer. "
-                "Ask for less, or raise MaxQueryExecutionTime in virtuoso.ini."
-            )
         if rows := response.headers.get("x-sparql-maxrows"):
             raise ServerError(
                 f"{url} cut the answer off at its limit of {rows} rows. "

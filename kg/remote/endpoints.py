@@ -1,5 +1,6 @@
 """Find a server's endpoints from whichever of its addresses a user gives."""
 
+import re
 from typing import NamedTuple
 
 import httpx
@@ -45,6 +46,15 @@ def for_asking(connection: Connection, url: str) -> str:
         if _answers_queries(connection, candidate):
             return candidate
     raise NoEndpointError(f"No SPARQL endpoint answers at {url}. Check the path: it often ends in /sparql or /query.")
+
+
+def time_limit(connection: Connection, endpoints: Endpoints) -> int:
+    """The seconds that a Virtuoso allows an update. 0 where it has no limit, and for any other server."""
+    if _OPEN_VIRTUOSO.store not in endpoints.store:
+        return 0
+    settings = connection.post(endpoints.update, {"ini": "1"}, {"Accept": "text/csv"}, seconds=30).text
+    found = re.search(r'#MaxQueryExecutionTime","?([0-9]+)', settings)
+    return int(found[1]) if found else 0
 
 
 def _checked(url: str) -> str:

@@ -1,5 +1,6 @@
 """Replace a named graph on a server with the local one: fill a staging graph, count it, and swap it in."""
 
+import time
 from itertools import islice
 
 import httpx
@@ -7,8 +8,8 @@ import pyoxigraph as ox
 
 from kg.progress import Progress
 from kg.remote import results
-from kg.remote.connection import Connection, NoAnswerError, ServerError
-from kg.remote.endpoints import Endpoints
+from kg.remote.connection import Connection, NoAnswerError, OutOfTimeError, ServerError
+from kg.remote.endpoints import Endpoints, time_limit
 from kg.remote.graph import RemoteGraph
 from kg.store import iris
 
@@ -16,31 +17,25 @@ from kg.store import iris
 class Push:
     def __init__(self, connection: Connection, endpoints: Endpoints, target: str) -> None:
         self._connection, self._endpoints, self._target = connection, endpoints, target
-        # The same name each time, so that a push finds what a killed one left.
-        self._staging = iris.digest("staging", target)
+        # The same names each time, so that a push finds what a killed one left.
+        self._staging, self._rehearsed = iris.digest("staging", target), iris.digest("staging", target, "rehearsed")
 
     def run(self, graph: ox.Store, chunk: int, progress: Progress) -> int:
         """The number of triples pushed. `progress` may raise to stop it: it is not called once the swap is sent."""
         size = len(graph)
         progress("Preparing the server", 0, 0)
-        self._drop(self._staging)
+        self._clean_up()
         try:
             self._send(graph, size, chunk, progress)
-            self._verify(self._staging, size)
+            source = self._rehearse(progress) if size else self._staging
+            self._verify(source, size)
             progress("Replacing the graph", 0, 0)
         except ServerError as error:
             raise self._abandon(error) from error
         except BaseException:
-            self._drop(self._staging)
+            self._clean_up()
             raise
-        try:
-            self._swap(size)
-        except NoAnswerError as error:  # Dropping the staging graph under a running swap could empty the target.
-            raise ServerError(
-                f"{error}\nThe server may still replace the graph. Push again when it is idle."
-            ) from error
-        except ServerError as error:
-            raise self._abandon(error) from error
+        self._swap(source, size)
         self._verify(self._target, size)
         return size
 
@@ -52,6 +47,20 @@ class Push:
             body = ox.serialize(islice(triples, chunk), format=ox.RdfFormat.N_TRIPLES) or b""
             self._connection.post(url, body, {"Content-Type": results.N_TRIPLES})
 
+    def _rehearse(self, progress: Progress) -> str:
+        """The graph to swap in. Virtuoso commits a move that runs out of time, half done, so it is tried first."""
+        if not (limit := time_limit(self._connection, self._endpoints)):
+            return self._staging
+        progress("Rehearsing the swap", 0, 0)
+        start = time.monotonic()
+        self._move(self._staging, self._rehearsed)
+        if (seconds := time.monotonic() - start) > limit / 2:  # The real one has the old graph to remove too.
+            raise ServerError(
+                f"A trial of the swap took {seconds:.1f} s, which is too near the server's limit of {limit} s. "
+                "Raise MaxQueryExecutionTime in virtuoso.ini."
+            )
+        return self._rehearsed
+
     def _verify(self, iri: str, size: int) -> None:
         """A server may answer 200 and yet have failed."""
         found = RemoteGraph(self._connection, self._endpoints.query, iri).count("?s ?p ?o")
@@ -61,19 +70,35 @@ class Push:
                 "See its log, check that no other push is running, and push again."
             )
 
-    def _swap(self, size: int) -> None:
-        if size:
-            self._update(f"MOVE GRAPH <{self._staging}> TO GRAPH <{self._target}>")
-        else:  # There is no staging graph to move.
-            self._drop(self._target)
+    def _swap(self, source: str, size: int) -> None:
+        try:
+            if size:
+                self._move(source, self._target)
+            else:  # There is no graph to move.
+                self._drop(self._target)
+        except NoAnswerError as error:  # Dropping the source under a running swap could empty the target.
+            raise ServerError(
+                f"{error}\nThe server may still replace the graph. Push again when it is idle."
+            ) from error
+        except OutOfTimeError as error:
+            raise self._abandon(error, "may be incomplete until you push again") from error
+        except ServerError as error:
+            raise self._abandon(error) from error
 
-    def _abandon(self, cause: ServerError) -> ServerError:
+    def _abandon(self, cause: ServerError, outcome: str = "was not replaced") -> ServerError:
         left = ""
         try:
-            self._drop(self._staging)
+            self._clean_up()
         except ServerError:
-            left = f" The staging graph <{self._staging}> could not be removed: the next push does that."
-        return ServerError(f"{cause}\nThe graph <{self._target}> was not replaced.{left}")
+            left = " Its staging graph could not be removed: the next push does that."
+        return ServerError(f"{cause}\nThe graph <{self._target}> {outcome}.{left}")
+
+    def _clean_up(self) -> None:
+        self._drop(self._staging)
+        self._drop(self._rehearsed)
+
+    def _move(self, source: str, destination: str) -> None:
+        self._update(f"MOVE GRAPH <{source}> TO GRAPH <{destination}>")
 
     def _drop(self, iri: str) -> None:
         self._update(f"DROP SILENT GRAPH <{iri}>")

@@ -13,7 +13,7 @@ from servers import Proxy, login
 import kg
 from kg.answers import saved, sparql
 from kg.remote.connection import ServerError, connected
-from kg.remote.endpoints import for_asking, for_pushing
+from kg.remote.endpoints import for_asking, for_pushing, time_limit
 from kg.remote.graph import asking
 from kg.remote.push import Push
 from kg.store.snapshot import reading
@@ -242,6 +242,23 @@ def test_failed_push_leaves_the_old_graph_and_no_other(local, proxy, target, old
     assert proxy.behind.sizes() == old
 
 
+def test_swap_that_comes_near_virtuosos_time_limit_is_not_risked(local, samples, virtuoso, target, monkeypatch):
+    with connected() as connection:
+        assert time_limit(connection, for_pushing(connection, f"{virtuoso.url}/sparql-graph-crud", None, None)) == 600
+    push(samples, virtuoso, target)
+    before = virtuoso.sizes()
+    monkeypatch.setattr("kg.remote.push.time_limit", lambda *_: 1e-9)
+    with pytest.raises(ServerError, match=r"(?s)Raise MaxQueryExecutionTime.*was not replaced"):
+        push(local, virtuoso, target)
+    assert virtuoso.sizes() == before
+
+
+def test_swap_that_runs_out_of_time_does_not_claim_that_the_graph_is_whole(local, proxy, target):
+    proxy.meddle = lambda request: "MOVE GRAPH" in request and (206, {"X-SQL-State": "S1TAT"}, b"")
+    with pytest.raises(ServerError, match="may be incomplete"):
+        push(local, proxy, target)
+
+
 def test_swap_with_no_answer_keeps_its_source(local, proxy, target, old):
     proxy.meddle = lambda request: "MOVE GRAPH" in request and (504, {}, b"")
     with pytest.raises(ServerError, match="may still replace"):
@@ -319,6 +336,12 @@ def test_user_who_may_not_write_is_told(local, virtuoso, target):
 def test_login_that_a_server_echoes_is_not_printed(local, proxy, target):
     proxy.meddle = lambda request: (500, {}, f"{proxy.logins[-1]} is {Proxy.PASSWORD}".encode())
     with pytest.raises(ServerError, match=re.escape("Basic [hidden] is [hidden]")):
+        push(local, proxy, target)
+
+
+def test_kind_of_login_that_is_not_supported_is_named(local, proxy, target):
+    proxy.meddle = lambda request: (401, {"WWW-Authenticate": 'Bearer realm="graphs"'}, b"")
+    with pytest.raises(ServerError, match="asks for a Bearer login"):
         push(local, proxy, target)
 
 
