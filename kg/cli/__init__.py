@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from extractors.errors import KgError
-from kg.cli import answering, asking, filling, operators, serving, showing
+from kg.cli import answering, asking, filling, operators, pushing, serving, showing
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 
@@ -22,19 +22,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(filling.ingest, filling.sync, asking.query, asking.queries, asking.schema, showing.show, showing.view),
-    *(
-        answering.experts,
-        answering.history,
-        answering.reviewers,
-        answering.report,
-        serving.serve,
-        showing.export,
-        showing.status,
-        filling.forget,
-        filling.check,
-        operators.operators,
-    ),
+    *(filling.ingest, filling.sync, answering.experts, answering.history, answering.reviewers, answering.report),
+    *(asking.query, asking.queries, asking.schema, showing.show, showing.view, serving.serve),
+    *(showing.export, pushing.push, showing.status, filling.forget, filling.check, operators.operators),
 ):
     app.command()(command)
 

@@ -25,10 +25,10 @@ from kg.ingest import tasks
 from kg.ingest.jobs import Job, check_repository, plan
 from kg.ingest.people import Link, decide, find_links, read_overrules, strongest
 from kg.ingest.pull import Context
-from kg.ingest.remote import file_system, is_url, public_name
 from kg.ingest.report import Report, add_notes
 from kg.ingest.resolve import Identity, resolve
 from kg.ingest.sources import find_sources
+from kg.ingest.urls import file_system, is_url, public_name
 from kg.pool import batches
 from kg.progress import Progress
 from kg.store import domains, iris

@@ -15,8 +15,8 @@ from extractors.names import REPOSITORY
 from extractors.readers.source import Source
 from extractors.settings import Settings
 from kg.errors import UsageError
-from kg.ingest.remote import RemoteFile, is_url
 from kg.ingest.sources import Found
+from kg.ingest.urls import RemoteFile, is_url
 from kg.store.records import SourceRow
 
 

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from extractors.clean import printable
 from extractors.git.clone import is_clone
-from kg.ingest.remote import is_url, list_files, public_name
+from kg.ingest.urls import is_url, list_files, public_name
 from kg.store.records import FILE
 
 _STORE_FILES = (FILE, "kg.lock", "kg-index-")
