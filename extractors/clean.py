@@ -12,6 +12,8 @@ _MAILBOX = re.compile(r"[A-Za-z0-9._%+-]+(?:\[bot\])?\Z")
 
 def printable(text: str) -> str:
     """Replace each control character by its picture, so that an escape shows as ␛ and does nothing."""
+    if text.replace("\n", "").isprintable():  # The quick way.
+        return text
     return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
 
 

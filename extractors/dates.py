@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "(?:" + "|".join([*_MONTHS, "Sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
@@ -24,6 +25,7 @@ _ISO_PATTERN = re.compile(_ISO)
 _NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
 
 
+@lru_cache(maxsize=2**14)
 def parse_date(text: str) -> str:
     """A day, a UTC instant, or "" if the text settles neither. A clock with no zone gives only the day."""
     try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -109,10 +110,9 @@ def _framework(record: Record, found: list[Fact]) -> Iterator[Fact]:
 def _subject(record: Record, found: list[Fact], recogniser: "Recogniser") -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
     title = record.fact("title")
-    general = {key(name) for name in words("general")}
     for fact in found:
         reading = recogniser.lexicon.listed(str(fact.value))
-        telling = reading and reading.strength == Strength.SURE and key(reading.name) not in general
+        telling = reading and reading.strength == Strength.SURE and key(reading.name) not in _general()
         if telling and fact.field != "mentionsOperator" and fact.evidence.rule != "title: several words":
             yield Fact("deepLearning", True, fact.evidence)
             return
@@ -120,3 +120,8 @@ def _subject(record: Record, found: list[Fact], recogniser: "Recogniser") -> Ite
         yield Fact("deepLearning", True, title.evidence)
     elif found and any(_CALLED_OP.search(fact.evidence.quote) and not fact.evidence.inferred for fact in found):
         yield Fact("deepLearning", False, found[0].evidence)
+
+
+@cache
+def _general() -> frozenset[str]:
+    return frozenset(map(key, words("general")))

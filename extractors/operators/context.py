@@ -24,8 +24,8 @@ class Sentence:
 
     def __init__(self, tokens: list[str], *, prose: bool) -> None:
         self.tokens, self.prose = tokens, prose
-        self.lower = [token.lower() for token in tokens]
-        tags = {word for before, word in pairwise(self.lower) if before == "["}
+        self.lower = list(map(str.lower, tokens))
+        tags = {word for before, word in pairwise(self.lower) if before == "["} if "[" in tokens else set()
         self._about_compiler = bool(tags & words("compiler_tags")) and not tags & words("frameworks")
 
     def accept(self, candidates: list[Candidate]) -> list[Candidate]:

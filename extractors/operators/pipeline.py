@@ -4,7 +4,7 @@ Each span in `doc.spans["operators"]` has the operator's name as its label, and 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,7 +19,8 @@ from extractors.operators.context import Candidate, Sentence
 from extractors.operators.lexicon import Lexicon, Reading, Strength
 
 # The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
-_TOKEN = re.compile(r"([A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S|\s)( ?)")
+_TOKEN = re.compile(r"[A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S")
+_SPACED_TOKEN = re.compile(rf"({_TOKEN.pattern}|\s)( ?)")
 _WORD = re.compile(r"[A-Za-z0-9_]+|算子")
 _LINE = re.compile(r"[^\n]{1,2000}")
 _ADDRESS = re.compile(r"https?://\S+|(?<!\S)@[\w-]+")
@@ -34,12 +35,24 @@ class Mention(NamedTuple):
     guessed: bool
 
 
+class _Memo(dict[str, int]):
+    """It is asked for every word of every text, and answers in a third of the time of `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], int]) -> None:
+        self.function = function
+
+    def __missing__(self, key: str) -> int:
+        if len(self) > 200_000:
+            self.clear()
+        return self.setdefault(key, self.function(key)) if len(key) < 100 else self.function(key)
+
+
 class Tokenizer:
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
-        tokens = _TOKEN.findall(text)
+        tokens = _SPACED_TOKEN.findall(text)
         return Doc(self.vocab, words=[word for word, _ in tokens], spaces=[bool(space) for _, space in tokens])
 
 
@@ -48,7 +61,7 @@ class Recogniser:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.lexicon = Lexicon(catalogue)
-        self._promise = lru_cache(maxsize=200_000)(self._word_promise)
+        self._promises = _Memo(self._promise)
         self.vocab = Vocab()
         self.matcher = PhraseMatcher(self.vocab)
         self._openings: set[tuple[str, str]] = set()
@@ -73,24 +86,25 @@ class Recogniser:
 
     def find(self, text: str, *, prose: bool = False) -> Iterator[Mention]:
         """In `prose`, such as a description, an English word needs a cue: titles are terser."""
-        for line in _LINE.finditer(_ADDRESS.sub(lambda address: "\n" * len(address[0]), text)):
-            if max(map(self._promise, _WORD.findall(line[0])), default=0) >= (
-                Strength.SURE if prose else Strength.PLAIN
-            ):
+        if "@" in text or "://" in text:
+            text = _ADDRESS.sub(lambda address: "\n" * len(address[0]), text)
+        needed = Strength.SURE if prose else Strength.PLAIN
+        for line in _LINE.finditer(text):
+            if max(map(self._promises.__getitem__, line[0].split()), default=0) >= needed:
                 yield from self._find_in_line(line, prose)
 
-    def _word_promise(self, word: str) -> int:
+    def _promise(self, chunk: str) -> int:
         """Most lines have no word that could lead to an operator, and need no closer look."""
-        if word.lower() in _promising_words():
+        found = _WORD.findall(chunk)
+        if not _promising_words().isdisjoint(map(str.lower, found)):
             return Strength.SURE
-        return max((reading.strength for reading in self.lexicon.readings(word)), default=0)
+        return max((reading.strength for word in found for reading in self.lexicon.readings(word)), default=0)
 
     def _find_in_line(self, line: re.Match[str], prose: bool) -> Iterator[Mention]:
-        places = [found for found in _TOKEN.finditer(line[0]) if not found[1].isspace()]
-        tokens = [found[1] for found in places]
-        sentence = Sentence(tokens, prose=prose)
+        places = list(_TOKEN.finditer(line[0]))
+        sentence = Sentence(list(map(re.Match.group, places)), prose=prose)
         for found in sentence.accept(self._candidates(sentence)):
-            start, end = places[found.first].start(), places[found.stop - 1].end(1)
+            start, end = places[found.first].start(), places[found.stop - 1].end()
             name, _, rule, guessed = found.reading
             yield Mention(line.start() + start, line.start() + end, name, rule, guessed)
 
@@ -98,23 +112,25 @@ class Recogniser:
         phrases = self._phrases(sentence.lower)
         candidates: list[Candidate] = []
         cued = not words("cues").isdisjoint(sentence.lower) or "aten" in sentence.lower or "," in sentence.lower
-        at = 0
-        while at < len(sentence.tokens):
+        taken = 0
+        for at, token in enumerate(sentence.tokens):
+            if at < taken:
+                continue
             if at in phrases:
                 candidates.append(phrases[at])
-                at = phrases[at].stop
-                continue
-            shorthand = self._shorthand(sentence, at, candidates)
-            readings = [shorthand] if shorthand else self.lexicon.readings(sentence.tokens[at])
-            candidates += [Candidate(at, at + 1, reading) for reading in readings if reading.strength or cued]
-            at += 1
+                taken = phrases[at].stop
+            elif sentence.lower[at - 1] == "/" and (shorthand := self._shorthand(sentence, at, candidates)):
+                candidates.append(Candidate(at, at + 1, shorthand))
+            elif cued or self._promises[token]:
+                readings = self.lexicon.readings(token)
+                candidates += [Candidate(at, at + 1, reading) for reading in readings if reading.strength or cued]
         return candidates
 
     def _phrases(self, lower: list[str]) -> dict[int, Candidate]:
         """Names of several words, such as "instance norm" or "one-hot": the longest at each place."""
-        kept = [at for at, word in enumerate(lower) if word != "-"]
-        if self._openings.isdisjoint(pairwise(lower[at] for at in kept)):
+        if self._openings.isdisjoint(pairwise([word for word in lower if word != "-"])):
             return {}
+        kept = [at for at, word in enumerate(lower) if word != "-"]
         doc = Doc(self.vocab, words=[lower[at] for at in kept])
         phrases = {}
         for name, first, stop in sorted(self.matcher(doc), key=lambda match: match[2]):
@@ -129,7 +145,7 @@ class Recogniser:
 
     def _shorthand(self, sentence: Sentence, at: int, earlier: list[Candidate]) -> Reading | None:
         """The "min" of "reduce_max/min", or the "3d" of "conv2d/3d"."""
-        if not earlier or earlier[-1].stop != at - 1 or sentence.lower[at - 1] != "/":
+        if not earlier or earlier[-1].stop != at - 1:
             return None
         stem = parts(earlier[-1].reading.name)
         stem = [stem[0][:3], stem[0][3:]] if stem in (["argmax"], ["argmin"]) else stem

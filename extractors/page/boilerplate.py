@@ -1,7 +1,7 @@
 """Tell GitHub's own interface text from what people wrote."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from extractors.data import load_table
 
@@ -28,6 +28,7 @@ def _is_old_badge(line: str) -> bool:
     return line.endswith(" member") and line.count(" ") == 1
 
 
+@lru_cache(maxsize=256)  # Each line is asked about several times.
 def is_boilerplate(line: str) -> bool:
     return (
         line.startswith(wording("openings")) or bool(_run_of("words", "badges").fullmatch(line)) or _is_old_badge(line)

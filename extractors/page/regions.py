@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from extractors.names import LOGIN
 from extractors.page.boilerplate import is_badge, is_boilerplate, wording
 from extractors.page.scan import Found, is_login
-from extractors.page.text import Page
+from extractors.page.text import CELL, GLUE, LINE, Page
 
 COMMENT_HEADS = ("commented", "replied", "review_text", "opened")
 # No extractor drops the date of these, and each is too easily said in passing.
 _NEED_A_DATE = ("reviewed", "merged", "closed", "reopened", "commented")
-_FOOTER = re.compile(
-    r"(?P<last>check\sback\slater\.|queued\sto\smerge\.|multi-line\scomments\.|applied\sin\sa\sbatch\.)(?=\s)"
-    r"|Sign\sin\sto\scomment|about\sbidirectional\sUnicode\scharacters"
-)
+_LAST_WORDS = ("check back later. ", "queued to merge. ", "multi-line comments. ", "applied in a batch. ")
+_FOOTERS = (*_LAST_WORDS, "Sign in to comment", "about bidirectional Unicode characters")
 _AVATAR = re.compile(rf"@?({LOGIN})(?:\[bot\])?")
 _HASH = re.compile("[0-9a-f]{7}")
 _EVENT_START = re.compile(rf"@({LOGIN}) \1 ")
@@ -23,14 +21,15 @@ _CLOSERS = ("Sorry, something went wrong", "All reactions")
 
 def trailing_description(page: Page, found: list[Found]) -> range:
     """Main-text extractors move the description to the very end, below the page's footer."""
-    footers = list(_FOOTER.finditer(page.text))
-    if not footers or any(
+    flat = page.text.replace(LINE, " ").replace(CELL, " ").replace(GLUE, " ")
+    start, footer = max((flat.rfind(footer), footer) for footer in _FOOTERS)
+    if start < 0 or any(
         item.kind == "commented" and "date" in item.slots and _heads_page(item, found) for item in found
     ):
         return range(len(page), len(page))
-    first = page.index(footers[-1].end() - 1) + 1
+    first = page.index(start + len(footer.rstrip()) - 1) + 1
     # The notice about Unicode may also stand above the timeline.
-    if not footers[-1]["last"] and any(item.first >= first for item in found):
+    if footer not in _LAST_WORDS and any(item.first >= first for item in found):
         return range(len(page), len(page))
     return range(first, len(page))
 

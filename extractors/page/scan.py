@@ -1,8 +1,6 @@
 """Find where the phrases stand on a page."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 from extractors.dates import DATE, parse_date
 from extractors.model import Evidence, Person
@@ -16,33 +14,21 @@ _TEAM_LEAD = re.compile(rf"{LOGIN}/{PROJECT}\s(?P<verb>was)")
 _LISTED = re.compile(rf"a\steam\b|and\s|@?(?P<login>{LOGIN}(?:/{PROJECT})?)(?P<bot>\s?\[bot\]|\s(?:bot|Bot|AI)\b)?")
 
 
-@dataclass
 class Found:
     """A phrase at one place on a page."""
 
-    page: Page
-    phrase: Phrase
-    match: re.Match[str]
-
-    def __post_init__(self) -> None:
-        self.kind = self.phrase.kind
+    def __init__(self, page: Page, phrase: Phrase, match: re.Match[str]) -> None:
+        self.page, self.phrase, self.match, self.kind = page, phrase, match, phrase.kind
         self.slots = {name: value for name, value in self.match.groupdict().items() if value}
         self.first = self.page.index(self.match.start())
         self.stop = self.page.index(self.match.end() - 1) + 1
         login = self.slots.get("actor", "")
         self.named = bool(login) and is_login(login)
         self.actor = account(login, bot="bot" in self.slots) if self.named else None
-
-    @property
-    def when(self) -> str:
-        return parse_date(self.slots["date"]) if "date" in self.slots else ""
-
-    @property
-    def anchor(self) -> str:
-        """Where the date links to, such as `issuecomment-12`."""
-        if "date" not in self.slots:
-            return ""
-        return self.page.pieces[self.page.index(self.match.end("date") - 1)].link.partition("#")[2]
+        self.when = self.anchor = ""  # The anchor is where the date links to, such as `issuecomment-12`.
+        if "date" in self.slots:
+            self.when = parse_date(self.slots["date"])
+            self.anchor = page.pieces[page.index(match.end("date") - 1)].link.partition("#")[2]
 
     @property
     def evidence(self) -> Evidence:
@@ -68,9 +54,10 @@ def scan(page: Page, first: int = 0) -> list[Found]:
         if page.pieces[index].role == "quoted":
             limit = page.starts[index]
             continue
-        best = max(_candidates(page, page.starts[index], limit, found), key=_rank, default=None)
-        if best is None:
+        tried = _worth_trying(page.text, page.starts[index], limit)
+        if not tried or not (fitting := _candidates(page, tried, page.starts[index], limit, found)):
             continue
+        best = max(fitting, key=_rank) if len(fitting) > 1 else fitting[0]
         covered = len(found)
         while covered and found[covered - 1].first < best.stop:
             covered -= 1
@@ -87,20 +74,26 @@ def _rank(found: Found) -> tuple[int, int]:
     return len(found.match[0]) - free, len(found.match[0])
 
 
-def _candidates(page: Page, start: int, limit: int, later: list[Found]) -> Iterator[Found]:
-    table, text = phrases_by_verb(), page.text
+def _worth_trying(text: str, start: int, limit: int) -> list[Phrase]:
+    table = phrases_by_verb()
     word = VERB.match(text, start, limit)
     tried = table.get(word[0], []) if word else []
     if lead := _LEAD.match(text, start, limit) or _TEAM_LEAD.match(text, start, limit):
         tried = tried + table.get(lead["verb"] or "{date}", [])
+    return tried
+
+
+def _candidates(page: Page, tried: list[Phrase], start: int, limit: int, later: list[Found]) -> list[Found]:
+    fitting = []
     for phrase in tried:
         if phrase.free and not _may_end(page, phrase, start, limit):
             continue
         end = min(limit, _next_dated(phrase, later, limit)) if phrase.free else limit
         for regex in (phrase.dated_regex, phrase.regex) if phrase.free else (phrase.regex,):
-            if (match := regex.match(text, start, end)) and _is_plausible(found := Found(page, phrase, match)):
-                yield found
+            if (match := regex.match(page.text, start, end)) and _is_plausible(found := Found(page, phrase, match)):
+                fitting.append(found)
                 break
+    return fitting
 
 
 def _may_end(page: Page, phrase: Phrase, start: int, limit: int) -> bool:

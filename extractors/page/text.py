@@ -18,7 +18,6 @@ GLUE = "\v"
 
 Role = Literal["", "name", "label", "struck", "quoted"]
 
-_LINE_BREAK = re.compile("\r\n?|\n")
 _LABEL_LINK = re.compile(r"/labels/.|[=+ 0]label(?::|%3A)")
 _ACCOUNT_LINK = re.compile(r"(?:https://github\.com)?/(?:apps/|orgs/[\w-]+/teams/)?[\w-]+(?:\[bot\])?")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
@@ -48,7 +47,7 @@ def tidy(text: str) -> str:
 
 def split_lines(text: str) -> list[str]:
     """Lines as an editor counts them. `str.splitlines` also breaks at form feeds and the like."""
-    return _LINE_BREAK.split(text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def plain_pieces(text: str) -> Iterator[Piece]:
@@ -57,7 +56,7 @@ def plain_pieces(text: str) -> Iterator[Piece]:
             cells = [cell for cell in map(tidy, line.split(CELL)) if cell]
             yield from (Piece(cell, number, number, CELL) for cell in cells[:-1])
             yield from (Piece(cell, number, number) for cell in cells[-1:])
-        elif words := tidy(line):
+        elif line and (words := tidy(line)):
             yield Piece(words, number, number)
 
 

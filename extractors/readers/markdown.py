@@ -31,6 +31,8 @@ _AVATAR = re.compile(rf"@?{LOGIN}(?:\[bot\])?")
 
 def fits(text: str) -> bool:
     """Plain text may hold a comment with some Markdown in it, so one link is not enough."""
+    if not any(mark in text for mark in ("](", "# ", "**")):  # The quick way, for most pages.
+        return False
     signs = [found[0] for found, _ in zip(_SIGNS.finditer(text), range(3), strict=False)]
     return len(signs) == 3 or any(sign.startswith("#") for sign in signs)
 

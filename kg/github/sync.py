@@ -11,16 +11,17 @@ import msgspec
 
 from extractors.exports import Export
 from extractors.exports.node import Node
+from extractors.infer import complete
 from extractors.model import Evidence, Fact, Record
+from extractors.operators import with_operators
 from kg.github.client import Client, GitHubError
 from kg.github.hosts import parse_remote
 from kg.github.pulls import Pulls
 from kg.ingest.report import Problem, Report
 from kg.ingest.run import add_totals
-from kg.ingest.tasks import enrich
 from kg.progress import Progress, silent
 from kg.store import iris
-from kg.store.records import Row
+from kg.store.records import Row, to_row
 from kg.store.writer import Writer, writing
 
 
@@ -116,4 +117,4 @@ class _Sync:
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull['number']} is not a pull request")
         former = [Fact("formerRepository", name, Evidence("the API", name, "renamed")) for name in self.position.former]
-        return enrich(record.plus(former), self.writer.settings, self.catalogue)
+        return to_row(with_operators(complete(record.plus(former), self.writer.settings), self.catalogue))

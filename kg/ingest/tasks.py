@@ -38,16 +38,6 @@ class Reading:
     parts: int = 0
     """How many of the source's parts it covers."""
 
-    def take(self, parts: Iterable[readers.Part], settings: Settings, catalogue: Catalogue) -> "Reading":
-        with self.noting_errors():
-            for item in readers.finish(parts):
-                if isinstance(item, Record):
-                    self.rows.append(enrich(item, settings, catalogue))
-                else:
-                    self.notes.append(item)
-        self.notes = tally(self.notes)
-        return self
-
     @contextmanager
     def noting_errors(self) -> Iterator[None]:
         """A fault that one source brings out must not stop the others."""
@@ -72,17 +62,33 @@ class Stretch(NamedTuple):
     error: Note | None
 
 
-def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Row:
-    """Add what follows from a record, whatever its format."""
-    return to_row(with_operators(complete(record, settings), catalogue))
-
-
 def whole_files(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
     return batches(jobs, size, lambda job: job.source.size + 1000 if job.source.size >= 0 else size)
 
 
 def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Reading]:
-    return [Reading().take(job.parts(given := settings.given(job.repository)), given, catalogue) for job in jobs]
+    given = {repository: settings.given(repository) for repository in {job.repository for job in jobs}}
+    return _read([(Reading(), job.parts(given[job.repository]), given[job.repository]) for job in jobs], catalogue)
+
+
+def _read(sources: list[tuple[Reading, Iterable[readers.Part], Settings]], catalogue: Catalogue) -> list[Reading]:
+    """Each step goes over many records before the next begins, which is a seventh faster than one record at a time."""
+
+    def records() -> Iterator[tuple[Reading, Record]]:
+        for reading, parts, settings in sources:
+            with reading.noting_errors():
+                for item in readers.finish(parts):
+                    if isinstance(item, Record):
+                        yield reading, complete(item, settings)
+                    else:
+                        reading.notes.append(item)
+            reading.notes = tally(reading.notes)
+
+    for batch in batches(records(), 200):
+        for reading, record in batch:
+            with reading.noting_errors():
+                reading.rows.append(to_row(with_operators(record, catalogue)))
+    return [reading for reading, *_ in sources]
 
 
 def stretches(parts: Iterable[readers.Part]) -> Iterator[Stretch]:
@@ -106,7 +112,7 @@ def _weight(part: readers.Part) -> int:
 
 def read_stretch(settings: Settings, catalogue: Catalogue, stretch: Stretch) -> Reading:
     reading = Reading(error=stretch.error, parts=stretch.parts)
-    return reading.take([*_RECORDS.decode(stretch.records), *stretch.others], settings, catalogue)
+    return _read([(reading, [*_RECORDS.decode(stretch.records), *stretch.others], settings)], catalogue)[0]
 
 
 def tally(notes: list[Note]) -> list[Note]:

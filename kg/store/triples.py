@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from extractors.dates import days_between, is_instant
 from extractors.model import Event, Person, Value
@@ -44,6 +44,7 @@ _VERBS = {
 }
 
 
+@cache
 def term(name: str) -> str:
     return f"<{KG}{name}>"
 

@@ -70,7 +70,7 @@ def test_interrupted_dump_goes_on_from_where_it_stopped(store, write, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         run.ingest(store.path, [file], None, interrupt, Pool(1))
     assert column(store, PULLS) == []
-    monkeypatch.setattr(tasks, "enrich", lambda *_: pytest.fail("a page was read again"))
+    monkeypatch.setattr(tasks, "complete", lambda *_: pytest.fail("a page was read again"))
     assert [problem.count for problem in store.ingest(file, jobs=1).skipped] == [2]
     assert triples(store) == triples(whole)
 
