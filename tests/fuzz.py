@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import traceback
+from collections import Counter
 from pathlib import Path
 
 import pyoxigraph
@@ -26,7 +27,7 @@ from extractors.readers.source import Source
 from extractors.settings import load_settings
 from kg.ingest.merge import merge
 from kg.ingest.resolve import identify, resolve
-from kg.store.triples import Description, lines
+from kg.store.triples import Description, lines, spelled_out
 
 ROOT = Path(__file__).parent.parent
 FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/pages").iterdir())]
@@ -102,8 +103,8 @@ def read_all(content):
             if isinstance(item, Record):
                 record = with_operators(complete(item, SETTINGS), CATALOGUE)
                 [iri] = resolve(int(record.text("number")), [identify(record)]).values()
-                description = Description(merge(iri, [record, record]), SETTINGS, CATALOGUE)
-                text = lines([*description.own, *description.claims]).encode()
+                description = Description(merge(iri, [record, record]), SETTINGS)
+                text = lines([*description.own, *spelled_out(Counter(description.claims), CATALOGUE)]).encode()
                 counts.append(len(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES))))
     return counts
 

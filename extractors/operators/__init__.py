@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,10 +10,8 @@ from extractors.clean import quote
 from extractors.model import Evidence, Fact, Passage, Record
 from extractors.operators.catalogue import Catalogue, key, words
 from extractors.operators.lexicon import Strength
+from extractors.operators.recogniser import Mention, Recogniser, recogniser
 from extractors.tags import without_html_comments
-
-if TYPE_CHECKING:
-    from extractors.operators.pipeline import Mention, Recogniser
 
 STRENGTHS = ("operator", "mentionsOperator", "touchesOperator")
 FIELDS = (*STRENGTHS, "operatorFramework", "deepLearning")
@@ -35,15 +32,13 @@ _CALLED_OP = re.compile(r"(?i)(?<![a-z-])(?:ops?|kernels?|算子)(?![a-z])|[a-z]
 
 def with_operators(record: Record, catalogue: Catalogue) -> Record:
     """The record with its operators, in place of any that an earlier catalogue gave it."""
-    from extractors.operators.pipeline import recogniser  # spaCy takes a second to load.
-
     if any(fact.field in FIELDS for fact in record.facts):
         record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in FIELDS))
     found = [*_in_text(record, recogniser(catalogue)), *_in_files(record, recogniser(catalogue))]
     return record.plus([*found, *_framework(record, found), *_subject(record, found, recogniser(catalogue))])
 
 
-def _in_text(record: Record, recogniser: "Recogniser") -> Iterator[Fact]:
+def _in_text(record: Record, recogniser: Recogniser) -> Iterator[Fact]:
     """`operator` comes from the title or, if that names none, from what the description says it adds or fixes."""
     found: dict[str, Fact] = {}
     if title := record.fact("title"):
@@ -62,7 +57,7 @@ def _in_text(record: Record, recogniser: "Recogniser") -> Iterator[Fact]:
     yield from found.values()
 
 
-def _is_subject(text: str, mention: "Mention") -> bool:
+def _is_subject(text: str, mention: Mention) -> bool:
     """The bullets of a squash are its commits' subjects: steps on the way, and often about something else."""
     line = text.rfind("\n", 0, mention.start) + 1
     step = (
@@ -71,7 +66,7 @@ def _is_subject(text: str, mention: "Mention") -> bool:
     return not step and bool(_ADDS_OR_FIXES.search(text[max(0, mention.start - 100) : mention.start]))
 
 
-def _evidence(passage: Passage, text: str, mention: "Mention") -> Evidence:
+def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
     start, end = mention.start, mention.end
     before, after = text[max(0, start - 50) : start], text[end : end + 50]
     before = before.partition(" ")[2] if start > 50 else before  # Whole words only.
@@ -80,7 +75,7 @@ def _evidence(passage: Passage, text: str, mention: "Mention") -> Evidence:
     return Evidence(passage.evidence.place, quote(before + text[start:end] + after), rule, mention.guessed)
 
 
-def _in_files(record: Record, recogniser: "Recogniser") -> Iterator[Fact]:
+def _in_files(record: Record, recogniser: Recogniser) -> Iterator[Fact]:
     """A change to hundreds of files is about none of them."""
     files = [fact for fact in record.facts if fact.field == "file"]
     for file in files if len(files) <= SMALL_CHANGE else ():
@@ -107,7 +102,7 @@ def _framework(record: Record, found: list[Fact]) -> Iterator[Fact]:
             )
 
 
-def _subject(record: Record, found: list[Fact], recogniser: "Recogniser") -> Iterator[Fact]:
+def _subject(record: Record, found: list[Fact], recogniser: Recogniser) -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
     title = record.fact("title")
     for fact in found:

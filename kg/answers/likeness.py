@@ -54,7 +54,7 @@ def terms_of(title: str, files: tuple[str, ...]) -> Terms:
     """A term covers the root of the number of files that have it. A word of the title speaks for all the files."""
     sample = files[:: -(-len(files) // FILES) or 1]
     terms = {term: count**0.5 for term, count in Counter(chain.from_iterable(map(_path_terms, sample))).items()}
-    for word in _words(title):
+    for word in _words(title.removeprefix("[Merged by Bors]")):  # Nobody knew that when it was opened.
         terms[word] = terms.get(word, 0) + max(len(sample), 1) ** 0.5
     return terms
 

@@ -34,13 +34,15 @@ def files_in(text: str) -> list[str]:
 
 
 def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
-    """As of its opening, or else of the day of its merge."""
-    wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn"
+    """An open one as of now. Any other as of its opening, or else of the day of its merge."""
+    wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
     rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {wanted} }} <{pull}> ?p ?o }}")
     said = {row["p"].partition("#")[2]: row["o"] for row in rows}
     files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
     scope = scope._replace(repository=scope.repository or said.get("repository") or _home_of(snapshot, files))
     start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
+    if said.get("state") == "open":  # Whoever was around when it was opened may have left.
+        start = ""
     answer = _suggest(snapshot, scope, said.get("author", ""), terms_of(said.get("title", ""), files), start, pull)
     if start:
         event = "opened" if "createdOn" in said else "merged"

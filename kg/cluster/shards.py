@@ -34,7 +34,7 @@ from kg.progress import Progress
 from kg.store import domains, iris
 from kg.store.describing import describe_pulls
 from kg.store.records import Row, decode
-from kg.store.triples import Triple, lines, settle
+from kg.store.triples import Triple, lines, settle, spelled_out
 
 SHARD = 2**24
 """Bytes of sources for one shard, at most."""
@@ -171,12 +171,12 @@ def _write_pulls(
     def chunks() -> Iterator[bytes]:
         for batch in batches(sorted(pulls), 250):
             stored = [(iri, [row.body for row in pulls[iri]]) for iri in batch]
-            described = describe_pulls(settings, catalogue, context, stored)
+            described = describe_pulls(settings, context, stored)
             claims.update(described.counts)
             yield described.own
 
     _write(url, chunks())
-    return [(triple[0], triple, count) for triple, count in claims.items()]
+    return [(triple[0], triple, count) for triple, count in spelled_out(claims, catalogue).items()]
 
 
 def _write_things(url: str, groups: Iterable[tuple[str, list[tuple[str, Triple, int]]]]) -> None:

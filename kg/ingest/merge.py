@@ -31,7 +31,9 @@ Sourced = tuple[Record, Fact]
 
 def merge(iri: str, records: Iterable[Record], context: Context = Context()) -> Pull:  # noqa: B008
     chosen, rivals = choose_commit(list(records))
-    ranked = sorted((identify_people(record, context.people) for record in chosen), key=_precedence, reverse=True)
+    ranked = [identify_people(record, context.people) for record in chosen]
+    if len(ranked) > 1:
+        ranked.sort(key=_precedence, reverse=True)
     facts: dict[str, list[Sourced]] = defaultdict(list)
     for record in ranked:
         for fact in record.facts:

@@ -52,7 +52,10 @@ class Pull:
     host: str = iris.GITHUB
 
     def value(self, name: str) -> Value | None:
-        return next((finding.value for finding in self.findings if finding.field == name), None)
+        for finding in self.findings:
+            if finding.field == name:
+                return finding.value
+        return None
 
     def text(self, name: str) -> str:
         return str(self.value(name) or "")

@@ -12,7 +12,8 @@ from typing import Any
 
 import msgspec
 
-from kg.store.triples import Triple, settle
+from extractors.operators.catalogue import Catalogue
+from kg.store.triples import Triple, settle, spelled_out
 
 HELD = 100_000
 """Counts that are kept in memory before they are written."""
@@ -28,8 +29,8 @@ _TABLES = (
 
 
 class Claims:
-    def __init__(self, db: sqlite3.Connection, *, anew: bool) -> None:
-        self.db, self._anew = db, anew
+    def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, *, anew: bool) -> None:
+        self.db, self._catalogue, self._anew = db, catalogue, anew
         self._changes: Counter[Triple] = Counter()
         for statement in _TABLES if anew else ():
             db.execute(statement)
@@ -57,7 +58,9 @@ class Claims:
 
     def _write(self) -> list[str]:
         """Returns the subjects whose counts have changed."""
-        rows = sorted((*triple, change) for triple, change in self._changes.items() if change)
+        rows = sorted(
+            (*triple, change) for triple, change in spelled_out(self._changes, self._catalogue).items() if change
+        )
         self._changes.clear()
         self.db.executemany(
             "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses", rows

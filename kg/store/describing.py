@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings
 from kg.ingest.merge import merge
 from kg.ingest.pull import Context
@@ -22,14 +21,12 @@ class Described(NamedTuple):
     counts: Counter[Triple]
 
 
-def describe_pulls(
-    settings: Settings, catalogue: Catalogue, context: bytes, pulls: list[tuple[str, list[bytes]]]
-) -> Described:
+def describe_pulls(settings: Settings, context: bytes, pulls: list[tuple[str, list[bytes]]]) -> Described:
     own, claims = [], []
     counts: Counter[Triple] = Counter()
     for iri, bodies in pulls:
         if bodies:  # Otherwise its last source has been forgotten.
-            description = Description(merge(iri, decode(bodies), _context(context)), settings, catalogue)
+            description = Description(merge(iri, decode(bodies), _context(context)), settings)
             own.append(lines(description.own))
             claims.append((iri, msgspec.json.encode(description.claims)))
             counts.update(description.claims)

@@ -14,7 +14,7 @@ from kg.store import locks
 from kg.store.iris import KG
 
 _NAME = re.compile(r"kg-index-\d+")
-_FILES = {"lease", "graph", "damaged"}
+_FILES = {"lease", "graph", "graph.tmp", "damaged"}
 _OWNED = (ox.NamedNode(f"{KG}review"), ox.NamedNode(f"{KG}event"))
 _begun: set[Path] = set()
 

@@ -42,6 +42,7 @@ def repository_of(pull: str) -> str:
     return pull.rpartition("/pull/")[0]
 
 
+@lru_cache(maxsize=65536)
 def account(login: str, host: str = GITHUB) -> str:
     organisation, _, team = login.partition("/")
     return repository(f"orgs/{organisation}/teams/{team}" if team else login, host)

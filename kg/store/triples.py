@@ -22,6 +22,7 @@ TYPE = f"<{PREFIXES['rdf']}type>"
 LABEL = f"<{PREFIXES['rdfs']}label>"
 REPOSITORY_FIELDS = ("repository", "referencedFrom")
 
+_ENTRY = "has its catalogue entry"
 _XSD = PREFIXES["xsd"]
 _ONE_VALUE = {LABEL, *(f"<{KG}{name}>" for name in ("login", "name", "fullName", "forkOf"))}
 # An event's details, where the plain word already means something about a pull request.
@@ -84,15 +85,16 @@ def settle(claims: Iterable[tuple[Triple, int]]) -> list[Triple]:
 class Description:
     """The triples of one pull request.
 
-    `own` are about itself, its reviews and its events. `claims` are about entities that it shares with others.
+    `own` are about itself, its reviews and its events. `claims` are about entities that it shares with others, and
+    are triples once they have been `spelled_out`.
     """
 
-    def __init__(self, pull: Pull, settings: Settings, catalogue: Catalogue) -> None:
-        self._pull, self._settings, self._catalogue = pull, settings, catalogue
+    def __init__(self, pull: Pull, settings: Settings) -> None:
+        self._pull, self._settings = pull, settings
         self._node = f"<{pull.iri}>"
         self._accounts: dict[Person, str] = {}
         self.claims: set[Triple] = set()
-        self.own: list[Triple] = [*self._facts(), *self._durations(), *self._events()]
+        self.own: list[Triple] = [*dict.fromkeys(self._facts()), *self._durations(), *self._events()]
 
     def _facts(self) -> Iterator[Triple]:
         node, pull = self._node, self._pull
@@ -191,8 +193,16 @@ class Description:
         return node
 
     def _operator(self, name: str) -> str:
-        self.claims.update(_about_operator(name, self._catalogue))
+        self.claims.add((name, _ENTRY, ""))
         return self._entity(iris.operator(name), "Operator", name, name=name)
+
+
+def spelled_out(counts: Counter[Triple], catalogue: Catalogue) -> Counter[Triple]:
+    """Counts of claims, with the triples of each catalogue entry in the place of the one claim that stands for them."""
+    plain = Counter({claim: count for claim, count in counts.items() if claim[1] != _ENTRY})
+    for claim in counts.keys() - plain.keys():
+        plain.update(dict.fromkeys(_about_operator(claim[0], catalogue), counts[claim]))
+    return plain
 
 
 @lru_cache(maxsize=2**12)

@@ -160,7 +160,7 @@ class Writer:
 
     def _build_index(self, target: Path, pulls: list[str]) -> None:
         def triples() -> Iterator[bytes]:
-            claims = Claims(self.records.db, anew=True)
+            claims = Claims(self.records.db, self.catalogue, anew=True)
             yield from self._describe(pulls, claims)
             self.progress("Indexing", 0, 0)
             for entities in batches(claims.changed_entities(), BATCH):
@@ -169,7 +169,7 @@ class Writer:
         index.build(target, triples())
 
     def _patch_index(self, target: Path, pulls: list[str]) -> None:
-        claims = Claims(self.records.db, anew=False)
+        claims = Claims(self.records.db, self.catalogue, anew=False)
         for pull in pulls:
             claims.withdraw(pull)
         own = b"".join(self._describe(pulls, claims))
@@ -179,7 +179,7 @@ class Writer:
 
     def _describe(self, pulls: list[str], claims: Claims) -> Iterator[bytes]:
         context = msgspec.json.encode(load_context(self.records))
-        describe = partial(describe_pulls, self.settings, self.catalogue, context)
+        describe = partial(describe_pulls, self.settings, context)
         for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
             self.progress("Merging", done * BATCH, len(pulls))
             claims.add(described.claims, described.counts)

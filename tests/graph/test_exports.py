@@ -1,12 +1,14 @@
 import gzip
 import json
 
+import crawl
 import pytest
 from helpers import column, pull, read, timeline, triples, values
 
 import kg
 from kg import pool
 from kg.ingest import staging
+from kg.store import claims
 
 URL, API = "https://github.com/acme/engine/pull/12", "https://api.github.com/repos/acme/engine"
 T1, T2, T3 = (f"2022-03-0{day}T10:00:00Z" for day in (1, 2, 3))
@@ -201,6 +203,9 @@ def test_workers_give_the_same_graph_as_one_process(store, write, tmp_path, monk
     monkeypatch.setattr(pool, "WORTHWHILE", 1)
     monkeypatch.setattr(staging, "SMALL", 1000)
     sources = [write("large", lines(*many(300)) + "{broken\n"), write("small", SHAPES["gh"]), write("empty", "")]
+    sources.append(write("dump", lines(*({"text": crawl.page(each)} for each in crawl.stories(30)))))
     alone = kg.open(tmp_path / "alone")
-    assert store.ingest(*sources, jobs=2) == alone.ingest(*sources, jobs=1)
+    expected = alone.ingest(*sources, jobs=1)
+    monkeypatch.setattr(claims, "HELD", 1)
+    assert store.ingest(*sources, jobs=2) == expected
     assert triples(store) == triples(alone)

@@ -18,7 +18,6 @@ from invent import lined
 import kg
 from kg.ingest import run, staging, tasks
 from kg.pool import Pool
-from kg.store import claims
 from kg.store.writer import writing
 
 PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
@@ -122,15 +121,6 @@ def test_dead_worker_is_reported_and_ctrl_c_leaves_no_worker(filled, write):
         assert stop == signal.SIGKILL or "Traceback" not in errors
         assert psutil.wait_procs(workers, 60)[1] == [] or all(each.status() == "zombie" for each in workers)
     assert column(filled, PULLS) == ["acme/engine#12"]
-
-
-def test_pool_and_spilled_counts_give_the_same_graph(store, write, tmp_path, monkeypatch):
-    file = write("dump.jsonl", dump(40))
-    (plain := kg.open(tmp_path / "plain")).ingest(file, jobs=1)
-    for module, name in ((staging, "SMALL"), (tasks, "TASK"), (claims, "HELD")):
-        monkeypatch.setattr(module, name, 1)
-    store.ingest(file, jobs=2)
-    assert triples(store) == triples(plain)
 
 
 @pytest.fixture

@@ -204,3 +204,9 @@ def test_accuracy_holds_its_floor(shared, history, floor):
     env = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}
     done = subprocess.run(command, cwd=shared, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_open_pull_request_is_ranked_from_what_is_known_now(ask):
+    later = [node(n, "A", "ada", n, ["bo"], ["io/a.c"]) for n in (2, 3)]
+    waiting = node(1, "B", "cy", 1, [], ["io/a.c"]) | {"mergedAt": None, "state": "OPEN"}
+    assert pick(ask([waiting, *later], "reviewers", "tvm#1")[0], "person") == [("bo",)]
