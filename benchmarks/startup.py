@@ -13,8 +13,6 @@ pages = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parent.parent / "da
 with tempfile.TemporaryDirectory() as scratch:
     store = Path(scratch, "store")
     ingest = seconds([KG, "ingest", pages, "--store", store], 7, lambda: shutil.rmtree(store, ignore_errors=True))
-    show(
-        "kg ingest, into an empty store", ingest, "importing spaCy", seconds([sys.executable, "-c", "import spacy"], 7)
-    )
     floor = seconds([sys.executable, "-c", "import typer, pyoxigraph"], 15)
+    show("kg ingest, into an empty store", ingest, "importing Typer and Oxigraph", floor)
     show("kg query", seconds([KG, "query", QUERY, "--store", store], 15), "importing Typer and Oxigraph", floor)

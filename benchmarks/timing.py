@@ -5,7 +5,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 KG = str(Path(sys.executable).with_name("kg"))
 
@@ -21,5 +24,17 @@ def seconds(command: list[str | Path], runs: int = 1, before: Callable[[], objec
     return statistics.median(times)
 
 
+def measure(command: list[str | Path]) -> tuple[float, float]:
+    """The wall time, and the most gigabytes that the process and its workers held together."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            time.sleep(0.2)
+    assert process.returncode == 0, command
+    return time.perf_counter() - start, peak / 1e9
+
+
 def show(what: str, ours: float, beside: str, theirs: float) -> None:
-    print(f"{what:44}{ours:8.2f} s   {beside:40}{theirs:8.2f} s   ratio {ours / theirs:.2f}")
+    print(f"{what:44}{ours:8.2f} s   {beside:40}{theirs:8.2f} s   ratio {ours / theirs:.2f}", flush=True)

@@ -56,8 +56,11 @@ def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subj
     is_path = "/" in text or "." in text
     if is_path or not (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text)):
         path = text.removeprefix("./").strip("/")
-        pattern = f"?pr kg:file ?file FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
-        if snapshot.select(f"SELECT ?pr {{ {pattern} }} LIMIT 1"):
+        # Each distinct name is decoded once, and not once for each of its pull requests.
+        within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
+        files = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
+        pattern = f"SELECT DISTINCT ?pr {{ {{ {files} }} ?pr kg:file ?file }}"
+        if snapshot.select(f"{files} LIMIT 1"):
             return Subject(path, f"{{ {pattern} }}", []), f"on {path}"
         if is_path:
             raise KgError(f"No pull request in the store changes {path}.{_near_paths(snapshot, path)}")

@@ -48,7 +48,7 @@ def query(
     asked = UserQuery(text, parameters or [])
     if endpoint is None:
         with opened(store) as snapshot:
-            _print_result(asked.run(snapshot), lambda iris: {iri: snapshot.label(iri) for iri in iris}, form)
+            _print_result(asked.run(snapshot), snapshot.labels, form)
     else:
         from kg.remote.graph import asking
 

@@ -63,7 +63,11 @@ def _print_table(columns: Sequence[str], rows: list[list[str]]) -> None:
         _print_wrapped(columns, rows, numeric)
         return
 
+    template = "  ".join(f"{{:{'>' if right else '<'}{width}}}" for width, right in zip(widths, numeric, strict=True))
+
     def line(row: Sequence[str]) -> str:
+        if (plain := template.format(*row)).isascii():
+            return plain.rstrip()
         cells = zip(row, widths, numeric, strict=True)
         padded = (
             pad + cell if right else cell + pad

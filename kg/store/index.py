@@ -60,10 +60,12 @@ def build(index: Path, triples: Iterable[bytes]) -> None:
     """Make an index from chunks of N-Triples. It loads the first while the last are still being made."""
     graph = ox.Store(_create(index))
     graph.bulk_load(_Chunks(triples), ox.RdfFormat.N_TRIPLES, lenient=True)
-    graph.flush()
+    graph.optimize()  # It loads a million triples at a time, and a lookup would have to try the files of each.
 
 
-def patch(index: Path, base: Path, triples: bytes, pulls: Iterable[str], entities: Iterable[str]) -> None:
+def patch(
+    index: Path, base: Path, triples: bytes, pulls: Iterable[str], entities: Iterable[str], *, compact: bool
+) -> None:
     """Make an index from another, in which the triples replace those of some pull requests and entities."""
     with reading(base) as old:
         old.backup(path := _create(index))  # Hard links, so it costs next to nothing.
@@ -78,6 +80,8 @@ def patch(index: Path, base: Path, triples: bytes, pulls: Iterable[str], entitie
             graph.remove(quad)
         graph.extend(after - before)
         graph.flush()
+        if compact:
+            graph.optimize()
 
 
 def _create(index: Path) -> Path:

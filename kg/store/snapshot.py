@@ -1,10 +1,10 @@
 """Read a store. A snapshot stays whole and unchanged, whatever a writer does meanwhile."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -47,6 +47,19 @@ class Snapshot:
                 (label.value for label in labels if isinstance(label, ox.Literal)), iris.shorten(iri)
             )
         return self._labels[iri]
+
+    def labels(self, things: Iterable[str]) -> dict[str, str]:
+        """For a long table. A pull request's follows from its repository's, which spares a lookup for each row."""
+
+        @cache
+        def full_name(iri: str) -> str:
+            return self.label(iri) if iris.is_address(iri) and self.kind(iri) == "Repository" else ""
+
+        def label(iri: str) -> str:
+            repository, _, number = iri.rpartition("/pull/")
+            return f"{name}#{number}" if number.isdecimal() and (name := full_name(repository)) else self.label(iri)
+
+        return {iri: label(iri) for iri in things}
 
     def kind(self, iri: str) -> str:
         """The narrowest class of an entity, such as "Bot", or "" if the graph does not have it."""

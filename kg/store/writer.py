@@ -27,8 +27,8 @@ from kg.versions import catalogue_version, index_version
 BATCH = 250
 LARGEST_PATCH = 10_000
 """Pull requests. A patch is held in memory, and a rebuild is not."""
-PATCHES = 40
-"""Changes after which the index is rebuilt. Each leaves files behind that slow queries down."""
+PATCHES = 8
+"""Changes after which the index is compacted. Each leaves files behind that slow queries down."""
 
 
 @contextmanager
@@ -115,12 +115,16 @@ class Writer:
         pulls |= self._relink(pulls) | domains.update(records.db, pulls, self.settings)
         patches, size = int(records.meta("patches") or 0) + 1, int(records.meta("pulls") or 0)
         # Removing triples one by one soon costs more than loading them all.
-        anew = not sound or patches > PATCHES or len(pulls) > min(size / 10, LARGEST_PATCH)
+        anew = not sound or len(pulls) > min(size / 10, LARGEST_PATCH)
         if anew:
             pulls = records.pulls()
             records.set_meta(pulls=len(pulls))
         generation = index.next_generation(self.folder, int(records.meta("generation") or 0))
-        (self._build_index if anew else self._patch_index)(index.location(self.folder, generation), sorted(pulls))
+        target = index.location(self.folder, generation)
+        if anew:
+            self._build_index(target, sorted(pulls))
+        else:
+            self._patch_index(target, sorted(pulls), compact=patches % PATCHES == 0)
         records.set_meta(
             generation=generation, patches=0 if anew else patches, index_version=index_version(self.folder)
         )
@@ -168,14 +172,15 @@ class Writer:
 
         index.build(target, triples())
 
-    def _patch_index(self, target: Path, pulls: list[str]) -> None:
+    def _patch_index(self, target: Path, pulls: list[str], *, compact: bool) -> None:
         claims = Claims(self.records.db, self.catalogue, anew=False)
         for pull in pulls:
             claims.withdraw(pull)
         own = b"".join(self._describe(pulls, claims))
         entities = dict(claims.changed_entities())
         self.progress("Indexing", 0, 0)
-        index.patch(target, self._current(), own + "".join(map(lines, entities.values())).encode(), pulls, entities)
+        triples = own + "".join(map(lines, entities.values())).encode()
+        index.patch(target, self._current(), triples, pulls, entities, compact=compact)
 
     def _describe(self, pulls: list[str], claims: Claims) -> Iterator[bytes]:
         context = msgspec.json.encode(load_context(self.records))

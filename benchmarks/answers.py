@@ -1,0 +1,61 @@
+"""How long the answers and the view take: python benchmarks/answers.py STORE
+
+The store holds the clones of apache/tvm, PaddlePaddle/CINN and PaddlePaddle/Paddle-Lite. Chromium is on PATH.
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+from timing import KG, seconds, show
+
+QUESTIONS = (
+    "experts gather",
+    "experts python/tvm/relay/frontend",
+    "history scatter_nd",
+    "reviewers python/tvm/relay/frontend/onnx.py",
+    "reviewers tvm#14773",
+    "reviewers Paddle-Lite#9000",
+)
+
+
+def until_usable(browser: Browser, address: str, selector: str = "body[aria-busy=false]") -> float:
+    """Until the picture is drawn and takes clicks; the median of five new tabs."""
+    times = []
+    for _ in range(5):
+        page, start = browser.new_page(), time.perf_counter()
+        page.goto(address)
+        page.wait_for_selector(selector, state="attached")
+        page.evaluate("new Promise(requestAnimationFrame)")
+        times.append(time.perf_counter() - start)
+        page.close()
+    return statistics.median(times)
+
+
+store = ["--store", sys.argv[1]]
+floor = seconds([KG, "query", "ASK {}", *store], 7)
+for question in QUESTIONS:
+    show(f"kg {question}"[:43], seconds([KG, *question.split(), *store], 7), "kg query 'ASK {}'", floor)
+
+with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    file, browser = Path(scratch, "kg.html"), playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    libraries = seconds([sys.executable, "-c", "import pyvis, numpy, typer"], 5)
+    show(
+        "kg view, writing the file",
+        seconds([KG, "view", "-o", file, *store], 5),
+        "importing pyvis and NumPy",
+        libraries,
+    )
+    blank = until_usable(browser, "data:text/html,<body>", "body")
+    show("opening it in Chromium", until_usable(browser, file.as_uri()), "an empty page", blank)
+    with subprocess.Popen([KG, "serve", "--port", "0", *store], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            show("opening it from kg serve", until_usable(browser, address), "an empty page", blank)
+        finally:
+            server.terminate()

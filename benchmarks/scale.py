@@ -1,0 +1,92 @@
+"""Ingest an invented crawl beside the floor, and then use its store: python benchmarks/scale.py [PAGES] [MORE PAGES]
+
+With the second number, a crawl of that size is ingested too, to see what a page costs then.
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import crawl
+import pyoxigraph as ox
+from timing import KG, measure, seconds, show
+
+import kg
+from kg.answers.saved import saved_queries
+from kg.store.snapshot import reading
+
+LOAD = "import sys, pyoxigraph as ox; ox.Store(sys.argv[1]).bulk_load(path=sys.argv[2], lenient=True)"
+# The busiest of each kind.
+VALUES = {"operator": "abs", "who": "dev0-x", "repo": "project0", "other": "project1", "pr": "5"}
+SMALL_INGESTS = 200
+
+
+def ingest(scratch: Path, pages: int) -> float:
+    """Returns the seconds for a page."""
+    crawl.write(scratch / "pages", pages)
+    ours, memory = measure([KG, "ingest", scratch / "pages", "--store", scratch / "store"])
+    with reading(scratch / "store") as snapshot:
+        snapshot.graph.dump(scratch / "all.nt", from_graph=ox.DefaultGraph())
+        size = len(snapshot.graph)
+    floor, floor_memory = measure([sys.executable, "-c", LOAD, scratch / "floor", scratch / "all.nt"])
+    (scratch / "all.nt").unlink()
+    shutil.rmtree(scratch / "floor")
+    show(f"kg ingest, {pages:,} pages", ours, f"Oxigraph loading the {size:,} triples", floor)
+    print(f"  {pages / ours:.0f} pages a second, in {memory:.2f} GB; Oxigraph alone holds {floor_memory:.2f} GB")
+    return ours / pages
+
+
+def query_times(store: Path, runs: int) -> dict[str, float]:
+    times = {}
+    for name, query in saved_queries().items():
+        needed = [f"{each}={VALUES[each]}" for each in query.takes.split() if not each.startswith("[")]
+        times[name] = seconds([KG, "query", name, *needed, "--store", store], runs)
+    return times
+
+
+def megabytes(store: Path) -> float:
+    return sum(file.stat().st_size for file in store.rglob("*")) / 1e6
+
+
+def use(scratch: Path, pages: int) -> None:
+    store, empty = scratch / "store", scratch / "empty"
+    again = seconds([KG, "ingest", scratch / "pages", "--store", store], 5)
+    show("the same again, unchanged", again, "find -printf", seconds(["find", scratch / "pages", "-printf", "%s"], 5))
+    floor = seconds([KG, "query", "ASK {}", "--store", store], 5)
+    for name, time in query_times(store, 3).items():
+        show(f"kg query {name}", time, "kg query 'ASK {}'", floor)
+
+    (scratch / "more").mkdir()
+    more = []
+    for story in crawl.stories(SMALL_INGESTS, seed=2):
+        story.number += pages
+        more.append(scratch / "more" / f"{story.number}.txt")
+        more[-1].write_text(crawl.page(story), encoding="utf-8")
+    added, alone = [], []
+    for page in more[:16]:
+        added.append(seconds([KG, "ingest", page, "--store", store]))
+        alone.append(seconds([KG, "ingest", page, "--store", empty]))
+        shutil.rmtree(empty)
+    for name, pick in (("median", statistics.median), ("mean", statistics.mean), ("slowest", max)):
+        show(f"adding a page, {name} of 16", pick(added), "to an empty store", pick(alone))
+
+    fresh = kg.open(scratch / "fresh")
+    fresh.ingest(scratch / "pages", scratch / "more")
+    baseline = sum(query_times(fresh.path, 1).values())
+    for count, page in enumerate(more[16:], 17):
+        kg.open(store).ingest(page)
+        if count >= SMALL_INGESTS - 1:  # The last but one leaves the index at its worst, just before a compaction.
+            show(f"all saved queries, after {count} ingests", sum(query_times(store, 1).values()), "fresh", baseline)
+            print(f"  {megabytes(store):.0f} MB, against {megabytes(fresh.path):.0f} MB")
+
+
+if __name__ == "__main__":
+    first, *others = [int(argument) for argument in sys.argv[1:]] or [20_000]
+    with tempfile.TemporaryDirectory() as folder:
+        cost = ingest(Path(folder), first)
+        use(Path(folder), first)
+    for other in others:
+        with tempfile.TemporaryDirectory() as folder:
+            print(f"  a page costs {ingest(Path(folder), other) / cost:.2f} times as much")
