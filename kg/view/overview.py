@@ -21,7 +21,9 @@ QUOTED = 3
 _ROLES = ("author", "reviewedBy")
 _WORK = """SELECT * {{
   {{ SELECT ?person ?home (COUNT(DISTINCT ?pr) AS ?count) {{
-    {scope} ?pr kg:author|kg:reviewedBy ?person OPTIONAL {{ ?pr kg:repository ?home }} }} GROUP BY ?person ?home }}
+    {scope} {{ SELECT ?pr ?person {{ {{ ?pr kg:author ?person }} UNION {{ ?pr kg:reviewedBy ?person }} }} }}
+    OPTIONAL {{ SELECT ?pr ?home {{ ?pr kg:repository ?home }} }}
+  }} GROUP BY ?person ?home }}
   MINUS {{ ?person a kg:Bot }}
 }} ORDER BY ?person"""
 _KNOWS = "?pr kg:operator <{topic}> ; kg:author|kg:reviewedBy ?person . {scope} MINUS {{ ?person a kg:Bot }}"
