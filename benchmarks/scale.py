@@ -19,8 +19,8 @@ from kg.store.snapshot import reading
 
 LOAD = "import sys, pyoxigraph as ox; ox.Store(sys.argv[1]).bulk_load(path=sys.argv[2], lenient=True)"
 # The busiest of each kind.
-VALUES = {"operator": "abs", "who": "dev0-x", "repo": "project0", "other": "project1", "pr": "5"}
-SMALL_INGESTS = 200
+VALUES = {"operator": "abs", "who": "dev0-x", "repo": "example-ml/project0", "other": "example-ml/project1", "pr": "5"}
+SMALL_INGESTS = 207
 
 
 def ingest(scratch: Path, pages: int) -> float:
@@ -77,7 +77,7 @@ def use(scratch: Path, pages: int) -> None:
     baseline = sum(query_times(fresh.path, 1).values())
     for count, page in enumerate(more[16:], 17):
         kg.open(store).ingest(page)
-        if count >= SMALL_INGESTS - 1:  # The last but one leaves the index at its worst, just before a compaction.
+        if count in (200, SMALL_INGESTS):  # The last leaves the index at its worst, just before a compaction.
             show(f"all saved queries, after {count} ingests", sum(query_times(store, 1).values()), "fresh", baseline)
             print(f"  {megabytes(store):.0f} MB, against {megabytes(fresh.path):.0f} MB")
 

@@ -1,6 +1,7 @@
 """Write a graph in the formats that other tools read."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import IO
 
 import pyoxigraph as ox
@@ -9,6 +10,10 @@ from kg.store.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
 SUFFIXES = {".ttl": "turtle", ".nt": "nt", ".jsonld": "jsonld", ".json": "jsonld", ".graphml": "graphml"}
+LARGE = 100_000
+"""Triples above which an export is streamed, and not laid out for people to read."""
+
+_FORMATS = {"turtle": ox.RdfFormat.TURTLE, "nt": ox.RdfFormat.N_TRIPLES, "jsonld": ox.RdfFormat.JSON_LD}
 
 
 def export(snapshot: Snapshot, form: str, output: IO[bytes]) -> None:
@@ -22,6 +27,9 @@ def export(snapshot: Snapshot, form: str, output: IO[bytes]) -> None:
         for number, (_, _, attributes) in enumerate(network.edges(data=True)):
             attributes["id"] = f"e{number}"
         nx.write_graphml_xml(network, output, edge_id_from_attribute="id")
+    elif next(islice(snapshot.graph, LARGE, None), None):
+        # The index's own order is as fixed as a sorted one, and needs no memory.
+        snapshot.graph.dump(output, _FORMATS[form], from_graph=ox.DefaultGraph(), prefixes=PREFIXES)
     else:
         write_triples((quad.triple for quad in snapshot.graph), form, output)
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from enum import StrEnum
+from itertools import chain
 from typing import Annotated
 
 import pyoxigraph as ox
@@ -80,11 +81,11 @@ def _print_triples(triples: ox.QueryTriples, labels: Labels, form: str) -> None:
 
 
 def _cells(rows: Iterable[Iterable[object]], labels: Labels, form: str) -> list[list[str | None]]:
-    names: dict[str, str] = {}
-    if form == "table":
-        rows = [tuple(row) for row in rows]
-        names = labels({term.value for row in rows for term in row if isinstance(term, ox.NamedNode)})
-    return [[_cell(term, names) for term in row] for row in rows]
+    rows = list(map(tuple, rows))
+    terms = set(chain.from_iterable(rows))
+    names = labels({term.value for term in terms if isinstance(term, ox.NamedNode)}) if form == "table" else {}
+    cells = {term: _cell(term, names) for term in terms}
+    return [list(map(cells.__getitem__, row)) for row in rows]
 
 
 def _cell(term: object, names: dict[str, str]) -> str | None:

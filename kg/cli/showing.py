@@ -144,9 +144,12 @@ def status(
         if sources:
             print_rows(["source", "pull requests"], paths.items(), form)
             return
-        rows, synced = coverage(snapshot), last_syncs(snapshot)
+        rows, synced, staged = coverage(snapshot), last_syncs(snapshot), snapshot.records.staged_paths()
     if form == Format.table:
         say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(len(paths), 'source')}; --sources lists them.\n")
     print_rows(["repository", "first", "last", *COLUMNS], [list(row.values()) for row in rows], form)
     for source, when in synced.items() if form == Format.table else ():
         say(f"Last sync of {source}: {when}")
+    if staged and form == Format.table:
+        waiting = f"{counted(len(staged), 'source')}, such as {short_path(staged[0])}"
+        say(f'An unfinished run has staged {waiting}. Run it again to go on, or drop them with "kg forget".')

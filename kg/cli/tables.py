@@ -35,7 +35,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str) -> None:
         for row in (columns, *rows):
             print("\t".join(_one_line(_inert(cell)) for cell in row))
     else:
-        _print_table(columns, [[_one_line(safe(_text(cell))) for cell in row] for row in rows])
+        _print_table(columns, [list(map(_shown, row)) for row in rows])
 
 
 def print_json(text: str) -> None:
@@ -44,6 +44,10 @@ def print_json(text: str) -> None:
 
 def _text(cell: str | int | float | None) -> str:
     return "" if cell is None else str(cell)
+
+
+def _shown(cell: str | int | float | None) -> str:
+    return cell if isinstance(cell, str) and cell.isprintable() else _one_line(safe(_text(cell)))
 
 
 def _one_line(text: str) -> str:
@@ -57,7 +61,7 @@ def _inert(cell: str | int | float | None) -> str:
 
 
 def _print_table(columns: Sequence[str], rows: list[list[str]]) -> None:
-    widths = [max(map(_width, column)) for column in zip(columns, *rows, strict=True)]
+    widths = [max(map(_width, set(column))) for column in zip(columns, *rows, strict=True)]
     numeric = [all(_NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(columns))]
     if sys.stdout.isatty() and sum(widths) + 2 * len(widths) > shutil.get_terminal_size().columns:
         _print_wrapped(columns, rows, numeric)

@@ -17,8 +17,6 @@ _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 def safe(text: str) -> str:
     """Without escapes, and without the marks that make text run backwards."""
-    if text.isprintable():  # None of those is.
-        return text
     return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
 
 

@@ -27,7 +27,7 @@ from kg.versions import catalogue_version, index_version
 BATCH = 250
 LARGEST_PATCH = 10_000
 """Pull requests. A patch is held in memory, and a rebuild is not."""
-PATCHES = 8
+PATCHES = 16
 """Changes after which the index is compacted. Each leaves files behind that slow queries down."""
 
 

@@ -12,7 +12,9 @@ from helpers import ROOT, story, triples
 from invent import lined
 
 import kg
+from kg.answers import export
 from kg.cli import app
+from kg.store.snapshot import reading
 
 HOSTILE = '=1+1 </script><img src=x onerror=alert(1)> [bold red]x[/] \x1b[31m"quoted" \\ 中文'
 SHOWN = HOSTILE.replace("\x1b", "␛")
@@ -161,3 +163,11 @@ def test_every_command_and_public_name_is_documented():
     assert [c.callback.__name__ for c in app.registered_commands if f"`kg {c.callback.__name__}" not in commands] == []
     manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     assert [name for name in (*kg.__all__, *vars(kg.Store)) if name[0] != "_" and name not in manual] == []
+
+
+@pytest.mark.parametrize(("form", "parser"), [("nt", "nt"), ("turtle", "turtle"), ("jsonld", "json-ld")])
+def test_streamed_export_is_the_same_graph(samples, monkeypatch, form, parser):
+    monkeypatch.setattr(export, "LARGE", 10)
+    with reading(samples.path) as snapshot:
+        export.export(snapshot, form, output := io.BytesIO())
+    assert set(rdflib.Graph().parse(data=output.getvalue(), format=parser)) == set(samples.to_rdflib())

@@ -22,6 +22,7 @@ def test_store_of_each_format_opens_whole_and_takes_more(version, store, cli, wr
     assert set(old.with_suffix(".nt").read_text(encoding="utf-8").splitlines()) <= triples
     assert not store.ask("ASK { ?pr kg:number 99 }")  # An interrupted ingest had staged it.
     assert "zoe-x pushed a commit to zoe-x/loom" in cli("show", "loom#475", "--why").stdout
-    assert "Last sync of" in cli("status").stdout
-    assert not store.ingest(write("a.txt", lined(story(number=13, title="Revert it")))).failed
+    status = cli("status").stdout
+    assert ("Last sync of" in status, "has staged 1 source" in status) == (True, True)
+    assert not store.ingest(write("a.txt", lined(story(number=13, state="open")))).failed
     assert store.ask('ASK { ?pr kg:number 13 ; kg:file "gather.cc" ; kg:approvedBy gh:robert }')
