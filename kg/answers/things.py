@@ -53,7 +53,9 @@ def broad_kind(snapshot: Lookup, iri: str) -> str:
 
 
 def _addresses(name: str) -> Iterator[str]:
-    if found := re.fullmatch(r"https?://(?:www\.)?([\w.:-]+)/([\w./-]+?)(?:(/pull/\d+)(?:[/?#].*)?|/?)", name):
+    if found := re.fullmatch(
+        r"https?://(?:www\.)?([\w.-]+(?::[0-9]+)?)/([\w./-]+?)(?:(/pull/\d+)(?:[/?#].*)?|/?)", name
+    ):
         yield iris.repository(found[2], found[1]) + (found[3] or "")
     elif re.fullmatch(r"urn:pullgraph:[\w:#]+", name, re.ASCII):
         yield name

@@ -47,6 +47,7 @@ def _options(
 def main() -> None:
     gc.set_threshold(50_000)  # Records hold no cycles, and looking for some takes a tenth of a large ingest.
     os.environ["PYTHONSAFEPATH"] = "1"  # Or a worker would import a random.py that lies in the current folder.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our arrays are small, and its threads are slow to start.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

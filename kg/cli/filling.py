@@ -127,14 +127,18 @@ def _some(sources: list[str], verbose: bool) -> str:
 
 
 def forget(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Sources, or folders that held them.")],
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Sources, or their folders.")] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Only drop what unfinished runs have staged.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Take sources out of the graph, with all that only they named."""
     from kg.ingest import run
 
+    if staged == bool(paths):
+        raise UsageError("Give the sources to forget, or else --staged.")
     with showing_progress() as progress:
-        say(f"Forgot {counted(len(run.forget(store, paths, progress)), 'source')}.")
+        names = run.forget(store, paths, progress) if paths else run.forget_staged(store, progress)
+    say(f"Forgot {counted(len(names), 'staged source' if staged else 'source')}.")
 
 
 def check(store: StoreOption = DEFAULT_STORE, form: FormatOption = Format.table) -> None:

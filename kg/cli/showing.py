@@ -152,4 +152,4 @@ def status(
         say(f"Last sync of {source}: {when}")
     if staged and form == Format.table:
         waiting = f"{counted(len(staged), 'source')}, such as {short_path(staged[0])}"
-        say(f'An unfinished run has staged {waiting}. Run it again to go on, or drop them with "kg forget".')
+        say(f"An unfinished run has staged {waiting}. Run it again to go on, or drop it: kg forget --staged")

@@ -30,7 +30,8 @@ class Cluster(Pool):
         def submit(task: Item) -> Any:
             return self.client.submit(checked(partial(function, task)), key=f"kg-{uuid4()}")
 
-        return in_order(submit, tasks, 4 * max(1, sum(self.client.nthreads().values())))
+        with _explaining_faults():
+            yield from in_order(submit, tasks, 4 * max(1, sum(self.client.nthreads().values())))
 
 
 def checked(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -48,7 +49,6 @@ def _run_if_same(version: str, function: Callable[..., Result], *arguments: obje
 def connected(address: str, progress: Progress) -> Iterator[Cluster]:
     try:
         import distributed
-        from distributed.comm import CommClosedError
     except ImportError as error:
         raise UsageError("--cluster needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
     if not re.fullmatch(r"(?:(?:tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}", address):
@@ -58,18 +58,26 @@ def connected(address: str, progress: Progress) -> Iterator[Cluster]:
         client = distributed.Client(address, timeout=8, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise KgError(f'No Dask scheduler answers at {address} ({error}). Start one with "dask scheduler".') from error
-    again = "Run the command again to go on."
+    with _explaining_faults(), client:
+        while not client.nthreads():
+            progress(f'Waiting for a worker. Start one with "dask worker {address}"', 0, 0)
+            time.sleep(0.2)
+        _check_workers(client)
+        yield Cluster(client)
+
+
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    again = "Run the command again when the cluster is sound."
     try:
-        with client:
-            while not client.nthreads():
-                progress(f'Waiting for a worker. Start one with "dask worker {address}"', 0, 0)
-                time.sleep(0.2)
-            _check_workers(client)
-            yield Cluster(client)
-    except distributed.KilledWorker as error:
+        yield
+    except KilledWorker as error:
         raise KgError(f"Several workers died on one task, perhaps for lack of memory. {again}") from error
-    except (CommClosedError, CancelledError) as error:
-        raise KgError(f"The connection to the scheduler at {address} was lost. {again}") from error
+    except (OSError, CancelledError, ClosedClientError) as error:
+        raise KgError(f"The connection to the cluster was lost ({type(error).__name__}). {again}") from error
 
 
 def _check_workers(client: Any) -> None:

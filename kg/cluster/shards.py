@@ -28,7 +28,7 @@ from kg.ingest.pull import Context
 from kg.ingest.report import Report, add_notes
 from kg.ingest.resolve import Identity, resolve
 from kg.ingest.sources import find_sources
-from kg.ingest.urls import file_system, is_url, public_name
+from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
 from kg.pool import batches
 from kg.progress import Progress
 from kg.store import domains, iris
@@ -77,8 +77,11 @@ def write_shards(
             progress(task, done, len(futures))
             yield future.result()
 
+    def named(kind: str, parts: list[Any]) -> list[str]:
+        return [f"{target}/{kind}-{number:05}.nt" for number in range(len(parts))]
+
     def shuffled(futures: list[Any]) -> list[Any]:
-        """From lists of pairs to lists of groups with the same first item."""
+        """From lists of pairs to lists of groups with the same first item. There may be more lists afterwards."""
         bag = dask.bag.from_delayed(futures).groupby(_first, shuffle="tasks")
         return list(client.compute(bag.to_delayed()))
 
@@ -92,12 +95,11 @@ def write_shards(
     surveys = list(gathered("Sorting", each(_survey, pulls)))
     report.read, report.pull_requests = len(jobs), sum(survey.pulls for survey in surveys)
     context = client.submit(bytes, msgspec.json.encode(_context(surveys, settings, lists)), pure=False)
-    names = [[f"{target}/{kind}-{number:05}.nt" for number in range(len(groups))] for kind in ("pulls", "things")]
     write_pulls = checked(partial(_write_pulls, settings, catalogue))
-    claims = client.map(write_pulls, names[0], pulls, [context] * len(pulls), pure=False)
-    list(gathered("Writing", client.map(checked(_write_things), names[1], shuffled(claims), pure=False)))
-    _seal(target, 2 * len(groups))
-    return report, 2 * len(groups)
+    things = shuffled(client.map(write_pulls, named("pulls", pulls), pulls, [context] * len(pulls), pure=False))
+    list(gathered("Writing", client.map(checked(_write_things), named("things", things), things, pure=False)))
+    _seal(target, len(pulls) + len(things))
+    return report, len(pulls) + len(things)
 
 
 def _plan(paths: Iterable[str], repo: str | None, report: Report) -> Iterator[Job]:
@@ -193,25 +195,28 @@ def _write_things(url: str, groups: Iterable[tuple[str, list[tuple[str, Triple, 
 def _write(url: str, chunks: Iterable[bytes]) -> None:
     system, path = file_system(url)
     try:
-        with system.open(path, "wb") as file:
+        with as_os_errors(), system.open(path, "wb") as file:
             for chunk in chunks:
                 file.write(chunk)
     except OSError as error:
-        raise KgError(f"Cannot write {public_name(url)}: {error}. Every worker must reach that folder.") from error
+        raise KgError(
+            f"Cannot write {public_name(url)}: {error.strerror}. Every worker must reach that folder."
+        ) from error
 
 
 def _prepare(target: str) -> None:
     """Only the shards of a run that never finished are removed."""
     system, path = file_system(target)
     try:
-        system.makedirs(path, exist_ok=True)
-        present = system.ls(path, detail=False) if system.exists(path) else []
-        if not all(_OURS.fullmatch(name.rpartition("/")[2]) for name in present):
-            raise UsageError(f"{public_name(target)} is not empty. Name a new folder for the shards.")
-        for name in present:
-            system.rm_file(name)
+        with as_os_errors():
+            system.makedirs(path, exist_ok=True)
+            present = system.ls(path, detail=False) if system.exists(path) else []
+            if not all(_OURS.fullmatch(name.rpartition("/")[2]) for name in present):
+                raise UsageError(f"{public_name(target)} is not empty. Name a new folder for the shards.")
+            for name in present:
+                system.rm_file(name)
     except OSError as error:
-        raise KgError(f"Cannot write to {public_name(target)}: {error}.") from error
+        raise KgError(f"Cannot write to {public_name(target)}: {error.strerror}.") from error
 
 
 def _seal(target: str, count: int) -> None:

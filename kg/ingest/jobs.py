@@ -60,6 +60,6 @@ def plan(source: Found, known: SourceRow | None, repository: str, version: str) 
     # Deepening a shallow clone adds commits below those that were read.
     state = repr((home, clone.mailmap(), clone.shallow_ends()))
     fingerprint = f"{version} {hashlib.sha256(state.encode()).hexdigest()[:16]}"
-    same = known is not None and not known.staged and known.fingerprint == fingerprint
+    same = known is not None and known.fingerprint == fingerprint
     after = known.position if known and same and clone.continues(known.position, head) else ""
     return Job(source, repository, fingerprint, head, after, home)

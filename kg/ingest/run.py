@@ -38,7 +38,7 @@ def ingest(
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:
     """Take out the sources at or under some paths, which need not exist any more. Returns their names."""
     with reading(folder, progress) as snapshot:
-        known = {*snapshot.records.paths(), *snapshot.records.staged_paths()}
+        known = snapshot.records.paths()
     chosen: set[str] = set()
     for path in (os.fspath(path) for path in paths):
         name = next((other for other in (path, path.lower().rstrip("/")) if other in known), source_name(path))
@@ -50,6 +50,14 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
     with writing(folder, progress) as writer:
         writer.publish(forgetting=sorted(chosen))
     return sorted(chosen)
+
+
+def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
+    """Drop what unfinished runs have left, and nothing that is in the graph."""
+    with reading(folder, progress), writing(folder, progress) as writer, writer.records.transaction():
+        for path in (paths := writer.records.staged_paths()):
+            writer.records.unstage(path)
+    return paths
 
 
 def add_totals(folder: Path, report: Report) -> None:

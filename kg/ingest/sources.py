@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
 
 from extractors.clean import printable
+from extractors.errors import KgError
 from extractors.git.clone import is_clone
 from kg.ingest.urls import is_url, list_files, public_name
 from kg.store.records import FILE
@@ -109,8 +110,13 @@ def _failure(path: str, name: str, named: bool, error: OSError) -> Found:
 
 def _spool(stream: IO[bytes], scratch: Path) -> Found:
     """A stream has no name, so its content names it: the next one adds to the store instead of replacing it."""
-    with NamedTemporaryFile(dir=scratch, delete=False) as file:
-        shutil.copyfileobj(stream, file)
+    try:
+        with NamedTemporaryFile(dir=scratch, delete=False) as file:
+            shutil.copyfileobj(stream, file)
+    except OSError as error:
+        raise KgError(
+            f"Cannot copy the input to {scratch.parent}: {error.strerror}. TMPDIR names the folder."
+        ) from error
     with Path(file.name).open("rb") as copy:
         digest = hashlib.file_digest(copy, "sha256").hexdigest()[:12]
     return Found(file.name, f"stdin:{digest}", named=True, stamp=digest)

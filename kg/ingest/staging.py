@@ -40,16 +40,17 @@ class Staging:
         """The jobs. The notes of sources that need none are those of their last reading."""
         version = reader_version(self.writer.folder)
         for source in sources:
-            known = self.records.source(source.name)
+            known, staged = self.records.readings(source.name)
             repository = repo_option(repo, source.named) if repo else known.repository if known else ""
             try:
                 job = plan(source, known, repository, version)
             except SourceError as error:
                 notes[source.name] = [Note("failed", str(error))]
                 continue
-            if known and (known.fingerprint, known.position) == (job.fingerprint, job.position):
+            latest = staged or known
+            if latest and (latest.fingerprint, latest.position) == (job.fingerprint, job.position):
                 self.report.unchanged += 1
-                notes[source.name] = known.notes
+                notes[source.name] = latest.notes
             else:
                 yield job
 

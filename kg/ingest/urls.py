@@ -1,14 +1,17 @@
 """Files at any address that fsspec can reach, such as s3://bucket/crawl/*.parquet."""
 
+import hashlib
 import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
+from uuid import uuid4
 
 from kg.errors import UsageError
 
-_STAMPS = ("size", "ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
+_STAMPS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
+_SIGNING = re.compile(r"(?i)x-amz-.*|x-goog-.*|signature|sig|s[tepv]|expires|policy|key-pair-id|(?:access_)?token")
 
 
 class Listed(NamedTuple):
@@ -22,7 +25,7 @@ class RemoteFile(NamedTuple):
     url: str
 
     def open(self, mode: Literal["rb"], /) -> io.BufferedReader:
-        with _as_os_errors():
+        with as_os_errors():
             return io.BufferedReader(_Stream(self.url), 2**16)
 
 
@@ -31,8 +34,10 @@ def is_url(path: str) -> bool:
 
 
 def public_name(url: str) -> str:
-    """Without a password, or the signature that a query may hold."""
-    return re.sub(r"://[^/@]*@", "://", url).partition("?" if url.startswith("http") else "\0")[0]
+    """Without a password or a query, which may hold a secret. A digest tells queries for different files apart."""
+    name, _, query = re.sub(r"://[^/]*@", "://", url).partition("?" if url.startswith("http") else "\0")
+    fields = [field for field in query.split("&") if field and not _SIGNING.fullmatch(field.partition("=")[0])]
+    return name + f"?{hashlib.sha256('&'.join(fields).encode()).hexdigest()[:8]}" * bool(fields)
 
 
 def file_system(url: str) -> tuple[Any, str]:
@@ -49,7 +54,7 @@ def file_system(url: str) -> tuple[Any, str]:
 
 def list_files(url: str) -> list[Listed]:
     """Those at an address, under it or matching it."""
-    with _as_os_errors():
+    with as_os_errors():
         system, path = file_system(url)
         is_web = url.startswith("http")
         if "*" not in path and (is_web or not system.isdir(path)):
@@ -69,7 +74,9 @@ def list_files(url: str) -> list[Listed]:
 
 
 def _listed(url: str, named: bool, info: dict[str, Any]) -> Listed:
-    return Listed(url, named, " ".join(str(info[key]) for key in _STAMPS if info.get(key)), info["size"] or 0)
+    """A file that comes with no sign of its version is read every time."""
+    version = " ".join(str(info[key]) for key in _STAMPS if info.get(key)) or uuid4().hex
+    return Listed(url, named, f"{info['size']} {version}", info["size"] or 0)
 
 
 class _Stream(io.RawIOBase):
@@ -78,7 +85,7 @@ class _Stream(io.RawIOBase):
     def __init__(self, url: str) -> None:
         system, path = file_system(url)
         # Many web servers cannot give a part of a file, and only Parquet needs that.
-        whole = url.startswith("http") and not public_name(url).endswith(".parquet")
+        whole = url.startswith("http") and not url.partition("?")[0].endswith(".parquet")
         self._file = system.open(path, "rb", block_size=0 if whole else None)
 
     def readable(self) -> bool:
@@ -88,13 +95,13 @@ class _Stream(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any, /) -> int:
-        with _as_os_errors():
+        with as_os_errors():
             data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
     def seek(self, offset: int, whence: int = 0, /) -> int:
-        with _as_os_errors():
+        with as_os_errors():
             self._file.seek(offset, whence)
             return int(self._file.tell())
 
@@ -105,7 +112,7 @@ class _Stream(io.RawIOBase):
 
 
 @contextmanager
-def _as_os_errors() -> Iterator[None]:
+def as_os_errors() -> Iterator[None]:
     try:
         yield
     except UsageError:

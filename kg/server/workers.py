@@ -1,7 +1,6 @@
 """Answer requests in processes that can be killed, since nothing else stops a query that Oxigraph has begun."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import anyio
 import anyio.to_process
 import anyio.to_thread
+import psutil
 
 from extractors.errors import KgError
 from kg.errors import StoreError, UsageError
@@ -72,15 +72,17 @@ class Workers:
 
     async def _answer(self, task: Task) -> Reply:
         try:
-            while (reply := await self._attempt(task)) is None:
+            for _ in range(3):
+                if reply := await self._attempt(task):
+                    return reply
                 await anyio.to_thread.run_sync(_refresh, self.folder)  # A rebuild may take longer than a query may.
         except TimeoutError:
             return Reply(f"Stopped at the limit of {self.seconds:g} s. kg serve --timeout sets it.", status=503)
         except anyio.BrokenWorkerProcess:
             return Reply(f"The worker ended, most likely at its limit of {MEMORY >> 30} GB of memory.", status=507)
-        except StoreError as error:
+        except KgError as error:
             return Reply(str(error), status=503)
-        return reply
+        return Reply("The index stays stale. If kg was upgraded, start kg serve again.", status=503)
 
     async def _attempt(self, task: Task) -> Reply | None:
         async with self._turns:
@@ -110,15 +112,12 @@ def _work(folder: Path, task: Task, server: int) -> Reply | None:
 @cache
 def _guard(server: int) -> None:
     follow(server)
-    if sys.platform != "win32":
-        threading.Thread(target=_watch_memory, daemon=True).start()
+    threading.Thread(target=_watch_memory, daemon=True).start()
 
 
 def _watch_memory() -> None:
     """Sorting a cross product fills any machine well within the time limit."""
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit < MEMORY:
+    process = psutil.Process()
+    while process.memory_info().rss < MEMORY:
         time.sleep(0.1)
     os._exit(1)

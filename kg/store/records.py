@@ -79,7 +79,6 @@ def decode(bodies: Iterable[bytes]) -> list[Record]:
 
 
 class SourceRow(NamedTuple):
-    staged: bool
     fingerprint: str
     repository: str
     position: str
@@ -138,13 +137,13 @@ class Records:
     def set_meta(self, **values: object) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", [(key, str(value)) for key, value in values.items()])
 
-    def source(self, path: str) -> SourceRow | None:
-        """The latest reading of a path, even if an interrupted run has not published it."""
-        query = (
-            "SELECT staged, fingerprint, repository, position, notes FROM sources WHERE path = ? ORDER BY staged DESC"
-        )
-        row = self.db.execute(query, (path,)).fetchone()
-        return SourceRow(row[0], row[1], row[2], row[3], _NOTES.decode(row[4])) if row else None
+    def readings(self, path: str) -> tuple[SourceRow | None, SourceRow | None]:
+        """The published one of a path, and the one that an interrupted run has staged."""
+        query = "SELECT staged, fingerprint, repository, position, notes FROM sources WHERE path = ?"
+        rows = {
+            row[0]: SourceRow(row[1], row[2], row[3], _NOTES.decode(row[4])) for row in self.db.execute(query, (path,))
+        }
+        return rows.get(False), rows.get(True)
 
     def paths(self) -> dict[str, int]:
         """The published sources, and how many pull requests each describes."""

@@ -33,7 +33,8 @@ function followTheme(changed = () => {}) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     byId("theme").textContent = dark ? "Light" : "Dark";
   };
-  set(top === window ? prefersDark.matches : top.document.documentElement.dataset.theme === "dark");
+  const outer = frameElement?.ownerDocument.documentElement.dataset.theme; // The editor's, around a result.
+  set(outer ? outer === "dark" : prefersDark.matches);
   byId("theme").onclick = () => { set(document.documentElement.dataset.theme !== "dark"); changed(); };
   prefersDark.onchange = () => { set(prefersDark.matches); changed(); };
 }

@@ -33,13 +33,12 @@ async function expand(id) {
 
 // Select a node, wherever it is: in the picture, in the file's reserve, or only in the store.
 function reveal(id) {
-  const holds = ([pull, edges]) => pull === id || edges.some((edge) => edge.to === id);
   if (!graph.nodes.has(id) && data.about.live) {
     top.location.href = viewOf(id);
     return;
   }
   if (!graph.nodes.has(id)) {
-    const [pull] = [...reserve.edges].find(holds);
+    const pull = reserve.edges.has(id) ? id : [...reserve.edges.values()].flat().find((edge) => edge.to === id).from;
     reserve.draw([reserve.nodes.get(pull)], { x: 0, y: 0 });
     steps.push(["reveal", id]);
     buildLegend();
@@ -100,7 +99,7 @@ document.onkeydown = ({ key }) => {
   byId("matches").hidden = true;
   select(null);
 };
-for (const link of document.querySelectorAll(".outer")) link.hidden = top !== window; // The editor has its own.
+for (const link of document.querySelectorAll(".outer")) link.hidden = Boolean(frameElement) && data.about.live; // The editor has its own.
 byId("fit").onclick = () => graph.fit();
 onhashchange = () => location.reload(); // A pasted link to another state of the same picture.
 start();

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -18,6 +19,10 @@ from invent import lined, shredded
 from repositories import Repository
 
 import kg
+from kg.cluster import shards
+from kg.cluster.connection import Cluster
+from kg.ingest.urls import public_name
+from kg.progress import silent
 from kg.store.snapshot import reading
 
 PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
@@ -39,6 +44,12 @@ class Dask:
         self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
         return self.processes[-1]
 
+    def close(self):
+        self.client.close()
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
     def have_two_workers(self):
         while len(self.workers) < 2:
             name = f"worker{len(self.processes)}"
@@ -54,12 +65,8 @@ class Dask:
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    dask = Dask(tmp_path_factory.mktemp("dask"))
-    yield dask
-    dask.client.close()
-    for process in dask.processes:
-        process.kill()
-        process.wait()
+    with closing(Dask(tmp_path_factory.mktemp("dask"))) as dask:
+        yield dask
 
 
 @pytest.fixture
@@ -122,6 +129,27 @@ def test_cluster_gives_the_triples_of_a_local_run(dask, inputs, cli, store, tmp_
     assert (store.path / "kg.sqlite").exists() != bool(target)
 
 
+def test_no_shard_is_lost_where_the_shuffle_makes_more_parts_than_it_was_given(dask, store, tmp_path, monkeypatch):
+    crawl.write(tmp_path / "pages", 40)
+    store.ingest(tmp_path / "pages")
+    monkeypatch.setattr(shards, "SHARD", 1)
+    _, count = shards.write_shards(
+        Cluster(dask.client), [tmp_path / "pages"], None, f"{tmp_path}/out", tmp_path, silent
+    )
+    assert (count > 2 * 40, lines_in(tmp_path / "out")) == (True, lines_of(store))
+
+
+def test_lost_scheduler_is_reported(cli, tmp_path):
+    crawl.write(tmp_path / "pages", 400)
+    with closing(Dask(tmp_path)) as own, ThreadPoolExecutor() as threads:
+        own.have_two_workers()
+        done = threads.submit(cli, "ingest", "pages", "--cluster", own.address, status=1)
+        wait_until(lambda: any(own.client.processing().values()))
+        own.client.close()
+        own.processes[0].kill()
+        assert "connection to the cluster was lost" in done.result().stderr
+
+
 def test_shards_replace_only_those_of_an_unfinished_run(dask, cli, write, tmp_path):
     command = ["ingest", write("a.txt", lined(story())), "--cluster", dask.address, "--shards"]
     write("out/pulls-00007.nt", "half a sh")
@@ -167,6 +195,12 @@ def test_files_on_a_web_server_are_read_once_and_named_without_secrets(store, wr
         site.shutdown()
     assert (report.read, report.unchanged, column(store, PULLS)) == (1, 1, ["acme/engine#12", "acme/engine#13"])
     assert store.forget(url) == [f"{url}/a.txt", f"{url}/b.txt"]
+
+
+def test_name_of_a_url_tells_files_apart_and_keeps_no_secret():
+    assert public_name("https://me:p@ss@host.test/a?X-Amz-Signature=1") == "https://host.test/a"
+    names = [public_name(f"https://host.test/get?file={file}&token={token}") for file, token in ("a1", "a2", "b1")]
+    assert (names[0] == names[1] != names[2], "file" in names[0]) == (True, False)
 
 
 def test_parquet_rows_are_those_of_a_dump_and_damage_is_explained(store, write, tmp_path):

@@ -13,7 +13,8 @@ import kills
 import psutil
 import pytest
 from helpers import column, story, triples, wait_until
-from invent import lined
+from invent import lined, shredded
+from repositories import Repository
 
 import kg
 from kg.ingest import run, staging, tasks
@@ -74,14 +75,42 @@ def test_interrupted_dump_goes_on_from_where_it_stopped(store, write, monkeypatc
     assert triples(store) == triples(whole)
 
 
-def test_interrupted_ingest_is_not_finished_by_one_of_other_files(filled, write, monkeypatch):
+def test_interrupted_ingest_is_not_finished_by_one_of_other_files(filled, write, monkeypatch, cli):
     mistake = write("mistake.txt", lined(story(number=1)))
     monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
     with pytest.raises(ZeroDivisionError):
-        run.ingest(filled.path, [mistake], None, lambda task, *_: 1 / (task != "Indexing"))
+        run.ingest(
+            filled.path,
+            [mistake, write("first.txt", lined(story(number=3)))],
+            None,
+            lambda task, *_: 1 / (task != "Indexing"),
+        )
     filled.ingest(write("meant.txt", lined(story(number=2))))
+    assert "Forgot 2 staged sources" in cli("forget", "--staged").stdout
     assert column(filled, PULLS) == ["acme/engine#12", "acme/engine#2"]
-    assert filled.forget(mistake) == [str(mistake)]
+
+
+def test_repo_of_an_interrupted_ingest_is_not_remembered(store, write, monkeypatch):
+    page = write("a.txt", shredded(story()))
+    monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
+    with pytest.raises(ZeroDivisionError):
+        run.ingest(store.path, [page], "wrong/name", lambda task, *_: 1 / (task != "Indexing"))
+    assert store.ingest(page).without_repository == [str(page)]
+
+
+def test_interrupted_update_of_a_clone_goes_on(store, tmp_path, monkeypatch):
+    clone = Repository(tmp_path / "clone")
+    clone.commit("Old (#1)")
+    store.ingest(clone.path)
+    for number in (2, 3, 4):
+        clone.commit(f"New (#{number})")
+    monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(tasks, "TASK", 1)
+    with pytest.raises(ZeroDivisionError):
+        run.ingest(store.path, [clone.path], None, lambda task, done, total: 1 / (done != 2), Pool(1))
+    read, complete = [], tasks.complete
+    monkeypatch.setattr(tasks, "complete", lambda record, *more: read.append(record) or complete(record, *more))
+    assert (store.ingest(clone.path, jobs=1).pull_requests, len(read)) == (4, 1)
 
 
 @pytest.mark.parametrize("kilobytes", [40, 400, 1500])

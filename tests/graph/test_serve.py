@@ -217,6 +217,10 @@ def test_new_ingest_and_new_settings_show_without_a_restart(tmp_path, write):
         assert titles(server.get("sparql", params=everything)) == ["One", "Two"]
         write("store/bots.txt", "bo\n")
         assert server.get("sparql", params={"query": "ASK { gh:bo a kg:Bot }"}).json()["boolean"] is True
+        write("store/people.txt", "oops\n")
+        refusal = server.get("sparql", params=everything)
+        assert (refusal.status_code, 'cannot use "oops"' in refusal.text) == (503, True)
+    (store.path / "people.txt").unlink()
     assert column(store, "SELECT ?bot { ?bot a kg:Bot }") == ["https://github.com/bo"]
 
 

@@ -78,6 +78,13 @@ def test_crowd_of_code_owners_is_one_node_whose_members_can_be_found(view, store
     assert sum(name.startswith("owner") for name in drawn(page)) == 14
 
 
+def test_file_works_inside_another_sites_frame(view, store, write, tmp_path):
+    store.ingest(write("a.txt", lined(story())))
+    page = view()
+    page.goto(write("outer/kg.html", '<iframe src="../kg.html" width=900 height=600></iframe>').as_uri())
+    expect(page.frame_locator("iframe").locator("#kinds")).to_contain_text("Person")
+
+
 def test_hostile_title_stays_text(view, store, write):
     store.ingest(write("a.txt", lined(story(title=HOSTILE, description=HOSTILE))))
     page = view()
