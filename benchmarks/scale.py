@@ -89,4 +89,7 @@ if __name__ == "__main__":
         use(Path(folder), first)
     for other in others:
         with tempfile.TemporaryDirectory() as folder:
-            print(f"  a page costs {ingest(Path(folder), other) / cost:.2f} times as much")
+            crawl.write(Path(folder, "pages"), other)
+            time, memory = measure([KG, "ingest", Path(folder, "pages"), "--store", Path(folder, "store")])
+            show(f"kg ingest, {other:,} pages", time, f"at the cost of a page among {first:,}", other * cost)
+            print(f"  in {memory:.2f} GB")

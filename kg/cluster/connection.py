@@ -53,7 +53,7 @@ def connected(address: str, progress: Progress) -> Iterator[Cluster]:
         raise UsageError("--cluster needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
     if not re.fullmatch(r"(?:(?:tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}", address):
         raise UsageError(f'"{address}" is not the address of a scheduler, such as tcp://127.0.0.1:8786.')
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters comes as an error, and is explained.
+    logging.disable()  # Dask logs tracebacks. What matters comes as an error too, and is explained.
     try:
         client = distributed.Client(address, timeout=8, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:

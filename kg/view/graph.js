@@ -181,7 +181,7 @@ class Graph {
     };
   }
 
-  // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be.
+  // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be. Only the notice gets one.
   fit() {
     const visible = this.data.nodes.getIds({ filter: (node) => !node.hidden });
     const boxes = visible.map((id) => this.network.getBoundingBox(id));
@@ -189,7 +189,7 @@ class Graph {
     const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
     const { clientWidth, clientHeight } = this.network.body.container;
-    const scale = Math.min(1.25, (clientWidth - 32) / (right - left), (clientHeight - 24) / (bottom - top));
-    this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale });
+    const scale = Math.min(1.25, (clientWidth - 32) / (right - left), (clientHeight - 48) / (bottom - top));
+    this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale, offset: { x: 0, y: -16 } });
   }
 }
