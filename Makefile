@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := --store build/demo
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test bench
 
@@ -13,7 +14,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3
 
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/startup.py
@@ -26,6 +27,8 @@ bench: .venv/installed-dev
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+# Compiling every module beforehand would take as long as the install. Python compiles those that are used.
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -54,6 +55,18 @@ def cli(tmp_path):
         return done
 
     return cli
+
+
+@pytest.fixture
+def ask(cli, store, write):
+    """Ingest some exported pull requests, and return a command's JSON with its explanation."""
+
+    def ask(nodes, *arguments, stdin=""):
+        store.ingest(write("pulls.json", json.dumps(nodes)))
+        done = cli(*arguments, "--format", "json", stdin=stdin)
+        return json.loads(done.stdout), done.stderr
+
+    return ask
 
 
 @pytest.fixture(scope="module")  # While it lives, its event loop keeps others from starting.

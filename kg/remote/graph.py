@@ -13,6 +13,7 @@ from kg.errors import UsageError
 from kg.remote import endpoints, results
 from kg.remote.connection import Connection, ServerError, connected
 from kg.store.iris import KG, PREFIXES, shorten
+from kg.store.snapshot import as_text
 
 LABELS_AT_ONCE = 500
 
@@ -34,13 +35,7 @@ class RemoteGraph:
         return self._results(query)
 
     def select(self, query: str) -> list[dict[str, str]]:
-        """For the project's own queries: each value as text, and unbound ones left out."""
-        solutions = self._results(query)
-        assert isinstance(solutions, ox.QuerySolutions)
-        names = [variable.value for variable in solutions.variables]
-        return [
-            {name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions
-        ]
+        return as_text(self._results(query))
 
     def count(self, pattern: str) -> int:
         return int(self.select(f"SELECT (COUNT(*) AS ?count) {{ {pattern} }}")[0]["count"])

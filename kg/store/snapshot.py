@@ -29,13 +29,7 @@ class Snapshot:
     _labels: dict[str, str] = field(default_factory=dict)
 
     def select(self, query: str) -> list[dict[str, str]]:
-        """For the project's own queries: each value as text, and unbound ones left out."""
-        solutions = self.graph.query(query, prefixes=iris.PREFIXES)
-        assert isinstance(solutions, ox.QuerySolutions)
-        names = [variable.value for variable in solutions.variables]
-        return [
-            {name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions
-        ]
+        return as_text(self.graph.query(query, prefixes=iris.PREFIXES))
 
     def count(self, pattern: str) -> int:
         return int(self.select(f"SELECT (COUNT(*) AS ?count) {{ {pattern} }}")[0]["count"])
@@ -78,6 +72,13 @@ class Snapshot:
     @property
     def is_empty(self) -> bool:
         return next(iter(self.graph), None) is None
+
+
+def as_text(solutions: object) -> list[dict[str, str]]:
+    """For the project's own queries: each value as text, and unbound ones left out."""
+    assert isinstance(solutions, ox.QuerySolutions)
+    names = [variable.value for variable in solutions.variables]
+    return [{name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions]
 
 
 def load_context(records: Records) -> Context:

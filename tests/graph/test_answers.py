@@ -1,19 +1,7 @@
-import json
 
-import pytest
 from helpers import REVIEWED, node, pick
 
 from kg.answers.metrics import absence_factor
-
-
-@pytest.fixture
-def ask(cli, store, write):
-    def ask(nodes, *arguments, stdin=""):
-        store.ingest(write("pulls.json", json.dumps(nodes)))
-        done = cli(*arguments, "--format", "json", stdin=stdin)
-        return json.loads(done.stdout), done.stderr
-
-    return ask
 
 
 def test_experts_count_equivalents_and_leave_bots_out(ask):

@@ -16,16 +16,6 @@ from kg.answers.reviewers import files_in
 DIFF = "diff --git a/io/new.c b/io/new.c\n--- /dev/null\n+++ b/io/new.c\n@@ -0,0 +1 @@\n+x\n"
 
 
-@pytest.fixture
-def ask(cli, store, write):
-    def ask(nodes, *arguments, stdin=""):
-        store.ingest(write("pulls.json", json.dumps(nodes)))
-        done = cli(*arguments, "--format", "json", stdin=stdin)
-        return json.loads(done.stdout), done.stderr
-
-    return ask
-
-
 def test_reviewers_know_the_folder_and_are_never_the_author(ask):
     assert pick(ask(REVIEWED, "reviewers", stdin=DIFF)[0], "person", "reason")[0] == (
         "bo",
