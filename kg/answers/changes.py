@@ -1,6 +1,7 @@
 """Fetch pull requests in the shape that the ranking of reviewers takes."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from math import inf
 
@@ -11,21 +12,24 @@ from kg.answers.scope import Scope
 from kg.store.snapshot import Snapshot
 
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
-_PULLS = """SELECT ?number ?instant ?created ?merged ?author ?title ?files {{
-  {{ SELECT ?pr ?number ?instant ?created ?merged (GROUP_CONCAT(?file; SEPARATOR="\\n") AS ?files) {{
-    {{ SELECT ?pr ?number ?instant ?created ?merged {{
-      ?pr kg:repository <{repository}> .
-      {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
-      OPTIONAL {{ SELECT ?pr ?instant {{ ?pr kg:createdAt ?instant }} }}
-      OPTIONAL {{ SELECT ?pr ?created {{ ?pr kg:createdOn ?created }} }}
-      OPTIONAL {{ SELECT ?pr ?merged {{ ?pr kg:mergedOn ?merged }} }}
-      BIND(COALESCE(?created, ?merged) AS ?start){filters}
-    }}{latest} }}
-    OPTIONAL {{ ?pr kg:file ?file }}
-  }} GROUP BY ?pr ?number ?instant ?created ?merged }}
+_CHOSEN = """{{ SELECT ?pr ?number ?instant ?created ?merged {{
+    ?pr kg:repository <{repository}> .
+    {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
+    OPTIONAL {{ SELECT ?pr ?instant {{ ?pr kg:createdAt ?instant }} }}
+    OPTIONAL {{ SELECT ?pr ?created {{ ?pr kg:createdOn ?created }} }}
+    OPTIONAL {{ SELECT ?pr ?merged {{ ?pr kg:mergedOn ?merged }} }}
+    BIND(COALESCE(?created, ?merged) AS ?start){filters}
+  }}{latest} }}"""
+_PULLS = """SELECT ?number ?instant ?created ?merged ?author ?title {{
+  {chosen}
   OPTIONAL {{ SELECT ?pr ?author {{ ?pr kg:author ?author }} }}
   OPTIONAL {{ SELECT ?pr ?title {{ ?pr kg:title ?title }} }}
 }}"""
+# By file, so that each name is read from the index once.
+_FILES = """SELECT ?file (GROUP_CONCAT(STR(?number)) AS ?numbers) {{
+  {chosen}
+  OPTIONAL {{ ?pr kg:file ?file }}
+}} GROUP BY ?file"""
 # Instants, days and undated reviews do not compare, so each kind has its own first review.
 _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) {{
   {{ SELECT ?pr ?number {{ ?pr kg:number ?number FILTER(?number >= {lowest} && ?number <= {highest}) }} }}
@@ -51,12 +55,18 @@ def fetch_changes(
         filters.append(f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date{same_day}')
     if leave_out:
         filters.append(f"?pr != <{leave_out}>")
-    pulls_query = _PULLS.format(
+    chosen = _CHOSEN.format(
         repository=scope.repository,
-        filters="".join(f"\n      FILTER({each})" for each in filters),
+        filters="".join(f"\n    FILTER({each})" for each in filters),
         latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?number) LIMIT {latest}" if latest else "",
     )
-    pulls = snapshot.select(pulls_query)
+    queries = [query.format(chosen=chosen) for query in (_PULLS, _FILES)]
+    with ThreadPoolExecutor() as threads:  # Oxigraph lets go of the interpreter while it works.
+        pulls, changed = threads.map(snapshot.select, queries)
+    files = defaultdict(list)
+    for row in changed:
+        for number in row["numbers"].split() if "file" in row else ():
+            files[number].append(row["file"])
     # A range of numbers may hold a few pull requests too many, and is far quicker than choosing them again.
     numbers = [int(row["number"]) for row in pulls] or [0]
     reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
@@ -64,11 +74,11 @@ def fetch_changes(
     for row in snapshot.select(reviews_query):
         if row["reviewer"] not in bots:
             reviews[row["number"]].append(row)
-    changes = (_change(pull, reviews[pull["number"]]) for pull in pulls)
-    return [change for change in changes if change.known < inf], [pulls_query, reviews_query]
+    changes = (_change(pull, files[pull["number"]], reviews[pull["number"]]) for pull in pulls)
+    return [change for change in changes if change.known < inf], [*queries, reviews_query]
 
 
-def _change(pull: dict[str, str], reviews: list[dict[str, str]]) -> Change:
+def _change(pull: dict[str, str], files: list[str], reviews: list[dict[str, str]]) -> Change:
     """A review without a date came before the merge at the latest."""
     author, opened, merged = pull.get("author", ""), pull.get("instant") or pull.get("created"), pull.get("merged")
     first: dict[str, float] = {}
@@ -76,8 +86,7 @@ def _change(pull: dict[str, str], reviews: list[dict[str, str]]) -> Change:
         if (who := review["reviewer"]) != author and (when := review.get("when", merged)):
             first[who] = min(end_of(when), first.get(who, inf))
     known = end_of(opened) if opened else min([end_of(merged) if merged else inf, *first.values()])
-    files = tuple(sorted(filter(None, pull.get("files", "").split("\n"))))
-    terms = terms_of(pull.get("title", ""), files)
+    terms = terms_of(pull.get("title", ""), tuple(sorted(files)))
     return Change(int(pull["number"]), start_of(opened) if opened else None, known, author, terms, first)
 
 

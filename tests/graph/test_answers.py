@@ -1,4 +1,3 @@
-
 from helpers import REVIEWED, node, pick
 
 from kg.answers.metrics import absence_factor

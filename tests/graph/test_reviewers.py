@@ -92,8 +92,9 @@ def test_own_review_is_never_known_even_if_dated_before_the_opening(ask):
 
 def test_printed_queries_run(ask, cli):
     ask(REVIEWED, "reviewers", "tvm#6")
-    pulls, reviews = cli("reviewers", "tvm#6", "--sparql").stdout.split("\n\n")
-    assert "net/b.c" in cli("query", pulls).stdout
+    pulls, files, reviews = cli("reviewers", "tvm#6", "--sparql").stdout.split("\n\n")
+    assert "net/b.c" in cli("query", files).stdout
+    assert "ada" in cli("query", pulls).stdout
     assert "cy" in cli("query", reviews).stdout
 
 
