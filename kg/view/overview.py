@@ -39,9 +39,10 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
     for row in snapshot.select(_WORK.format(scope=scope)):
         everybody[row["person"]] += int(row["count"])
         work.get(row.get("home", ""), Counter())[row["person"]] = int(row["count"])
+    topics = [topic for topic, _ in operators.most_common(OPERATORS)]
     edges = [
         (person, "operator", topic)
-        for topic, _ in operators.most_common(OPERATORS)
+        for topic in topics
         for person, _ in _counts(snapshot, "person", _KNOWS.format(topic=topic, scope=scope)).most_common(EXPERTS)
     ]
     people = dict.fromkeys([*_regulars([*work.values()] or [everybody]), *(person for person, *_ in edges)])
@@ -53,7 +54,6 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
     ]
 
     scene = Scene()
-    topics = [topic for topic, _ in operators.most_common(OPERATORS)]
     scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in (*work, *people, *topics))
     for person, field, thing in edges:
         scene.add_edge(person, thing, **_edge(snapshot, person, field, thing, scope))

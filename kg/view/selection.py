@@ -32,7 +32,8 @@ class Picture(NamedTuple):
 
 
 def of_everything(snapshot: Snapshot) -> Picture:
-    return _summed_up(snapshot, _ALL, _title(snapshot)) or _of_pulls(snapshot, _ALL, _title(snapshot))
+    title = _title(snapshot)
+    return _summed_up(snapshot, _ALL, title) or _of_pulls(snapshot, _ALL, title)
 
 
 def around(snapshot: Snapshot, focus: str) -> Picture:
