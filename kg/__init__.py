@@ -3,6 +3,6 @@
 from extractors.errors import KgError
 from kg.api import Store, open
 from kg.errors import QueryError, StoreError, UsageError
-from kg.ingest.report import Problem, Report
+from kg.ingest.summary import Problem, Report
 
 __all__ = ["KgError", "Problem", "QueryError", "Report", "Store", "StoreError", "UsageError", "open"]

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
-from kg.answers import saved, sparql
 from kg.errors import QueryError
-from kg.ingest.report import Report
-from kg.store.iris import PREFIXES
+from kg.ingest.summary import Report
+from kg.query import saved, sparql
+from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import reading
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Store:
 
     def sync(self, repository: str) -> Report:
         """Read what is new from the GitHub API. The report's `read` counts pull requests."""
-        from kg.github.sync import sync
+        from kg.ingest.github.sync import sync
 
         return sync(self.path, repository)
 
@@ -77,7 +77,7 @@ class Store:
             return bool(result)
 
     def construct(self, query: str, /, **parameters: str) -> "rdflib.Graph":
-        from kg.answers.rdf import to_rdflib
+        from kg.query.rdf import to_rdflib
 
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QueryTriples):
@@ -86,14 +86,14 @@ class Store:
 
     def to_rdflib(self) -> "rdflib.Graph":
         """A copy of the whole graph."""
-        from kg.answers.rdf import to_rdflib
+        from kg.query.rdf import to_rdflib
 
         with reading(self.path) as snapshot:
             return to_rdflib(snapshot.graph)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """Pull requests, accounts, repositories and operators. Nodes are IRIs, and an edge's key is its property."""
-        from kg.answers.network import to_networkx
+        from kg.query.network import to_networkx
 
         with reading(self.path) as snapshot:
             return to_networkx(snapshot)

@@ -4,64 +4,57 @@ import hashlib
 import os
 from collections.abc import Iterable
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
-import extractors
 from extractors.data import data_path
 from extractors.settings import USER_FILES
 
+__version__ = "0.1.0"
+
 _KG = Path(__file__).parent
-
-
-def reader_version(store: Path) -> str:
-    """When it changes, unchanged files are read again."""
-    return _digest([_shipped_readers(), *_user_files(store)])
-
-
-def index_version(store: Path) -> str:
-    """When it changes, the index is rebuilt."""
-    return _digest([_shipped_graph(), *_user_files(store), catalogue_version(store).encode()])
-
-
-def catalogue_version(store: Path) -> str:
-    """When it changes, operators are looked for again in the stored records, whose sources may be gone."""
-    learned = sorted(store.glob("operators/*.txt"))
-    return _digest([_shipped_operators(), *(os.fsencode(path.name) + path.read_bytes() for path in learned)])
+_EXTRACTORS = Path(str(files("extractors")))
 
 
 @cache
 def shipped_version() -> str:
-    """Machines with the same one give the same triples."""
-    return _digest([_shipped_readers(), _shipped_operators(), _shipped_graph(), _contents(_KG.glob("cluster/*.py"))])
+    """Machines with the same one give the same triples.
+
+    It covers whole layers, and imports run only downward, so no code on the way to a triple can be left out.
+    """
+    layers = [_EXTRACTORS, _KG / "merge", _KG / "rdf", _KG / "store", _KG / "ingest"]
+    code = [path for layer in layers for path in layer.rglob("*.py")]
+    data = [path for pattern in ("*.txt", "*.toml", "operators/*.*") for path in data_path().glob(pattern)]
+    return _digest_of_files([*code, *data])
 
 
-@cache
-def _shipped_operators() -> bytes:
-    return _contents([*Path(extractors.__file__).parent.glob("operators/*.py"), *data_path().glob("operators/*.*")])
+def reader_version(store: Path) -> str:
+    """When it changes, unchanged files are read again."""
+    own_lists = [store / name for name in USER_FILES if (store / name).is_file()]
+    return _digest([shipped_version(), _digest_of_files(own_lists)])
 
 
-@cache
-def _shipped_readers() -> bytes:
-    return _contents([*Path(extractors.__file__).parent.rglob("*.py"), *_lists(), *data_path().glob("*.toml")])
+def catalogue_version(store: Path) -> str:
+    """When it changes, operators are looked for again in the stored records, whose sources may be gone."""
+    return _digest([shipped_version(), _digest_of_files(store.glob("operators/*.txt"))])
 
 
-@cache
-def _shipped_graph() -> bytes:
-    return _contents([*_KG.glob("ingest/*.py"), *_KG.glob("store/*.py"), *_lists()])
+def index_version(store: Path) -> str:
+    """When it changes, the index is rebuilt."""
+    return _digest([reader_version(store), catalogue_version(store)])
 
 
-def _lists() -> list[Path]:
-    return list(data_path().glob("*.txt"))
+def sync_version(query: str) -> str:
+    """When it changes, a sync fetches everything again. That is slow, so it covers only what GitHub's answers meet."""
+    readers = [*_EXTRACTORS.glob("*.py"), *_EXTRACTORS.glob("exports/*.py"), data_path("changes.toml")]
+    return _digest([query, _digest_of_files(readers)])
 
 
-def _user_files(store: Path) -> list[bytes]:
-    return [name.encode() + (store / name).read_bytes() for name in USER_FILES if (store / name).is_file()]
+def _digest_of_files(paths: Iterable[Path]) -> str:
+    """The same wherever they are installed."""
+    contents = sorted(os.fsencode(path.name) + path.read_bytes() for path in paths)
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 
-def _contents(paths: Iterable[Path]) -> bytes:
-    """Wherever they are installed."""
-    return _digest(sorted(path.name.encode() + path.read_bytes() for path in paths)).encode()
-
-
-def _digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+def _digest(parts: list[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]

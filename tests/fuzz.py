@@ -25,9 +25,9 @@ from extractors.operators.catalogue import Catalogue
 from extractors.page.grammar import phrases
 from extractors.readers.source import Source
 from extractors.settings import load_settings
-from kg.ingest.merge import merge
-from kg.ingest.resolve import identify, resolve
-from kg.store.triples import Description, lines, spelled_out
+from kg.merge.identity import identify, resolve
+from kg.merge.values import merge
+from kg.rdf.triples import Description, lines, spelled_out
 
 ROOT = Path(__file__).parent.parent
 FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/pages").iterdir())]

@@ -12,8 +12,8 @@ from extractors.infer import complete
 from extractors.model import Note, Record
 from extractors.readers.source import Source
 from extractors.settings import load_settings
-from kg.ingest.merge import merge
-from kg.store.triples import describe_event
+from kg.merge.values import merge
+from kg.rdf.triples import describe_event
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

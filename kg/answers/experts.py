@@ -6,8 +6,8 @@ from collections import defaultdict
 from extractors.errors import KgError
 from extractors.operators.catalogue import Catalogue
 from kg.answers.scope import Answer, Scope, Subject, operator_subject
+from kg.rdf.triples import literal
 from kg.store.snapshot import Snapshot
-from kg.store.triples import literal
 
 SHOWN = 3
 

@@ -13,8 +13,8 @@ from kg.answers.likeness import Terms, rarity, terms_of
 from kg.answers.ranking import MEMORY, Change, History
 from kg.answers.scope import Answer, Scope
 from kg.errors import UsageError
+from kg.rdf.triples import literal
 from kg.store.snapshot import Snapshot
-from kg.store.triples import literal
 
 _DIFF_FILE = re.compile(
     r"(?m)^(?:--- a/|\+\+\+ b/|rename (?:from|to) |diff --git a/(?=(\S+) b/\1$))([^\t\n]+?)(?: b/\1)?(?:\t.*)?$"

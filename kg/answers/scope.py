@@ -7,9 +7,9 @@ from typing import NamedTuple
 from extractors.errors import KgError
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
-from kg.answers.things import find_thing
 from kg.errors import UsageError
-from kg.store import iris
+from kg.query.things import find_thing
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 from kg.words import counted
 

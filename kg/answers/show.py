@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.model import Evidence, Person
-from kg.ingest.pull import Citation, Finding, Pull
-from kg.store import iris, links
+from kg.merge.entity import Citation, Finding, Pull
+from kg.rdf import iris
+from kg.rdf.triples import describe_event, iri_of, literal
+from kg.store import links
 from kg.store.snapshot import Snapshot
-from kg.store.triples import describe_event, iri_of, literal
 
 # A field's name from the side of the pull request, and from the side of the thing that it points at.
 WORDS = {

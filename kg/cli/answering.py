@@ -10,11 +10,11 @@ from typing import Annotated
 import typer
 
 from kg.answers.scope import Answer, Scope
-from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_json, print_rows
 from kg.cli.terminal import say, styled, utf8, warn
 from kg.errors import UsageError
+from kg.query.things import find_thing
 from kg.store.snapshot import Snapshot
 
 Repo = Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Only this repository.")]
@@ -116,7 +116,7 @@ def report(
     form: FormatOption = Format.table,
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
-    from kg.answers import metrics
+    from kg.answers import report as metrics
 
     with opened(store) as snapshot:
         scope = _scope(snapshot, repo, since, until)

@@ -9,16 +9,16 @@ from typing import Annotated
 import pyoxigraph as ox
 import typer
 
-from kg.answers import saved
-from kg.answers.export import write_triples
-from kg.answers.sparql import Result
-from kg.answers.vocabulary import terms
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.pushing import DEFAULT_GRAPH
 from kg.cli.tables import Format, print_json, print_rows
 from kg.cli.terminal import say, warn
 from kg.cli.user_query import UserQuery
 from kg.errors import UsageError
+from kg.query import saved
+from kg.query.export import write_triples
+from kg.query.sparql import Result
+from kg.rdf.vocabulary import terms
 
 AnswerFormat = StrEnum("AnswerFormat", ["table", "csv", "tsv", "json", "turtle", "nt", "jsonld"])
 Labels = Callable[[set[str]], dict[str, str]]
@@ -51,7 +51,7 @@ def query(
         with opened(store) as snapshot:
             _print_result(asked.run(snapshot), snapshot.labels, form)
     else:
-        from kg.remote.graph import asking
+        from kg.endpoints.graph import asking
 
         with asking(endpoint, DEFAULT_GRAPH if graph is None else graph) as remote:
             _print_result(remote.run(saved.bind(remote, asked.source, asked.values)), remote.labels, form)

@@ -12,7 +12,7 @@ from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import say, short_path, showing_progress, utf8, warn
 from kg.errors import UsageError
-from kg.ingest.report import Problem, Report
+from kg.ingest.summary import Problem, Report
 from kg.words import counted
 
 SHOWN = 3
@@ -44,15 +44,15 @@ def ingest(
     Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps in JSON
     Lines or Parquet; JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
     """
-    from kg.cluster.connection import connected
     from kg.ingest import run
+    from kg.ingest.cluster.connection import connected
     from kg.pool import Pool
 
     if (shards and not cluster) or (jobs and cluster):
         raise UsageError("--shards needs --cluster." if not cluster else "--jobs is not for a cluster. Leave it out.")
     with showing_progress() as progress, connected(cluster, progress) if cluster else nullcontext() as workers:
         if workers and shards:
-            from kg.cluster.shards import write_shards
+            from kg.ingest.cluster.shards import write_shards
 
             report, count = write_shards(workers, paths, repo, shards, store, progress)
             holding = f"{counted(count, 'shard')} hold {counted(report.pull_requests, 'pull request')}."
@@ -71,7 +71,7 @@ def sync(
 
     The token comes from GH_TOKEN, GITHUB_TOKEN or gh's login; for GitHub Enterprise Server, from GH_ENTERPRISE_TOKEN.
     """
-    from kg.github import sync as github
+    from kg.ingest.github import sync as github
 
     with showing_progress() as progress:
         report = github.sync(store, repository, progress)
@@ -143,7 +143,7 @@ def forget(
 
 def check(store: StoreOption = DEFAULT_STORE, form: FormatOption = Format.table) -> None:
     """Validate the graph against its SHACL shapes."""
-    from kg.answers import rdf
+    from kg.query import rdf
 
     with opened(store) as snapshot:
         violations, size = rdf.check(snapshot), len(snapshot.graph)

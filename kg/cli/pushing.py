@@ -33,10 +33,10 @@ def push(
     The login comes from KG_SPARQL_USER and KG_SPARQL_PASSWORD. For a server other than Oxigraph and Virtuoso, give
     its Graph Store as URL, and both of its other endpoints.
     """
-    from kg.remote.connection import connected
-    from kg.remote.endpoints import for_pushing
-    from kg.remote.graph import check_name
-    from kg.remote.push import Push
+    from kg.endpoints.connection import connected
+    from kg.endpoints.discovery import for_pushing
+    from kg.endpoints.graph import check_name
+    from kg.endpoints.push import Push
 
     check_name(graph)
     with connected() as connection:

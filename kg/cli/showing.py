@@ -8,17 +8,17 @@ from typing import Annotated
 
 import typer
 
-from kg.answers import export as exports
 from kg.answers.show import Line, describe
 from kg.answers.status import COLUMNS, coverage, last_syncs
-from kg.answers.things import find_thing
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened, output_file
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import safe, say, short_path, styled, utf8, warn
 from kg.cli.user_query import UserQuery
 from kg.errors import UsageError
-from kg.ingest.pull import Citation
-from kg.store import iris
+from kg.merge.entity import Citation
+from kg.query import export as exports
+from kg.query.things import find_thing
+from kg.rdf import iris
 from kg.store.records import FORMAT
 from kg.words import counted
 

@@ -5,9 +5,9 @@ import signal
 import sys
 from pathlib import Path
 
-from kg.answers import saved, sparql
 from kg.cli.terminal import utf8
 from kg.errors import UsageError
+from kg.query import saved, sparql
 from kg.store.snapshot import Snapshot
 
 

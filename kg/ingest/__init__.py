@@ -1,1 +1,1 @@
-"""Find sources, read them, and merge what they say into one view of each pull request."""
+"""Find, fetch and stage sources: here, in a pool of processes, on Dask, or from GitHub."""

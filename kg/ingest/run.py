@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from kg.errors import UsageError
 from kg.ingest.jobs import check_repository
-from kg.ingest.report import Report
 from kg.ingest.sources import find_sources, source_name
 from kg.ingest.staging import Staging
+from kg.ingest.summary import Report
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store.snapshot import reading

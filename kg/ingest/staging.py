@@ -10,8 +10,8 @@ from extractors.model import Note
 from extractors.settings import repo_option
 from kg.ingest import tasks
 from kg.ingest.jobs import Job, plan
-from kg.ingest.report import Report, add_notes
 from kg.ingest.sources import Found
+from kg.ingest.summary import Report, add_notes
 from kg.store.writer import Writer
 from kg.versions import reader_version
 

@@ -5,12 +5,12 @@ from itertools import islice
 
 import pyoxigraph as ox
 
-from kg.answers import saved, sparql
-from kg.answers.search import search
-from kg.answers.things import find_thing
-from kg.answers.vocabulary import terms
+from kg.query import saved, sparql
+from kg.query.search import search
+from kg.query.things import find_thing
+from kg.rdf.iris import PREFIXES, shorten
+from kg.rdf.vocabulary import terms
 from kg.server.workers import Reply
-from kg.store.iris import PREFIXES, shorten
 from kg.store.snapshot import Snapshot
 
 ROWS = 1000

@@ -10,9 +10,9 @@ import pyoxigraph as ox
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from kg.answers import sparql
+from kg.query import sparql
+from kg.rdf.iris import PREFIXES
 from kg.server.workers import Reply, TooLargeError
-from kg.store.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
 REQUEST_LIMIT = 2**20

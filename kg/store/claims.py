@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from extractors.operators.catalogue import Catalogue
-from kg.store.triples import Triple, settle, spelled_out
+from kg.rdf.triples import Triple, settle, spelled_out
 
 HELD = 100_000
 """Counts that are kept in memory before they are written."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from extractors.settings import Settings
-from kg.ingest.merge import merge
-from kg.ingest.pull import Context
+from kg.merge.entity import Context
+from kg.merge.values import merge
+from kg.rdf.triples import Description, Triple, lines
 from kg.store.records import decode
-from kg.store.triples import Description, Triple, lines
 
 
 class Described(NamedTuple):

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from extractors.settings import Settings
-from kg.store import iris
+from kg.rdf import iris
 
 SHARE = 0.03
 """Of a repository's records, how many must show the subject in their own words."""

@@ -10,8 +10,8 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from kg.rdf.iris import KG
 from kg.store import locks
-from kg.store.iris import KG
 
 _NAME = re.compile(r"kg-index-\d+")
 _FILES = {"lease", "graph", "graph.tmp", "damaged"}

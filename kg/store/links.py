@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from kg.ingest.people import Link, People, decide, find_links
+from kg.merge.people import Link, People, decide, find_links
 from kg.store.records import decode
 
 _COLUMNS = ", ".join(Link._fields)

@@ -10,8 +10,8 @@ import msgspec
 
 from extractors.model import Note, Record
 from kg.errors import StoreError
-from kg.ingest.resolve import Identity, identify
-from kg.ingest.rivals import is_from_git
+from kg.merge.identity import Identity, identify
+from kg.merge.rivals import is_from_git
 
 FILE = "kg.sqlite"
 FORMAT = 1

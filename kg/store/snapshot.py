@@ -10,10 +10,11 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from kg.errors import StoreError
-from kg.ingest.merge import merge
-from kg.ingest.pull import Context, Pull
+from kg.merge.entity import Context, Pull
+from kg.merge.values import merge
 from kg.progress import Progress, silent
-from kg.store import domains, index, iris, links
+from kg.rdf import iris
+from kg.store import domains, index, links
 from kg.store.records import FILE, Records, decode, no_store
 from kg.versions import index_version
 

@@ -11,17 +11,17 @@ import msgspec
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
-from kg.ingest.people import read_overrules
-from kg.ingest.resolve import resolve
 from kg.ingest.tasks import find_operators_again
+from kg.merge.identity import resolve
+from kg.merge.people import read_overrules
 from kg.pool import Pool, batches
 from kg.progress import Progress, silent
+from kg.rdf.triples import lines
 from kg.store import domains, index, links, locks
 from kg.store.claims import Claims
 from kg.store.describing import describe_pulls
 from kg.store.records import Records
 from kg.store.snapshot import load_context
-from kg.store.triples import lines
 from kg.versions import catalogue_version, index_version
 
 BATCH = 250

@@ -12,7 +12,7 @@ from rich.cells import cell_len, set_cell_size
 
 from extractors.tags import TITLE_TAG
 from kg.answers.show import WORDS, Line, own_lines, pull_lines
-from kg.store import iris
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import pyoxigraph as ox
 
 from kg.answers.scope import Scope
 from kg.answers.show import namesakes
-from kg.answers.sparql import Result
 from kg.errors import UsageError
+from kg.query.sparql import Result
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_overview
 from kg.view.scene import Scene, build_scene, naming

@@ -1,6 +1,6 @@
 from helpers import REVIEWED, node, pick
 
-from kg.answers.metrics import absence_factor
+from kg.answers.report import absence_factor
 
 
 def test_experts_count_equivalents_and_leave_bots_out(ask):

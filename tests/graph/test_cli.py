@@ -12,8 +12,8 @@ from helpers import ROOT, story, triples
 from invent import lined
 
 import kg
-from kg.answers import export
 from kg.cli import app
+from kg.query import export
 from kg.store.snapshot import reading
 
 HOSTILE = '=1+1 </script><img src=x onerror=alert(1)> [bold red]x[/] \x1b[31m"quoted" \\ 中文'

@@ -19,8 +19,8 @@ from invent import lined, shredded
 from repositories import Repository
 
 import kg
-from kg.cluster import shards
-from kg.cluster.connection import Cluster
+from kg.ingest.cluster import shards
+from kg.ingest.cluster.connection import Cluster
 from kg.ingest.urls import public_name
 from kg.progress import silent
 from kg.store.snapshot import reading
@@ -164,11 +164,13 @@ def test_shards_replace_only_those_of_an_unfinished_run(dask, cli, write, tmp_pa
 
 
 def test_worker_with_another_version_is_refused(dask, cli, write):
-    dask.client.run(exec, "import kg.cluster.connection as c; c.kept = c.shipped_version; c.shipped_version = str", {})
+    dask.client.run(
+        exec, "import kg.ingest.cluster.connection as c; c.kept = c.shipped_version; c.shipped_version = str", {}
+    )
     try:
         done = cli("ingest", write("a.txt", lined(story())), "--cluster", dask.address, status=1)
     finally:
-        dask.client.run(exec, "import kg.cluster.connection as c; c.shipped_version = c.kept", {})
+        dask.client.run(exec, "import kg.ingest.cluster.connection as c; c.shipped_version = c.kept", {})
     assert "another version of kg" in done.stderr
 
 

@@ -11,11 +11,11 @@ from helpers import ROOT
 from servers import Proxy, login
 
 import kg
-from kg.answers import saved, sparql
-from kg.remote.connection import ServerError, connected
-from kg.remote.endpoints import for_asking, for_pushing, time_limit
-from kg.remote.graph import asking
-from kg.remote.push import Push
+from kg.endpoints.connection import ServerError, connected
+from kg.endpoints.discovery import for_asking, for_pushing, time_limit
+from kg.endpoints.graph import asking
+from kg.endpoints.push import Push
+from kg.query import saved, sparql
 from kg.store.snapshot import reading
 
 VALUES = {
@@ -247,7 +247,7 @@ def test_swap_that_comes_near_virtuosos_time_limit_is_not_risked(local, samples,
         assert time_limit(connection, for_pushing(connection, f"{virtuoso.url}/sparql-graph-crud", None, None)) == 600
     push(samples, virtuoso, target)
     before = virtuoso.sizes()
-    monkeypatch.setattr("kg.remote.push.time_limit", lambda *_: 1e-9)
+    monkeypatch.setattr("kg.endpoints.push.time_limit", lambda *_: 1e-9)
     with pytest.raises(ServerError, match=r"(?s)Raise MaxQueryExecutionTime.*was not replaced"):
         push(local, virtuoso, target)
     assert virtuoso.sizes() == before

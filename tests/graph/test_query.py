@@ -12,8 +12,8 @@ import pytest
 from helpers import ROOT, column
 
 import kg
-from kg.answers.saved import saved_queries
-from kg.answers.vocabulary import terms
+from kg.query.saved import saved_queries
+from kg.rdf.vocabulary import terms
 
 VALUES = {
     "who": "mira-x",

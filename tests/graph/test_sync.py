@@ -6,8 +6,8 @@ from fake_github import TOKEN, FakeGitHub, load_schema
 from helpers import column
 
 import kg
-from kg.github import sync
-from kg.github.hosts import parse_remote
+from kg.ingest.github import sync
+from kg.ingest.github.hosts import parse_remote
 
 T = "2022-03-02T10:00:00Z"
 BO = {"__typename": "User", "login": "bo"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from extractors.dates import is_instant
-from kg.ingest.pull import Citation, Finding, Happening
+from kg.merge.entity import Citation, Finding, Happening
 
 _CHANGES = {"label": ("labelled", "unlabelled"), "assignee": ("assigned", "unassigned")}
 CURRENT = tuple(_CHANGES)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import networkx as nx
 import pyoxigraph as ox
 
-from kg.store.iris import KG, PREFIXES
+from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kg.store.iris import PREFIXES
+from kg.rdf.iris import PREFIXES
 
 JSON = "application/sparql-results+json"
 N_TRIPLES = "application/n-triples"

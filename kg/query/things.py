@@ -8,7 +8,7 @@ from typing import Protocol
 from extractors.errors import KgError
 from extractors.operators.catalogue import key
 from kg.errors import UsageError
-from kg.store import iris
+from kg.rdf import iris
 
 KINDS = {"PullRequest": "pull request", "Account": "account", "Repository": "repository", "Operator": "operator"}
 

@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 import pyoxigraph as ox
 
-from kg.answers.vocabulary import terms
 from kg.errors import QueryError
-from kg.store.iris import KG, PREFIXES, shorten
+from kg.rdf.iris import KG, PREFIXES, shorten
+from kg.rdf.vocabulary import terms
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 

@@ -6,7 +6,7 @@ from typing import IO
 
 import pyoxigraph as ox
 
-from kg.store.iris import PREFIXES
+from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
 SUFFIXES = {".ttl": "turtle", ".nt": "nt", ".jsonld": "jsonld", ".json": "jsonld", ".graphml": "graphml"}
@@ -20,7 +20,7 @@ def export(snapshot: Snapshot, form: str, output: IO[bytes]) -> None:
     if form == "graphml":
         import networkx as nx
 
-        from kg.answers.network import to_networkx
+        from kg.query.network import to_networkx
 
         # An edge's id must be unique in the file, and its key is only unique between two nodes.
         network = to_networkx(snapshot)
@@ -39,7 +39,7 @@ def write_triples(triples: Iterable[ox.Triple], form: str, output: IO[bytes]) ->
     if form == "nt":
         output.writelines(sorted({f"{triple} .\n".encode() for triple in triples}))
         return
-    from kg.answers.rdf import to_rdflib  # rdflib is slow to load.
+    from kg.query.rdf import to_rdflib  # rdflib is slow to load.
 
     graph = to_rdflib(triples)
     if form == "turtle":

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import httpx
 
+from kg.endpoints import results
+from kg.endpoints.connection import PASSWORD, USER, Connection, NoEndpointError, is_page
 from kg.errors import UsageError
-from kg.remote import results
-from kg.remote.connection import PASSWORD, USER, Connection, NoEndpointError, is_page
 
 
 class Endpoints(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from extractors.data import data_path
-from kg.store.iris import KG, shorten
+from kg.rdf.iris import KG, shorten
 
 
 class Term(NamedTuple):

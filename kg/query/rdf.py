@@ -7,7 +7,7 @@ import pyoxigraph as ox
 import rdflib
 
 from extractors.data import data_path
-from kg.store.iris import PREFIXES, shorten
+from kg.rdf.iris import PREFIXES, shorten
 from kg.store.snapshot import Snapshot
 
 

@@ -12,7 +12,7 @@ from extractors.data import load_list
 from extractors.errors import KgError
 from extractors.model import Evidence, Person, Record
 from extractors.names import LOGIN, signer
-from kg.ingest.rivals import choose_commit, is_from_git
+from kg.merge.rivals import choose_commit, is_from_git
 
 FILE = "people.txt"
 APART = "-"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.errors import KgError
 from extractors.names import LOGIN, PROJECT
 from kg.errors import UsageError
-from kg.store.iris import GITHUB
+from kg.rdf.iris import GITHUB
 
 _NAME = re.compile(
     rf"(?:(?:https?://)?(?P<host>[A-Za-z0-9.-]+(?::[0-9]{{1,5}})?)/)?(?P<name>{LOGIN}/{PROJECT}?)(?:\.git)?/?"

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from extractors.model import Event, Evidence, Value
-from kg.ingest.people import Link
-from kg.store import iris
+from kg.merge.people import Link
+from kg.rdf import iris
 
 
 class Context(NamedTuple):

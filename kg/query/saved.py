@@ -13,9 +13,9 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from extractors.data import data_path
-from kg.answers.sparql import TOKEN
-from kg.answers.things import Lookup, find_thing
 from kg.errors import QueryError
+from kg.query.sparql import TOKEN
+from kg.query.things import Lookup, find_thing
 
 _KINDS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
 _TAKES = re.compile(r"(?m)^# Takes: (.*)$")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kg.github.client import ATTEMPTS, Client, GitHubError, TooHeavyError
+from kg.ingest.github.client import ATTEMPTS, Client, GitHubError, TooHeavyError
 
 PAGE = 25
 

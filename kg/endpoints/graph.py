@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import pyoxigraph as ox
 
-from kg.answers import sparql
+from kg.endpoints import discovery, results
+from kg.endpoints.connection import Connection, ServerError, connected
 from kg.errors import UsageError
-from kg.remote import endpoints, results
-from kg.remote.connection import Connection, ServerError, connected
-from kg.store.iris import KG, PREFIXES, shorten
+from kg.query import sparql
+from kg.rdf.iris import KG, PREFIXES, shorten
 from kg.store.snapshot import as_text
 
 LABELS_AT_ONCE = 500
@@ -85,7 +85,7 @@ class RemoteGraph:
 def asking(url: str, iri: str) -> Iterator[RemoteGraph]:
     check_name(iri)
     with connected() as connection:
-        graph = RemoteGraph(connection, endpoints.for_asking(connection, url), iri)
+        graph = RemoteGraph(connection, discovery.for_asking(connection, url), iri)
         if graph.is_empty:
             raise ServerError(f'{url} has no graph <{iri}>. Load it with "kg push", or name another with --graph.')
         yield graph

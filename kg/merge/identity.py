@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractors.clean import title_key
 from extractors.model import Record
-from kg.store import iris
+from kg.rdf import iris
 
 
 class Identity(NamedTuple):

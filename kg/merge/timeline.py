@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from extractors.dates import days_between, is_instant
 from extractors.model import Event, Person, Record
-from kg.ingest.pull import Citation, Happening
+from kg.merge.entity import Citation, Happening
 
 # These list what holds now, and so repeat events that the timeline may show as well.
 _SUMMARIES = ("sidebar", "status", "summary")

@@ -11,12 +11,12 @@ from extractors.model import Fact, Person, Record, Value
 from extractors.operators import FIELDS as OPERATOR_FIELDS
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
-from kg.ingest.current import CURRENT, replay
-from kg.ingest.fold import fold
-from kg.ingest.people import identify_people
-from kg.ingest.pull import Citation, Context, Finding, Happening, Pull
-from kg.ingest.rivals import choose_commit, is_from_git
-from kg.store import iris
+from kg.merge.current import CURRENT, replay
+from kg.merge.entity import Citation, Context, Finding, Happening, Pull
+from kg.merge.people import identify_people
+from kg.merge.rivals import choose_commit, is_from_git
+from kg.merge.timeline import fold
+from kg.rdf import iris
 
 DATES = ("created", "merged", "closed")
 SINGLE = (

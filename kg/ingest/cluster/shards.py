@@ -19,22 +19,23 @@ from extractors.errors import KgError, SourceError
 from extractors.model import Note
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings, load_settings, repo_option
-from kg.cluster.connection import Cluster, checked
 from kg.errors import UsageError
 from kg.ingest import tasks
+from kg.ingest.cluster.connection import Cluster, checked
 from kg.ingest.jobs import Job, check_repository, plan
-from kg.ingest.people import Link, decide, find_links, read_overrules, strongest
-from kg.ingest.pull import Context
-from kg.ingest.report import Report, add_notes
-from kg.ingest.resolve import Identity, resolve
 from kg.ingest.sources import find_sources
+from kg.ingest.summary import Report, add_notes
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
+from kg.merge.entity import Context
+from kg.merge.identity import Identity, resolve
+from kg.merge.people import Link, decide, find_links, read_overrules, strongest
 from kg.pool import batches
 from kg.progress import Progress
-from kg.store import domains, iris
+from kg.rdf import iris
+from kg.rdf.triples import Triple, lines, settle, spelled_out
+from kg.store import domains
 from kg.store.describing import describe_pulls
 from kg.store.records import Row, decode
-from kg.store.triples import Triple, lines, settle, spelled_out
 
 SHARD = 2**24
 """Bytes of sources for one shard, at most."""

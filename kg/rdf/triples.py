@@ -10,10 +10,10 @@ from extractors.model import Event, Person, Value
 from extractors.operators import STRENGTHS, equivalents
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings
-from kg.ingest.merge import DATES
-from kg.ingest.pull import Finding, Pull
-from kg.store import iris
-from kg.store.iris import KG, PREFIXES
+from kg.merge.entity import Finding, Pull
+from kg.merge.values import DATES
+from kg.rdf import iris
+from kg.rdf.iris import KG, PREFIXES
 
 Triple = tuple[str, str, str]
 """Each part as N-Triples writes it."""

@@ -14,13 +14,13 @@ from extractors.exports.node import Node
 from extractors.infer import complete
 from extractors.model import Evidence, Fact, Record
 from extractors.operators import with_operators
-from kg.github.client import Client, GitHubError
-from kg.github.hosts import parse_remote
-from kg.github.pulls import Pulls
-from kg.ingest.report import Problem, Report
+from kg.ingest.github.client import Client, GitHubError
+from kg.ingest.github.hosts import parse_remote
+from kg.ingest.github.pulls import Pulls
 from kg.ingest.run import add_totals
+from kg.ingest.summary import Problem, Report
 from kg.progress import Progress, silent
-from kg.store import iris
+from kg.rdf import iris
 from kg.store.records import Row, to_row
 from kg.store.writer import Writer, writing
 

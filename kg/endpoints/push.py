@@ -6,12 +6,12 @@ from itertools import islice
 import httpx
 import pyoxigraph as ox
 
+from kg.endpoints import results
+from kg.endpoints.connection import Connection, NoAnswerError, OutOfTimeError, ServerError
+from kg.endpoints.discovery import Endpoints, time_limit
+from kg.endpoints.graph import RemoteGraph
 from kg.progress import Progress
-from kg.remote import results
-from kg.remote.connection import Connection, NoAnswerError, OutOfTimeError, ServerError
-from kg.remote.endpoints import Endpoints, time_limit
-from kg.remote.graph import RemoteGraph
-from kg.store import iris
+from kg.rdf import iris
 
 
 class Push:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from kg.rdf.triples import literal
 from kg.store.snapshot import Snapshot
-from kg.store.triples import literal
 
 MATCHES = 12
 

@@ -1,0 +1,1 @@
+"""Read the graph: run SPARQL and saved queries, look things up, search, and export."""

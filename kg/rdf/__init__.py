@@ -1,0 +1,1 @@
+"""Merged records as RDF: their IRIs, their triples and the vocabulary."""
