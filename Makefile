@@ -3,17 +3,24 @@ BIN := .venv/bin
 DEMO := --store build/demo
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench
+.PHONY: demo lint quick test bench
 
 demo: .venv/installed
 	$(BIN)/kg ingest data/samples $(DEMO)
 	$(BIN)/kg query who-knows operator=gather $(DEMO)
 	$(BIN)/kg view $(DEMO)
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# The tests that start no server, browser or command.
+quick: lint
+	$(BIN)/pytest -n 2 -q -m "not slow"
+
+test: lint
 	$(BIN)/pytest -n 3
 
 bench: .venv/installed-dev

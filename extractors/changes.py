@@ -3,76 +3,112 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
-from extractors.data import load_table
+from extractors.data import load_table, word_list
 from extractors.model import Fact, Record
 from extractors.tags import TITLE_TAG
 
-_CLAUSE = re.compile(r"[,;，；]|\. | (?:and|&|&&) ")
+_BETWEEN_CLAUSES = re.compile(r"[,;，；]|\. | (?:and|&|&&) ")
 _WORD = re.compile(r"[a-z0-9_]+")
 _CI_FLAG = re.compile(r"\btest ?= ?\w+")  # Paddle's "test=develop" only starts its CI.
-_ABOUT = ("tested", "documented")
+_SUBJECTS = ("tested", "documented")
+"""Kinds whose words name what is changed, and not how."""
+_MAY_STAND_LAST = ("fixed", "added", "optimised", "refactored")
+"""As in "relu fix"."""
+
+
+class Clause(NamedTuple):
+    kind: str
+    words: str
 
 
 def change_kinds(record: Record) -> Iterator[Fact]:
     title = record.fact("title")
-    kinds = dict.fromkeys(kind for kind, _ in clauses(str(title.value))) if title else {}
-    for kind in kinds:
-        assert title
-        yield Fact("changeKind", kind, title.evidence.infer("the title's words"))
-    for tag in record.facts if not kinds else ():
-        if tag.field == "tag" and (kind := load_table("changes.toml")["fields"].get(str(tag.value).lower(), "")):
-            yield Fact("changeKind", kind, tag.evidence.infer("a template field"))
+    if title and (found := clauses(str(title.value))):
+        for kind in dict.fromkeys(clause.kind for clause in found):
+            yield Fact("changeKind", kind, title.evidence.infer("the title's words"))
+        return
+    kind_by_field = load_table("changes.toml")["fields"]
+    for fact in record.facts:
+        if fact.field == "tag" and (kind := kind_by_field.get(str(fact.value).lower())):
+            yield Fact("changeKind", kind, fact.evidence.infer("a template field"))
 
 
-def clauses(title: str) -> list[tuple[str, str]]:
+def clauses(title: str) -> list[Clause]:
     """Each kind with the words that it governs: "fix relu, remove gelu and tanh" has two."""
-    tags = " ".join(tag[1] or tag[2] for tag in TITLE_TAG.finditer(title)).lower()
     text = _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower())
-    if _kinds("".join(text.split()[:1]))[:1] == ["reverted"]:
-        return [("reverted", text)]
-    found: list[tuple[str, str]] = []
-    for clause in _CLAUSE.split(text):
-        if kind := _kind_of(clause, first=not found):
-            found.append((kind, clause))
+    first_word = "".join(text.split()[:1])
+    if _kinds(first_word)[:1] == ["reverted"]:
+        return [Clause("reverted", text)]
+    tagged = _kinds(" ".join(tag[1] or tag[2] for tag in TITLE_TAG.finditer(title)).lower())
+    for kind in tagged:
+        if kind in _SUBJECTS:
+            return [Clause(kind, text)]
+    found: list[Clause] = []
+    for words in _BETWEEN_CLAUSES.split(text):
+        if kind := _kind_of(words, is_first=not found):
+            found.append(Clause(kind, words))
         elif found:
-            found[-1] = found[-1][0], f"{found[-1][1]}, {clause}"
-    tagged = _kinds(tags)
-    if about := [kind for kind in tagged if kind in _ABOUT]:
-        return [(about[0], text)]
-    return found or [(kind, text) for kind in tagged[:1]]
+            previous = found.pop()
+            found.append(Clause(previous.kind, f"{previous.words}, {words}"))
+    if tagged and not found:
+        return [Clause(tagged[0], text)]
+    return found
 
 
-def _kind_of(clause: str, first: bool) -> str:
-    kinds, words = _kinds(clause), _WORD.findall(clause)
-    if not kinds or {"not", "don", "never"} & set(words[:2]):
+def _kind_of(clause: str, is_first: bool) -> str:
+    """Empty if the clause announces no change of its own."""
+    kinds = _kinds(clause)
+    words = _WORD.findall(clause)
+    if not kinds or word_list("english.toml", "negations") & set(words[:2]):
         return ""
-    verb = kinds[0]
-    # Only at the start is it the verb: "fix move semantics", "thread pool support". Some stand last: "relu fix".
-    leading = any(word in _words() for word in words[:3]) or not clause.isascii()
-    if not leading and not (
-        first and words[-1] in _words() and kinds[-1] in ("fixed", "added", "optimised", "refactored")
-    ):
-        return ""
-    head = re.split(r" (?:for|in|of|to|on|when|with|from) ", clause)[0]
-    subject = next((kind for kind in _kinds(head)[1:] if kind in _ABOUT), "")
-    if verb in _ABOUT:  # The "and tests" of "add relu and tests" is no clause of its own.
-        return "fixed" if "fixed" in kinds and verb == "tested" else verb if first else ""
-    return subject if subject and (verb == "added" or subject == "documented") else verb if leading else kinds[-1]
+
+    # In the middle of a clause, such a word is a noun: "fix move semantics", "thread pool support for x".
+    is_chinese = not clause.isascii()
+    verb_leads = is_chinese or any(word in _kind_by_word() for word in words[:3])
+    if not verb_leads:
+        verb_ends = is_first and words[-1] in _kind_by_word() and kinds[-1] in _MAY_STAND_LAST
+        if not verb_ends:
+            return ""
+
+    opening = kinds[0]
+    if opening == "tested" and "fixed" in kinds:
+        return "fixed"
+    if opening in _SUBJECTS:
+        return opening if is_first else ""  # The "and tests" of "add relu and tests" is no clause of its own.
+    subject = _subject_of(clause)
+    if subject == "documented" or (subject == "tested" and opening == "added"):
+        return subject
+    return opening if verb_leads else kinds[-1]
+
+
+def _subject_of(clause: str) -> str:
+    """Whether the verb's object is tests or docs: it is in "add tests for relu", and not in "add relu for tests"."""
+    verb_and_object = _preposition().split(clause)[0]
+    for kind in _kinds(verb_and_object)[1:]:
+        if kind in _SUBJECTS:
+            return kind
+    return ""
 
 
 def _kinds(text: str) -> list[str]:
-    return [_words()[word] for word in _pattern().findall(text)]
+    return [_kind_by_word()[word] for word in _any_word().findall(text)]
 
 
 @cache
-def _words() -> dict[str, str]:
-    return {
-        word: kind for kind, words in load_table("changes.toml").items() if kind != "fields" for word in words.split()
-    }
+def _kind_by_word() -> dict[str, str]:
+    table = load_table("changes.toml")["words"]
+    return {word: kind for kind, words in table.items() for word in words.split()}
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    latin, chinese = ("|".join(word for word in _words() if word.isascii() == ascii) for ascii in (True, False))
+def _any_word() -> re.Pattern[str]:
+    latin = "|".join(word for word in _kind_by_word() if word.isascii())
+    chinese = "|".join(word for word in _kind_by_word() if not word.isascii())
     return re.compile(rf"(?<![a-z0-9_.])(?:{latin})(?![a-z0-9_])|{chinese}")
+
+
+@cache
+def _preposition() -> re.Pattern[str]:
+    return re.compile(f" (?:{'|'.join(word_list('english.toml', 'prepositions'))}) ")

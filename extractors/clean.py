@@ -14,7 +14,13 @@ def printable(text: str) -> str:
     """Replace each control character by its picture, so that an escape shows as ␛ and does nothing."""
     if text.replace("\n", "").isprintable():  # The quick way.
         return text
-    return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+    return _CONTROL.sub(_picture, text)
+
+
+def _picture(control: re.Match[str]) -> str:
+    if control[0] < " ":
+        return chr(ord("␀") + ord(control[0]))
+    return "\ufffd"
 
 
 def without_addresses(text: str) -> str:

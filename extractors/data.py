@@ -18,6 +18,12 @@ def load_table(name: str) -> dict[str, Any]:
     return tomllib.loads(data_path(name).read_text(encoding="utf-8"))
 
 
+@cache
+def word_list(table: str, name: str) -> frozenset[str]:
+    """An entry of a table whose words are separated by white space."""
+    return frozenset(load_table(table)[name].split())
+
+
 def load_list(path: Path) -> list[str]:
     """The lines of a list, without blank ones and `#` comments. A list that does not exist is empty."""
     try:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
+from extractors.addresses import NUMBER, REPOSITORY
 from extractors.changes import change_kinds
 from extractors.clean import title_key
 from extractors.locate import infer_repository
 from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
-from extractors.names import NUMBER, REPOSITORY, signer
+from extractors.names import signer
 from extractors.settings import Settings
 from extractors.tags import read_tags, without_html_comments
 
@@ -25,7 +26,7 @@ _REVERT_TEXT = re.compile(rf"(?m)^Reverts ({REPOSITORY})?#({NUMBER})\b")
 _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
 
 
-def complete(record: Record, settings: Settings) -> Record:
+def infer(record: Record, settings: Settings) -> Record:
     for rule in RULES:
         record = record.plus(list(rule(record, settings)))
     return record
@@ -45,19 +46,20 @@ def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 def state_from_events(record: Record, _: Settings) -> Iterator[Fact]:
     changes = [event for event in record.events if event.kind in _STATE_AFTER]
+    if not changes:
+        return
+    last = changes[-1]
     stated = next((fact.value for fact in record.facts if fact.field == "state" and not fact.evidence.inferred), "")
-    for last in changes[-1:]:
-        if not stated:
-            evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
-            yield Fact("state", _STATE_AFTER[last.kind], evidence)
-        if last.kind == "closed" and last.when and stated in ("closed", ""):
-            yield Fact("closed", last.when, last.evidence)
+    if not stated:
+        evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
+        yield Fact("state", _STATE_AFTER[last.kind], evidence)
+    if last.kind == "closed" and last.when and stated in ("closed", ""):
+        yield Fact("closed", last.when, last.evidence)
 
 
 def merged_if_forks_have_it(record: Record, _: Settings) -> Iterator[Fact]:
-    if not record.fact("state"):
-        for passage in _landed_commits(record)[:1]:
-            yield Fact("state", "merged", passage.evidence.infer("a fork carries the commit that landed it"))
+    if not record.fact("state") and (landed := _landed_commits(record)):
+        yield Fact("state", "merged", landed[0].evidence.infer("a fork carries the commit that landed it"))
 
 
 def _landed_commits(record: Record) -> list[Passage]:
@@ -124,19 +126,22 @@ def merged_by_a_bot(record: Record, settings: Settings) -> Iterator[Fact]:
     """A bot that lands a change by pushing it leaves GitHub calling the pull request closed."""
     if record.text("state") != "closed":
         return
-    signs = [
-        fact.evidence
-        for fact in record.facts
-        if fact.field == "title" and str(fact.value).startswith("[Merged by Bors]")
-    ]
-    signs += [fact.evidence for fact in record.facts if fact.field == "label" and fact.value == "Merged"]
-    signs += [
-        p.evidence for p in record.passages if p.author and settings.is_bot(p.author) and _BOT_MERGED.match(p.text)
-    ]
-    for sign in signs[:1]:
+    if sign := next(_signs_of_a_merge_bot(record, settings), None):
         yield Fact("state", "merged", sign.infer("a merge bot landed it"))
         if closed := record.fact("closed"):
             yield Fact("merged", closed.value, closed.evidence.infer("the merge bot closed it on landing it"))
+
+
+def _signs_of_a_merge_bot(record: Record, settings: Settings) -> Iterator[Evidence]:
+    for fact in record.facts:
+        if fact.field == "title" and str(fact.value).startswith("[Merged by Bors]"):
+            yield fact.evidence
+    for fact in record.facts:
+        if fact.field == "label" and fact.value == "Merged":
+            yield fact.evidence
+    for passage in record.passages:
+        if passage.author and settings.is_bot(passage.author) and _BOT_MERGED.match(passage.text):
+            yield passage.evidence
 
 
 def reverts(record: Record, _: Settings) -> Iterator[Fact]:
@@ -145,7 +150,9 @@ def reverts(record: Record, _: Settings) -> Iterator[Fact]:
     if title and (found := _REVERT_TITLE.fullmatch(str(title.value))):
         yield Fact("reverts", int(found[1] or found[2]), title.evidence)
     for passage in record.passages:
-        found = _REVERT_TEXT.search(passage.text) if passage.role == "description" else None
+        if passage.role != "description":
+            continue
+        found = _REVERT_TEXT.search(passage.text)
         if found and (found[1] or "").lower() in ("", record.text("repository").lower()):
             yield Fact("reverts", int(found[2]), Evidence(passage.evidence.place, found[0], "description"))
 

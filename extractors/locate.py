@@ -3,93 +3,142 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from extractors.addresses import GITHUB, LOGIN, REPOSITORY, Repository
+from extractors.data import word_list
 from extractors.model import Evidence, Fact, Record
-from extractors.names import LOGIN, REPOSITORY
-from extractors.settings import Settings
+from extractors.settings import RepoOption, Settings
 from extractors.tags import TITLE_TAG
 
-Clue = tuple[str, Evidence]
+
+class Lead(NamedTuple):
+    name: str
+    evidence: Evidence
+
+    def means(self, name: str) -> bool:
+        return self.name.lower() == name.lower()
 
 
 def infer_repository(record: Record, settings: Settings) -> Iterator[Fact]:
+    repo = settings.repo
     if record.fact("repository"):
+        # A page that was saved as text names its repository, but seldom its host.
+        if repo and not record.fact("host") and record.text("repository").lower() == repo.repository.name.lower():
+            yield from _given_host(repo.repository)
         return
-    found = _locate(record, settings.projects)
-    owner = record.text("owner").lower()
-    elsewhere = (
-        found[0].lower() != settings.repository.lower() if found else not settings.repository.lower().startswith(owner)
-    )
-    if settings.repository and (settings.insists or not elsewhere):
-        yield Fact("repository", settings.repository, Evidence("the command line", settings.repository, "--repo"))
+    found = _locate(record, [Repository(name) for name in settings.projects])
+    if repo and _applies(repo, record, found):
+        yield from given_facts(repo.repository)
     if found:
-        yield Fact("repository", *found)
+        yield Fact("repository", found.name, found.evidence)
 
 
-def _locate(record: Record, projects: tuple[str, ...]) -> Clue | None:
-    owner, fork = _owner(record), _fork_name(record)
+def given_facts(repository: Repository) -> list[Fact]:
+    return [Fact("repository", repository.name, _given(repository)), *_given_host(repository)]
+
+
+def _given_host(repository: Repository) -> Iterator[Fact]:
+    if repository.host != GITHUB:
+        yield Fact("host", repository.host, _given(repository))
+
+
+def _given(repository: Repository) -> Evidence:
+    return Evidence("the command line", str(repository), "--repo")
+
+
+def _applies(repo: RepoOption, record: Record, found: Lead | None) -> bool:
+    """The `--repo` of a folder leaves out the pages that show another repository or another owner."""
+    if repo.named:
+        return True
+    if found:
+        return found.means(repo.repository.name)
+    return record.text("owner").lower() in ("", repo.repository.owner.lower())
+
+
+def _locate(record: Record, projects: list[Repository]) -> Lead | None:
+    owner = _owner(record)
     cited = _cited(record, REPOSITORY)
-    if cited and (not owner or cited[0].lower().startswith(f"{owner[0].lower()}/")):
-        return cited[0], cited[1].infer("a commit names it with this number")
-    owned = [name for name in projects if not owner or name.partition("/")[0].lower() == owner[0].lower()]
-    if fork:
-        named = [name for name in owned if name.partition("/")[2].lower() == fork[0].lower()]
-        if owner and len(named) == 1:
-            return named[0], fork[1].infer(f"the fork gives the name, and {owner[1].place} the owner")
-        if len(named) == 1:
-            return named[0], fork[1].infer("the fork gives the name, which one known project has")
-        # "tvm-1" and "tvm-private" are renamed forks, whose names say nothing certain.
-        renamed = any(fork[0].lower().startswith(name.partition("/")[2].lower()) for name in owned)
-        if owner and not renamed:
-            return f"{owner[0]}/{fork[0]}", fork[1].infer(f"the fork gives the name, and {owner[1].place} the owner")
+    if cited and (not owner or owner.means(Repository(cited.name).owner)):
+        return Lead(cited.name, cited.evidence.infer("a commit names it with this number"))
     if owner:
-        mentioned = [(name, evidence) for name in owned if (evidence := _naming(record, name.partition("/")[2]))]
-        if len(mentioned) == 1:
-            rule = f"{owner[1].place} gives the owner, of whose known projects the page names only this"
-            return mentioned[0][0], mentioned[0][1].infer(rule)
+        projects = [project for project in projects if owner.means(project.owner)]
+    fork = _fork_name(record)
+    if fork and (found := _from_fork(fork, owner, projects)):
+        return found
+    if owner:
+        return _from_mention(record, owner, projects)
     return None
 
 
-def _owner(record: Record) -> Clue | None:
+def _from_fork(fork: Lead, owner: Lead | None, projects: list[Repository]) -> Lead | None:
+    named = [project.name for project in projects if fork.means(project.project)]
+    if not owner:
+        if len(named) == 1:
+            return Lead(named[0], fork.evidence.infer("the fork gives the name, which one known project has"))
+        return None
+    evidence = fork.evidence.infer(f"the fork gives the name, and {owner.evidence.place} the owner")
+    if len(named) == 1:
+        return Lead(named[0], evidence)
+    # "tvm-1" and "tvm-private" are renamed forks, whose names say nothing certain.
+    if any(fork.name.lower().startswith(project.project.lower()) for project in projects):
+        return None
+    return Lead(f"{owner.name}/{fork.name}", evidence)
+
+
+def _from_mention(record: Record, owner: Lead, projects: list[Repository]) -> Lead | None:
+    rule = f"{owner.evidence.place} gives the owner, of whose known projects the page names only this"
+    mentioned = []
+    for project in projects:
+        if evidence := _naming(record, project.project):
+            mentioned.append(Lead(project.name, evidence.infer(rule)))
+    return mentioned[0] if len(mentioned) == 1 else None
+
+
+def _owner(record: Record) -> Lead | None:
     """From the base branch `acme:main`, or from `acme#12`, which is how a fork's commit shows this pull request."""
-    fact = record.fact("owner")
-    return (str(fact.value), fact.evidence) if fact else _cited(record, LOGIN)
+    if fact := record.fact("owner"):
+        return Lead(str(fact.value), fact.evidence)
+    return _cited(record, LOGIN)
 
 
-def _cited(record: Record, shape: str) -> Clue | None:
-    mark = f"#{record.text('number')}"
-    clues: dict[str, Evidence] = {}
+def _cited(record: Record, shape: str) -> Lead | None:
+    """The one name of this shape that referencing commits put before the number."""
+    number = record.text("number")
+    leads: dict[str, Lead] = {}
     for passage in record.passages:
-        if passage.role == "reference" and mark in passage.text:
-            for found in re.finditer(rf"(?<![\w/.…-])({shape})#(\d+)", passage.text):
-                if found[2] == mark[1:] and found[1].lower() not in ("pr", "pull", "issue", "fix", "fixes"):
-                    clues.setdefault(found[1], passage.evidence)
-    return next(iter(clues.items())) if len(clues) == 1 else None
+        if passage.role == "reference" and f"#{number}" in passage.text:
+            for name, cited in re.findall(rf"(?<![\w/.…-])({shape})#(\d+)", passage.text):
+                if cited == number and name.lower() not in word_list("english.toml", "before_a_number"):
+                    leads.setdefault(name, Lead(name, passage.evidence))
+    return next(iter(leads.values())) if len(leads) == 1 else None
 
 
-def _fork_name(record: Record) -> Clue | None:
+def _fork_name(record: Record) -> Lead | None:
     """The name that most of the repositories have to which people pushed their own copies."""
     owner = record.text("owner").lower()
-    forks = {
-        event.details["repository"]: event.evidence
-        for event in reversed(record.events)
-        if event.kind == "referenced" and "repository" in event.details
-        if event.details["repository"].partition("/")[0].lower() != owner
-    }
-    for name, count in Counter(fork.partition("/")[2] for fork in forks).most_common(1):
-        if 2 * count > len(forks):
-            return name, next(evidence for fork, evidence in reversed(forks.items()) if fork.endswith(f"/{name}"))
+    forks: dict[Repository, Evidence] = {}
+    for event in record.events:
+        if event.kind == "referenced" and "repository" in event.details:
+            fork = Repository(event.details["repository"])
+            if fork.owner.lower() != owner:
+                forks.setdefault(fork, event.evidence)
+    counts = Counter(fork.project for fork in forks)
+    for fork, evidence in forks.items():
+        if 2 * counts[fork.project] > len(forks):
+            return Lead(fork.project, evidence)
     return None
 
 
 def _naming(record: Record, name: str) -> Evidence | None:
     """Where the page has a name as a whole word, in its own case. A title tag names a component, not a project."""
-    if name.islower() and name in ("docs", "community"):
+    if name in word_list("english.toml", "everyday_project_names"):
         return None
     word = re.compile(rf"(?<![A-Za-z0-9_/.-]){re.escape(name)}(?![A-Za-z0-9_/-]|\.\w)")
-    titles = [(str(fact.value), fact.evidence) for fact in record.facts if fact.field == "title"]
-    titles += [(event.details["oldTitle"], event.evidence) for event in record.events if "oldTitle" in event.details]
-    for text, evidence in (*titles, *((passage.text, passage.evidence) for passage in record.passages)):
+    texts = [(str(fact.value), fact.evidence) for fact in record.facts if fact.field == "title"]
+    texts += [(event.details["oldTitle"], event.evidence) for event in record.events if "oldTitle" in event.details]
+    texts += [(passage.text, passage.evidence) for passage in record.passages]
+    for text, evidence in texts:
         if name in text and word.search(TITLE_TAG.sub(" ", text)):
             return evidence
     return None

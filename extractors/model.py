@@ -3,9 +3,14 @@
 Stores keep Records as JSON arrays in field order, so a new field goes last and needs a default.
 """
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from extractors.addresses import GITHUB, Repository
+from extractors.fields import FIELDS, Kind
 
 
 class Evidence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -28,23 +33,24 @@ class Person(Struct, frozen=True, array_like=True, omit_defaults=True, order=Tru
     login: str = ""
     name: str = ""
     address: str = ""
-    """A digest of the e-mail address, which is enough to compare it, or `id:` and GitHub's id from a noreply one."""
+    """A digest of the e-mail address, which is enough to compare it."""
     bot: bool = False
+    id: str = ""
+    """GitHub's number for the account, which outlasts a change of login."""
 
     def __str__(self) -> str:
         return self.login or self.name
+
+    @property
+    def is_team(self) -> bool:
+        return "/" in self.login
 
 
 Value = str | int | bool | Person
 
 
 class Fact(Struct, frozen=True, array_like=True, gc=False):
-    """One value of a field. Fields are named after the `kg:` vocabulary.
-
-    `created`, `merged`, `closed` and `updated` hold a day (2022-03-25) or a UTC instant (2022-03-25T10:00:00Z).
-    An empty `label` or `assignee` says that there is none, which is more than not knowing.
-    Some fields only serve to merge records: `host`, `owner`, `formerRepository`, `incomplete` and a commit's `rank`.
-    """
+    """One value of a field in the table of `extractors.fields`."""
 
     field: str
     value: Value
@@ -63,6 +69,8 @@ class Event(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Who was asked, assigned or dismissed."""
     id: str = ""
     """GitHub's number for it."""
+    summary: bool = False
+    """It comes from a list of what holds now, such as the sidebar, and may repeat an event of the timeline."""
 
 
 class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -74,18 +82,27 @@ class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     author: Person | None = None
 
 
+class Origin(StrEnum):
+    FORGE = "forge"
+    """A page, an export or the API."""
+    GIT = "git"
+
+
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """One source's view of one pull request. Any fact but the number may be absent."""
+    """One source's view of one thing. Of a pull request, any fact but the number may be absent."""
 
     source: str
     facts: tuple[Fact, ...]
     events: tuple[Event, ...] = ()
     passages: tuple[Passage, ...] = ()
+    origin: Origin = Origin.FORGE
+    kind: Kind = Kind.PULL_REQUEST
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""
+        name = FIELDS[field].name  # A misspelt field must not pass for an absent fact.
         for fact in self.facts:
-            if fact.field == field:
+            if fact.field == name:
                 return fact
         return None
 
@@ -95,7 +112,16 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
         return str(fact.value) if fact else ""
 
     def plus(self, facts: "list[Fact]") -> "Record":
-        return Record(self.source, (*self.facts, *facts), self.events, self.passages) if facts else self
+        return replace(self, facts=(*self.facts, *facts)) if facts else self
+
+    @property
+    def host(self) -> str:
+        return self.text("host") or GITHUB
+
+    @property
+    def repository(self) -> Repository | None:
+        name = self.text("repository")
+        return Repository(name, self.host) if name else None
 
 
 class Note(Struct, frozen=True, array_like=True, omit_defaults=True):

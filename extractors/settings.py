@@ -4,13 +4,24 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from extractors.addresses import REPOSITORY, Repository
 from extractors.data import data_path, load_list
 from extractors.errors import KgError
 from extractors.model import Person
-from extractors.names import REPOSITORY
 
 USER_FILES = ("projects.txt", "bots.txt", "people.txt")
+
+_PROJECT_LINE = re.compile(rf"(?P<excluded>!)?(?P<name>{REPOSITORY})")
+
+
+class RepoOption(NamedTuple):
+    """The `--repo` of one source: the repository of its records that do not state one."""
+
+    repository: Repository
+    named: bool
+    """It was given for this very source, and not for its folder, so it overrules what the source only suggests."""
 
 
 @dataclass(frozen=True)
@@ -21,14 +32,11 @@ class Settings:
     """Lower-case repositories in which the user wants no operators found."""
     bots: frozenset[str]
     """Lower-case logins of bots that GitHub does not mark as such."""
-    repository: str = ""
-    """The repository of sources that do not state one."""
-    insists: bool = False
-    """It was given for this very source, and not for its folder, so it overrules what the source only suggests."""
+    repo: RepoOption | None = None
 
-    def given(self, option: str) -> "Settings":
-        """With the `--repo` of one source, as `repo_option` writes it."""
-        return replace(self, repository=option.removesuffix("!"), insists=option.endswith("!"))
+    def given(self, repo: RepoOption | None) -> "Settings":
+        """For one source."""
+        return replace(self, repo=repo)
 
     @cached_property
     def subjects(self) -> dict[str, bool]:
@@ -39,22 +47,23 @@ class Settings:
         return person.bot or person.login.lower() in self.bots
 
 
-def repo_option(repository: str, named: bool) -> str:
-    return repository + "!" * named
-
-
 def load_settings(folder: Path | None = None) -> Settings:
     """The shipped lists, with those of the same name in `folder`."""
     folders = [data_path(), folder] if folder else [data_path()]
-    projects = {}
-    for path in (place / "projects.txt" for place in folders):
-        for project in load_list(path):
-            if not re.fullmatch(f"!?{REPOSITORY}", project):
-                raise KgError(f'{path}: "{project}" is not of the form OWNER/NAME.')
-            projects[project.lower().removeprefix("!")] = project
-    bots = (login for place in folders for login in load_list(place / "bots.txt"))
-    return Settings(
-        tuple(project for project in projects.values() if not project.startswith("!")),
-        frozenset(name for name, project in projects.items() if project.startswith("!")),
-        frozenset(login.lower().removesuffix("[bot]") for login in bots),
-    )
+    projects: dict[str, str] = {}
+    other_projects: set[str] = set()
+    bots: set[str] = set()
+    for place in folders:
+        for line in load_list(place / "projects.txt"):
+            found = _PROJECT_LINE.fullmatch(line)
+            if not found:
+                raise KgError(f'{place / "projects.txt"}: "{line}" is not of the form OWNER/NAME.')
+            name = found["name"].lower()
+            if found["excluded"]:
+                other_projects.add(name)
+                projects.pop(name, None)
+            else:
+                other_projects.discard(name)
+                projects[name] = found["name"]
+        bots.update(login.lower().removesuffix("[bot]") for login in load_list(place / "bots.txt"))
+    return Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots))

@@ -21,9 +21,12 @@ def read_tags(record: Record) -> Iterator[Fact]:
     for passage in record.passages:
         if passage.role == "description" and "PR " in passage.text:
             for field in _FIELD.finditer(without_html_comments(passage.text)):
+                if _HEADING.match(field["values"]):  # The field was left empty.
+                    continue
                 evidence = Evidence(passage.evidence.place, " ".join(field[0].split()), "template field")
-                values = [] if _HEADING.match(field["values"]) else re.split(r"[,|，]", field["values"].strip("[] "))
-                yield from (Fact("tag", value.strip(), evidence) for value in values if value.strip())
+                for value in re.split(r"[,|，]", field["values"].strip("[] ")):
+                    if value.strip():
+                        yield Fact("tag", value.strip(), evidence)
 
 
 def without_html_comments(text: str) -> str:

@@ -1,8 +1,22 @@
 """A knowledge graph of pull requests. What this module exports is the public API; all else may change."""
 
 from extractors.errors import KgError
+from kg.answers.answer import Answer
 from kg.api import Store, open
 from kg.errors import QueryError, StoreError, UsageError
-from kg.ingest.summary import Problem, Report
+from kg.ingest.summary import Problem
+from kg.ingest.summary import Summary as Report
+from kg.versions import __version__
 
-__all__ = ["KgError", "Problem", "QueryError", "Report", "Store", "StoreError", "UsageError", "open"]
+__all__ = [
+    "Answer",
+    "KgError",
+    "Problem",
+    "QueryError",
+    "Report",
+    "Store",
+    "StoreError",
+    "UsageError",
+    "__version__",
+    "open",
+]

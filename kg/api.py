@@ -1,38 +1,27 @@
-"""The public API. Each call sees the store as it is at that moment, so there is nothing to close."""
+"""The one door. Each call sees the store as it is at that moment, so there is nothing to close."""
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from datetime import date, datetime
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
+from kg.answers.questions import Questions
 from kg.errors import QueryError
-from kg.ingest.summary import Report
-from kg.query import saved, sparql
-from kg.rdf.iris import PREFIXES
-from kg.store.snapshot import reading
+from kg.ingest.summary import Summary
+from kg.query import sparql
+from kg.query.asking import Parameter, Query
+from kg.query.cells import Cell, as_value, terms_of
+from kg.store.snapshot import Snapshot, reading
 
 if TYPE_CHECKING:
     import networkx
     import rdflib
 
-Cell = str | int | float | bool | date | datetime | None
-"""An IRI is a string, and an unbound variable is None."""
 
-_READERS = {
-    "integer": int,
-    "decimal": float,
-    "double": float,
-    "boolean": "true".__eq__,
-    "date": date.fromisoformat,
-    "dateTime": datetime.fromisoformat,
-}
-
-
-class Store:
+class Store(Questions):
     """A folder that holds a graph. Get one from `kg.open`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -41,15 +30,15 @@ class Store:
     def __repr__(self) -> str:
         return f"kg.open({str(self.path)!r})"
 
-    def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None, jobs: int | None = None) -> Report:
-        """Read files, folders and git clones. A source that fails raises nothing: see the report's `failed`."""
+    def ingest(self, *paths: str | os.PathLike[str], repo: str | None = None, jobs: int | None = None) -> Summary:
+        """Read files, folders and git clones. A source that fails raises nothing: see the summary's `failed`."""
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
         return ingest(self.path, paths, repo, pool=Pool(jobs))
 
-    def sync(self, repository: str) -> Report:
-        """Read what is new from the GitHub API. The report's `read` counts pull requests."""
+    def sync(self, repository: str) -> Summary:
+        """Read what is new from the GitHub API. The summary's `read` counts pull requests."""
         from kg.ingest.github.sync import sync
 
         return sync(self.path, repository)
@@ -60,23 +49,23 @@ class Store:
 
         return forget(self.path, paths)
 
-    def query(self, query: str, /, **parameters: str) -> list[dict[str, Cell]]:
+    def query(self, query: str, /, **parameters: Parameter) -> list[dict[str, Cell]]:
         """The rows of a SELECT query, given as text or as the name of a saved query."""
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QuerySolutions):
                 raise QueryError(
                     "query() is for SELECT. Use ask() for ASK, and construct() for CONSTRUCT and DESCRIBE."
                 )
-            names = [variable.value for variable in result.variables]
-            return [dict(zip(names, map(_cell, row), strict=True)) for row in result]
+            columns, rows = terms_of(result)
+            return [dict(zip(columns, map(as_value, row), strict=True)) for row in rows]
 
-    def ask(self, query: str, /, **parameters: str) -> bool:
+    def ask(self, query: str, /, **parameters: Parameter) -> bool:
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QueryBoolean):
                 raise QueryError("ask() is for ASK queries.")
             return bool(result)
 
-    def construct(self, query: str, /, **parameters: str) -> "rdflib.Graph":
+    def construct(self, query: str, /, **parameters: Parameter) -> "rdflib.Graph":
         from kg.query.rdf import to_rdflib
 
         with self._result(query, parameters) as result:
@@ -88,32 +77,36 @@ class Store:
         """A copy of the whole graph."""
         from kg.query.rdf import to_rdflib
 
-        with reading(self.path) as snapshot:
+        with self._reading() as snapshot:
             return to_rdflib(snapshot.graph)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """Pull requests, accounts, repositories and operators. Nodes are IRIs, and an edge's key is its property."""
         from kg.query.network import to_networkx
 
-        with reading(self.path) as snapshot:
+        with self._reading() as snapshot:
             return to_networkx(snapshot)
 
     @contextmanager
-    def _result(self, query: str, parameters: Mapping[str, str]) -> Iterator[sparql.Result]:
-        with reading(self.path) as snapshot:
-            yield sparql.run(snapshot.graph, saved.bind(snapshot, saved.query_text(query), parameters))
+    def _result(self, query: str, parameters: Mapping[str, Parameter]) -> Iterator[sparql.Result]:
+        with self._reading() as snapshot:
+            yield Query(query, parameters).run(snapshot)
+
+    def _reading(self) -> AbstractContextManager[Snapshot]:
+        return reading(self.path)
+
+
+class HeldStore(Store):
+    """A store as it was at one moment, for a face that opens it in its own way. It is not public."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.folder)
+        self._snapshot = snapshot
+
+    def _reading(self) -> AbstractContextManager[Snapshot]:
+        return nullcontext(self._snapshot)
 
 
 def open(path: str | os.PathLike[str] | None = None) -> Store:
     """The store at `path`, at $KG_STORE, or in `.kg`. The first ingest creates it."""
     return Store(path or os.environ.get("KG_STORE") or ".kg")
-
-
-def _cell(term: object) -> Cell:
-    if not isinstance(term, ox.Literal):
-        return term.value if isinstance(term, ox.NamedNode) else None if term is None else str(term)
-    try:
-        value: Cell = _READERS.get(term.datatype.value.removeprefix(PREFIXES["xsd"]), str)(term.value)  # type: ignore[operator]
-    except ValueError:  # A query can make "soon"^^xsd:date.
-        return term.value
-    return value

@@ -1,5 +1,12 @@
 """Wording that the terminal and the pages share."""
 
+from collections.abc import Sequence
+
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def did_you_mean(choices: Sequence[str]) -> str:
+    """A sentence to append to an error, with its space. Empty if nothing comes near."""
+    return f" Did you mean {' or '.join(choices)}?" if choices else ""

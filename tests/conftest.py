@@ -6,10 +6,18 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, SHARED, without_progress
+from helpers import ROOT, SHARED, lacking, without_progress
 from playwright.sync_api import sync_playwright
 
 import kg
+
+SLOW_FIXTURES = {"browser", "cli", "shared"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -73,7 +81,7 @@ def ask(cli, store, write):
 def browser():
     path = os.environ.get("KG_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH, and KG_BROWSER is not set")
+        lacking("no chromium on PATH, and KG_BROWSER is not set")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -95,5 +103,5 @@ def tab(browser):
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the labelled pages and recordings belong to other people, and ../shared does not hold them here")
+        lacking("the labelled pages and recordings belong to other people, and ../shared does not hold them here")
     return SHARED

@@ -11,23 +11,24 @@ import sys
 import tempfile
 import time
 import traceback
-from collections import Counter
 from pathlib import Path
 
 import pyoxigraph
 
 from extractors import readers
+from extractors.completion import complete
 from extractors.errors import SourceError
-from extractors.infer import complete
 from extractors.model import Record
-from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
 from extractors.page.grammar import phrases
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 from extractors.settings import load_settings
-from kg.merge.identity import identify, resolve
+from kg.merge.entity import Context
 from kg.merge.values import merge
-from kg.rdf.triples import Description, lines, spelled_out
+from kg.rdf.terms import lines
+from kg.rdf.things import ClaimCounts
+from kg.rdf.triples import Description
+from kg.store.rows import entities_of, to_row
 
 ROOT = Path(__file__).parent.parent
 FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/pages").iterdir())]
@@ -94,19 +95,22 @@ def mutate(dice, text):
 
 
 def read_all(content):
-    """How many triples each pull request in the content gives. They must be valid N-Triples."""
-    counts = []
+    """The graph of each pull request in the content. Its N-Triples must be valid."""
+    graphs = []
     with tempfile.NamedTemporaryFile() as file, contextlib.suppress(SourceError):
         file.write(content)
         file.flush()
-        for item in readers.read(Source(Path(file.name), "page")):
+        for item in readers.read(SourceFile(Path(file.name), "page")):
             if isinstance(item, Record):
-                record = with_operators(complete(item, SETTINGS), CATALOGUE)
-                [iri] = resolve(int(record.text("number")), [identify(record)]).values()
-                description = Description(merge(iri, [record, record]), SETTINGS)
-                text = lines([*description.own, *spelled_out(Counter(description.claims), CATALOGUE)]).encode()
-                counts.append(len(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES))))
-    return counts
+                record = complete(item, SETTINGS, CATALOGUE)
+                row = to_row(record)
+                [iri] = entities_of(row.key, [row.identity])
+                description = Description(merge(iri, [record, record], Context()), SETTINGS)
+                claims = ClaimCounts()
+                claims.add(description.claims)
+                text = lines([*description.triples, *claims.spelled_out(CATALOGUE)]).encode()
+                graphs.append(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES)))
+    return graphs
 
 
 def main(seconds, *paths):

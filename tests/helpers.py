@@ -1,17 +1,20 @@
 """What several test modules share. All pages and names in the tests are invented."""
 
+import os
 import tempfile
 import time
 from datetime import date
 from pathlib import Path
 
+import pytest
 from invent import Story
 
 from extractors import readers
-from extractors.infer import complete
+from extractors.infer import infer
 from extractors.model import Note, Record
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 from extractors.settings import load_settings
+from kg.merge.entity import Context
 from kg.merge.values import merge
 from kg.rdf.triples import describe_event
 
@@ -20,6 +23,13 @@ SHARED = ROOT.parent / "shared"
 SETTINGS = load_settings()
 HEAD = "Fix the frobnicator #12\nOpen\nConversation\n"
 APPROVED = "approved these changes"
+
+
+def lacking(reason):
+    """What a developer's machine may lack, CI must have."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def story(**changes):
@@ -32,8 +42,8 @@ def read(content):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "page")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        items = list(readers.read(Source(path, "page")))
-    records = [complete(item, SETTINGS) for item in items if isinstance(item, Record)]
+        items = list(readers.read(SourceFile(path, "page")))
+    records = [infer(item, SETTINGS) for item in items if isinstance(item, Record)]
     return records, [item for item in items if isinstance(item, Note)]
 
 
@@ -41,7 +51,7 @@ def pull(*contents):
     """What files with these contents say together about their one pull request."""
     records = [record for content in contents for record in read(content)[0]]
     assert len(records) == len(contents)
-    return merge("https://github.com/acme/engine/pull/12", records)
+    return merge("https://github.com/acme/engine/pull/12", records, Context())
 
 
 def values(pull, field):
@@ -53,7 +63,7 @@ def inferred(pull):
 
 
 def timeline(pull):
-    return [f"{each.event.when} {describe_event(each.event)}".strip() for each in pull.happenings]
+    return [f"{each.event.when} {describe_event(each.event)}".strip() for each in pull.timeline]
 
 
 def column(store, query, **parameters):

@@ -1,7 +1,6 @@
 """Real SPARQL servers on loopback, and a proxy that puts a Basic login, or trouble, in front of one."""
 
 import base64
-import os
 import shutil
 import socket
 import subprocess
@@ -14,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote_plus
 
 import httpx
-import pytest
+from helpers import lacking
 
 VIRTUOSO_INI = """
 [Database]
@@ -63,7 +62,7 @@ def program(name):
     """Also beside this Python, since make does not activate the environment."""
     path = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {name} on PATH: see docs/servers.md")
+        lacking(f"no {name} on PATH: see docs/servers.md")
     return path
 
 

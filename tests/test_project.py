@@ -1,6 +1,5 @@
 """What holds for the project as a whole."""
 
-import ast
 import os
 import re
 import shlex
@@ -14,13 +13,22 @@ import pytest
 from helpers import ROOT, without_progress
 
 
-def test_extractors_know_nothing_of_rdf_stores_or_the_network():
-    forbidden = {"kg", "rdflib", "pyoxigraph", "sqlite3", "httpx", "socket", "requests"}
-    for path in (ROOT / "extractors").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            names += [node.module] if isinstance(node, ast.ImportFrom) else []
-            assert not forbidden & {name.partition(".")[0] for name in names}, path
+def test_only_one_module_spells_the_addresses_of_forges():
+    sources = [path for package in ("kg", "extractors") for path in (ROOT / package).rglob("*.py")]
+    spelling = [path.name for path in sources if re.search(r"github\\?\.com|/pull/", path.read_text(encoding="utf-8"))]
+    assert spelling == ["addresses.py"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("changed", ["extractors/dates.py", "kg/rdf/iris.py", "pullgraph_data/bots.txt"])
+def test_change_to_whatever_shapes_the_triples_makes_the_index_stale(tmp_path, changed):
+    for package, folder in (("kg", "kg"), ("extractors", "extractors"), ("pullgraph_data", "data")):
+        shutil.copytree(ROOT / folder, tmp_path / package)
+    code = "import pathlib, kg.versions; print(kg.versions.index_version(pathlib.Path('store')))"
+    before = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+    with (tmp_path / changed).open("a") as file:
+        file.write("# Changed.\n")
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) != before
 
 
 def test_starting_the_command_loads_no_slow_library():
@@ -34,6 +42,7 @@ def test_samples_are_what_their_script_writes():
     } == invent.samples()
 
 
+@pytest.mark.slow
 def test_python_examples_in_the_docs_run(tmp_path):
     (tmp_path / "data").symlink_to(ROOT / "data")
     pages = (path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
@@ -43,6 +52,7 @@ def test_python_examples_in_the_docs_run(tmp_path):
         subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_wheel_works_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__"))

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 
-from extractors.exports.draft import GITHUB, KINDS, Draft
-from extractors.exports.node import Address, Node
+from extractors.addresses import EXAMPLE, PullLink
+from extractors.exports.draft import KINDS, Draft
+from extractors.exports.node import Located, Node
 from extractors.model import Note, Record
 
 OTHER = Note("passed", "objects that are no pull request")
-NAMELESS = (
-    "a list of {}, which does not say whose it is. Save it inside its pull request, as "
-    '{{"url": "https://github.com/OWNER/NAME/pull/N", "{}": [...]}}'
-)
 _PULL_KEYS = (
     *("title", "state", "author", "user", "body", "files", "reviews", "comments", "labels"),
     *("headRefName", "baseRefName", "createdAt", "mergedAt", "head", "base", "events", "timeline", "timelineItems"),
@@ -54,15 +51,17 @@ class Export:
             for part in (item, *item.get("comments").items())
             if (found := part.address())
         ]
-        if len({address for address, _ in named}) == 1:
+        if len({(link.host, link.name, link.number) for link, _ in named}) == 1:
             draft = Draft()
-            draft.locate(*named[0])
+            draft.locate(named[0])
             for item in self._timeline:
                 draft.add_timeline_item(item)
             yield draft.record(self.source)
         elif self._timeline:
             self._nameless.add("events")
-        yield from (Note("skipped", NAMELESS.format(what, what)) for what in sorted(self._nameless))
+        for what in sorted(self._nameless):
+            advice = f'Save it inside its pull request, as {{"url": "{EXAMPLE}", "{what}": [...]}}'
+            yield Note("skipped", f"a list of {what}, which does not say whose it is. {advice}")
 
     def _timeline_item(self, item: Node) -> Iterator[Record | Note]:
         if not item.has("issue"):
@@ -83,8 +82,11 @@ class Export:
         """A review or a comment, on its own."""
         if found := node.address():
             draft = Draft()
-            draft.locate(*found)
-            (draft.add_review if node.has("state") else draft.add_comment)(node)
+            draft.locate(found)
+            if node.has("state"):
+                draft.add_review(node)
+            else:
+                draft.add_comment(node)
             yield draft.record(self.source)
         elif node.has("html_url"):
             yield OTHER
@@ -99,7 +101,7 @@ class Export:
         draft = _draft(pull) if pull else None
         if not pull and (found := comment.address() or node.address()):  # Until 2014, a comment was only its address.
             draft = Draft()
-            draft.locate(*found)
+            draft.locate(found)
             if not comment and node.get("type").text.endswith("CommentEvent"):
                 draft.add_event("commented", node.get("type"), actor, when)
         if not draft:
@@ -131,13 +133,14 @@ def _draft(pull: Node, repository: Node | None = None) -> Draft | None:
         if other or not number.count or number.count >= 10**9 or not pull.has(*_PULL_KEYS):
             return None
         # Without its own address, its comments' may still give the repository.
-        links = (link for comment in pull.get("comments").items() if (link := comment.address()))
-        found = next((link for link in links if link[0].number == number.count), None)
+        addresses = (comment.address() for comment in pull.get("comments").items())
+        found = next((each for each in addresses if each and each.link.number == number.count), None)
     home = pull.get("repository", "baseRepository") or pull.get("base").get("repo") or repository
     if found:
-        draft.locate(*found)
+        draft.locate(found)
     elif home and number.count and home.repository:
-        draft.locate(Address(GITHUB, home.repository, number.count), home.get("full_name", "nameWithOwner"))
+        link = PullLink(home.repository, number.count, host=None, text=home.repository)
+        draft.locate(Located(link, home.get("full_name", "nameWithOwner")))
     else:
         draft.state("number", number.count, number)
     draft.add_pull(pull)

@@ -2,10 +2,10 @@
 
 import re
 
-from extractors.exports.node import Address, Node
+from extractors.addresses import Repository, repository_of_commit
+from extractors.exports.node import Located, Node
 from extractors.model import Event, Fact, Passage, Person, Record, Value
 
-GITHUB = "github.com"
 VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
 
 # GraphQL's type names become REST's event names in snake case. Kinds that are not here say nothing of use.
@@ -30,7 +30,6 @@ KINDS = {
     "auto_squash_enabled": "auto_merge_enabled",
     "auto_rebase_enabled": "auto_merge_enabled",
 }
-_COMMIT_URL = re.compile(r"/repos/([\w-]+/[\w.-]+)/commits/", re.ASCII)
 _ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-9]+)")
 
 
@@ -49,26 +48,33 @@ class Draft:
         if value is not None and value != "":
             self.facts.append(Fact(field, value, node.evidence()))
 
-    def locate(self, address: Address, node: Node) -> None:
-        self._organisation = address.repository.partition("/")[0]
-        self.state("number", address.number, node)
-        self.state("repository", address.repository, node)
-        self.state("host", address.host if address.host != GITHUB else None, node)
+    def locate(self, located: Located) -> None:
+        link, node = located
+        self._organisation = Repository(link.name).owner
+        self.state("number", link.number, node)
+        self.state("repository", link.name, node)
+        self.state("host", link.host, node)
 
     def add_pull(self, pull: Node) -> None:
-        self.state("title", " ".join((title := pull.get("title")).text.split()), title)
+        title = pull.get("title")
+        self.state("title", " ".join(title.text.split()), title)
         self._add_state(pull)
         for field, node in (("author", pull.get("user", "author")), ("mergedBy", pull.get("merged_by", "mergedBy"))):
             self.state(field, node.person(), node)
-        for name in ("created", "updated", "closed"):
-            self.state(name, (node := pull.get(f"{name}_at", f"{name}At")).when, node)
+        for field in ("created", "updated", "closed"):
+            moment = pull.get(f"{field}_at", f"{field}At")
+            self.state(field, moment.when, moment)
         for side in ("base", "head"):
-            self.state(f"{side}Branch", (node := pull.get(f"{side}RefName") or pull.get(side).get("ref")).text, node)
-        if isinstance((draft := pull.get("draft", "isDraft")).value, bool):
+            branch = pull.get(f"{side}RefName") or pull.get(side).get("ref")
+            self.state(f"{side}Branch", branch.text, branch)
+        draft = pull.get("draft", "isDraft")
+        if isinstance(draft.value, bool):
             self.state("draft", draft.value, draft)
-        self.state("commitCount", (node := pull.get("commits").get("totalCount") or pull.get("commits")).count, node)
-        if (body := pull.get("body")).text:
-            self.passages.append(Passage("description", body.text, body.evidence()))
+        commits = pull.get("commits").get("totalCount") or pull.get("commits")
+        self.state("commitCount", commits.count, commits)
+        body = pull.get("body")
+        if text := body.text:
+            self.passages.append(Passage("description", text, body.evidence()))
         self._add_sets(pull)
         self.add_lists(pull)
 
@@ -79,7 +85,8 @@ class Draft:
             self.state("state", "merged", merged_at or pull.get("merged") or state)
             self.state("merged", merged_at.when, merged_at)
             # Before the merge, this hash is only that of GitHub's trial merge.
-            self.state("mergeCommit", (node := pull.get("merge_commit_sha", "mergeCommit")).commit, node)
+            commit = pull.get("merge_commit_sha", "mergeCommit")
+            self.state("mergeCommit", commit.commit, commit)
         elif state.text == "closed" and pull.has("pull_request") and not pull.get("pull_request").has("merged_at"):
             self.facts.append(
                 Fact("state", "closed", state.evidence().infer("the export does not say if it was merged"))
@@ -91,7 +98,7 @@ class Draft:
         labels, assignees = pull.get("labels"), pull.get("assignees")
         for label in labels.items():
             self.state("label", label.get("name").text or label.text, label)
-        for assignee in assignees.items() if assignees else [pull.get("assignee")]:
+        for assignee in list(assignees.items()) or [pull.get("assignee")]:
             self.state("assignee", assignee.person(), assignee)
         for field, members in (("label", labels), ("assignee", assignees)):
             if (members.get("nodes", "edges") or members).value == []:
@@ -99,7 +106,9 @@ class Draft:
         for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
             for request in pull.get(key).items():
                 if target := (request.get("requestedReviewer") or request).person(self._organisation):
-                    self.events.append(Event("review_requested", request.evidence("summary"), target=target))
+                    self.events.append(
+                        Event("review_requested", request.evidence("summary"), target=target, summary=True)
+                    )
 
     def add_lists(self, holder: Node) -> None:
         """Reviews come before the timeline, which may show them again with less to say."""
@@ -129,10 +138,7 @@ class Draft:
             self._add_words("commented", comment, comment.get("created_at", "createdAt"), {})
 
     def _add_words(self, kind: str, node: Node, when: Node, details: dict[str, str]) -> None:
-        anchor = _ANCHOR_ID.search(node.get("html_url", "url").text)
-        number = str(
-            node.get("fullDatabaseId").text or node.get("databaseId", "id").count or (anchor[1] if anchor else "")
-        )
+        number = _database_id(node)
         if key := node.get("id").text or number:
             if (kind, key) in self._seen:
                 return
@@ -156,7 +162,7 @@ class Draft:
             self.add_event(KINDS[name], item, item.get("actor").person(), item.get("created_at", "createdAt").when)
 
     def add_event(self, kind: str, node: Node, actor: Person | None, when: str) -> None:
-        rename, elsewhere = node.get("rename"), _COMMIT_URL.search(node.get("commit_url").text)
+        rename = node.get("rename")
         details = {
             "label": node.get("label").get("name").text,
             "milestone": (node.get("milestone").get("title") or node.get("milestoneTitle")).text,
@@ -164,11 +170,20 @@ class Draft:
             "newTitle": (rename.get("to") or node.get("currentTitle")).text,
             "branch": node.get("mergeRefName").text,
             "commit": node.get("commit_id", "commit", "afterCommit").commit,
-            "repository": (elsewhere[1] if elsewhere else node.get("commitRepository").repository)
-            * (kind == "referenced"),
         }
+        if kind == "referenced":
+            in_rest = repository_of_commit(node.get("commit_url").text)
+            details["repository"] = in_rest or node.get("commitRepository").repository
         target = node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee").person(
             self._organisation
         )
         known = {name: value for name, value in details.items() if value}
         self.events.append(Event(kind, node.evidence(), actor, when, known, target))
+
+
+def _database_id(node: Node) -> str:
+    """GitHub's number for a review or a comment. gh gives it only inside the address."""
+    if number := node.get("fullDatabaseId").text or node.get("databaseId", "id").count:
+        return str(number)
+    anchor = _ANCHOR_ID.search(node.get("html_url", "url").text)
+    return anchor[1] if anchor else ""

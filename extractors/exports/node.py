@@ -5,22 +5,21 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from extractors.addresses import LOGIN, PROJECT, REPOSITORY, PullLink, match_pull_in_export
 from extractors.clean import prose, quote
 from extractors.dates import parse_date
 from extractors.model import Evidence, Person
-from extractors.names import LOGIN, NUMBER, PROJECT, REPOSITORY, account
+from extractors.names import account
 
-_ADDRESS = re.compile(
-    rf"https?://(?:api\.|www\.)?(?P<host>[A-Za-z0-9.:-]+)(?:/api/v3)?(?:/repos)?/(?P<repository>{REPOSITORY})"
-    rf"/(?P<kind>pulls?|issues)/(?P<number>{NUMBER})(?![0-9])"
-)
+_TELLING_KEYS = ("login", "name", "path", "filename", "slug", "oid", "state", "event", "action", "body", "__typename")
 _ACCOUNT = re.compile(rf"(?P<app>app/)?(?P<login>{LOGIN}(?:\[bot\])?)")
 
 
-class Address(NamedTuple):
-    host: str
-    repository: str
-    number: int
+class Located(NamedTuple):
+    """A pull request's address, and the field that gives it."""
+
+    link: PullLink
+    node: "Node"
 
 
 class Node:
@@ -46,11 +45,17 @@ class Node:
 
     def items(self) -> Iterator["Node"]:
         """The members of a list, or of a GraphQL connection."""
-        members = self.get("nodes", "edges") or self
-        for position, value in enumerate(members.value if isinstance(members.value, list) else ()):
-            member = Node(value, f"{members.place}/{position}")
-            if member := member.get("node") if members.place.endswith("/edges") else member:
-                yield member
+        if nodes := self.get("nodes"):
+            return nodes._members()
+        if edges := self.get("edges"):
+            return (node for edge in edges._members() if (node := edge.get("node")))
+        return self._members()
+
+    def _members(self) -> Iterator["Node"]:
+        if isinstance(self.value, list):
+            for position, value in enumerate(self.value):
+                if value is not None:
+                    yield Node(value, f"{self.place}/{position}")
 
     @property
     def text(self) -> str:
@@ -84,29 +89,20 @@ class Node:
         bot = self.get("type", "__typename").value == "Bot" or self.get("is_bot").value is True
         return account(found["login"], bot=bot or bool(found["app"])) if found else None
 
-    def address(self) -> "tuple[Address, Node] | None":
+    def address(self) -> Located | None:
         """The pull request that its own links point at."""
         for key in ("html_url", "url", "pull_request_url", "permalink"):
-            link = self.get(key)
-            if isinstance(link.value, str) and (found := _ADDRESS.match(link.value)) and found["kind"] != "issues":
-                return Address(found["host"].lower(), found["repository"], int(found["number"])), link
+            url = self.get(key)
+            if isinstance(url.value, str) and (link := match_pull_in_export(url.value)):
+                return Located(link, url)
         return None
 
     def evidence(self, rule: str = "export") -> Evidence:
         """An object is quoted by its most telling field."""
-        shown = (
-            self.get(
-                "login", "name", "path", "filename", "slug", "oid", "state", "event", "action", "body", "__typename"
-            )
-            or self
-        )
-        text = (
-            shown.value
-            if isinstance(shown.value, str)
-            else ""
-            if isinstance(shown.value, dict)
-            else json.dumps(shown.value)
-        )
+        shown = (self.get(*_TELLING_KEYS) or self).value
+        if isinstance(shown, dict):
+            return Evidence(self.place, "", rule)
+        text = shown if isinstance(shown, str) else json.dumps(shown)
         return Evidence(self.place, quote(text), rule)
 
 

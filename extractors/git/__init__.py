@@ -7,26 +7,29 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import cache
 
+from extractors.addresses import GITHUB, GITHUB_COMMITTER
 from extractors.clean import printable, prose, quote
 from extractors.git.clone import Clone, Commit
-from extractors.git.message import RESOLVED, Landing, parse_message
-from extractors.model import Event, Evidence, Fact, Passage, Person, Record
+from extractors.git.message import Landing, parse_message, resolved_links
+from extractors.locate import given_facts
+from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record
 from extractors.names import account, signer
-from extractors.settings import Settings
+from extractors.settings import RepoOption, Settings
 
-GITHUB_COMMITTER = "noreply@github.com"
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 
 
-def home_of(clone: Clone, given: str, overrules: bool) -> list[Fact]:
-    """The clone's repository and host. `given` is the user's, which overrules the remote of a clone that they named."""
-    host, repository = clone.remote() or ("github.com", "")
-    facts = [Fact("host", host, Evidence("the remote", host, "remote"))] * (host != "github.com")
-    if given and (overrules or not repository):
-        return [Fact("repository", given, Evidence("the command line", given, "--repo")), *facts]
-    if repository:
-        return [Fact("repository", repository, Evidence("the remote", repository, "remote")), *facts]
-    cited = Counter(found["repository"] for found in RESOLVED.finditer(clone.ask("log", "-500", "--format=%b")))
+def home_of(clone: Clone, repo: RepoOption | None) -> list[Fact]:
+    """The clone's repository and host. The user's option overrules the remote of a clone that they named."""
+    remote = clone.remote()
+    host = []
+    if remote and remote.host != GITHUB:
+        host.append(Fact("host", remote.host, Evidence("the remote", remote.host, "remote")))
+    if repo and (repo.named or not remote):
+        return [*given_facts(repo.repository), *host]
+    if remote:
+        return [Fact("repository", remote.name, Evidence("the remote", remote.name, "remote")), *host]
+    cited = Counter(link.name for link in resolved_links(clone.ask("log", "-500", "--format=%b")))
     rule = "most of the latest commits name this repository"
     return [Fact("repository", name, Evidence("the log", name, rule, True)) for name, _ in cited.most_common(1)]
 
@@ -80,14 +83,16 @@ class _History:
         where = f"commit {commit.hash[:10]}"
         said = Evidence(where, quote(landing.words), "commit message")
         when = datetime.fromtimestamp(min(commit.time, 2**37), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        # Of several commits that claim one number, the lowest rank wins.
-        rank = f"{commit.committer != GITHUB_COMMITTER:d} {not on_main_line:d} {when} {commit.hash}"
-        facts = [Fact("number", landing.number, said), Fact("rank", rank, Evidence(where, "", ""))]
-        facts += [Fact("repository", landing.repository, said)] if landing.repository else []
+        facts = [Fact("number", landing.number, said)]
+        if commit.committer == GITHUB_COMMITTER:
+            facts.append(Fact("committedByForge", True, Evidence(where, "", "")))
+        if on_main_line:
+            facts.append(Fact("onFirstParentLine", True, Evidence(where, "", "")))
+        if landing.repository:
+            facts.append(Fact("repository", landing.repository, said))
         facts += [*self.home, Fact("state", "merged", said)]
-        facts += [Fact("title", landing.title, Evidence(where, quote(landing.title), "commit message"))] * bool(
-            landing.title
-        )
+        if landing.title:
+            facts.append(Fact("title", landing.title, Evidence(where, quote(landing.title), "commit message")))
         facts += [Fact("mergeCommit", commit.hash, said), Fact("merged", when, Evidence(where, when, "commit time"))]
         facts += self._people(commit, landing, said)
         facts += [Fact("file", path, Evidence(where, path, "diff")) for path in map(printable, commit.files)]
@@ -98,6 +103,7 @@ class _History:
                 Evidence(where, quote(line), rule, inferred),
                 account(login),
                 details={"verdict": "approved"},
+                summary=not inferred,
             )
             for login, line, inferred in landing.approvers
             for rule in ["the name is taken for a GitHub login" if inferred else "summary"]
@@ -105,13 +111,14 @@ class _History:
         body = prose(landing.description)
         description = Passage("description", body, Evidence(where, quote(body), "commit message"))
         passages = (description,) if body not in ("", landing.title) else ()
-        return Record(self.source, tuple(facts), events, passages)
+        return Record(self.source, tuple(facts), events, passages, Origin.GIT)
 
     def _people(self, commit: Commit, landing: Landing, said: Evidence) -> Iterator[Fact]:
         signed = signer(commit.name, commit.address)
         if landing.branch:
             owner, _, branch = landing.branch.partition("/")
-            yield from [Fact("headBranch", printable(branch), said)] * bool(branch)
+            if branch:
+                yield Fact("headBranch", printable(branch), said)
             yield Fact("mergedBy", signed, _signature(commit))
             if owner.lower() not in self.organisations and (author := account(owner)):
                 yield Fact("author", author, said.infer("the owner of the fork that it came from"))
@@ -128,9 +135,9 @@ class _History:
 
     def _reverts(self, commit: Commit, landing: Landing, where: str) -> Iterator[Fact]:
         """Only where the title does not give the number, which a rule for all formats reads."""
-        for found in (
-            _REVERTS.finditer(commit.message) if "#" not in landing.title and landing.title.startswith("Revert") else ()
-        ):
+        if "#" in landing.title or not landing.title.startswith("Revert"):
+            return
+        for found in _REVERTS.finditer(commit.message):
             if reverted := parse_message(self.clone.ask("log", "-1", "--format=%B", found[1], "--"), self.repository):
                 yield Fact("reverts", reverted.number, Evidence(where, found[0], "commit message"))
 

@@ -1,7 +1,6 @@
 """Ask git about a clone, bare or not. Nothing here goes to the network."""
 
 import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -9,14 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from extractors.addresses import Repository, parse_git_remote
 from extractors.errors import SourceError
-from extractors.names import LOGIN, PROJECT
 
-_REMOTE = re.compile(
-    rf"(?:(?P<scheme>https?|ssh|git)://)?(?:[^@/]+@)?(?P<host>[A-Za-z0-9._-]+)(?::[0-9]+(?=/))?(?(scheme)/|:/?)"
-    rf"(?P<repository>{LOGIN}/{PROJECT}?)(?:\.git)?/?"
-)
-_OTHER_FORGES = ("gitlab", "bitbucket", "gitee", "codeberg", "googlesource")
 _FORMAT = "--format=%x00%x00%m%x00%H%x00%P%x00%aN%x00%aE%x00%ae%x00%ce%x00%ct%x00%B"
 _SAFE = (
     "-c",
@@ -73,18 +67,15 @@ class Clone:
         with self._running(*arguments, check=False) as git:
             return _output(git).read().decode(errors="replace").strip()
 
-    def remote(self) -> tuple[str, str] | None:
-        """The host and the repository. In a fork's clone, the pull requests are those of `upstream`."""
-        urls = dict(
-            line.partition(" ")[::2] for line in self.ask("config", "--get-regexp", r"^remote\..*\.url$").splitlines()
-        )
-        for name in sorted(urls, key=lambda name: (name != "remote.upstream.url", name != "remote.origin.url", name)):
-            found = _REMOTE.fullmatch(urls[name])
-            if found and not any(forge in (host := found["host"].lower()) for forge in _OTHER_FORGES):
-                alias = "." not in host or re.match(
-                    r"(?:www\.|ssh\.)?github\.com(?:$|[-_])", host
-                )  # From ssh's config.
-                return "github.com" if alias else host, found["repository"]
+    def remote(self) -> Repository | None:
+        """In a fork's clone, the pull requests are those of `upstream`."""
+        urls = {}
+        for line in self.ask("config", "--get-regexp", r"^remote\..*\.url$").splitlines():
+            setting, _, url = line.partition(" ")
+            urls[setting] = url
+        for setting in ("remote.upstream.url", "remote.origin.url", *sorted(urls)):
+            if repository := parse_git_remote(urls.get(setting, "")):
+                return repository
         return None
 
     def mailmap(self) -> str:

@@ -3,17 +3,15 @@
 import re
 from typing import NamedTuple
 
+from extractors.addresses import LOGIN, NUMBER, PROFILE, PullLink, Repository, match_pull
 from extractors.clean import prose
-from extractors.names import LOGIN, NUMBER, REPOSITORY
 
-RESOLVED = re.compile(
-    rf"(?mi)^(?:Summary: *)?Pull[ -]Request(?: resolved)?: *https://[\w.-]+/(?P<repository>{REPOSITORY})/pull/(?P<number>{NUMBER})\b"
-)
+_RESOLVED = re.compile(r"(?mi)^(?:Summary: *)?Pull[ -]Request(?: resolved)?: *(?=https://)")
 _SQUASH = re.compile(rf"\(#({NUMBER})\)\Z")
 _MERGE = re.compile(rf"Merge pull request #({NUMBER}) from ({LOGIN}(?:/\S*)?)")
 _CO_AUTHOR = re.compile(r"(?mi)^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{0,200})>")
 _APPROVAL = re.compile(r"(?m)^(?:Reviewed By|Approved by): *(\S.*)$")
-_APPROVER = re.compile(rf"(https://github\.com/|@)?({LOGIN})")
+_APPROVER = re.compile(rf"({PROFILE}|@)?({LOGIN})")
 _TRAILER = re.compile(
     r"(?mi)^ *(?:(?:Summary: *)?Pull[ -]Request(?: resolved)?|(?:Co-authored|Signed-off|Reviewed|Approved|Pulled)[ -]by"
     r"|Differential Revision|fbshipit-source-id|ghstack-source-id|Change-Id):.*\n?|^-{5,}$|^Summary: *\n?"
@@ -41,16 +39,17 @@ def parse_message(message: str, repository: str) -> Landing | None:
         subject, body = first[0], f"{first[2]}\n\n{body}"
     subject = " ".join(subject.split())
     merge, squash = _MERGE.match(subject), _SQUASH.search(subject)
-    cited = list(RESOLVED.finditer(body))
-    own = [found for found in cited if not repository or _name(found["repository"]) == _name(repository)]
+    cited = resolved_links(body)
+    own = [link for link in cited if not repository or _name(link.name) == _name(repository)]
+    is_own_squash = squash and all(link.number != int(squash[1]) for link in cited)
     title = subject[: squash.start()].strip() if squash else subject
 
-    if own and not merge and not (squash and all(found["number"] != squash[1] for found in cited)):
-        number, words, home = own[-1]["number"], own[-1][0], own[-1]["repository"]
+    if own and not merge and not is_own_squash:
+        number, words, home = str(own[-1].number), own[-1].text, own[-1].name
     elif merge:
         number, words, home = merge[1], subject, ""
         title, _, body = body.strip().partition("\n")
-    elif squash and all(found["number"] != squash[1] for found in cited):
+    elif squash and is_own_squash:
         number, words, home = squash[1], subject, ""
     else:
         return None
@@ -69,6 +68,10 @@ def parse_message(message: str, repository: str) -> Landing | None:
     )
 
 
+def resolved_links(message: str) -> list[PullLink]:
+    return [link for label in _RESOLVED.finditer(message) if (link := match_pull(message, label.end()))]
+
+
 def _name(repository: str) -> str:
     """Without the owner, which differs in a fork and after a transfer."""
-    return repository.partition("/")[2].lower()
+    return Repository(repository).project.lower()

@@ -3,19 +3,30 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from extractors.clean import quote
+from extractors.data import load_table
 from extractors.model import Evidence, Fact, Passage, Record
 from extractors.operators.catalogue import Catalogue, key, words
-from extractors.operators.lexicon import Strength
+from extractors.operators.lexicon import Rule, Strength
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
 from extractors.tags import without_html_comments
 
-STRENGTHS = ("operator", "mentionsOperator", "touchesOperator")
-FIELDS = (*STRENGTHS, "operatorFramework", "deepLearning")
-"""`deepLearning` is True where the text shows the subject, and False where it only calls something an "op"."""
+OPERATOR_FIELDS = frozenset(
+    {
+        "operator",
+        "describedOperator",
+        "mentionsOperator",
+        "touchesOperator",
+        "operatorFramework",
+        "showsDeepLearning",
+        "suggestsDeepLearning",
+    }
+)
+"""All that follows from the catalogue."""
 SMALL_CHANGE = 5
 
 _ADDS_OR_FIXES = re.compile(
@@ -24,36 +35,45 @@ _ADDS_OR_FIXES = re.compile(
 )
 _SOURCE_FILE = re.compile(r"(?:^|/)(\w+)\.(?:c|cc|cpp|cu|cuh|cl|h|hpp|kps|metal|mm|mlu|py|xpu)$")
 _OPERATOR_FOLDER = re.compile(r"(?:^|/)(?:ops?|operators?|kernels?|op_mappers|topi|layers?|bridges|converter)/")
-_FRAMEWORK = re.compile(
-    r"(?i)(?<![a-z])(?:(onnx)|(torch|pytorch|aten)|(paddle)|(tensorflow|tflite|tf|mxnet|keras|caffe2?))(?![a-z])"
-)
 _CALLED_OP = re.compile(r"(?i)(?<![a-z-])(?:ops?|kernels?|算子)(?![a-z])|[a-z](?-i:Op(?![a-z]))")
+
+
+class _Named(NamedTuple):
+    """An operator of a record, and how its name was found."""
+
+    fact: Fact
+    rule: Rule
 
 
 def with_operators(record: Record, catalogue: Catalogue) -> Record:
     """The record with its operators, in place of any that an earlier catalogue gave it."""
-    if any(fact.field in FIELDS for fact in record.facts):
-        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in FIELDS))
-    found = [*_in_text(record, recogniser(catalogue)), *_in_files(record, recogniser(catalogue))]
-    return record.plus([*found, *_framework(record, found), *_subject(record, found, recogniser(catalogue))])
+    if any(fact.field in OPERATOR_FIELDS for fact in record.facts):
+        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in OPERATOR_FIELDS))
+    finder = recogniser(catalogue)
+    named = [*_in_text(record, finder), *_in_files(record, finder)]
+    facts = [each.fact for each in named]
+    return record.plus([*facts, *_framework(record, facts), *_subject(record, named, finder)])
 
 
-def _in_text(record: Record, recogniser: Recogniser) -> Iterator[Fact]:
-    """`operator` comes from the title or, if that names none, from what the description says it adds or fixes."""
-    found: dict[str, Fact] = {}
+def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
+    """It is about those in its title or, if that names none, those that the description says it adds or fixes."""
+    found: dict[str, _Named] = {}
     if title := record.fact("title"):
         for mention in recogniser.find(str(title.value)):
             evidence = replace(title.evidence, rule=f"title: {mention.rule}", inferred=mention.guessed)
-            found.setdefault(mention.name, Fact("operator", mention.name, evidence))
+            found.setdefault(mention.name, _Named(Fact("operator", mention.name, evidence), mention.rule))
     titled = bool(found)
     for passage in record.passages:
-        if passage.role in ("description", "comment") and not (passage.author and passage.author.bot):
-            text = without_html_comments(passage.text)
-            for mention in recogniser.find(text, prose=True):
-                about = passage.role == "description" and not titled and _is_subject(text, mention)
-                if mention.name not in found or (about and found[mention.name].field != "operator"):
-                    field = "operator" if about else "mentionsOperator"
-                    found[mention.name] = Fact(field, mention.name, _evidence(passage, text, mention))
+        is_by_a_bot = passage.author and passage.author.bot
+        if passage.role not in ("description", "comment") or is_by_a_bot:
+            continue
+        text = without_html_comments(passage.text)
+        for mention in recogniser.find(text, prose=True):
+            is_about = passage.role == "description" and not titled and _is_subject(text, mention)
+            known = found.get(mention.name)
+            if not known or (is_about and known.fact.field == "mentionsOperator"):
+                field = "describedOperator" if is_about else "mentionsOperator"
+                found[mention.name] = _Named(Fact(field, mention.name, _evidence(passage, text, mention)), mention.rule)
     yield from found.values()
 
 
@@ -75,46 +95,68 @@ def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
     return Evidence(passage.evidence.place, quote(before + text[start:end] + after), rule, mention.guessed)
 
 
-def _in_files(record: Record, recogniser: Recogniser) -> Iterator[Fact]:
+def _in_files(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
     """A change to hundreds of files is about none of them."""
     files = [fact for fact in record.facts if fact.field == "file"]
-    for file in files if len(files) <= SMALL_CHANGE else ():
+    if len(files) > SMALL_CHANGE:
+        return
+    for file in files:
         path = str(file.value)
-        readings = recogniser.lexicon.readings(stem[1]) if (stem := _SOURCE_FILE.search(path)) else ()
-        for reading in readings if len(readings) == 1 and not readings[0].guessed else ():
-            if reading.strength >= (Strength.LIKELY if _OPERATOR_FOLDER.search(path) else Strength.SURE):
-                yield Fact("touchesOperator", reading.name, file.evidence.infer("a small change to a file of its name"))
+        stem = _SOURCE_FILE.search(path)
+        if not stem:
+            continue
+        senses = recogniser.lexicon.senses(stem[1])
+        if len(senses) != 1 or senses[0].guessed:
+            continue
+        [sense] = senses
+        needed = Strength.LIKELY if _OPERATOR_FOLDER.search(path) else Strength.SURE
+        if sense.strength >= needed:
+            evidence = file.evidence.infer("a small change to a file of its name")
+            yield _Named(Fact("touchesOperator", sense.name, evidence), sense.rule)
 
 
 def _framework(record: Record, found: list[Fact]) -> Iterator[Fact]:
     """An importer's title uses the names of the framework that it imports."""
     title = record.fact("title")
-    if title and any(fact.field == "operator" for fact in found):
-        named = {
-            (None, "onnx", "pytorch", "paddle", each[0].lower())[each.lastindex or 0]
-            for each in _FRAMEWORK.finditer(str(title.value))
-        }
-        for name in named if len(named) == 1 else ():
-            yield Fact(
-                "operatorFramework",
-                {"tf": "tensorflow"}.get(str(name), str(name)),
-                title.evidence.infer("the title names it"),
-            )
+    if not title or not any(fact.field in ("operator", "describedOperator") for fact in found):
+        return
+    frameworks = {_framework_names()[name] for name in _any_framework().findall(str(title.value).lower())}
+    if len(frameworks) == 1:
+        yield Fact("operatorFramework", frameworks.pop(), title.evidence.infer("the title names it"))
 
 
-def _subject(record: Record, found: list[Fact], recogniser: Recogniser) -> Iterator[Fact]:
+def _framework_names() -> dict[str, str]:
+    names: dict[str, str] = load_table("operators/words.toml")["framework_names"]
+    return names
+
+
+@cache
+def _any_framework() -> re.Pattern[str]:
+    longest_first = sorted(_framework_names(), key=len, reverse=True)
+    return re.compile(f"(?<![a-z])(?:{'|'.join(longest_first)})(?![a-z])")
+
+
+def _subject(record: Record, named: list[_Named], recogniser: Recogniser) -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
-    title = record.fact("title")
-    for fact in found:
-        reading = recogniser.lexicon.listed(str(fact.value))
-        telling = reading and reading.strength == Strength.SURE and key(reading.name) not in _general()
-        if telling and fact.field != "mentionsOperator" and fact.evidence.rule != "title: several words":
-            yield Fact("deepLearning", True, fact.evidence)
+    for each in named:
+        if _is_telling(each, recogniser):
+            yield Fact("showsDeepLearning", True, each.fact.evidence)
             return
+    title = record.fact("title")
     if title and words("topics") & set(re.findall(r"[a-z0-9]+", str(title.value).lower())):
-        yield Fact("deepLearning", True, title.evidence)
-    elif found and any(_CALLED_OP.search(fact.evidence.quote) and not fact.evidence.inferred for fact in found):
-        yield Fact("deepLearning", False, found[0].evidence)
+        yield Fact("showsDeepLearning", True, title.evidence)
+    elif any(_CALLED_OP.search(fact.evidence.quote) and not fact.evidence.inferred for fact, _ in named):
+        yield Fact("suggestsDeepLearning", True, named[0].fact.evidence)
+
+
+def _is_telling(named: _Named, recogniser: Recogniser) -> bool:
+    """Whether only deep learning would use this name in this way."""
+    if named.fact.field == "mentionsOperator":
+        return False
+    if named.fact.field == "operator" and named.rule is Rule.PHRASE:  # A title's words may meet by chance.
+        return False
+    sense = recogniser.lexicon.listed(str(named.fact.value))
+    return sense is not None and sense.strength == Strength.SURE and key(sense.name) not in _general()
 
 
 @cache

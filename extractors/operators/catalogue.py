@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
-from extractors.data import data_path, load_list, load_table
+from extractors.data import data_path, load_list, word_list
 
 UNLISTED = "other"
 """The list of names that belong to no one framework."""
@@ -34,10 +34,7 @@ def snake_case(words: list[str]) -> str:
     return name.replace("mat_mul", "matmul").replace("q_linear", "qlinear").replace("depth_wise", "depthwise")
 
 
-@cache
-def words(name: str) -> frozenset[str]:
-    """One list of `data/operators/words.toml`."""
-    return frozenset(load_table("operators/words.toml")[name].split())
+words = partial(word_list, "operators/words.toml")
 
 
 @dataclass(frozen=True)

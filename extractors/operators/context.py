@@ -1,13 +1,13 @@
 """Decide from its neighbours whether a word that could be an operator is one."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from extractors.operators.catalogue import words
-from extractors.operators.lexicon import Reading, Strength
+from extractors.operators.lexicon import Rule, Sense, Strength
 
-_JOINS = {",", "/", "&", "+", "|", "、", "，", "and", "or", "和", "与", "及"}
 _QUOTES = {"`", "'", '"', "“", "”"}
 _CLAUSE_STARTS = {"", "]", "】", ":", ")", "*", "-", ",", ";", ".", "and"}
 _ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|y|ize|s)")
@@ -16,7 +16,7 @@ _ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|
 class Candidate(NamedTuple):
     first: int
     stop: int
-    reading: Reading
+    sense: Sense
 
 
 class Sentence:
@@ -43,29 +43,22 @@ class Sentence:
         return accepted
 
     def _before(self, at: int, step: int = 1) -> str:
-        """Quotation marks do not count, here and in `_after`."""
-        for token in reversed(self.lower[max(0, at - 8) : at]):
-            if (step := step - (token not in _QUOTES)) == 0:
-                return token
-        return ""
+        return _nth_word(reversed(self.lower[max(0, at - 8) : at]), step)
 
     def _after(self, at: int, step: int = 1) -> str:
-        for token in self.lower[at : at + 8]:
-            if (step := step - (token not in _QUOTES)) == 0:
-                return token
-        return ""
+        return _nth_word(self.lower[at : at + 8], step)
 
     def _is_ruled_out(self, candidate: Candidate) -> bool:
-        first, stop, reading = candidate
+        first, stop, sense = candidate
         word, after = self.lower[first], self._after(stop)
-        scalar = reading.strength < Strength.USUAL or reading.name in words("general")
+        scalar = sense.strength < Strength.USUAL or sense.name in words("general")
         if (self._about_compiler and scalar) or (stop > first + 1 and after in words("spoiled") - {"mode", "size"}):
             return True
-        if self.prose and reading.guessed and reading.rule != "a typing mistake" and after not in words("cues"):
+        if self.prose and sense.guessed and sense.rule is not Rule.MISTYPED and after not in words("cues"):
             return True  # Prose is full of the names of tests and helpers, which look like new operators.
-        if reading.guessed and after in ("pass", "passes"):
+        if sense.guessed and after in ("pass", "passes"):
             return True
-        if self._before(first) == "." and self._before(first, 2) in ("tir", "tirx", "std", "math"):
+        if self._before(first) == "." and self._before(first, 2) in words("scalar_namespaces"):
             return True
         if self.prose and word in words("small") and not self._namespace(first) and not self._is_quoted(first, stop):
             return True
@@ -73,7 +66,7 @@ class Sentence:
             return word in words("namespaces") and after == "."
         if (after, self._after(stop, 2)) == (":", ":") or (after == "=" and self._after(stop, 2) != ">"):
             return True  # "std::vector", or an attribute: "pad=0".
-        if word in _JOINS:
+        if word in words("joins"):
             return not self._is_marked(first, stop)
         return stop == first + 1 and word in words("verbs") and self._is_verb(first, stop)
 
@@ -87,7 +80,7 @@ class Sentence:
         return (
             before in _CLAUSE_STARTS
             and after[:1].isalnum()
-            and after not in _JOINS
+            and after not in words("joins")
             and not (cued or sure or self._closes_list(first, stop))
         )
 
@@ -107,8 +100,8 @@ class Sentence:
         for candidate in candidates:
             last = groups[-1][-1] if groups else None
             between = set(self.lower[last.stop : candidate.first]) - _QUOTES if last else {""}
-            strong = last and min(last.reading.strength, candidate.reading.strength) >= Strength.USUAL
-            if between <= _JOINS and (between or strong):
+            strong = last and min(last.sense.strength, candidate.sense.strength) >= Strength.USUAL
+            if between <= words("joins") and (between or strong):
                 groups[-1].append(candidate)
             else:
                 groups.append([candidate])
@@ -120,13 +113,17 @@ class Sentence:
         if self._after(stop) in words("cues") or (self._before(first), self._after(stop)) == ("新增", "api"):
             return True
         if len(group) > 1 and self._has_soft_cue(stop) and not self.prose:
-            return any(member.reading.strength >= Strength.LIKELY for member in group)
+            return any(member.sense.strength >= Strength.LIKELY for member in group)
         before = self._before(first, 2) if self._before(first) in (":", "：", "for") else self._before(first)
         closed = self._is_closed(stop) or len(group) > 1
         taken = self._before(first, 2) not in words("introducers") | words("no_names") | _CLAUSE_STARTS  # "mul op foo"
-        if taken and group[0].reading.strength == Strength.UNKNOWN:
+        if taken and group[0].sense.strength == Strength.UNKNOWN:
             return False
-        return before in words("cues") and closed and (self._before(first) != "for" or group[0].reading.strength > 1)
+        return (
+            before in words("cues")
+            and closed
+            and (self._before(first) != "for" or group[0].sense.strength > Strength.PLAIN)
+        )
 
     def _is_closed(self, stop: int) -> bool:
         after = self._after(stop)
@@ -156,46 +153,60 @@ class Sentence:
 
     def _is_framed(self, candidate: Candidate) -> bool:
         """What it takes for a plain word, or for a new name with a known one inside."""
-        first, stop, reading = candidate
-        before, closed = self._before(first), self._is_closed(stop)
-        if before in words("frameworks") and closed and self._after(stop) not in words("small"):
+        first, stop, sense = candidate
+        before, after = self._before(first), self._after(stop)
+        closed, cued = self._is_closed(stop), self._has_soft_cue(stop)
+        if before in words("frameworks") and closed and after not in words("small"):
+            return True  # "support onnx range"
+        if sense.guessed or stop > first + 1:
+            led = before in words("leaders") and before not in words("weak_leaders")
+            return cued or (led and closed)
+        if self._is_vague(first):
+            return cued and self._is_marked(first, stop)
+        if after == "shape" and self._after(stop, 2).startswith("infer"):
             return True
-        if reading.guessed or stop > first + 1:
-            return self._has_soft_cue(stop) or (closed and before in words("leaders") - {"with", "from", "on", "new"})
-        if self.lower[first] in words("vague") | words("small") - {"if"} or (
-            self.lower[first] == "add" and before not in words("introducers") | {"fix", "for"}
-        ):
-            return self._has_soft_cue(stop) and self._is_marked(first, stop)
-        if self._after(stop) == "shape" and self._after(stop, 2).startswith("infer"):
+        if self._is_marked_object(first, stop):
             return True
-        marked = (
-            self._is_marked(first, stop) and before in words("leaders") and (closed or before in words("introducers"))
-        )
-        marked |= self._is_quoted(first, stop) and self.tokens[first].istitle()
-        return marked or (
-            self._has_soft_cue(stop) and (self.lower[first] not in ("if", "loop") or self.tokens[first].istitle())
-        )
+        has_capital = self.tokens[first].istitle()
+        if has_capital and self._is_quoted(first, stop):
+            return True
+        if self.lower[first] in words("keywords"):
+            return cued and has_capital
+        return cued
+
+    def _is_vague(self, at: int) -> bool:
+        word, before = self.lower[at], self._before(at)
+        if word == "add":  # It is the verb, unless another one leads up to it.
+            return before not in words("introducers") and before not in ("fix", "for")
+        return word in words("vague") or (word in words("small") and word not in words("keywords"))
+
+    def _is_marked_object(self, first: int, stop: int) -> bool:
+        """As in "fix Range", or "support `range` inputs"."""
+        before = self._before(first)
+        if before not in words("leaders") or not self._is_marked(first, stop):
+            return False
+        return self._is_closed(stop) or before in words("introducers")
 
     def _is_noun(self, candidate: Candidate) -> bool:
-        first, stop, reading = candidate
+        first, stop, sense = candidate
         before, after = self._before(first), self._after(stop)
         if self._is_marked(first, stop) or (before, after) == ("[", "]"):
             return True
         led = before in words("leaders") | words("frameworks") or not before.isascii()
         opens = before in _CLAUSE_STARTS and after in words("followers") - words("small")
-        if reading.strength == Strength.USUAL:
+        if sense.strength == Strength.USUAL:
             return led or opens or self._is_closed(stop)
         return opens or (led and self._is_closed(stop))
 
     def _takes_cue(self, candidate: Candidate, group: list[Candidate]) -> bool:
-        first, stop, reading = candidate
+        first, stop, sense = candidate
         word, before = self.lower[first], self._before(first)
         if self._after(stop) == "-":
             return False
-        if reading.strength > Strength.UNKNOWN:
+        if sense.strength > Strength.UNKNOWN:
             return word not in words("small") or len(group) > 1 or self._is_marked(first, stop)
         introduced = self._is_introduced(group)
-        if reading.name != word or not word.isalpha():  # It has the shape of an identifier.
+        if sense.name != word or not word.isalpha():  # It has the shape of an identifier.
             return introduced or (
                 self._after(group[-1].stop) in words("cues")
                 and (len(group) > 1 or self._after(stop) not in ("ops", "operators"))
@@ -203,29 +214,34 @@ class Sentence:
         return introduced and not (self.prose or _ADJECTIVE.fullmatch(word) or len(word) < 3 or before == "-")
 
     def _joins_list(self, candidate: Candidate, group: list[Candidate], vouched: bool) -> bool:
-        first, stop, reading = candidate
+        first, stop, sense = candidate
         if len(group) == 1 or "-" in (self._before(first), self._after(stop)):
             return False
         inner = candidate is not group[0] and candidate is not group[-1]
-        if reading.strength == Strength.UNKNOWN:
+        if sense.strength == Strength.UNKNOWN:
             return vouched and "_" in self.lower[first] and inner
-        likely = sum(member.reading.strength >= Strength.LIKELY for member in group)
+        likely = sum(member.sense.strength >= Strength.LIKELY for member in group)
         if not vouched and (self.prose or likely < 2):
             return False
         # In "fix relu and shape inference", the list ends before the last word.
         if self.lower[first] in words("vague") and not inner and len(group) < 3:
             return False
-        return inner or reading.strength == Strength.USUAL or candidate is group[0] or not self._runs_on(candidate)
+        return inner or sense.strength == Strength.USUAL or candidate is group[0] or not self._runs_on(candidate)
 
     def _runs_on(self, candidate: Candidate) -> bool:
         after = self._after(candidate.stop)
-        if candidate.reading.strength == Strength.PLAIN:
+        if candidate.sense.strength == Strength.PLAIN:
             return after.isalnum() and after not in words("small") | words("soft_cues") | {"support"}
         return not self._is_closed(candidate.stop) and after not in words("soft_cues")
 
     def _namespace(self, at: int) -> str:
-        step = 2 if self._before(at) == "." else 3 if (self._before(at), self._before(at, 2)) == (":", ":") else 0
-        return self._before(at, step) if step and self._before(at, step) in words("namespaces") else ""
+        if self._before(at) == ".":
+            name = self._before(at, 2)
+        elif self._before(at) == ":" and self._before(at, 2) == ":":
+            name = self._before(at, 3)
+        else:
+            return ""
+        return name if name in words("namespaces") else ""
 
     def _is_introduced(self, group: list[Candidate]) -> bool:
         """As in "add foo op", "add op foo" and "add support for foo op"."""
@@ -242,3 +258,13 @@ class Sentence:
 
     def _is_quoted(self, first: int, stop: int) -> bool:
         return 0 < first < stop < len(self.lower) and {self.lower[first - 1], self.lower[stop]} <= _QUOTES
+
+
+def _nth_word(tokens: Iterable[str], step: int) -> str:
+    """Quotation marks do not count."""
+    for token in tokens:
+        if token not in _QUOTES:
+            step -= 1
+            if step == 0:
+                return token
+    return ""

@@ -1,14 +1,13 @@
 """What one word may mean, before its context is known."""
 
 import re
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case, words
 
 _SIZE = re.compile(r"\d+x\d+.*")
-_TASKS = {"fix", "test", "ut", "bug", "unittest", "node"}
 _GLUED = re.compile(r"(?<=[a-z]{3})(?:function|op|ops|grad|kernel)$")
 
 
@@ -22,10 +21,24 @@ class Strength(IntEnum):
     SURE = 4
 
 
-class Reading(NamedTuple):
+class Rule(StrEnum):
+    """How a name was found. The words are those that the evidence shows."""
+
+    LISTED = "in the catalogue"
+    INSIDE = "inside an identifier"
+    PHRASE = "several words"
+    SHORTHAND = "a shorthand"
+    MISTYPED = "a typing mistake"
+    COMPOUND = "built on a known name"
+    CALLED = "called an operator"
+
+
+class Sense(NamedTuple):
+    """One thing that a word may mean."""
+
     name: str
     strength: Strength
-    rule: str
+    rule: Rule
     guessed: bool = False
     """The name is not in the catalogue, or not as it was typed."""
 
@@ -37,38 +50,34 @@ class Lexicon:
         self._strengths |= {key(word): Strength.LIKELY for word in words("likely")}
         self._strengths |= {key(word): Strength.USUAL for word in words("usual")}
         self._affixes = words("prefixes") | words("suffixes") | words("fillers")
-        self.readings = lru_cache(maxsize=200_000)(self._readings)
+        self.senses = lru_cache(maxsize=200_000)(self._senses)
 
-    def listed(self, name: str, rule: str = "in the catalogue") -> Reading | None:
+    def listed(self, name: str, rule: Rule = Rule.LISTED) -> Sense | None:
         operator = self._entries.get(key(name))
-        return Reading(operator.name, self._strengths.get(key(name), Strength.SURE), rule) if operator else None
+        return Sense(operator.name, self._strengths.get(key(name), Strength.SURE), rule) if operator else None
 
-    def _readings(self, word: str) -> tuple[Reading, ...]:
+    def _senses(self, word: str) -> tuple[Sense, ...]:
         """Several, for an identifier such as `conv_relu_fuse_pass`."""
         if len(word) > 80 or not word.isascii() or not (split := parts(word)) or word.strip("_") in words("never"):
             return ()
-        if reading := self.listed(word):
-            coded = len(split) > 1 or ("_" in word and reading.strength > Strength.PLAIN)  # "shape_" is a member.
-            return (reading._replace(strength=Strength.SURE),) if coded else (reading,)
+        if sense := self.listed(word):
+            coded = len(split) > 1 or ("_" in word and sense.strength > Strength.PLAIN)  # "shape_" is a member.
+            return (sense._replace(strength=Strength.SURE),) if coded else (sense,)
         if word.islower() and (glued := _GLUED.search(split[-1])) and self.listed(split[-1][: glued.start()]):
             split[-1:] = [split[-1][: glued.start()], glued[0]]  # A lost space: "slicegrad".
         core, marked = self._core(split)
         while "aten" in split and len(core) > 1 and core[-1] in words("overloads") and not self.listed("".join(core)):
             split.remove(core.pop())
-        if reading := self._trimmed(split):
-            sure = marked and (reading.name not in words("small") or "aten" in split or "op" in split)
-            return (reading._replace(strength=Strength.SURE) if sure else reading,)
+        if sense := self._trimmed(split):
+            sure = marked and (sense.name not in words("small") or "aten" in split or "op" in split)
+            return (sense._replace(strength=Strength.SURE) if sure else sense,)
         if not core or "_".join(core) in words("never"):
             return ()
         # A version or a number of bits may be glued on: "Resize13".
-        if (
-            core[-1][-1].isdigit()
-            and (reading := self.listed("".join(core).rstrip("0123456789")))
-            and word[0].isupper()
-        ):
-            return (reading._replace(strength=max(reading.strength, Strength.LIKELY), rule="inside an identifier"),)
-        if reading := self._mistyped(key("".join(core))):
-            return (reading,)
+        if core[-1][-1].isdigit() and (sense := self.listed("".join(core).rstrip("0123456789"))) and word[0].isupper():
+            return (sense._replace(strength=max(sense.strength, Strength.LIKELY), rule=Rule.INSIDE),)
+        if sense := self._mistyped(key("".join(core))):
+            return (sense,)
         return self._compound(core, split, marked)
 
     def _core(self, split: list[str]) -> tuple[list[str], bool]:
@@ -83,64 +92,62 @@ class Lexicon:
         )
         return split[first:stop], marked
 
-    def _trimmed(self, split: list[str]) -> Reading | None:
+    def _trimmed(self, split: list[str]) -> Sense | None:
         """The longest listed name that has nothing but affixes around it."""
         droppable = [part in self._affixes or bool(_SIZE.fullmatch(part)) for part in split]
         for size in range(len(split), 0, -1):
             for first in reversed(range(len(split) - size + 1)):
                 alone = all(droppable[:first]) and all(droppable[first + size :])
-                reading = self.listed("".join(split[first : first + size]), "inside an identifier") if alone else None
-                if reading and (size > 1 or not droppable[first] or split[-1] == "op"):
+                sense = self.listed("".join(split[first : first + size]), Rule.INSIDE) if alone else None
+                if sense and (size > 1 or not droppable[first] or split[-1] == "op"):
                     # "fix_slice_ut" is about slice, but "pad_shape" is only a variable.
-                    needed = Strength.LIKELY if _TASKS & set(split) else Strength.SURE
-                    return reading._replace(strength=Strength.SURE if reading.strength >= needed else Strength.PLAIN)
+                    needed = Strength.LIKELY if words("tasks") & set(split) else Strength.SURE
+                    return sense._replace(strength=Strength.SURE if sense.strength >= needed else Strength.PLAIN)
         return None
 
-    def _compound(self, core: list[str], split: list[str], marked: bool) -> tuple[Reading, ...]:
+    def _compound(self, core: list[str], split: list[str], marked: bool) -> tuple[Sense, ...]:
         """A name that no list has. It may be built on some that are listed."""
         core = self._unglued(core)
         inside, rest = self._segments(core)
-        sure = tuple(reading for reading in inside if reading.strength == Strength.SURE)
-        if {"pass", "fuse", "fuser", "fusion"} & set(split[1:]) or core[0] == "fuse":
+        sure = tuple(sense for sense in inside if sense.strength == Strength.SURE)
+        if words("passes") & set(split[1:]) or core[0] == "fuse":
             return sure
-        name, modified = snake_case(core), len(core) > 1 and inside and words("modifiers").issuperset(rest)
-        if modified and (sure or (rest and marked)):
-            strength = Strength.SURE
-        elif modified and (rest or all(reading.strength >= Strength.LIKELY for reading in inside)):
-            strength = Strength.PLAIN
-        elif (
-            (not inside and "test" in split)
-            or core[0][0].isdigit()
-            or name in words("no_names")
-            or words("no_names").issuperset(part.rstrip("0123456789") for part in core)
-        ):
-            return ()
-        elif split[0] == "aten" or (sure and split[-1] in ("op", "kernel", "grad")):
-            strength = Strength.SURE
-        else:
-            telling = sure or (len(core) > 1 and words("technical") & set(core) and self._usual_parts.issuperset(core))
-            strength = (
-                Strength.PLAIN
-                if telling and words("no_names").isdisjoint(set(rest) - words("modifiers"))
-                else Strength.UNKNOWN
-            )
-        return (Reading(name, strength, "built on a known name" if inside else "called an operator", guessed=True),)
+        strength = _as_modified_name(core, inside, rest, marked)
+        if strength is None:
+            is_test = "test" in split and not inside
+            if is_test or _is_no_name(core):
+                return ()
+            strength = self._as_new_name(core, split, rest, has_sure_part=bool(sure))
+        rule = Rule.COMPOUND if inside else Rule.CALLED
+        return (Sense(snake_case(core), strength, rule, guessed=True),)
+
+    def _as_new_name(self, core: list[str], split: list[str], rest: list[str], has_sure_part: bool) -> Strength:
+        if split[0] == "aten":
+            return Strength.SURE
+        if has_sure_part and split[-1] in ("op", "kernel", "grad"):
+            return Strength.SURE
+        if words("no_names") & (set(rest) - words("modifiers")):
+            return Strength.UNKNOWN
+        is_technical = len(core) > 1 and words("technical") & set(core) and self._usual_parts.issuperset(core)
+        return Strength.PLAIN if has_sure_part or is_technical else Strength.UNKNOWN
 
     def _unglued(self, core: list[str]) -> list[str]:
         """A modifier may be glued to a name: "globalpool"."""
-        for size in range(4, len(core[0]) - 2) if len(core) == 1 else ():
+        if len(core) > 1:
+            return core
+        for size in range(4, len(core[0]) - 2):
             name = self.listed(core[0][size:])
             if core[0][:size] in words("modifiers") and name and name.strength >= Strength.LIKELY:
                 return [core[0][:size], core[0][size:]]
         return core
 
-    def _segments(self, core: list[str]) -> tuple[list[Reading], list[str]]:
+    def _segments(self, core: list[str]) -> tuple[list[Sense], list[str]]:
         """The listed names among the parts, longest first, and the parts that are left."""
         inside, rest, at = [], [], 0
         while at < len(core):
             for stop in range(len(core), at, -1):
-                if reading := self.listed("".join(core[at:stop]), "inside an identifier"):
-                    inside.append(reading)
+                if sense := self.listed("".join(core[at:stop]), Rule.INSIDE):
+                    inside.append(sense)
                     at = stop
                     break
             else:
@@ -148,14 +155,14 @@ class Lexicon:
                 at += 1
         return inside, rest
 
-    def _mistyped(self, word: str) -> Reading | None:
+    def _mistyped(self, word: str) -> Sense | None:
         """One letter missing, added, changed or swapped, away from the ends, where English has its affixes."""
         if len(word) < 7 or self.listed(word.removesuffix("s")) or word[:2] + word[-1] not in self._ends:
             return None
         near = {name for form in (word, *_shortenings(word)) for name in self._shortened.get(form, ())}
         near = {name for name in near if name[:2] == word[:2] and name[-1] == word[-1] and _is_typo(word, name)}
-        if len(near) == 1 and (reading := self.listed(near.pop(), "a typing mistake")):
-            return reading._replace(guessed=True)
+        if len(near) == 1 and (sense := self.listed(near.pop(), Rule.MISTYPED)):
+            return sense._replace(guessed=True)
         return None
 
     @cached_property
@@ -174,6 +181,25 @@ class Lexicon:
                 for form in (name, *_shortenings(name)):
                     table.setdefault(form, []).append(name)
         return table
+
+
+def _as_modified_name(core: list[str], inside: list[Sense], rest: list[str], marked: bool) -> Strength | None:
+    """The strength of listed names with nothing but modifiers around them, such as `sparse_softmax`."""
+    if len(core) == 1 or not inside or not words("modifiers").issuperset(rest):
+        return None
+    if any(sense.strength == Strength.SURE for sense in inside):
+        return Strength.SURE
+    if rest:
+        return Strength.SURE if marked else Strength.PLAIN
+    if all(sense.strength >= Strength.LIKELY for sense in inside):
+        return Strength.PLAIN
+    return None
+
+
+def _is_no_name(core: list[str]) -> bool:
+    if core[0][0].isdigit() or snake_case(core) in words("no_names"):
+        return True
+    return all(part.rstrip("0123456789") in words("no_names") for part in core)
 
 
 def _shortenings(word: str) -> list[str]:

@@ -28,7 +28,7 @@ class Tokenizer:
 def find_operators(doc: Doc) -> Doc:
     """It reads the text with its own tokenizer, so it fits into any pipeline."""
     spans = (
-        doc.char_span(found.start, found.end, found.name, alignment_mode="expand", span_id=found.rule)
+        doc.char_span(found.start, found.end, found.name, alignment_mode="expand", span_id=found.rule.value)
         for found in recogniser(Catalogue()).find(doc.text)
     )
     doc.spans["operators"] = [span for span in spans if isinstance(span, Span)]

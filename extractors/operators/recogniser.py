@@ -8,22 +8,20 @@ from typing import NamedTuple
 
 from extractors.operators.catalogue import Catalogue, Operator, parts, words
 from extractors.operators.context import Candidate, Sentence
-from extractors.operators.lexicon import Lexicon, Reading, Strength
+from extractors.operators.lexicon import Lexicon, Rule, Sense, Strength
 
 # The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
 TOKEN = re.compile(r"[A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S")
 _WORD = re.compile(r"[A-Za-z0-9_]+|算子")
 _LINE = re.compile(r"[^\n]{1,2000}")
 _ADDRESS = re.compile(r"https?://\S+|(?<!\S)@[\w-]+")
-_NO_EDGE = {"add", "to", "as", "is", "of", "and", "or", "not", "on", "from", "with", "set", "get", "new", "fix", "use"}
-_NO_END = _NO_EDGE - {"add", "and", "or", "not"} | {"copy"}
 
 
 class Mention(NamedTuple):
     start: int
     end: int
     name: str
-    rule: str
+    rule: Rule
     guessed: bool
 
 
@@ -72,14 +70,14 @@ class Recogniser:
         found = _WORD.findall(chunk)
         if not _promising_words().isdisjoint(map(str.lower, found)):
             return Strength.SURE
-        return max((reading.strength for word in found for reading in self.lexicon.readings(word)), default=0)
+        return max((sense.strength for word in found for sense in self.lexicon.senses(word)), default=0)
 
     def _find_in_line(self, line: re.Match[str], prose: bool) -> Iterator[Mention]:
         places = list(TOKEN.finditer(line[0]))
         sentence = Sentence(list(map(re.Match.group, places)), prose=prose)
         for found in sentence.accept(self._candidates(sentence)):
             start, end = places[found.first].start(), places[found.stop - 1].end()
-            name, _, rule, guessed = found.reading
+            name, _, rule, guessed = found.sense
             yield Mention(line.start() + start, line.start() + end, name, rule, guessed)
 
     def _candidates(self, sentence: Sentence) -> list[Candidate]:
@@ -96,8 +94,8 @@ class Recogniser:
             elif sentence.lower[at - 1] == "/" and (shorthand := self._shorthand(sentence, at, candidates)):
                 candidates.append(Candidate(at, at + 1, shorthand))
             elif cued or self._promises[token]:
-                readings = self.lexicon.readings(token)
-                candidates += [Candidate(at, at + 1, reading) for reading in readings if reading.strength or cued]
+                senses = self.lexicon.senses(token)
+                candidates += [Candidate(at, at + 1, sense) for sense in senses if sense.strength or cued]
         return candidates
 
     def _phrases(self, lower: list[str]) -> dict[int, Candidate]:
@@ -112,19 +110,24 @@ class Recogniser:
                 word in words("technical") or ((known := self.lexicon.listed(word)) and known.strength == Strength.SURE)
                 for word in said
             )
-            reading = Reading(name, Strength.SURE if sure else Strength.PLAIN, "several words")
-            phrases[kept[first]] = Candidate(kept[first], kept[stop - 1] + 1, reading)
+            sense = Sense(name, Strength.SURE if sure else Strength.PLAIN, Rule.PHRASE)
+            phrases[kept[first]] = Candidate(kept[first], kept[stop - 1] + 1, sense)
         return phrases
 
-    def _shorthand(self, sentence: Sentence, at: int, earlier: list[Candidate]) -> Reading | None:
+    def _shorthand(self, sentence: Sentence, at: int, earlier: list[Candidate]) -> Sense | None:
         """The "min" of "reduce_max/min", or the "3d" of "conv2d/3d"."""
         if not earlier or earlier[-1].stop != at - 1:
             return None
-        stem = parts(earlier[-1].reading.name)
-        stem = [stem[0][:3], stem[0][3:]] if stem in (["argmax"], ["argmin"]) else stem
-        for size in range(len(stem) - 1, 0, -1) if earlier[-1].reading.strength == Strength.SURE else ():
-            if reading := self.lexicon.listed("".join(stem[:size]) + sentence.lower[at], "a shorthand"):
-                return reading
+        whole = earlier[-1].sense
+        if whole.strength < Strength.SURE:
+            return None
+        stem = parts(whole.name)
+        if len(stem) == 1:  # Some framework may spell "argmax" with its parts.
+            operator = self.lexicon.catalogue.get(whole.name)
+            stem = max(map(parts, operator.spellings), key=len, default=stem) if operator else stem
+        for size in range(len(stem) - 1, 0, -1):
+            if sense := self.lexicon.listed("".join(stem[:size]) + sentence.lower[at], Rule.SHORTHAND):
+                return sense
         return None
 
 
@@ -134,18 +137,14 @@ def _phrases_for(operator: Operator) -> list[tuple[str, ...]]:
     return [
         said
         for said in spellings
-        if len(said) > 1 and said[0] not in _NO_EDGE and said[-1] not in _NO_END and said[:2] != ("dynamic", "strided")
+        if len(said) > 1 and said[0] not in words("never_first") and said[-1] not in words("never_last")
     ]
 
 
 @cache
 def _promising_words() -> frozenset[str]:
-    return (
-        words("cues")
-        | words("technical")
-        | words("soft_cues")
-        | words("namespaces") - {"tensor", "f", "relay", "relax", "onnx", "torch"}
-    )
+    namespaces = words("namespaces") - words("common_namespaces")
+    return words("cues") | words("technical") | words("soft_cues") | namespaces
 
 
 @lru_cache(maxsize=2)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from extractors.errors import SourceError
 from extractors.git.clone import Clone, is_clone
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 
 _CODE = (".cc", ".cpp", ".cu", ".h", ".mm", ".yaml", ".yml")
 _NAME = r"([A-Za-z_][\w.]*)"
@@ -33,7 +33,7 @@ def registered_names(path: Path) -> list[str]:
     if path.is_dir():
         found = {name for file, text in _sources(path) for name in _names_in(file, text)}
     else:
-        text = Source(path, str(path)).text()
+        text = SourceFile(path, str(path)).text()
         found = set(_names_in(path.name, text) if path.suffix in _CODE else _listed(text))
     kept = (name for name in found if not _NOT_AN_OPERATOR.fullmatch(name))
     return sorted({bare for name in kept if (bare := name.rpartition(".")[2].removeprefix("__xpu__").strip("_"))})

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from extractors.addresses import EXAMPLE
 from extractors.model import Fact, Note, Record
 from extractors.page.boilerplate import has_any
 from extractors.page.header import Header, read_header
-from extractors.page.identity import Sighting
+from extractors.page.identity import Clue
 from extractors.page.regions import is_vouched
 from extractors.page.splitting import later_pages
 from extractors.page.text import Page, Piece
 from extractors.page.timeline import Timeline
 
 NO_NUMBER = (
-    "a pull request, but the page does not show its number. "
-    "Put its address (https://github.com/OWNER/NAME/pull/N) on the first line of the file."
+    f"a pull request, but the page does not show its number. Put its address ({EXAMPLE}) on the first line of the file."
 )
 _ONLY_IN_PULL_REQUESTS = {
     "reviewed",
@@ -30,23 +30,26 @@ _ONLY_IN_PULL_REQUESTS = {
 _LIST_ROW = re.compile(r"#\d+\s(?:opened\s.{1,40}\sby\s|by\s\S+\swas\s)", re.DOTALL)
 
 
-class Cutting(NamedTuple):
+class PageContent(NamedTuple):
     """What a format makes of a file."""
 
     pieces: list[Piece]
-    hints: Sequence[Sighting] = ()
+    hints: Sequence[Clue] = ()
     """They count only where the page agrees or is silent."""
     known: Sequence[Fact] = ()
     """They overrule the page."""
 
 
-def read_pages(source: str, cutting: Cutting) -> Iterator[Record | Note]:
-    whole = Page(cutting.pieces)
-    cuts = [] if cutting.known else later_pages(whole)
-    pages = [Page(whole.pieces[first:stop]) for first, stop in pairwise([0, *cuts, len(whole)])] if cuts else [whole]
+def read_pages(source: str, content: PageContent) -> Iterator[Record | Note]:
+    """A file may hold several pages. Hints stand at its top, and are about the first."""
+    whole = Page(content.pieces)
+    pages = [whole]
+    if not content.known and (cuts := later_pages(whole)):
+        pages = [Page(whole.pieces[first:stop]) for first, stop in pairwise([0, *cuts, len(whole)])]
+    hints = list(content.hints)
     for page in pages:
-        hints = list(cutting.hints) if page is pages[0] else []
-        yield from _read_page(source, page, read_header(page, hints), cutting.known)
+        yield from _read_page(source, page, read_header(page, hints), content.known)
+        hints = []
 
 
 def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -> Iterator[Record | Note]:
@@ -59,12 +62,15 @@ def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -
     kinds = {item.kind for item in timeline.found}
     worded = header.certain or has_any(page.text, "of_pull_requests")
     shown = any(item.kind in _ONLY_IN_PULL_REQUESTS and is_vouched(item) for item in timeline.found)
-    number = head.fact("number")
-    addressed = number is not None and number.evidence.rule != "heading"
-    if number and (worded or kinds & _ONLY_IN_PULL_REQUESTS or (addressed and (kinds or head.fact("title")))):
-        yield timeline.read(head)
-        yield from timeline.unread()
-    elif not number and ((worded and (kinds or header.stop or "Add this suggestion" in page.text)) or shown):
+    if head.fact("number"):
+        addressed = header.addressed or "number" in settled
+        has_content = bool(kinds or head.fact("title"))
+        if worded or kinds & _ONLY_IN_PULL_REQUESTS or (addressed and has_content):
+            yield timeline.read(head)
+            yield from timeline.unread()
+            return
+    has_parts = bool(kinds or header.stop or "Add this suggestion" in page.text)
+    if not head.fact("number") and (shown or (worded and has_parts)):
         yield Note("failed", NO_NUMBER)
     elif _LIST_ROW.search(page.text):
         yield Note("skipped", "a list of pull requests or issues, not the page of one")

@@ -9,7 +9,7 @@ from extractors.clean import title_key, without_addresses
 from extractors.model import Event
 from extractors.page.labels import split_labels
 from extractors.page.regions import is_vouched
-from extractors.page.scan import Found
+from extractors.page.scan import PhraseMatch
 from extractors.page.text import Piece
 
 _DETAILS = {
@@ -27,7 +27,7 @@ _ID = re.compile(r"(?:event-|issuecomment-|pullrequestreview-|discussion_r)(\d+)
 _PATH = re.compile(r"[\w./-]+(?:/[\w.-]+|\.\w+)(?: Outdated| Show resolved| Hide resolved)*")
 
 
-def to_events(found: list[Found], title: str) -> list[Event]:
+def to_events(found: list[PhraseMatch], title: str) -> list[Event]:
     known = known_labels(found)
     titles = _title_changes([item for item in found if item.kind == "renamed"], title)
     events: list[Event] = []
@@ -48,7 +48,7 @@ def to_events(found: list[Found], title: str) -> list[Event]:
     return events
 
 
-def _event(item: Found) -> Event:
+def _event(item: PhraseMatch) -> Event:
     details = {name: " ".join(item.slots[slot].split()) for slot, name in _DETAILS.items() if slot in item.slots}
     if "count" in details:
         details["count"] = details["count"].replace(",", "")
@@ -56,10 +56,13 @@ def _event(item: Found) -> Event:
         details["codeOwner"] = "true"
     number = _ID.fullmatch(item.anchor)
     details |= item.phrase.details
-    return Event(item.kind, item.evidence, item.actor, item.when, details, id=number[1] if number else "")
+    summary = item.phrase.region == "status"
+    return Event(
+        item.kind, item.evidence, item.actor, item.when, details, id=number[1] if number else "", summary=summary
+    )
 
 
-def _for_each_target(item: Found, event: Event) -> Iterator[Event]:
+def _for_each_target(item: PhraseMatch, event: Event) -> Iterator[Event]:
     # Removals first: one event may withdraw a request and make it again.
     yield from (replace(event, kind=_OPPOSITES[item.kind], target=person) for person in item.people("removed"))
     if "people" in item.slots:
@@ -68,7 +71,7 @@ def _for_each_target(item: Found, event: Event) -> Iterator[Event]:
         yield replace(event, target=item.actor)
 
 
-def _is_own_review(item: Found, following: Found | None) -> bool:
+def _is_own_review(item: PhraseMatch, following: PhraseMatch | None) -> bool:
     """GitHub words the review of a pull request's own author as "commented", and shows files below it."""
     below = [piece.text for piece in item.page.pieces[item.stop : item.stop + 2]] or [""]
     if item.anchor.startswith("pullrequestreview") or below[0] in ("View reviewed changes", "View changes"):
@@ -80,7 +83,7 @@ def _is_own_review(item: Found, following: Found | None) -> bool:
     return above == str(item.actor) and is_vouched(item) and bool(_PATH.fullmatch(below[0]))
 
 
-def _slot_pieces(item: Found, start: int, end: int) -> list[Piece]:
+def _slot_pieces(item: PhraseMatch, start: int, end: int) -> list[Piece]:
     page = item.page
     pieces = (
         page.pieces[index]._replace(
@@ -91,26 +94,26 @@ def _slot_pieces(item: Found, start: int, end: int) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
-def known_labels(found: list[Found]) -> set[str]:
+def known_labels(found: list[PhraseMatch]) -> set[str]:
     """Those of events that say "the … label", where there is no doubt that the words make one name."""
     singles = (item for item in found if "labels" in item.slots and _is_single(item))
     return {label for item in singles for _, label in _labels(item, set())}
 
 
-def _is_single(item: Found) -> bool:
+def _is_single(item: PhraseMatch) -> bool:
     start = item.match.start(_label_slot(item))
     return item.page.text.endswith("the", 0, start - 1) and "labels" not in _tail(item)
 
 
-def _tail(item: Found) -> str:
+def _tail(item: PhraseMatch) -> str:
     return item.page.text[item.match.end(_label_slot(item)) : item.match.end()]
 
 
-def _label_slot(item: Found) -> str:
+def _label_slot(item: PhraseMatch) -> str:
     return "labels" if "labels" in item.slots else "links"
 
 
-def _labels(item: Found, known: set[str]) -> Iterator[tuple[str, str]]:
+def _labels(item: PhraseMatch, known: set[str]) -> Iterator[tuple[str, str]]:
     start, end = item.match.span(_label_slot(item))
     runs = [(item.kind, start, end)]
     if turn := re.compile(r"\sand\sremoved\s").search(item.page.text, start, end):
@@ -121,7 +124,7 @@ def _labels(item: Found, known: set[str]) -> Iterator[tuple[str, str]]:
         )
 
 
-def _title_changes(changes: list[Found], title: str) -> dict[int, dict[str, str]]:
+def _title_changes(changes: list[PhraseMatch], title: str) -> dict[int, dict[str, str]]:
     """Nothing stands between the old title and the new. The last new title is today's, which unravels the rest."""
     details: dict[int, dict[str, str]] = {}
     for item in reversed(changes):

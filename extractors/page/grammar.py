@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
+from extractors.addresses import LOGIN, PROJECT, REPOSITORY
 from extractors.data import load_table
 from extractors.dates import DATE
-from extractors.names import LOGIN, PROJECT, REPOSITORY
+from extractors.page.boilerplate import wording
 
 _BOT = r"(?:\s?\[bot\]|\s(?:bot|Bot|AI)\b)"
 _PERSON = rf"(?:a\steam\b|(?!removed\s|unassigned\s)@?(?>{LOGIN}(?:/{PROJECT})?){_BOT}?)"
@@ -152,6 +153,4 @@ def phrases_by_verb() -> dict[str, list[Phrase]]:
 def keywords() -> frozenset[str]:
     """Words of the phrases themselves. Alone on a line they look like logins, and are not."""
     words = {token for phrase in phrases() for token in _tokens(phrase.pattern) if token[0].isalpha()}
-    return frozenset(
-        words | {"bot", "Bot", "AI", "Merged", "Open", "Closed", "Draft", "Conversation", "owner", "owners"}
-    )
+    return frozenset(words | set(wording("not_a_login")))

@@ -4,12 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from extractors.addresses import LOGIN
 from extractors.model import Fact
-from extractors.names import LOGIN
 from extractors.page.grammar import phrases
-from extractors.page.headings import REACH, SIZE, STATES, conversations, first_heading, has_timeline, headings_above
-from extractors.page.identity import Sighting, read_identity
-from extractors.page.scan import Found
+from extractors.page.headings import (
+    REACH,
+    SIZE,
+    STATES,
+    Heading,
+    conversations,
+    first_heading,
+    has_timeline,
+    headings_above,
+)
+from extractors.page.identity import Clue, Spot, read_identity
+from extractors.page.scan import PhraseMatch
 from extractors.page.text import Page
 
 _MERGE_VERB = re.compile(r"(?:merged|wants?\sto\smerge)\s[0-9,]+\scommit")
@@ -23,45 +32,76 @@ class Header(NamedTuple):
     """The first piece after it, or 0 if the page has lost its header."""
     certain: bool
     """It has words that only the page of a pull request has."""
+    addressed: bool
+    """Its number comes from an address or a window title. A heading such as "Title #12" may be anything's."""
 
 
-def read_header(page: Page, hints: list[Sighting]) -> Header:
+def read_header(page: Page, hints: list[Clue]) -> Header:
     merge_lines = _merge_lines(page)
-    anchors = sorted([*(line.stop for line in merge_lines), *(index + 1 for index in conversations(page)[:4])])
+    anchors = _anchors(page, merge_lines)
     if anchors:
-        stop = anchors[0]
-        for anchor in anchors:
-            if anchor - stop <= REACH and not has_timeline(page, stop, anchor):
-                stop = anchor
+        stop = _last_near_anchor(page, anchors)
         headings = headings_above(page, stop - 1) or headings_above(page, anchors[0] - 1)
     else:
         headings = first_heading(page)
-        stop = headings[0].stop if headings else 0
-        while headings and stop < len(page) and page.pieces[stop].text in STATES:
-            stop += 1
+        stop = _below_badges(page, headings[0].stop) if headings else 0
     merge_lines = [line for line in merge_lines if line.first < stop]
-    top = max(
-        0, min([stop - 1, *anchors[:1], *(head.first for head in headings), *(line.first for line in merge_lines)])
-    )
 
+    starts = [stop - 1, *anchors[:1]]
+    starts += [heading.first for heading in headings]
+    starts += [line.first for line in merge_lines]
+    top = max(0, min(starts))
+
+    identity = read_identity(page, headings, top, hints)
+    found = list(identity.facts)
+    for line in merge_lines:
+        found += _merge_facts(line)
+    found += _opening(page, stop)
+    found += _state_badge(page, max(0, top - 4), stop)
+    found += _commits_tab(page, top, stop)
     facts: dict[str, Fact] = {}
-    for fact in (
-        *read_identity(page, headings, top, hints),
-        *(fact for line in merge_lines for fact in _merge_facts(line)),
-        *_opening(page, stop),
-        *_state_badge(page, max(0, top - 4), stop),
-        *_commits_tab(page, top, stop),
-    ):
+    for fact in found:
         facts.setdefault(fact.field, fact)  # The sticky header says it all again.
-    titled = any(fact.evidence.rule == "window title" for fact in facts.values())
-    headed = bool(headings and anchors) and ("state" in facts or stop - headings[-1].stop <= 6)
-    headed |= bool(headings and SIZE.match(page.text, page.starts[max(headings[-1].stop, stop)]))
-    return Header(list(facts.values()), stop, bool(merge_lines) or titled or headed)
+
+    certain = bool(merge_lines) or identity.rests_on_window_title
+    if headings and not certain:
+        certain = _heads_a_pull(page, headings[-1], stop, anchored=bool(anchors), has_state="state" in facts)
+    addressed = identity.numbered_by in (Spot.ADDRESS, Spot.WINDOW_TITLE)
+    return Header(list(facts.values()), stop, certain, addressed)
 
 
-def _merge_lines(page: Page) -> list[Found]:
+def _anchors(page: Page, merge_lines: list[PhraseMatch]) -> list[int]:
+    """Where a header may end: below a merge line, or below the word "Conversation"."""
+    below_merge_lines = [line.stop for line in merge_lines]
+    below_conversations = [index + 1 for index in conversations(page)[:4]]
+    return sorted(below_merge_lines + below_conversations)
+
+
+def _last_near_anchor(page: Page, anchors: list[int]) -> int:
+    stop = anchors[0]
+    for anchor in anchors:
+        if anchor - stop <= REACH and not has_timeline(page, stop, anchor):
+            stop = anchor
+    return stop
+
+
+def _below_badges(page: Page, index: int) -> int:
+    while index < len(page) and page.pieces[index].text in STATES:
+        index += 1
+    return index
+
+
+def _heads_a_pull(page: Page, heading: Heading, stop: int, *, anchored: bool, has_state: bool) -> bool:
+    """An issue has a heading too, but no "Conversation" below it, and no size of a change."""
+    is_near_its_anchor = stop - heading.stop <= 6
+    if anchored and (has_state or is_near_its_anchor):
+        return True
+    return bool(SIZE.match(page.text, page.starts[max(heading.stop, stop)]))
+
+
+def _merge_lines(page: Page) -> list[PhraseMatch]:
     """The line "ada merged 2 commits into main from topic", and its repeats."""
-    lines: list[Found] = []
+    lines: list[PhraseMatch] = []
     for count, verb in enumerate(_MERGE_VERB.finditer(page.text)):
         index = page.index(verb.start())
         if count == 4 or has_timeline(page, 0, index):
@@ -70,11 +110,11 @@ def _merge_lines(page: Page) -> list[Found]:
             actor = _MERGE_ACTOR.search(page.text, max(0, verb.start() - 70), verb.start())
             for phrase in (phrase for phrase in phrases("header") if phrase.kind != "opening"):
                 if match := phrase.regex.match(page.text, actor.start(1) if actor else verb.start()):
-                    lines.append(Found(page, phrase, match))
+                    lines.append(PhraseMatch(page, phrase, match))
     return lines
 
 
-def _merge_facts(line: Found) -> Iterator[Fact]:
+def _merge_facts(line: PhraseMatch) -> Iterator[Fact]:
     evidence = line.evidence
     yield Fact("commitCount", int(line.slots["count"].replace(",", "")), evidence)
     if line.actor:
@@ -90,15 +130,18 @@ def _merge_facts(line: Found) -> Iterator[Fact]:
 def _opening(page: Page, stop: int) -> Iterator[Fact]:
     """Clippers write a head of their own."""
     at = page.text.find("opened this ", 0, page.starts[stop])
-    actor = _MERGE_ACTOR.search(page.text, max(0, at - 70), at) if at > 0 else None
+    if at <= 0:
+        return
+    actor = _MERGE_ACTOR.search(page.text, max(0, at - 70), at)
+    if not actor:
+        return
     for phrase in phrases("header"):
-        if actor and phrase.kind == "opening" and (match := phrase.regex.match(page.text, actor.start(1))):
-            line = Found(page, phrase, match)
-            yield from (
-                Fact(field, value, line.evidence)
-                for field, value in (("author", line.actor), ("created", line.when))
-                if value
-            )
+        if phrase.kind == "opening" and (match := phrase.regex.match(page.text, actor.start(1))):
+            line = PhraseMatch(page, phrase, match)
+            if line.actor:
+                yield Fact("author", line.actor, line.evidence)
+            if line.when:
+                yield Fact("created", line.when, line.evidence)
 
 
 def _state_badge(page: Page, first: int, stop: int) -> Iterator[Fact]:

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from extractors.addresses import GITHUB, NUMBER, match_pull
 from extractors.dates import DATE
-from extractors.names import NUMBER
-from extractors.page.boilerplate import is_boilerplate
+from extractors.page.boilerplate import is_boilerplate, wording
 from extractors.page.text import LINE, Page
 
 STATES = {"Open": "open", "Draft": "open", "Queued": "open", "Merged": "merged", "Closed": "closed"}
@@ -23,7 +23,6 @@ _CONVERSATION = re.compile(r"Conversation(?: ?\d+(?: ?\(\d+\))?(?: Commits.*)?)?
 _TIMELINE = re.compile(
     rf"(?:this pull request|was referenced|mentioned this|commented|closed this|these changes|reviewed)\s{DATE}"
 )
-_NO_TITLE = ("#", "Insights", "requested your review", "· Pull Request", "github.com/")
 
 
 class Heading(NamedTuple):
@@ -98,4 +97,7 @@ def _heading_at(page: Page, index: int) -> Heading | None:
 
 
 def _may_be_title(line: str) -> bool:
-    return line not in STATES and not is_boilerplate(line) and not any(word in line for word in _NO_TITLE)
+    if line in STATES or is_boilerplate(line):
+        return False
+    is_address = f"{GITHUB}/" in line or match_pull(line, max(0, line.find("http")))
+    return not is_address and not any(word in line for word in wording("not_in_a_title"))

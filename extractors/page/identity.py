@@ -1,13 +1,15 @@
 """Which pull request a page shows, from its heading, its window title, its links and its navigation."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
+from extractors.addresses import LOGIN, NUMBER, PROJECT, REPOSITORY, PullLink, match_pull
 from extractors.clean import quote, title_key, without_addresses
 from extractors.model import Evidence, Fact
-from extractors.names import LOGIN, NUMBER, PROJECT, PULL_URL, REPOSITORY, account
+from extractors.names import account
 from extractors.page.headings import Heading, line_start
 from extractors.page.text import Page, place
 
@@ -23,86 +25,135 @@ _NAVIGATION = (
     rf"(?m)^{_OWNER_AND_NAME}\n(?:Type\s/\sto\ssearch|Notifications\s|Watch\b|Unwatch\b)",
 )
 _SOURCE_LINE = re.compile(r"(?:(?:URL )?[\w-]{1,20}: ?)?['\"<]?(?=http)")
-_OWN_LINKS = ("#event-", "#issue-", "#ref-", "#start-of-content", "#pullrequestreview-", "/commits", "/files")
 
 
-class Sighting(NamedTuple):
+class Spot(Enum):
+    HEADING = auto()
+    WINDOW_TITLE = auto()
+    ADDRESS = auto()
+
+
+class Clue(NamedTuple):
     """A place that says which pull request this is."""
 
+    spot: Spot
     number: int
     evidence: Evidence
     title: str = ""
     repository: str = ""
     author: str = ""
+    host: str | None = None
+
+    @classmethod
+    def of_link(cls, link: PullLink, where: str) -> "Clue":
+        evidence = Evidence(where, quote(link.text), "address")
+        return cls(Spot.ADDRESS, link.number, evidence, repository=link.name, host=link.host)
 
 
-def read_identity(page: Page, headings: list[Heading], top: int, hints: list[Sighting]) -> Iterator[Fact]:
-    """The best sighting settles the number, and those of another number are ignored. Hints come last."""
-    heads = [Sighting(head.number, page.evidence_of(head.first, head.stop, "heading"), head.title) for head in headings]
-    windows = list(window_titles(page))
-    sightings = [*heads, *windows, *_own_links(page), *_source_lines(page), *hints]
-    if not sightings:
-        return
-    best = sightings[0]
-    yield Fact("number", best.number, best.evidence)
-    sightings = [seen for seen in sightings if seen.number == best.number]
+class PageIdentity(NamedTuple):
+    facts: list[Fact]
+    numbered_by: Spot | None = None
+    rests_on_window_title: bool = False
 
-    # A window title keeps the backticks that a heading loses, but it may be cut by a line break.
-    # A heading on one line is whole, and one over several lines may have taken in a line too many.
-    whole = [seen for seen, head in zip(heads, headings, strict=True) if seen.title and _on_one_line(page, head)]
-    others = [seen for seen in sightings if seen.title and seen not in heads]
-    agreeing = [seen for seen in others if any(title_key(seen.title) == title_key(head.title) for head in heads)]
-    for seen in [*agreeing, *whole, *others, *(seen for seen in heads if seen.title)][:1]:
-        yield Fact("title", without_addresses(seen.title), seen.evidence)
-    for seen in [seen for seen in sightings if seen.author][:1]:
-        if author := account(seen.author):
-            yield Fact("author", author, seen.evidence)
-    located = [Fact("repository", seen.repository, seen.evidence) for seen in sightings if seen.repository]
-    yield from located[:1] or _navigation(page, top)
+
+def read_identity(page: Page, headings: list[Heading], top: int, hints: list[Clue]) -> PageIdentity:
+    """The best clue settles the number, and those of another number are ignored. Hints come last."""
+    clues = [_heading_clue(page, heading) for heading in headings]
+    clues += [*window_titles(page), *_own_links(page), *_source_lines(page), *hints]
+    if not clues:
+        return PageIdentity([])
+    best = clues[0]
+    clues = [clue for clue in clues if clue.number == best.number]
+    titled = _best_title(page, headings, clues)
+    authored = next((clue for clue in clues if clue.author), None)
+    located = next((clue for clue in clues if clue.repository), None)
+
+    facts = [Fact("number", best.number, best.evidence)]
+    if titled:
+        facts.append(Fact("title", without_addresses(titled.title), titled.evidence))
+    if authored and (author := account(authored.author)):
+        facts.append(Fact("author", author, authored.evidence))
+    if located:
+        facts.append(Fact("repository", located.repository, located.evidence))
+        facts += _host(located.repository, clues)
+    else:
+        facts += _navigation(page, top)
+    spots = {clue.spot for clue in (best, titled, authored, located) if clue}
+    return PageIdentity(facts, best.spot, Spot.WINDOW_TITLE in spots)
+
+
+def _heading_clue(page: Page, heading: Heading) -> Clue:
+    evidence = page.evidence_of(heading.first, heading.stop, "heading")
+    return Clue(Spot.HEADING, heading.number, evidence, heading.title)
+
+
+def _best_title(page: Page, headings: list[Heading], clues: list[Clue]) -> Clue | None:
+    """A window title keeps the backticks that a heading loses, but it may be cut by a line break.
+
+    A heading on one line is whole, and one over several lines may have taken in a line too many.
+    """
+    windows = [clue for clue in clues if clue.title and clue.spot is Spot.WINDOW_TITLE]
+    headed = {title_key(heading.title) for heading in headings}
+    for window in windows:
+        if title_key(window.title) in headed:
+            return window
+    for heading in headings:
+        if heading.title and _on_one_line(page, heading):
+            return _heading_clue(page, heading)
+    if windows:
+        return windows[0]
+    return next((clue for clue in clues if clue.title), None)
+
+
+def _host(repository: str, clues: list[Clue]) -> list[Fact]:
+    for clue in reversed(clues):  # An address that stands on a line of its own is the easiest to check.
+        if clue.host and clue.repository.lower() == repository.lower():
+            return [Fact("host", clue.host, clue.evidence)]
+    return []
 
 
 def _on_one_line(page: Page, heading: Heading) -> bool:
     return line_start(page, heading.stop - 1) == heading.first
 
 
-def window_titles(page: Page) -> Iterator[Sighting]:
+def window_titles(page: Page) -> Iterator[Clue]:
     """`TITLE by AUTHOR · Pull Request #N · OWNER/NAME`"""
-    for found in _WINDOW_TITLE.finditer(page.text) if "·" in page.text else ():
+    if "·" not in page.text:  # The quick way, for most pages.
+        return
+    for found in _WINDOW_TITLE.finditer(page.text):
         index = page.index(found.start())
         if page.pieces[index].role != "quoted":
             start = max(page.starts[line_start(page, index)], found.start() - 400)
             title = page.words(start, found.start()).removeprefix("Title: ")
             evidence = page.evidence(start, found.end(), "window title")
-            yield Sighting(int(found["number"]), evidence, title, found["repository"] or "", found["author"])
+            repository = found["repository"] or ""
+            yield Clue(Spot.WINDOW_TITLE, int(found["number"]), evidence, title, repository, found["author"])
 
 
-def _own_links(page: Page) -> Iterator[Sighting]:
+def _own_links(page: Page) -> Iterator[Clue]:
     """Where the page's dates, commits and tabs link to, the commonest first."""
-    first: dict[tuple[str, str], Evidence] = {}
-    counts: Counter[tuple[str, str]] = Counter()
+    clues: dict[tuple[str, int], list[Clue]] = defaultdict(list)
     for piece in page.pieces:
-        found = PULL_URL.match(piece.link) if piece.link and piece.role != "quoted" else None
-        if found and piece.link.startswith(_OWN_LINKS, found.end()):
-            key = found["repository"], found["number"]
-            counts[key] += 1
-            if key not in first:
-                first[key] = Evidence(place(piece.line, piece.last_line), quote(found[0]), "address")
-    for (repository, number), _ in counts.most_common():
-        yield Sighting(int(number), first[repository, number], repository=repository)
+        if piece.link and piece.role != "quoted":
+            link = match_pull(piece.link)
+            if link and link.leads_to_a_part:
+                clues[link.name, link.number].append(Clue.of_link(link, place(piece.line, piece.last_line)))
+    for alike in sorted(clues.values(), key=len, reverse=True):
+        yield from alike
 
 
-def _source_lines(page: Page) -> Iterator[Sighting]:
+def _source_lines(page: Page) -> Iterator[Clue]:
     """Crawlers and people put the address above the page."""
-    for index, piece in enumerate(page.pieces[:4]):
-        if (label := _SOURCE_LINE.match(piece.text)) and (found := PULL_URL.match(piece.text, label.end())):
-            evidence = page.evidence_of(index, index + 1, "address")
-            yield Sighting(int(found["number"]), evidence, repository=found["repository"])
+    for piece in page.pieces[:4]:
+        label = _SOURCE_LINE.match(piece.text)
+        if label and (link := match_pull(piece.text, label.end())):
+            yield Clue.of_link(link, place(piece.line, piece.last_line))
 
 
 def _navigation(page: Page, top: int) -> list[Fact]:
     above = page.text[max(0, page.starts[top] - 20_000) : page.starts[top]]
     offset = page.starts[top] - len(above)
-    for pattern in _NAVIGATION if above else ():
+    for pattern in _NAVIGATION:
         if found := re.search(pattern, above):
             evidence = page.evidence(offset + found.start(), offset + found.end(), "navigation")
             return [Fact("repository", f"{found['owner']}/{found['name']}", evidence)]

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
-from extractors.data import load_table
+from extractors.data import load_table, word_list
 from extractors.page.text import Piece
 
-_SMALL_WORDS = frozenset(
-    "a an and are as at be by for from has in is not of on or related that the this to via when which will with".split()  # noqa: SIM905
-)
 _COMPOUND = re.compile(r"\w[-_/:.=]+\w")
 
 
@@ -25,10 +22,14 @@ def split_labels(pieces: list[Piece], known: Collection[str] = (), *, single: bo
 
 def _is_wrapped(lines: list[str]) -> bool:
     """Whether a sentence goes on over a line break, which shows that the breaks mean nothing."""
-    return any(
-        " " in line and line[0].islower() and (line.endswith(".") or line.split()[0] in _SMALL_WORDS) and len(line) > 12
-        for line in lines[1:]
-    ) and sum(line.endswith(".") for line in lines) * 2 < len(lines)
+    full_stops = sum(line.endswith(".") for line in lines)
+    return 2 * full_stops < len(lines) and any(map(_continues_a_sentence, lines[1:]))
+
+
+def _continues_a_sentence(line: str) -> bool:
+    if " " not in line or len(line) <= 12 or not line[0].islower():
+        return False
+    return line.endswith(".") or line.split()[0] in _small_words()
 
 
 def _label_lines(lines: list[str], known: Collection[str]) -> Iterator[str]:
@@ -67,7 +68,7 @@ def _starts_description(words: list[str], at: int) -> bool:
     if not ahead[0][0].isupper() or ahead[0].endswith(":") or words[at - 1].endswith(":") or len(ahead) < 2:
         return False
     plain = [word for word in ahead[1:] if word[0].islower() and not _COMPOUND.search(word)]
-    return any(word in _SMALL_WORDS for word in plain) or len(plain) >= min(2, len(ahead) - 1)
+    return any(word in _small_words() for word in plain) or len(plain) >= min(2, len(ahead) - 1)
 
 
 def _description_end(words: list[str], start: int, known: list[str]) -> int:
@@ -78,9 +79,9 @@ def _description_end(words: list[str], start: int, known: list[str]) -> int:
     for at in range(start + 1, len(words)):
         if words[at - 1].endswith("."):
             return at
-        if at > start + 1 and words[at - 1] not in _SMALL_WORDS:
+        if at > start + 1 and words[at - 1] not in _small_words():
             size = _known_at(words, at, known) or 1
-            if at + size < len(words) and words[at] not in _SMALL_WORDS and _opens_sentence(words, at + size):
+            if at + size < len(words) and words[at] not in _small_words() and _opens_sentence(words, at + size):
                 return at
     return len(words)
 
@@ -118,3 +119,7 @@ def _known_at(words: list[str], at: int, known: list[str]) -> int:
 def _defaults() -> dict[str, str]:
     defaults: dict[str, str] = load_table("boilerplate.toml")["labels"]
     return defaults
+
+
+def _small_words() -> frozenset[str]:
+    return word_list("english.toml", "in_a_sentence")

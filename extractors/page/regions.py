@@ -3,42 +3,39 @@
 import re
 from collections.abc import Iterator
 
-from extractors.names import LOGIN
+from extractors.addresses import LOGIN
 from extractors.page.boilerplate import is_badge, is_boilerplate, wording
-from extractors.page.scan import Found, is_login
+from extractors.page.scan import PhraseMatch, is_login
 from extractors.page.text import CELL, GLUE, LINE, Page
 
 COMMENT_HEADS = ("commented", "replied", "review_text", "opened")
 # No extractor drops the date of these, and each is too easily said in passing.
 _NEED_A_DATE = ("reviewed", "merged", "closed", "reopened", "commented")
-_LAST_WORDS = ("check back later. ", "queued to merge. ", "multi-line comments. ", "applied in a batch. ")
-_FOOTERS = (*_LAST_WORDS, "Sign in to comment", "about bidirectional Unicode characters")
 _AVATAR = re.compile(rf"@?({LOGIN})(?:\[bot\])?")
 _HASH = re.compile("[0-9a-f]{7}")
 _EVENT_START = re.compile(rf"@({LOGIN}) \1 ")
-_CLOSERS = ("Sorry, something went wrong", "All reactions")
 
 
-def trailing_description(page: Page, found: list[Found]) -> range:
+def trailing_description(page: Page, found: list[PhraseMatch]) -> range:
     """Main-text extractors move the description to the very end, below the page's footer."""
     flat = page.text.replace(LINE, " ").replace(CELL, " ").replace(GLUE, " ")
-    start, footer = max((flat.rfind(footer), footer) for footer in _FOOTERS)
+    start, footer = max((flat.rfind(footer), footer) for footer in wording("last_words") + wording("footers"))
     if start < 0 or any(
         item.kind == "commented" and "date" in item.slots and _heads_page(item, found) for item in found
     ):
         return range(len(page), len(page))
     first = page.index(start + len(footer.rstrip()) - 1) + 1
     # The notice about Unicode may also stand above the timeline.
-    if footer not in _LAST_WORDS and any(item.first >= first for item in found):
+    if footer not in wording("last_words") and any(item.first >= first for item in found):
         return range(len(page), len(page))
     return range(first, len(page))
 
 
-def _heads_page(comment: Found, found: list[Found]) -> bool:
+def _heads_page(comment: PhraseMatch, found: list[PhraseMatch]) -> bool:
     return comment is found[0] or is_vouched(comment)
 
 
-def boxed_comments(page: Page, found: list[Found], first: int, stop: int) -> Iterator[range]:
+def boxed_comments(page: Page, found: list[PhraseMatch], first: int, stop: int) -> Iterator[range]:
     """Main-text extractors draw a comment as a table cell: a bar, the text, and a bar. Either may be lost."""
     bars = [index for index in range(first, stop) if "|" in (page.pieces[index].text[0], page.pieces[index].text[-1])]
     event_ends = {item.stop for item in found}
@@ -61,11 +58,11 @@ def boxed_comments(page: Page, found: list[Found], first: int, stop: int) -> Ite
             yield range(index, done)
 
 
-def without_quotes(page: Page, found: list[Found], reviewers: set[str]) -> list[Found]:
+def without_quotes(page: Page, found: list[PhraseMatch], reviewers: set[str]) -> list[PhraseMatch]:
     """Drop the phrases that are part of a comment. `reviewers` are the sidebar's lower-case logins."""
     closed = _closed_comments(page, found)
-    kept: list[Found] = []
-    comment: Found | None = None
+    kept: list[PhraseMatch] = []
+    comment: PhraseMatch | None = None
     for item in found:
         vouched = is_vouched(item)
         if item.phrase.region == "status":
@@ -86,14 +83,14 @@ def without_quotes(page: Page, found: list[Found], reviewers: set[str]) -> list[
     return kept
 
 
-def _is_inside(item: Found, comment: Found) -> bool:
+def _is_inside(item: PhraseMatch, comment: PhraseMatch) -> bool:
     """Where a comment's head has an avatar or a link, so has every real event below it."""
     above = item.page.pieces[max(comment.stop, item.first - 200) : item.first]
     ended = any(piece.text.startswith(wording("after_comment")) for piece in above)
     return not ended and comment.named and _is_shown_as_account(comment)
 
 
-def _is_commit_subject(item: Found) -> bool:
+def _is_commit_subject(item: PhraseMatch) -> bool:
     """A commit is listed as an avatar, a subject such as "added a label", and a hash."""
     if "date" in item.slots or item.kind in COMMENT_HEADS:
         return False
@@ -101,43 +98,46 @@ def _is_commit_subject(item: Found) -> bool:
     return bool(_HASH.fullmatch(below)) or (item.named and item.page.text[item.match.start("actor") - 1] == "@")
 
 
-def _is_reply(item: Found) -> bool:
+def _is_reply(item: PhraseMatch) -> bool:
     """A name and a date are too little to go on: an event in unknown words may end like that."""
     badged = any(is_badge(piece.text) for piece in item.page.pieces[item.stop : item.stop + 1])
     return item.named and (badged or _has_avatar(item) or item.anchor.startswith(("discussion_r", "issuecomment")))
 
 
-def _stands_alone(item: Found) -> bool:
+def _stands_alone(item: PhraseMatch) -> bool:
     """Whether the words alone are enough to believe it."""
     if "date" in item.slots or item.phrase.bare or item.kind == "review_text":
         return True
     return item.named and item.kind not in _NEED_A_DATE
 
 
-def _under_merge_box(page: Page, item: Found) -> bool:
+def _under_merge_box(page: Page, item: PhraseMatch) -> bool:
     return any(
         piece.text in ("Merge info", "Merge state") for piece in page.pieces[max(0, item.first - 30) : item.first]
     )
 
 
-def _closed_comments(page: Page, found: list[Found]) -> set[int]:
+def _closed_comments(page: Page, found: list[PhraseMatch]) -> set[int]:
     """Where every comment ends in its reaction bar, all that stands between its head and that bar is its text."""
     heads = [item for item in found if item.kind in ("commented", "review_text")]
-    if not heads or not any(closer in page.text for closer in _CLOSERS):
+    if not heads or not any(closer in page.text for closer in wording("comment_ends")):
         return set()
     inside: list[range] = []
     for head, stop in zip(heads, [*(later.first for later in heads[1:]), len(page)], strict=True):
-        end = next((index for index in range(head.stop, stop) if page.pieces[index].text.startswith(_CLOSERS)), None)
+        end = next(
+            (index for index in range(head.stop, stop) if page.pieces[index].text.startswith(wording("comment_ends"))),
+            None,
+        )
         if end is not None and not _is_review_head(head):
             inside.append(range(head.stop, end))
     return {index for span in inside for index in span} if 3 * len(inside) >= 2 * len(heads) else set()
 
 
-def _is_review_head(item: Found) -> bool:
+def _is_review_head(item: PhraseMatch) -> bool:
     return any(piece.text.startswith("View ") for piece in item.page.pieces[item.stop : item.stop + 1])
 
 
-def is_vouched(item: Found) -> bool:
+def is_vouched(item: PhraseMatch) -> bool:
     """Whether the page shows it as GitHub shows an event: with an avatar, a link, a badge or a button."""
     page = item.page
     if item.anchor or "bot" in item.slots or (item.kind == "reviewed" and _is_review_head(item)):
@@ -147,11 +147,11 @@ def is_vouched(item: Found) -> bool:
     return "people" in item.slots and page.pieces[page.index(item.match.start("people"))].role == "name"
 
 
-def _is_shown_as_account(item: Found) -> bool:
+def _is_shown_as_account(item: PhraseMatch) -> bool:
     return item.page.pieces[item.page.index(item.match.start("actor"))].role == "name" or _has_avatar(item)
 
 
-def _has_avatar(item: Found) -> bool:
+def _has_avatar(item: PhraseMatch) -> bool:
     login, before = item.slots["actor"], item.page.text[item.match.start() : item.match.start("actor")]
     return f"@{login} " in before or avatar_above(item.page, item.first, login) is not None
 

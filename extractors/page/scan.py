@@ -2,9 +2,10 @@
 
 import re
 
+from extractors.addresses import LOGIN, PROJECT
 from extractors.dates import DATE, parse_date
 from extractors.model import Evidence, Person
-from extractors.names import LOGIN, PROJECT, account
+from extractors.names import account
 from extractors.page.boilerplate import is_boilerplate
 from extractors.page.grammar import ACTOR, VERB, Phrase, keywords, phrases_by_verb
 from extractors.page.text import Page
@@ -14,7 +15,7 @@ _TEAM_LEAD = re.compile(rf"{LOGIN}/{PROJECT}\s(?P<verb>was)")
 _LISTED = re.compile(rf"a\steam\b|and\s|@?(?P<login>{LOGIN}(?:/{PROJECT})?)(?P<bot>\s?\[bot\]|\s(?:bot|Bot|AI)\b)?")
 
 
-class Found:
+class PhraseMatch:
     """A phrase at one place on a page."""
 
     def __init__(self, page: Page, phrase: Phrase, match: re.Match[str]) -> None:
@@ -43,12 +44,12 @@ def is_login(word: str) -> bool:
     return word not in keywords() and not (word[0].isupper() and is_boilerplate(word))
 
 
-def scan(page: Page, first: int = 0) -> list[Found]:
+def scan(page: Page, first: int = 0) -> list[PhraseMatch]:
     """Every phrase that fills whole pieces, from the piece `first` on.
 
     It works from the end, so that free text such as a title can never run on into the next event.
     """
-    found: list[Found] = []
+    found: list[PhraseMatch] = []
     limit = len(page.text)
     for index in reversed(range(first, len(page))):
         if page.pieces[index].role == "quoted":
@@ -68,7 +69,7 @@ def scan(page: Page, first: int = 0) -> list[Found]:
     return found[::-1]
 
 
-def _rank(found: Found) -> tuple[int, int]:
+def _rank(found: PhraseMatch) -> tuple[int, int]:
     """The phrase that explains the most characters with its own words wins."""
     free = sum(len(found.slots.get(slot, "")) for slot in ("text", "labels", "links", "milestone"))
     return len(found.match[0]) - free, len(found.match[0])
@@ -83,14 +84,19 @@ def _worth_trying(text: str, start: int, limit: int) -> list[Phrase]:
     return tried
 
 
-def _candidates(page: Page, tried: list[Phrase], start: int, limit: int, later: list[Found]) -> list[Found]:
+def _candidates(page: Page, tried: list[Phrase], start: int, limit: int, later: list[PhraseMatch]) -> list[PhraseMatch]:
     fitting = []
     for phrase in tried:
         if phrase.free and not _may_end(page, phrase, start, limit):
             continue
-        end = min(limit, _next_dated(phrase, later, limit)) if phrase.free else limit
-        for regex in (phrase.dated_regex, phrase.regex) if phrase.free else (phrase.regex,):
-            if (match := regex.match(page.text, start, end)) and _is_plausible(found := Found(page, phrase, match)):
+        end, regexes = limit, [phrase.regex]
+        if phrase.free:
+            end = min(limit, _next_dated(phrase, later, limit))
+            regexes.insert(0, phrase.dated_regex)
+        for regex in regexes:
+            if (match := regex.match(page.text, start, end)) and _is_plausible(
+                found := PhraseMatch(page, phrase, match)
+            ):
                 fitting.append(found)
                 break
     return fitting
@@ -104,13 +110,13 @@ def _may_end(page: Page, phrase: Phrase, start: int, limit: int) -> bool:
     return "{labels}" not in phrase.pattern or page.text.find("label", start, min(limit, start + 2200)) >= 0
 
 
-def _next_dated(phrase: Phrase, later: list[Found], limit: int) -> int:
+def _next_dated(phrase: Phrase, later: list[PhraseMatch], limit: int) -> int:
     """Free text also ends at an event that does not start with its actor, other than this one's own tail."""
     others = (found for found in later[:-4:-1] if found.kind not in (phrase.kind, "replied", "unlabelled"))
     return next((found.match.start() for found in others if "date" in found.slots), limit)
 
 
-def _is_linked_name(found: Found) -> bool:
+def _is_linked_name(found: PhraseMatch) -> bool:
     """Where dates are links, names are too. A bare word above the verb is the end of a comment, such as "LGTM"."""
     piece = found.page.pieces[found.page.index(found.match.start("actor"))]
     return (
@@ -121,7 +127,7 @@ def _is_linked_name(found: Found) -> bool:
     )
 
 
-def _is_plausible(found: Found) -> bool:
+def _is_plausible(found: PhraseMatch) -> bool:
     if not found.named and found.slots.get("actor", "AI") != "AI":
         return False
     if found.named and found.anchor and not _is_linked_name(found):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from extractors.addresses import LOGIN
 from extractors.model import Event, Fact
-from extractors.names import LOGIN, account
+from extractors.names import account
 from extractors.page.boilerplate import is_boilerplate, wording
 from extractors.page.grammar import phrases
 from extractors.page.headings import has_timeline
-from extractors.page.scan import Found, is_login
+from extractors.page.scan import PhraseMatch, is_login
 from extractors.page.text import Page
 
 Sections = dict[str, range]
@@ -65,14 +66,17 @@ def reviewer_events(page: Page, sections: Sections) -> Iterator[Event]:
     section = sections.get("Reviewers", range(0))
     done, end = page.starts[section.start], page.starts[section.stop]
     for word in _WORD.finditer(page.text, done, end):
-        for phrase in phrases("sidebar") if word.start() >= done else ():
+        if word.start() < done:
+            continue
+        for phrase in phrases("sidebar"):
             if match := phrase.regex.match(page.text, word.start(), end):
-                found, done = Found(page, phrase, match), match.end()
+                found, done = PhraseMatch(page, phrase, match), match.end()
                 if found.kind == "status":
                     continue
                 if found.named:
-                    yield Event(found.kind, found.evidence, found.actor, details=phrase.details)
-                yield from (Event(found.kind, found.evidence, target=person) for person in found.people())
+                    yield Event(found.kind, found.evidence, found.actor, details=phrase.details, summary=True)
+                for person in found.people():
+                    yield Event(found.kind, found.evidence, target=person, summary=True)
 
 
 def signs_of_being_open(page: Page, sections: Sections) -> Iterator[Fact]:
@@ -87,8 +91,10 @@ def assignees(page: Page, section: range) -> list[Fact]:
     facts: dict[str, Fact] = {}
     for index in entries(page, section):
         text = page.pieces[index].text
+        if not text.startswith("@") and not _ACCOUNT.fullmatch(text):
+            continue
         logins = re.findall(rf"@({LOGIN})", text) if text.count("@") > 1 else _ACCOUNT.findall(text)
-        for login in logins if text.startswith("@") or _ACCOUNT.fullmatch(text) else ():
+        for login in logins:
             if is_login(login) and (person := account(login)):
                 facts.setdefault(login, Fact("assignee", person, page.evidence_of(index, index + 1, "sidebar")))
     return list(facts.values()) or [nothing("assignee", page, section)]

@@ -2,15 +2,14 @@
 
 import re
 
+from extractors.addresses import match_pull
+from extractors.page.boilerplate import wording
 from extractors.page.headings import SIZE, Heading, conversations, has_timeline, headings_above
 from extractors.page.text import Page
 
-_ABOVE_A_PAGE = re.compile(
-    r"(?:[\w ]{1,20}: ?)?https://github\.com/\S+/pull/([0-9]{1,9})\S*|.{1,400} · Pull Request #([0-9]{1,9}) .{1,200}"
-)
+_ADDRESS_LINE = re.compile(r"(?:[\w ]{1,20}: ?)?(?P<url>https://\S+)")
+_WINDOW_TITLE = re.compile(r".{1,400} · Pull Request #(?P<number>[0-9]{1,9}) .{1,200}")
 _HEADER = re.compile(r"(?m)^(?:Open|Draft|Merged|Closed)\b|(?:merged|to merge) [0-9,]+ commit|^\+[0-9,]+\s−")
-_TOPS = ("Skip to content", "Sign in to comment", "Merged", "Open", "Closed", "Draft")
-_FOOTER = ("participants", "participant", "check back later.")
 
 
 def later_pages(page: Page) -> list[int]:
@@ -28,14 +27,18 @@ def later_pages(page: Page) -> list[int]:
 
 
 def _new_page(page: Page, headings: list[Heading], anchor: int, last: int, number: int | None) -> int | None:
-    apart = has_timeline(page, last, anchor) or any(piece.text.endswith(_FOOTER) for piece in page.pieces[last:anchor])
+    apart = has_timeline(page, last, anchor) or any(
+        piece.text.endswith(wording("page_ends")) for piece in page.pieces[last:anchor]
+    )
     if headings:
         # The sticky header repeats the heading, and may glue digits to its number.
         repeat = not apart and (number is None or str(headings[-1].number).startswith(str(number)))
         below = page.passage(headings[0].stop, anchor + 1) if anchor - headings[0].stop < 200 else ""
         above = page.pieces[last : headings[0].first]
         # A comment may hold "Title #12" above the word "Conversation". A page has more, or follows another's end.
-        headed = _HEADER.search(below) or any(piece.text.endswith(_FOOTER) or piece.text in _TOPS for piece in above)
+        headed = _HEADER.search(below) or any(
+            piece.text.endswith(wording("page_ends")) or piece.text in wording("page_tops") for piece in above
+        )
         return None if repeat or not headed else _top(page, headings[0].first, last, number)
     top = _top(page, anchor, last, number)
     return top if apart and top < anchor else None
@@ -46,10 +49,19 @@ def _top(page: Page, heading: int, floor: int, number_before: int | None) -> int
     top = heading
     for index in range(heading - 1, max(floor, heading - 300), -1):
         text = page.pieces[index].text
-        address = _ABOVE_A_PAGE.fullmatch(text) if top - index <= 2 else None
+        number = _number_above_a_page(text) if top - index <= 2 else None
         # A window title may as well be the last line of the page before.
-        if text == "Skip to content" or (address and int(address[1] or address[2]) != number_before):
+        if text == "Skip to content" or (number is not None and number != number_before):
             top = index
-        elif text.endswith(_FOOTER):
+        elif text.endswith(wording("page_ends")):
             break
     return top
+
+
+def _number_above_a_page(line: str) -> int | None:
+    """From a line that is only an address, or only a window title."""
+    address = _ADDRESS_LINE.fullmatch(line)
+    if address and (link := match_pull(address["url"])):
+        return link.number
+    title = _WINDOW_TITLE.fullmatch(line)
+    return int(title["number"]) if title else None

@@ -19,7 +19,7 @@ GLUE = "\v"
 Role = Literal["", "name", "label", "struck", "quoted"]
 
 _LABEL_LINK = re.compile(r"/labels/.|[=+ 0]label(?::|%3A)")
-_ACCOUNT_LINK = re.compile(r"(?:https://github\.com)?/(?:apps/|orgs/[\w-]+/teams/)?[\w-]+(?:\[bot\])?")
+_ACCOUNT_LINK = re.compile(r"/(?:apps/|orgs/[\w-]+/teams/)?[\w-]+(?:\[bot\])?")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
 
@@ -35,9 +35,13 @@ class Piece(NamedTuple):
     link: str = ""
 
 
-def link_role(target: str) -> Role:
-    """What a link's target says about its text."""
-    return "label" if _LABEL_LINK.search(target) else "name" if _ACCOUNT_LINK.fullmatch(target) else ""
+def link_role(target: str, host: str) -> Role:
+    """What a link's target says about its text, on a page of this host."""
+    if _LABEL_LINK.search(target):
+        return "label"
+    if _ACCOUNT_LINK.fullmatch(target.removeprefix(f"https://{host}")):
+        return "name"
+    return ""
 
 
 def tidy(text: str) -> str:

@@ -16,7 +16,7 @@ from extractors.page.boilerplate import is_boilerplate
 from extractors.page.events import known_labels, to_events
 from extractors.page.grammar import ACTOR
 from extractors.page.labels import split_labels
-from extractors.page.scan import Found, is_login, scan
+from extractors.page.scan import PhraseMatch, is_login, scan
 from extractors.page.text import Page
 
 _LIKE_AN_EVENT = re.compile(
@@ -93,7 +93,7 @@ class Timeline:
             at: login for at, login in plates if at not in self.avatars and at not in taken and at not in self.elsewhere
         }
 
-    def _opening(self, author: Person | None) -> Found | None:
+    def _opening(self, author: Person | None) -> PhraseMatch | None:
         """The head of the description. The first comment in sight may be a later one."""
         for item in self.found:
             if item.kind == "opened" or item.anchor.startswith("issue-"):
@@ -111,14 +111,14 @@ class Timeline:
         ]
         return head if not others or any(heading < head.first for heading in self.headings) else None
 
-    def _opening_facts(self, opening: Found | None) -> Iterator[Fact]:
+    def _opening_facts(self, opening: PhraseMatch | None) -> Iterator[Fact]:
         if opening and opening.actor and not opening.when:  # With a date, it is an event.
             yield Fact("author", opening.actor, opening.evidence)
         if self.first and self.first in self.nameplates and (author := account(self.nameplates[self.first])):
             evidence = self.page.evidence_of(self.first, self.first + 2, "")
             yield Fact("author", author, evidence.infer("the avatar above the description"))
 
-    def _has_author_badge(self, head: Found) -> bool:
+    def _has_author_badge(self, head: PhraseMatch) -> bool:
         return regions.has_author_badge(self.page, range(head.first, head.stop), head.slots.get("actor", ""))
 
     def _credit_author(self, events: list[Event], author: Person) -> list[Event]:
@@ -160,15 +160,15 @@ class Timeline:
             evidence = page.evidence_of(section.start - 1, section.stop, "sidebar")
             yield from (Fact("label", label, evidence) for label in labels or [""])
 
-    def _gaps(self) -> Iterator[tuple[Found | None, range]]:
+    def _gaps(self) -> Iterator[tuple[PhraseMatch | None, range]]:
         """Each phrase with the pieces that follow it, up to the next phrase, avatar or sidebar."""
         cuts = [*self.nameplates, *self.avatars, *self.headings, self.trailer.start]
-        marks: list[tuple[int, int, Found | None]] = [(self.first, self.first, None)]
+        marks: list[tuple[int, int, PhraseMatch | None]] = [(self.first, self.first, None)]
         marks += [(item.first, item.stop, item) for item in self.found] + [(cut, cut, None) for cut in cuts]
         for (_, start, head), (stop, _, _) in pairwise(sorted(marks, key=lambda mark: mark[:2])):
             yield head, range(start, max(start, stop))
 
-    def _passages(self, opening: Found | None) -> Iterator[Passage]:
+    def _passages(self, opening: PhraseMatch | None) -> Iterator[Passage]:
         page = self.page
         described = opening is not None or self.first in self.nameplates
         for head, gap in self._gaps():
@@ -201,7 +201,7 @@ def _has_avatar(page: Page, index: int, login: str) -> bool:
     return page.pieces[index].text.startswith("@") or regions.avatar_above(page, index, login) is not None
 
 
-def _is_possible(item: Found, opened: str, state: str) -> bool:
+def _is_possible(item: PhraseMatch, opened: str, state: str) -> bool:
     """A comment may quote another page, avatars and all. Only commits and references can be older than the opening."""
     if item.kind == "merged" and state in ("open", "closed"):
         return False

@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator
 from extractors.model import Note, Record
 from extractors.readers import gh_text, json_file, parquet, saved_page
 from extractors.readers.crawl import UnreadPage
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 
 READERS = [parquet, json_file, gh_text, saved_page]
 
 Part = Record | Note | UnreadPage
 
 
-def read(source: Source) -> Iterator[Record | Note]:
+def read(source: SourceFile) -> Iterator[Record | Note]:
     """What a file states. Raises SourceError if it cannot be read, or not to its end."""
     return finish(parts(source))
 
 
-def parts(source: Source) -> Iterator[Part]:
+def parts(source: SourceFile) -> Iterator[Part]:
     """The part of reading that has to go through the file in order."""
     reader = next(reader for reader in READERS if reader.fits(source))
     yield from reader.read(source)
@@ -25,4 +25,7 @@ def parts(source: Source) -> Iterator[Part]:
 
 def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
     for part in parts:
-        yield from part.read() if isinstance(part, UnreadPage) else [part]
+        if isinstance(part, UnreadPage):
+            yield from part.read()
+        else:
+            yield part

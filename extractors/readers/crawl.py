@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from extractors.addresses import match_pull
 from extractors.clean import quote
 from extractors.model import Evidence, Fact, Note, Record
-from extractors.names import PULL_URL
-from extractors.page import Cutting, read_pages
+from extractors.page import PageContent, read_pages
 from extractors.readers import saved_page
 from extractors.readers.json_values import Item
 from extractors.readers.source import PAGE_LIMIT, TOO_LARGE
 
 OTHER_ROW = Note("passed", "rows that are no pull request")
+
+_SIGNS_OF_A_PULL = ("Conversation", "ull request", "Pull Request", "commit")
 
 
 class UnreadPage(NamedTuple):
@@ -27,21 +29,21 @@ class UnreadPage(NamedTuple):
     place: str
 
     def read(self) -> Iterator[Record | Note]:
-        for cutting in saved_page.cut(self.text.replace("\r\n", "\n")):
-            for result in read_pages(self.source, self._placed(cutting)):
+        for content in saved_page.cut(self.text.replace("\r\n", "\n")):
+            for result in read_pages(self.source, self._placed(content)):
                 if isinstance(result, Note):
                     yield OTHER_ROW if result.kind == "skipped" else replace(result, place=self.place)
                 else:
                     yield result
 
-    def _placed(self, cutting: Cutting) -> Cutting:
+    def _placed(self, content: PageContent) -> PageContent:
         """Evidence names the lines of the file, not those of the text inside the row."""
-        return Cutting(
-            [piece._replace(line=self.first_line, last_line=self.last_line) for piece in cutting.pieces],
-            [hint._replace(evidence=replace(hint.evidence, place=self.place)) for hint in cutting.hints],
+        return PageContent(
+            [piece._replace(line=self.first_line, last_line=self.last_line) for piece in content.pieces],
+            [hint._replace(evidence=replace(hint.evidence, place=self.place)) for hint in content.hints],
             [
                 *self.known,
-                *(replace(fact, evidence=replace(fact.evidence, place=self.place)) for fact in cutting.known),
+                *(replace(fact, evidence=replace(fact.evidence, place=self.place)) for fact in content.known),
             ],
         )
 
@@ -51,17 +53,26 @@ def fits(row: dict[str, Any]) -> bool:
 
 
 def sift(source: str, item: Item) -> UnreadPage | Note:
-    text, metadata = item.value["text"], item.value.get("metadata")
-    url = item.value.get("url") or (metadata.get("url") if isinstance(metadata, dict) else None)
-    address = PULL_URL.match(url) if isinstance(url, str) else None
-    if not address and (
-        url or not any(sign in text for sign in ("Conversation", "ull request", "Pull Request", "commit"))
-    ):
+    """Most rows of a crawl are other pages, and are passed over at a glance."""
+    text, url = item.value["text"], _url_of(item.value)
+    link = match_pull(url) if isinstance(url, str) else None
+    if url and not link:
+        return OTHER_ROW
+    if not url and not any(sign in text for sign in _SIGNS_OF_A_PULL):
         return OTHER_ROW
     if len(text) > PAGE_LIMIT:
         return Note("failed", TOO_LARGE, item.place)
     known = []
-    if address:
-        evidence = Evidence(item.place, quote(address[0]), "the row's url")
-        known = [Fact("number", int(address["number"]), evidence), Fact("repository", address["repository"], evidence)]
+    if link:
+        evidence = Evidence(item.place, quote(link.text), "the row's url")
+        known = [Fact("number", link.number, evidence), Fact("repository", link.name, evidence)]
+        if link.host:
+            known.append(Fact("host", link.host, evidence))
     return UnreadPage(source, text, known, item.first_line, item.last_line, item.place)
+
+
+def _url_of(row: dict[str, Any]) -> object:
+    if row.get("url"):
+        return row["url"]
+    metadata = row.get("metadata")
+    return metadata.get("url") if isinstance(metadata, dict) else None

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from extractors.addresses import match_pull_in_export
 from extractors.clean import prose, quote
-from extractors.exports.draft import GITHUB
 from extractors.exports.node import Node
 from extractors.model import Event, Evidence, Fact, Note, Passage, Record, Value
 from extractors.page.text import place
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 
 _BLOCK = re.compile(r"(?m)^title:\t.*\nstate:\t.*\n(?:[\w-]+:(?:\t.*)?\n){1,30}--$")
 _COMMENTS = re.compile(r"author:\t.*\r?\nassociation:\t")
@@ -16,12 +16,12 @@ _REVIEWER = re.compile(r"(\S+) \((Approved|Changes requested|Commented|Requested
 _STATES = {"OPEN": "open", "DRAFT": "open", "MERGED": "merged", "CLOSED": "closed"}
 
 
-def fits(source: Source) -> bool:
+def fits(source: SourceFile) -> bool:
     start = source.start[:4000]
     return ":\t" in start and bool(_BLOCK.search(start.replace("\r\n", "\n")) or _COMMENTS.match(start))
 
 
-def read(source: Source) -> Iterator[Record | Note]:
+def read(source: SourceFile) -> Iterator[Record | Note]:
     text = source.text()
     blocks = list(_BLOCK.finditer(text))
     if not blocks:
@@ -34,25 +34,26 @@ def read(source: Source) -> Iterator[Record | Note]:
 
 
 def _read_block(source: str, lines: list[str], body: str, first: int) -> Record | Note:
-    rows = {
-        line.partition(":")[0]: (prose(line.partition(":")[2]), Evidence(place(at, at), quote(line), "gh pr view"))
-        for at, line in enumerate(lines, first)
-    }
-    url, located = rows.get("url", ("", rows["title"][1]))
-    if not (found := Node({"url": url}, "").address()):
+    rows = {}
+    for at, line in enumerate(lines, first):
+        key, _, value = line.partition(":")
+        rows[key] = prose(value), Evidence(place(at, at), quote(line), "gh pr view")
+    url, located = rows.get("url", ("", None))
+    link = match_pull_in_export(url)
+    if not link or not located:
         return Note("skipped", "gh's view of an issue, not of a pull request")
-    host, repository, number = found[0]
-    facts = [Fact("number", number, located), Fact("repository", repository, located)]
-    facts += [Fact("host", host, located)] * (host != GITHUB)
-    facts += [
-        Fact(field, value, evidence) for key, (text, evidence) in rows.items() for field, value in _facts(key, text)
-    ]
-    events = list(_reviews(*rows["reviewers"])) if "reviewers" in rows else []
-    start = first + len(lines) + 1
-    evidence = Evidence(place(start, start + body.rstrip().count("\n")), quote(body), "description")
-    return Record(
-        source, tuple(facts), tuple(events), (Passage("description", prose(body), evidence),) * bool(prose(body))
-    )
+    facts = [Fact("number", link.number, located), Fact("repository", link.name, located)]
+    if link.host:
+        facts.append(Fact("host", link.host, located))
+    for key, (text, evidence) in rows.items():
+        facts += [Fact(field, value, evidence) for field, value in _facts(key, text)]
+    events = tuple(_reviews(*rows["reviewers"])) if "reviewers" in rows else ()
+    passages = []
+    if description := prose(body):
+        start = first + len(lines) + 1
+        where = place(start, start + body.rstrip().count("\n"))
+        passages.append(Passage("description", description, Evidence(where, quote(body), "description")))
+    return Record(source, tuple(facts), events, tuple(passages))
 
 
 def _facts(key: str, text: str) -> Iterator[tuple[str, Value]]:
@@ -74,6 +75,7 @@ def _reviews(text: str, evidence: Evidence) -> Iterator[Event]:
     for login, state in _REVIEWER.findall(text):
         person = Node(login, "").person() or Node({"slug": login}, "").person()
         if state == "Requested":
-            yield Event("review_requested", summary, target=person)
+            yield Event("review_requested", summary, target=person, summary=True)
         else:
-            yield Event("reviewed", summary, person, details={"verdict": state.lower().replace(" ", "_")})
+            verdict = state.lower().replace(" ", "_")
+            yield Event("reviewed", summary, person, details={"verdict": verdict}, summary=True)

@@ -3,13 +3,18 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from extractors.addresses import LOGIN, host_of_links, match_pull
 from extractors.clean import prose, quote
+from extractors.data import word_list
 from extractors.dates import parse_date
 from extractors.model import Evidence, Fact, Value
-from extractors.names import LOGIN, account
-from extractors.page import Cutting
+from extractors.names import account
+from extractors.page import PageContent
+from extractors.page.identity import Clue
 from extractors.page.text import LINE, Piece, Role, link_role, place, tidy
 
 if TYPE_CHECKING:
@@ -23,26 +28,11 @@ _DOCUMENT_END = re.compile(r"(?i)(?<=</html>)(?=\s*+(?:<!doctype html|<html))")
 _TEXT_START = re.compile(r""">\s*+(?=[^<])|(?:datetime|aria-label)=["']?+""")
 _LINE_MARK = re.compile("\ue000(\\d+)\ue001")
 
-_HIDDEN_TAGS = {
-    *("script", "style", "svg", "template", "noscript", "textarea", "select", "iframe", "footer", "-comment"),
-    *("dialog", "details-dialog", "details-menu", "modal-dialog", "action-menu", "markdown-toolbar", "command-palette"),
-}
-_HIDDEN_CLASSES = {
-    *("js-comment-update", "js-minimize-comment", "comment-reactions", "js-new-comment-form", "form-content"),
-    *("select-menu-modal", "dropdown-menu", "blob-wrapper", "js-comment-edit-history", "inline-comment-form"),
-    *(
-        "gh-header-edit",
-        "gh-header-actions",
-        "js-previewable-comment-form",
-        "js-inline-comment-form",
-        "commit-build-statuses",
-    ),
-}
-_BODIES = {"comment-body", "markdown-body", "markdown-format", "commit-desc", "commit-message"}
-_LABELS = {"IssueLabel", "hx_IssueLabel", "timeline-label", "label-color", "sidebar-labels-style"}
-_ONE_PIECE = {"commit-ref", "js-issue-title", "discussion-topic-title"}
-_TIMES = {"relative-time", "time", "time-ago", "local-time"}
-_BLOCKS = {"p", "div", "li", "br", "tr", "td", "pre", "blockquote", "summary", "h1", "h2", "h3", "h4", "h5", "h6"}
+# The page's own address, as its head gives it or as a browser notes it on saving.
+_OWN_ADDRESS = re.compile(
+    r"""(?:property=["']og:url["'] content=["']|rel=["']canonical["'] href=["']|<!-- saved from url=\(\d+\))(?=http)"""
+)
+_markup = partial(word_list, "markup.toml")
 _ANCHOR = re.compile(r"(?:event-|issuecomment-|pullrequestreview-|issue-|discussion_r)\d+")
 _EMBEDDED = {
     "state": "state",
@@ -70,17 +60,28 @@ def fits(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def cut(text: str) -> Iterator[Cutting]:
+def cut(text: str) -> Iterator[PageContent]:
     from selectolax.lexbor import LexborHTMLParser
 
+    first_line = 1
     for document in _DOCUMENT_END.split(_mark_lines(text)):
         tree = LexborHTMLParser(document)
-        cutter = _Cutter()
+        cutter = _Cutter(host_of_links(document))
         if tree.root:
             cutter.walk(tree.root)
-        title = "".join(node.text() for node in tree.css("title")[:1])
-        scripts = tree.css('script[data-target="react-app.embeddedData"]')
-        yield Cutting(cutter.pieces, known=[fact for script in scripts for fact in _embedded(script.text(), title)])
+        title = tree.css_first("title")
+        known: list[Fact] = []
+        for script in tree.css('script[data-target="react-app.embeddedData"]'):
+            known += _embedded(script.text(), title.text() if title else "")
+        yield PageContent(cutter.pieces, list(_own_addresses(document, first_line)), known)
+        first_line += document.count("\n")
+
+
+def _own_addresses(document: str, first_line: int) -> Iterator[Clue]:
+    for label in islice(_OWN_ADDRESS.finditer(document), 3):
+        if link := match_pull(document, label.end()):
+            line = first_line + document.count("\n", 0, label.end())
+            yield Clue.of_link(link, place(line, line))
 
 
 def _mark_lines(text: str) -> str:
@@ -94,7 +95,8 @@ def _mark_lines(text: str) -> str:
 
 
 class _Cutter:
-    def __init__(self) -> None:
+    def __init__(self, host: str) -> None:
+        self.host = host
         self.pieces: list[Piece] = []
         self.words: list[str] = []
         self.line = 1
@@ -109,7 +111,7 @@ class _Cutter:
             elif node.tag == "-text":
                 self.words.append(node.text_content or "")
             elif inner := self._enter(node, context):
-                if not context.joined or node.tag in _BLOCKS:
+                if not context.joined or node.tag in _markup("block_tags"):
                     self._flush(context)
                     stack.append((None, inner))
                 stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
@@ -117,25 +119,25 @@ class _Cutter:
     def _enter(self, node: "LexborNode", context: _Context) -> _Context | None:
         """The context of an element's children, or None if they are to be left out."""
         tag = node.tag or ""
-        if tag in _HIDDEN_TAGS or tag.startswith(("-", "#", "!")):
+        if tag in _markup("hidden_tags") or tag.startswith(("-", "#", "!")):
             return None
         attributes = {name: value or "" for name, value in node.attributes.items()}
         classes = set(attributes.get("class", "").split())
         if context.role == "quoted":
             return context
-        if classes & _HIDDEN_CLASSES or {"minimized-comment", "d-none"} <= classes:
+        if classes & _markup("hidden_classes") or {"minimized-comment", "d-none"} <= classes:
             return None
         if tag == "tool-tip" and not context.among_reviewers:
             return None
         if _ANCHOR.fullmatch(attributes.get("id", "")):
             context = context._replace(anchor=attributes["id"])
-        if tag in _TIMES and attributes.get("datetime"):
+        if tag in _markup("time_tags") and attributes.get("datetime"):
             link = context.link if _ANCHOR.search(context.link) else f"#{context.anchor}"
             self._add(attributes["datetime"], context, link)
             return None
         if context.among_reviewers and "tooltipped" in classes:
             self._add(attributes.get("aria-label", ""), context, "")
-        return _inside(tag, classes, attributes.get("href", ""), context)
+        return _inside(tag, classes, attributes.get("href", ""), self.host, context)
 
     def _add(self, text: str, context: _Context, link: str) -> None:
         self._flush(context)
@@ -148,23 +150,28 @@ class _Cutter:
         text, self.words = "".join(self.words), []
         marks = list(_LINE_MARK.finditer(text))
         if words := tidy(_LINE_MARK.sub("", text)):
-            first = int(marks[0][1]) if marks else self.line
-            self.line = int(marks[-1][1]) + text.rstrip().count("\n", marks[-1].end()) if marks else self.line
+            first = self.line
+            if marks:
+                first = int(marks[0][1])
+                self.line = int(marks[-1][1]) + text.rstrip().count("\n", marks[-1].end())
             self.pieces.append(Piece(words, first, self.line, LINE, context.role, context.link))
 
 
-def _inside(tag: str, classes: set[str], href: str, context: _Context) -> _Context:
-    if classes & _BODIES or tag == "pre":
+def _inside(tag: str, classes: set[str], href: str, host: str, context: _Context) -> _Context:
+    if classes & _markup("body_classes") or tag == "pre":
         return _Context("quoted", joined=True)
     if context.joined:
         return context
-    if classes & _LABELS or (href and link_role(href) == "label"):
+    role = link_role(href, host) if href else ""
+    if role == "label" or classes & _markup("label_classes"):
         return context._replace(role="label", joined=True)
-    if tag in ("del", "ins", "h1", "title") or classes & _ONE_PIECE:
+    if tag in _markup("one_piece_tags") or classes & _markup("one_piece_classes"):
         return context._replace(role="struck" if tag == "del" else "", joined=True)
     if href:
-        return context._replace(role="name" if "author" in classes else link_role(href), link=href)
-    return context._replace(among_reviewers=True) if "sidebar-assignee" in classes else context
+        return context._replace(role="name" if "author" in classes else role, link=href)
+    if "sidebar-assignee" in classes:
+        return context._replace(among_reviewers=True)
+    return context
 
 
 def _embedded(script: str, window_title: str) -> Iterator[Fact]:

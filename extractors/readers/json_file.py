@@ -9,7 +9,7 @@ from extractors.exports.node import Node
 from extractors.model import Note, Record
 from extractors.readers import crawl
 from extractors.readers.json_values import json_values
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 
 # A page's title may start with a bracket too: "[GPU] Fix it".
 _START = re.compile(r'(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
@@ -17,7 +17,7 @@ _WRAPPED = re.compile(r'(?://|/\*|#|```).*\s+(?:\[\s*)?\{\s*"')
 _LINES = re.compile(r'(?m)^\{"')
 
 
-def fits(source: Source) -> bool:
+def fits(source: SourceFile) -> bool:
     """Also where the first of some JSON Lines is broken."""
     rest = source.start.partition("\n")[2]
     return bool(_START.match(source.start) or _WRAPPED.match(source.start)) or (
@@ -25,7 +25,7 @@ def fits(source: Source) -> bool:
     )
 
 
-def read(source: Source) -> Iterator[Record | Note | crawl.UnreadPage]:
+def read(source: SourceFile) -> Iterator[Record | Note | crawl.UnreadPage]:
     if _WRAPPED.match(source.start) and not _LINES.search(source.start):
         raise SourceError("JSON with a comment or a code fence above it. Remove what is not JSON.")
     export = Export(source.name)

@@ -5,8 +5,9 @@ A CommonMark parser is of no use here: crawlers break links over blank lines, an
 
 import html
 import re
+from itertools import islice
 
-from extractors.names import LOGIN
+from extractors.addresses import LOGIN, host_of_links
 from extractors.page.text import CELL, GLUE, LINE, Piece, Role, link_role, tidy
 
 _TARGET = r"\((?P<target>(?:[^()\\]|\\.|\([^()]{0,300}+\)){0,4000}+)\)"
@@ -22,10 +23,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _IMAGE = re.compile(r"!\[((?:[^\[\]]|\[bot\])*+)\]\([^()]*+\)")
-_SIGNS = re.compile(
-    r"\]\((?:<?/|#|https://github\.com/)|(?m:^#{1,3} +(?:Conversation|.{1,400}#\d+) *$)"
-    r"|(?m:^\*\*[\w ]{1,40}\*\* ?(?:commented|approved|opened|merged|reviewed|$))"
-)
+_HEADING = re.compile(r"(?m)^#{1,3} +(?:Conversation|.{1,400}#\d+) *$")
+_BOLD_NAME = r"(?m:^\*\*[\w ]{1,40}\*\* ?(?:commented|approved|opened|merged|reviewed|$))"
 _AVATAR = re.compile(rf"@?{LOGIN}(?:\[bot\])?")
 
 
@@ -33,18 +32,22 @@ def fits(text: str) -> bool:
     """Plain text may hold a comment with some Markdown in it, so one link is not enough."""
     if not any(mark in text for mark in ("](", "# ", "**")):  # The quick way, for most pages.
         return False
-    signs = [found[0] for found, _ in zip(_SIGNS.finditer(text), range(3), strict=False)]
-    return len(signs) == 3 or any(sign.startswith("#") for sign in signs)
+    if _HEADING.search(text):
+        return True
+    own_link = rf"\]\((?:<?/|#|https://{re.escape(host_of_links(text))}/)"
+    signs = re.finditer(f"{own_link}|{_BOLD_NAME}", text)
+    return len(list(islice(signs, 3))) == 3
 
 
 def pieces(text: str) -> list[Piece]:
-    cutter = _Cutter()
+    cutter = _Cutter(host_of_links(text))
     cutter.cut(text)
     return cutter.pieces
 
 
 class _Cutter:
-    def __init__(self) -> None:
+    def __init__(self, host: str) -> None:
+        self.host = host
         self.pieces: list[Piece] = []
         self.line = 1
         self.words: list[str] = []
@@ -74,13 +77,15 @@ class _Cutter:
             self._flush()
             self._link(token)
         elif token["literal"]:  # Extractors lose the space before a code span.
-            self.words.append(" " * self.words[-1][-1:].isalnum() + token["literal"])
+            if self.words[-1][-1:].isalnum():
+                self.words.append(" ")
+            self.words.append(token["literal"])
         else:
             self.words.append(token["escaped"] or "")
 
     def _fence(self, code: str) -> None:
         self._end_line()
-        if "](https://github.com/" in code or "](/" in code:  # A stray fence has swallowed a part of the timeline.
+        if f"](https://{self.host}/" in code or "](/" in code:  # A stray fence has swallowed a part of the timeline.
             self.cut(code)
             self.line -= 1
             return
@@ -98,15 +103,19 @@ class _Cutter:
             self._add(avatar, first, "name")
         if not token["image"]:
             words = re.sub(r"\\([!-/:-@\[-`{-~])|\*\*|`", r"\1", _IMAGE.sub("", label))
-            self._add(html.unescape(words), first, link_role(target), target)
+            self._add(html.unescape(words), first, link_role(target, self.host), target)
 
     def _flush(self) -> None:
         text = "".join(self.words)
         self.words = []
         if text.strip() == "_No description provided._":
             text = text.strip(" _")
-        named = self.bold and _AVATAR.fullmatch(text.strip())
-        self._add(text, self.line, "struck" if self.struck else "name" if named else "")
+        role: Role = ""
+        if self.struck:
+            role = "struck"
+        elif self.bold and _AVATAR.fullmatch(text.strip()):
+            role = "name"
+        self._add(text, self.line, role)
 
     def _add(self, text: str, first: int, role: Role, link: str = "") -> None:
         if text[:1].isspace():

@@ -6,16 +6,16 @@ from extractors.errors import SourceError
 from extractors.model import Note
 from extractors.readers import crawl
 from extractors.readers.json_values import Item
-from extractors.readers.source import Source
+from extractors.readers.source import SourceFile
 
 _COLUMNS = ["text", "url", "metadata.url"]
 
 
-def fits(source: Source) -> bool:
+def fits(source: SourceFile) -> bool:
     return source.head.startswith(b"PAR1") and not source.head[4:5].decode("latin-1").isprintable()
 
 
-def read(source: Source) -> Iterator[crawl.UnreadPage | Note]:
+def read(source: SourceFile) -> Iterator[crawl.UnreadPage | Note]:
     try:
         import pyarrow
         import pyarrow.parquet

@@ -23,7 +23,7 @@ class File(Protocol):
     def open(self, mode: Literal["rb"], /) -> io.BufferedReader: ...
 
 
-class Source:
+class SourceFile:
     def __init__(self, file: File, name: str) -> None:
         self.file, self.name = file, name
 

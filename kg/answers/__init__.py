@@ -1,1 +1,1 @@
-"""Everything that reads the graph."""
+"""One module for each question. `questions.py` lists them, and every face reads that list."""

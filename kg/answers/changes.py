@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from math import inf
 
 from extractors.dates import is_instant
@@ -48,11 +48,12 @@ def fetch_changes(
 
     `latest` and `before` go by the opening, or else by the merge.
     """
-    limits = ((">=", scope.since), ("<=", scope.until))
-    filters = [f'COALESCE(?merged, ?created) {sign} "{day}"^^xsd:date' for sign, day in limits if day]
+    filters = scope.conditions("COALESCE(?merged, ?created)")
     if before:
-        same_day = f' || ?instant < "{before}"^^xsd:dateTime' * is_instant(before)
-        filters.append(f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date{same_day}')
+        earlier = f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date'
+        if is_instant(before):
+            earlier += f' || ?instant < "{before}"^^xsd:dateTime'
+        filters.append(earlier)
     if leave_out:
         filters.append(f"?pr != <{leave_out}>")
     chosen = _CHOSEN.format(
@@ -65,8 +66,9 @@ def fetch_changes(
         pulls, changed = threads.map(snapshot.select, queries)
     files = defaultdict(list)
     for row in changed:
-        for number in row["numbers"].split() if "file" in row else ():
-            files[number].append(row["file"])
+        if "file" in row:
+            for number in row["numbers"].split():
+                files[number].append(row["file"])
     # A range of numbers may hold a few pull requests too many, and is far quicker than choosing them again.
     numbers = [int(row["number"]) for row in pulls] or [0]
     reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
@@ -94,6 +96,11 @@ def bots_in(snapshot: Snapshot) -> set[str]:
     return {row["bot"] for row in snapshot.select("SELECT ?bot { ?bot a kg:Bot }")}
 
 
+def repositories_in(snapshot: Snapshot) -> list[str]:
+    rows = snapshot.select("SELECT DISTINCT ?repository { ?pr kg:repository ?repository }")
+    return sorted(row["repository"] for row in rows)
+
+
 def start_of(when: str) -> float:
     """A day or an instant, as days since 1970."""
     return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / 86400
@@ -104,5 +111,5 @@ def end_of(when: str) -> float:
     return start_of(when) + (0 if is_instant(when) else 0.99999)
 
 
-def day_of(days: float) -> str:
-    return datetime.fromtimestamp(days * 86400, UTC).date().isoformat()
+def day_of(days: float) -> date:
+    return datetime.fromtimestamp(days * 86400, UTC).date()

@@ -1,12 +1,14 @@
 """Who knows an operator or a path."""
 
-import difflib
 from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Annotated
 
-from extractors.errors import KgError
 from extractors.operators.catalogue import Catalogue
-from kg.answers.scope import Answer, Scope, Subject, operator_subject
-from kg.rdf.triples import literal
+from kg.answers.answer import Answer, day_cell
+from kg.answers.parameters import About, Day, Framework, Repo
+from kg.answers.scope import Scope
+from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
 
 SHOWN = 3
@@ -22,57 +24,64 @@ _QUERY = """SELECT DISTINCT ?pr ?day ?created ?role ?person {{
 }}"""
 
 
-def experts(snapshot: Snapshot, text: str, scope: Scope, framework: str | None = None) -> Answer:
-    subject, about = _subject(snapshot, text, framework)
-    query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
+@dataclass
+class _Work:
+    """One person's pull requests."""
+
+    wrote: set[str] = field(default_factory=set)
+    reviewed: set[str] = field(default_factory=set)
+
+
+def find_experts(
+    snapshot: Snapshot,
+    subject: Annotated[str, About("OPERATOR|PATH", "An operator, a file or a folder.")],
+    *,
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    framework: Framework = None,
+    limit: Annotated[int | None, About("N", "How many people to list.", minimum=1)] = 10,
+) -> Answer:
+    """Say who knows an operator, a file or a folder, from writing and reviewing."""
+    scope = Scope.of(snapshot, repo, since, until)
+    topic, about = _subject(snapshot, subject, framework)
+    query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
     days = {row["pr"]: row.get("day", "") for row in rows}
-    work: dict[str, dict[str, set[str]]] = defaultdict(lambda: {"wrote": set(), "reviewed": set()})
+    work: dict[str, _Work] = defaultdict(_Work)
     for row in rows:
-        if "person" in row:
-            work[row["person"]][row["role"]].add(row["pr"])
+        if row.get("role") == "wrote":
+            work[row["person"]].wrote.add(row["pr"])
+        elif row.get("role") == "reviewed":
+            work[row["person"]].reviewed.add(row["pr"])
     # A source that knows when a pull request was opened has seen GitHub's side of it.
-    reviewed = {row["pr"] for row in rows if row.get("role") == "reviewed" or "created" in row}
-    complete = len(reviewed) == len(days) and any(did["reviewed"] for did in work.values())
+    reviews_known = {row["pr"] for row in rows if row.get("role") == "reviewed" or "created" in row}
+    all_reviews_known = len(reviews_known) == len(days) and any(did.reviewed for did in work.values())
+    no_reviews = 0 if all_reviews_known else None
 
-    table: list[tuple[tuple[int, str], list[str | int | float | None]]] = []
-    for person, did in sorted(work.items()):
-        pulls = sorted(did["wrote"] | did["reviewed"], key=lambda pull: (days[pull], pull), reverse=True)
-        shown = " ".join(snapshot.label(pull).rpartition("/")[2] for pull in pulls[:SHOWN])
-        counts = len(did["wrote"]), len(did["reviewed"]) or (0 if complete else None)
-        table.append(((len(pulls), days[pulls[0]]), [snapshot.label(person), *counts, days[pulls[0]] or None, shown]))
-    table.sort(key=lambda entry: entry[0], reverse=True)
-
-    notes = list(subject.notes)
-    if unknown := len(days) - len(reviewed):
-        notes.append(f"The reviews of {unknown:,} of them are unknown: git holds none.")
+    latest_first = {
+        person: sorted(did.wrote | did.reviewed, key=lambda pull: (days[pull], pull), reverse=True)
+        for person, did in sorted(work.items())
+    }
     rule = f"People by how many pull requests {about} they wrote or reviewed, then by the latest. Bots are left out."
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests"]
-    return Answer(columns, [row for _, row in table], rule, len(days), [query], notes)
+    answer = Answer(columns, rule=rule, basis=len(days), queries=[query], notes=list(topic.notes))
+    for person, pulls in sorted(latest_first.items(), key=lambda each: (len(each[1]), days[each[1][0]]), reverse=True):
+        wrote, reviewed = len(work[person].wrote), len(work[person].reviewed) or no_reviews
+        shown = " ".join(snapshot.label(pull).rpartition("/")[2] for pull in pulls[:SHOWN])
+        answer.cells.append([snapshot.label(person), wrote, reviewed, day_cell(days[pulls[0]]), shown])
+    if unknown := len(days) - len(reviews_known):
+        answer.notes.append(f"The reviews of {unknown:,} of them are unknown: git holds none.")
+    return answer.shortened(limit, " people; --limit shows more")
 
 
 def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:
-    """A word is an operator if it can be, and otherwise a path. `./conv` is always a path."""
+    """With the words for it. A word is an operator if it can be, and otherwise a path. `./conv` is always a path."""
     is_path = "/" in text or "." in text
-    if is_path or not (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text)):
-        path = text.removeprefix("./").strip("/")
-        # Each distinct name is decoded once, and not once for each of its pull requests.
-        within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
-        files = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
-        pattern = f"SELECT DISTINCT ?pr {{ {{ {files} }} ?pr kg:file ?file }}"
-        if snapshot.select(f"{files} LIMIT 1"):
-            return Subject(path, f"{{ {pattern} }}", []), f"on {path}"
-        if is_path:
-            raise KgError(f"No pull request in the store changes {path}.{_near_paths(snapshot, path)}")
-    subject = operator_subject(snapshot, text, framework, "kg:operator|kg:touchesOperator")
-    return subject, f"about {subject.name} (by title, or by a small change to its file)"
-
-
-def _near_paths(snapshot: Snapshot, path: str) -> str:
-    files = [row["file"] for row in snapshot.select("SELECT DISTINCT ?file { ?pr kg:file ?file }")]
-    if not files:
-        return " Only clones and some exports list files."
-    near = sorted(file for file in files if file.endswith(f"/{path}"))[:3] or difflib.get_close_matches(
-        path, files, cutoff=0.8
-    )
-    return f" Did you mean {' or '.join(near)}?" if near else ""
+    is_operator = not is_path and (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text))
+    if not is_operator and (path := path_subject(snapshot, text)):
+        return path, f"on {path.name}"
+    if is_path:
+        raise unknown_path(snapshot, text)
+    operator = operator_subject(snapshot, text, framework, "kg:operator|kg:touchesOperator")
+    return operator, f"about {operator.name} (by title, or by a small change to its file)"

@@ -1,8 +1,13 @@
 """What happened to an operator, across repositories."""
 
+from typing import Annotated
+
 from extractors.changes import clauses
 from extractors.operators.catalogue import key
-from kg.answers.scope import Answer, Scope, operator_subject
+from kg.answers.answer import Answer, day_cell
+from kg.answers.parameters import About, Day, Framework, Repo
+from kg.answers.scope import Scope
+from kg.answers.subject import operator_subject
 from kg.store.snapshot import Snapshot
 
 _QUERY = """SELECT ?pr ?day ?state ?title ?author
@@ -19,19 +24,39 @@ GROUP BY ?pr ?day ?state ?title ?author
 ORDER BY (!BOUND(?day)) ?day ?pr"""
 
 
-def history(snapshot: Snapshot, text: str, scope: Scope, framework: str | None = None) -> Answer:
-    subject = operator_subject(snapshot, text, framework)
+def trace_history(
+    snapshot: Snapshot,
+    operator: Annotated[str, About("OPERATOR", "An operator, in any spelling.")],
+    *,
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    framework: Framework = None,
+) -> Answer:
+    """List what added, fixed, reverted and removed an operator, in order."""
+    scope = Scope.of(snapshot, repo, since, until)
+    subject = operator_subject(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
-    rows: list[list[str | int | float | None]] = []
-    for row in (row for row in snapshot.select(query) if "pr" in row):
-        change = ", ".join(_kinds(row)) + f" ({row.get('state')})" * (row.get("state") in ("open", "closed"))
-        author = snapshot.label(row["author"]) if "author" in row else None
-        rows.append([row.get("day"), snapshot.label(row["pr"]), change.strip() or None, author, row.get("title")])
+    rows = [row for row in snapshot.select(query) if "pr" in row]
     rule = (
         f"The pull requests about {subject.name}, by the day of their merge, or else of their opening. "
         "The change is inferred from the title. Bots are left out."
     )
-    return Answer(["day", "pull request", "change", "author", "title"], rows, rule, len(rows), [query], subject.notes)
+    columns = ["day", "pull request", "change", "author", "title"]
+    answer = Answer(columns, rule=rule, basis=len(rows), queries=[query], notes=subject.notes)
+    for row in rows:
+        author = snapshot.label(row["author"]) if "author" in row else None
+        answer.cells.append(
+            [day_cell(row.get("day")), snapshot.label(row["pr"]), _change(row), author, row.get("title")]
+        )
+    return answer
+
+
+def _change(row: dict[str, str]) -> str | None:
+    change = ", ".join(_kinds(row))
+    if row.get("state") in ("open", "closed"):
+        change += f" ({row['state']})"
+    return change.strip() or None
 
 
 def _kinds(row: dict[str, str]) -> list[str]:

@@ -1,10 +1,12 @@
 """How alike two changes are, from their files, folders and words."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +17,17 @@ FILES = 100
 _WORD = re.compile(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])")
 
 Floats = NDArray[np.float64]
-Terms = dict[str, float]
-"""How much of a change each word and path covers. A path starts with a slash, to tell it from a word."""
+
+
+class PathTerm(NamedTuple):
+    """A whole path, as against a word in one."""
+
+    path: str
+
+
+Term = str | PathTerm
+Terms = dict[Term, float]
+"""How much of a change each word and path covers."""
 
 
 class Likeness:
@@ -52,7 +63,7 @@ def rarity(having: NDArray[np.intp] | int, among: int) -> Floats:
 
 def terms_of(title: str, files: tuple[str, ...]) -> Terms:
     """A term covers the root of the number of files that have it. A word of the title speaks for all the files."""
-    sample = files[:: -(-len(files) // FILES) or 1]
+    sample = files[:: max(1, math.ceil(len(files) / FILES))]
     terms = {term: count**0.5 for term, count in Counter(chain.from_iterable(map(_path_terms, sample))).items()}
     for word in _words(title.removeprefix("[Merged by Bors]")):  # Nobody knew that when it was opened.
         terms[word] = terms.get(word, 0) + max(len(sample), 1) ** 0.5
@@ -60,10 +71,13 @@ def terms_of(title: str, files: tuple[str, ...]) -> Terms:
 
 
 @lru_cache(maxsize=2**16)
-def _path_terms(path: str) -> tuple[str, ...]:
+def _path_terms(path: str) -> tuple[Term, ...]:
     """The path, the folders above it, and each name in it, both whole and as words."""
     names = path.split("/")
-    return tuple(dict.fromkeys(chain(accumulate(f"/{name}" for name in names), *map(_name_terms, names))))
+    terms: list[Term] = [PathTerm("/".join(names[:depth])) for depth in range(1, len(names) + 1)]
+    for name in names:
+        terms += _name_terms(name)
+    return tuple(dict.fromkeys(terms))
 
 
 @lru_cache(maxsize=2**16)

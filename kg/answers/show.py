@@ -1,91 +1,131 @@
 """What the graph knows about one thing, with the evidence."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Annotated, NamedTuple
 
+from extractors.fields import FIELDS, Type
 from extractors.model import Evidence, Person
-from kg.merge.entity import Citation, Finding, Pull
+from kg.answers.answer import Answer
+from kg.answers.parameters import About
+from kg.merge.entity import Citation, Entity, Finding
+from kg.query.cells import Cell
+from kg.query.things import find_thing
 from kg.rdf import iris
-from kg.rdf.triples import describe_event, iri_of, literal
+from kg.rdf.terms import literal
+from kg.rdf.triples import describe_event, iri_of
 from kg.store import links
 from kg.store.snapshot import Snapshot
 
-# A field's name from the side of the pull request, and from the side of the thing that it points at.
-WORDS = {
-    "repository": ("repository", "pull request"),
-    "author": ("author", "wrote"),
-    "coAuthor": ("co-author", "co-wrote"),
-    "approvedBy": ("approved by", "approved"),
-    "reviewedBy": ("reviewed by", "reviewed"),
-    "mergedBy": ("merged by", "merged"),
-    "requestedReviewer": ("asked to review", "asked to review"),
-    "commenter": ("commenter", "commented on"),
-    "assignee": ("assignee", "assigned to"),
-    "operator": ("operator", "subject of"),
-    "mentionsOperator": ("mentions", "mentioned in"),
-    "touchesOperator": ("touches", "touched by"),
-    "changeKind": ("change", ""),
-    "operatorFramework": ("names as in", ""),
-    "referencedFrom": ("referenced from", "references"),
-    "reverts": ("reverts", "reverted by"),
-    "baseBranch": ("base branch", ""),
-    "headBranch": ("head branch", ""),
-    "mergeCommit": ("merge commit", ""),
-    "commitCount": ("commits", ""),
+THING = About("THING", "A pull request (apache/tvm#9724), a login, a repository or an operator.")
+WHY = About("", "Quote the evidence for each fact.")
+
+_WORDS_FOR_THINGS = {
+    "fullName": "name",
+    "forkOf": "fork of",
+    "altLabel": "also spelled",
+    "closeMatch": "same as",
+    "meaning": "means",
 }
+
+
+class Status(StrEnum):
+    STATED = "stated"
+    INFERRED = "inferred"
+    OVERRULED = "overruled"
+
+    @classmethod
+    def of(cls, inferred: bool) -> "Status":
+        return cls.INFERRED if inferred else cls.STATED
 
 
 class Line(NamedTuple):
     name: str
     value: str
-    status: str = ""
-    """"inferred", "overruled", or nothing for what a source states."""
+    status: Status = Status.STATED
     citations: tuple[Citation, ...] = ()
     iri: str = ""
     field: str = ""
 
 
-def describe(snapshot: Snapshot, iri: str, *, why: bool) -> list[Line]:
-    if snapshot.kind(iri) == "PullRequest":
-        return list(pull_lines(snapshot.pull(iri)))
-    joins = _joins(snapshot, iri) if snapshot.kind(iri) in ("Account", "Bot") else ()
-    return [*own_lines(snapshot, iri), *joins, *_pulls_that_name(snapshot, iri, why)]
+@dataclass
+class Profile(Answer):
+    iri: str = ""
+    label: str = ""
+    kind: str = ""
+    lines: list[Line] = field(default_factory=list)
 
 
-def pull_lines(pull: Pull) -> Iterator[Line]:
-    yield from (_line(finding, pull, "inferred" * finding.inferred) for finding in pull.findings)
-    yield from (_line(finding, pull, "overruled") for finding in pull.conflicts)
-    for happening in pull.happenings:
-        event = happening.event
+def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotated[bool, WHY] = False) -> Profile:
+    """Print what is known about a pull request, an account, a repository or an operator."""
+    iri = find_thing(snapshot, thing)
+    kind = snapshot.kind(iri)
+    profile = Profile(["property", "value", "status"], iri=iri, label=snapshot.label(iri), kind=kind)
+    profile.rule = f"What the sources say of {profile.label}."
+    if kind == "PullRequest":
+        profile.lines += entity_lines(snapshot.entity(iri))
+        profile.basis = 1
+    else:
+        profile.lines += own_lines(snapshot, iri)
+        if kind in ("Account", "Bot"):
+            profile.lines += _joins(snapshot, iri)
+        naming = list(_pulls_that_name(snapshot, iri, why))
+        profile.lines += naming
+        profile.basis = len({line.iri for line in naming})
+    if why:
+        profile.columns += ["source", "place", "quote", "rule"]
+    profile.cells = [cells for line in profile.lines for cells in _cells(line, why)]
+    return profile
+
+
+def _cells(line: Line, why: bool) -> Iterator[list[Cell]]:
+    """With `why`, a row for each piece of evidence."""
+    fact: list[Cell] = [line.name, line.value, line.status.value]
+    if not why:
+        yield fact
+    elif not line.citations:
+        yield [*fact, "", "", "", ""]
+    else:
+        for source, evidence in line.citations:
+            yield [*fact, source, evidence.place, evidence.quote, evidence.rule]
+
+
+def entity_lines(entity: Entity) -> Iterator[Line]:
+    for finding in entity.findings:
+        yield _line(finding, entity, Status.of(finding.inferred))
+    for finding in entity.conflicts:
+        yield _line(finding, entity, Status.OVERRULED)
+    for cited in entity.timeline:
+        event = cited.event
         text = f"{event.when[:10] or 'undated':10} {describe_event(event)}"
         if "oldTitle" in event.details:
             text += f' from "{event.details["oldTitle"]}"'
-        yield Line("timeline", text, citations=tuple(happening.citations))
-    yield from (Line("source", source) for source in pull.sources)
+        yield Line("timeline", text, citations=tuple(cited.citations))
+    for source in entity.sources:
+        yield Line("source", source)
 
 
-def _line(finding: Finding, pull: Pull, status: str) -> Line:
-    value = ("yes" if finding.value else "no") if isinstance(finding.value, bool) else str(finding.value)
-    value = f"#{value}" if finding.field == "reverts" else value
-    name = WORDS.get(finding.field, (finding.field,))[0]
-    return Line(name, value, status, tuple(finding.citations), iri_of(finding, pull) or "", finding.field)
+def _line(finding: Finding, entity: Entity, status: Status) -> Line:
+    about = FIELDS[finding.field]
+    value = str(finding.value)
+    if about.type is Type.BOOLEAN:
+        value = "yes" if finding.value else "no"
+    elif about.type is Type.PULL_REQUEST:
+        value = f"#{value}"
+    return Line(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
 
 
 def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
         <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
         BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
-    names = {
-        "fullName": "name",
-        "forkOf": "fork of",
-        "altLabel": "also spelled",
-        "closeMatch": "same as",
-        "meaning": "means",
-    }
     for row in rows:
-        name, thing = iris.shorten(row["property"]).partition(":")[2], row["value"] * (row["thing"] == "true")
-        value = snapshot.label(thing) if thing else row["value"]
-        yield Line(names.get(name, name), value, "inferred" * (row["inferred"] == "true"), iri=thing)
+        name = iris.shorten(row["property"]).partition(":")[2]
+        line = Line(_WORDS_FOR_THINGS.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
+        if row["thing"] == "true":
+            line = line._replace(value=snapshot.label(row["value"]), iri=row["value"])
+        yield line
 
 
 def namesakes(snapshot: Snapshot, account: str) -> list[str]:
@@ -100,35 +140,38 @@ def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
     """The addresses in commits that count as this account. They go by the name that stood beside them."""
     for other in namesakes(snapshot, iri):
         yield Line("namesake", f"{snapshot.label(other)}, {other} (nothing joins them; people.txt can)", iri=other)
-    for link in sorted(snapshot.context.people.values()):
+    for _, link in sorted(snapshot.context.people.items()):
         if iri.endswith(f"/{link.login.lower()}"):
-            evidence = Evidence(link.place, link.name, link.rule, inferred=link.weight > "1")
-            yield Line(
-                "signs as",
-                link.name or "an address",
-                "inferred" * evidence.inferred,
-                (Citation(link.source, evidence),),
-            )
+            citation = Citation(link.source, Evidence(link.place, link.name, link.rule, link.inferred))
+            yield Line("signs as", link.name or "an address", Status.of(link.inferred), (citation,))
 
 
 def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:
-    rows = snapshot.select(f"""SELECT ?pr ?property ?title ?inferred {{
+    rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?inferred {{
         ?pr ?property <{iri}> ; kg:number ?number OPTIONAL {{ ?pr kg:title ?title }}
         BIND(EXISTS {{ ?pr kg:inferred ?property }} AS ?inferred) }} ORDER BY DESC(?number) ?pr""")
-    order = list(WORDS)
-    for row in sorted(rows, key=lambda row: order.index(row["property"].removeprefix(iris.KG))):
-        field, citations, inferred = row["property"].removeprefix(iris.KG), [], row["inferred"] == "true"
-        if why or inferred:
-            pull = snapshot.pull(row["pr"])
-            finding = next(found for found in pull.findings if found.field == field and iri_of(found, pull) == iri)
-            citations, inferred = finding.citations, finding.inferred
+    order = list(FIELDS)
+    for row in sorted(rows, key=lambda row: order.index(row["field"])):
         text = f"{snapshot.label(row['pr'])}  {row.get('title', '')}".strip()
-        yield Line(WORDS[field][1], text, "inferred" * inferred, tuple(citations), row["pr"])
-    events = snapshot.select(f"SELECT ?pr ?event {{ ?event kg:actor <{iri}> . ?pr kg:event ?event }} ORDER BY ?pr")
-    named = {row["pr"] for row in rows}
-    for pull_iri in dict.fromkeys(row["pr"] for row in events if row["pr"] not in named):
-        pull = snapshot.pull(pull_iri)
-        for happening in pull.happenings:
-            if happening.event.actor and iris.person(happening.event.actor, pull.iri, pull.host) == iri:
-                text = f"{pull.label}  {describe_event(happening.event)}"
-                yield Line("took part in", text, citations=tuple(happening.citations), iri=pull_iri)
+        line = Line(FIELDS[row["field"]].reverse, text, iri=row["pr"])
+        if why or row["inferred"] == "true":  # The mark in the graph may be for another value of the same field.
+            finding = _finding(snapshot.entity(row["pr"]), row["field"], iri)
+            line = line._replace(status=Status.of(finding.inferred), citations=tuple(finding.citations))
+        yield line
+    yield from _other_events(snapshot, iri, leave_out={row["pr"] for row in rows})
+
+
+def _finding(entity: Entity, name: str, iri: str) -> Finding:
+    return next(finding for finding in entity.findings if finding.field == name and iri_of(finding, entity) == iri)
+
+
+def _other_events(snapshot: Snapshot, actor: str, leave_out: set[str]) -> Iterator[Line]:
+    rows = snapshot.select(f"SELECT DISTINCT ?pr {{ ?event kg:actor <{actor}> . ?pr kg:event ?event }} ORDER BY ?pr")
+    for row in rows:
+        if row["pr"] in leave_out:
+            continue
+        entity = snapshot.entity(row["pr"])
+        for cited in entity.timeline:
+            if cited.event.actor and iris.person(cited.event.actor, entity.iri, entity.host) == actor:
+                text = f"{entity.label}  {describe_event(cited.event)}"
+                yield Line("took part in", text, citations=tuple(cited.citations), iri=entity.iri)

@@ -1,11 +1,17 @@
 """What a store holds, and what it lacks."""
 
-import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Annotated
 
+from kg.answers.answer import Answer, day_cell
+from kg.answers.parameters import About
+from kg.store.positions import positions
 from kg.store.snapshot import Snapshot
 
-COLUMNS = {
+SOURCES = About("", "List the sources instead of the repositories.")
+
+_COUNTED = {
     "pull requests": "a kg:PullRequest",
     "with author": "kg:author []",
     "with reviews": "kg:review []",
@@ -13,33 +19,53 @@ COLUMNS = {
     "with files": "kg:file []",
     "with operator": "kg:operator []",
 }
+_REPOSITORY = "OPTIONAL { ?pr kg:repository ?repository }"
+_SPANS = f"""SELECT ?repository (MIN(STR(?day)) AS ?first) (MAX(STR(?day)) AS ?last) {{
+  ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day {_REPOSITORY}
+}} GROUP BY ?repository"""
 
 
-def coverage(snapshot: Snapshot) -> list[dict[str, str | int | None]]:
-    """A row for each repository, the largest first: its span of days, and how many pull requests have each fact."""
-    repository = "OPTIONAL { ?pr kg:repository ?repository }"
-    counts: dict[str, dict[str, int]] = defaultdict(dict)
-    for column, pattern in COLUMNS.items():
+@dataclass
+class Stock(Answer):
+    sources: int = 0
+    syncs: dict[str, str] = field(default_factory=dict)
+    """When each synced repository was last brought up to date."""
+    staged: list[str] = field(default_factory=list)
+    """What unfinished runs have left."""
+
+
+def take_stock(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False) -> Stock:
+    """Say what the store holds, and what it lacks."""
+    paths = {path: count for path, count in snapshot.records.paths().items() if count}
+    if sources:
+        rule = "How many pull requests each source describes."
+        stock = Stock(["source", "pull requests"], [[path, count] for path, count in paths.items()], rule)
+    else:
+        stock = _coverage(snapshot)
+    stock.basis = snapshot.count("?pr a kg:PullRequest")
+    stock.sources = len(paths)
+    stock.staged = [source.path for source in snapshot.records.sources.all_staged()]
+    for url, position in sorted(positions(snapshot.records.sources).items()):
+        stock.syncs[url] = "interrupted; run it again to go on" if position.after else position.finished
+    return stock
+
+
+def _coverage(snapshot: Snapshot) -> Stock:
+    rule = "Each repository, the largest first, with its span of days and how many pull requests have each fact."
+    stock = Stock(["repository", "first", "last", *_COUNTED], rule=rule, queries=[_SPANS])
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for column, pattern in _COUNTED.items():
         query = (
-            f"SELECT ?repository (COUNT(DISTINCT ?pr) AS ?count) {{ ?pr {pattern} {repository} }} GROUP BY ?repository"
+            f"SELECT ?repository (COUNT(DISTINCT ?pr) AS ?count) {{ ?pr {pattern} {_REPOSITORY} }} GROUP BY ?repository"
         )
+        stock.queries.append(query)
         for row in snapshot.select(query):
             if row["count"] != "0":
                 counts[row.get("repository", "")][column] = int(row["count"])
-    spans = snapshot.select(f"""SELECT ?repository (MIN(STR(?day)) AS ?first) (MAX(STR(?day)) AS ?last) {{
-        ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day {repository} }} GROUP BY ?repository""")
-    span = {row.get("repository", ""): row for row in spans}
-    return [
-        {"repository": snapshot.label(iri) if iri else "(unknown)"}
-        | {end: span.get(iri, {}).get(end) for end in ("first", "last")}
-        | {column: counts[iri].get(column, 0) for column in COLUMNS}
-        for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri))
-    ]
-
-
-def last_syncs(snapshot: Snapshot) -> dict[str, str]:
-    positions = {source: json.loads(text) for source, text in snapshot.records.positions("https://").items()}
-    return {
-        source: "interrupted; run it again to go on" if position["after"] else position["finished"]
-        for source, position in sorted(positions.items())
-    }
+    spans = {row.get("repository", ""): row for row in snapshot.select(_SPANS)}
+    for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri)):
+        name = snapshot.label(iri) if iri else "(unknown)"
+        span = spans.get(iri, {})
+        first, last = day_cell(span.get("first")), day_cell(span.get("last"))
+        stock.cells.append([name, first, last, *(counts[iri][column] for column in _COUNTED)])
+    return stock

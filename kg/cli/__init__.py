@@ -4,14 +4,35 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from extractors.errors import KgError
-from kg.cli import answering, asking, filling, operators, pushing, serving, showing
+from kg.answers.questions import QUESTIONS
+from kg.cli import (
+    check,
+    export,
+    forget,
+    ingest,
+    operators,
+    push,
+    queries,
+    query,
+    report,
+    reviewers,
+    schema,
+    serve,
+    show,
+    status,
+    sync,
+    view,
+)
+from kg.cli.answers import command_for
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
+from kg.versions import __version__
 
 app = typer.Typer(
     help="A knowledge graph of pull requests, their people and their tensor operators. Start with: kg ingest PATH",
@@ -21,19 +42,35 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(filling.ingest, filling.sync, answering.experts, answering.history, answering.reviewers, answering.report),
-    *(asking.query, asking.queries, asking.schema, showing.show, showing.view, serving.serve),
-    *(showing.export, pushing.push, showing.status, filling.forget, filling.check, operators.operators),
-):
-    app.command()(command)
+# A question gets its command by itself, unless it needs more than a table and has a file of its own.
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "ingest": ingest.ingest,
+    "sync": sync.sync,
+    **{name: command_for(question) for name, question in QUESTIONS.items()},
+}
+_COMMANDS |= {
+    "reviewers": reviewers.reviewers,
+    "report": report.report,
+    "show": show.show,
+    "status": status.status,
+    "query": query.query,
+    "queries": queries.queries,
+    "schema": schema.schema,
+    "view": view.view,
+    "serve": serve.serve,
+    "export": export.export,
+    "push": push.push,
+    "forget": forget.forget,
+    "check": check.check,
+    "operators": operators.operators,
+}
+for name, command in _COMMANDS.items():
+    app.command(name)(command)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        say(f"kg {version('pullgraph')}")
+        say(f"kg {__version__}")
         raise typer.Exit
 
 

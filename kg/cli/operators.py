@@ -1,4 +1,4 @@
-"""The command about the catalogue of operators."""
+"""`kg operators`"""
 
 import difflib
 import re
@@ -14,7 +14,7 @@ from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import say, showing_progress, utf8
 from kg.errors import UsageError
-from kg.words import counted
+from kg.words import counted, did_you_mean
 
 
 def operators(
@@ -54,7 +54,7 @@ def _find(catalogue: Catalogue, name: str) -> Operator:
     if operator := catalogue.get(name):
         return operator
     near = [catalogue.entries[close].name for close in difflib.get_close_matches(key(name), catalogue.entries)]
-    raise KgError(f'The catalogue has no operator "{name}".' + f" Did you mean {' or '.join(near)}?" * bool(near))
+    raise KgError(f'The catalogue has no operator "{name}".{did_you_mean(near)}')
 
 
 def _explain(operator: Operator) -> list[tuple[str, str]]:
@@ -63,7 +63,8 @@ def _explain(operator: Operator) -> list[tuple[str, str]]:
     for meaning in equivalents.meanings(operator.name):
         where = f"in {', '.join(meaning.names[operator.name])}" if equivalents.is_ambiguous(operator.name) else "means"
         others = [_placed(name, meaning) for name in meaning.names if name != operator.name]
-        rows.append((where, meaning.computation + f": the same as {', '.join(others)}" * bool(others)))
+        same = f": the same as {', '.join(others)}" if others else ""
+        rows.append((where, meaning.computation + same))
     return [row for row in rows if row[1]]
 
 
@@ -85,7 +86,7 @@ def _learn(path: Path, framework: str | None, store: Path, catalogue: Catalogue)
         raise KgError(f"{path}: {error}") from error
     if not names:
         raise KgError(f"{path}: no operator is registered there in a way that kg knows. Give a list of names instead.")
-    framework = (framework or (remote[1].partition("/")[2] if remote else path.resolve().stem)).lower()
+    framework = (framework or (remote.project if remote else path.resolve().stem)).lower()
     if not re.fullmatch(r"\w[\w.-]*", framework):
         raise UsageError(f'"{framework}" cannot be the name of a framework. Give another with --framework.')
     new = {key(name) for name in names} - catalogue.entries.keys()

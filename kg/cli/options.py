@@ -5,20 +5,38 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 import typer
 
 from extractors.errors import KgError
+from kg.answers.parameters import DAY, REPO, About
 from kg.cli.tables import Format
 from kg.cli.terminal import showing_progress, warn
 from kg.errors import UsageError
-from kg.store.records import no_store
+from kg.store.schema import no_store
 from kg.store.snapshot import Snapshot, reading
 
 DEFAULT_STORE = Path(".kg")
 StoreOption = Annotated[Path, typer.Option("--store", envvar="KG_STORE", metavar="DIR", help="The store's folder.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+
+SparqlOption = Annotated[bool, typer.Option("--sparql", help="Print the query behind the answer.")]
+
+
+def option(name: str, about: About) -> Any:
+    """A parameter of a question as an option. Its name is given, or typer would add a `--no-` twin to a switch."""
+    flag = f"--{name.replace('_', '-')}"
+    return typer.Option(flag, metavar=about.placeholder or None, help=about.help, min=about.minimum)
+
+
+def argument(about: About) -> Any:
+    return typer.Argument(metavar=about.placeholder, help=about.help)
+
+
+RepoOption = Annotated[str | None, option("repo", REPO)]
+SinceOption = Annotated[str | None, option("since", DAY)]
+UntilOption = Annotated[str | None, option("until", DAY)]
 
 
 @contextmanager

@@ -5,12 +5,15 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import zip_longest
+from typing import NamedTuple
 
 from kg.cli.terminal import safe, styled
+from kg.query.cells import Cell
 
-Row = Sequence[str | int | float | None]
+GAP = "  "
 
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"[+-]?[0-9.]+(?:[eE][+-]?[0-9]+)?")
@@ -24,13 +27,22 @@ class Format(StrEnum):
     json = "json"
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str) -> None:
+class _Column(NamedTuple):
+    width: int
+    is_numeric: bool
+
+    def pad(self, text: str) -> str:
+        room = " " * (self.width - _width(text))
+        return room + text if self.is_numeric else text + room
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str) -> None:
     if form == Format.json:
-        print_json(json.dumps([dict(zip(columns, row, strict=True)) for row in rows], ensure_ascii=False, indent=1))
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
     elif form == Format.csv:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(
-            [columns, *([_inert(cell) for cell in row] for row in rows)]
-        )
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(_inert, row) for row in rows)
     elif form == Format.tsv:
         for row in (columns, *rows):
             print("\t".join(_one_line(_inert(cell)) for cell in row))
@@ -38,50 +50,72 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str) -> None:
         _print_table(columns, [list(map(_shown, row)) for row in rows])
 
 
-def print_json(text: str) -> None:
+def print_json(value: object, indent: int | None = 1) -> None:
+    print_json_text(json.dumps(value, ensure_ascii=False, indent=indent, default=str))
+
+
+def print_json_text(text: str) -> None:
     print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
-def _text(cell: str | int | float | None) -> str:
+def _text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
-def _shown(cell: str | int | float | None) -> str:
-    return cell if isinstance(cell, str) and cell.isprintable() else _one_line(safe(_text(cell)))
+def _shown(cell: Cell) -> str:
+    if isinstance(cell, str) and cell.isprintable():  # The quick way.
+        return cell
+    return _one_line(safe(_text(cell)))
 
 
 def _one_line(text: str) -> str:
     return text.replace("\n", " ").replace("\t", " ")
 
 
-def _inert(cell: str | int | float | None) -> str:
+def _inert(cell: Cell) -> str:
     """A spreadsheet would run a title that starts with "=". After an apostrophe it stays text."""
     text = safe(_text(cell))
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _print_table(columns: Sequence[str], rows: list[list[str]]) -> None:
-    widths = [max(map(_width, set(column))) for column in zip(columns, *rows, strict=True)]
-    numeric = [all(_NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(columns))]
-    if sys.stdout.isatty() and sum(widths) + 2 * len(widths) > shutil.get_terminal_size().columns:
-        _print_wrapped(columns, rows, numeric)
-        return
+def _print_table(headings: Sequence[str], rows: list[list[str]]) -> None:
+    texts = [set(column) for column in zip(headings, *rows, strict=True)]
+    widths = [max(map(_width, column)) for column in texts]
+    if sys.stdout.isatty():
+        widths = _fitted(widths, texts, shutil.get_terminal_size().columns)
+    numeric = [all(_NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(headings))]
+    columns = list(map(_Column, widths, numeric))
+    for line in _lines(headings, columns):
+        print(styled(line, "bold"))
+    sys.stdout.writelines(f"{line}\n" for row in rows for line in _lines(row, columns))
 
-    template = "  ".join(f"{{:{'>' if right else '<'}{width}}}" for width, right in zip(widths, numeric, strict=True))
 
-    def line(row: Sequence[str]) -> str:
-        if (plain := template.format(*row)).isascii():
-            return plain.rstrip()
-        cells = zip(row, widths, numeric, strict=True)
-        padded = (
-            pad + cell if right else cell + pad
-            for cell, width, right in cells
-            for pad in [" " * (width - _width(cell))]
-        )
-        return "  ".join(padded).rstrip()
+def _fitted(widths: list[int], texts: list[set[str]], screen: int) -> list[int]:
+    """Narrow the widest columns until the table fits. Words are only broken if it cannot fit otherwise."""
+    room = screen - len(GAP) * (len(widths) - 1)
+    if sum(widths) <= room:
+        return widths
+    longest_words = [max(_width(word) for text in column for word in text.split(" ")) for column in texts]
+    widths = [min(width, screen) for width in widths]
+    for floors in (longest_words, [1] * len(widths)):
+        while sum(widths) > room and (loose := [at for at, floor in enumerate(floors) if widths[at] > floor]):
+            widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
 
-    print(styled(line(columns), "bold"))
-    sys.stdout.writelines(line(row) + "\n" for row in rows)
+
+def _lines(row: Sequence[str], columns: list[_Column]) -> Iterator[str]:
+    cells = [_wrapped(text, column.width) for text, column in zip(row, columns, strict=True)]
+    for parts in zip_longest(*cells, fillvalue=""):
+        yield GAP.join(map(_Column.pad, columns, parts)).rstrip()
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    from rich.console import Console
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
 
 
 def _width(text: str) -> int:
@@ -90,16 +124,3 @@ def _width(text: str) -> int:
     from rich.cells import cell_len
 
     return cell_len(text)
-
-
-def _print_wrapped(columns: Sequence[str], rows: list[list[str]], numeric: list[bool]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, pad_edge=False)
-    for column, right in zip(columns, numeric, strict=True):
-        table.add_column(Text(column), justify="right" if right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(Text, row))
-    Console().print(table)

@@ -97,4 +97,6 @@ class _Meter:
 
 
 def _fraction(done: int, total: int) -> str:
-    return f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+    if total:
+        return f"{done:,} of {total:,}"
+    return f"{done:,}" if done else ""

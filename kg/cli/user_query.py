@@ -3,24 +3,29 @@
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kg.cli.terminal import utf8
 from kg.errors import UsageError
-from kg.query import saved, sparql
-from kg.store.snapshot import Snapshot
+from kg.query import saved
+from kg.query.asking import Query
 
 
-class UserQuery:
-    """It is read before the store is opened, so that a slow pipe holds nothing up."""
+def read_query(text: str, parameters: list[str]) -> Query:
+    """Call it before the store is opened, so that a slow pipe holds nothing up."""
+    return Query(_source(text), _values(parameters))
 
-    def __init__(self, text: str, parameters: list[str]) -> None:
-        self.source, self.values = _source(text), _values(parameters)
 
-    def run(self, snapshot: Snapshot) -> sparql.Result:
-        # Oxigraph never returns to Python while it works, so only the system's own handler can stop it.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        return sparql.run(snapshot.graph, saved.bind(snapshot, self.source, self.values))
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Oxigraph never returns to Python while it works, so only the system's own handler of Ctrl-C can stop it."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _source(text: str) -> str:

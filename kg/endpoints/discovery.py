@@ -29,7 +29,8 @@ def for_pushing(connection: Connection, url: str, update: str | None, query: str
         return Endpoints(url, update, query)
     root, last = _split(url)
     is_open = last == _OPEN_VIRTUOSO.store and not connection.has_login
-    for layout in [_OPEN_VIRTUOSO] if is_open else [_OXIGRAPH, _VIRTUOSO]:
+    layouts = [_OPEN_VIRTUOSO] if is_open else [_OXIGRAPH, _VIRTUOSO]
+    for layout in layouts:
         found = Endpoints(*(f"{root}/{path}" for path in layout))
         if _answers_queries(connection, found.query):
             return Endpoints(found.store, update or found.update, query or found.query)

@@ -12,16 +12,17 @@ from kg.endpoints import discovery, results
 from kg.endpoints.connection import Connection, ServerError, connected
 from kg.errors import UsageError
 from kg.query import sparql
-from kg.rdf.iris import KG, PREFIXES, shorten
+from kg.rdf.iris import PREFIXES, shorten
+from kg.rdf.vocabulary import narrowest_class
 from kg.store.snapshot import as_text
 
 LABELS_AT_ONCE = 500
 
-Answer = TypeVar("Answer")
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
-class RemoteGraph:
+class ServedGraph:
     connection: Connection
     endpoint: str
     iri: str
@@ -54,9 +55,8 @@ class RemoteGraph:
         return labels
 
     def kind(self, iri: str) -> str:
-        """The narrowest class of an entity, such as "Bot", or "" if the graph does not have it."""
-        names = [row["class"] for row in self.select(f"SELECT ?class {{ <{iri}> a ?class }}")]
-        return max((name.removeprefix(KG) for name in names if name.startswith(KG)), default="")
+        """The narrowest class of a thing, such as "Bot", or "" if the graph does not have it."""
+        return narrowest_class(row["class"] for row in self.select(f"SELECT ?class {{ <{iri}> a ?class }}"))
 
     @property
     def is_empty(self) -> bool:
@@ -68,7 +68,7 @@ class RemoteGraph:
     def _construct(self, query: str) -> ox.Store:
         return self._ask(query, results.N_TRIPLES, results.read_triples)
 
-    def _ask(self, query: str, media_type: str, read: Callable[[bytes], Answer]) -> Answer:
+    def _ask(self, query: str, media_type: str, read: Callable[[bytes], Parsed]) -> Parsed:
         form = {"query": _with_prefixes(query), "default-graph-uri": self.iri}
         response = self.connection.post(self.endpoint, form, {"Accept": media_type})
         try:
@@ -82,10 +82,10 @@ class RemoteGraph:
 
 
 @contextmanager
-def asking(url: str, iri: str) -> Iterator[RemoteGraph]:
+def asking(url: str, iri: str) -> Iterator[ServedGraph]:
     check_name(iri)
     with connected() as connection:
-        graph = RemoteGraph(connection, discovery.for_asking(connection, url), iri)
+        graph = ServedGraph(connection, discovery.for_asking(connection, url), iri)
         if graph.is_empty:
             raise ServerError(f'{url} has no graph <{iri}>. Load it with "kg push", or name another with --graph.')
         yield graph

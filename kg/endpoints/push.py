@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from kg.endpoints import results
 from kg.endpoints.connection import Connection, NoAnswerError, OutOfTimeError, ServerError
 from kg.endpoints.discovery import Endpoints, time_limit
-from kg.endpoints.graph import RemoteGraph
+from kg.endpoints.graph import ServedGraph
 from kg.progress import Progress
 from kg.rdf import iris
 
@@ -63,7 +63,7 @@ class Push:
 
     def _verify(self, iri: str, size: int) -> None:
         """A server may answer 200 and yet have failed."""
-        found = RemoteGraph(self._connection, self._endpoints.query, iri).count("?s ?p ?o")
+        found = ServedGraph(self._connection, self._endpoints.query, iri).count("?s ?p ?o")
         if found != size:
             raise ServerError(
                 f"The server has {found:,} triples in <{iri}>, and {size:,} were sent. "

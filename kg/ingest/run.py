@@ -6,14 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kg.errors import UsageError
-from kg.ingest.jobs import check_repository
+from kg.ingest.jobs import given_repository, plan
 from kg.ingest.sources import find_sources, source_name
 from kg.ingest.staging import Staging
-from kg.ingest.summary import Report
+from kg.ingest.summary import Summary
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store.snapshot import reading
 from kg.store.writer import writing
+from kg.versions import reader_version
 
 
 def ingest(
@@ -22,17 +23,20 @@ def ingest(
     repo: str | None,
     progress: Progress = silent,
     pool: Pool | None = None,
-) -> Report:
-    check_repository(repo)
-    report = Report()
+) -> Summary:
+    repository = given_repository(repo)
     with TemporaryDirectory() as scratch:
         sources = find_sources(paths, Path(scratch))
         with writing(folder, progress, pool) as writer:
             with writer.records.transaction():
-                Staging(writer, report).run(sources, repo)
+                planned = plan(sources, repository, reader_version(folder), writer.records.sources)
+                notes = planned.notes | Staging(writer).run(planned.jobs)
             writer.publish({source.name for source in sources})
-    add_totals(folder, report)
-    return report
+    summary = Summary(read=len(planned.jobs), unchanged=planned.unchanged)
+    for source in sources:
+        summary.add_notes(source.name, source.named, notes[source.name])
+    add_totals(folder, summary)
+    return summary
 
 
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:
@@ -55,15 +59,16 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
 def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
     """Drop what unfinished runs have left, and nothing that is in the graph."""
     with reading(folder, progress), writing(folder, progress) as writer, writer.records.transaction():
-        for path in (paths := writer.records.staged_paths()):
-            writer.records.unstage(path)
+        paths = [source.path for source in writer.records.sources.all_staged()]
+        for path in paths:
+            writer.records.sources.unstage(path)
     return paths
 
 
-def add_totals(folder: Path, report: Report) -> None:
+def add_totals(folder: Path, summary: Summary) -> None:
     with reading(folder) as snapshot:
-        report.pull_requests = snapshot.count("?x a kg:PullRequest")
-        report.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
-        report.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
-        report.operators = snapshot.count("?x a kg:Operator")
-        report.without_repository = snapshot.records.sources_without_repository()
+        summary.pull_requests = snapshot.count("?x a kg:PullRequest")
+        summary.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
+        summary.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
+        summary.operators = snapshot.count("?x a kg:Operator")
+        summary.without_repository = snapshot.records.sources_without_repository()

@@ -6,6 +6,7 @@ import shutil
 import stat
 import sys
 from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
@@ -14,24 +15,30 @@ from extractors.clean import printable
 from extractors.errors import KgError
 from extractors.git.clone import is_clone
 from kg.ingest.urls import is_url, list_files, public_name
-from kg.store.records import FILE
+from kg.store.schema import FILE
 
 _STORE_FILES = (FILE, "kg.lock", "kg-index-")
 
 
-class Found(NamedTuple):
+class SourceKind(Enum):
+    FILE = auto()
+    STREAM = auto()
+    CLONE = auto()
+
+
+class Source(NamedTuple):
     path: str
     """Absolute, or a URL."""
     name: str
     """What the store calls it: its path, as text that can be printed."""
     named: bool
     """The user named it, rather than its folder."""
+    kind: SourceKind = SourceKind.FILE
     stamp: str = ""
     """Changes when its content does."""
-    size: int = -1
-    """Roughly its bytes once unpacked, or -1 for a stream or a clone."""
+    size: int | None = None
+    """Roughly a file's bytes once unpacked."""
     error: str = ""
-    is_clone: bool = False
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
@@ -49,12 +56,12 @@ def is_store_file(path: Path) -> bool:
     return path.name.startswith(_STORE_FILES)
 
 
-def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list[Found]:
+def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list[Source]:
     """Each source once. Streams are copied into `scratch`, since readers look at a file twice."""
-    found: dict[str, Found] = {}
+    found: dict[str, Source] = {}
     for path in (os.fspath(path).removeprefix("file://") for path in paths):
         if path == "-":
-            sources: Iterable[Found] = [_spool(sys.stdin.buffer, scratch)]
+            sources: Iterable[Source] = [_spool(sys.stdin.buffer, scratch)]
         elif is_url(path):
             sources = _reach(path)
         else:
@@ -65,15 +72,15 @@ def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list
     return list(found.values())
 
 
-def _reach(url: str) -> Iterator[Found]:
+def _reach(url: str) -> Iterator[Source]:
     try:
         for each, named, stamp, size in list_files(url):
-            yield Found(each, source_name(each), named, stamp, _unpacked(each, size))
+            yield Source(each, source_name(each), named, stamp=stamp, size=_unpacked(each, size))
     except OSError as error:
         yield _failure(url, source_name(url), True, error)
 
 
-def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Found]:
+def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Source]:
     """Paths are text here, since Path objects would take most of the time of a run that finds nothing new."""
     name = _spelled(real)
     try:
@@ -81,13 +88,14 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
         if stat.S_ISREG(status.st_mode):
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             # /dev/stdin may lead to a file that has no name any more.
-            yield Found(real if os.access(real, os.F_OK) else path, name, named, stamp, _unpacked(real, status.st_size))
+            reachable = real if os.access(real, os.F_OK) else path
+            yield Source(reachable, name, named, stamp=stamp, size=_unpacked(real, status.st_size))
         elif not stat.S_ISDIR(status.st_mode):
             if named:  # A pipe, as from <(command).
                 with Path(path).open("rb") as stream:
                     yield _spool(stream, scratch)
         elif is_clone(Path(real)):
-            yield Found(real, name, named, is_clone=True)
+            yield Source(real, name, named, SourceKind.CLONE)
         elif (status.st_dev, status.st_ino) not in visited:  # Links may form a loop.
             visited.add((status.st_dev, status.st_ino))
             hidden = (".", *_STORE_FILES) if Path(real, FILE).exists() else "."
@@ -103,12 +111,12 @@ def _unpacked(path: str, size: int) -> int:
     return size * (10 if path.endswith((".gz", ".parquet")) else 1)
 
 
-def _failure(path: str, name: str, named: bool, error: OSError) -> Found:
+def _failure(path: str, name: str, named: bool, error: OSError) -> Source:
     reason = "no such file or folder" if isinstance(error, FileNotFoundError) else f"cannot be read: {error.strerror}"
-    return Found(path, name, named, error=reason)
+    return Source(path, name, named, error=reason)
 
 
-def _spool(stream: IO[bytes], scratch: Path) -> Found:
+def _spool(stream: IO[bytes], scratch: Path) -> Source:
     """A stream has no name, so its content names it: the next one adds to the store instead of replacing it."""
     try:
         with NamedTemporaryFile(dir=scratch, delete=False) as file:
@@ -119,4 +127,4 @@ def _spool(stream: IO[bytes], scratch: Path) -> Found:
         ) from error
     with Path(file.name).open("rb") as copy:
         digest = hashlib.file_digest(copy, "sha256").hexdigest()[:12]
-    return Found(file.name, f"stdin:{digest}", named=True, stamp=digest)
+    return Source(file.name, f"stdin:{digest}", named=True, kind=SourceKind.STREAM, stamp=digest)

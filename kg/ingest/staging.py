@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
-from extractors.errors import SourceError
 from extractors.model import Note
-from extractors.settings import repo_option
 from kg.ingest import tasks
-from kg.ingest.jobs import Job, plan
-from kg.ingest.sources import Found
-from kg.ingest.summary import Report, add_notes
+from kg.ingest.jobs import Job
+from kg.store.sources import Replaces, State
 from kg.store.writer import Writer
-from kg.versions import reader_version
 
 CHECKPOINT_SECONDS = 2
 SMALL = 2**21
@@ -21,88 +17,85 @@ SMALL = 2**21
 
 
 class Staging:
-    def __init__(self, writer: Writer, report: Report) -> None:
-        self.writer, self.records, self.report = writer, writer.records, report
+    def __init__(self, writer: Writer) -> None:
+        self.writer, self.records, self.sources = writer, writer.records, writer.records.sources
         self.saved = time.monotonic()
 
-    def run(self, sources: list[Found], repo: str | None) -> None:
-        notes: dict[str, list[Note]] = {}
-        jobs = list(self._plan(sources, repo, notes))
-        self.report.read = len(jobs)
+    def run(self, jobs: list[Job]) -> dict[str, list[Note]]:
+        """Returns the notes on each source, by its name."""
+        notes = {}
         for done, (job, said) in enumerate(self._stage_all(jobs)):
             self.writer.progress("Reading", done, len(jobs))
             notes[job.source.name] = said
-            self._checkpoint()
-        for source in sources:
-            add_notes(self.report, source.name, source.named, notes[source.name])
-
-    def _plan(self, sources: list[Found], repo: str | None, notes: dict[str, list[Note]]) -> Iterator[Job]:
-        """The jobs. The notes of sources that need none are those of their last reading."""
-        version = reader_version(self.writer.folder)
-        for source in sources:
-            known, staged = self.records.readings(source.name)
-            repository = repo_option(repo, source.named) if repo else known.repository if known else ""
-            try:
-                job = plan(source, known, repository, version)
-            except SourceError as error:
-                notes[source.name] = [Note("failed", str(error))]
-                continue
-            latest = staged or known
-            if latest and (latest.fingerprint, latest.position) == (job.fingerprint, job.position):
-                self.report.unchanged += 1
-                notes[source.name] = latest.notes
-            else:
-                yield job
+            if self._is_checkpoint_due():
+                self._checkpoint()
+        return notes
 
     def _stage_all(self, jobs: list[Job]) -> Iterator[tuple[Job, list[Note]]]:
-        # On a cluster, the point is that no file passes through this machine.
-        limit = float("inf") if self.writer.pool.is_cluster else SMALL
-        small = [job for job in jobs if 0 <= job.source.size <= limit]
+        small = [job for job in jobs if self._is_read_whole(job)]
         read = partial(tasks.read_whole, self.writer.settings, self.writer.catalogue)
-        readings = chain.from_iterable(self.writer.pool.map(read, tasks.whole_files(small)))
-        for job, reading in zip(small, readings, strict=True):
-            row = self.records.stage(job.source.name, job.repository)
-            self.records.add_all(row, reading.rows)
-            yield job, self._finish(job, row, reading.notes, reading.error)
-        yield from ((job, self._stream(job)) for job in jobs if not 0 <= job.source.size <= limit)
+        outcomes = chain.from_iterable(self.writer.pool.map(read, tasks.whole_files(small)))
+        for job, outcome in zip(small, outcomes, strict=True):
+            source = self._begin(job)
+            self.records.add_all(source, outcome.rows)
+            yield job, self._finish(job, source, outcome.notes, outcome.error)
+        for job in jobs:
+            if not self._is_read_whole(job):
+                yield job, self._stream(job)
+
+    def _is_read_whole(self, job: Job) -> bool:
+        if job.source.size is None:
+            return False
+        # On a cluster, the point is that no file passes through this machine.
+        return self.writer.pool.is_cluster or job.source.size <= SMALL
+
+    def _begin(self, job: Job) -> int:
+        replaces = Replaces.NONE if job.after else Replaces.ALL
+        return self.sources.stage(job.source.name, job.version, job.repo, replaces)
 
     def _stream(self, job: Job) -> list[Note]:
-        name, settings = job.source.name, self.writer.settings.given(job.repository)
-        row, done, notes = self.records.stage_in_parts(name, job.repository, job.key, keeps_old=bool(job.after))
-        read = partial(tasks.read_stretch, settings, self.writer.catalogue)
-        for reading in self.writer.pool.map(read, tasks.stretches(islice(job.parts(settings), done, None))):
-            self.records.add_all(row, reading.rows)
-            done += reading.parts
-            notes += reading.notes
-            if reading.error:
-                return self._finish(job, row, notes, reading.error)
+        """It goes on where an interrupted reading of the same version stopped."""
+        name = job.source.name
+        staged = self.sources.staged(name)
+        if staged and staged.state is State.UNFINISHED and staged.version == job.version:
+            source, done, notes = staged.id, staged.parts, staged.notes
+        else:
+            source, done, notes = self._begin(job), 0, []
+        settings = self.writer.settings.given(job.repo)
+        read = partial(tasks.read_chunk, settings, self.writer.catalogue)
+        for outcome in self.writer.pool.map(read, tasks.chunks(islice(job.parts(settings), done, None))):
+            self.records.add_all(source, outcome.rows)
+            done += outcome.parts
+            notes += outcome.notes
+            if outcome.error:
+                return self._finish(job, source, notes, outcome.error)
             if self._is_checkpoint_due():
-                self.records.note_progress(row, job.key, done, notes := tasks.tally(notes))
+                notes = tasks.tally(notes)
+                self.sources.note(source, State.UNFINISHED, notes, done)
                 self._checkpoint()
             self.writer.progress(f"Reading {name.rpartition('/')[2]}:", done, 0)
-        return self._finish(job, row, notes, None)
+        return self._finish(job, source, notes, None)
 
     def _is_checkpoint_due(self) -> bool:
         return time.monotonic() - self.saved > CHECKPOINT_SECONDS
 
     def _checkpoint(self) -> None:
-        if self._is_checkpoint_due():
-            self.records.checkpoint()
-            self.saved = time.monotonic()
+        self.records.checkpoint()
+        self.saved = time.monotonic()
 
-    def _finish(self, job: Job, row: int, notes: list[Note], error: Note | None) -> list[Note]:
+    def _finish(self, job: Job, source: int, notes: list[Note], error: Note | None) -> list[Note]:
         """A part of a source never replaces the whole that was read before."""
         name = job.source.name
         gave_records = self.records.has_records(name, staged=True)
         notes, failure = tasks.conclude(job, notes, error, gave_records)
         if not failure:
-            self.records.finish(row, job.fingerprint, notes, job.position)
+            self.sources.note(source, State.WHOLE, notes)
             return notes
         if self.records.has_records(name, staged=False):
-            self.records.unstage(name)
+            self.sources.unstage(name)
             failure = Note("failed", f"{failure.reason.rstrip('.')}. What it said before is kept.", failure.place)
         elif gave_records:
-            self.records.finish(row, "read in part", [])
+            self.sources.note(source, State.IN_PART, [])
         else:
-            self.records.unstage(name)
+            self.sources.unstage(name)
         return [*notes, failure]

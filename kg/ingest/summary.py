@@ -15,7 +15,7 @@ class Problem:
 
 
 @dataclass
-class Report:
+class Summary:
     """The four totals are those of the whole store afterwards. The rest is about this run."""
 
     pull_requests: int = 0
@@ -32,9 +32,13 @@ class Report:
     without_repository: list[str] = field(default_factory=list)
     """The sources of the store's pull requests that have no repository."""
 
-
-def add_notes(report: Report, source: str, named: bool, notes: list[Note]) -> None:
-    """A file that is no pull request is only a failure if the user named it."""
-    lists = {"failed": report.failed, "unread": report.unread, "skipped": report.failed if named else report.skipped}
-    for note in notes:
-        lists.get(note.kind, report.skipped).append(Problem(source, note.reason, note.place, note.count))
+    def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:
+        """A file that is no pull request is only a failure if the user named it."""
+        for note in notes:
+            problem = Problem(source, note.reason, note.place, note.count)
+            if note.kind == "failed" or (note.kind == "skipped" and named):
+                self.failed.append(problem)
+            elif note.kind == "unread":
+                self.unread.append(problem)
+            else:
+                self.skipped.append(problem)

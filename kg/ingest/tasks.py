@@ -9,16 +9,16 @@ from typing import NamedTuple
 import msgspec
 
 from extractors import readers
+from extractors.completion import complete
 from extractors.errors import KgError, NotTextError, SourceError
-from extractors.infer import complete
 from extractors.model import Note, Record
-from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
 from extractors.readers.crawl import UnreadPage
 from extractors.settings import Settings
 from kg.ingest.jobs import Job
+from kg.ingest.sources import SourceKind
 from kg.pool import batches
-from kg.store.records import Row, decode, to_row
+from kg.store.rows import Row, to_row
 
 TASK = 2**18
 """Bytes of pages that make about a tenth of a second of work."""
@@ -28,8 +28,8 @@ _RECORDS = msgspec.json.Decoder(list[Record])
 
 
 @dataclass
-class Reading:
-    """What a source gave, or a stretch of it."""
+class Outcome:
+    """What a source gave, or a chunk of it."""
 
     rows: list[Row] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Reading:
             self.error = Note("failed", f"kg has a fault that this source shows ({error!r}). Please report it.")
 
 
-class Stretch(NamedTuple):
+class Chunk(NamedTuple):
     """Some parts of a large source. Its records are JSON, which is several times as fast as pickle."""
 
     records: bytes
@@ -63,37 +63,46 @@ class Stretch(NamedTuple):
 
 
 def whole_files(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
-    return batches(jobs, size, lambda job: job.source.size + 1000 if job.source.size >= 0 else size)
+    """A source of unknown size is a task of its own."""
+    return batches(jobs, size, lambda job: size if job.source.size is None else job.source.size + 1000)
 
 
-def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Reading]:
-    given = {repository: settings.given(repository) for repository in {job.repository for job in jobs}}
-    return _read([(Reading(), job.parts(given[job.repository]), given[job.repository]) for job in jobs], catalogue)
+class _Input(NamedTuple):
+    parts: Iterable[readers.Part]
+    settings: Settings
+    outcome: Outcome
 
 
-def _read(sources: list[tuple[Reading, Iterable[readers.Part], Settings]], catalogue: Catalogue) -> list[Reading]:
+def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Outcome]:
+    given = {repo: settings.given(repo) for repo in {job.repo for job in jobs}}
+    inputs = [_Input(job.parts(given[job.repo]), given[job.repo], Outcome()) for job in jobs]
+    _read(inputs, catalogue)
+    return [each.outcome for each in inputs]
+
+
+def _read(inputs: list[_Input], catalogue: Catalogue) -> None:
     """Each step goes over many records before the next begins, which is a seventh faster than one record at a time."""
-
-    def records() -> Iterator[tuple[Reading, Record]]:
-        for reading, parts, settings in sources:
-            with reading.noting_errors():
-                for item in readers.finish(parts):
-                    if isinstance(item, Record):
-                        yield reading, complete(item, settings)
-                    else:
-                        reading.notes.append(item)
-            reading.notes = tally(reading.notes)
-
-    for batch in batches(records(), 200):
-        for reading, record in batch:
-            with reading.noting_errors():
-                reading.rows.append(to_row(with_operators(record, catalogue)))
-    return [reading for reading, *_ in sources]
+    for batch in batches(_records(inputs), 200):
+        for record, (_, settings, outcome) in batch:
+            with outcome.noting_errors():
+                outcome.rows.append(to_row(complete(record, settings, catalogue)))
 
 
-def stretches(parts: Iterable[readers.Part]) -> Iterator[Stretch]:
+def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
+    for each in inputs:
+        outcome = each.outcome
+        with outcome.noting_errors():
+            for item in readers.finish(each.parts):
+                if isinstance(item, Record):
+                    yield item, each
+                else:
+                    outcome.notes.append(item)
+        outcome.notes = tally(outcome.notes)
+
+
+def chunks(parts: Iterable[readers.Part]) -> Iterator[Chunk]:
     """The last one has the error in which the source ended, if any."""
-    ending = Reading()
+    ending = Outcome()
 
     def guarded() -> Iterator[readers.Part]:
         with ending.noting_errors():
@@ -101,18 +110,22 @@ def stretches(parts: Iterable[readers.Part]) -> Iterator[Stretch]:
 
     for batch in batches(guarded(), TASK, _weight):
         records = msgspec.json.encode([part for part in batch if isinstance(part, Record)])
-        yield Stretch(records, [part for part in batch if not isinstance(part, Record)], len(batch), None)
+        yield Chunk(records, [part for part in batch if not isinstance(part, Record)], len(batch), None)
     if ending.error:
-        yield Stretch(b"[]", [], 0, ending.error)
+        yield Chunk(b"[]", [], 0, ending.error)
 
 
 def _weight(part: readers.Part) -> int:
-    return len(part.text) + 1000 if isinstance(part, UnreadPage) else 1300 if isinstance(part, Record) else 20
+    """In bytes of pages that are as much work."""
+    if isinstance(part, UnreadPage):
+        return len(part.text) + 1000
+    return 1300 if isinstance(part, Record) else 20
 
 
-def read_stretch(settings: Settings, catalogue: Catalogue, stretch: Stretch) -> Reading:
-    reading = Reading(error=stretch.error, parts=stretch.parts)
-    return _read([(reading, [*_RECORDS.decode(stretch.records), *stretch.others], settings)], catalogue)[0]
+def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcome:
+    outcome = Outcome(error=chunk.error, parts=chunk.parts)
+    _read([_Input([*_RECORDS.decode(chunk.records), *chunk.others], settings, outcome)], catalogue)
+    return outcome
 
 
 def tally(notes: list[Note]) -> list[Note]:
@@ -135,10 +148,6 @@ def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool
     if failures := [note for note in notes if note.kind == "failed"]:
         return failures[:-1], failures[-1]
     if all(note.kind == "passed" for note in notes):
-        return [Note("skipped", NO_PULLS_IN_CLONE if job.source.is_clone else "it holds no pull request")], None
+        reason = NO_PULLS_IN_CLONE if job.source.kind is SourceKind.CLONE else "it holds no pull request"
+        return [Note("skipped", reason)], None
     return notes, None
-
-
-def find_operators_again(catalogue: Catalogue, bodies: list[tuple[int, bytes]]) -> list[tuple[int, Row]]:
-    records = decode(body for _, body in bodies)
-    return [(row, to_row(with_operators(record, catalogue))) for (row, _), record in zip(bodies, records, strict=True)]

@@ -21,7 +21,7 @@ class Listed(NamedTuple):
     size: int
 
 
-class RemoteFile(NamedTuple):
+class FileAtUrl(NamedTuple):
     url: str
 
     def open(self, mode: Literal["rb"], /) -> io.BufferedReader:
@@ -35,9 +35,14 @@ def is_url(path: str) -> bool:
 
 def public_name(url: str) -> str:
     """Without a password or a query, which may hold a secret. A digest tells queries for different files apart."""
-    name, _, query = re.sub(r"://[^/]*@", "://", url).partition("?" if url.startswith("http") else "\0")
+    name = re.sub(r"://[^/]*@", "://", url)
+    if not url.startswith("http"):
+        return name
+    name, _, query = name.partition("?")
     fields = [field for field in query.split("&") if field and not _SIGNING.fullmatch(field.partition("=")[0])]
-    return name + f"?{hashlib.sha256('&'.join(fields).encode()).hexdigest()[:8]}" * bool(fields)
+    if not fields:
+        return name
+    return f"{name}?{hashlib.sha256('&'.join(fields).encode()).hexdigest()[:8]}"
 
 
 def file_system(url: str) -> tuple[Any, str]:

@@ -1,24 +1,29 @@
-"""A pull request as all its sources together describe it."""
+"""A pull request, or whatever else records describe, as all its sources together show it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from extractors.addresses import GITHUB, Repository
+from extractors.fields import Kind
 from extractors.model import Event, Evidence, Value
-from kg.merge.people import Link
-from kg.rdf import iris
+from kg.merge.people import People
 
 
-class Context(NamedTuple):
-    """What the rest of the store says that bears on one pull request."""
+@dataclass(frozen=True)
+class Context:
+    """What the rest of the store says that bears on one entity."""
 
-    people: dict[str, Link] = {}  # noqa: RUF012 (Nothing changes them.)
-    domains: dict[str, bool] = {}  # noqa: RUF012
-    """Whether a repository, by its IRI, is about deep learning."""
+    people: People = field(default_factory=dict)
+    domains: dict[str, bool] = field(default_factory=dict)
+    """Whether a repository, by its URL, is about deep learning."""
 
 
 class Citation(NamedTuple):
     source: str
     evidence: Evidence
+
+    def infer(self, rule: str) -> "Citation":
+        return Citation(self.source, self.evidence.infer(rule))
 
 
 class Finding(NamedTuple):
@@ -34,7 +39,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(slots=True)
-class Happening:
+class CitedEvent:
     """An event, with every place that shows it."""
 
     event: Event
@@ -42,14 +47,15 @@ class Happening:
 
 
 @dataclass
-class Pull:
+class Entity:
     iri: str
+    kind: Kind
     sources: list[str]
+    host: str = GITHUB
+    timeline: list[CitedEvent] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     conflicts: list[Finding] = field(default_factory=list)
     """Values that lost to others."""
-    happenings: list[Happening] = field(default_factory=list)
-    host: str = iris.GITHUB
 
     def value(self, name: str) -> Value | None:
         for finding in self.findings:
@@ -59,6 +65,10 @@ class Pull:
 
     def text(self, name: str) -> str:
         return str(self.value(name) or "")
+
+    def repository_named(self, name: str) -> Repository:
+        """A name that it gives is one on its own forge."""
+        return Repository(name, self.host)
 
     @property
     def label(self) -> str:

@@ -1,32 +1,53 @@
 """Choose among commits that claim one number, as happens after histories were imported. They are never blended."""
 
+from typing import NamedTuple
+
 from extractors.clean import title_key
-from extractors.model import Record
+from extractors.model import Origin, Record
 
 
-def is_from_git(record: Record) -> bool:
-    return len(record.facts) > 1 and record.facts[1].field == "rank"
+class Choice(NamedTuple):
+    chosen: list[Record]
+    """The records to merge."""
+    rivals: list[Record]
+    """Those of the commits that lose."""
 
 
-def choose_commit(records: list[Record]) -> tuple[list[Record], list[Record]]:
-    """The records to merge, and those of the commits that lose.
+class _Doubt(NamedTuple):
+    """The reasons against a commit, the weightiest first. Of equals, the earliest wins."""
 
-    The winner is the commit that another source names, or whose title another has. Failing that: one that GitHub
-    made, then one on the first-parent line, then the earliest.
-    """
-    claims, others = [r for r in records if is_from_git(r)], [r for r in records if not is_from_git(r)]
-    if len(claims) + bool(others) < 2 or not claims:
-        return records, []
+    other_commit: bool
+    other_title: bool
+    not_by_the_forge: bool
+    off_the_first_parent_line: bool
+    when: str
+    hash: str
+
+
+def choose_commit(records: list[Record]) -> Choice:
+    claims = [record for record in records if record.origin is Origin.GIT]
+    if not claims or len(records) == 1:
+        return Choice(records, [])
+    others = [record for record in records if record.origin is not Origin.GIT]
     commits = {_commit(record) for record in others} - {""}
     titles = {title_key(record.text("title")) for record in others} - {""}
 
-    def doubt(record: Record) -> tuple[bool, bool, str]:
-        return _commit(record) not in commits, title_key(record.text("title")) not in titles, record.text("rank")
+    def doubt(claim: Record) -> _Doubt:
+        return _Doubt(
+            other_commit=_commit(claim) not in commits,
+            other_title=title_key(claim.text("title")) not in titles,
+            not_by_the_forge=not claim.fact("committedByForge"),
+            off_the_first_parent_line=not claim.fact("onFirstParentLine"),
+            when=claim.text("merged"),
+            hash=claim.text("mergeCommit"),
+        )
 
     best = min(claims, key=doubt)
-    # Where GitHub gives another commit and another title, the number is that of an imported project.
-    winner = "" if commits and titles and all(doubt(best)[:2]) else _commit(best)
-    return [*others, *(r for r in claims if _commit(r) == winner)], [r for r in claims if _commit(r) != winner]
+    # Where the forge gives another commit and another title, the number is that of an imported project.
+    if commits and titles and doubt(best).other_commit and doubt(best).other_title:
+        return Choice(others, claims)
+    winners = [claim for claim in claims if _commit(claim) == _commit(best)]
+    return Choice(others + winners, [claim for claim in claims if _commit(claim) != _commit(best)])
 
 
 def _commit(record: Record) -> str:

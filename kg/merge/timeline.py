@@ -3,62 +3,71 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
+from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from extractors.dates import days_between, is_instant
 from extractors.model import Event, Person, Record
-from kg.merge.entity import Citation, Happening
+from kg.merge.entity import Citation, CitedEvent
 
-# These list what holds now, and so repeat events that the timeline may show as well.
-_SUMMARIES = ("sidebar", "status", "summary")
 _LAG = 5 / 86400
 """Days by which two records of one event may differ: GitHub stamps its feeds a moment late."""
 
 
-def fold(records: list[Record]) -> list[Happening]:
+class _Precision(Enum):
+    INSTANT = auto()
+    DAY = auto()
+    UNDATED = auto()
+
+
+def fold(records: list[Record]) -> list[CitedEvent]:
     """Records come best first. Repeats within one timeline stay."""
     if not any(record.events for record in records):
         return []
     timeline = _Timeline()
-    for precision in ("instant", "day", "none"):
+    for precision in _Precision:
+        may_repeat = len(records) > 1 or precision is _Precision.UNDATED
         for position, record in enumerate(records):
-            events = [event for event in record.events if _precision(event) == precision]
-            # Close matches first, so that a loose one does not take their place.
-            for exact in (True, False) if len(records) > 1 or precision == "none" else ():
-                events = [event for event in events if not timeline.absorb(event, position, record.source, exact)]
+            events = [event for event in record.events if _precision(event) is precision]
+            if may_repeat:
+                # Close matches first, so that a loose one does not take their place.
+                for exact in (True, False):
+                    events = [event for event in events if not timeline.absorb(event, position, record.source, exact)]
             for event in events:
                 timeline.add(event, position, record.source)
-    happenings = sorted(timeline.happenings, key=lambda happening: happening.event.when or "undated")
-    _apply_dismissals(happenings)
-    return happenings
+    events_in_order = sorted(timeline.events, key=lambda cited: (not cited.event.when, cited.event.when))
+    _apply_dismissals(events_in_order)
+    return events_in_order
 
 
-def _precision(event: Event) -> str:
-    return "instant" if is_instant(event.when) else "day" if event.when else "none"
+def _precision(event: Event) -> _Precision:
+    if is_instant(event.when):
+        return _Precision.INSTANT
+    return _Precision.DAY if event.when else _Precision.UNDATED
 
 
 class _Timeline:
     def __init__(self) -> None:
-        self.happenings: list[Happening] = []
-        self._alike: dict[object, dict[str, list[tuple[Happening, set[int]]]]] = defaultdict(lambda: defaultdict(list))
+        self.events: list[CitedEvent] = []
+        self._alike: dict[object, dict[str, list[tuple[CitedEvent, set[int]]]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, event: Event, record: int, source: str) -> None:
-        happening = Happening(event, [Citation(source, event.evidence)])
-        self.happenings.append(happening)
-        self._alike[_sort(event)][event.when[:10]].append((happening, {record}))
+        cited = CitedEvent(event, [Citation(source, event.evidence)])
+        self.events.append(cited)
+        self._alike[_sort(event)][event.when[:10]].append((cited, {record}))
 
     def absorb(self, event: Event, record: int, source: str, exact: bool) -> bool:
-        for happening, records in self._near(event, exact):
-            free = record not in records or event.evidence.rule in _SUMMARIES
-            if free and _is_same(happening.event, event, exact):
-                happening.event = _combine(happening.event, event)
-                happening.citations.append(Citation(source, event.evidence))
+        for cited, records in self._near(event, exact):
+            free = record not in records or event.summary
+            if free and _is_same(cited.event, event, exact):
+                cited.event = _combine(cited.event, event)
+                cited.citations.append(Citation(source, event.evidence))
                 records.add(record)
                 return True
         return False
 
-    def _near(self, event: Event, exact: bool) -> Iterator[tuple[Happening, set[int]]]:
+    def _near(self, event: Event, exact: bool) -> Iterator[tuple[CitedEvent, set[int]]]:
         by_day = self._alike[_sort(event)]
         days = [event.when[:10]] if event.when else list(by_day)
         if event.when and not exact and "0002" < event.when < "9999":  # The displayed day is the reader's own.
@@ -108,20 +117,23 @@ def _combine(kept: Event, other: Event) -> Event:
     return replace(kept, actor=kept.actor or other.actor, details=details, id=kept.id or other.id)
 
 
-def _apply_dismissals(happenings: list[Happening]) -> None:
+def _apply_dismissals(timeline: list[CitedEvent]) -> None:
     """Older layouts go on saying "approved these changes" after "dismissed ada's review"."""
-    for position, dismissal in enumerate(happenings):
-        if dismissal.event.kind == "review_dismissed" and dismissal.event.target:
-            for review in reversed(happenings[:position]):
-                event = review.event
-                decisive = event.kind == "reviewed" and event.details["verdict"] != "commented"
-                if decisive and _key(event.actor) == _key(dismissal.event.target):
-                    if event.details["verdict"] != "dismissed" and not _has_dismissed(happenings, event.actor):
-                        review.event = replace(event, details=event.details | {"verdict": "dismissed"})
-                        review.citations += dismissal.citations
-                    break
+    for position, dismissal in enumerate(timeline):
+        reviewer = dismissal.event.target
+        if dismissal.event.kind != "review_dismissed" or not reviewer or _has_dismissed(timeline, reviewer):
+            continue
+        decisive = [earlier for earlier in timeline[:position] if _is_verdict_of(earlier.event, reviewer)]
+        if decisive:
+            review = decisive[-1]
+            review.event = replace(review.event, details=review.event.details | {"verdict": "dismissed"})
+            review.citations += dismissal.citations
 
 
-def _has_dismissed(happenings: list[Happening], reviewer: Person | None) -> bool:
-    events = (happening.event for happening in happenings)
+def _is_verdict_of(event: Event, reviewer: Person) -> bool:
+    return event.kind == "reviewed" and event.details["verdict"] != "commented" and _key(event.actor) == _key(reviewer)
+
+
+def _has_dismissed(timeline: list[CitedEvent], reviewer: Person | None) -> bool:
+    events = (cited.event for cited in timeline)
     return any(event.details.get("verdict") == "dismissed" and _key(event.actor) == _key(reviewer) for event in events)

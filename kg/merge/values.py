@@ -1,204 +1,218 @@
-"""Merge the records of one pull request. Their order makes no difference, and losing values stay visible."""
+"""Merge the records of one entity by the table of fields. Their order makes no difference, and losers stay visible."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
-
+from extractors.addresses import GITHUB, home_of
 from extractors.clean import title_key
-from extractors.dates import days_between, is_instant
-from extractors.model import Fact, Person, Record, Value
-from extractors.operators import FIELDS as OPERATOR_FIELDS
+from extractors.dates import is_instant
+from extractors.fields import FIELDS, Policy, Type, fields_with
+from extractors.model import Event, Fact, Origin, Person, Record, Value
+from extractors.operators import OPERATOR_FIELDS
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
-from kg.merge.current import CURRENT, replay
-from kg.merge.entity import Citation, Context, Finding, Happening, Pull
+from kg.merge.current import replay
+from kg.merge.entity import Context, Entity, Finding
+from kg.merge.findings import Statement, group, loose_key
 from kg.merge.people import identify_people
-from kg.merge.rivals import choose_commit, is_from_git
+from kg.merge.rivals import choose_commit
 from kg.merge.timeline import fold
-from kg.rdf import iris
 
-DATES = ("created", "merged", "closed")
-SINGLE = (
-    *("number", "repository", "title", "state", "draft", "author", "mergedBy", *DATES),
-    *("baseBranch", "headBranch", "mergeCommit", "commitCount", "description"),
-)
-FROM_TITLE = ("operator", "operatorFramework", "changeKind", "tag")
-GATHERED = ("coAuthor", "mentionsOperator", "touchesOperator", "reverts")
+_NAMES = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
+_MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
+_SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
+"""A value of the first field is left out where the second has it."""
 
-Sourced = tuple[Record, Fact]
+Statements = dict[str, list[Statement]]
+"""By field, those of the best record first."""
 
 
-def merge(iri: str, records: Iterable[Record], context: Context = Context()) -> Pull:  # noqa: B008
+def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
     chosen, rivals = choose_commit(list(records))
     ranked = [identify_people(record, context.people) for record in chosen]
     if len(ranked) > 1:
         ranked.sort(key=_precedence, reverse=True)
-    facts: dict[str, list[Sourced]] = defaultdict(list)
-    for record in ranked:
-        for fact in record.facts:
-            facts[fact.field].append((record, fact))
-    pull = Pull(iri, sorted({record.source for record in ranked}), happenings=fold(ranked))
-    pull.host = next((str(fact.value) for _, fact in facts["host"]), iris.GITHUB)
-    if not context.domains.get(iris.repository_of(iri), bool(facts["deepLearning"])):
-        facts.update({field: [] for field in OPERATOR_FIELDS})
+    said = _by_field(ranked)
+    if not _is_about_deep_learning(iri, said, context):
+        said = {name: statements for name, statements in said.items() if name not in OPERATOR_FIELDS}
+    host = str(said["host"][0].fact.value) if "host" in said else GITHUB
+    entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), host, fold(ranked))
 
-    for field in SINGLE:
-        if facts[field]:
-            _choose(pull, field, facts[field])
-    for field in CURRENT if pull.happenings or facts["label"] or facts["assignee"] else ():
-        _bring_up_to_date(pull, field, facts[field], complete=not facts["incomplete"])
-    for field in FROM_TITLE:
-        pull.findings += _group(_under_title(facts[field], pull.text("title")))
-    taken = {("coAuthor", _key(pull.value("author") or ""))}
-    taken |= {("mentionsOperator", _key(found.value)) for found in pull.findings if found.field == "operator"}
-    for field in GATHERED:
-        pull.findings += [found for found in _group(facts[field]) if (field, _key(found.value)) not in taken]
-    pull.findings += [*_own_framework(pull), *_shortcuts(pull)]
-    # Git has the files that landed. An export may have an earlier list, or one that is cut off.
-    listers = [record for record in ranked if record.fact("file")]
-    lister = next(filter(is_from_git, listers), listers[0] if listers else None)
-    files = {fact.value: Citation(record.source, fact.evidence) for record, fact in facts["file"] if record is lister}
-    pull.findings += [Finding("file", path, [citation]) for path, citation in files.items()]
-    pull.conflicts += _group(
-        (record, fact) for record in rivals for fact in record.facts if fact.field == "mergeCommit"
-    )
-    return pull
+    for name in _NAMES[Policy.ONE]:
+        if name in said:
+            _choose(entity, said[name])
+    for name in _NAMES[Policy.CURRENT]:
+        if name in said or entity.timeline:
+            _bring_up_to_date(entity, name, said.get(name, []), has_all_events="incomplete" not in said)
+    entity.findings += _from_title(entity, said)
+    for name in _NAMES[Policy.GATHERED]:
+        if name in said:
+            entity.findings += _gathered(entity, name, said[name])
+    entity.findings += _own_framework(entity)
+    entity.findings += _implied(entity)
+    for name in _NAMES[Policy.LISTED]:
+        if name in said:
+            entity.findings += _one_list(said[name])
+    if rivals:
+        entity.conflicts += group(_by_field(rivals)["mergeCommit"])
+    return entity
+
+
+def _by_field(records: list[Record]) -> Statements:
+    said = defaultdict(list)
+    for record in records:
+        for fact in record.facts:
+            said[fact.field].append(Statement(record, fact))
+    return {FIELDS[name].name: statements for name, statements in said.items()}  # It raises on an unknown field.
+
+
+def _is_about_deep_learning(iri: str, said: Statements, context: Context) -> bool:
+    verdict = context.domains.get(home_of(iri))
+    if verdict is None:
+        return "showsDeepLearning" in said or "suggestsDeepLearning" in said
+    return verdict
 
 
 def _latest(record: Record) -> str:
-    dates = [str(fact.value) for fact in record.facts if fact.field in (*DATES, "updated")]
-    return max([*dates, *(event.when for event in record.events)], default="")
+    moments = [str(fact.value) for fact in record.facts if fact.field in _MOMENTS]
+    moments += [event.when for event in record.events]
+    return max(moments, default="")
 
 
 def _precedence(record: Record) -> tuple[object, ...]:
     """The latest first. Git comes last: a commit's title and author are only copies."""
     ended = record.text("state") in ("merged", "closed")
     place = record.facts[0].evidence.place
-    return not is_from_git(record), _latest(record), ended, len(record.events), record.source, len(place), place
+    return record.origin is Origin.FORGE, _latest(record), ended, len(record.events), record.source, len(place), place
 
 
-def _choose(pull: Pull, field: str, facts: list[Sourced]) -> None:
-    if len(facts) == 1 and field not in ("repository", "closed", "draft"):  # The usual case, and the quick way.
-        [(record, fact)] = facts
-        pull.findings.append(Finding(field, fact.value, [Citation(record.source, fact.evidence)]))
-        return
-    findings = _group(sorted(facts, key=lambda each: _strength(each[0], each[1], pull), reverse=True))
-    best = findings[0]
-    if field == "state" and _only_git_says_merged(facts):
+def _choose(entity: Entity, statements: list[Statement]) -> None:
+    if len(statements) == 1:  # The usual case, and the quick way.
+        best, others = statements[0].as_finding(), []
+    else:
+        best, *others = group(sorted(statements, key=lambda each: _strength(each, entity), reverse=True))
+    if best.field == "state" and _only_git_says_merged(statements):
         rule = "GitHub calls it closed, but a commit landed it"
-        findings[0] = best._replace(citations=[Citation(source, seen.infer(rule)) for source, seen in best.citations])
-    wins = int(_still_holds(field, best.value, pull))
-    pull.findings += findings[:wins]
-    pull.conflicts += findings[wins:] if field != "description" else []
+        best = best._replace(citations=[citation.infer(rule) for citation in best.citations])
+    if _still_holds(best, entity):
+        entity.findings.append(best)
+    else:
+        entity.conflicts.append(best)
+    if best.field != "description":  # Each format lays the same text out in its own way.
+        entity.conflicts += others
 
 
-def _only_git_says_merged(states: list[Sourced]) -> bool:
-    merged = [is_from_git(record) for record, fact in states if fact.value == "merged"]
-    return bool(merged) and all(merged) and any(fact.value == "closed" for _, fact in states)
+def _only_git_says_merged(states: list[Statement]) -> bool:
+    origins = {record.origin for record, fact in states if fact.value == "merged"}
+    return origins == {Origin.GIT} and any(fact.value == "closed" for _, fact in states)
 
 
-def _strength(record: Record, fact: Fact, pull: Pull) -> tuple[bool, ...]:
-    """Stated beats inferred, an instant beats a day, and a login beats a name. A tie goes to the latest record."""
-    value, stated = fact.value, not fact.evidence.inferred
+def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
+    """Stated beats inferred, and exact beats rough. A tie goes to the latest record."""
+    record, fact = statement
+    stated = not fact.evidence.inferred
     if fact.field == "state":  # Merged is final. Otherwise the latest record decides, by its best fact.
-        return value == "merged", stated or not any(
-            f.field == "state" and not f.evidence.inferred for f in record.facts
-        )
+        states_one = any(other.field == "state" and not other.evidence.inferred for other in record.facts)
+        return fact.value == "merged", stated or not states_one
     if fact.field == "repository":  # It may have had other names.
-        return pull.iri.startswith(f"{iris.repository(str(value), pull.host)}/"), stated
-    exact = is_instant(str(value)) if fact.field in DATES else isinstance(value, Person) and bool(value.login)
-    return stated, exact or (fact.field == "mergeCommit" and len(str(value)) >= 40)
+        return entity.repository_named(str(fact.value)).url == home_of(entity.iri), stated
+    return stated, _is_exact(fact)
 
 
-def _bring_up_to_date(pull: Pull, field: str, facts: list[Sourced], complete: bool) -> None:
+def _is_exact(fact: Fact) -> bool:
+    """An instant beats a day, a login beats a name, and a whole hash beats its start."""
+    if isinstance(fact.value, Person):
+        return bool(fact.value.login)
+    if fact.field in _MOMENTS:
+        return is_instant(str(fact.value))
+    return fact.field == "mergeCommit" and len(str(fact.value)) >= 40
+
+
+def _still_holds(finding: Finding, entity: Entity) -> bool:
+    if finding.field == "repository":  # Other records may have contradicted the inference.
+        return bool(home_of(entity.iri))
+    if finding.field == "closed":
+        return entity.text("state") != "open"
+    if finding.field == "draft" and finding.value:
+        return entity.text("state") != "merged"
+    return True
+
+
+def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], has_all_events: bool) -> None:
     """The latest list, and the events since. Hidden events may have undone those in sight."""
-    lister = facts[0][0] if facts else None
-    findings = _group(each for each in facts if each[1].value)
-    listed = {_key(fact.value) for record, fact in facts if record is lister}
-    now = [finding for finding in findings if _key(finding.value) in listed]
-    if complete and pull.happenings:
-        now = list(replay(field, now, _latest(lister) if lister else None, pull.happenings))
-    pull.findings += now
-    pull.conflicts += [finding for finding in findings if all(_key(finding.value) != _key(kept.value) for kept in now)]
+    lister = statements[0].record if statements else None
+    ever = group(statement for statement in statements if statement.fact.value)
+    listed = {loose_key(fact.value) for record, fact in statements if record is lister}
+    now = [finding for finding in ever if loose_key(finding.value) in listed]
+    if has_all_events and entity.timeline:
+        now = replay(name, now, _latest(lister) if lister else None, entity.timeline)
+    kept = {loose_key(finding.value) for finding in now}
+    entity.findings += now
+    entity.conflicts += [finding for finding in ever if loose_key(finding.value) not in kept]
 
 
-def _still_holds(field: str, value: Value, pull: Pull) -> bool:
-    state = pull.text("state")
-    if field == "repository":  # Other records have contradicted the inference.
-        return iris.is_address(pull.iri)
-    if field == "closed":
-        return state != "open"
-    return field != "draft" or state != "merged" or not value
+def _from_title(entity: Entity, said: Statements) -> Iterator[Finding]:
+    title = entity.text("title")
+
+    def under_the_title(name: str) -> list[Finding]:
+        if name not in said:
+            return []
+        return group(each for each in said[name] if _is_same_title(each.record.text("title"), title))
+
+    for name in _NAMES[Policy.FROM_TITLE]:
+        findings = under_the_title(name)
+        if name == "operator" and not findings:
+            findings = [finding._replace(field=name) for finding in under_the_title("describedOperator")]
+        yield from findings
 
 
-def _group(facts: Iterable[Sourced]) -> list[Finding]:
-    """One finding for each value, in the order of their first facts."""
-    findings: dict[object, Finding] = {}
-    for record, fact in facts:
-        key = _key(fact.value, fact.field)
-        if fact.field in DATES:
-            key = next((other for other in findings if _is_same_moment(str(other), str(fact.value))), fact.value)
-        citation = Citation(record.source, fact.evidence)
-        if key not in findings:
-            findings[key] = Finding(fact.field, fact.value, [citation])
-        elif citation not in findings[key].citations[-5:]:
-            known = findings[key].value
-            if isinstance(known, Person) and isinstance(fact.value, Person):  # Git has the name, and GitHub the login.
-                known = replace(known, name=known.name or fact.value.name, bot=known.bot or fact.value.bot)
-            findings[key] = findings[key]._replace(value=known)
-            findings[key].citations.append(citation)
-    return list(findings.values())
+def _is_same_title(own: str, latest: str) -> bool:
+    return own in ("", latest) or title_key(own) == title_key(latest)
 
 
-def _key(value: Value, field: str = "") -> object:
-    if isinstance(value, Person):
-        return value.login.lower() or (value.address or value.name,)
-    if field == "title":
-        return title_key(str(value))
-    if field == "mergeCommit":
-        return str(value)[:7]
-    return str(value).lower() if field in ("", "repository", "label", "tag") else value
+def _gathered(entity: Entity, name: str, statements: list[Statement]) -> list[Finding]:
+    stronger = _SAYS_LESS_THAN.get(name)
+    taken = {loose_key(finding.value) for finding in entity.findings if finding.field == stronger}
+    return [finding for finding in group(statements) if loose_key(finding.value) not in taken]
 
 
-def _is_same_moment(one: str, other: str) -> bool:
-    return abs(days_between(one, other)) <= (0.001 if is_instant(one) and is_instant(other) else 1)
+def _one_list(statements: list[Statement]) -> list[Finding]:
+    """Git has what landed. An export may have an earlier list, or one that is cut off."""
+    from_git = (statement for statement in statements if statement.record.origin is Origin.GIT)
+    lister = next(from_git, statements[0]).record
+    by_value = {statement.fact.value: statement for statement in statements if statement.record is lister}
+    return [statement.as_finding() for statement in by_value.values()]
 
 
-def _under_title(facts: list[Sourced], title: str) -> list[Sourced]:
-    """Leave out what came from an older title, and from a description where the title says enough."""
-    facts = [each for each in facts if title_key(each[0].text("title") or title) == title_key(title)]
-    titled = [each for each in facts if each[1].field == "operator" and each[1].evidence.rule.startswith("title")]
-    return titled or facts
-
-
-def _own_framework(pull: Pull) -> Iterator[Finding]:
+def _own_framework(entity: Entity) -> Iterator[Finding]:
     """Where the title names no other framework, a framework's own pull requests use its own names."""
-    name = pull.text("repository").partition("/")[2].lower()
-    if name in MAIN_LISTS and pull.value("operator") and not pull.value("operatorFramework"):
-        source, evidence = next(found for found in pull.findings if found.field == "repository").citations[0]
-        yield Finding(
-            "operatorFramework", FAMILIES.get(name, name), [Citation(source, evidence.infer("the repository's own"))]
-        )
+    project = entity.repository_named(entity.text("repository")).project.lower()
+    if project in MAIN_LISTS and entity.value("operator") and not entity.value("operatorFramework"):
+        repository = next(finding for finding in entity.findings if finding.field == "repository")
+        citation = repository.citations[0].infer("the repository's own")
+        yield Finding("operatorFramework", FAMILIES.get(project, project), [citation])
 
 
-def _shortcuts(pull: Pull) -> Iterator[Finding]:
+def _implied(entity: Entity) -> list[Finding]:
     """What the timeline says about people and repositories, one step from the pull request."""
-    found: dict[tuple[str, object], Finding] = {}
-    author = _key(pull.value("author") or "")
-    for happening in pull.happenings:
-        for field, value in _implied(happening):
-            if value and not (field in ("reviewedBy", "approvedBy") and _key(value) == author):
-                finding = found.setdefault((field, _key(value)), Finding(field, value, []))
-                finding.citations.extend(happening.citations)
-    yield from sorted(found.values(), key=lambda finding: finding.field)
+    findings: dict[tuple[str, object], Finding] = {}
+    author = loose_key(entity.value("author") or "")
+    for cited in entity.timeline:
+        for name, value in _implied_by(cited.event):
+            if not value:
+                continue
+            is_own_review = cited.event.kind == "reviewed" and loose_key(value) == author
+            if not is_own_review:
+                finding = findings.setdefault((name, loose_key(value)), Finding(name, value, []))
+                finding.citations.extend(cited.citations)
+    return sorted(findings.values(), key=lambda finding: finding.field)
 
 
-def _implied(happening: Happening) -> Iterator[tuple[str, Value | None]]:
-    event = happening.event
+def _implied_by(event: Event) -> Iterator[tuple[str, Value | None]]:
     if event.kind == "reviewed":
         yield "reviewedBy", event.actor
-        yield "approvedBy", event.actor if event.details["verdict"] == "approved" else None
+        if event.details["verdict"] == "approved":
+            yield "approvedBy", event.actor
     elif event.kind == "commented":
         yield "commenter", event.actor
     elif event.kind in ("review_requested", "review_request_removed"):

@@ -1,11 +1,14 @@
 """The graph in networkx: pull requests, accounts, repositories and operators, without reviews and events."""
 
+from datetime import date
 from typing import TYPE_CHECKING, TypeAlias
 
 import networkx as nx
 import pyoxigraph as ox
 
-from kg.rdf.iris import KG, PREFIXES
+from extractors.fields import FIELDS, Policy, Type
+from kg.query.cells import as_value
+from kg.rdf.iris import KG
 from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -14,7 +17,9 @@ else:
     Network = nx.MultiDiGraph
 
 _LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "meaning")
-_LISTS = ("label", "tag", "framework", "changeKind")
+_LISTS = {name for name, field in FIELDS.items() if field.type is Type.TEXT and field.policy is not Policy.ONE}
+_LISTS = (_LISTS | {"framework"}) - {"operatorFramework"}
+_FRACTIONS = ("daysToMerge", "daysToFirstReview")
 
 
 def to_networkx(snapshot: Snapshot) -> Network:
@@ -53,10 +58,9 @@ def _add(network: Network, snapshot: Snapshot, iri: str, chosen: set[str]) -> li
     return targets
 
 
-def _plain(name: str, value: ox.Literal) -> str | int | float | bool:
-    datatype = value.datatype.value.removeprefix(PREFIXES["xsd"])
-    if name.startswith("days"):
-        return float(value.value)
-    return (
-        int(value.value) if datatype == "integer" else value.value == "true" if datatype == "boolean" else value.value
-    )
+def _plain(name: str, literal: ox.Literal) -> object:
+    """GraphML has no dates, and wants one type for all values of an attribute."""
+    if name in _FRACTIONS:
+        return float(literal.value)
+    value = as_value(literal)
+    return literal.value if isinstance(value, date) else value

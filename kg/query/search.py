@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kg.rdf.triples import literal
+from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 MATCHES = 12
@@ -27,19 +27,26 @@ class Match(NamedTuple):
 def search(snapshot: Snapshot, text: str) -> list[Match]:
     """The shortest names first, which puts an exact one on top, and then pull requests by their numbers."""
     words = text.lower().split()[:10]
+    if not words:
+        return []
     condition = " && ".join(f"CONTAINS(?lower, {literal(word)})" for word in words)
     found: dict[str, Match] = {}
     numbered = re.fullmatch(r"(?:\S*#)?([0-9]{1,9})", text.strip())
     by_number = [f"?thing kg:number {int(numbered[1])} ; rdfs:label ?text"] if numbered else []
-    for place in (*by_number, *_PLACES) if words else ():
+    for place in (*by_number, *_PLACES):
         rows = snapshot.select(f"""SELECT ?thing ?text ?title ?number {{
             {{ {place} BIND(LCASE(?text) AS ?lower) FILTER({condition}) }}
             LATERAL {{ OPTIONAL {{ ?thing kg:number ?number }} OPTIONAL {{ ?thing kg:title ?title }} }}
             }} ORDER BY DESC(?number) STRLEN(?text) ?thing LIMIT {2 * MATCHES}""")
         for row in rows:
             thing, name = row["thing"], snapshot.label(row["thing"])
-            more = row.get("title", "") if "number" in row else row["text"] * (row["text"] != name)
-            found.setdefault(thing, Match(thing, snapshot.kind(thing), name, more))
+            found.setdefault(thing, Match(thing, snapshot.kind(thing), name, _more(row, name)))
         if len(found) >= MATCHES:
             break
     return list(found.values())[:MATCHES]
+
+
+def _more(row: dict[str, str], name: str) -> str:
+    if "number" in row:
+        return row.get("title", "")
+    return "" if row["text"] == name else row["text"]

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 from kg.errors import QueryError
 from kg.rdf.iris import KG, PREFIXES, shorten
 from kg.rdf.vocabulary import terms
+from kg.words import did_you_mean
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
@@ -22,6 +23,8 @@ TOKEN = re.compile(
     re.DOTALL,
 )
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
+
+_BRACKETS = {"{": 1, "(": 1, "[": 1, "}": -1, ")": -1, "]": -1}
 _SERVICE = re.compile(r"(?i)(?<=s)e(?=rvice)")
 _ESCAPE = re.compile(r"\\u00([4-7][0-9a-fA-F])|\\U000000([4-7][0-9a-fA-F])")
 _PLACE = re.compile(r"error at (\d+):(\d+)(?:-\d+)?: (.*)", re.DOTALL)
@@ -55,7 +58,7 @@ def _refuse_updates(query: str) -> None:
 
 def _refuse_nesting(query: str) -> None:
     """Oxigraph's parser would overflow its stack, which ends the process."""
-    steps = ((word in ("{", "(", "[")) - (word in ("}", ")", "]")) for word in _words(query))
+    steps = (_BRACKETS.get(word, 0) for word in _words(query))
     if max(accumulate(steps), default=0) > NESTING:
         raise QueryError(f"The query's brackets are nested more than {NESTING} deep.")
 
@@ -115,8 +118,7 @@ def _check_terms(query: str) -> None:
         if name not in terms():
             by_lower = {known.lower(): known for known in reversed(terms())} | {k: k for k in terms() if k.islower()}
             near = [f"kg:{by_lower[close]}" for close in difflib.get_close_matches(name.lower(), by_lower, n=3)]
-            hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            raise QueryError(f'kg:{name} is not in the vocabulary.{hint} "kg schema" lists it.')
+            raise QueryError(f'kg:{name} is not in the vocabulary.{did_you_mean(near)} "kg schema" lists it.')
 
 
 def _check_operators(graph: ox.Store, query: str) -> None:

@@ -1,14 +1,16 @@
-"""Find the entity that a user means by `apache/tvm#9724`, `masahi`, `gather` or an address."""
+"""Find the thing that a user means by `apache/tvm#9724`, `masahi`, `gather` or an address."""
 
 import difflib
 import re
 from collections.abc import Iterator
 from typing import Protocol
 
+from extractors.addresses import Repository, account_url, canonical_url, parse_repository
 from extractors.errors import KgError
 from extractors.operators.catalogue import key
 from kg.errors import UsageError
 from kg.rdf import iris
+from kg.words import did_you_mean
 
 KINDS = {"PullRequest": "pull request", "Account": "account", "Repository": "repository", "Operator": "operator"}
 
@@ -38,13 +40,12 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
         return found[0]
     if found:
         choices = sorted(_unambiguous(snapshot, iri) for iri in found)
-        raise UsageError(f'"{text}" could be {", ".join(choices[:8])}{" and more" * (len(choices) > 8)}. Name one.')
+        more = " and more" if len(choices) > 8 else ""
+        raise UsageError(f'"{text}" could be {", ".join(choices[:8])}{more}. Name one.')
     spelled = {other.lower(): other for names in labels.values() for other in names}
     near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
-    hint = f" Did you mean {' or '.join(near)}?" if near else ""
-    raise KgError(
-        f'The store has no {KINDS[kind] if kind else "pull request, account, repository or operator"} "{text}".{hint}'
-    )
+    sought = KINDS[kind] if kind else "pull request, account, repository or operator"
+    raise KgError(f'The store has no {sought} "{text}".{did_you_mean(near)}')
 
 
 def broad_kind(snapshot: Lookup, iri: str) -> str:
@@ -53,16 +54,16 @@ def broad_kind(snapshot: Lookup, iri: str) -> str:
 
 
 def _addresses(name: str) -> Iterator[str]:
-    if found := re.fullmatch(
-        r"https?://(?:www\.)?([\w.-]+(?::[0-9]+)?)/([\w./-]+?)(?:(/pull/\d+)(?:[/?#].*)?|/?)", name
-    ):
-        yield iris.repository(found[2], found[1]) + (found[3] or "")
+    if url := canonical_url(name):
+        yield url
     elif re.fullmatch(r"urn:pullgraph:[\w:#]+", name, re.ASCII):
         yield name
     elif found := re.fullmatch(r"([\w.-]+/[\w.-]+)#([0-9]+)", name):
-        yield iris.pull_request(found[1], found[2])
+        yield Repository(found[1]).pull_url(found[2])
     elif name.isprintable() and not name.isdecimal():
-        yield from (iris.account(name.removesuffix("[bot]")), iris.repository(name), iris.operator(name.lower()))
+        yield account_url(name.removesuffix("[bot]"))
+        yield (parse_repository(name) or Repository(name)).url
+        yield iris.operator(name.lower())
 
 
 def _labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:

@@ -1,12 +1,12 @@
-"""The one place where IRIs are built. The same thing always gets the same IRI."""
+"""The one place where IRIs are built. What has an address on a forge goes by that, and the rest by a digest."""
 
 import hashlib
-from functools import lru_cache
 from urllib.parse import quote
 
+from extractors.addresses import GITHUB, account_url
 from extractors.model import Person
+from kg.merge.identity import Place, Unplaced
 
-GITHUB = "github.com"
 KG = "urn:pullgraph:vocab#"
 OP = "urn:pullgraph:operator#"
 PREFIXES = {
@@ -28,30 +28,16 @@ def digest(kind: str, *parts: object) -> str:
     return f"urn:pullgraph:{kind}:{hashlib.blake2b(repr(parts).encode(), digest_size=10).hexdigest()}"
 
 
-@lru_cache(maxsize=65536)
-def repository(full_name: str, host: str = GITHUB) -> str:
-    return f"https://{quote(host.lower(), safe=':')}/{quote(full_name.lower())}"
-
-
-def pull_request(full_name: str, number: int | str, host: str = GITHUB) -> str:
-    return f"{repository(full_name, host)}/pull/{number}"
-
-
-def repository_of(pull: str) -> str:
-    """Empty for a pull request that has none."""
-    return pull.rpartition("/pull/")[0]
-
-
-@lru_cache(maxsize=65536)
-def account(login: str, host: str = GITHUB) -> str:
-    organisation, _, team = login.partition("/")
-    return repository(f"orgs/{organisation}/teams/{team}" if team else login, host)
+def of_place(place: Place) -> str:
+    if isinstance(place, Unplaced):
+        return digest("pull", place.number, place.titles, place.commit)
+    return place
 
 
 def person(who: Person, pull: str, host: str = GITHUB) -> str:
     """A name alone identifies nobody, so it is never shared between pull requests."""
     if who.login:
-        return account(who.login, host)
+        return account_url(who.login, host)
     return digest("person", who.address) if who.address else digest("person", who.name, pull)
 
 

@@ -1,32 +1,19 @@
-"""The one place where pull requests become RDF. It writes N-Triples text, which is four times as fast as terms."""
+"""The one place where a merged entity becomes RDF. The table of fields says what each value is."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
 
 from extractors.dates import days_between, is_instant
-from extractors.model import Event, Person, Value
-from extractors.operators import STRENGTHS, equivalents
-from extractors.operators.catalogue import Catalogue
+from extractors.fields import DETAILS, FIELDS, Type
+from extractors.model import Event, Person
 from extractors.settings import Settings
-from kg.merge.entity import Finding, Pull
-from kg.merge.values import DATES
+from kg.merge.entity import Entity, Finding
 from kg.rdf import iris
-from kg.rdf.iris import KG, PREFIXES
+from kg.rdf.terms import LABEL, TYPE, Triple, literal, term, typed
+from kg.rdf.things import Claims, naming
 
-Triple = tuple[str, str, str]
-"""Each part as N-Triples writes it."""
-
-TYPE = f"<{PREFIXES['rdf']}type>"
-LABEL = f"<{PREFIXES['rdfs']}label>"
-REPOSITORY_FIELDS = ("repository", "referencedFrom")
-
-_ENTRY = "has its catalogue entry"
-_XSD = PREFIXES["xsd"]
-_ONE_VALUE = {LABEL, *(f"<{KG}{name}>" for name in ("login", "name", "fullName", "forkOf"))}
-# An event's details, where the plain word already means something about a pull request.
-_DETAILS = {"label": "labelName", "repository": "inRepository"}
+_LITERALS = (Type.TEXT, Type.INTEGER, Type.BOOLEAN)
 _VERDICTS = {
     "approved": "approved",
     "changes_requested": "requested changes",
@@ -45,224 +32,163 @@ _VERBS = {
 }
 
 
-@cache
-def term(name: str) -> str:
-    return f"<{KG}{name}>"
-
-
-def literal(value: str | int | bool) -> str:
-    if isinstance(value, str):
-        return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
-    return f'"{str(value).lower()}"^^<{_XSD}{"boolean" if isinstance(value, bool) else "integer"}>'
-
-
-def iri_of(finding: Finding, pull: Pull) -> str | None:
-    """The entity that a finding points at, or None if its value is a literal."""
-    if isinstance(finding.value, Person):
-        return iris.person(finding.value, pull.iri, pull.host)
-    if finding.field in STRENGTHS:
-        return iris.operator(str(finding.value))
-    if finding.field == "reverts" and pull.text("repository"):
-        return iris.pull_request(pull.text("repository"), str(finding.value), pull.host)
-    return iris.repository(str(finding.value), pull.host) if finding.field in REPOSITORY_FIELDS else None
-
-
-def lines(triples: Iterable[Triple]) -> str:
-    return "".join([f"{subject} {predicate} {value} .\n" for subject, predicate, value in triples])
-
-
-def settle(claims: Iterable[tuple[Triple, int]]) -> list[Triple]:
-    """An entity's triples, from what its pull requests claim and how many claim it.
-
-    Of several spellings, one with capitals wins, since an address has lost them; then the commonest.
-    """
-    chosen: dict[object, Triple] = {}
-    for triple, _ in sorted(claims, key=lambda claim: (not claim[0][2].islower(), claim[1], claim[0][2])):
-        chosen[triple[:2] if triple[1] in _ONE_VALUE else triple] = triple
-    return list(chosen.values())
+def iri_of(finding: Finding, entity: Entity) -> str | None:
+    """What a finding points at. None for a literal, and for a number whose repository is unknown."""
+    value, value_type = finding.value, FIELDS[finding.field].type
+    if isinstance(value, Person):
+        return iris.person(value, entity.iri, entity.host)
+    if value_type is Type.OPERATOR:
+        return iris.operator(str(value))
+    if value_type is Type.REPOSITORY:
+        return entity.repository_named(str(value)).url
+    if value_type is Type.PULL_REQUEST and entity.text("repository"):
+        return entity.repository_named(entity.text("repository")).pull_url(str(value))
+    return None
 
 
 class Description:
-    """The triples of one pull request.
+    """The triples of one entity, its reviews and its events, and its claims about the things that it shares."""
 
-    `own` are about itself, its reviews and its events. `claims` are about entities that it shares with others, and
-    are triples once they have been `spelled_out`.
-    """
-
-    def __init__(self, pull: Pull, settings: Settings) -> None:
-        self._pull, self._settings = pull, settings
-        self._node = f"<{pull.iri}>"
+    def __init__(self, entity: Entity, settings: Settings) -> None:
+        self._entity, self._settings = entity, settings
+        self._node = f"<{entity.iri}>"
         self._accounts: dict[Person, str] = {}
-        self.claims: set[Triple] = set()
-        self.own: list[Triple] = [*dict.fromkeys(self._facts()), *self._durations(), *self._events()]
+        self.claims = Claims(set(), set())
+        self.triples: list[Triple] = [*dict.fromkeys(self._facts()), *self._durations(), *self._events()]
 
     def _facts(self) -> Iterator[Triple]:
-        node, pull = self._node, self._pull
-        yield node, TYPE, term("PullRequest")
-        yield node, LABEL, literal(pull.label)
-        for finding in pull.findings:
-            if finding.field in DATES:
-                values = list(_dates(finding.field, str(finding.value)))
-            elif finding.field == "reverts":
-                values = [(term("reverts"), f"<{iri}>") for iri in [iri_of(finding, pull)] if iri]
-            else:
-                values = [(term(finding.field), self._value(finding.field, finding.value))]
+        node, entity = self._node, self._entity
+        yield node, TYPE, term(entity.kind.value)
+        yield node, LABEL, literal(entity.label)
+        for finding in entity.findings:
             inferred = finding.inferred
-            for predicate, value in values:
+            for predicate, value in self._values(finding):
                 yield node, predicate, value
                 if inferred:
                     yield node, term("inferred"), predicate
-        for path in pull.sources:
-            yield (
-                node,
-                term("source"),
-                self._entity(iris.source(path), "Source", re.split(r"[\\/]", path)[-1] or path, path=path),
-            )
+        for path in entity.sources:
+            file_name = re.split(r"[\\/]", path)[-1]
+            yield node, term("source"), self._thing(iris.source(path), "Source", file_name or path, path=path)
+
+    def _values(self, finding: Finding) -> list[tuple[str, str]]:
+        """Each predicate with its object."""
+        name, value = finding.field, finding.value
+        value_type = FIELDS[name].type
+        if isinstance(value, Person):
+            return [(term(name), self._account(value))]
+        if value_type in _LITERALS:
+            return [(term(name), literal(value))]
+        if value_type is Type.MOMENT:
+            return _dates(name, str(value))
+        if value_type is Type.OPERATOR:
+            return [(term(name), self._operator(str(value)))]
+        if value_type is Type.REPOSITORY:
+            return [(term(name), self._repository(str(value)))]
+        iri = iri_of(finding, self._entity)
+        return [(term(name), f"<{iri}>")] if iri else []
 
     def _durations(self) -> Iterator[Triple]:
-        pull = self._pull
-        reviewers = {str(found.value).lower() for found in pull.findings if found.field == "reviewedBy"}
-        events = (happening.event for happening in pull.happenings)
-        reviews = [
-            event.when
-            for event in events
-            if event.kind == "reviewed"
-            and event.actor
-            and str(event.actor).lower() in reviewers
-            and not self._settings.is_bot(event.actor)
-        ]
-        # An undated review may have been the first.
-        ends = {"daysToMerge": pull.text("merged"), "daysToFirstReview": min(reviews, default="")}
+        created = self._entity.text("created")
+        if not created:
+            return
+        ends = {"daysToMerge": self._entity.text("merged"), "daysToFirstReview": self._first_review()}
         for name, end in ends.items():
-            if end and pull.text("created") and (days := round(days_between(pull.text("created"), end), 4)) >= 0:
-                whole = days == int(days)
-                yield self._node, term(name), literal(int(days)) if whole else f'"{days:.4f}"^^<{_XSD}decimal>'
+            if end and (days := round(days_between(created, end), 4)) >= 0:
+                value = literal(int(days)) if days == int(days) else typed(f"{days:.4f}", "decimal")
+                yield self._node, term(name), value
+
+    def _first_review(self) -> str:
+        """When another person first reviewed it. Empty if any such review is undated, as that may be the first."""
+        reviewers = {str(finding.value).lower() for finding in self._entity.findings if finding.field == "reviewedBy"}
+        moments = []
+        for cited in self._entity.timeline:
+            reviewer = cited.event.actor
+            if cited.event.kind != "reviewed" or not reviewer:
+                continue
+            if str(reviewer).lower() in reviewers and not self._settings.is_bot(reviewer):
+                moments.append(cited.event.when)
+        return min(moments, default="")
 
     def _events(self) -> Iterator[Triple]:
         seen: Counter[object] = Counter()
-        for happening in self._pull.happenings:
-            event = happening.event
+        for cited in self._entity.timeline:
+            event = cited.event
             what = (event.kind, event.when, str(event.actor), str(event.target), *sorted(event.details.items()))
             seen[what] += 1
             kind = "review" if event.kind == "reviewed" else "event"
-            node = f"<{iris.digest(kind, self._pull.iri, what, seen[what])}>"
+            node = f"<{iris.digest(kind, self._entity.iri, what, seen[what])}>"
             yield self._node, term(kind), node
             yield node, TYPE, term(kind.title())
             yield node, LABEL, literal(describe_event(event))
-            yield from ((node, predicate, value) for predicate, value in self._event_values(event))
+            for predicate, value in self._event_values(event):
+                yield node, predicate, value
 
     def _event_values(self, event: Event) -> Iterator[tuple[str, str]]:
-        review = event.kind == "reviewed"
-        if not review:
+        is_review = event.kind == "reviewed"
+        if not is_review:
             yield term("kind"), literal(event.kind)
         if event.actor:
-            yield term("reviewer" if review else "actor"), self._account(event.actor)
+            yield term("reviewer" if is_review else "actor"), self._account(event.actor)
         if event.target:
             yield term("target"), self._account(event.target)
         if event.when:
-            yield from _dates("submitted" if review else "happened", event.when)
+            yield from _dates("submitted" if is_review else "happened", event.when)
         for name, text in event.details.items():
-            value: Value = int(text) if name == "count" else True if name == "codeOwner" else text
-            yield term(_DETAILS.get(name, name)), self._value(name, value)
+            detail = DETAILS[name]
+            yield term(detail.term), self._detail(detail.type, text)
 
-    def _value(self, field: str, value: Value) -> str:
-        if isinstance(value, Person):
-            return self._account(value)
-        if field in STRENGTHS:
-            return self._operator(str(value))
-        return self._repository(str(value)) if field in REPOSITORY_FIELDS else literal(value)
+    def _detail(self, value_type: Type, text: str) -> str:
+        if value_type is Type.REPOSITORY:
+            return self._repository(text)
+        if value_type is Type.INTEGER:
+            return literal(int(text))
+        if value_type is Type.BOOLEAN:
+            return typed(text, "boolean")
+        return literal(text)
 
-    def _entity(self, iri: str, kind: str, label: str, **properties: str) -> str:
-        self.claims.update(_naming(iri, kind, label, **properties))
+    def _thing(self, iri: str, kind: str, label: str, **properties: str) -> str:
+        self.claims.triples.update(naming(iri, kind, label, **properties))
         return f"<{iri}>"
 
     def _account(self, who: Person) -> str:
         if who not in self._accounts:
-            iri = iris.person(who, self._pull.iri, self._pull.host)
-            node = self._accounts[who] = self._entity(iri, "Account", str(who), login=who.login, name=who.name)
-            if self._settings.is_bot(who) or "/" in who.login:
-                self.claims.add((node, TYPE, term("Team" if "/" in who.login else "Bot")))
+            iri = iris.person(who, self._entity.iri, self._entity.host)
+            node = self._accounts[who] = self._thing(iri, "Account", str(who), login=who.login, name=who.name)
+            if who.is_team:
+                self.claims.triples.add((node, TYPE, term("Team")))
+            elif self._settings.is_bot(who):
+                self.claims.triples.add((node, TYPE, term("Bot")))
         return self._accounts[who]
 
     def _repository(self, name: str) -> str:
-        node = self._entity(iris.repository(name, self._pull.host), "Repository", name, fullName=name)
-        base = self._pull.text("repository").lower()
-        if base != name.lower() and base.partition("/")[2] == name.lower().partition("/")[2]:
-            self.claims.add((node, term("forkOf"), f"<{iris.repository(base, self._pull.host)}>"))
-            self.claims.add((node, term("inferred"), term("forkOf")))
+        repository = self._entity.repository_named(name)
+        node = self._thing(repository.url, "Repository", name, fullName=name)
+        own = self._entity.repository_named(self._entity.text("repository"))
+        if repository.url != own.url and repository.project.lower() == own.project.lower():
+            self.claims.triples.add((node, term("forkOf"), f"<{own.url}>"))
+            self.claims.triples.add((node, term("inferred"), term("forkOf")))
         return node
 
     def _operator(self, name: str) -> str:
-        self.claims.add((name, _ENTRY, ""))
-        return self._entity(iris.operator(name), "Operator", name, name=name)
-
-
-def spelled_out(counts: Counter[Triple], catalogue: Catalogue) -> Counter[Triple]:
-    """Counts of claims, with the triples of each catalogue entry in the place of the one claim that stands for them."""
-    plain = Counter({claim: count for claim, count in counts.items() if claim[1] != _ENTRY})
-    for claim in counts.keys() - plain.keys():
-        plain.update(dict.fromkeys(_about_operator(claim[0], catalogue), counts[claim]))
-    return plain
-
-
-@lru_cache(maxsize=2**12)
-def _about_operator(name: str, catalogue: Catalogue) -> list[Triple]:
-    """Its catalogue entry. Names that it links to are only concepts until a pull request names them too."""
-    node, skos = f"<{iris.operator(name)}>", PREFIXES["skos"]
-    triples = [(node, TYPE, f"<{skos}Concept>")]
-    if operator := catalogue.get(name):
-        triples += [(node, term("framework"), literal(framework)) for framework in operator.frameworks]
-        triples += [(node, f"<{skos}altLabel>", literal(other)) for other in operator.spellings]
-    triples += [(node, f"<{skos}closeMatch>", f"<{iris.operator(other)}>") for other in equivalents.close_matches(name)]
-    linked = {name}
-    for meaning in equivalents.meanings(name):
-        computation = iris.digest("computation", meaning.computation)
-        triples += _naming(computation, "Computation", meaning.computation)
-        linked.update(meaning.names)
-        for other, frameworks in meaning.names.items():
-            where = [framework for framework in frameworks if framework != equivalents.ANY] * equivalents.is_ambiguous(
-                other
-            )
-            sense = iris.digest("meaning", other, meaning.computation)
-            triples += _naming(sense, "Meaning", meaning.computation + f" (in {', '.join(where)})" * bool(where))
-            triples += [
-                (f"<{iris.operator(other)}>", term("meaning"), f"<{sense}>"),
-                (f"<{sense}>", term("computation"), f"<{computation}>"),
-            ]
-            triples += [(f"<{sense}>", term("holdsIn"), literal(framework)) for framework in where]
-    for other in linked:
-        values = (
-            (TYPE, f"<{skos}Concept>"),
-            (LABEL, literal(other)),
-            (term("name"), literal(other)),
-            (f"<{skos}prefLabel>", literal(other)),
-        )
-        triples += [(f"<{iris.operator(other)}>", predicate, value) for predicate, value in values]
-    return triples
-
-
-@lru_cache(maxsize=2**14)
-def _naming(iri: str, kind: str, label: str, **properties: str) -> list[Triple]:
-    values = [(term(name), literal(value)) for name, value in properties.items() if value]
-    return [
-        (f"<{iri}>", predicate, value) for predicate, value in ((TYPE, term(kind)), (LABEL, literal(label)), *values)
-    ]
+        self.claims.operators.add(name)
+        return self._thing(iris.operator(name), "Operator", name, name=name)
 
 
 def describe_event(event: Event) -> str:
     """Such as "ada approved" or "ada labelled bug"."""
     details = event.details
-    verb = (
-        _VERDICTS[details["verdict"]]
-        if event.kind == "reviewed"
-        else _VERBS.get(event.kind, event.kind.replace("_", " "))
-    )
+    if event.kind == "reviewed":
+        verb = _VERDICTS[details["verdict"]]
+    else:
+        verb = _VERBS.get(event.kind, event.kind.replace("_", " "))
     what = event.target or details.get("label") or details.get("milestone")
-    what = f"in {details['repository']}" if "repository" in details else what
+    if "repository" in details:
+        what = f"in {details['repository']}"
     return " ".join(str(part) for part in (event.actor, verb, what) if part)
 
 
-def _dates(name: str, when: str) -> Iterator[tuple[str, str]]:
-    yield term(f"{name}On"), f'"{when[:10]}"^^<{_XSD}date>'
+def _dates(name: str, when: str) -> list[tuple[str, str]]:
+    day = term(f"{name}On"), typed(when[:10], "date")
     if is_instant(when):
-        yield term(f"{name}At"), f'"{when}"^^<{_XSD}dateTime>'
+        return [day, (term(f"{name}At"), typed(when, "dateTime"))]
+    return [day]

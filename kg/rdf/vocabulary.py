@@ -1,6 +1,7 @@
 """The terms of `data/ontology.ttl`. Oxigraph reads it, since every query asks and rdflib is slow to load."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -19,13 +20,30 @@ class Term(NamedTuple):
 
 
 @cache
-def terms() -> dict[str, Term]:
-    """By local name, in the order of the file."""
-    about: dict[str, dict[str, str]] = defaultdict(dict)
+def _statements() -> dict[str, dict[str, list[str]]]:
+    """What the ontology says of each term, by local name and in the order of the file."""
+    about: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for quad in ox.parse(path=data_path("ontology.ttl"), format=ox.RdfFormat.TURTLE):
         if isinstance(quad.subject, ox.NamedNode) and isinstance(quad.object, ox.NamedNode | ox.Literal):
-            about[quad.subject.value.removeprefix(KG)][shorten(quad.predicate.value)] = shorten(quad.object.value)
-    return {
-        name: Term(f"kg:{name}", said.get("rdfs:domain", ""), said.get("rdfs:range", "a class"), said["rdfs:comment"])
-        for name, said in about.items()
-    }
+            name = quad.subject.value.removeprefix(KG)
+            about[name][shorten(quad.predicate.value)].append(shorten(quad.object.value))
+    return dict(about)
+
+
+@cache
+def terms() -> dict[str, Term]:
+    table = {}
+    for name, said in _statements().items():
+        subject = ", ".join(said["rdfs:domain"])
+        value = ", ".join(said["rdfs:range"]) or "a class"
+        table[name] = Term(f"kg:{name}", subject, value, " ".join(said["rdfs:comment"]))
+    return table
+
+
+def narrowest_class(classes: Iterable[str]) -> str:
+    """Of the IRIs of a thing's classes, the local name of ours that no other is a kind of. Empty if none is ours."""
+    names = [iri.removeprefix(KG) for iri in classes if iri.startswith(KG)]
+    if len(names) > 1:
+        broader = {parent for name in names for parent in _statements()[name]["rdfs:subClassOf"]}
+        names = [name for name in names if f"kg:{name}" not in broader]
+    return names[0] if names else ""

@@ -14,7 +14,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from kg.server import explorer, protocol
+from kg.answers.questions import QUESTIONS
+from kg.server import answers, explorer, protocol
 from kg.server.workers import Reply, Task, Workers
 from kg.store.snapshot import Snapshot
 
@@ -27,7 +28,7 @@ _HEADERS = {
 }
 
 
-def _create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> Starlette:
+def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> Starlette:
     async def respond(request: Request, task: Task) -> Response:
         async def abandoned() -> None:
             while (await request.receive())["type"] != "http.disconnect":
@@ -59,10 +60,11 @@ def _create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> S
         Route("/", page(explorer.view)),
         Route("/editor", page(explorer.editor)),
         Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[sharing]),
-        Route("/internal/reserve", page(explorer.reserve)),
+        Route("/internal/undrawn", page(explorer.undrawn)),
         Route("/internal/search", page(explorer.matches)),
         Route("/internal/table", page(explorer.table)),
     ]
+    routes += [Route(f"/answers/{name}", page(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, ["localhost", "127.0.0.1"])])
 
@@ -84,7 +86,7 @@ def run(listener: socket.socket, workers: Workers, origins: Sequence[str], megab
             await super().shutdown(sockets)
 
     config = uvicorn.Config(
-        _create_app(workers, origins, megabytes),
+        create_app(workers, origins, megabytes),
         http="h11",
         ws="none",
         log_level="warning",

@@ -5,7 +5,9 @@ from itertools import islice
 
 import pyoxigraph as ox
 
-from kg.query import saved, sparql
+from kg.query import saved
+from kg.query.asking import Query
+from kg.query.cells import as_text, terms_of
 from kg.query.search import search
 from kg.query.things import find_thing
 from kg.rdf.iris import PREFIXES, shorten
@@ -22,18 +24,14 @@ def view(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     from kg.view import selection  # networkx and pyvis are slow to load, and a query needs neither.
     from kg.view.drawing import draw
 
-    if "query" in fields:
-        picture = selection.of_result(snapshot, _run(fields, snapshot))
-    elif "thing" in fields:
-        picture = selection.around(snapshot, find_thing(snapshot, fields["thing"]))
-    elif snapshot.is_empty:
+    subject = _query(fields) if "query" in fields else fields.get("thing")
+    if subject is None and snapshot.is_empty:
         return Reply('The store is empty. Fill it with "kg ingest PATH", and load this page again.', status=404)
-    else:
-        picture = selection.of_everything(snapshot)
+    picture = selection.choose(snapshot, subject)
     return Reply(draw(picture, None), "text/html")
 
 
-def reserve(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def undrawn(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     from kg.view import scene, selection
 
     skip = int(fields["skip"][:9]) if fields.get("skip", "").isdecimal() else 0
@@ -54,27 +52,25 @@ def editor(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 
 
 def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    result = _run(fields, snapshot)
+    result = _query(fields).run(snapshot)
     if isinstance(result, ox.QueryBoolean):
         return _json({"columns": ["answer"], "rows": [[{"text": str(bool(result)).lower()}]], "more": False})
-    if isinstance(result, ox.QueryTriples):
-        columns = ["subject", "predicate", "object"]
-    else:
-        columns = [variable.value for variable in result.variables]
-    rows = [[_cell(term, snapshot) for term in row] for row in islice(result, ROWS + 1)]
+    columns, all_rows = terms_of(result)
+    rows = [[_cell(term, snapshot) for term in row] for row in islice(all_rows, ROWS + 1)]
     return _json({"columns": columns, "rows": rows[:ROWS], "more": len(rows) > ROWS})
 
 
-def _run(fields: dict[str, str], snapshot: Snapshot) -> sparql.Result:
+def _query(fields: dict[str, str]) -> Query:
     """Each field other than `query` is one of its parameters."""
     parameters = {name: value for name, value in fields.items() if name != "query"}
-    return sparql.run(snapshot.graph, saved.bind(snapshot, saved.query_text(fields.get("query", "")), parameters))
+    return Query(fields.get("query", ""), parameters)
 
 
 def _cell(term: object, snapshot: Snapshot) -> dict[str, str]:
-    if isinstance(term, ox.NamedNode):
-        return {"text": snapshot.label(term.value), "thing": term.value * (snapshot.kind(term.value) in _DRAWABLE)}
-    return {"text": term.value[:2000] if isinstance(term, ox.Literal) else "" if term is None else str(term)}
+    if not isinstance(term, ox.NamedNode):
+        return {"text": (as_text(term, {}) or "")[:2000]}
+    is_drawable = snapshot.kind(term.value) in _DRAWABLE
+    return {"text": snapshot.label(term.value), "thing": term.value if is_drawable else ""}
 
 
 def _json(value: object) -> Reply:

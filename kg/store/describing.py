@@ -1,6 +1,6 @@
-"""Turn a batch of stored pull requests into triples. It needs no store, so that a worker can do it."""
+"""Turn a batch of stored entities into triples. It needs no store, so that a worker can do it."""
 
-from collections import Counter
+import pickle
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,30 +9,42 @@ import msgspec
 from extractors.settings import Settings
 from kg.merge.entity import Context
 from kg.merge.values import merge
-from kg.rdf.triples import Description, Triple, lines
-from kg.store.records import decode
+from kg.rdf.terms import lines
+from kg.rdf.things import ClaimCounts
+from kg.rdf.triples import Description
+from kg.store.rows import Stored
+
+BATCH = 250
+"""Entities that make about a tenth of a second of work."""
 
 
 class Described(NamedTuple):
-    own: bytes
-    """N-Triples."""
-    claims: list[tuple[str, bytes]]
-    """Each pull request's IRI, with its claims as JSON."""
-    counts: Counter[Triple]
+    triples: bytes
+    """As N-Triples."""
+    claims: dict[str, bytes]
+    """Those of each entity as JSON, by its IRI."""
+    counts: ClaimCounts
 
 
-def describe_pulls(settings: Settings, context: bytes, pulls: list[tuple[str, list[bytes]]]) -> Described:
-    own, claims = [], []
-    counts: Counter[Triple] = Counter()
-    for iri, bodies in pulls:
-        if bodies:  # Otherwise its last source has been forgotten.
-            description = Description(merge(iri, decode(bodies), _context(context)), settings)
-            own.append(lines(description.own))
-            claims.append((iri, msgspec.json.encode(description.claims)))
-            counts.update(description.claims)
-    return Described("".join(own).encode(), claims, counts)
+def pack(context: Context) -> bytes:
+    """It goes with every batch, and a worker unpacks it only once."""
+    return pickle.dumps(context)
+
+
+def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) -> Described:
+    triples = []
+    claims = {}
+    counts = ClaimCounts()
+    for stored in entities:
+        if stored.bodies:
+            description = Description(merge(stored.iri, stored.records(), _unpack(packed_context)), settings)
+            triples.append(lines(description.triples))
+            claims[stored.iri] = msgspec.json.encode(description.claims)
+            counts.add(description.claims)
+    return Described("".join(triples).encode(), claims, counts)
 
 
 @lru_cache(maxsize=1)
-def _context(encoded: bytes) -> Context:
-    return msgspec.json.decode(encoded, type=Context)
+def _unpack(packed: bytes) -> Context:
+    context: Context = pickle.loads(packed)
+    return context

@@ -1,15 +1,11 @@
-"""Decide which repositories are about deep learning. In the others, `reduce` and `split` are no operators."""
+"""Which repositories are about deep learning. Like the claims, the verdicts belong to the index."""
 
 import sqlite3
 from collections.abc import Iterable
 
+from extractors.addresses import home_of
 from extractors.settings import Settings
-from kg.rdf import iris
-
-SHARE = 0.03
-"""Of a repository's records, how many must show the subject in their own words."""
-STRAY_SHARE, MANY = 0.01, 200
-"""Below this share of so many records, such words mean something else: algebra has tensors and kernels too."""
+from kg.merge.domains import is_about_deep_learning
 
 
 def reset(db: sqlite3.Connection) -> None:
@@ -22,25 +18,17 @@ def load(db: sqlite3.Connection) -> dict[str, bool]:
     return {repository: bool(verdict) for repository, verdict in db.execute("SELECT * FROM domains")}
 
 
-def update(db: sqlite3.Connection, pulls: Iterable[str], settings: Settings) -> set[str]:
-    """Judge the repositories of some pull requests again. Returns all those of a repository whose verdict changed."""
+def update(db: sqlite3.Connection, entities: Iterable[str], settings: Settings) -> set[str]:
+    """Judge the repositories of some entities again. Returns all those of a repository whose verdict changed."""
     old = load(db)
     changed: set[str] = set()
-    within = "FROM records WHERE pull > :repository || '/pull/' AND pull < :repository || '/pull0'"
-    for repository in {iris.repository_of(pull) for pull in pulls} - {""}:
-        count, telling = db.execute(f"SELECT count(*), total(topical) {within}", {"repository": repository}).fetchone()
-        verdict = judge(repository, count, telling, settings)
-        if verdict != old.get(repository):
-            db.execute("DELETE FROM domains WHERE repository = ?", (repository,))
-            db.executemany("INSERT INTO domains VALUES (?, ?)", [(repository, verdict)] * (verdict is not None))
-            changed.update(row[0] for row in db.execute(f"SELECT pull {within}", {"repository": repository}))
+    for home in {home_of(entity) for entity in entities} - {""}:
+        records, topical = db.execute("SELECT count(*), total(topical) FROM records WHERE home = ?", (home,)).fetchone()
+        verdict = is_about_deep_learning(home, records, int(topical), settings)
+        if verdict == old.get(home):
+            continue
+        db.execute("DELETE FROM domains WHERE repository = ?", (home,))
+        if verdict is not None:
+            db.execute("INSERT INTO domains VALUES (?, ?)", (home, verdict))
+        changed.update(entity for (entity,) in db.execute("SELECT entity FROM records WHERE home = ?", (home,)))
     return changed
-
-
-def judge(repository: str, count: int, telling: float, settings: Settings) -> bool | None:
-    """From the lists, or else from how many of its records show the subject."""
-    if (declared := settings.subjects.get(repository.split("/", 3)[3])) is not None:
-        return declared
-    if telling and telling >= SHARE * count:
-        return True
-    return False if count >= MANY and telling < STRAY_SHARE * count else None

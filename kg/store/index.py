@@ -29,10 +29,12 @@ def location(store: Path, generation: int | str) -> Path:
 
 def next_generation(store: Path, generation: int) -> int:
     """After a failure, a traceback may keep this process's lock on a folder, even on one that has been deleted."""
-    while (index := location(store.absolute(), generation := generation + 1)) in _begun or index.exists():
-        pass
-    _begun.add(index)
-    return generation
+    while True:
+        generation += 1
+        index = location(store.absolute(), generation)
+        if index not in _begun and not index.exists():
+            _begun.add(index)
+            return generation
 
 
 @contextmanager
@@ -64,16 +66,16 @@ def build(index: Path, triples: Iterable[bytes]) -> None:
 
 
 def patch(
-    index: Path, base: Path, triples: bytes, pulls: Iterable[str], entities: Iterable[str], *, compact: bool
+    index: Path, base: Path, triples: bytes, entities: Iterable[str], things: Iterable[str], *, compact: bool
 ) -> None:
-    """Make an index from another, in which the triples replace those of some pull requests and entities."""
+    """Make an index from another, in which the triples replace those of some entities and shared things."""
     with reading(base) as old:
         old.backup(path := _create(index))  # Hard links, so it costs next to nothing.
         graph = ox.Store(path)
-        subjects = [*map(ox.NamedNode, entities)]
-        for pull in map(ox.NamedNode, pulls):
-            owned = (quad.object for link in _OWNED for quad in graph.quads_for_pattern(pull, link, None))
-            subjects += [pull, *(node for node in owned if isinstance(node, ox.NamedNode))]
+        subjects = [*map(ox.NamedNode, things)]
+        for entity in map(ox.NamedNode, entities):
+            owned = (quad.object for link in _OWNED for quad in graph.quads_for_pattern(entity, link, None))
+            subjects += [entity, *(node for node in owned if isinstance(node, ox.NamedNode))]
         before = {quad for subject in subjects for quad in graph.quads_for_pattern(subject, None, None)}
         after = set(ox.parse(triples, ox.RdfFormat.N_TRIPLES, lenient=True))
         for quad in before - after:

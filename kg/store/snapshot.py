@@ -9,13 +9,16 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from extractors.addresses import split_pull_url
 from kg.errors import StoreError
-from kg.merge.entity import Context, Pull
+from kg.merge.entity import Context, Entity
 from kg.merge.values import merge
 from kg.progress import Progress, silent
 from kg.rdf import iris
-from kg.store import domains, index, links
-from kg.store.records import FILE, Records, decode, no_store
+from kg.rdf.vocabulary import narrowest_class
+from kg.store import index, schema
+from kg.store.context import load_context
+from kg.store.records import Records
 from kg.versions import index_version
 
 _TYPE = ox.NamedNode(f"{iris.PREFIXES['rdf']}type")
@@ -51,24 +54,25 @@ class Snapshot:
             return self.label(iri) if iris.is_address(iri) and self.kind(iri) == "Repository" else ""
 
         def label(iri: str) -> str:
-            repository, _, number = iri.rpartition("/pull/")
-            return f"{name}#{number}" if number.isdecimal() and (name := full_name(repository)) else self.label(iri)
+            placed = split_pull_url(iri)
+            if placed and (name := full_name(placed.repository_url)):
+                return f"{name}#{placed.number}"
+            return self.label(iri)
 
         return {iri: label(iri) for iri in things}
 
     def kind(self, iri: str) -> str:
-        """The narrowest class of an entity, such as "Bot", or "" if the graph does not have it."""
+        """The narrowest class of a thing, such as "Bot", or "" if the graph does not have it."""
         types = (quad.object for quad in self.graph.quads_for_pattern(ox.NamedNode(iri), _TYPE, None))
-        names = [kind.value for kind in types if isinstance(kind, ox.NamedNode)]
-        return max((name.removeprefix(iris.KG) for name in names if name.startswith(iris.KG)), default="")
+        return narrowest_class(kind.value for kind in types if isinstance(kind, ox.NamedNode))
 
-    def pull(self, iri: str) -> Pull:
+    def entity(self, iri: str) -> Entity:
         """With the evidence, which the index does not hold."""
-        return merge(iri, decode(self.records.bodies(iri)), self.context)
+        return merge(iri, self.records.stored(iri).records(), self.context)
 
     @cached_property
     def context(self) -> Context:
-        return load_context(self.records)
+        return load_context(self.records.db)
 
     @property
     def is_empty(self) -> bool:
@@ -82,24 +86,22 @@ def as_text(solutions: object) -> list[dict[str, str]]:
     return [{name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions]
 
 
-def load_context(records: Records) -> Context:
-    return Context(links.load_people(records.db), domains.load(records.db))
-
-
 class StaleIndexError(StoreError):
     """The index has to be rebuilt, which the next reader does."""
 
 
 @contextmanager
 def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -> Iterator[Snapshot]:
-    """Raises StoreError where there is no store. An index that cannot be used is rebuilt first."""
-    if not (folder / FILE).is_file():
-        raise no_store(folder)
+    """Raises StoreError where there is no store. An old format is migrated, and an unusable index rebuilt, first."""
+    if not (folder / schema.FILE).is_file():
+        raise schema.no_store(folder)
     try:
         for _ in range(10):
             with ExitStack() as stack:
-                records = stack.enter_context(closing(Records(folder)))
+                records = Records(stack.enter_context(closing(schema.connect(folder))))
                 stack.enter_context(records.transaction())
+                if schema.format_of(records.db, folder) == 0:
+                    raise schema.no_store(folder)
                 if (graph := _open_index(folder, records, stack)) is not None:
                     yield Snapshot(folder, records, graph)
                     return
@@ -117,6 +119,7 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
 
 
 def _open_index(folder: Path, records: Records, stack: ExitStack) -> ox.Store | None:
+    """The index of an older format is of another version too."""
     if records.meta("index_version") != index_version(folder):
         return None
     try:
@@ -128,8 +131,8 @@ def _open_index(folder: Path, records: Records, stack: ExitStack) -> ox.Store | 
 def _repair(folder: Path, stale: str, progress: Progress) -> None:
     from kg.store.writer import writing  # Queries start faster without it.
 
-    with closing(Records(folder)) as records:
-        if records.meta("generation") != stale:  # A writer replaced it between our two looks.
+    with closing(schema.connect(folder)) as db:
+        if Records(db).meta("generation") != stale:  # A writer replaced it between our two looks.
             return
     with writing(folder, progress) as writer:
         writer.repair()

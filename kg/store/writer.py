@@ -6,51 +6,62 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
-from kg.ingest.tasks import find_operators_again
-from kg.merge.identity import resolve
-from kg.merge.people import read_overrules
 from kg.pool import Pool, batches
 from kg.progress import Progress, silent
-from kg.rdf.triples import lines
-from kg.store import domains, index, links, locks
-from kg.store.claims import Claims
-from kg.store.describing import describe_pulls
-from kg.store.records import Records
-from kg.store.snapshot import load_context
+from kg.rdf.terms import lines
+from kg.store import domains, index, links, locks, schema
+from kg.store.claims import Ledger
+from kg.store.context import load_context
+from kg.store.describing import BATCH, describe, pack
+from kg.store.migration import migrate
+from kg.store.overrules import read_overrules
+from kg.store.records import Records, Touched
+from kg.store.rows import Key, entities_of, with_operators_again
 from kg.versions import catalogue_version, index_version
 
-BATCH = 250
 LARGEST_PATCH = 10_000
-"""Pull requests. A patch is held in memory, and a rebuild is not."""
+"""Entities. A patch is held in memory, and a rebuild is not."""
 PATCHES = 16
 """Changes after which the index is compacted. Each leaves files behind that slow queries down."""
 
 
 @contextmanager
 def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None) -> Iterator["Writer"]:
-    """Create the store if need be, and wait for any other writer."""
+    """Create or migrate the store if need be, and wait for any other writer."""
     try:
-        if not folder.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
-        if not folder.is_dir():
-            raise StoreError(f"{folder} is a file. A store is a folder.")
-        seconds = 0
-        while True:
-            with locks.exclusive(folder / "kg.lock", seconds) as held:
-                if held:
-                    with closing(Records(folder, create=True)) as records, closing(pool or Pool()) as workers:
-                        yield Writer(folder, records, workers, progress)
-                    return
-            progress(f"Waiting for another kg that is writing to {folder}", 0, 0)
-            seconds = 1
+        _make_folder(folder)
+        with _turn(folder, progress), closing(schema.connect(folder)) as db, closing(pool or Pool()) as workers:
+            version = schema.format_of(db, folder)
+            if version == 0:
+                schema.create(db, folder)
+            elif version < schema.FORMAT:
+                migrate(db, progress)
+            yield Writer(folder, Records(db), workers, progress)
     except (OSError, sqlite3.Error) as error:
         raise StoreError(f"Cannot write to the store {folder}: {error}. It is as it was before.") from error
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    if not folder.is_dir():
+        raise StoreError(f"{folder} is a file. A store is a folder.")
+
+
+@contextmanager
+def _turn(folder: Path, progress: Progress) -> Iterator[None]:
+    seconds = 0
+    while True:
+        with locks.exclusive(folder / "kg.lock", seconds) as held:
+            if held:
+                yield
+                return
+        progress(f"Waiting for another kg that is writing to {folder}", 0, 0)
+        seconds = 1
 
 
 class Writer:
@@ -79,10 +90,14 @@ class Writer:
         try:
             with self.records.transaction():
                 for path in forgetting:
-                    self.records.unstage(path)
-                numbers, pulls = self.records.promote(paths)
-                more_numbers, more_pulls = self.records.remove(forgetting)
-                self._update(numbers | more_numbers, pulls | more_pulls)
+                    self.records.sources.unstage(path)
+                touched = Touched()
+                self.records.promote(paths, touched)
+                self.records.remove(forgetting, touched)
+                if self._is_sound():
+                    self._update(touched)
+                else:
+                    self._start_again()
         finally:
             index.sweep(self.folder, self._current())
 
@@ -102,90 +117,96 @@ class Writer:
         except (OSError, RuntimeError, sqlite3.Error):
             return False
 
-    def _update(self, numbers: set[int], pulls: set[str]) -> None:
-        records, sound = self.records, self._is_sound()
-        pulls |= self._resolve(numbers if sound else records.numbers())
-        if sound and not pulls:
+    def _update(self, touched: Touched) -> None:
+        entities = touched.entities | self._resolve(touched.keys)
+        if not entities:
             return
-        if not sound:
-            self._find_operators_again()
-            links.reset(records.db)
-            domains.reset(records.db)
-            pulls = records.pulls()
-        pulls |= self._relink(pulls) | domains.update(records.db, pulls, self.settings)
-        patches, size = int(records.meta("patches") or 0) + 1, int(records.meta("pulls") or 0)
-        # Removing triples one by one soon costs more than loading them all.
-        anew = not sound or len(pulls) > min(size / 10, LARGEST_PATCH)
-        if anew:
-            pulls = records.pulls()
-            records.set_meta(pulls=len(pulls))
-        generation = index.next_generation(self.folder, int(records.meta("generation") or 0))
-        target = index.location(self.folder, generation)
-        if anew:
-            self._build_index(target, sorted(pulls))
+        entities |= self._update_context(entities)
+        size = int(self.records.meta("entities") or 0)
+        if len(entities) > min(size / 10, LARGEST_PATCH):  # Removing triples soon costs more than loading them all.
+            self._build_index()
         else:
-            self._patch_index(target, sorted(pulls), compact=patches % PATCHES == 0)
-        records.set_meta(
-            generation=generation, patches=0 if anew else patches, index_version=index_version(self.folder)
-        )
+            self._patch_index(sorted(entities))
+
+    def _start_again(self) -> None:
+        """From the records alone."""
+        self._resolve(self.records.all_keys())
+        self._find_operators_again()
+        links.reset(self.records.db)
+        domains.reset(self.records.db)
+        self._update_context(self.records.entities())
+        self._build_index()
 
     def _find_operators_again(self) -> None:
-        catalogue, version = self.catalogue, catalogue_version(self.folder)
-        if self.records.meta("catalogue_version") != version:
-            tasks = batches(self.records.all_bodies(), BATCH)
-            for done, rows in enumerate(self.pool.map(partial(find_operators_again, catalogue), tasks)):
-                self.progress("Looking for operators again:", done * BATCH, 0)
-                for row, new in rows:
-                    self.records.rewrite(row, new)
-            self.records.set_meta(catalogue_version=version)
+        version = catalogue_version(self.folder)
+        if self.records.meta("catalogue_version") == version:
+            return
+        tasks = map(dict, batches(self.records.all_bodies(), BATCH))
+        for done, rows in enumerate(self.pool.map(partial(with_operators_again, self.catalogue), tasks)):
+            self.progress("Looking for operators again:", done * BATCH, 0)
+            for row, new in rows.items():
+                self.records.rewrite(row, new)
+        self.records.set_meta(catalogue_version=version)
 
-    def _resolve(self, numbers: Iterable[int]) -> set[str]:
-        """Assign records to pull requests. Returns those that gained or lost one."""
+    def _resolve(self, keys: Iterable[Key]) -> set[str]:
+        """Assign records to entities. Returns those that gained or lost one."""
         changed = set()
-        for number in numbers:
-            rows = self.records.identities(number)
-            pulls = resolve(number, (identity for _, _, identity in rows))
-            for row, old, identity in rows:
-                if pulls[identity] != old:
-                    self.records.assign(row, pulls[identity])
-                    changed |= {pulls[identity], old or pulls[identity]}
+        for key in keys:
+            members = self.records.members(key)
+            entities = entities_of(key, (member.identity for member in members))
+            for member, entity in zip(members, entities, strict=True):
+                if entity != member.entity:
+                    self.records.assign(member.row, entity)
+                    changed.add(entity)
+                    if member.entity:
+                        changed.add(member.entity)
         return changed
 
-    def _relink(self, pulls: set[str]) -> set[str]:
-        """Note what some pull requests show about people. Returns all those in which that changes somebody."""
-        links.remove(self.records.db, pulls)
-        tasks = batches(self._stored(sorted(filter(self.records.has_commit, pulls))), 500)
-        for rows in self.pool.map(links.find, tasks):
-            links.add(self.records.db, rows)
-        return links.update_people(self.records.db, read_overrules(self.folder))
+    def _update_context(self, entities: set[str]) -> set[str]:
+        """Note what some entities show about people and repositories. Returns all those that this changes."""
+        db = self.records.db
+        links.remove(db, entities)
+        with_commits = sorted(filter(self.records.has_commit, entities))
+        for found in self.pool.map(links.find, batches(map(self.records.stored, with_commits), 2 * BATCH)):
+            links.add(db, found)
+        return links.update_people(db, read_overrules(self.folder)) | domains.update(db, entities, self.settings)
 
-    def _stored(self, pulls: list[str]) -> Iterator[tuple[str, list[bytes]]]:
-        return ((pull, self.records.bodies(pull)) for pull in pulls)
+    @contextmanager
+    def _next_index(self) -> Iterator[Path]:
+        generation = index.next_generation(self.folder, int(self.records.meta("generation") or 0))
+        yield index.location(self.folder, generation)
+        self.records.set_meta(generation=generation, index_version=index_version(self.folder))
 
-    def _build_index(self, target: Path, pulls: list[str]) -> None:
+    def _build_index(self) -> None:
+        entities = sorted(self.records.entities())
+
         def triples() -> Iterator[bytes]:
-            claims = Claims(self.records.db, self.catalogue, anew=True)
-            yield from self._describe(pulls, claims)
+            ledger = Ledger(self.records.db, self.catalogue, anew=True)
+            yield from self._describe(entities, ledger)
             self.progress("Indexing", 0, 0)
-            for entities in batches(claims.changed_entities(), BATCH):
-                yield "".join(lines(about) for _, about in entities).encode()
+            for things in batches(ledger.changed_things(), BATCH):
+                yield "".join(lines(about) for _, about in things).encode()
 
-        index.build(target, triples())
+        with self._next_index() as target:
+            index.build(target, triples())
+        self.records.set_meta(entities=len(entities), patches=0)
 
-    def _patch_index(self, target: Path, pulls: list[str], *, compact: bool) -> None:
-        claims = Claims(self.records.db, self.catalogue, anew=False)
-        for pull in pulls:
-            claims.withdraw(pull)
-        own = b"".join(self._describe(pulls, claims))
-        entities = dict(claims.changed_entities())
+    def _patch_index(self, entities: list[str]) -> None:
+        ledger = Ledger(self.records.db, self.catalogue, anew=False)
+        for entity in entities:
+            ledger.withdraw(entity)
+        triples = b"".join(self._describe(entities, ledger))
+        things = dict(ledger.changed_things())
+        triples += "".join(map(lines, things.values())).encode()
         self.progress("Indexing", 0, 0)
-        triples = own + "".join(map(lines, entities.values())).encode()
-        index.patch(target, self._current(), triples, pulls, entities, compact=compact)
+        patches = int(self.records.meta("patches") or 0) + 1
+        with self._next_index() as target:
+            index.patch(target, self._current(), triples, entities, things, compact=patches % PATCHES == 0)
+        self.records.set_meta(patches=patches)
 
-    def _describe(self, pulls: list[str], claims: Claims) -> Iterator[bytes]:
-        context = msgspec.json.encode(load_context(self.records))
-        describe = partial(describe_pulls, self.settings, context)
-        for done, described in enumerate(self.pool.map(describe, batches(self._stored(pulls), BATCH))):
-            self.progress("Merging", done * BATCH, len(pulls))
-            claims.add(described.claims, described.counts)
-            yield described.own
+    def _describe(self, entities: list[str], ledger: Ledger) -> Iterator[bytes]:
+        task = partial(describe, self.settings, pack(load_context(self.records.db)))
+        for done, described in enumerate(self.pool.map(task, batches(map(self.records.stored, entities), BATCH))):
+            self.progress("Merging", done * BATCH, len(entities))
+            ledger.add(described)
+            yield described.triples

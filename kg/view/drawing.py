@@ -12,11 +12,11 @@ from kg.view.scene import Scene, as_json
 from kg.view.selection import Picture
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("basics.js", "graph.js", "panel.js", "reserve.js", "search.js", "filters.js", "page.js")
+_SCRIPTS = ("basics.js", "graph.js", "panel.js", "undrawn.js", "search.js", "filters.js", "page.js")
 
 
-def draw(picture: Picture, reserve: Scene | None) -> str:
-    """Without a reserve, the page asks the server that it came from."""
+def draw(picture: Picture, undrawn: Scene | None) -> str:
+    """`undrawn` is what a double click can add. Without it, the page asks the server that it came from."""
     place(picture.scene)
     page = Network()
     page.set_template_dir(str(_HERE), "page.html")
@@ -24,8 +24,8 @@ def draw(picture: Picture, reserve: Scene | None) -> str:
     page.nodes, page.edges = as_json(picture.scene).values()
     page.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     page.templateEnv.globals.update(
-        about={"title": picture.title, "summary": picture.summary, "focus": picture.focus, "live": reserve is None},
-        reserve=as_json(reserve or Scene()),
+        about={"title": picture.title, "summary": picture.summary, "focus": picture.focus, "live": undrawn is None},
+        undrawn=as_json(undrawn or Scene()),
         vis=_vis_network(),
         style=assets("basics.css", "page.css"),
         script=assets(*_SCRIPTS),

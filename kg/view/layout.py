@@ -20,7 +20,8 @@ def place(scene: Scene) -> None:
     nodes = list(scene)
     sizes = np.array([scene.nodes[node]["room"] for node in nodes], dtype=float)
     # A small graph has room to show the edges around its pull requests.
-    sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44 if len(scene.edges) < 80 else 0
+    if len(scene.edges) < 80:
+        sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44
     height = np.sqrt(sizes.prod(axis=1).sum() / FILL / ASPECT)
     frame = np.array([ASPECT * height, height])
     # A layout is a matter of luck, so take the one of several whose edges are shortest.

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from extractors.fields import FIELDS
 from kg.answers.scope import Scope
-from kg.answers.show import WORDS, pull_lines
+from kg.answers.show import Status, entity_lines
 from kg.store.snapshot import Snapshot
 from kg.view.scene import Scene, facts_of, thing_node
 from kg.words import counted
@@ -31,7 +32,7 @@ _KNOWS = "?pr kg:operator <{topic}> ; kg:author|kg:reviewedBy ?person . {scope} 
 
 def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str]:
     """Of one repository or of all, with a sentence on what is left out."""
-    scope = f"?pr kg:repository <{repository}> ." * bool(repository)
+    scope = f"?pr kg:repository <{repository}> ." if repository else ""
     repositories = _counts(snapshot, "repository", f"{scope} ?pr kg:repository ?repository")
     operators = _counts(snapshot, "operator", f"{scope} ?pr kg:operator ?operator")
     everybody: Counter[str] = Counter()
@@ -57,13 +58,15 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
     scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in (*work, *people, *topics))
     for person, field, thing in edges:
         scene.add_edge(person, thing, **_edge(snapshot, person, field, thing, scope))
-    parts = [
-        _part(len(work), len(repositories), "repository", "repositories") * (len(repositories) > len(work)),
-        _part(len(people), len(everybody), "person", "people"),
-        _part(len(topics), len(operators), "operator"),
-    ]
+    parts = []
+    if len(repositories) > len(work):
+        parts.append(_part(len(work), len(repositories), "repository", "repositories"))
+    if everybody:
+        parts.append(_part(len(people), len(everybody), "person", "people"))
+    if operators:
+        parts.append(_part(len(topics), len(operators), "operator"))
     pulls = counted(snapshot.count(scope or "?pr a kg:PullRequest"), "pull request")
-    return scene, f"the busiest in {pulls}: {', '.join(filter(None, parts))}".rstrip(": ")
+    return scene, f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
 
 
 def _counts(snapshot: Snapshot, name: str, pattern: str) -> Counter[str]:
@@ -98,17 +101,22 @@ def _edge(snapshot: Snapshot, person: str, field: str, thing: str, scope: str) -
 
 def _evidence(snapshot: Snapshot, pulls: list[str], role: str, ends: set[tuple[str, str]]) -> Iterator[dict[str, Any]]:
     """For the latest pull requests behind an edge: why they count for each of its ends."""
-    for pull in map(snapshot.pull, pulls[:QUOTED]):
-        holding = (line for line in pull_lines(pull) if line.status != "overruled")
-        facts = facts_of(line for line in holding if (line.field, line.iri) in ends)
+    name = FIELDS[role].reverse
+    if len(pulls) > QUOTED:
+        name += f", the latest of {len(pulls):,}"
+    for pull in map(snapshot.entity, pulls[:QUOTED]):
+        holding = (line for line in entity_lines(pull) if line.status is not Status.OVERRULED)
+        lines = [line for line in holding if (line.field, line.iri) in ends]
+        is_inferred = any(line.status is Status.INFERRED for line in lines)
         yield {
-            "name": WORDS[role][1] + f", the latest of {len(pulls):,}" * (len(pulls) > QUOTED),
+            "name": name,
             "value": f"{pull.label} {pull.text('title')}",
-            "status": max((fact["status"] for fact in facts), default=""),
+            "status": Status.INFERRED if is_inferred else "",
             "about": pull.iri,
-            "evidence": [fact["evidence"][0] for fact in facts],
+            "evidence": [fact["evidence"][0] for fact in facts_of(lines)],
         }
 
 
 def _part(shown: int, total: int, one: str, many: str = "") -> str:
-    return f"{shown} of " * (shown < total) + counted(total, one, many) * bool(total)
+    whole = counted(total, one, many)
+    return f"{shown} of {whole}" if shown < total else whole

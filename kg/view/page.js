@@ -2,7 +2,7 @@
 
 followTheme(() => graph.paint());
 const graph = new Graph(byId("graph"), data.nodes, data.edges);
-const reserve = new Reserve(data.reserve);
+const undrawn = new Undrawn(data.undrawn);
 const steps = []; // What has been added to the picture, in order.
 
 function select(id, { centre = true } = {}) {
@@ -31,15 +31,15 @@ async function expand(id) {
   select(pull || id);
 }
 
-// Select a node, wherever it is: in the picture, in the file's reserve, or only in the store.
+// Select a node, wherever it is: in the picture, undrawn in the file, or only in the store.
 function reveal(id) {
   if (!graph.nodes.has(id) && data.about.live) {
     top.location.href = viewOf(id);
     return;
   }
   if (!graph.nodes.has(id)) {
-    const pull = reserve.edges.has(id) ? id : [...reserve.edges.values()].flat().find((edge) => edge.to === id).from;
-    reserve.draw([reserve.nodes.get(pull)], { x: 0, y: 0 });
+    const pull = undrawn.edges.has(id) ? id : [...undrawn.edges.values()].flat().find((edge) => edge.to === id).from;
+    undrawn.draw([undrawn.nodes.get(pull)], { x: 0, y: 0 });
     steps.push(["reveal", id]);
     buildLegend();
     buildSliders();
@@ -64,7 +64,7 @@ async function start() {
   if (state.has("since") && state.has("until")) graph.period = [state.get("since"), state.get("until")];
   for (const [step, id] of state) {
     if (step === "expand" && graph.nodes.has(id)) await expand(id);
-    if (step === "reveal" && reserve.nodes.has(id)) reveal(id);
+    if (step === "reveal" && undrawn.nodes.has(id)) reveal(id);
   }
   buildLegend();
   buildSliders();

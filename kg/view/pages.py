@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
-from kg.answers.scope import Answer
+from kg.answers.answer import Answer
 
 _HERE = Path(__file__).parent
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 from rich.cells import cell_len, set_cell_size
 
+from extractors.fields import FIELDS
 from extractors.tags import TITLE_TAG
-from kg.answers.show import WORDS, Line, own_lines, pull_lines
+from kg.answers.show import Line, Status, entity_lines, own_lines
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -34,7 +35,7 @@ _BYSTANDERS = {
     "mentionsOperator": "mentioned",
     "touchesOperator": "touched",
 }
-_EDGES = ", ".join(f"kg:{field}" for field, (_, reverse) in WORDS.items() if reverse)
+_EDGES = ", ".join(f"kg:{field.name}" for field in FIELDS.values() if field.reverse)
 _LEADING_TAGS = re.compile(rf"(?:\s*(?:{TITLE_TAG.pattern}))+\s*")
 
 
@@ -46,12 +47,12 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
         relations: dict[str, dict[str, bool]] = defaultdict(dict)
         for fact in scene.nodes[pull]["facts"]:
             drawable = fact["about"] and (fact["field"] != "reverts" or fact["about"] in scene)
-            if drawable and fact["status"] != "overruled":
-                relations[fact["about"]][fact["field"]] = fact["status"] == "inferred"
+            if drawable and fact["status"] != Status.OVERRULED:
+                relations[fact["about"]][fact["field"]] = fact["status"] == Status.INFERRED
         for target, fields in relations.items():
             if target not in scene:
                 scene.add_node(target, **thing_node(snapshot, target))
-            scene.add_edge(pull, target, relations=[[field, fields[field]] for field in WORDS if field in fields])
+            scene.add_edge(pull, target, relations=[[field, fields[field]] for field in FIELDS if field in fields])
     _gather_bystanders(scene, pulls)
     scene.remove_nodes_from([node for node in nx.isolates(scene) if node not in pulls])
     return scene
@@ -74,11 +75,11 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
 
 
 def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
-    pull = snapshot.pull(iri)
+    pull = snapshot.entity(iri)
     title = pull.text("title")
     subject = title[tags.end() :] if (tags := _LEADING_TAGS.match(title)) else title
     caption = f"{pull.label.rpartition('/')[2]}\n{_cut(subject or title, TITLE_WIDTH)}".strip()
-    lines = list(pull_lines(pull))
+    lines = list(entity_lines(pull))
     files = [at for at, line in enumerate(lines) if line.field == "file"]
     if len(files) > FILES:
         lines[files[FILES] : files[-1] + 1] = [Line("file", f"and {len(files) - FILES:,} more")]
@@ -105,9 +106,9 @@ def facts_of(lines: Iterable[Line]) -> list[dict[str, Any]]:
         {
             "field": line.field,
             "name": line.name,
-            "reverse": WORDS.get(line.field, ("", ""))[1],
+            "reverse": FIELDS[line.field].reverse if line.field else "",
             "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
-            "status": line.status,
+            "status": "" if line.status is Status.STATED else line.status,
             "about": line.iri,
             "evidence": [
                 {"where": f"{_file_name(source)}, {seen.place}", "quote": seen.quote, "rule": seen.rule}

@@ -3,7 +3,7 @@
 const MATCHES = 12;
 
 function matchesHere(wanted) {
-  const held = new Map([...reserve.nodes, ...graph.nodes]);
+  const held = new Map([...undrawn.nodes, ...graph.nodes]);
   return [...held.values()]
     .flatMap((node) => [
       { id: node.id, kind: node.kind, name: node.name, more: node.heading ?? "" },

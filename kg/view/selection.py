@@ -1,4 +1,4 @@
-"""Choose what one picture shows, say what it leaves out, and keep more in reserve for a double click."""
+"""Choose what one picture shows, say what it leaves out, and what a double click can add."""
 
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -8,7 +8,9 @@ import pyoxigraph as ox
 from kg.answers.scope import Scope
 from kg.answers.show import namesakes
 from kg.errors import UsageError
+from kg.query.asking import Query
 from kg.query.sparql import Result
+from kg.query.things import find_thing
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_overview
 from kg.view.scene import Scene, build_scene, naming
@@ -18,7 +20,7 @@ WHOLE = 40
 """Pull requests up to which all are drawn."""
 LIMIT = 20
 """Of more than that, so many are drawn. It leaves room to expand."""
-RESERVE = 300
+UNDRAWN = 300
 """Pull requests that a file holds beyond its picture. Each adds about 5 kB."""
 
 _ALL = "?pr a kg:PullRequest"
@@ -29,14 +31,28 @@ class Picture(NamedTuple):
     title: str
     summary: str
     focus: str | None = None
+    is_cut: bool = False
+    """There were too many pull requests to draw them all."""
 
 
-def of_everything(snapshot: Snapshot) -> Picture:
+Subject = Query | str | None
+"""A query, what a user typed for one thing, or None for everything."""
+
+
+def choose(snapshot: Snapshot, subject: Subject) -> Picture:
+    if isinstance(subject, Query):
+        return _of_result(snapshot, subject.run(snapshot))
+    if subject is None:
+        return _of_everything(snapshot)
+    return _around(snapshot, find_thing(snapshot, subject))
+
+
+def _of_everything(snapshot: Snapshot) -> Picture:
     title = _title(snapshot)
     return _summed_up(snapshot, _ALL, title) or _of_pulls(snapshot, _ALL, title)
 
 
-def around(snapshot: Snapshot, focus: str) -> Picture:
+def _around(snapshot: Snapshot, focus: str) -> Picture:
     """The pull requests that name a thing, or that share an operator with a pull request."""
     title = snapshot.label(focus)
     if overview := _summed_up(snapshot, f"?pr kg:repository <{focus}>", title, focus):
@@ -47,14 +63,16 @@ def around(snapshot: Snapshot, focus: str) -> Picture:
     others = namesakes(snapshot, focus) if snapshot.kind(focus) == "Account" else []
     anchor = [focus] if snapshot.kind(focus) == "PullRequest" else _latest(snapshot, naming(focus), 1)
     picture = _of_pulls(snapshot, " UNION ".join([own, *(f"{{ {naming(each)} }}" for each in others)]), title, anchor)
-    names = " and ".join(dict.fromkeys(map(snapshot.label, others)))
-    caveat = f", with those of {names}, who signs with this name and may be somebody else" * bool(others)
-    if snapshot.kind(focus) == "Operator" and picture.summary.startswith("the latest"):
-        caveat = ", those about it before those that mention it"
-    return picture._replace(summary=picture.summary + caveat, focus=focus)
+    summary = picture.summary
+    if others:
+        names = " and ".join(dict.fromkeys(map(snapshot.label, others)))
+        summary += f", with those of {names}, who signs with this name and may be somebody else"
+    if snapshot.kind(focus) == "Operator" and picture.is_cut:
+        summary += ", those about it before those that mention it"
+    return picture._replace(summary=summary, focus=focus)
 
 
-def of_result(snapshot: Snapshot, result: Result) -> Picture:
+def _of_result(snapshot: Snapshot, result: Result) -> Picture:
     """The pull requests in a result. If it has none, those that name its people, operators or repositories."""
     if isinstance(result, ox.QueryBoolean):
         raise UsageError("ASK has nothing to draw. Use SELECT, CONSTRUCT or DESCRIBE.")
@@ -68,7 +86,7 @@ def of_result(snapshot: Snapshot, result: Result) -> Picture:
     raise UsageError("The result has nothing to draw. Select pull requests, people, operators or repositories.")
 
 
-def reserve_for(snapshot: Snapshot, picture: Picture) -> Scene:
+def undrawn_for(snapshot: Snapshot, picture: Picture) -> Scene:
     """The latest pull requests that are not in the picture, shared out among its nodes. Its focus gets more."""
     scene = picture.scene
     queues = {
@@ -77,11 +95,11 @@ def reserve_for(snapshot: Snapshot, picture: Picture) -> Scene:
         if about["kind"] not in ("PullRequest", "Group", "Repository")  # A repository has plenty among the others'.
     }
     in_turn = chain(queues.get(picture.focus or "", ()), *zip_longest(*queues.values()))
-    return build_scene(snapshot, list(dict.fromkeys(filter(None, in_turn)))[:RESERVE])
+    return build_scene(snapshot, list(dict.fromkeys(filter(None, in_turn)))[:UNDRAWN])
 
 
 def next_around(snapshot: Snapshot, thing: str, skip: int) -> Scene:
-    """The reserve for one node, a page at a time."""
+    """What a double click on one node adds, a page at a time."""
     return build_scene(snapshot, _latest(snapshot, _neighbours(thing), skip + LIMIT)[skip:])
 
 
@@ -113,11 +131,14 @@ def _of_pulls(snapshot: Snapshot, pattern: str, title: str, kept: list[str] | No
     total = snapshot.count(f"{{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ ?pr kg:number ?number }}")
     limit = WHOLE if total <= WHOLE else LIMIT
     pulls = list(dict.fromkeys([*(kept or ()), *_latest(snapshot, pattern, limit)]))[:limit]
-    summary = f"the latest {limit} of " * (total > limit) + counted(total, "pull request")
-    return Picture(build_scene(snapshot, pulls), title, summary)
+    summary = counted(total, "pull request")
+    if total > limit:
+        summary = f"the latest {limit} of {summary}"
+    return Picture(build_scene(snapshot, pulls), title, summary, is_cut=total > limit)
 
 
 def _title(snapshot: Snapshot) -> str:
     rows = snapshot.select("SELECT ?r { ?pr kg:repository ?r } GROUP BY ?r ORDER BY DESC(COUNT(*)) ?r")
     names = [snapshot.label(row["r"]).partition("/")[2] for row in rows[:4]]
-    return ", ".join(names) + f" and {len(rows) - 4:,} more" * (len(rows) > 4) or "Pull requests"
+    more = f" and {len(rows) - 4:,} more" if len(rows) > 4 else ""
+    return ", ".join(names) + more or "Pull requests"

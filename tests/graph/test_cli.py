@@ -3,11 +3,13 @@ import io
 import json
 import os
 import random
+import re
 
 import networkx
 import pyoxigraph
 import pytest
 import rdflib
+import typer
 from helpers import ROOT, story, triples
 from invent import lined
 
@@ -158,11 +160,25 @@ def test_networkx_projection_has_typed_nodes_and_keyed_edges(samples):
     assert network.edges[pull, "https://github.com/ada-x", "author"]["inferred"] is True
 
 
-def test_every_command_and_public_name_is_documented():
-    commands = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    assert [c.callback.__name__ for c in app.registered_commands if f"`kg {c.callback.__name__}" not in commands] == []
-    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    assert [name for name in (*kg.__all__, *vars(kg.Store)) if name[0] != "_" and name not in manual] == []
+def code_in(page):
+    """The words of a page of the manual that are set as code."""
+    spans = re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text(encoding="utf-8"))
+    return spans, {word for span in spans for word in re.findall(r"[\w-]+", span)}
+
+
+def test_every_command_and_option_is_documented():
+    spans, words = code_in("commands.md")
+    commands = typer.main.get_command(app).commands
+    assert commands.keys() - {span.split()[1] for span in spans if span.startswith("kg ")} == set()
+    options = [set(option.opts) for command in commands.values() for option in command.params]
+    assert [names for names in options if min(names).startswith("-") and not names & words] == []
+
+
+def test_every_public_name_is_documented():
+    spans, words = code_in("python.md")
+    assert set(kg.__all__) - words == set()
+    methods = {name for name in dir(kg.Store) if not name.startswith("_")}
+    assert methods - {span.partition("(")[0] for span in spans if "(" in span} == set()
 
 
 @pytest.mark.parametrize(("form", "parser"), [("nt", "nt"), ("turtle", "turtle"), ("jsonld", "json-ld")])

@@ -25,6 +25,8 @@ from kg.ingest.urls import public_name
 from kg.progress import silent
 from kg.store.snapshot import reading
 
+pytestmark = pytest.mark.slow
+
 PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
 
 

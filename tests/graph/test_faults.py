@@ -21,6 +21,8 @@ from kg.ingest import run, staging, tasks
 from kg.pool import Pool
 from kg.store.writer import writing
 
+pytestmark = pytest.mark.slow
+
 PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
 
 

@@ -6,6 +6,7 @@ from invent import lined
 from repositories import ADA, BO, Repository
 
 import kg
+from extractors.addresses import Repository as Home
 from extractors.git.clone import Clone
 
 AUTHORS = "SELECT ?number ?who { ?pr kg:number ?number ; kg:author/rdfs:label ?who }"
@@ -119,9 +120,9 @@ def test_bare_clone_takes_its_repository_from_the_option(store, repo, tmp_path):
 @pytest.mark.parametrize(
     ("url", "expected"),
     [
-        ("https://x:secret@github.com/acme/a.b.git", ("github.com", "acme/a.b")),
-        ("ssh://git@git.corp.test:2222/acme/engine/", ("git.corp.test", "acme/engine")),
-        ("work:acme/engine", ("github.com", "acme/engine")),
+        ("https://x:secret@github.com/acme/a.b.git", Home("acme/a.b")),
+        ("ssh://git@git.corp.test:2222/acme/engine/", Home("acme/engine", "git.corp.test")),
+        ("work:acme/engine", Home("acme/engine")),
         ("https://gitlab.com/acme/engine", None),
         ("acme/engine", None),
     ],

@@ -22,7 +22,7 @@ def test_two_savings_count_nothing_twice():
 def test_displayed_day_folds_into_an_instant_a_day_away():
     merged = pull(f"{HEAD}bo {APPROVED} Mar 2, 2022", f"{HEAD}bo {APPROVED} 2022-03-03T02:00:00Z")
     assert timeline(merged) == ["2022-03-03T02:00:00Z bo approved"]
-    assert len(pull(f"{HEAD}bo {APPROVED} Mar 1, 2022", f"{HEAD}bo {APPROVED} Mar 3, 2022").happenings) == 2
+    assert len(pull(f"{HEAD}bo {APPROVED} Mar 1, 2022", f"{HEAD}bo {APPROVED} Mar 3, 2022").timeline) == 2
 
 
 def test_approval_that_a_later_saving_shows_as_dismissed_is_one_dismissed_review():

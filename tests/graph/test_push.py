@@ -15,8 +15,11 @@ from kg.endpoints.connection import ServerError, connected
 from kg.endpoints.discovery import for_asking, for_pushing, time_limit
 from kg.endpoints.graph import asking
 from kg.endpoints.push import Push
-from kg.query import saved, sparql
+from kg.query import saved
+from kg.query.asking import Query
 from kg.store.snapshot import reading
+
+pytestmark = pytest.mark.slow
 
 VALUES = {
     "who": "mira-x",
@@ -139,11 +142,11 @@ def second_chunk(answer):
 @pytest.mark.parametrize("query", saved.saved_queries().values(), ids=lambda query: query.name)
 def test_saved_query_gives_the_same_rows_in_the_same_order(local, server, query):
     required = [name for name in query.takes.split() if not name.startswith("[")]
-    with reading(local.path) as snapshot, asking(server.url, "urn:pullgraph:graph") as remote:
+    with reading(local.path) as snapshot, asking(server.url, "urn:pullgraph:graph") as served:
         for names in (required, re.findall(r"\w+", query.takes)):
             values = {name: VALUES[name] for name in names}
-            here = sparql.run(snapshot.graph, saved.bind(snapshot, query.text, values))
-            there = remote.run(saved.bind(remote, query.text, values))
+            here = Query(query.name, values).run(snapshot)
+            there = served.run(Query(query.name, values).bound(served))
             rows = [tuple(row) for row in here]
             assert rows
             assert (there.variables, [tuple(row) for row in there]) == (here.variables, rows)
@@ -175,10 +178,10 @@ def test_command_prints_the_same_without_a_store(cli, local, store, server, argu
 
 
 def test_ask_and_a_querys_own_declarations(server):
-    with asking(server.url, "urn:pullgraph:graph") as remote:
-        assert remote.run("ASK { ?pr kg:operator op:gather }")
-        assert not remote.run("ASK { ?pr kg:operator op:relu }")
-        [row] = remote.run("# Mine\nBASE <http://a.example/> PREFIX gh: <urn:b:> SELECT (<c> AS ?x) (gh:d AS ?y) {}")
+    with asking(server.url, "urn:pullgraph:graph") as served:
+        assert served.run("ASK { ?pr kg:operator op:gather }")
+        assert not served.run("ASK { ?pr kg:operator op:relu }")
+        [row] = served.run("# Mine\nBASE <http://a.example/> PREFIX gh: <urn:b:> SELECT (<c> AS ?x) (gh:d AS ?y) {}")
         assert [term.value for term in row] == ["http://a.example/c", "urn:b:d"]
 
 
@@ -193,8 +196,8 @@ def test_ask_and_a_querys_own_declarations(server):
     ],
 )
 def test_mistakes_are_explained_as_for_the_store(server, query, message):
-    with asking(server.url, "urn:pullgraph:graph") as remote, pytest.raises(kg.KgError, match=message):
-        remote.run(saved.bind(remote, query, {"who": "mira-y"} if "$who" in query else {}))
+    with asking(server.url, "urn:pullgraph:graph") as served, pytest.raises(kg.KgError, match=message):
+        served.run(Query(query, {"who": "mira-y"} if "$who" in query else {}).bound(served))
 
 
 def test_pushing_again_leaves_nothing_stale_and_other_graphs_alone(cli, store, write, server, target):
@@ -381,8 +384,8 @@ def test_push_to_a_wrong_path_or_a_stopped_server_is_explained(cli, local, oxigr
 @pytest.mark.parametrize("form", ["SELECT *", "CONSTRUCT { ?s ?p ?other }"])
 def test_result_that_virtuoso_cuts_off_is_an_error(local, virtuoso, target, form):
     push(local, virtuoso, target)
-    with asking(virtuoso.url, target) as remote, pytest.raises(ServerError, match="ResultSetMaxRows"):
-        remote.run(f"{form} {{ ?s ?p ?o . ?other a kg:PullRequest }}")
+    with asking(virtuoso.url, target) as served, pytest.raises(ServerError, match="ResultSetMaxRows"):
+        served.run(f"{form} {{ ?s ?p ?o . ?other a kg:PullRequest }}")
 
 
 def test_time_out_in_the_body_of_a_200_is_an_error(cli, local, tmp_path):

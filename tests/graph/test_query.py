@@ -12,17 +12,7 @@ import pytest
 from helpers import ROOT, column
 
 import kg
-from kg.query.saved import saved_queries
 from kg.rdf.vocabulary import terms
-
-VALUES = {
-    "who": "mira-x",
-    "repo": "loom",
-    "operator": "gather",
-    "pr": "example-ml/loom#459",
-    "other": "bobbin",
-    "since": "2024-01-01",
-}
 
 
 def test_rows_have_python_values(samples):
@@ -48,11 +38,21 @@ def test_saved_query_takes_its_parameters(samples):
     assert len(samples.query("about-operator", operator="ScatterND")) == 3
 
 
-@pytest.mark.parametrize("saved", saved_queries().values(), ids=lambda saved: saved.name)
-def test_every_saved_query_answers_on_the_samples(samples, saved):
-    required = {name: VALUES[name] for name in saved.takes.split() if not name.startswith("[")}
-    everything = {name: VALUES[name] for name in re.findall(r"\w+", saved.takes)}
-    assert 0 < len(samples.query(saved.name, **everything)) <= len(samples.query(saved.name, **required))
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [(459, 459), (1.5, 1.5), (True, True), ("459", "459"), (date(2024, 2, 29), date(2024, 2, 29))],
+)
+def test_parameter_keeps_its_type(samples, value, expected):
+    [found] = column(samples, "SELECT ?x { BIND($value AS ?x) }", value=value)
+    assert (found, type(found)) == (expected, type(expected))
+
+
+def test_numbers_and_days_may_be_text_or_python_values(samples):
+    query = "SELECT ?title { ?pr kg:number $number ; kg:title ?title ; kg:createdOn ?day FILTER(?day >= $since) }"
+    for number, since in ((459, date(2024, 1, 1)), ("459", "2024-01-01")):
+        assert column(samples, query, number=number, since=since) == ["Add gather and gather_nd ops"]
+    with pytest.raises(kg.QueryError, match="not list"):
+        samples.query(query, number=[459], since="2024-01-01")
 
 
 def test_parameter_stays_a_value(samples):

@@ -20,6 +20,8 @@ from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 import kg
 
+pytestmark = pytest.mark.slow
+
 TITLE = "SELECT ?title { ?pr kg:number %d ; kg:title ?title }"
 GATHER = 'SELECT ?title { ?pr kg:operator op:gather ; kg:title ?title FILTER(CONTAINS(?title, "negative")) }'
 FOUND = "Fix gather with negative indices"
@@ -288,3 +290,17 @@ def test_editor_runs_saved_queries_with_parameters_and_explains_mistakes(server,
     tab.click("#table")
     expect(tab.get_by_role("alert")).to_contain_text("Did you mean kg:title")
     assert "400" in tab.trouble.pop()
+
+
+def test_each_question_has_a_route_that_gives_the_rows_of_its_method(server, store):
+    answer = server.get("/answers/experts", params={"subject": "gather", "limit": "2"}).json()
+    assert [row["person"] for row in answer["rows"]] == [row["person"] for row in store.experts("gather", limit=2)]
+    assert len(answer["rows"]) == 2
+    for query, status, message in (
+        ("experts", 400, 'needs the parameter "subject"'),
+        ("experts?subject=gather&limit=many", 400, 'limit: cannot use "many"'),
+        ("history?operator=gather&colour=red", 400, 'no parameter "colour"'),
+        ("show?thing=nobody", 404, 'has no pull request, account, repository or operator "nobody"'),
+    ):
+        response = server.get(f"/answers/{query}")
+        assert (response.status_code, message in response.text) == (status, True)

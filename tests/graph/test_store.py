@@ -41,7 +41,7 @@ def test_file_that_became_unreadable_keeps_what_it_said(store, write):
 def test_newer_kg_reads_unchanged_files_again(store, write, monkeypatch):
     page = write("a.txt", lined(story()))
     store.ingest(page)
-    monkeypatch.setattr(staging, "reader_version", lambda folder: "newer")
+    monkeypatch.setattr(run, "reader_version", lambda folder: "newer")
     assert store.ingest(page).read == 1
 
 

@@ -7,7 +7,7 @@ from helpers import column
 
 import kg
 from kg.ingest.github import sync
-from kg.ingest.github.hosts import parse_remote
+from kg.ingest.github.hosts import endpoint_of, repository_to_sync, token_for
 
 T = "2022-03-02T10:00:00Z"
 BO = {"__typename": "User", "login": "bo"}
@@ -153,12 +153,19 @@ def test_missing_and_bad_tokens_and_unknown_names_are_explained(cli, store, gith
 def test_endpoint_and_token_follow_the_host(monkeypatch, name, endpoint, token):
     monkeypatch.setenv("GITHUB_TOKEN", "cloud")
     monkeypatch.setenv("GITHUB_ENTERPRISE_TOKEN", "server")
-    remote = parse_remote(name)
-    assert (remote.name, remote.endpoint, remote.token()) == ("acme/engine", endpoint, token)
+    found = repository_to_sync(name)
+    assert (found.name, endpoint_of(found.host), token_for(found.host)) == ("acme/engine", endpoint, token)
 
 
 def test_token_comes_from_ghs_login_last(write):
     with pytest.raises(kg.KgError, match="No token"):
-        parse_remote("acme/engine").token()
+        token_for("github.com")
     write("gh", '#!/bin/sh\necho "stored-for-$4"\n').chmod(0o755)
-    assert parse_remote("acme/engine").token() == "stored-for-github.com"
+    assert token_for("github.com") == "stored-for-github.com"
+
+
+def test_newer_kg_fetches_everything_again_for_the_fields_that_it_has_learned(store, github, monkeypatch):
+    store.sync("acme/engine")
+    assert store.sync("acme/engine").read == 1  # Only the latest, which may have changed within the same second.
+    monkeypatch.setattr(sync, "PULLS", sync.PULLS + " # With one more field.")
+    assert store.sync("acme/engine").read == 60

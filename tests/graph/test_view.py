@@ -8,7 +8,7 @@ from helpers import story
 from invent import lined, shredded
 from playwright.sync_api import expect
 
-from kg.answers.scope import Answer
+from kg.answers.answer import Answer
 from kg.view.pages import render_report
 
 

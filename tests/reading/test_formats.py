@@ -45,7 +45,7 @@ def test_html_gives_instants_tooltips_and_the_title_with_its_backticks():
     expected = ["Use `a < b`", "acme/engine", "open", "2022-03-02T01:30:00Z", "main", "acme/core", "needs work", "BODY"]
     assert [values(page, field) for field in fields] == [[value] for value in expected]
     assert timeline(page)[1] == "2022-03-03T10:00:00Z bo approved"
-    assert page.happenings[1].citations[0].evidence.place == "lines 8-9"
+    assert page.timeline[1].citations[0].evidence.place == "lines 8-9"
 
 
 @pytest.mark.parametrize(("number", "expected"), [(12, ["2022-03-04T08:00:00Z"]), (99, [])])

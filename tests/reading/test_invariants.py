@@ -67,6 +67,10 @@ def test_evidence_of_real_pages_is_on_the_lines_it_names(shared):
 
 @seeded
 @given(st.randoms(use_true_random=False))
-def test_no_input_raises_an_unexpected_error(dice):
-    for triples in read_all(mutate(dice, dice.choice(CORPUS))):
-        assert triples > 0
+def test_damaged_input_gives_sound_pull_requests_or_none(dice):
+    content = mutate(dice, dice.choice(CORPUS))
+    for triples in read_all(content):
+        [number] = [triple.object.value for triple in triples if triple.predicate.value.endswith("#number")]
+        states = [triple.object.value for triple in triples if triple.predicate.value.endswith("#state")]
+        assert int(number) >= 1
+        assert states in ([], ["open"], ["merged"], ["closed"])

@@ -47,7 +47,7 @@ def test_sidebar_only_fills_gaps():
 
 
 def test_repeats_within_a_timeline_stay():
-    assert len(pull(HEAD + "bo reviewed Mar 3, 2022\n" * 2).happenings) == 2
+    assert len(pull(HEAD + "bo reviewed Mar 3, 2022\n" * 2).timeline) == 2
 
 
 def test_title_changes_are_split_from_the_last_to_the_first():
@@ -55,7 +55,7 @@ def test_title_changes_are_split_from_the_last_to_the_first():
         f"{HEAD}ada changed the title Frob Fix frob Mar 1, 2022\n"
         "ada changed the title Fix frob Fix the frobnicator Mar 2, 2022"
     )
-    assert [tuple(each.event.details.values()) for each in page.happenings] == [
+    assert [tuple(each.event.details.values()) for each in page.timeline] == [
         ("Frob", "Fix frob"),
         ("Fix frob", "Fix the frobnicator"),
     ]

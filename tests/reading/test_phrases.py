@@ -51,8 +51,8 @@ def test_dates(text, expected):
 
 @pytest.mark.parametrize("actor", ["tidy bot", "tidy Bot", "tidy[bot]", "@tidy tidy AI"])
 def test_badge_marks_a_bot_and_is_no_part_of_the_login(actor):
-    [happening] = pull(f"{HEAD}{actor} closed this Mar 3, 2022").happenings
-    assert (happening.event.actor.login, happening.event.actor.bot) == ("tidy", True)
+    [cited] = pull(f"{HEAD}{actor} closed this Mar 3, 2022").timeline
+    assert (cited.event.actor.login, cited.event.actor.bot) == ("tidy", True)
 
 
 def test_lists_of_reviewers_hold_teams_but_not_the_words_between():

@@ -1,6 +1,6 @@
 """From sources to shards of N-Triples, with no store. Records stay on the workers.
 
-All records of a pull request have its number, so a shuffle by number brings them together. What the merge has to know
+All records of an entity have its key, so a shuffle by key brings them together. What the merge has to know
 of the whole, which is who is who and what each repository is about, is small enough to pass through the client.
 """
 
@@ -9,33 +9,35 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import msgspec
-
-from extractors.errors import KgError, SourceError
+from extractors.addresses import home_of
+from extractors.errors import KgError
 from extractors.model import Note
 from extractors.operators.catalogue import Catalogue
-from extractors.settings import Settings, load_settings, repo_option
+from extractors.settings import Settings, load_settings
 from kg.errors import UsageError
 from kg.ingest import tasks
 from kg.ingest.cluster.connection import Cluster, checked
-from kg.ingest.jobs import Job, check_repository, plan
-from kg.ingest.sources import find_sources
-from kg.ingest.summary import Report, add_notes
+from kg.ingest.jobs import Job, given_repository, plan
+from kg.ingest.sources import Source, SourceKind, find_sources
+from kg.ingest.summary import Summary
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
+from kg.merge.domains import is_about_deep_learning
 from kg.merge.entity import Context
-from kg.merge.identity import Identity, resolve
-from kg.merge.people import Link, decide, find_links, read_overrules, strongest
+from kg.merge.people import Link, decide, strongest
 from kg.pool import batches
 from kg.progress import Progress
-from kg.rdf import iris
-from kg.rdf.triples import Triple, lines, settle, spelled_out
-from kg.store import domains
-from kg.store.describing import describe_pulls
-from kg.store.records import Row, decode
+from kg.rdf.terms import Triple, lines
+from kg.rdf.things import ClaimCounts, settle
+from kg.store import links
+from kg.store.describing import BATCH, describe, pack
+from kg.store.overrules import read_overrules
+from kg.store.rows import Key, Row, Stored, entities_of
 
 SHARD = 2**24
 """Bytes of sources for one shard, at most."""
@@ -43,7 +45,19 @@ DONE = "_SUCCESS"
 
 _OURS = re.compile(r"(?:pulls|things)-\d+\.nt")
 
-Pulls = dict[str, list[Row]]
+Entities = dict[str, list[Row]]
+"""By IRI."""
+
+
+class Read(NamedTuple):
+    rows: list[Row]
+    notes: dict[str, list[Note]]
+
+
+class Claim(NamedTuple):
+    subject: str
+    triple: Triple
+    uses: int
 
 
 class Survey(NamedTuple):
@@ -58,20 +72,22 @@ class Survey(NamedTuple):
 
 def write_shards(
     cluster: Cluster, paths: Iterable[str], repo: str | None, target: str, lists: Path, progress: Progress
-) -> tuple[Report, int]:
-    """`lists` is the folder that may hold the user's own. Returns the report and the number of shards."""
+) -> tuple[Summary, int]:
+    """`lists` is the folder that may hold the user's own. Returns the summary and the number of shards."""
     import dask.bag
 
-    check_repository(repo)
-    target = target if is_url(target) else os.path.abspath(target)  # noqa: PTH100
-    settings, catalogue, report, client = load_settings(lists), Catalogue.of(lists), Report(), cluster.client
-    jobs = list(_plan(paths, repo, report))
+    repository = given_repository(repo)
+    if not is_url(target):
+        target = os.path.abspath(target)  # noqa: PTH100
+    settings, catalogue, client = load_settings(lists), Catalogue.of(lists), cluster.client
+    sources = _find_files(paths)
+    planned = plan(sources, repository, reader="", known=None)
     _prepare(target)
-    size = sum(job.source.size for job in jobs) // (4 * sum(client.nthreads().values()) or 1)
-    groups = list(tasks.whole_files(jobs, min(SHARD, max(size, tasks.TASK)))) or [[]]
+    size = sum(job.source.size or 0 for job in planned.jobs) // (4 * sum(client.nthreads().values()) or 1)
+    groups = list(tasks.whole_files(planned.jobs, min(SHARD, max(size, tasks.TASK)))) or [[]]
 
-    def each(function: Any, futures: list[Any]) -> list[Any]:
-        return list(client.map(checked(function), futures, pure=False))
+    def each(function: Any, *futures: list[Any]) -> list[Any]:
+        return list(client.map(checked(function), *futures, pure=False))
 
     def gathered(task: str, futures: list[Any]) -> Iterator[Any]:
         for done, future in enumerate(futures):
@@ -81,38 +97,37 @@ def write_shards(
     def named(kind: str, parts: list[Any]) -> list[str]:
         return [f"{target}/{kind}-{number:05}.nt" for number in range(len(parts))]
 
-    def shuffled(futures: list[Any]) -> list[Any]:
-        """From lists of pairs to lists of groups with the same first item. There may be more lists afterwards."""
-        bag = dask.bag.from_delayed(futures).groupby(_first, shuffle="tasks")
+    def shuffled(futures: list[Any], attribute: str) -> list[Any]:
+        """From lists of items to lists of groups that share an attribute. There may be more lists afterwards."""
+        bag = dask.bag.from_delayed(futures).groupby(attrgetter(attribute), shuffle="tasks")
         return list(client.compute(bag.to_delayed()))
 
     read = [client.submit(checked(partial(_read, settings, catalogue, group)), pure=False) for group in groups]
-    pulls = each(_resolve, shuffled(each(_rows, read)))
-    for group, said in zip(groups, gathered("Reading", each(_notes, read)), strict=True):
-        for job, notes in zip(group, said, strict=True):
-            add_notes(report, job.source.name, job.source.named, notes)
+    parts = each(_resolve, shuffled(each(attrgetter("rows"), read), "key"))
+    notes = dict(planned.notes)
+    for said in gathered("Reading", each(attrgetter("notes"), read)):
+        notes |= said
     del read  # The workers may now forget them.
 
-    surveys = list(gathered("Sorting", each(_survey, pulls)))
-    report.read, report.pull_requests = len(jobs), sum(survey.pulls for survey in surveys)
-    context = client.submit(bytes, msgspec.json.encode(_context(surveys, settings, lists)), pure=False)
-    write_pulls = checked(partial(_write_pulls, settings, catalogue))
-    things = shuffled(client.map(write_pulls, named("pulls", pulls), pulls, [context] * len(pulls), pure=False))
-    list(gathered("Writing", client.map(checked(_write_things), named("things", things), things, pure=False)))
-    _seal(target, len(pulls) + len(things))
-    return report, len(pulls) + len(things)
+    surveys = list(gathered("Sorting", each(_survey, parts)))
+    context = client.submit(bytes, pack(_context(surveys, settings, lists)), pure=False)
+    claims = each(partial(_write_entities, settings, catalogue), named("pulls", parts), parts, [context] * len(parts))
+    things = shuffled(claims, "subject")
+    list(gathered("Writing", each(_write_things, named("things", things), things)))
+    _seal(target, len(parts) + len(things))
+
+    summary = Summary(read=len(planned.jobs), pull_requests=sum(survey.pulls for survey in surveys))
+    for source in sources:
+        summary.add_notes(source.name, source.named, notes[source.name])
+    return summary, len(parts) + len(things)
 
 
-def _plan(paths: Iterable[str], repo: str | None, report: Report) -> Iterator[Job]:
+def _find_files(paths: Iterable[str]) -> list[Source]:
     with TemporaryDirectory() as scratch:
         sources = find_sources(paths, Path(scratch))
-    for source in sources:
-        if source.name.startswith("stdin:"):
-            raise UsageError("The workers cannot read this machine's standard input or pipes. Give files.")
-        try:
-            yield plan(source, None, repo_option(repo, source.named) if repo else "", "")
-        except SourceError as error:
-            add_notes(report, source.name, source.named, [Note("failed", str(error))])
+    if any(source.kind is SourceKind.STREAM for source in sources):
+        raise UsageError("The workers cannot read this machine's standard input or pipes. Give files.")
+    return sources
 
 
 def _context(surveys: list[Survey], settings: Settings, lists: Path) -> Context:
@@ -121,73 +136,65 @@ def _context(surveys: list[Survey], settings: Settings, lists: Path) -> Context:
     for survey in surveys:
         records.update(survey.records)
         topical.update(survey.topical)
-    verdicts = ((name, domains.judge(name, count, topical[name], settings)) for name, count in records.items())
+    verdicts = {home: is_about_deep_learning(home, records[home], topical[home], settings) for home in records}
     people = decide((link for survey in surveys for link in survey.links), read_overrules(lists))
-    return Context(people, {name: verdict for name, verdict in verdicts if verdict is not None})
+    return Context(people, {home: verdict for home, verdict in verdicts.items() if verdict is not None})
 
 
-def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> tuple[list[Row], list[list[Note]]]:
-    rows, said = [], []
-    for job, reading in zip(jobs, tasks.read_whole(settings, catalogue, jobs), strict=True):
-        notes, failure = tasks.conclude(job, reading.notes, reading.error, bool(reading.rows))
-        rows += reading.rows
-        said.append([*notes, failure] if failure else notes)
-    return rows, said
+def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> Read:
+    read = Read([], {})
+    for job, outcome in zip(jobs, tasks.read_whole(settings, catalogue, jobs), strict=True):
+        notes, failure = tasks.conclude(job, outcome.notes, outcome.error, bool(outcome.rows))
+        read.rows.extend(outcome.rows)
+        read.notes[job.source.name] = [*notes, failure] if failure else notes
+    return read
 
 
-def _rows(read: tuple[list[Row], object]) -> list[Row]:
-    return read[0]
+def _resolve(groups: Iterable[tuple[Key, list[Row]]]) -> Entities:
+    entities = defaultdict(list)
+    for key, rows in groups:
+        for row, iri in zip(rows, entities_of(key, (row.identity for row in rows)), strict=True):
+            entities[iri].append(row)
+    return entities
 
 
-def _notes(read: tuple[object, list[list[Note]]]) -> list[list[Note]]:
-    return read[1]
+def _stored(iri: str, entities: Entities) -> Stored:
+    return Stored(iri, [row.body for row in entities[iri]])
 
 
-def _first(item: tuple[object, ...]) -> object:
-    return item[0]
+def _survey(entities: Entities) -> Survey:
+    with_commits = [iri for iri, rows in entities.items() if any(row.from_git for row in rows)]
+    found = links.find(_stored(iri, entities) for iri in with_commits)
+    survey = Survey(len(entities), strongest(chain.from_iterable(found.values())), Counter(), Counter())
+    for iri, rows in entities.items():
+        if home := home_of(iri):
+            survey.records[home] += len(rows)
+            survey.topical[home] += sum(row.topical for row in rows)
+    return survey
 
 
-def _resolve(groups: Iterable[tuple[int, list[Row]]]) -> Pulls:
-    pulls = defaultdict(list)
-    for number, rows in groups:
-        identities = [msgspec.json.decode(row.identity, type=Identity) for row in rows]
-        places = resolve(number, identities)
-        for row, identity in zip(rows, identities, strict=True):
-            pulls[places[identity]].append(row)
-    return pulls
-
-
-def _survey(pulls: Pulls) -> Survey:
-    with_commits = (rows for rows in pulls.values() if any(row.from_git for row in rows))
-    links = (link for rows in with_commits for link in find_links(decode(row.body for row in rows)) if link.login)
-    homes = [(home, row.topical) for iri, rows in pulls.items() if (home := iris.repository_of(iri)) for row in rows]
-    topical = Counter(home for home, topical in homes if topical)
-    return Survey(len(pulls), strongest(links), Counter(home for home, _ in homes), topical)
-
-
-def _write_pulls(
-    settings: Settings, catalogue: Catalogue, url: str, pulls: Pulls, context: bytes
-) -> list[tuple[str, Triple, int]]:
-    """Returns their claims about the entities that they share with others."""
-    claims: Counter[Triple] = Counter()
+def _write_entities(
+    settings: Settings, catalogue: Catalogue, url: str, entities: Entities, context: bytes
+) -> list[Claim]:
+    """Returns their claims about the things that they share with others."""
+    counts = ClaimCounts()
 
     def chunks() -> Iterator[bytes]:
-        for batch in batches(sorted(pulls), 250):
-            stored = [(iri, [row.body for row in pulls[iri]]) for iri in batch]
-            described = describe_pulls(settings, context, stored)
-            claims.update(described.counts)
-            yield described.own
+        for batch in batches(sorted(entities), BATCH):
+            described = describe(settings, context, [_stored(iri, entities) for iri in batch])
+            counts.add(described.counts)
+            yield described.triples
 
     _write(url, chunks())
-    return [(triple[0], triple, count) for triple, count in spelled_out(claims, catalogue).items()]
+    return [Claim(triple[0], triple, uses) for triple, uses in counts.spelled_out(catalogue).items()]
 
 
-def _write_things(url: str, groups: Iterable[tuple[str, list[tuple[str, Triple, int]]]]) -> None:
+def _write_things(url: str, groups: Iterable[tuple[str, list[Claim]]]) -> None:
     def chunks() -> Iterator[bytes]:
         for _, claims in sorted(groups):
             counts: Counter[Triple] = Counter()
-            for _, triple, count in claims:
-                counts[triple] += count
+            for claim in claims:
+                counts[claim.triple] += claim.uses
             yield lines(settle(counts.items())).encode()
 
     _write(url, chunks())

@@ -41,7 +41,7 @@ def _list(name: str, paging: str) -> str:
 
 
 _REPOSITORY = "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { id nameWithOwner } }"
-_PULLS = f"""query($owner: String!, $name: String!, $size: Int!, $inner: Int!, $after: String) {{
+PULLS = f"""query($owner: String!, $name: String!, $size: Int!, $inner: Int!, $after: String) {{
   repository(owner: $owner, name: $name) {{
     pullRequests(first: $size, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
       totalCount pageInfo {{ hasNextPage endCursor }}
@@ -65,7 +65,7 @@ class Pulls:
 
     def page(self, after: str | None) -> dict[str, Any]:
         """The most recently updated come first. Their inner lists may go on: see `complete`."""
-        page: dict[str, Any] = self._ask(_PULLS, after=after)["pullRequests"]
+        page: dict[str, Any] = self._ask(PULLS, after=after)["pullRequests"]
         if None in page["nodes"]:
             raise GitHubError("GitHub left a pull request out of its answer")
         return page
@@ -93,7 +93,8 @@ class Pulls:
                 )
                 break
             except TooHeavyError as error:
-                failures += self._size == 1
+                if self._size == 1:
+                    failures += 1
                 if failures == ATTEMPTS // 2:
                     raise
                 self._client.wait(2.0**failures, str(error))

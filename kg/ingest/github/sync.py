@@ -9,56 +9,46 @@ from typing import Any
 import httpx
 import msgspec
 
+from extractors.addresses import Repository, repository_at
+from extractors.completion import complete
 from extractors.exports import Export
 from extractors.exports.node import Node
-from extractors.infer import complete
 from extractors.model import Evidence, Fact, Record
-from extractors.operators import with_operators
 from kg.ingest.github.client import Client, GitHubError
-from kg.ingest.github.hosts import parse_remote
-from kg.ingest.github.pulls import Pulls
+from kg.ingest.github.hosts import endpoint_of, repository_to_sync, token_for
+from kg.ingest.github.pulls import PULLS, Pulls
 from kg.ingest.run import add_totals
-from kg.ingest.summary import Problem, Report
+from kg.ingest.summary import Problem, Summary
 from kg.progress import Progress, silent
-from kg.rdf import iris
-from kg.store.records import Row, to_row
+from kg.store.positions import Position, positions
+from kg.store.rows import Row, to_row
 from kg.store.writer import Writer, writing
+from kg.versions import sync_version
 
 
-class Position(msgspec.Struct):
-    """How far a repository has been read. It is kept with the source."""
-
-    id: str
-    former: list[str] = []
-    """Its earlier names, under which other sources may know it."""
-    since: str = ""
-    """Everything updated before this is in the store."""
-    newest: str = ""
-    """The latest update that the pass under way has seen."""
-    after: str | None = None
-    finished: str = ""
-
-
-def sync(folder: Path, repository: str, progress: Progress = silent) -> Report:
-    """Raises if nothing can be asked at all. A failure on the way is in the report, and the next run goes on."""
-    remote, report = parse_remote(repository), Report()
+def sync(folder: Path, repository: str, progress: Progress = silent) -> Summary:
+    """Raises if nothing can be asked at all. A failure on the way is in the summary, and the next run goes on."""
+    asked = repository_to_sync(repository)
+    summary = Summary()
     with httpx.Client(timeout=60) as http:
         try:
-            pulls = Pulls(Client(http, remote.endpoint, remote.token(), partial(_wait, progress)), remote.name)
+            pulls = Pulls(
+                Client(http, endpoint_of(asked.host), token_for(asked.host), partial(_wait, progress)), asked.name
+            )
         except GitHubError as error:
             raise GitHubError(f"{repository}: {error}.") from error
-        source = iris.repository(pulls.full_name, remote.host)
+        source = Repository(pulls.full_name, asked.host).url
         with writing(folder, progress) as writer:
-            run = _Sync(writer, pulls, source, remote.name)
+            run = _Sync(writer, pulls, source, asked)
             try:
                 with writer.records.transaction():
                     run.fetch()
             except GitHubError as error:
-                report.failed.append(Problem(source, f"{error}. What was fetched is kept, and the next sync goes on."))
-            writer.publish([source], forgetting=[] if report.failed else run.renamed)
-            report.read = run.fetched
-    add_totals(folder, report)
-    return report
+                summary.failed.append(Problem(source, f"{error}. What was fetched is kept, and the next sync goes on."))
+            writer.publish([source], forgetting=[] if summary.failed else run.renamed)
+            summary.read = run.fetched
+    add_totals(folder, summary)
+    return summary
 
 
 def _wait(progress: Progress, seconds: float, reason: str) -> None:
@@ -69,22 +59,22 @@ def _wait(progress: Progress, seconds: float, reason: str) -> None:
 
 
 class _Sync:
-    def __init__(self, writer: Writer, pulls: Pulls, source: str, asked: str) -> None:
+    def __init__(self, writer: Writer, pulls: Pulls, source: str, asked: Repository) -> None:
         self.writer, self.pulls, self.source, self.fetched = writer, pulls, source, 0
         self.catalogue = writer.catalogue
-        host = source.rsplit("/", 2)[0]
         known = {
-            path: msgspec.json.decode(text, type=Position)
-            for path, text in writer.records.positions(f"{host}/").items()
+            url: position
+            for url, position in positions(writer.records.sources).items()
+            if position.id == pulls.id and repository_at(url).host == asked.host
         }
-        self.renamed = [path for path, position in known.items() if position.id == pulls.id and path != source]
-        position = known.get(source)
-        self.position = position if position and position.id == pulls.id else Position(pulls.id)
-        names = {asked, *(path.removeprefix(f"{host}/") for path in self.renamed)}
-        names.update(name for path in self.renamed for name in known[path].former)
-        former = {name.lower() for name in (*names, *self.position.former)} - {pulls.full_name.lower()}
-        if former != set(self.position.former):  # Every record has to carry the new old name.
-            self.position = Position(pulls.id, sorted(former))
+        self.renamed = [url for url in known if url != source]
+        names = {asked.name.lower()}
+        for url, position in known.items():
+            names.update([repository_at(url).name, *position.former])
+        fresh = Position(pulls.id, sorted(names - {pulls.full_name.lower()}), version=sync_version(PULLS))
+        # Every record has to carry each old name, and each field that this kg asks for.
+        last = known.get(source, fresh)
+        self.position = last if (last.former, last.version) == (fresh.former, fresh.version) else fresh
 
     def fetch(self) -> None:
         if self.position.after:  # What has changed since the interruption has moved above the place where it stopped.
@@ -103,7 +93,7 @@ class _Sync:
             if done := len(changed) < len(page["nodes"]) or not page["pageInfo"]["hasNextPage"]:
                 position.since, position.after = position.newest, None
                 position.finished = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
-            row = records.stage_updates(self.source, msgspec.json.encode(position).decode())
+            row = records.sources.stage_sync(self.source, msgspec.json.encode(position).decode())
             for pull in changed:
                 records.replace(row, self._row(pull))
             records.checkpoint()
@@ -117,4 +107,4 @@ class _Sync:
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull['number']} is not a pull request")
         former = [Fact("formerRepository", name, Evidence("the API", name, "renamed")) for name in self.position.former]
-        return to_row(with_operators(complete(record.plus(former), self.writer.settings), self.catalogue))
+        return to_row(complete(record.plus(former), self.writer.settings, self.catalogue))

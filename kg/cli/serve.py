@@ -1,4 +1,4 @@
-"""The command that serves the explorer and the SPARQL endpoint."""
+"""`kg serve`"""
 
 import re
 import socket

@@ -1,4 +1,4 @@
-"""The command that loads a SPARQL server."""
+"""`kg push`"""
 
 import shlex
 import signal

@@ -2,7 +2,7 @@
 
 const STEP = 6;
 
-class Reserve {
+class Undrawn {
   constructor(scene) {
     this.nodes = new Map();
     this.edges = new Map(); // By pull request.
@@ -35,7 +35,7 @@ class Reserve {
     // What came for another node may be old, so this one's latest are fetched in any case.
     while (data.about.live && (!this.fetched.has(node.id) || this.waitingFor(node).length < STEP)) {
       const skip = this.fetched.get(node.id) ?? 0;
-      const count = this.take(await ask("reserve", { thing: node.id, skip }));
+      const count = this.take(await ask("undrawn", { thing: node.id, skip }));
       this.fetched.set(node.id, skip + count);
       if (!count) break;
     }
@@ -58,8 +58,8 @@ async function unfold(node) {
     graph.add(node.members, node.members.map(({ id, relations }) => ({ from: pull, to: id, relations })), node);
     return `Added the ${node.name}.`;
   }
-  const pulls = await reserve.next(node);
-  reserve.draw(pulls, node);
+  const pulls = await undrawn.next(node);
+  undrawn.draw(pulls, node);
   const naming = (pull) => pull.kind === "PullRequest" && pull.facts.some((fact) => fact.about === node.id);
   const drawn = [...graph.nodes.values()].filter(naming).length;
   const share = node.pulls ? ` ${drawn} of ${counted(node.pulls, "pull request")} of ${node.name} in the picture.` : "";

@@ -1,0 +1,73 @@
+"""The shape that all answers have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Self, overload
+
+from kg.errors import UsageError
+from kg.query.cells import Cell
+from kg.words import counted
+
+Row = dict[str, Cell]
+
+
+@dataclass
+class Answer(Sequence[Row]):
+    """A table that says how it came about. As a sequence of dictionaries it goes straight into a DataFrame."""
+
+    columns: list[str]
+    cells: list[list[Cell]] = field(default_factory=list)
+    """A list for each row, in the order of the columns. What is unknown is None."""
+    rule: str = ""
+    basis: int = 0
+    """How many pull requests it rests on."""
+    queries: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Row]:
+        return list(self)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row, self.cells)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return list(map(self._row, self.cells[index]))
+        return self._row(self.cells[index])
+
+    def _row(self, cells: list[Cell]) -> Row:
+        return dict(zip(self.columns, cells, strict=True))
+
+    def shortened(self, limit: int | None, ending: str = "") -> Self:
+        """The first rows, with a note if there were more."""
+        if limit is not None and limit < 1:
+            raise UsageError(f"The limit has to be at least 1, and is {limit}.")
+        if limit is None or len(self) <= limit:
+            return self
+        note = f"These are the first {limit} of {len(self):,}{ending}."
+        return replace(self, cells=self.cells[:limit], notes=[*self.notes, note])
+
+    @property
+    def explanation(self) -> list[str]:
+        return [self.rule, f"It rests on {counted(self.basis, 'pull request')}.", *self.notes]
+
+    @property
+    def in_place_of_rows(self) -> str:
+        return "None." if self.basis else "Unknown: no pull request here has the facts that this needs."
+
+    def as_json(self) -> dict[str, object]:
+        """Its dates still have to be written as text."""
+        return {"rows": self.rows, "rule": self.rule, "pull requests": self.basis, "notes": self.notes}
+
+
+def day_cell(day: str | None) -> date | None:
+    return date.fromisoformat(day) if day else None

@@ -1,0 +1,31 @@
+"""The one list of questions. Each is a method of `Store`, a command, and a route of the server."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from typing import Any
+
+from kg.answers.experts import find_experts
+from kg.answers.history import trace_history
+from kg.answers.question import Question
+from kg.answers.report import make_report
+from kg.answers.reviewers import rank_reviewers
+from kg.answers.show import show_thing
+from kg.answers.status import take_stock
+from kg.store.snapshot import Snapshot
+
+
+class Questions(ABC):
+    experts = Question(find_experts)
+    history = Question(trace_history)
+    reviewers = Question(rank_reviewers)
+    report = Question(make_report)
+    show = Question(show_thing)
+    status = Question(take_stock)
+
+    @abstractmethod
+    def _reading(self) -> AbstractContextManager[Snapshot]: ...
+
+
+QUESTIONS: dict[str, Question[..., Any]] = {
+    name: value for name, value in vars(Questions).items() if isinstance(value, Question)
+}

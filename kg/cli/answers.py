@@ -1,0 +1,56 @@
+"""Make a command of any question in the list, and print an answer."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from kg.answers.answer import Answer
+from kg.answers.question import Parameter, Question
+from kg.api import HeldStore
+from kg.cli.options import DEFAULT_STORE, FormatOption, SparqlOption, StoreOption, argument, opened, option
+from kg.cli.tables import Format, print_rows
+from kg.cli.terminal import say, styled, utf8, warn
+
+
+def command_for(question: Question[..., Any]) -> Callable[..., None]:
+    def command(
+        *,
+        sparql: SparqlOption = False,
+        store: StoreOption = DEFAULT_STORE,
+        form: FormatOption = Format.table,
+        **typed: object,
+    ) -> None:
+        values = {name: utf8(value) if isinstance(value, str) else value for name, value in typed.items()}
+        with opened(store) as snapshot:
+            answer = getattr(HeldStore(snapshot), question.name)(**values)
+        print_answer(answer, sparql, form)
+
+    *common, _typed = inspect.signature(command).parameters.values()
+    own = [_for_typer(parameter) for parameter in question.parameters]
+    vars(command).update(__signature__=inspect.Signature([*own, *common]))
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *common)}
+    command.__name__, command.__doc__ = question.name, question.__doc__
+    return command
+
+
+def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    declared = parameter.declared
+    kind = str if parameter.takes_text else parameter.type
+    if declared.kind is declared.KEYWORD_ONLY:
+        return declared.replace(annotation=Annotated[kind, option(declared.name, parameter.about)])
+    return declared.replace(annotation=Annotated[kind, argument(parameter.about)])
+
+
+def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
+    """Beside CSV or JSON, the explanation goes to standard error."""
+    if sparql:
+        say("\n\n".join(answer.queries))
+    elif form != Format.table:
+        print_rows(answer.columns, answer.cells, form)
+        warn("\n".join(answer.explanation))
+    elif answer.cells:
+        rows = [["unknown" if cell is None else cell for cell in row] for row in answer.cells]
+        print_rows(answer.columns, rows, form)
+        print(styled("\n".join(["", *answer.explanation]), "dim"))
+    else:
+        say(f"{answer.in_place_of_rows}\n{' '.join(answer.explanation)}")

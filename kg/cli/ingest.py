@@ -1,0 +1,69 @@
+"""`kg ingest`"""
+
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import DEFAULT_STORE, StoreOption
+from kg.cli.summaries import finish
+from kg.cli.terminal import showing_progress
+from kg.errors import UsageError
+from kg.ingest.summary import Summary
+from kg.words import counted
+
+
+def ingest(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, git clones, URLs, or - for standard input.")
+    ],
+    repo: Annotated[
+        str | None, typer.Option(metavar="[HOST/]OWNER/NAME", help="The repository of sources that do not state one.")
+    ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="List all that was skipped, and lines that were not understood.")
+    ] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+    ] = None,
+    shards: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="With --cluster, write N-Triples there and not to the store.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Read pull requests into the graph.
+
+    Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps in JSON
+    Lines or Parquet; JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
+    """
+    from kg.ingest import run
+    from kg.ingest.cluster.connection import connected
+    from kg.pool import Pool
+
+    if shards and not cluster:
+        raise UsageError("--shards needs --cluster.")
+    if jobs and cluster:
+        raise UsageError("--jobs is not for a cluster. Leave it out.")
+    in_shards = ""
+    with showing_progress() as progress, ExitStack() as stack:
+        workers = stack.enter_context(connected(cluster, progress)) if cluster else None
+        if workers and shards:
+            from kg.ingest.cluster.shards import write_shards
+
+            summary, count = write_shards(workers, paths, repo, shards, store, progress)
+            in_shards = f"{counted(count, 'shard')} hold {counted(summary.pull_requests, 'pull request')}."
+        else:
+            summary = run.ingest(store, paths, repo, progress, workers or Pool(jobs))
+    finish(summary, _done(summary), verbose, store, in_shards)
+
+
+def _done(summary: Summary) -> str:
+    parts = [f"Read {counted(summary.read, 'source')}"]
+    if failed := {problem.source for problem in summary.failed}:
+        parts.append(f"{len(failed):,} failed")
+    if summary.unchanged:
+        parts.append(f"{summary.unchanged:,} unchanged")
+    return ", ".join(parts)

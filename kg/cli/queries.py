@@ -1,0 +1,23 @@
+"""`kg queries`"""
+
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption
+from kg.cli.tables import Format, print_rows
+from kg.cli.terminal import say
+from kg.query import saved
+
+
+def queries(
+    name: Annotated[str | None, typer.Argument(help="Print this one's SPARQL.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """List the saved queries. Run one with: kg query NAME [PARAMETER=VALUE]..."""
+    if name:
+        say(saved.query_text(name).rstrip())
+    else:
+        rows = [[query.name, query.takes, query.meaning] for query in saved.saved_queries().values()]
+        print_rows(["name", "parameters", "answers"], rows, form)

@@ -1,0 +1,57 @@
+"""`kg report`, which has several tables, and can draw them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.answers.report import SECTION
+from kg.api import HeldStore
+from kg.cli.answers import print_answer
+from kg.cli.options import (
+    DEFAULT_STORE,
+    FormatOption,
+    RepoOption,
+    SinceOption,
+    SparqlOption,
+    StoreOption,
+    UntilOption,
+    opened,
+    option,
+    output_file,
+)
+from kg.cli.tables import Format, print_json
+from kg.cli.terminal import say, styled, utf8, warn
+
+
+def report(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
+    ] = None,
+    section: Annotated[str | None, option("section", SECTION)] = None,
+    repo: RepoOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    sparql: SparqlOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Report on operators at risk, waiting times, review load and who reviews whom."""
+    with opened(store) as snapshot:
+        whole = HeldStore(snapshot).report(section=section, repo=repo, since=since, until=until)
+        if output:
+            from kg.view.pages import render_report
+
+            with output_file(output, snapshot) as file:
+                file.write(render_report(whole.title, whole.sections).encode())
+            warn(f"Wrote {utf8(str(output))}.")
+            return
+    if sparql or section:
+        print_answer(whole, sparql, form)
+    elif form == Format.json:
+        print_json(whole.as_json())
+    else:
+        for heading, answer in whole.sections.items():
+            print(styled(heading, "bold"))
+            print_answer(answer, False, form)
+            say()

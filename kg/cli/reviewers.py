@@ -1,0 +1,50 @@
+"""`kg reviewers`, which also reads standard input."""
+
+import sys
+from typing import Annotated
+
+from kg.answers.reviewers import AUTHOR, BACKTEST, CHANGE
+from kg.api import HeldStore
+from kg.cli.answers import print_answer
+from kg.cli.options import (
+    DEFAULT_STORE,
+    FormatOption,
+    RepoOption,
+    SinceOption,
+    SparqlOption,
+    StoreOption,
+    UntilOption,
+    argument,
+    opened,
+    option,
+)
+from kg.cli.tables import Format, print_json
+from kg.cli.terminal import utf8
+
+
+def reviewers(
+    change: Annotated[list[str] | None, argument(CHANGE)] = None,
+    author: Annotated[str | None, option("author", AUTHOR)] = None,
+    backtest: Annotated[bool, option("backtest", BACKTEST)] = False,
+    repo: RepoOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    sparql: SparqlOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rank the people who should review a pull request, some files or a diff.
+
+    With no argument, it reads a diff or a list of files from standard input.
+    """
+    given = [utf8(name) for name in change or [] if name != "-"]
+    if not given and not backtest and not sys.stdin.isatty():
+        given = [sys.stdin.buffer.read().decode("utf-8-sig", "replace")]
+    with opened(store) as snapshot:
+        answer = HeldStore(snapshot).reviewers(
+            *given, author=author, backtest=backtest, repo=repo, since=since, until=until
+        )
+    if backtest and form == Format.json and not sparql:
+        print_json(answer.as_json(), indent=None)
+    else:
+        print_answer(answer, sparql, form)

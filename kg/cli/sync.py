@@ -1,0 +1,25 @@
+"""`kg sync`"""
+
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import DEFAULT_STORE, StoreOption
+from kg.cli.summaries import finish
+from kg.cli.terminal import showing_progress
+from kg.words import counted
+
+
+def sync(
+    repository: Annotated[str, typer.Argument(metavar="[HOST/]OWNER/NAME")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Read what is new from the GitHub API.
+
+    The token comes from GH_TOKEN, GITHUB_TOKEN or gh's login; for GitHub Enterprise Server, from GH_ENTERPRISE_TOKEN.
+    """
+    from kg.ingest.github import sync as github
+
+    with showing_progress() as progress:
+        summary = github.sync(store, repository, progress)
+    finish(summary, f"Fetched {counted(summary.read, 'pull request')}", False, store)

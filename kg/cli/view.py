@@ -1,0 +1,49 @@
+"""`kg view`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.answers.show import THING
+from kg.cli.options import DEFAULT_STORE, StoreOption, opened, output_file
+from kg.cli.terminal import say, utf8
+from kg.cli.user_query import read_query, stoppable
+from kg.errors import UsageError
+
+
+def view(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[THING]", help=f"{THING.help} By default, an overview. With --query, NAME=VALUE pairs."
+        ),
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Draw a result: SPARQL, a file or a saved query.")
+    ] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("kg.html"),
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Draw the graph as one interactive HTML file that works offline."""
+    from kg.view import selection
+    from kg.view.drawing import draw
+
+    arguments = arguments or []
+    subject: selection.Subject = None
+    if query is not None:
+        subject = read_query(query, arguments)
+    elif len(arguments) > 1:
+        raise UsageError("Give one thing. Put a name of several words in quotes.")
+    elif arguments:
+        subject = utf8(arguments[0])
+    with opened(store) as snapshot:
+        if snapshot.is_empty:
+            raise typer.Exit(1)
+        with stoppable():
+            picture = selection.choose(snapshot, subject)
+        html = draw(picture, selection.undrawn_for(snapshot, picture))
+        with output_file(output, snapshot) as file:
+            file.write(html.encode())
+    if str(output) != "-":
+        say(f"Wrote {utf8(str(output))}: {picture.summary}. Open it in a browser:\n{output.resolve().as_uri()}")

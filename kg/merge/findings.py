@@ -1,0 +1,72 @@
+"""Gather the facts that say the same into one finding."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from extractors.clean import title_key
+from extractors.dates import days_between, is_instant
+from extractors.fields import FIELDS, Field, Type
+from extractors.model import Fact, Person, Record, Value
+from kg.merge.entity import Citation, Finding
+
+
+class Statement(NamedTuple):
+    """A fact, and the record that has it."""
+
+    record: Record
+    fact: Fact
+
+    def as_finding(self) -> Finding:
+        return Finding(self.fact.field, self.fact.value, [Citation(self.record.source, self.fact.evidence)])
+
+
+def group(statements: Iterable[Statement]) -> list[Finding]:
+    """One finding for each value of one field, in the order of their first facts."""
+    findings: dict[object, Finding] = {}
+    for statement in statements:
+        fact = statement.fact
+        field = FIELDS[fact.field]
+        key = _key_in(field, fact.value)
+        if field.type is Type.MOMENT:
+            key = next((known for known in findings if _is_same_moment(str(known), str(fact.value))), key)
+        if key in findings:
+            findings[key] = _supported(findings[key], statement)
+        else:
+            findings[key] = statement.as_finding()
+    return list(findings.values())
+
+
+def _supported(finding: Finding, statement: Statement) -> Finding:
+    citation = Citation(statement.record.source, statement.fact.evidence)
+    if citation in finding.citations[-5:]:
+        return finding
+    finding.citations.append(citation)
+    known, other = finding.value, statement.fact.value
+    if isinstance(known, Person) and isinstance(other, Person):  # Git has the name, and the forge has the login.
+        return finding._replace(value=replace(known, name=known.name or other.name, bot=known.bot or other.bot))
+    return finding
+
+
+def loose_key(value: Value) -> object:
+    """What all spellings of a person, a label or a name share."""
+    if isinstance(value, Person):
+        return value.login.lower() or (value.address or value.name,)
+    return str(value).lower()
+
+
+def _key_in(field: Field, value: Value) -> object:
+    if field.ignores_case or field.type is Type.ACCOUNT:
+        return loose_key(value)
+    if field.name == "title":
+        return title_key(str(value))
+    if field.name == "mergeCommit":
+        return str(value)[:7]
+    return value
+
+
+def _is_same_moment(one: str, other: str) -> bool:
+    """A displayed day is the reader's own, and may be the one before or after."""
+    tolerance = 0.001 if is_instant(one) and is_instant(other) else 1
+    return abs(days_between(one, other)) <= tolerance

@@ -1,0 +1,78 @@
+"""Put a query to a graph: the one way from what a user gave to a result.
+
+A parameter is a `$name` in the text. A saved query lists its optional ones in brackets, and a line that uses one of
+those is left out when it is not given.
+"""
+
+import re
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from kg.errors import QueryError
+from kg.query import saved, sparql
+from kg.query.things import Lookup, find_thing
+from kg.rdf.iris import PREFIXES
+from kg.store.snapshot import Snapshot
+
+Parameter = str | int | float | bool | date | datetime
+
+_THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
+_DAYS = ("since", "until")
+
+
+class Query(NamedTuple):
+    text: str
+    """SPARQL, or the name of a saved query."""
+    parameters: Mapping[str, Parameter]
+
+    def run(self, snapshot: Snapshot) -> sparql.Result:
+        return sparql.run(snapshot.graph, self.bound(snapshot))
+
+    def bound(self, graph: Lookup) -> str:
+        """The SPARQL. Values go in as terms, never as text, so that no value can change the query."""
+        text = saved.query_text(self.text)
+        declared = [name for takes in saved.TAKES.findall(text) for name in takes.split()]
+        used = {token[1:] for token in sparql.TOKEN.findall(text) if token.startswith("$")}
+        if unknown := self.parameters.keys() - used:
+            taken = " ".join(declared or sorted(used)) or "none"
+            raise QueryError(f'The query has no parameter "{min(unknown)}". It takes: {taken}.')
+        for entry in declared:
+            name = entry.strip("[]")
+            if name in self.parameters:
+                continue
+            if name == entry:
+                raise QueryError(f'The query needs the parameter "{name}". Add {name}=VALUE.')
+            text = re.sub(rf"(?m)^.*\${re.escape(name)}\b.*\n", "", text)
+        terms = {f"${name}": str(_term(graph, name, value)) for name, value in self.parameters.items()}
+        return sparql.TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
+
+
+def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Literal:
+    if not isinstance(value, Parameter):
+        raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
+    if name in _THINGS:
+        return ox.NamedNode(find_thing(graph, str(value), _THINGS[name]))
+    if name in _DAYS:
+        return _typed(to_day(name, value).isoformat(), "date")
+    if isinstance(value, date):
+        return _typed(value.isoformat(), "dateTime" if isinstance(value, datetime) else "date")
+    if name == "number" and isinstance(value, str) and value.isdecimal():
+        return ox.Literal(int(value))
+    return ox.Literal(value)
+
+
+def to_day(name: str, value: object) -> date:
+    """`name` is what the user calls it."""
+    if isinstance(value, datetime):
+        return value.date()
+    try:
+        return date.fromisoformat(str(value))
+    except ValueError as error:
+        raise QueryError(f'{name}: "{value}" is not a day of the form 2024-12-31.') from error
+
+
+def _typed(text: str, datatype: str) -> ox.Literal:
+    return ox.Literal(text, datatype=ox.NamedNode(PREFIXES["xsd"] + datatype))

@@ -1,0 +1,10 @@
+"""What the whole store says that bears on each entity in it."""
+
+import sqlite3
+
+from kg.merge.entity import Context
+from kg.store import domains, links
+
+
+def load_context(db: sqlite3.Connection) -> Context:
+    return Context(links.load_people(db), domains.load(db))

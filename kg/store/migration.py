@@ -1,0 +1,92 @@
+"""Convert a store of format 1. Its sources may be gone, so the records themselves are converted, in one commit."""
+
+import sqlite3
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from extractors.addresses import home_of
+from extractors.model import Event, Fact, Origin, Person, Record
+from kg.progress import Progress
+from kg.store import schema
+from kg.store.rows import to_row
+from kg.store.sources import Replaces, State
+
+_STATES = {"": State.UNFINISHED, "synced": State.SYNCED, "read in part": State.IN_PART}
+_REPLACES = {"all": Replaces.ALL, "none": Replaces.NONE, "same number": Replaces.SAME_KEY}
+_SUMMARY_RULES = ("sidebar", "status", "summary")
+_RECORD = msgspec.json.Decoder(Record)
+
+
+def migrate(db: sqlite3.Connection, progress: Progress) -> None:
+    with db:
+        db.execute("BEGIN")
+        db.execute("ALTER TABLE records RENAME TO old_records")
+        db.execute("ALTER TABLE sources RENAME TO old_sources")
+        for statement in schema.TABLES:
+            db.execute(statement)
+        _convert_sources(db)
+        _convert_records(db, progress)
+        db.execute("DROP TABLE old_records")
+        db.execute("DROP TABLE old_sources")
+        db.execute("DROP TABLE IF EXISTS pulls")  # It belonged to the index, which is rebuilt.
+        db.execute("DELETE FROM meta WHERE key = 'index_version'")
+        db.execute(f"PRAGMA user_version = {schema.FORMAT}")
+
+
+def _convert_sources(db: sqlite3.Connection) -> None:
+    query = "SELECT id, path, staged, fingerprint, repository, position, replaces, notes FROM old_sources"
+    insert = """INSERT INTO sources (id, path, staged, state, fingerprint, position, repo, named, replaces, notes)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    for source, path, staged, fingerprint, repository, position, replaces, notes in db.execute(query).fetchall():
+        # Format 1 kept the state in the place of the fingerprint, and marked a named source with "!".
+        state = _STATES.get(fingerprint, State.WHOLE)
+        if state is not State.WHOLE:
+            fingerprint = ""
+        repo, named = repository.removesuffix("!"), repository.endswith("!")
+        db.execute(
+            insert, (source, path, staged, state, fingerprint, position, repo, named, _REPLACES[replaces], notes)
+        )
+
+
+def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:
+    [total] = db.execute("SELECT count(*) FROM old_records").fetchone()
+    insert = """INSERT INTO records (source, kind, name, entity, home, from_git, topical, identity, body)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    for done, (source, entity, body) in enumerate(db.execute("SELECT source, pull, body FROM old_records ORDER BY id")):
+        progress("Upgrading the store", done, total)
+        row = to_row(_convert(_RECORD.decode(body)))
+        home = None if entity is None else home_of(entity)
+        db.execute(insert, (source, *row.key, entity, home, row.from_git, row.topical, row.identity, row.body))
+
+
+def _convert(record: Record) -> Record:
+    is_from_git = any(fact.field == "rank" for fact in record.facts)
+    return replace(
+        record,
+        facts=tuple(new for fact in record.facts for new in _convert_fact(fact)),
+        events=tuple(map(_convert_event, record.events)),
+        origin=Origin.GIT if is_from_git else Origin.FORGE,
+    )
+
+
+def _convert_fact(fact: Fact) -> Iterator[Fact]:
+    if fact.field == "rank":
+        by_somebody_else, off_the_line, _when, _hash = str(fact.value).split()
+        if by_somebody_else == "0":
+            yield Fact("committedByForge", True, fact.evidence)
+        if off_the_line == "0":
+            yield Fact("onFirstParentLine", True, fact.evidence)
+    elif fact.field == "deepLearning":
+        yield Fact("showsDeepLearning" if fact.value else "suggestsDeepLearning", True, fact.evidence)
+    elif fact.field == "operator" and not fact.evidence.rule.startswith("title"):
+        yield replace(fact, field="describedOperator")
+    elif isinstance(fact.value, Person) and fact.value.address.startswith("id:"):
+        yield replace(fact, value=replace(fact.value, address="", id=fact.value.address.removeprefix("id:")))
+    else:
+        yield fact
+
+
+def _convert_event(event: Event) -> Event:
+    return replace(event, summary=event.evidence.rule in _SUMMARY_RULES)

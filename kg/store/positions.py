@@ -1,0 +1,25 @@
+"""How far each synced repository has been read. It is kept with the source."""
+
+import msgspec
+
+from kg.store.sources import Sources
+
+
+class Position(msgspec.Struct):
+    id: str
+    """The repository's, which outlasts a rename."""
+    former: list[str] = []
+    """Its earlier names, under which other sources may know it."""
+    since: str = ""
+    """Everything updated before this is in the store."""
+    newest: str = ""
+    """The latest update that the pass under way has seen."""
+    after: str | None = None
+    finished: str = ""
+    version: str = ""
+    """Of what was asked for, and how it was read."""
+
+
+def positions(sources: Sources) -> dict[str, Position]:
+    """By the repository's URL."""
+    return {path: msgspec.json.decode(text, type=Position) for path, text in sources.sync_positions().items()}

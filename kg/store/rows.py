@@ -1,0 +1,66 @@
+"""A record as it is stored, and as it travels between processes. Nothing here needs a store."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from extractors.fields import FIELDS, Kind
+from extractors.model import Origin, Record
+from extractors.operators import with_operators
+from extractors.operators.catalogue import Catalogue
+from kg.merge.identity import Identity, identify, resolve
+from kg.rdf import iris
+
+_RECORD = msgspec.json.Decoder(Record)
+_IDENTITY = msgspec.json.Decoder(Identity)
+
+
+class Key(NamedTuple):
+    """What all records of one entity share. Records of different entities may share it too."""
+
+    kind: Kind
+    name: str
+    """A pull request's number."""
+
+
+class Row(NamedTuple):
+    key: Key
+    from_git: bool
+    topical: bool
+    """Its words show that it is about deep learning."""
+    identity: bytes
+    body: bytes
+
+
+class Stored(NamedTuple):
+    """An entity with the bodies of all its records. It has none once its last source is forgotten."""
+
+    iri: str
+    bodies: list[bytes]
+
+    def records(self) -> list[Record]:
+        return [_RECORD.decode(body) for body in self.bodies]
+
+
+def to_row(record: Record) -> Row:
+    fields = {FIELDS[fact.field].name for fact in record.facts}  # An unknown one raises, and is never stored.
+    return Row(
+        key=Key(record.kind, record.text("number")),
+        from_git=record.origin is Origin.GIT,
+        topical="showsDeepLearning" in fields,
+        identity=msgspec.json.encode(identify(record)),
+        body=msgspec.json.encode(record),
+    )
+
+
+def entities_of(key: Key, identities: Iterable[bytes]) -> list[str]:
+    """The IRI of each of the records that share a key, in their order."""
+    decoded = [_IDENTITY.decode(identity) for identity in identities]
+    places = resolve(int(key.name), decoded)
+    return [iris.of_place(places[identity]) for identity in decoded]
+
+
+def with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, Row]:
+    """By the id of each row."""
+    return {row: to_row(with_operators(_RECORD.decode(body), catalogue)) for row, body in bodies.items()}

@@ -1,0 +1,79 @@
+"""The tables that are the store's format, and the opening of their file."""
+
+import sqlite3
+from pathlib import Path
+
+from kg.errors import StoreError
+
+FILE = "kg.sqlite"
+FORMAT = 2
+"""Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""
+
+META = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"
+TABLES = (
+    # A path has at most one published row, and one staged row that will replace it.
+    """CREATE TABLE sources (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        path TEXT NOT NULL,
+        staged INTEGER NOT NULL,
+        state TEXT NOT NULL,                   -- a sources.State
+        fingerprint TEXT NOT NULL DEFAULT '',  -- it changes when reading would give something else
+        position TEXT NOT NULL DEFAULT '',     -- how far a clone or a sync has got
+        parts INTEGER NOT NULL DEFAULT 0,      -- how many an unfinished reading has staged
+        repo TEXT NOT NULL DEFAULT '',         -- as given with --repo
+        named INTEGER NOT NULL DEFAULT 0,      -- that was given for the source itself, and not for its folder
+        replaces TEXT NOT NULL,                -- a sources.Replaces
+        notes BLOB NOT NULL DEFAULT X'5b5d',
+        UNIQUE (path, staged)
+    )""",
+    """CREATE TABLE records (
+        id INTEGER PRIMARY KEY,
+        source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        entity TEXT,  -- the IRI that it resolved to; NULL while it is staged
+        home TEXT,    -- the IRI of that entity's repository; empty if it has none
+        from_git INTEGER NOT NULL,
+        topical INTEGER NOT NULL,
+        identity BLOB NOT NULL,
+        body BLOB NOT NULL
+    )""",
+    "CREATE INDEX sources_staged ON sources (id) WHERE staged",
+    "CREATE INDEX records_of_source ON records (source, name)",
+    "CREATE INDEX records_of_name ON records (name)",
+    "CREATE INDEX records_of_entity ON records (entity, from_git)",
+    "CREATE INDEX records_of_home ON records (home, topical)",
+)
+
+
+def connect(folder: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(folder / FILE, isolation_level=None, timeout=60)
+    try:
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA cache_size = -65536")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def format_of(db: sqlite3.Connection, folder: Path) -> int:
+    """0 for a file that is still empty."""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise StoreError(f"{folder} was written by a newer kg (format {version}; this one reads {FORMAT}). Upgrade kg.")
+    return version
+
+
+def create(db: sqlite3.Connection, folder: Path) -> None:
+    if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise StoreError(f"{folder / FILE} belongs to another program. Name another folder with --store.")
+    db.execute("PRAGMA journal_mode = WAL")
+    with db:
+        db.execute("BEGIN")
+        for statement in (META, *TABLES, f"PRAGMA user_version = {FORMAT}"):
+            db.execute(statement)
+
+
+def no_store(folder: Path) -> StoreError:
+    return StoreError(f'The store {folder} is empty. Fill it with "kg ingest PATH", or name another with --store.')

@@ -1,0 +1,114 @@
+"""The table of sources. A reading is staged first, and replaces the published one in a single commit."""
+
+import sqlite3
+from collections.abc import Container, Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from extractors.addresses import parse_repository
+from extractors.model import Note
+from extractors.settings import RepoOption
+
+_NOTES = msgspec.json.Decoder(list[Note])
+
+
+class State(StrEnum):
+    UNFINISHED = "unfinished"
+    """It is being read, or was when the run was interrupted. It is never published."""
+    WHOLE = "whole"
+    IN_PART = "in part"
+    """It ended in an error, and is read again next time."""
+    SYNCED = "synced"
+
+
+class Replaces(StrEnum):
+    """Which of a source's published records a staged reading replaces."""
+
+    ALL = "all"
+    NONE = "none"
+    SAME_KEY = "same key"
+
+
+class Version(NamedTuple):
+    """It stays the same as long as reading a source would give the same."""
+
+    fingerprint: str
+    position: str = ""
+
+
+class SourceRow(NamedTuple):
+    id: int
+    path: str
+    state: State
+    version: Version
+    parts: int
+    repo: RepoOption | None
+    replaces: Replaces
+    notes: list[Note]
+
+
+class Sources:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def published(self, path: str) -> SourceRow | None:
+        return next(iter(self._select("path = ? AND NOT staged", path)), None)
+
+    def staged(self, path: str) -> SourceRow | None:
+        return next(iter(self._select("path = ? AND staged", path)), None)
+
+    def all_staged(self) -> list[SourceRow]:
+        return self._select("staged")
+
+    def ready(self, paths: Container[str]) -> list[SourceRow]:
+        """Those of some paths that are staged, and can be published."""
+        return [row for row in self.all_staged() if row.path in paths and row.state is not State.UNFINISHED]
+
+    def sync_positions(self) -> dict[str, str]:
+        """By path. A staged one is further on than the published one."""
+        return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", State.SYNCED)}
+
+    def _select(self, condition: str, *values: object) -> list[SourceRow]:
+        columns = "id, path, state, fingerprint, position, parts, repo, named, replaces, notes"
+        rows = []
+        for row in self._db.execute(f"SELECT {columns} FROM sources WHERE {condition}", values):
+            source, path, state, fingerprint, position, parts, repo, named, replaces, notes = row
+            repository = parse_repository(repo)
+            option = RepoOption(repository, bool(named)) if repository else None
+            version = Version(fingerprint, position)
+            rows.append(
+                SourceRow(source, path, State(state), version, parts, option, Replaces(replaces), _NOTES.decode(notes))
+            )
+        return rows
+
+    def stage(self, path: str, version: Version, repo: RepoOption | None, replaces: Replaces) -> int:
+        """Begin a reading, in place of any other that is staged. Returns its id."""
+        self.unstage(path)
+        option = (str(repo.repository), repo.named) if repo else ("", False)
+        insert = """INSERT INTO sources (path, staged, state, fingerprint, position, repo, named, replaces)
+                    VALUES (?, 1, ?, ?, ?, ?, ?, ?)"""
+        source = self._db.execute(insert, (path, State.UNFINISHED, *version, *option, replaces)).lastrowid
+        assert source
+        return source
+
+    def stage_sync(self, path: str, position: str) -> int:
+        """Each record of a sync is whole on its own, so what it has staged can be published at any time."""
+        staged = self.staged(path)
+        source = staged.id if staged else self.stage(path, Version(""), None, Replaces.SAME_KEY)
+        self._db.execute("UPDATE sources SET state = ?, position = ? WHERE id = ?", (State.SYNCED, position, source))
+        return source
+
+    def note(self, source: int, state: State, notes: list[Note], parts: int = 0) -> None:
+        update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
+        self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))
+
+    def unstage(self, path: str) -> None:
+        self._db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
+
+    def remove(self, path: str) -> None:
+        self._db.execute("DELETE FROM sources WHERE path = ? AND NOT staged", (path,))
+
+    def publish(self, sources: Iterable[SourceRow]) -> None:
+        self._db.executemany("UPDATE sources SET staged = 0 WHERE id = ?", [(source.id,) for source in sources])
