@@ -2,8 +2,8 @@
 
 from extractors.infer import infer
 from extractors.model import Record
-from extractors.operators import with_operators
 from extractors.operators.catalogue import Catalogue
+from extractors.operators.facts import with_operators
 from extractors.settings import Settings
 
 

@@ -123,6 +123,10 @@ class _Fields(dict[str, Field]):
 
 FIELDS = _Fields({field.name: field for field in _TABLE})
 
+OPERATOR_FIELDS = {name for name, field in FIELDS.items() if field.type is Type.OPERATOR}
+OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
+"""All that follows from the catalogue."""
+
 
 @dataclass(frozen=True, slots=True)
 class Detail:

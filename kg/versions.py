@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -23,9 +23,16 @@ def shipped_version() -> str:
     It covers whole layers, and imports run only downward, so no code on the way to a triple can be left out.
     """
     layers = [_EXTRACTORS, _KG / "merge", _KG / "rdf", _KG / "store", _KG / "ingest"]
-    code = [path for layer in layers for path in layer.rglob("*.py")]
-    data = [path for pattern in ("*.txt", "*.toml", "operators/*.*") for path in data_path().glob(pattern)]
-    return _digest_of_files([*code, *data])
+    paths = [path for layer in layers for path in _files_under(layer, ".py")]
+    paths += _files_under(data_path(), ".txt", ".toml", ".tsv", ".json")
+    return _digest_of_files(paths)
+
+
+def _files_under(top: Path, *suffixes: str) -> Iterator[Path]:
+    """Every command waits for this, and `Path.rglob` takes three times as long."""
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if name not in ("__pycache__", "samples")]
+        yield from (Path(folder, name) for name in names if name.endswith(suffixes))
 
 
 def reader_version(store: Path) -> str:

@@ -10,7 +10,7 @@ import typer
 from helpers import REVIEWED, ROOT, node
 
 import kg
-from kg.cli import app
+from kg.cli import make_app
 from kg.query.saved import saved_queries
 from kg.rdf.iris import PREFIXES
 from kg.rdf.vocabulary import terms
@@ -21,7 +21,7 @@ RELEASED = tomllib.loads((ROOT / "tests/released.toml").read_text(encoding="utf-
 
 @pytest.mark.parametrize(("name", "flags"), RELEASED["commands"].items())
 def test_command_keeps_its_flags(name, flags):
-    command = typer.main.get_command(app).commands[name]
+    command = typer.main.get_command(make_app()).commands[name]
     assert set(flags.split()) - {flag for parameter in command.params for flag in parameter.opts} == set()
 
 

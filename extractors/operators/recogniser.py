@@ -91,6 +91,10 @@ class Recogniser:
             if at in phrases:
                 candidates.append(phrases[at])
                 taken = phrases[at].stop
+                # A modifier makes a variant of the name after it, and work on the variant is about both.
+                plain = phrases.get(at + 1)
+                if plain and plain.stop == taken and sentence.lower[at] in words("modifiers"):
+                    candidates.append(phrases[at]._replace(sense=plain.sense))
             elif sentence.lower[at - 1] == "/" and (shorthand := self._shorthand(sentence, at, candidates)):
                 candidates.append(Candidate(at, at + 1, shorthand))
             elif cued or self._promises[token]:

@@ -137,7 +137,10 @@ def _own_links(page: Page) -> Iterator[Clue]:
         if piece.link and piece.role != "quoted":
             link = match_pull(piece.link)
             if link and link.leads_to_a_part:
-                clues[link.name, link.number].append(Clue.of_link(link, place(piece.line, piece.last_line)))
+                # In HTML the target may stand on another line than the words, which are all that a piece knows.
+                evidence = Evidence(place(piece.line, piece.last_line), quote(piece.text), f"a link to {link.text}")
+                clue = Clue(Spot.ADDRESS, link.number, evidence, repository=link.name, host=link.host)
+                clues[link.name, link.number].append(clue)
     for alike in sorted(clues.values(), key=len, reverse=True):
         yield from alike
 

@@ -87,7 +87,8 @@ def _change(pull: dict[str, str], files: list[str], reviews: list[dict[str, str]
     for review in reviews:
         if (who := review["reviewer"]) != author and (when := review.get("when", merged)):
             first[who] = min(end_of(when), first.get(who, inf))
-    known = end_of(opened) if opened else min([end_of(merged) if merged else inf, *first.values()])
+    first_sign = min([end_of(merged) if merged else inf, *first.values()])
+    known = end_of(opened) if opened else first_sign
     terms = terms_of(pull.get("title", ""), tuple(sorted(files)))
     return Change(int(pull["number"]), start_of(opened) if opened else None, known, author, terms, first)
 

@@ -4,68 +4,47 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from extractors.errors import KgError
 from kg.answers.questions import QUESTIONS
-from kg.cli import (
-    check,
-    export,
-    forget,
-    ingest,
-    operators,
-    push,
-    queries,
-    query,
-    report,
-    reviewers,
-    schema,
-    serve,
-    show,
-    status,
-    sync,
-    view,
-)
 from kg.cli.answers import command_for
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 from kg.versions import __version__
 
-app = typer.Typer(
-    help="A knowledge graph of pull requests, their people and their tensor operators. Start with: kg ingest PATH",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+COMMANDS = (
+    *("ingest", "sync", *QUESTIONS),
+    *("query", "queries", "schema", "view", "serve", "export", "push", "forget", "check", "operators"),
 )
-# A question gets its command by itself, unless it needs more than a table and has a file of its own.
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "ingest": ingest.ingest,
-    "sync": sync.sync,
-    **{name: command_for(question) for name, question in QUESTIONS.items()},
-}
-_COMMANDS |= {
-    "reviewers": reviewers.reviewers,
-    "report": report.report,
-    "show": show.show,
-    "status": status.status,
-    "query": query.query,
-    "queries": queries.queries,
-    "schema": schema.schema,
-    "view": view.view,
-    "serve": serve.serve,
-    "export": export.export,
-    "push": push.push,
-    "forget": forget.forget,
-    "check": check.check,
-    "operators": operators.operators,
-}
-for name, command in _COMMANDS.items():
-    app.command(name)(command)
+
+
+def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="A knowledge graph of pull requests, their people and their tensor operators. Start with: kg ingest PATH",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name in names:
+        app.command(name)(_command(name))
+    return app
+
+
+def _command(name: str) -> Callable[..., None]:
+    """A question gets its command by itself, unless it needs more than a table and has a file of its own."""
+    if not find_spec(f"kg.cli.{name}"):
+        return command_for(QUESTIONS[name])
+    command: Callable[..., None] = getattr(import_module(f"kg.cli.{name}"), name)
+    return command
 
 
 def _print_version(wanted: bool) -> None:
@@ -74,7 +53,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -82,6 +60,7 @@ def _options(
 
 
 def main() -> None:
+    gc.freeze()  # What the imports made lives to the end, and need not be searched on the way out.
     gc.set_threshold(50_000)  # Records hold no cycles, and looking for some takes a tenth of a large ingest.
     os.environ["PYTHONSAFEPATH"] = "1"  # Or a worker would import a random.py that lies in the current folder.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our arrays are small, and its threads are slow to start.
@@ -90,7 +69,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
-            app(prog_name="kg")
+            # Setting up the other commands would add a tenth to the time of a query.
+            asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+            make_app(asked or COMMANDS)(prog_name="kg")
         finally:
             sys.stdout.flush()
     except KgError as error:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from extractors.addresses import GITHUB, home_of
 from extractors.clean import title_key
 from extractors.dates import is_instant
-from extractors.fields import FIELDS, Policy, Type, fields_with
+from extractors.fields import FIELDS, OPERATOR_FIELDS, Policy, Type, fields_with
 from extractors.model import Event, Fact, Origin, Person, Record, Value
-from extractors.operators import OPERATOR_FIELDS
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
 from kg.merge.current import replay

@@ -7,8 +7,6 @@ import msgspec
 
 from extractors.fields import FIELDS, Kind
 from extractors.model import Origin, Record
-from extractors.operators import with_operators
-from extractors.operators.catalogue import Catalogue
 from kg.merge.identity import Identity, identify, resolve
 from kg.rdf import iris
 
@@ -40,7 +38,11 @@ class Stored(NamedTuple):
     bodies: list[bytes]
 
     def records(self) -> list[Record]:
-        return [_RECORD.decode(body) for body in self.bodies]
+        return list(map(decode, self.bodies))
+
+
+def decode(body: bytes) -> Record:
+    return _RECORD.decode(body)
 
 
 def to_row(record: Record) -> Row:
@@ -59,8 +61,3 @@ def entities_of(key: Key, identities: Iterable[bytes]) -> list[str]:
     decoded = [_IDENTITY.decode(identity) for identity in identities]
     places = resolve(int(key.name), decoded)
     return [iris.of_place(places[identity]) for identity in decoded]
-
-
-def with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, Row]:
-    """By the id of each row."""
-    return {row: to_row(with_operators(_RECORD.decode(body), catalogue)) for row, body in bodies.items()}

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from extractors.operators.catalogue import Catalogue
+from extractors.operators.facts import with_operators
 from extractors.settings import load_settings
 from kg.errors import StoreError
 from kg.pool import Pool, batches
@@ -19,7 +20,7 @@ from kg.store.describing import BATCH, describe, pack
 from kg.store.migration import migrate
 from kg.store.overrules import read_overrules
 from kg.store.records import Records, Touched
-from kg.store.rows import Key, entities_of, with_operators_again
+from kg.store.rows import Key, Row, decode, entities_of, to_row
 from kg.versions import catalogue_version, index_version
 
 LARGEST_PATCH = 10_000
@@ -142,7 +143,7 @@ class Writer:
         if self.records.meta("catalogue_version") == version:
             return
         tasks = map(dict, batches(self.records.all_bodies(), BATCH))
-        for done, rows in enumerate(self.pool.map(partial(with_operators_again, self.catalogue), tasks)):
+        for done, rows in enumerate(self.pool.map(partial(_with_operators_again, self.catalogue), tasks)):
             self.progress("Looking for operators again:", done * BATCH, 0)
             for row, new in rows.items():
                 self.records.rewrite(row, new)
@@ -210,3 +211,8 @@ class Writer:
             self.progress("Merging", done * BATCH, len(entities))
             ledger.add(described)
             yield described.triples
+
+
+def _with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, Row]:
+    """By the id of each row."""
+    return {row: to_row(with_operators(decode(body), catalogue)) for row, body in bodies.items()}

@@ -14,7 +14,7 @@ from helpers import ROOT, story, triples
 from invent import lined
 
 import kg
-from kg.cli import app
+from kg.cli import make_app
 from kg.query import export
 from kg.store.snapshot import reading
 
@@ -168,7 +168,7 @@ def code_in(page):
 
 def test_every_command_and_option_is_documented():
     spans, words = code_in("commands.md")
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(make_app()).commands
     assert commands.keys() - {span.split()[1] for span in spans if span.startswith("kg ")} == set()
     options = [set(option.opts) for command in commands.values() for option in command.params]
     assert [names for names in options if min(names).startswith("-") and not names & words] == []
