@@ -32,7 +32,8 @@ def test_change_to_whatever_shapes_the_triples_makes_the_index_stale(tmp_path, c
 
 
 def test_starting_the_command_loads_no_slow_library():
-    code = "import sys, kg.cli; kg.cli.make_app(); print(*sorted({'spacy', 'rdflib', 'networkx', 'pyvis', 'numpy'} & set(sys.modules)))"
+    slow = {"spacy", "rdflib", "networkx", "pyvis", "numpy"}
+    code = f"import sys, kg.cli; kg.cli.make_app(); print(*{slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
