@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
@@ -31,20 +32,53 @@ _PULL_IN_API = re.compile(
 _PARTS_OF_A_PULL = ("#event-", "#issue-", "#ref-", "#start-of-content", "#pullrequestreview-", "/commits", "/files")
 _LINK_TO_A_PART = re.compile(rf"https?://(?P<host>{HOST}){_PULL}(?:{'|'.join(_PARTS_OF_A_PULL)})")
 _COMMIT_IN_API = re.compile(r"/repos/([\w-]+/[\w.-]+)/commits/", re.ASCII)
+_NESTED = rf"{PROJECT}(?:/{PROJECT}){{0,20}}/{PROJECT}?"
 _TYPED_REPOSITORY = re.compile(rf"(?:(?:https?://)?(?P<host>{HOST})/)?(?P<name>{LOGIN}/{PROJECT}?)(?:\.git)?/?")
-_ANY_PAGE = re.compile(rf"https?://(?P<host>{HOST})/(?P<path>[\w./-]+?)(?:/pull/(?P<number>\d+)(?:[/?#].*)?|/?)")
+_TYPED_ON_GITLAB = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<name>{_NESTED})(?:\.git)?/?")
+_ANY_PAGE = re.compile(
+    rf"https?://(?P<host>{HOST})/(?P<path>[\w./-]+?)"
+    r"(?:(?P<part>/pull/\d+|/-/merge_requests/\d+|(?:/-)?/commit/[0-9a-f]+)(?:[/?#].*)?|/?)"
+)
+_IN_A_REPOSITORY = re.compile(r"(?P<home>https://[^/]+/[^/]+/.+?)/(?:pull|commit|releases/tag|-)/")
 _GITHUB_ALIAS = re.compile(rf"(?:(?:api|redirect|ssh)\.)?{re.escape(GITHUB)}")
 _GIT_REMOTE = re.compile(
-    rf"(?:(?P<scheme>https?|ssh|git)://)?(?:[^@/]+@)?(?P<host>[A-Za-z0-9._-]+)(?::[0-9]+(?=/))?(?(scheme)/|:/?)"
-    rf"(?P<name>{LOGIN}/{PROJECT}?)(?:\.git)?/?"
+    r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/]+@)?(?P<host>[A-Za-z0-9._-]+)(?P<port>:[0-9]+(?=/))?(?(scheme)/|:/?)"
+    rf"(?P<name>{_NESTED})(?:\.git)?/?"
 )
-_OTHER_FORGES = ("gitlab", "bitbucket", "gitee", "codeberg", "googlesource")
+_OTHER_FORGES = ("bitbucket", "gitee", "codeberg", "googlesource", "dev.azure", "visualstudio", "sr.ht")
+
+
+class Forge(StrEnum):
+    """The software of a host, which decides how its addresses go on."""
+
+    GITHUB = "github"
+    GITLAB = "gitlab"
+
+
+class _Layout(NamedTuple):
+    sign: str
+    """It stands before a pull request's number."""
+    pull: str
+    commit: str
+    release: str
+
+
+_LAYOUTS = {
+    Forge.GITHUB: _Layout("#", "/pull/", "/commit/", "/releases/tag/"),
+    Forge.GITLAB: _Layout("!", "/-/merge_requests/", "/-/commit/", "/-/tags/"),
+}
+PULL_REFS = ("refs/pull/*/head", "refs/merge-requests/*/head")
+"""Forges keep the last commit of every pull request under these, and give them to anybody."""
+PULL_REF = re.compile(
+    rf"refs/(?:pull|merge-requests|remotes/(?P<remote>[^/]+)/(?:pr|pull))/(?P<number>{NUMBER})(?:/head)?"
+)
 
 
 class Repository(NamedTuple):
     name: str
     """`owner/project`"""
     host: str = GITHUB
+    forge: Forge = Forge.GITHUB
 
     def __str__(self) -> str:
         """As a user would type it."""
@@ -63,7 +97,25 @@ class Repository(NamedTuple):
         return _url(self.host, self.name)
 
     def pull_url(self, number: int | str) -> str:
-        return f"{self.url}/pull/{number}"
+        return f"{self.url}{_LAYOUTS[self.forge].pull}{number}"
+
+    def commit_url(self, commit: str) -> str:
+        return f"{self.url}{_LAYOUTS[self.forge].commit}{commit}"
+
+    def release_url(self, tag: str) -> str:
+        return f"{self.url}{_LAYOUTS[self.forge].release}{quote(tag)}"
+
+    def pull_label(self, number: int | str) -> str:
+        return f"{self.name}{_LAYOUTS[self.forge].sign}{number}"
+
+
+class GitRemote(NamedTuple):
+    """What the URL of a git remote says."""
+
+    host: str
+    name: str
+    over_ssh: bool
+    """Then the host may be an alias of the user's own."""
 
 
 class PullLink(NamedTuple):
@@ -83,7 +135,8 @@ class Placed(NamedTuple):
     """The two parts of a pull request's URL."""
 
     repository_url: str
-    number: str
+    suffix: str
+    """What follows the repository's name in its label, such as `#12`."""
 
 
 @lru_cache(maxsize=65536)
@@ -136,47 +189,66 @@ def host_of_links(page: str) -> str:
     return canonical_host(max(hosts, key=hosts.__getitem__))
 
 
+def forge_of(host: str) -> Forge | None:
+    """None where the host's name does not tell."""
+    if "github" in host or host.endswith(".ghe.com"):
+        return Forge.GITHUB
+    return Forge.GITLAB if "gitlab" in host else None
+
+
 def parse_repository(text: str, default_host: str = GITHUB) -> Repository | None:
-    """From `OWNER/NAME`, `HOST/OWNER/NAME` or a URL."""
+    """From `OWNER/NAME`, `HOST/OWNER/NAME` or a URL. On GitLab, groups may be nested."""
+    found = _TYPED_ON_GITLAB.fullmatch(text)
+    if found and forge_of(canonical_host(found["host"])) is Forge.GITLAB:
+        return Repository(found["name"], canonical_host(found["host"]), Forge.GITLAB)
     found = _TYPED_REPOSITORY.fullmatch(text)
     if not found:
         return None
     return Repository(found["name"], canonical_host(found["host"] or default_host))
 
 
-def parse_git_remote(url: str) -> Repository | None:
-    """None for a local path, and for a forge that has no pull requests of GitHub's kind."""
+def parse_git_remote(url: str) -> GitRemote | None:
+    """None for a local path, and for a forge whose addresses are not known here."""
     found = _GIT_REMOTE.fullmatch(url)
     if not found:
         return None
     host = canonical_host(found["host"])
     if any(forge in host for forge in _OTHER_FORGES):
         return None
-    is_ssh_alias = "." not in host or host.startswith((f"{GITHUB}-", f"{GITHUB}_"))
-    return Repository(found["name"], GITHUB if is_ssh_alias else host)
+    over_http = found["scheme"] in ("http", "https")
+    if over_http and found["port"]:
+        host += found["port"]
+    return GitRemote(host, found["name"], over_ssh=found["scheme"] in (None, "ssh"))
+
+
+def is_alias_of_github(host: str) -> bool:
+    """People name their ssh aliases like `github.com-work`, `work.github.com` or `github-work`."""
+    return GITHUB in host or ("." not in host and "github" in host)
 
 
 def canonical_url(pasted: str) -> str | None:
-    """The one address of the pull request, repository or account whose page, or tab of a page, this is."""
+    """The one address of the pull request, commit, repository or account whose page, or tab of a page, this is."""
     found = _ANY_PAGE.fullmatch(pasted)
     if not found:
         return None
-    place = Repository(found["path"], canonical_host(found["host"]))
-    return place.pull_url(found["number"]) if found["number"] else place.url
+    return _url(canonical_host(found["host"]), found["path"]) + (found["part"] or "")
 
 
 def split_pull_url(url: str) -> Placed | None:
     """The reverse of `Repository.pull_url`."""
-    repository_url, _, number = url.rpartition("/pull/")
-    if repository_url and number.isdecimal():
-        return Placed(repository_url, number)
+    for layout in _LAYOUTS.values():
+        repository_url, _, number = url.rpartition(layout.pull)
+        if repository_url and number.isdecimal():
+            return Placed(repository_url, layout.sign + number)
     return None
 
 
 def home_of(url: str) -> str:
-    """The URL of the repository that something is in, or "" if it has no address."""
-    placed = split_pull_url(url)
-    return placed.repository_url if placed else ""
+    """The URL of the repository that a pull request, a commit or a release is in, or "" if it has no address."""
+    if placed := split_pull_url(url):
+        return placed.repository_url
+    found = _IN_A_REPOSITORY.match(url)
+    return found["home"] if found else ""
 
 
 def repository_at(url: str) -> Repository:

@@ -43,8 +43,10 @@ class Type(Enum):
     ACCOUNT = auto()
     REPOSITORY = auto()
     OPERATOR = auto()
-    PULL_REQUEST = auto()
-    """A number in the same repository."""
+    CHANGE = auto()
+    """In the same repository: a pull request's number as an integer, or a commit's hash as text."""
+    RELEASE = auto()
+    """A tag of the same repository."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,8 @@ _TABLE = (
     Field("baseBranch", Policy.ONE, Type.TEXT, "base branch"),
     Field("headBranch", Policy.ONE, Type.TEXT, "head branch"),
     Field("mergeCommit", Policy.ONE, Type.TEXT, "merge commit"),
+    Field("firstRelease", Policy.ONE, Type.RELEASE, "first release", "first shipped"),
+    Field("mechanical", Policy.ONE, Type.BOOLEAN, "mechanical"),
     Field("commitCount", Policy.ONE, Type.INTEGER, "commits"),
     Field("description", Policy.ONE, Type.TEXT, "description"),
     # An empty label or assignee says that there is none, which is more than not knowing.
@@ -92,10 +96,16 @@ _TABLE = (
     Field("mentionsOperator", Policy.GATHERED, Type.OPERATOR, "mentions", "mentioned in"),
     Field("touchesOperator", Policy.GATHERED, Type.OPERATOR, "touches", "touched by"),
     Field("referencedFrom", Policy.IMPLIED, Type.REPOSITORY, "referenced from", "references"),
-    Field("reverts", Policy.GATHERED, Type.PULL_REQUEST, "reverts", "reverted by"),
+    Field("reverts", Policy.GATHERED, Type.CHANGE, "reverts", "reverted by"),
+    Field("includesCommit", Policy.LISTED, Type.TEXT, "commit"),
     Field("file", Policy.LISTED, Type.TEXT, "file"),
-    # Where it is: its forge, the owner that its base branch shows, and its repository's name before a rename.
+    # Of a release.
+    Field("version", Policy.ONE, Type.TEXT, "version"),
+    Field("releaseOf", Policy.ONE, Type.REPOSITORY, "release of", ignores_case=True),
+    Field("released", Policy.ONE, Type.MOMENT, "released"),
+    # Where it is: its host and that host's software, the owner that its base branch shows, and an old name.
     Field("host", Policy.INTERNAL, Type.TEXT),
+    Field("forge", Policy.INTERNAL, Type.TEXT),
     Field("owner", Policy.INTERNAL, Type.TEXT),
     Field("formerRepository", Policy.INTERNAL, Type.REPOSITORY),
     # How fresh and how whole the record is. A page may hide some of its events.

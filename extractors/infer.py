@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from extractors.addresses import NUMBER, REPOSITORY
 from extractors.changes import change_kinds
 from extractors.clean import title_key
+from extractors.fields import Kind
 from extractors.locate import infer_repository
-from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
+from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record, Value
 from extractors.names import signer
 from extractors.settings import Settings
 from extractors.tags import read_tags, without_html_comments
@@ -27,6 +28,8 @@ _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,10
 
 
 def infer(record: Record, settings: Settings) -> Record:
+    if record.kind not in (Kind.PULL_REQUEST, Kind.COMMIT):
+        return record
     for rule in RULES:
         record = record.plus(list(rule(record, settings)))
     return record
@@ -136,9 +139,9 @@ def _signs_of_a_merge_bot(record: Record, settings: Settings) -> Iterator[Eviden
     for fact in record.facts:
         if fact.field == "title" and str(fact.value).startswith("[Merged by Bors]"):
             yield fact.evidence
-    for fact in record.facts:
-        if fact.field == "label" and fact.value == "Merged":
-            yield fact.evidence
+    labels = {fact.value: fact.evidence for fact in record.facts if fact.field == "label"}
+    if "Merged" in labels and "Reverted" not in labels:
+        yield labels["Merged"]
     for passage in record.passages:
         if passage.author and settings.is_bot(passage.author) and _BOT_MERGED.match(passage.text):
             yield passage.evidence
@@ -146,6 +149,8 @@ def _signs_of_a_merge_bot(record: Record, settings: Settings) -> Iterator[Eviden
 
 def reverts(record: Record, _: Settings) -> Iterator[Fact]:
     """From the title and the description that GitHub's button writes."""
+    if record.fact("reverts"):  # Git has said which commit it reverts, and a title's number may be an issue's.
+        return
     title = record.fact("title")
     if title and (found := _REVERT_TITLE.fullmatch(str(title.value))):
         yield Fact("reverts", int(found[1] or found[2]), title.evidence)
@@ -159,7 +164,7 @@ def reverts(record: Record, _: Settings) -> Iterator[Fact]:
 
 def co_authors(record: Record, _: Settings) -> Iterator[Fact]:
     """From the trailers of its own commits, or of a fork's copy of the commit that landed it."""
-    if record.fact("coAuthor"):
+    if record.origin is Origin.GIT or record.fact("coAuthor"):
         return
     author = record.text("author").lower()
     for passage in (*(passage for passage in record.passages if passage.role == "commit"), *_landed_commits(record)):

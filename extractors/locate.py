@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors.addresses import GITHUB, LOGIN, REPOSITORY, Repository
+from extractors.addresses import GITHUB, LOGIN, REPOSITORY, Forge, Repository
 from extractors.data import word_list
 from extractors.model import Evidence, Fact, Record
 from extractors.settings import RepoOption, Settings
@@ -29,18 +29,20 @@ def infer_repository(record: Record, settings: Settings) -> Iterator[Fact]:
         return
     found = _locate(record, [Repository(name) for name in settings.projects])
     if repo and _applies(repo, record, found):
-        yield from given_facts(repo.repository)
+        yield from _given_facts(repo.repository)
     if found:
         yield Fact("repository", found.name, found.evidence)
 
 
-def given_facts(repository: Repository) -> list[Fact]:
+def _given_facts(repository: Repository) -> list[Fact]:
     return [Fact("repository", repository.name, _given(repository)), *_given_host(repository)]
 
 
 def _given_host(repository: Repository) -> Iterator[Fact]:
     if repository.host != GITHUB:
         yield Fact("host", repository.host, _given(repository))
+    if repository.forge is not Forge.GITHUB:
+        yield Fact("forge", repository.forge.value, _given(repository))
 
 
 def _given(repository: Repository) -> Evidence:

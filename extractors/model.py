@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extractors.addresses import GITHUB, Repository
+from extractors.addresses import GITHUB, Forge, Repository
 from extractors.fields import FIELDS, Kind
 
 
@@ -82,6 +82,13 @@ class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     author: Person | None = None
 
 
+class Rename(Struct, frozen=True, array_like=True, gc=False):
+    old: str
+    new: str
+    edited: bool
+    """The file was changed too, by more than a move itself calls for."""
+
+
 class Origin(StrEnum):
     FORGE = "forge"
     """A page, an export or the API."""
@@ -97,6 +104,9 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     passages: tuple[Passage, ...] = ()
     origin: Origin = Origin.FORGE
     kind: Kind = Kind.PULL_REQUEST
+    renames: tuple[Rename, ...] = ()
+    stamp: str = ""
+    """Where a source can tell without reading a record again: it changes when the record would."""
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""
@@ -114,14 +124,9 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     def plus(self, facts: "list[Fact]") -> "Record":
         return replace(self, facts=(*self.facts, *facts)) if facts else self
 
-    @property
-    def host(self) -> str:
-        return self.text("host") or GITHUB
-
-    @property
-    def repository(self) -> Repository | None:
-        name = self.text("repository")
-        return Repository(name, self.host) if name else None
+    def repository_named(self, name: str) -> Repository:
+        """A name that it gives is one on its own host."""
+        return Repository(name, self.text("host") or GITHUB, Forge(self.text("forge") or Forge.GITHUB))
 
 
 class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -131,9 +136,10 @@ class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
     - "skipped": it is no pull request, which is a failure only if the user named the file.
     - "passed": a part of a larger file is no pull request, which is to be expected.
     - "unread": a line looks like an event, but no phrase fits.
+    - "remark": nothing is wrong, but the user should know what was read, or what the source lacks.
     """
 
-    kind: Literal["failed", "skipped", "passed", "unread"]
+    kind: Literal["failed", "skipped", "passed", "unread", "remark"]
     reason: str
     place: str = ""
     count: int = 1

@@ -25,6 +25,17 @@ class RepoOption(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Options:
+    """How the user wants one source read. The store remembers them."""
+
+    repo: RepoOption | None = None
+    ref: str | None = None
+    """The branch of a clone to read, in place of the project's default one."""
+    commits: bool = False
+    """Also read the commits that no pull request claims."""
+
+
+@dataclass(frozen=True)
 class Settings:
     projects: tuple[str, ...]
     """Known deep-learning repositories, as `owner/name`."""

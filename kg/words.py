@@ -7,6 +7,12 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def counted_changes(pulls: int, commits: int) -> str:
+    if commits:
+        return f"{counted(pulls, 'pull request')} and {counted(commits, 'commit')}"
+    return counted(pulls, "pull request")
+
+
 def did_you_mean(choices: Sequence[str]) -> str:
     """A sentence to append to an error, with its space. Empty if nothing comes near."""
     return f" Did you mean {' or '.join(choices)}?" if choices else ""

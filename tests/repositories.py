@@ -7,17 +7,18 @@ ADA, BO = "Ada L <ada@work.test>", "Bo <7+bo@users.noreply.github.com>"
 
 
 class Repository:
-    def __init__(self, path):
+    def __init__(self, path, remote="git@github.com:acme/engine.git"):
         self.path, self.clock = path, 1_650_000_000
         path.mkdir()
         self.git("init", "-b", "main")
-        self.git("remote", "add", "origin", "git@github.com:acme/engine.git")
+        self.git("remote", "add", "origin", remote)
         self.commit("Start")
 
     def git(self, *arguments, author=ADA, committer="noreply@github.com"):
         name, _, address = author.removesuffix(">").partition(" <")
         env = {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": address, "GIT_COMMITTER_NAME": "C"}
         env |= {"GIT_COMMITTER_EMAIL": committer, "GIT_COMMITTER_DATE": f"{self.clock} +0200"}
+        env |= {"GIT_AUTHOR_DATE": f"{self.clock} +0200"}
         env |= {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
         return subprocess.run(
             ["git", *arguments], cwd=self.path, env=env, check=True, capture_output=True, text=True
@@ -27,15 +28,28 @@ class Repository:
         self.clock += 3600
         for name in files:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / name).write_text(str(self.clock))
+            (self.path / name).write_text(f"{name} {self.clock}\n")
         self.git("add", "-A")
         self.git("commit", "--allow-empty", "-m", message, **people)
         return self.git("rev-parse", "HEAD").strip()
 
-    def merge(self, message, *commits):
+    def pull(self, number, *commits, **people):
+        """Offer some commits as a pull request, which leaves its pull ref. Returns their hashes."""
+        self.git("checkout", "--detach")
+        hashes = [self.commit(*commit, committer="ada@work.test", **people) for commit in commits]
+        self.git("update-ref", f"refs/pull/{number}/head", "HEAD")
+        self.git("checkout", "main")
+        return hashes
+
+    def pick(self, *arguments):
+        self.clock += 3600
+        self.git("cherry-pick", *arguments, committer="ada@work.test")
+        return self.git("rev-parse", "HEAD").strip()
+
+    def merge(self, message, *commits, **people):
         self.git("checkout", "-B", "side")
         for commit in commits:
-            self.commit(*commit)
+            self.commit(*commit, **people)
         self.git("checkout", "main")
         self.commit("Meanwhile", "other.txt")
         self.git("merge", "--no-ff", "side", "-m", message, author=BO)

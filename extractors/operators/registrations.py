@@ -6,6 +6,7 @@ from pathlib import Path
 
 from extractors.errors import SourceError
 from extractors.git.clone import Clone, is_clone
+from extractors.git.remotes import find_main_line
 from extractors.readers.source import SourceFile
 
 _CODE = (".cc", ".cpp", ".cu", ".h", ".mm", ".yaml", ".yml")
@@ -57,7 +58,9 @@ def _sources(folder: Path) -> Iterator[tuple[str, str]]:
     if is_clone(folder) and not (folder / ".git").exists():
         clone = Clone(folder)
         signs = "REGISTER_|OPERATOR_SET_SCHEMA|PD_BUILD_OP|^- *(op|func) *:"
-        listed = clone.ask("grep", "-lzE", signs, clone.head(), "--", *(f"*{suffix}" for suffix in _CODE))
+        listed = clone.ask(
+            "grep", "-lzE", signs, find_main_line(clone, None).head, "--", *(f"*{suffix}" for suffix in _CODE)
+        )
         yield from ((name, clone.ask("cat-file", "-p", name)) for name in listed.split("\0") if name)
         return
     for path in sorted(folder.rglob("*")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
 from extractors.readers import gh_text, json_file, parquet, saved_page
 from extractors.readers.crawl import UnreadPage
@@ -9,7 +10,9 @@ from extractors.readers.source import SourceFile
 
 READERS = [parquet, json_file, gh_text, saved_page]
 
-Part = Record | Note | UnreadPage
+Unread = UnreadPage | UnreadChanges
+"""Reading it is the slow part of a source, and can be left to another process."""
+Part = Record | Note | Unread
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
@@ -25,7 +28,7 @@ def parts(source: SourceFile) -> Iterator[Part]:
 
 def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
     for part in parts:
-        if isinstance(part, UnreadPage):
+        if isinstance(part, Unread):
             yield from part.read()
         else:
             yield part

@@ -19,8 +19,6 @@ _SIGNS_OF_A_PULL = ("Conversation", "ull request", "Pull Request", "commit")
 
 
 class UnreadPage(NamedTuple):
-    """Reading it is the slow part of a dump, and can be left to another process."""
-
     source: str
     text: str
     known: list[Fact]

@@ -7,7 +7,7 @@ from typing import Self, overload
 
 from kg.errors import UsageError
 from kg.query.cells import Cell
-from kg.words import counted
+from kg.words import counted_changes
 
 Row = dict[str, Cell]
 
@@ -21,9 +21,11 @@ class Answer(Sequence[Row]):
     """A list for each row, in the order of the columns. What is unknown is None."""
     rule: str = ""
     basis: int = 0
-    """How many pull requests it rests on."""
+    """How many pull requests and commits it rests on."""
     queries: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    commits: int = 0
+    """How many of its basis are commits that no pull request claims."""
 
     @property
     def rows(self) -> list[Row]:
@@ -58,7 +60,7 @@ class Answer(Sequence[Row]):
 
     @property
     def explanation(self) -> list[str]:
-        return [self.rule, f"It rests on {counted(self.basis, 'pull request')}.", *self.notes]
+        return [self.rule, f"It rests on {counted_changes(self.basis - self.commits, self.commits)}.", *self.notes]
 
     @property
     def in_place_of_rows(self) -> str:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from extractors.errors import KgError
 from kg.answers.answer import Answer
-from kg.answers.changes import fetch_changes, repositories_in, start_of
+from kg.answers.changes import day_of, fetch_changes, repositories_in, start_of
+from kg.answers.likeness import terms_of
 from kg.answers.ranking import Change, History
+from kg.answers.renames import Renames
 from kg.answers.scope import Scope
 from kg.store.snapshot import Snapshot
 
@@ -35,11 +37,12 @@ def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
     """`since` narrows what is predicted, and not what was known."""
     rule = "Each reviewed pull request is ranked from what was known when it was opened. The first ten count."
     answer = Backtest(["repository", "method", "pull requests", "mean reciprocal rank", "top 1"], rule=rule)
-    first = start_of(scope.since.isoformat()) if scope.since else -inf
+    since = scope.after.when if scope.after else scope.since
+    first = start_of(str(since)) if since else -inf
     repositories = [scope.repository] if scope.repository else repositories_in(snapshot)
     for repository in repositories:
-        changes, answer.queries = fetch_changes(snapshot, Scope(repository, None, scope.until))
-        trials = list(_trials(changes, first))
+        changes, answer.queries = fetch_changes(snapshot, scope._replace(repository=repository, since=None, after=None))
+        trials = list(_trials(changes, first, Renames(snapshot, repository)))
         if not trials:
             continue
         name = snapshot.label(repository)
@@ -59,7 +62,7 @@ def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
     return answer
 
 
-def _trials(changes: list[Change], first: float) -> Iterator[_Trial]:
+def _trials(changes: list[Change], first: float, renames: Renames) -> Iterator[_Trial]:
     history = History(changes)
     reviews = sorted((when, who) for change in changes for who, when in change.reviews.items())
     times, reviewers = [when for when, _ in reviews], [who for _, who in reviews]
@@ -70,7 +73,9 @@ def _trials(changes: list[Change], first: float) -> Iterator[_Trial]:
         recent = Counter(reviewers[bisect_left(times, now - 90) : bisect_left(times, now)])
         del recent[change.author]
         most_active = [who for who, _ in recent.most_common(10)]
-        yield _Trial(change, list(history.rank(change.author, change.terms, now)), most_active)
+        files = renames.with_former_names(change.files, before=day_of(now).isoformat())
+        terms = change.terms if files == change.files else terms_of(change.title, files)
+        yield _Trial(change, list(history.rank(change.author, terms, now)), most_active)
 
 
 def _reciprocal_rank(change: Change, ranking: list[str]) -> float:

@@ -12,23 +12,26 @@ from kg.answers.scope import Scope
 from kg.store.snapshot import Snapshot
 
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
-_CHOSEN = """{{ SELECT ?pr ?number ?instant ?created ?merged {{
+_CHOSEN = """{{ SELECT ?pr ?id ?number ?instant ?created ?merged {{
     ?pr kg:repository <{repository}> .
-    {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
+    OPTIONAL {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
     OPTIONAL {{ SELECT ?pr ?instant {{ ?pr kg:createdAt ?instant }} }}
     OPTIONAL {{ SELECT ?pr ?created {{ ?pr kg:createdOn ?created }} }}
     OPTIONAL {{ SELECT ?pr ?merged {{ ?pr kg:mergedOn ?merged }} }}
+    MINUS {{ ?pr kg:mechanical true }}
+    BIND(COALESCE(?number, ?pr) AS ?id)
     BIND(COALESCE(?created, ?merged) AS ?start){filters}
   }}{latest} }}"""
-_PULLS = """SELECT ?number ?instant ?created ?merged ?author ?title {{
+_PULLS = """SELECT ?id ?number ?instant ?created ?merged ?author ?title {{
   {chosen}
   OPTIONAL {{ SELECT ?pr ?author {{ ?pr kg:author ?author }} }}
   OPTIONAL {{ SELECT ?pr ?title {{ ?pr kg:title ?title }} }}
 }}"""
 # By file, so that each name is read from the index once.
-_FILES = """SELECT ?file (GROUP_CONCAT(STR(?number)) AS ?numbers) {{
+_FILES = """SELECT ?file (GROUP_CONCAT(STR(?id)) AS ?ids) {{
   {chosen}
   OPTIONAL {{ ?pr kg:file ?file }}
+  MINUS {{ ?move kg:edited false ; kg:oldPath|kg:newPath ?file . ?pr kg:rename ?move }}
 }} GROUP BY ?file"""
 # Instants, days and undated reviews do not compare, so each kind has its own first review.
 _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) {{
@@ -44,21 +47,23 @@ _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) 
 def fetch_changes(
     snapshot: Snapshot, scope: Scope, *, latest: int | None = None, before: str = "", leave_out: str = ""
 ) -> tuple[list[Change], list[str]]:
-    """The pull requests that have a date, and the queries. Reviews by bots and by the author are left out.
+    """The pull requests that have a date, and the queries. Commits come along, with the number 0.
+
+    Mechanical changes, files that were only moved, and reviews by bots and by the author are left out.
 
     `latest` and `before` go by the opening, or else by the merge.
     """
-    filters = scope.conditions("COALESCE(?merged, ?created)")
+    filters = scope.period()
     if before:
         earlier = f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date'
         if is_instant(before):
             earlier += f' || ?instant < "{before}"^^xsd:dateTime'
-        filters.append(earlier)
+        filters.append(f"FILTER({earlier})")
     if leave_out:
-        filters.append(f"?pr != <{leave_out}>")
+        filters.append(f"FILTER(?pr != <{leave_out}>)")
     chosen = _CHOSEN.format(
         repository=scope.repository,
-        filters="".join(f"\n    FILTER({each})" for each in filters),
+        filters="".join(f"\n    {each}" for each in filters),
         latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?number) LIMIT {latest}" if latest else "",
     )
     queries = [query.format(chosen=chosen) for query in (_PULLS, _FILES)]
@@ -67,16 +72,16 @@ def fetch_changes(
     files = defaultdict(list)
     for row in changed:
         if "file" in row:
-            for number in row["numbers"].split():
-                files[number].append(row["file"])
+            for change in row["ids"].split():
+                files[change].append(row["file"])
     # A range of numbers may hold a few pull requests too many, and is far quicker than choosing them again.
-    numbers = [int(row["number"]) for row in pulls] or [0]
+    numbers = [int(row["number"]) for row in pulls if "number" in row] or [0]
     reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
     reviews, bots = defaultdict(list), bots_in(snapshot)
     for row in snapshot.select(reviews_query):
         if row["reviewer"] not in bots:
             reviews[row["number"]].append(row)
-    changes = (_change(pull, files[pull["number"]], reviews[pull["number"]]) for pull in pulls)
+    changes = (_change(pull, files[pull["id"]], reviews[pull["id"]]) for pull in pulls)
     return [change for change in changes if change.known < inf], [*queries, reviews_query]
 
 
@@ -89,8 +94,9 @@ def _change(pull: dict[str, str], files: list[str], reviews: list[dict[str, str]
             first[who] = min(end_of(when), first.get(who, inf))
     first_sign = min([end_of(merged) if merged else inf, *first.values()])
     known = end_of(opened) if opened else first_sign
-    terms = terms_of(pull.get("title", ""), tuple(sorted(files)))
-    return Change(int(pull["number"]), start_of(opened) if opened else None, known, author, terms, first)
+    title, paths = pull.get("title", ""), tuple(sorted(files))
+    start = start_of(opened) if opened else None
+    return Change(int(pull.get("number", 0)), start, known, author, terms_of(title, paths), first, title, paths)
 
 
 def bots_in(snapshot: Snapshot) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
 from kg.answers.answer import Answer, day_cell
+from kg.answers.basis import rest_on
 from kg.answers.parameters import About, Day, Framework, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
@@ -13,9 +14,11 @@ from kg.store.snapshot import Snapshot
 
 SHOWN = 3
 
-_QUERY = """SELECT DISTINCT ?pr ?day ?created ?role ?person {{
+_QUERY = """SELECT DISTINCT ?pr ?day ?created ?role ?person ?sweeping {{
   {subject}
   {scope}
+  OPTIONAL {{ ?pr kg:mechanical ?mechanical }}
+  BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
   OPTIONAL {{
     {{ ?pr kg:author|kg:coAuthor ?person BIND("wrote" AS ?role) }}
     UNION {{ ?pr kg:reviewedBy ?person BIND("reviewed" AS ?role) }}
@@ -49,7 +52,10 @@ def find_experts(
     rows = snapshot.select(query)
     days = {row["pr"]: row.get("day", "") for row in rows}
     work: dict[str, _Work] = defaultdict(_Work)
+    sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
     for row in rows:
+        if row["pr"] in sweeping:
+            continue
         if row.get("role") == "wrote":
             work[row["person"]].wrote.add(row["pr"])
         elif row.get("role") == "reviewed":
@@ -65,7 +71,12 @@ def find_experts(
     }
     rule = f"People by how many pull requests {about} they wrote or reviewed, then by the latest. Bots are left out."
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests"]
-    answer = Answer(columns, rule=rule, basis=len(days), queries=[query], notes=list(topic.notes))
+    answer = Answer(columns, rule=rule, queries=[query], notes=list(topic.notes))
+    rest_on(answer, days, snapshot)
+    if sweeping:
+        answer.notes.append(
+            f"{len(sweeping):,} of them only moved or reformatted it, or swept over it, and count for nobody."
+        )
     for person, pulls in sorted(latest_first.items(), key=lambda each: (len(each[1]), days[each[1][0]]), reverse=True):
         wrote, reviewed = len(work[person].wrote), len(work[person].reviewed) or no_reviews
         shown = " ".join(snapshot.label(pull).rpartition("/")[2] for pull in pulls[:SHOWN])

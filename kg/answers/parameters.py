@@ -14,8 +14,8 @@ class About:
 
 
 REPO = About("OWNER/NAME", "Only this repository.")
-DAY = About("DAY", "By the day of merging or opening.")
+DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
 
 Repo = Annotated[str | None, REPO]
-Day = Annotated[str | date | None, DAY]
+Day = Annotated[str | int | date | None, DAY]
 Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]

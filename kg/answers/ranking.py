@@ -43,6 +43,8 @@ class Change(NamedTuple):
     terms: Terms
     reviews: dict[str, float]
     """Each reviewer's first review."""
+    title: str = ""
+    files: tuple[str, ...] = ()
 
     def as_of(self, now: float) -> "Change":
         return self._replace(reviews={who: when for who, when in self.reviews.items() if when < now})

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from kg.answers.answer import Answer, day_cell
+from kg.answers.basis import rest_on
 from kg.answers.parameters import About, Day, Repo
 from kg.answers.scope import Scope
 from kg.errors import UsageError
@@ -35,6 +36,7 @@ _WORK = """SELECT DISTINCT ?pr ?day ?repository ?person ?operator {{
   OPTIONAL {{ ?pr kg:repository ?repository }}
   OPTIONAL {{ ?pr kg:operator ?operator }}
   MINUS {{ ?person a kg:Bot }}
+  MINUS {{ ?pr kg:mechanical true }}
 }}"""
 _TIMES = """SELECT ?pr ?to_review ?to_merge {{
   ?pr a kg:PullRequest .
@@ -156,6 +158,8 @@ def _operators_at_risk(snapshot: Snapshot, query: str) -> tuple[Answer, Answer]:
         seen, today = max(last[who] for who in core), max(last[home] for home in homes[operator])
         if all(last[who] for who in core) and today and date.fromisoformat(today) - date.fromisoformat(seen) > GONE:
             left.cells.append([name, people.total(), names, day_cell(seen)])
+    for answer in (lone, left):
+        rest_on(answer, {row["pr"] for row in rows if "operator" in row}, snapshot)
     return lone, left
 
 

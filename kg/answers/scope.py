@@ -1,11 +1,23 @@
-"""Which pull requests count for an answer."""
+"""Which pull requests and commits count for an answer."""
 
+import difflib
+import re
 from datetime import date
 from typing import NamedTuple
 
+from kg.errors import QueryError, UsageError
 from kg.query.asking import to_day
 from kg.query.things import find_thing
 from kg.store.snapshot import Snapshot
+from kg.words import did_you_mean
+
+When = str | int | date | None
+
+
+class Release(NamedTuple):
+    version: str
+    repository: str
+    when: str
 
 
 class Scope(NamedTuple):
@@ -13,15 +25,24 @@ class Scope(NamedTuple):
     """An IRI."""
     since: date | None = None
     until: date | None = None
+    after: Release | None = None
+    """Only what this release lacks, as in `git log v1..`."""
+    up_to: Release | None = None
+    """Only what this release or an older one first shipped."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot, repo: str | None, since: str | date | None, until: str | date | None) -> "Scope":
-        """From what a user typed."""
-        return cls(
-            find_thing(snapshot, repo, "Repository") if repo else "",
-            to_day("since", since) if since else None,
-            to_day("until", until) if until else None,
-        )
+    def of(cls, snapshot: Snapshot, repo: str | None, since: When, until: When) -> "Scope":
+        """From what a user typed. A version implies its repository."""
+        scope = cls(find_thing(snapshot, repo, "Repository") if repo else "")
+        if since and (release := _release(snapshot, str(since), scope.repository)):
+            scope = scope._replace(repository=release.repository, after=release)
+        elif since:
+            scope = scope._replace(since=_day(snapshot, "since", since))
+        if until and (release := _release(snapshot, str(until), scope.repository)):
+            scope = scope._replace(repository=release.repository, up_to=release)
+        elif until:
+            scope = scope._replace(until=_day(snapshot, "until", until))
+        return scope
 
     def pattern(self) -> str:
         """It narrows `?pr`, and binds `?day` to the day of its merge, or else of its opening."""
@@ -30,22 +51,63 @@ class Scope(NamedTuple):
             lines.append(f"?pr kg:repository <{self.repository}> .")
         lines += ["OPTIONAL { ?pr kg:mergedOn ?merged }", "OPTIONAL { ?pr kg:createdOn ?created }"]
         lines.append("BIND(COALESCE(?merged, ?created) AS ?day)")
-        lines += [f"FILTER({condition})" for condition in self.conditions("?day")]
-        return "\n  ".join(lines)
+        return "\n  ".join([*lines, *self.period()])
 
-    def conditions(self, day: str) -> list[str]:
-        """What an expression for a day has to meet."""
-        conditions = []
+    def period(self) -> list[str]:
+        """Lines of a query in which `?pr`, `?merged` and `?created` are bound as far as they are known."""
+        day = "COALESCE(?merged, ?created)"
+        lines = []
+        if self.after or self.up_to:
+            lines.append("OPTIONAL { ?pr kg:firstRelease/kg:releasedAt ?shipped }")
         if self.since:
-            conditions.append(f'{day} >= "{self.since}"^^xsd:date')
+            lines.append(f'FILTER({day} >= "{self.since}"^^xsd:date)')
         if self.until:
-            conditions.append(f'{day} <= "{self.until}"^^xsd:date')
-        return conditions
+            lines.append(f'FILTER({day} <= "{self.until}"^^xsd:date)')
+        if self.after:
+            unshipped = f'BOUND(?merged) || ?created >= "{self.after.when[:10]}"^^xsd:date'
+            lines.append(f'FILTER(IF(BOUND(?shipped), ?shipped > "{self.after.when}"^^xsd:dateTime, {unshipped}))')
+        if self.up_to:
+            lines.append(f'FILTER(?shipped <= "{self.up_to.when}"^^xsd:dateTime)')
+        return lines
 
     def describe(self, snapshot: Snapshot) -> str:
         parts = [snapshot.label(self.repository) if self.repository else "All repositories"]
-        if self.since:
-            parts.append(f"since {self.since}")
-        if self.until:
-            parts.append(f"until {self.until}")
+        if self.since or self.after:
+            parts.append(f"since {self.after.version if self.after else self.since}")
+        if self.until or self.up_to:
+            parts.append(f"until {self.up_to.version if self.up_to else self.until}")
         return ", ".join(parts)
+
+
+def _releases(snapshot: Snapshot) -> list[Release]:
+    rows = snapshot.select(
+        "SELECT ?version ?home ?when { ?r kg:version ?version ; kg:releaseOf ?home ; kg:releasedAt ?when }"
+    )
+    return sorted(Release(row["version"], row["home"], row["when"]) for row in rows)
+
+
+def _release(snapshot: Snapshot, text: str, repository: str) -> Release | None:
+    """By its tag, or by its numbers: 0.25 is v0.25.0."""
+    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", text):
+        return None
+    releases = [release for release in _releases(snapshot) if repository in ("", release.repository)]
+    exact = [release for release in releases if release.version == text]
+    alike = [release for release in releases if _numbers(text) and _numbers(release.version) == _numbers(text)]
+    homes = sorted({snapshot.label(release.repository) for release in exact or alike})
+    if len(homes) > 1:
+        raise UsageError(f"{text} is a release of {' and of '.join(homes)}. Name one with --repo.")
+    return next(iter(exact or alike), None)
+
+
+def _numbers(version: str) -> str:
+    plain = re.fullmatch(r"\D*(\d[\d.]*)", version)
+    return re.sub(r"(?:\.0)+$", "", plain[1]) if plain else ""
+
+
+def _day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
+    try:
+        return to_day(name, value)
+    except QueryError as error:
+        near = difflib.get_close_matches(str(value), {release.version for release in _releases(snapshot)})
+        message = f'{name}: "{value}" is not a day such as 2024-12-31, a year, or a release in the store.'
+        raise UsageError(message + did_you_mean(near)) from error

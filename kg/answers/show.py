@@ -9,19 +9,25 @@ from extractors.fields import FIELDS, Type
 from extractors.model import Evidence, Person
 from kg.answers.answer import Answer
 from kg.answers.parameters import About
-from kg.merge.entity import Citation, Entity, Finding
+from kg.merge.entity import Citation, Entity, Finding, commit_label
 from kg.query.cells import Cell
-from kg.query.things import find_thing
+from kg.query.things import CHANGES, find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.rdf.triples import describe_event, iri_of
 from kg.store import links
 from kg.store.snapshot import Snapshot
 
-THING = About("THING", "A pull request (apache/tvm#9724), a login, a repository or an operator.")
+THING = About(
+    "THING", "A pull request (apache/tvm#9724), a commit's hash, a login, a repository, a release or an operator."
+)
 WHY = About("", "Quote the evidence for each fact.")
 
+_LINKS = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
 _WORDS_FOR_THINGS = {
+    "releaseOf": "release of",
+    "releasedOn": "released on",
+    "releasedAt": "released at",
     "fullName": "name",
     "forkOf": "fork of",
     "altLabel": "also spelled",
@@ -63,7 +69,7 @@ def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotat
     kind = snapshot.kind(iri)
     profile = Profile(["property", "value", "status"], iri=iri, label=snapshot.label(iri), kind=kind)
     profile.rule = f"What the sources say of {profile.label}."
-    if kind == "PullRequest":
+    if kind in CHANGES:
         profile.lines += entity_lines(snapshot.entity(iri))
         profile.basis = 1
     else:
@@ -96,6 +102,8 @@ def entity_lines(entity: Entity) -> Iterator[Line]:
         yield _line(finding, entity, Status.of(finding.inferred))
     for finding in entity.conflicts:
         yield _line(finding, entity, Status.OVERRULED)
+    for rename in entity.renames:
+        yield Line("moved", f"{rename.old} → {rename.new}")
     for cited in entity.timeline:
         event = cited.event
         text = f"{event.when[:10] or 'undated':10} {describe_event(event)}"
@@ -111,8 +119,8 @@ def _line(finding: Finding, entity: Entity, status: Status) -> Line:
     value = str(finding.value)
     if about.type is Type.BOOLEAN:
         value = "yes" if finding.value else "no"
-    elif about.type is Type.PULL_REQUEST:
-        value = f"#{value}"
+    elif about.type is Type.CHANGE:
+        value = f"#{value}" if isinstance(finding.value, int) else commit_label("", value)
     return Line(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
 
 
@@ -148,7 +156,8 @@ def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
 
 def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:
     rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?inferred {{
-        ?pr ?property <{iri}> ; kg:number ?number OPTIONAL {{ ?pr kg:title ?title }}
+        ?pr ?property <{iri}> FILTER(?property IN ({_LINKS}))
+        OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }}
         BIND(EXISTS {{ ?pr kg:inferred ?property }} AS ?inferred) }} ORDER BY DESC(?number) ?pr""")
     order = list(FIELDS)
     for row in sorted(rows, key=lambda row: order.index(row["field"])):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from kg.answers.answer import Answer, day_cell
+from kg.answers.basis import caveats
 from kg.answers.parameters import About
 from kg.store.positions import positions
 from kg.store.snapshot import Snapshot
@@ -13,11 +14,12 @@ SOURCES = About("", "List the sources instead of the repositories.")
 
 _COUNTED = {
     "pull requests": "a kg:PullRequest",
-    "with author": "kg:author []",
+    "with author": "kg:author [] MINUS { ?pr a kg:Commit }",
     "with reviews": "kg:review []",
     "with opening day": "kg:createdOn []",
-    "with files": "kg:file []",
-    "with operator": "kg:operator []",
+    "with files": "kg:file [] MINUS { ?pr a kg:Commit }",
+    "with operator": "kg:operator [] MINUS { ?pr a kg:Commit }",
+    "other commits": "a kg:Commit",
 }
 _REPOSITORY = "OPTIONAL { ?pr kg:repository ?repository }"
 _SPANS = f"""SELECT ?repository (MIN(STR(?day)) AS ?first) (MAX(STR(?day)) AS ?last) {{
@@ -52,7 +54,11 @@ def take_stock(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False)
 
 def _coverage(snapshot: Snapshot) -> Stock:
     rule = "Each repository, the largest first, with its span of days and how many pull requests have each fact."
-    stock = Stock(["repository", "first", "last", *_COUNTED], rule=rule, queries=[_SPANS])
+    stock = Stock(
+        ["repository", "first", "last", *_COUNTED, "releases", "share of commits"], rule=rule, queries=[_SPANS]
+    )
+    clones = {coverage.repository: coverage for coverage in snapshot.records.sources.coverages()}
+    stock.notes += caveats(snapshot, clones)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for column, pattern in _COUNTED.items():
         query = (
@@ -67,5 +73,6 @@ def _coverage(snapshot: Snapshot) -> Stock:
         name = snapshot.label(iri) if iri else "(unknown)"
         span = spans.get(iri, {})
         first, last = day_cell(span.get("first")), day_cell(span.get("last"))
-        stock.cells.append([name, first, last, *(counts[iri][column] for column in _COUNTED)])
+        of_the_clone = [clones[iri].releases, clones[iri].share] if iri in clones else [None, None]
+        stock.cells.append([name, first, last, *(counts[iri][column] for column in _COUNTED), *of_the_clone])
     return stock

@@ -6,18 +6,31 @@ from typing import NamedTuple
 from extractors.errors import KgError
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
+from kg.answers.renames import Name, Renames
 from kg.errors import UsageError
 from kg.query.things import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
-from kg.words import did_you_mean
+from kg.words import counted, did_you_mean
+
+_FORMER = """{{
+      VALUES (?file ?home ?until) {{ {names} }}
+      ?pr kg:file ?file ; kg:mergedAt ?at OPTIONAL {{ ?pr kg:repository ?in }}
+      FILTER(?at <= ?until && COALESCE(STR(?in), "") = ?home)
+    }}"""
+_CHANGING = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
+    {branches}
+    OPTIONAL {{ SELECT ?pr ?file ?move {{
+      ?move kg:edited false ; kg:oldPath|kg:newPath ?file . ?pr kg:rename ?move
+    }} }}
+  }} GROUP BY ?pr }}"""
 
 
 class Subject(NamedTuple):
     name: str
     pattern: str
-    """It binds `?pr`, and for an operator `?operator`."""
+    """It binds `?pr`; for an operator `?operator`, and for a path `?moved` where a change only moved it."""
     notes: list[str]
 
 
@@ -35,7 +48,7 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None, link:
         if frameworks:
             listed = " ".join(f'"{each}"' for each in frameworks)
             branch += f" ?pr kg:operatorFramework ?framework . VALUES ?framework {{ {listed} }}"
-        if not snapshot.graph.query(f"ASK {{ {branch} }}", prefixes=iris.PREFIXES):
+        if not snapshot.has(branch):
             continue
         branches.append(f'{{ {branch} BIND("{other}" AS ?operator) }}')
         if other != name:
@@ -68,14 +81,29 @@ def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]]
 
 
 def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
-    """A file, or a folder with all that is in it. None if nothing has changed it."""
+    """A file, or a folder with all that is in it, under any former name too. None if nothing has changed it."""
     path = _plain_path(text)
     # Each distinct name is decoded once, and not once for each of its pull requests.
     within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
-    files = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
-    if not snapshot.select(f"{files} LIMIT 1"):
+    query = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
+    files = {row["file"] for row in snapshot.select(query)}
+    if not files:
         return None
-    return Subject(path, f"{{ SELECT DISTINCT ?pr {{ {{ {files} }} ?pr kg:file ?file }} }}", [])
+    former = [name for name in Renames(snapshot).former_names(files) if name.path not in files]
+    branches = [f"{{ VALUES ?file {{ {' '.join(map(literal, sorted(files)))} }} ?pr kg:file ?file }}"]
+    notes = []
+    if former:
+        branches.append(_FORMER.format(names=" ".join(map(_as_values, former))))
+        latest = max(former, key=lambda name: name.until).path
+        others = len({name.path for name in former}) - 1
+        notes.append(
+            f"It follows renames, from {latest}" + (f" and {counted(others, 'other path')}." if others else ".")
+        )
+    return Subject(path, _CHANGING.format(branches=" UNION ".join(branches)), notes)
+
+
+def _as_values(name: Name) -> str:
+    return f'({literal(name.path)} {literal(name.repository)} "{name.until}"^^xsd:dateTime)'
 
 
 def unknown_path(snapshot: Snapshot, text: str) -> KgError:

@@ -4,9 +4,11 @@ from collections import Counter
 from math import inf, log1p, nextafter
 
 from kg.answers.answer import Answer
+from kg.answers.basis import caveats
 from kg.answers.changes import bots_in, day_of, end_of, fetch_changes, repositories_in, start_of
 from kg.answers.likeness import PathTerm, Term, Terms, rarity, terms_of
 from kg.answers.ranking import MEMORY, Change, History
+from kg.answers.renames import NEVER, Renames
 from kg.answers.scope import Scope
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -24,7 +26,8 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
     start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
     if said.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
-    answer = _suggest(snapshot, scope, said.get("author", ""), terms_of(said.get("title", ""), files), start, pull)
+    paths = Renames(snapshot, scope.repository).with_former_names(files, before=start or NEVER)
+    answer = _suggest(snapshot, scope, said.get("author", ""), terms_of(said.get("title", ""), paths), start, pull)
     if start:
         event = "opened" if "createdOn" in said else "merged"
         answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
@@ -37,7 +40,7 @@ def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope) -
     """As of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
     scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
-    return _suggest(snapshot, scope, author, terms_of("", paths))
+    return _suggest(snapshot, scope, author, terms_of("", Renames(snapshot, scope.repository).with_former_names(paths)))
 
 
 def _suggest(snapshot: Snapshot, scope: Scope, author: str, terms: Terms, start: str = "", pull: str = "") -> Answer:
@@ -78,7 +81,9 @@ def _suggest(snapshot: Snapshot, scope: Scope, author: str, terms: Terms, start:
         "Similar ones share rare files, folders and words. The author and bots are left out."
     )
     basis = sum(bool(change.reviews) for change in changes)
-    return Answer(["person", "score", "last active", "reason"], rows, rule, basis, queries, notes)
+    commits = sum(bool(change.reviews) and not change.number for change in changes)
+    notes += caveats(snapshot, [scope.repository])
+    return Answer(["person", "score", "last active", "reason"], rows, rule, basis, queries, notes, commits)
 
 
 def _closest(changes: list[Change], rarities: dict[Term, float]) -> str:

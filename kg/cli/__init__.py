@@ -19,7 +19,7 @@ from kg.errors import UsageError
 from kg.versions import __version__
 
 COMMANDS = (
-    *("ingest", "sync", *QUESTIONS),
+    *("ingest", "clone", "sync", *QUESTIONS),
     *("query", "queries", "schema", "view", "serve", "export", "push", "forget", "check", "operators"),
 )
 

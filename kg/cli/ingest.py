@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import DEFAULT_STORE, StoreOption
+from kg.cli.options import DEFAULT_STORE, JobsOption, RefOption, StoreOption
 from kg.cli.summaries import finish
 from kg.cli.terminal import showing_progress
 from kg.errors import UsageError
@@ -23,9 +23,12 @@ def ingest(
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="List all that was skipped, and lines that were not understood.")
     ] = False,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
+    commits: Annotated[
+        bool | None,
+        typer.Option("--commits/--no-commits", help="Also read a clone's commits that no pull request claims."),
     ] = None,
+    ref: RefOption = None,
+    jobs: JobsOption = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
     ] = None,
@@ -41,8 +44,10 @@ def ingest(
     """
     from kg.ingest import run
     from kg.ingest.cluster.connection import connected
+    from kg.ingest.jobs import Wishes, given_repository
     from kg.pool import Pool
 
+    wishes = Wishes(given_repository(repo), ref, commits)
     if shards and not cluster:
         raise UsageError("--shards needs --cluster.")
     if jobs and cluster:
@@ -53,10 +58,10 @@ def ingest(
         if workers and shards:
             from kg.ingest.cluster.shards import write_shards
 
-            summary, count = write_shards(workers, paths, repo, shards, store, progress)
+            summary, count = write_shards(workers, paths, wishes, shards, store, progress)
             in_shards = f"{counted(count, 'shard')} hold {counted(summary.pull_requests, 'pull request')}."
         else:
-            summary = run.ingest(store, paths, repo, progress, workers or Pool(jobs))
+            summary = run.ingest(store, paths, wishes, progress, workers or Pool(jobs))
     finish(summary, _done(summary), verbose, store, in_shards)
 
 

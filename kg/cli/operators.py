@@ -76,17 +76,18 @@ def _placed(name: str, meaning: equivalents.Meaning) -> str:
 def _learn(path: Path, framework: str | None, store: Path, catalogue: Catalogue) -> None:
     from extractors.data import load_list
     from extractors.git.clone import Clone, is_clone
+    from extractors.git.remotes import find_remote
     from extractors.operators.registrations import registered_names
     from kg.store.writer import writing
 
     try:
         names = registered_names(path)
-        remote = Clone(path).remote() if not framework and is_clone(path) else None
+        remote = find_remote(Clone(path)) if not framework and is_clone(path) else None
     except (SourceError, OSError) as error:
         raise KgError(f"{path}: {error}") from error
     if not names:
         raise KgError(f"{path}: no operator is registered there in a way that kg knows. Give a list of names instead.")
-    framework = (framework or (remote.project if remote else path.resolve().stem)).lower()
+    framework = (framework or (remote.repository.project if remote else path.resolve().stem)).lower()
     if not re.fullmatch(r"\w[\w.-]*", framework):
         raise UsageError(f'"{framework}" cannot be the name of a framework. Give another with --framework.')
     new = {key(name) for name in names} - catalogue.entries.keys()

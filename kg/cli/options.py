@@ -23,6 +23,14 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to print the
 
 SparqlOption = Annotated[bool, typer.Option("--sparql", help="Print the query behind the answer.")]
 
+JobsOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
+]
+RefOption = Annotated[
+    str | None,
+    typer.Option("--ref", metavar="REF", help="The branch to read. By default, the project's own default one."),
+]
+
 
 def option(name: str, about: About) -> Any:
     """A parameter of a question as an option. Its name is given, or typer would add a `--no-` twin to a switch."""

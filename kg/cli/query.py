@@ -19,7 +19,7 @@ from kg.query.cells import as_text, terms_of
 from kg.query.export import write_triples
 from kg.query.sparql import Result
 
-ResultFormat = StrEnum("ResultFormat", ["table", "csv", "tsv", "json", "turtle", "nt", "jsonld"])
+ResultFormat = StrEnum("ResultFormat", ["table", "csv", "tsv", "json", "markdown", "turtle", "nt", "jsonld"])
 Labels = Callable[[set[str]], dict[str, str]]
 
 
@@ -70,7 +70,7 @@ def _print_result(result: Result, labels: Labels, form: str | None) -> None:
 
 
 def _print_triples(triples: ox.QueryTriples, labels: Labels, form: str) -> None:
-    if form in ("table", "csv", "tsv"):
+    if form in ("table", "csv", "tsv", "markdown"):
         _print_terms(triples, labels, form)
     else:
         write_triples(triples, "jsonld" if form == "json" else form, sys.stdout.buffer)
@@ -81,7 +81,8 @@ def _print_terms(result: ox.QuerySolutions | ox.QueryTriples, labels: Labels, fo
     columns, lazy_rows = terms_of(result)
     rows = list(map(tuple, lazy_rows))
     terms = set(chain.from_iterable(rows))
-    names = labels({term.value for term in terms if isinstance(term, ox.NamedNode)}) if form == "table" else {}
+    things = {term.value for term in terms if isinstance(term, ox.NamedNode)}
+    names = labels(things) if form in ("table", "markdown") else {}
     texts = {term: as_text(term, names) for term in terms}
     print_rows(columns, [[texts[term] for term in row] for row in rows], form)
     if not rows and form == "table":

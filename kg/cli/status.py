@@ -24,6 +24,8 @@ def status(
         return
     say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(stock.sources, 'source')}; --sources lists them.\n")
     print_rows(stock.columns, stock.cells, form)
+    for note in stock.notes:
+        say(note)
     for source, when in stock.syncs.items():
         say(f"Last sync of {source}: {when}")
     if stock.staged:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections import defaultdict
+from itertools import groupby
 from pathlib import Path
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from kg.cli.options import DEFAULT_STORE
 from kg.cli.terminal import say, short_path, utf8, warn
 from kg.ingest.summary import Problem, Summary
-from kg.words import counted
+from kg.words import counted, counted_changes
 
 SHOWN = 3
 
@@ -19,9 +20,11 @@ def finish(summary: Summary, done: str, verbose: bool, store: Path, in_shards: s
     for problem in summary.failed:
         warn(f"{_where(problem)}: {problem.reason}")
     say(f"{done}.")
+    for source, remarks in groupby(summary.remarks, key=lambda remark: remark.source):
+        say(f"{short_path(source)}: " + "\n  ".join(remark.reason for remark in remarks))
     say(in_shards or _totals(summary))
     _list_problems(summary, verbose)
-    if summary.pull_requests and not in_shards:
+    if (summary.pull_requests or summary.commits) and not in_shards:
         option = "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}"
         say(f"\nNext: kg view{option}\n      kg query pull-requests{option}\n      kg queries")
     raise typer.Exit(1 if summary.failed else 0)
@@ -29,7 +32,7 @@ def finish(summary: Summary, done: str, verbose: bool, store: Path, in_shards: s
 
 def _totals(summary: Summary) -> str:
     return (
-        f"The store holds {counted(summary.pull_requests, 'pull request')} in "
+        f"The store holds {counted_changes(summary.pull_requests, summary.commits)} in "
         f"{counted(summary.repositories, 'repository', 'repositories')}, with "
         f"{counted(summary.people, 'person', 'people')} and {counted(summary.operators, 'operator')}."
     )
@@ -44,7 +47,7 @@ def _list_problems(summary: Summary, verbose: bool) -> None:
         say(f"Skipped {count:,} ({reason}): {_some([problem.source for problem in problems], verbose)}")
     if summary.without_repository:
         say(f"No repository is known for pull requests in: {_some(summary.without_repository, verbose)}")
-        say("  Ingest those again with --repo OWNER/NAME.")
+        say("  Ingest those again with --repo OWNER/NAME, or with --repo HOST/OWNER/NAME if they are not on GitHub.")
     if verbose:
         for problem in summary.unread:
             say(f"Not understood: {_where(problem)}: {problem.reason}")

@@ -1,4 +1,4 @@
-"""Print rows as a table, CSV, TSV or JSON."""
+"""Print rows as a table, CSV, TSV, JSON or Markdown."""
 
 import csv
 import json
@@ -17,6 +17,8 @@ GAP = "  "
 
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"[+-]?[0-9.]+(?:[eE][+-]?[0-9]+)?")
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -25,6 +27,7 @@ class Format(StrEnum):
     csv = "csv"
     tsv = "tsv"
     json = "json"
+    markdown = "markdown"
 
 
 class _Column(NamedTuple):
@@ -46,6 +49,9 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str
     elif form == Format.tsv:
         for row in (columns, *rows):
             print("\t".join(_one_line(_inert(cell)) for cell in row))
+    elif form == Format.markdown:
+        for row in (columns, ["---"] * len(columns), *rows):
+            print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _shown(cell)) for cell in row), "|")
     else:
         _print_table(columns, [list(map(_shown, row)) for row in rows])
 

@@ -1,7 +1,7 @@
-"""Work out what has to be read of each source: nothing, all of it, or for a clone only the new commits."""
+"""Work out which sources have to be read, and with which options."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -9,32 +9,47 @@ from typing import NamedTuple
 from extractors import readers
 from extractors.addresses import Repository, parse_repository
 from extractors.errors import SourceError
-from extractors.git import home_of, read_history
-from extractors.git.clone import Clone
-from extractors.model import Fact, Note
+from extractors.git.history import History, Survey, survey
+from extractors.model import Note
 from extractors.readers.source import SourceFile
-from extractors.settings import RepoOption, Settings
+from extractors.settings import Options, RepoOption, Settings
 from kg.errors import UsageError
 from kg.ingest.sources import Source, SourceKind
 from kg.ingest.urls import FileAtUrl, is_url
-from kg.store.sources import SourceRow, Sources, State, Version
+from kg.store.sources import Sources, State, Version
+
+
+class Wishes(NamedTuple):
+    """The options of one run. What it leaves at None stays as each source was last given it."""
+
+    repository: Repository | None = None
+    ref: str | None = None
+    commits: bool | None = None
+
+    def for_source(self, source: Source, last: Options) -> Options:
+        return Options(
+            repo=RepoOption(self.repository, source.named) if self.repository else last.repo,
+            ref=last.ref if self.ref is None else self.ref or None,
+            commits=last.commits if self.commits is None else self.commits,
+        )
 
 
 class Job(NamedTuple):
     source: Source
-    repo: RepoOption | None
+    options: Options
     version: Version
-    after: str = ""
-    """The head of a clone that the store has already."""
-    home: Sequence[Fact] = ()
+    clone: Survey | None = None
+
+    def history(self, settings: Settings) -> History:
+        assert self.clone
+        return History(self.clone, self.source.name, self.options, settings)
 
     def parts(self, settings: Settings) -> Iterator[readers.Part]:
-        path, name = self.source.path, self.source.name
-        if self.source.kind is SourceKind.CLONE:
-            head = self.version.position
-            yield from read_history(Clone(Path(path)), name, list(self.home), settings, head, self.after)
+        path = self.source.path
+        if self.clone:
+            yield from self.history(settings).parts()
         else:
-            yield from readers.parts(SourceFile(FileAtUrl(path) if is_url(path) else Path(path), name))
+            yield from readers.parts(SourceFile(FileAtUrl(path) if is_url(path) else Path(path), self.source.name))
 
 
 @dataclass
@@ -56,14 +71,14 @@ def given_repository(repo: str | None) -> Repository | None:
     return repository
 
 
-def plan(sources: list[Source], repository: Repository | None, reader: str, known: Sources | None) -> Plan:
+def plan(sources: list[Source], wishes: Wishes, reader: str, known: Sources | None) -> Plan:
     """`reader` is the version of the readers. Without a store, nothing is `known`."""
     planned = Plan()
     for source in sources:
         published = known.published(source.name) if known else None
         staged = known.staged(source.name) if known else None
         try:
-            job = _job(source, _repo_for(source, repository, published), reader, published)
+            job = _job(source, wishes.for_source(source, published.options if published else Options()), reader)
         except SourceError as error:
             planned.notes[source.name] = [Note("failed", str(error))]
             continue
@@ -76,29 +91,11 @@ def plan(sources: list[Source], repository: Repository | None, reader: str, know
     return planned
 
 
-def _repo_for(source: Source, repository: Repository | None, published: SourceRow | None) -> RepoOption | None:
-    """A source keeps the `--repo` that it was last given."""
-    if repository:
-        return RepoOption(repository, source.named)
-    return published.repo if published else None
-
-
-def _job(source: Source, repo: RepoOption | None, reader: str, published: SourceRow | None) -> Job:
+def _job(source: Source, options: Options, reader: str) -> Job:
     if source.error:
         raise SourceError(source.error)
-    if source.kind is not SourceKind.CLONE:
-        return Job(source, repo, Version(_fingerprint(reader, source.stamp, repo)))
-    clone = Clone(Path(source.path))
-    head = clone.head()
-    home = home_of(clone, repo)
-    # Deepening a shallow clone adds commits below those that were read.
-    fingerprint = _fingerprint(reader, home, clone.mailmap(), clone.shallow_ends())
-    after = ""
-    if published and published.state is State.WHOLE and published.version.fingerprint == fingerprint:
-        old_head = published.version.position
-        after = old_head if clone.continues(old_head, head) else ""
-    return Job(source, repo, Version(fingerprint, head), after, home)
-
-
-def _fingerprint(*state: object) -> str:
-    return hashlib.sha256(repr(state).encode()).hexdigest()[:32]
+    if source.kind is SourceKind.CLONE:
+        clone = survey(Path(source.path), options, reader)
+        return Job(source, options, Version(clone.basis, clone.position), clone)
+    fingerprint = hashlib.sha256(repr((reader, source.stamp, options.repo)).encode()).hexdigest()[:32]
+    return Job(source, options, Version(fingerprint))

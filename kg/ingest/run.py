@@ -6,8 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kg.errors import UsageError
-from kg.ingest.jobs import given_repository, plan
-from kg.ingest.sources import find_sources, source_name
+from kg.ingest.copies import names_of_copies, remove_copy
+from kg.ingest.jobs import Wishes, plan
+from kg.ingest.sources import Source, find_sources, source_name
 from kg.ingest.staging import Staging
 from kg.ingest.summary import Summary
 from kg.pool import Pool
@@ -20,18 +21,20 @@ from kg.versions import reader_version
 def ingest(
     folder: Path,
     paths: Iterable[str | os.PathLike[str]],
-    repo: str | None,
+    wishes: Wishes,
     progress: Progress = silent,
     pool: Pool | None = None,
 ) -> Summary:
-    repository = given_repository(repo)
     with TemporaryDirectory() as scratch:
-        sources = find_sources(paths, Path(scratch))
-        with writing(folder, progress, pool) as writer:
-            with writer.records.transaction():
-                planned = plan(sources, repository, reader_version(folder), writer.records.sources)
-                notes = planned.notes | Staging(writer).run(planned.jobs)
-            writer.publish({source.name for source in sources})
+        return read_sources(folder, find_sources(paths, Path(scratch)), wishes, progress, pool)
+
+
+def read_sources(folder: Path, sources: list[Source], wishes: Wishes, progress: Progress, pool: Pool | None) -> Summary:
+    with writing(folder, progress, pool) as writer:
+        with writer.records.transaction():
+            planned = plan(sources, wishes, reader_version(folder), writer.records.sources)
+            notes = planned.notes | Staging(writer).run(planned.jobs)
+        writer.publish({source.name for source in sources})
     summary = Summary(read=len(planned.jobs), unchanged=planned.unchanged)
     for source in sources:
         summary.add_notes(source.name, source.named, notes[source.name])
@@ -42,17 +45,20 @@ def ingest(
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:
     """Take out the sources at or under some paths, which need not exist any more. Returns their names."""
     with reading(folder, progress) as snapshot:
-        known = snapshot.records.paths()
+        known = set(snapshot.records.paths())
     chosen: set[str] = set()
     for path in (os.fspath(path) for path in paths):
         name = next((other for other in (path, path.lower().rstrip("/")) if other in known), source_name(path))
         inside = (name.rstrip(os.sep) + os.sep, name + "/")
         under = {other for other in known if other == name or other.startswith(inside)}
+        under = under or names_of_copies(folder, path)
         if not under or not path:
             raise UsageError(f'{path}: not a source of this store. "kg status --sources" lists them.')
         chosen |= under
     with writing(folder, progress) as writer:
         writer.publish(forgetting=sorted(chosen))
+        for name in chosen:
+            remove_copy(folder, name)
     return sorted(chosen)
 
 
@@ -68,6 +74,7 @@ def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
 def add_totals(folder: Path, summary: Summary) -> None:
     with reading(folder) as snapshot:
         summary.pull_requests = snapshot.count("?x a kg:PullRequest")
+        summary.commits = snapshot.count("?x a kg:Commit")
         summary.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
         summary.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
         summary.operators = snapshot.count("?x a kg:Operator")

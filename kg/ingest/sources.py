@@ -17,7 +17,7 @@ from extractors.git.clone import is_clone
 from kg.ingest.urls import is_url, list_files, public_name
 from kg.store.schema import FILE
 
-_STORE_FILES = (FILE, "kg.lock", "kg-index-")
+_STORE_FILES = (FILE, "kg.lock", "kg-index-", "clones")
 
 
 class SourceKind(Enum):

@@ -1,11 +1,13 @@
 """Stage each source that has changed. What has been staged survives an interruption."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from extractors import readers
 from extractors.model import Note
+from extractors.settings import Settings
 from kg.ingest import tasks
 from kg.ingest.jobs import Job
 from kg.store.sources import Replaces, State
@@ -20,6 +22,8 @@ class Staging:
     def __init__(self, writer: Writer) -> None:
         self.writer, self.records, self.sources = writer, writer.records, writer.records.sources
         self.saved = time.monotonic()
+        self.expected: dict[str, int] = {}
+        """How many records each clone will give, by its name."""
 
     def run(self, jobs: list[Job]) -> dict[str, list[Note]]:
         """Returns the notes on each source, by its name."""
@@ -50,8 +54,8 @@ class Staging:
         return self.writer.pool.is_cluster or job.source.size <= SMALL
 
     def _begin(self, job: Job) -> int:
-        replaces = Replaces.NONE if job.after else Replaces.ALL
-        return self.sources.stage(job.source.name, job.version, job.repo, replaces)
+        replaces = Replaces.OUTDATED if job.clone else Replaces.ALL
+        return self.sources.stage(job.source.name, job.version, job.options, replaces)
 
     def _stream(self, job: Job) -> list[Note]:
         """It goes on where an interrupted reading of the same version stopped."""
@@ -61,9 +65,12 @@ class Staging:
             source, done, notes = staged.id, staged.parts, staged.notes
         else:
             source, done, notes = self._begin(job), 0, []
-        settings = self.writer.settings.given(job.repo)
+        settings = self.writer.settings.given(job.options.repo)
+        parts: Iterable[readers.Part] = islice(job.parts(settings), done, None)
+        if job.clone:
+            parts = self._new_parts(job, source, settings)
         read = partial(tasks.read_chunk, settings, self.writer.catalogue)
-        for outcome in self.writer.pool.map(read, tasks.chunks(islice(job.parts(settings), done, None))):
+        for outcome in self.writer.pool.map(read, tasks.chunks(parts)):
             self.records.add_all(source, outcome.rows)
             done += outcome.parts
             notes += outcome.notes
@@ -73,8 +80,20 @@ class Staging:
                 notes = tasks.tally(notes)
                 self.sources.note(source, State.UNFINISHED, notes, done)
                 self._checkpoint()
-            self.writer.progress(f"Reading {name.rpartition('/')[2]}:", done, 0)
+            self.writer.progress(f"Reading {name.rpartition('/')[2]}:", done, self.expected.get(name, 0))
         return self._finish(job, source, notes, None)
+
+    def _new_parts(self, job: Job, source: int, settings: Settings) -> Iterator[readers.Part]:
+        """Of a clone, only the records that the store does not have as they are now."""
+        name = job.source.name
+        history = job.history(settings)
+        published = self.records.stamps(name, staged=False)
+        self.sources.note_history(source, history.coverage, outdated=published - history.stamps)
+        self.expected[name] = len(history.stamps - published)
+        parts = history.parts(known=published | self.records.stamps(name, staged=True))
+        # The workers of a cluster cannot see a clone on this machine.
+        yield from readers.finish(parts) if self.writer.pool.is_cluster else parts
+        yield from (Note("remark", remark) for remark in history.coverage.remarks())
 
     def _is_checkpoint_due(self) -> bool:
         return time.monotonic() - self.saved > CHECKPOINT_SECONDS
@@ -87,7 +106,8 @@ class Staging:
         """A part of a source never replaces the whole that was read before."""
         name = job.source.name
         gave_records = self.records.has_records(name, staged=True)
-        notes, failure = tasks.conclude(job, notes, error, gave_records)
+        keeps_records = job.clone is not None and self.records.has_records(name, staged=False)
+        notes, failure = tasks.conclude(job, notes, error, gave_records or keeps_records)
         if not failure:
             self.sources.note(source, State.WHOLE, notes)
             return notes

@@ -32,12 +32,19 @@ class Summary:
     without_repository: list[str] = field(default_factory=list)
     """The sources of the store's pull requests that have no repository."""
 
+    commits: int = 0
+    """How many the store has that no pull request claims."""
+    remarks: list[Problem] = field(default_factory=list)
+    """Which branch of each clone was read, how much of it is in pull requests, and what it lacks."""
+
     def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:
         """A file that is no pull request is only a failure if the user named it."""
         for note in notes:
             problem = Problem(source, note.reason, note.place, note.count)
             if note.kind == "failed" or (note.kind == "skipped" and named):
                 self.failed.append(problem)
+            elif note.kind == "remark":
+                self.remarks.append(problem)
             elif note.kind == "unread":
                 self.unread.append(problem)
             else:

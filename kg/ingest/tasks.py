@@ -11,6 +11,7 @@ import msgspec
 from extractors import readers
 from extractors.completion import complete
 from extractors.errors import KgError, NotTextError, SourceError
+from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
 from extractors.operators.catalogue import Catalogue
 from extractors.readers.crawl import UnreadPage
@@ -22,7 +23,10 @@ from kg.store.rows import Row, to_row
 
 TASK = 2**18
 """Bytes of pages that make about a tenth of a second of work."""
-NO_PULLS_IN_CLONE = "a git clone in which no commit names a pull request. To read its files as pages, name them."
+NO_PULLS_IN_CLONE = (
+    "a git clone in which no commit names a pull request of this repository. "
+    "Add --commits to read the commits themselves. To read its files as pages, name them."
+)
 
 _RECORDS = msgspec.json.Decoder(list[Record])
 
@@ -57,7 +61,7 @@ class Chunk(NamedTuple):
     """Some parts of a large source. Its records are JSON, which is several times as fast as pickle."""
 
     records: bytes
-    others: list[Note | UnreadPage]
+    others: list[Note | readers.Unread]
     parts: int
     error: Note | None
 
@@ -74,8 +78,8 @@ class _Input(NamedTuple):
 
 
 def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Outcome]:
-    given = {repo: settings.given(repo) for repo in {job.repo for job in jobs}}
-    inputs = [_Input(job.parts(given[job.repo]), given[job.repo], Outcome()) for job in jobs]
+    given = {repo: settings.given(repo) for repo in {job.options.repo for job in jobs}}
+    inputs = [_Input(job.parts(given[job.options.repo]), given[job.options.repo], Outcome()) for job in jobs]
     _read(inputs, catalogue)
     return [each.outcome for each in inputs]
 
@@ -110,13 +114,16 @@ def chunks(parts: Iterable[readers.Part]) -> Iterator[Chunk]:
 
     for batch in batches(guarded(), TASK, _weight):
         records = msgspec.json.encode([part for part in batch if isinstance(part, Record)])
-        yield Chunk(records, [part for part in batch if not isinstance(part, Record)], len(batch), None)
+        size = sum(len(part.changes) if isinstance(part, UnreadChanges) else 1 for part in batch)
+        yield Chunk(records, [part for part in batch if not isinstance(part, Record)], size, None)
     if ending.error:
         yield Chunk(b"[]", [], 0, ending.error)
 
 
 def _weight(part: readers.Part) -> int:
     """In bytes of pages that are as much work."""
+    if isinstance(part, UnreadChanges):
+        return TASK
     if isinstance(part, UnreadPage):
         return len(part.text) + 1000
     return 1300 if isinstance(part, Record) else 20
@@ -143,11 +150,11 @@ def tally(notes: list[Note]) -> list[Note]:
 def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool) -> tuple[list[Note], Note | None]:
     """The notes on a whole source, and the one that makes it a failure, if any."""
     notes = tally(notes)
-    if error or gave_records or job.after:
+    if error or gave_records:
         return notes, error
     if failures := [note for note in notes if note.kind == "failed"]:
         return failures[:-1], failures[-1]
-    if all(note.kind == "passed" for note in notes):
+    if all(note.kind in ("passed", "remark") for note in notes):
         reason = NO_PULLS_IN_CLONE if job.source.kind is SourceKind.CLONE else "it holds no pull request"
         return [Note("skipped", reason)], None
     return notes, None

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from extractors.addresses import GITHUB, Repository
+from extractors.addresses import GITHUB, Forge, Repository
 from extractors.fields import Kind
-from extractors.model import Event, Evidence, Value
+from extractors.model import Event, Evidence, Rename, Value
 from kg.merge.people import People
 
 
@@ -52,10 +52,12 @@ class Entity:
     kind: Kind
     sources: list[str]
     host: str = GITHUB
+    forge: Forge = Forge.GITHUB
     timeline: list[CitedEvent] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     conflicts: list[Finding] = field(default_factory=list)
     """Values that lost to others."""
+    renames: tuple[Rename, ...] = ()
 
     def value(self, name: str) -> Value | None:
         for finding in self.findings:
@@ -68,8 +70,21 @@ class Entity:
 
     def repository_named(self, name: str) -> Repository:
         """A name that it gives is one on its own forge."""
-        return Repository(name, self.host)
+        return Repository(name, self.host, self.forge)
+
+    @property
+    def home(self) -> Repository:
+        """Its name is empty if it is unknown."""
+        return self.repository_named(self.text("repository") or self.text("releaseOf"))
 
     @property
     def label(self) -> str:
-        return f"{self.text('repository')}#{self.value('number')}"
+        if self.kind is Kind.COMMIT:
+            return commit_label(self.home.name, self.text("mergeCommit"))
+        if self.kind is Kind.RELEASE:
+            return f"{self.home.name} {self.text('version')}"
+        return self.home.pull_label(self.text("number"))
+
+
+def commit_label(repository: str, commit: str) -> str:
+    return f"{repository}@{commit[:10]}"

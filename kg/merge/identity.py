@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from extractors.addresses import Repository
 from extractors.clean import title_key
+from extractors.fields import Kind
 from extractors.model import Record
+
+_NAMING_FIELDS = {Kind.PULL_REQUEST: "number", Kind.COMMIT: "mergeCommit", Kind.RELEASE: "version"}
 
 
 class Identity(NamedTuple):
@@ -34,7 +36,20 @@ Place = str | Unplaced
 """A pull request's URL, where it has one."""
 
 
+def name_of(record: Record) -> str:
+    """What tells it from the others of its kind in its repository."""
+    return record.text(_NAMING_FIELDS[record.kind])
+
+
 def identify(record: Record) -> Identity:
+    if record.kind is Kind.PULL_REQUEST:
+        return _identify_pull(record)
+    home = record.repository_named(record.text("repository") or record.text("releaseOf"))
+    url_of = home.commit_url if record.kind is Kind.COMMIT else home.release_url
+    return Identity(url_of(name_of(record)) if home.name else "", stated=True, titles=(), commit="")
+
+
+def _identify_pull(record: Record) -> Identity:
     number = record.text("number")
     titles = [record.text("title")]
     titles += [event.details.get("oldTitle", "") for event in record.events if event.kind == "renamed"]
@@ -43,9 +58,9 @@ def identify(record: Record) -> Identity:
     named = record.fact("repository")
     if not named:
         return Identity("", False, keys or (f"\0{record.source}",), commit)
-    address = Repository(str(named.value), record.host).pull_url(number)
+    address = record.repository_named(str(named.value)).pull_url(number)
     former_names = [str(fact.value) for fact in record.facts if fact.field == "formerRepository"]
-    former = tuple(Repository(name, record.host).pull_url(number) for name in former_names)
+    former = tuple(record.repository_named(name).pull_url(number) for name in former_names)
     return Identity(address, not named.evidence.inferred, keys, commit, former)
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from extractors.clean import title_key
+from extractors.fields import Kind
 from extractors.model import Origin, Record
 
 
@@ -18,6 +19,7 @@ class _Doubt(NamedTuple):
 
     other_commit: bool
     other_title: bool
+    only_inferred: bool
     not_by_the_forge: bool
     off_the_first_parent_line: bool
     when: str
@@ -26,7 +28,7 @@ class _Doubt(NamedTuple):
 
 def choose_commit(records: list[Record]) -> Choice:
     claims = [record for record in records if record.origin is Origin.GIT]
-    if not claims or len(records) == 1:
+    if not claims or len(records) == 1 or claims[0].kind is not Kind.PULL_REQUEST:
         return Choice(records, [])
     others = [record for record in records if record.origin is not Origin.GIT]
     commits = {_commit(record) for record in others} - {""}
@@ -36,6 +38,7 @@ def choose_commit(records: list[Record]) -> Choice:
         return _Doubt(
             other_commit=_commit(claim) not in commits,
             other_title=title_key(claim.text("title")) not in titles,
+            only_inferred=any(fact.field == "number" and fact.evidence.inferred for fact in claim.facts),
             not_by_the_forge=not claim.fact("committedByForge"),
             off_the_first_parent_line=not claim.fact("onFirstParentLine"),
             when=claim.text("merged"),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from extractors.addresses import GITHUB, home_of
+from extractors.addresses import Forge, home_of
 from extractors.clean import title_key
 from extractors.dates import is_instant
 from extractors.fields import FIELDS, OPERATOR_FIELDS, Policy, Type, fields_with
@@ -34,8 +34,12 @@ def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
     said = _by_field(ranked)
     if not _is_about_deep_learning(iri, said, context):
         said = {name: statements for name, statements in said.items() if name not in OPERATOR_FIELDS}
-    host = str(said["host"][0].fact.value) if "host" in said else GITHUB
-    entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), host, fold(ranked))
+    entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), timeline=fold(ranked))
+    if "host" in said:
+        entity.host = str(said["host"][0].fact.value)
+    if "forge" in said:
+        entity.forge = Forge(str(said["forge"][0].fact.value))
+    entity.renames = next((record.renames for record in ranked if record.renames), ())
 
     for name in _NAMES[Policy.ONE]:
         if name in said:
@@ -89,8 +93,11 @@ def _choose(entity: Entity, statements: list[Statement]) -> None:
     if len(statements) == 1:  # The usual case, and the quick way.
         best, others = statements[0].as_finding(), []
     else:
-        best, *others = group(sorted(statements, key=lambda each: _strength(each, entity), reverse=True))
-    if best.field == "state" and _only_git_says_merged(statements):
+        ranked = sorted(statements, key=lambda each: _strength(each, entity), reverse=True)
+        if reopened := _reopened_since_it_landed(statements):
+            ranked.insert(0, reopened)
+        best, *others = group(ranked)
+    if best.field == "state" and best.value == "merged" and _only_git_says_merged(statements):
         rule = "GitHub calls it closed, but a commit landed it"
         best = best._replace(citations=[citation.infer(rule) for citation in best.citations])
     if _still_holds(best, entity):
@@ -99,6 +106,17 @@ def _choose(entity: Entity, statements: list[Statement]) -> None:
         entity.conflicts.append(best)
     if best.field != "description":  # Each format lays the same text out in its own way.
         entity.conflicts += others
+
+
+def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
+    """The forge's word that it is open, if that is newer than the commit which alone says that it is merged."""
+    latest = statements[0]
+    if latest.fact.field != "state" or latest.fact.value != "open" or latest.fact.evidence.inferred:
+        return None
+    merged = [record for record, fact in statements if fact.value == "merged"]
+    if all(record.origin is Origin.GIT and record.text("merged") < _latest(latest.record) for record in merged):
+        return latest
+    return None
 
 
 def _only_git_says_merged(states: list[Statement]) -> bool:
@@ -130,6 +148,8 @@ def _is_exact(fact: Fact) -> bool:
 def _still_holds(finding: Finding, entity: Entity) -> bool:
     if finding.field == "repository":  # Other records may have contradicted the inference.
         return bool(home_of(entity.iri))
+    if finding.field in ("merged", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
+        return entity.text("state") not in ("open", "closed")
     if finding.field == "closed":
         return entity.text("state") != "open"
     if finding.field == "draft" and finding.value:
@@ -185,7 +205,7 @@ def _one_list(statements: list[Statement]) -> list[Finding]:
 
 def _own_framework(entity: Entity) -> Iterator[Finding]:
     """Where the title names no other framework, a framework's own pull requests use its own names."""
-    project = entity.repository_named(entity.text("repository")).project.lower()
+    project = entity.home.project.lower()
     if project in MAIN_LISTS and entity.value("operator") and not entity.value("operatorFramework"):
         repository = next(finding for finding in entity.findings if finding.field == "repository")
         citation = repository.citations[0].infer("the repository's own")

@@ -65,13 +65,15 @@ def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Liter
 
 
 def to_day(name: str, value: object) -> date:
-    """`name` is what the user calls it."""
+    """`name` is "since" or "until". A year starts the one and ends the other."""
+    if re.fullmatch("[1-9][0-9]{3}", str(value)):
+        value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
     if isinstance(value, datetime):
         return value.date()
     try:
         return date.fromisoformat(str(value))
     except ValueError as error:
-        raise QueryError(f'{name}: "{value}" is not a day of the form 2024-12-31.') from error
+        raise QueryError(f'{name}: "{value}" is not a day of the form 2024-12-31, or a year.') from error
 
 
 def _typed(text: str, datatype: str) -> ox.Literal:

@@ -8,6 +8,7 @@ import pyoxigraph as ox
 
 from extractors.fields import FIELDS, Policy, Type
 from kg.query.cells import as_value
+from kg.query.things import ANY_CHANGE
 from kg.rdf.iris import KG
 from kg.store.snapshot import Snapshot
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 else:
     Network = nx.MultiDiGraph
 
-_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "meaning")
+_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "meaning", "rename", "includesCommit")
 _LISTS = {name for name, field in FIELDS.items() if field.type is Type.TEXT and field.policy is not Policy.ONE}
 _LISTS = (_LISTS | {"framework"}) - {"operatorFramework"}
 _FRACTIONS = ("daysToMerge", "daysToFirstReview")
@@ -25,7 +26,7 @@ _FRACTIONS = ("daysToMerge", "daysToFirstReview")
 def to_networkx(snapshot: Snapshot) -> Network:
     """The pull requests, and what they point at. Nodes are IRIs, and an edge's key is its property."""
     network = Network()
-    waiting = sorted((row["pr"] for row in snapshot.select("SELECT ?pr { ?pr a kg:PullRequest }")), reverse=True)
+    waiting = sorted((row["pr"] for row in snapshot.select(f"SELECT ?pr {{ {ANY_CHANGE} }}")), reverse=True)
     chosen = set(waiting)
     while waiting:
         iri = waiting.pop()
@@ -48,7 +49,9 @@ def _add(network: Network, snapshot: Snapshot, iri: str, chosen: set[str]) -> li
     for name, value in sorted(values, key=str):
         if name in _LEFT_OUT:
             continue
-        if isinstance(value, ox.NamedNode) and (value.value in chosen or name != "reverts"):
+        if isinstance(value, ox.NamedNode) and name == "firstRelease":
+            attributes[name] = snapshot.label(value.value)
+        elif isinstance(value, ox.NamedNode) and (value.value in chosen or name != "reverts"):
             network.add_edge(iri, value.value, key=name, relation=name, inferred=name in inferred)
             targets.append(value.value)
         elif isinstance(value, ox.Literal) and name in _LISTS:  # GraphML has no lists.

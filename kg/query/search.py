@@ -47,6 +47,6 @@ def search(snapshot: Snapshot, text: str) -> list[Match]:
 
 
 def _more(row: dict[str, str], name: str) -> str:
-    if "number" in row:
+    if "number" in row or "title" in row:
         return row.get("title", "")
     return "" if row["text"] == name else row["text"]

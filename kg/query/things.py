@@ -12,7 +12,19 @@ from kg.errors import UsageError
 from kg.rdf import iris
 from kg.words import did_you_mean
 
-KINDS = {"PullRequest": "pull request", "Account": "account", "Repository": "repository", "Operator": "operator"}
+KINDS = {
+    "PullRequest": "pull request",
+    "Commit": "commit",
+    "Account": "account",
+    "Repository": "repository",
+    "Operator": "operator",
+    "Release": "release",
+}
+CHANGES = ("PullRequest", "Commit")
+
+ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
+
+_HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
 
 
 class Lookup(Protocol):
@@ -34,6 +46,8 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     found = [iri for iri in dict.fromkeys(_addresses(name)) if broad_kind(snapshot, iri) in kinds]
     labels = {} if found else _labels(snapshot, name, kinds)
     found = found or [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
+    if not found and (commit := _HASH.fullmatch(name.lower())):
+        found = [iri for iri in _landed_with(snapshot, commit["hash"]) if broad_kind(snapshot, iri) in kinds]
     # "tvm" means the project, not one of its forks.
     found = [iri for iri in found if not snapshot.count(f"<{iri}> kg:forkOf []")] or found
     if len(found) == 1:
@@ -46,6 +60,14 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
     sought = KINDS[kind] if kind else "pull request, account, repository or operator"
     raise KgError(f'The store has no {sought} "{text}".{did_you_mean(near)}')
+
+
+def _landed_with(snapshot: Lookup, start: str) -> list[str]:
+    """The changes that have a commit whose hash starts like this. A page gives only the start of a hash."""
+    rows = snapshot.select(f"""SELECT DISTINCT ?x {{
+        {{ ?x kg:mergeCommit ?hash }} UNION {{ ?x kg:includesCommit ?hash }}
+        FILTER(STRSTARTS(?hash, "{start}") || STRSTARTS("{start}", ?hash)) }}""")
+    return [row["x"] for row in rows]
 
 
 def broad_kind(snapshot: Lookup, iri: str) -> str:
@@ -68,8 +90,8 @@ def _addresses(name: str) -> Iterator[str]:
 
 def _labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:
     """The names of everything that could be meant."""
-    number = re.search(r"(?:^|#)([0-9]{1,9})$", name)
-    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name ?label" for kind in kinds if kind != "PullRequest"]
+    number = re.search(r"(?:^|[#!])([0-9]{1,9})$", name)
+    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in CHANGES]
     if number and "PullRequest" in kinds:
         patterns.append(f"?x kg:number {int(number[1])} ; rdfs:label ?label")
     labels: dict[str, list[str]] = {}
@@ -81,7 +103,7 @@ def _labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str
 
 def _is_called(label: str, name: str) -> bool:
     """The owner may be left out, and for a pull request the repository too."""
-    label, name = key(label), key(name)
+    label, name = key(label).replace("!", "#"), key(name).replace("!", "#")
     return name in (label, label.partition("/")[2]) or (
         "#" in label and label.partition("#")[2] == name.removeprefix("#")
     )
@@ -92,6 +114,6 @@ def _unambiguous(snapshot: Lookup, iri: str) -> str:
     if kind == "Operator":
         return f"op:{label}"
     if not iris.is_address(iri):
-        pulls = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; a kg:PullRequest }} ORDER BY ?pr LIMIT 1")
+        pulls = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }} ORDER BY ?pr LIMIT 1")
         return iri + "".join(f" (of {snapshot.label(row['pr'])})" for row in pulls)
     return f"@{label}" if kind == "Account" else label

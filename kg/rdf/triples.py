@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from extractors.dates import days_between, is_instant
-from extractors.fields import DETAILS, FIELDS, Type
+from extractors.fields import DETAILS, FIELDS, Kind, Type
 from extractors.model import Event, Person
 from extractors.settings import Settings
 from kg.merge.entity import Entity, Finding
@@ -41,8 +41,10 @@ def iri_of(finding: Finding, entity: Entity) -> str | None:
         return iris.operator(str(value))
     if value_type is Type.REPOSITORY:
         return entity.repository_named(str(value)).url
-    if value_type is Type.PULL_REQUEST and entity.text("repository"):
-        return entity.repository_named(entity.text("repository")).pull_url(str(value))
+    if value_type is Type.RELEASE and entity.home.name:
+        return entity.home.release_url(str(value))
+    if value_type is Type.CHANGE and entity.home.name:
+        return entity.home.pull_url(value) if isinstance(value, int) else entity.home.commit_url(str(value))
     return None
 
 
@@ -54,7 +56,12 @@ class Description:
         self._node = f"<{entity.iri}>"
         self._accounts: dict[Person, str] = {}
         self.claims = Claims(set(), set())
-        self.triples: list[Triple] = [*dict.fromkeys(self._facts()), *self._durations(), *self._events()]
+        self.triples: list[Triple] = [
+            *dict.fromkeys(self._facts()),
+            *self._durations(),
+            *self._events(),
+            *self._renames(),
+        ]
 
     def _facts(self) -> Iterator[Triple]:
         node, entity = self._node, self._entity
@@ -64,9 +71,14 @@ class Description:
             inferred = finding.inferred
             for predicate, value in self._values(finding):
                 yield node, predicate, value
-                if inferred:
+                if inferred and entity.kind is not Kind.RELEASE:
                     yield node, term("inferred"), predicate
-        for path in entity.sources:
+        if entity.kind in (Kind.PULL_REQUEST, Kind.COMMIT):
+            yield from self._sources()
+
+    def _sources(self) -> Iterator[Triple]:
+        node = self._node
+        for path in self._entity.sources:
             file_name = re.split(r"[\\/]", path)[-1]
             yield node, term("source"), self._thing(iris.source(path), "Source", file_name or path, path=path)
 
@@ -123,6 +135,16 @@ class Description:
             for predicate, value in self._event_values(event):
                 yield node, predicate, value
 
+    def _renames(self) -> Iterator[Triple]:
+        for rename in dict.fromkeys(self._entity.renames):
+            node = f"<{iris.digest('rename', self._entity.iri, rename.old, rename.new)}>"
+            yield self._node, term("rename"), node
+            yield node, TYPE, term("Rename")
+            yield node, LABEL, literal(f"{rename.old} → {rename.new}")
+            yield node, term("oldPath"), literal(rename.old)
+            yield node, term("newPath"), literal(rename.new)
+            yield node, term("edited"), literal(rename.edited)
+
     def _event_values(self, event: Event) -> Iterator[tuple[str, str]]:
         is_review = event.kind == "reviewed"
         if not is_review:
@@ -163,7 +185,7 @@ class Description:
     def _repository(self, name: str) -> str:
         repository = self._entity.repository_named(name)
         node = self._thing(repository.url, "Repository", name, fullName=name)
-        own = self._entity.repository_named(self._entity.text("repository"))
+        own = self._entity.home
         if repository.url != own.url and repository.project.lower() == own.project.lower():
             self.claims.triples.add((node, term("forkOf"), f"<{own.url}>"))
             self.claims.triples.add((node, term("inferred"), term("forkOf")))

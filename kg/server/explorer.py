@@ -17,7 +17,7 @@ from kg.store.snapshot import Snapshot
 
 ROWS = 1000
 """Those that the editor shows of a result."""
-_DRAWABLE = ("PullRequest", "Account", "Bot", "Team", "Repository", "Operator")
+_DRAWABLE = ("PullRequest", "Commit", "Account", "Bot", "Team", "Repository", "Operator")
 
 
 def view(fields: dict[str, str], snapshot: Snapshot) -> Reply:

@@ -15,7 +15,7 @@ from kg.store import locks
 
 _NAME = re.compile(r"kg-index-\d+")
 _FILES = {"lease", "graph", "graph.tmp", "damaged"}
-_OWNED = (ox.NamedNode(f"{KG}review"), ox.NamedNode(f"{KG}event"))
+_OWNED = [ox.NamedNode(KG + name) for name in ("review", "event", "rename")]
 _begun: set[Path] = set()
 
 

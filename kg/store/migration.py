@@ -6,15 +6,16 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from extractors.addresses import home_of
+from extractors.addresses import Repository, home_of
 from extractors.model import Event, Fact, Origin, Person, Record
+from extractors.settings import Options, RepoOption
 from kg.progress import Progress
 from kg.store import schema
 from kg.store.rows import to_row
 from kg.store.sources import Replaces, State
 
 _STATES = {"": State.UNFINISHED, "synced": State.SYNCED, "read in part": State.IN_PART}
-_REPLACES = {"all": Replaces.ALL, "none": Replaces.NONE, "same number": Replaces.SAME_KEY}
+_REPLACES = {"all": Replaces.ALL, "none": Replaces.OUTDATED, "same number": Replaces.SAME_KEY}
 _SUMMARY_RULES = ("sidebar", "status", "summary")
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -37,17 +38,16 @@ def migrate(db: sqlite3.Connection, progress: Progress) -> None:
 
 def _convert_sources(db: sqlite3.Connection) -> None:
     query = "SELECT id, path, staged, fingerprint, repository, position, replaces, notes FROM old_sources"
-    insert = """INSERT INTO sources (id, path, staged, state, fingerprint, position, repo, named, replaces, notes)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    insert = """INSERT INTO sources (id, path, staged, state, fingerprint, position, options, replaces, notes)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
     for source, path, staged, fingerprint, repository, position, replaces, notes in db.execute(query).fetchall():
         # Format 1 kept the state in the place of the fingerprint, and marked a named source with "!".
         state = _STATES.get(fingerprint, State.WHOLE)
         if state is not State.WHOLE:
             fingerprint = ""
-        repo, named = repository.removesuffix("!"), repository.endswith("!")
-        db.execute(
-            insert, (source, path, staged, state, fingerprint, position, repo, named, _REPLACES[replaces], notes)
-        )
+        repo = RepoOption(Repository(repository.removesuffix("!")), repository.endswith("!")) if repository else None
+        options = msgspec.json.encode(Options(repo))
+        db.execute(insert, (source, path, staged, state, fingerprint, position, options, _REPLACES[replaces], notes))
 
 
 def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:

@@ -58,10 +58,10 @@ class Records:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", [(key, str(value)) for key, value in values.items()])
 
     def paths(self) -> dict[str, int]:
-        """The published sources, and how many pull requests each describes."""
-        counting = "SELECT count(DISTINCT entity) FROM records WHERE source = sources.id AND kind = ?"
+        """The published sources, and how many pull requests and commits each describes."""
+        counting = "SELECT count(DISTINCT entity) FROM records WHERE source = sources.id AND kind IN (?, ?)"
         query = f"SELECT path, ({counting}) FROM sources WHERE NOT staged ORDER BY path"
-        return dict(self.db.execute(query, (Kind.PULL_REQUEST,)))
+        return dict(self.db.execute(query, (Kind.PULL_REQUEST, Kind.COMMIT)))
 
     def sources_without_repository(self) -> list[str]:
         query = "SELECT DISTINCT path FROM records JOIN sources ON source = sources.id WHERE home = ''"
@@ -71,11 +71,14 @@ class Records:
         query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
+    def stamps(self, path: str, *, staged: bool) -> set[str]:
+        query = "SELECT stamp FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
+        return {stamp for (stamp,) in self.db.execute(query, (path, staged))}
+
     def add_all(self, source: int, rows: list[Row]) -> None:
-        insert = (
-            "INSERT INTO records (source, kind, name, from_git, topical, identity, body) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        )
-        values = [(source, *row.key, row.from_git, row.topical, row.identity, row.body) for row in rows]
+        insert = """INSERT INTO records (source, kind, name, from_git, topical, stamp, identity, body)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
+        values = [(source, *row.key, row.from_git, row.topical, row.stamp, row.identity, row.body) for row in rows]
         self.db.executemany(insert, values)
 
     def replace(self, source: int, row: Row) -> None:
@@ -106,6 +109,9 @@ class Records:
         update = f"UPDATE records SET source = :new WHERE {published}"
         if new.replaces is Replaces.SAME_KEY:
             update += " AND (kind, name) NOT IN (SELECT kind, name FROM records WHERE source = :new)"
+        else:
+            outdated = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
+            update += f" AND stamp NOT IN ({outdated})"
         self.db.execute(update, {"new": new.id, "path": new.path})
 
     def remove(self, paths: Iterable[str], touched: Touched) -> None:

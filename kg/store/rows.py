@@ -7,7 +7,7 @@ import msgspec
 
 from extractors.fields import FIELDS, Kind
 from extractors.model import Origin, Record
-from kg.merge.identity import Identity, identify, resolve
+from kg.merge.identity import Identity, identify, name_of, resolve
 from kg.rdf import iris
 
 _RECORD = msgspec.json.Decoder(Record)
@@ -19,7 +19,7 @@ class Key(NamedTuple):
 
     kind: Kind
     name: str
-    """A pull request's number."""
+    """A pull request's number, a commit's hash or a release's tag."""
 
 
 class Row(NamedTuple):
@@ -27,6 +27,7 @@ class Row(NamedTuple):
     from_git: bool
     topical: bool
     """Its words show that it is about deep learning."""
+    stamp: str
     identity: bytes
     body: bytes
 
@@ -48,7 +49,8 @@ def decode(body: bytes) -> Record:
 def to_row(record: Record) -> Row:
     fields = {FIELDS[fact.field].name for fact in record.facts}  # An unknown one raises, and is never stored.
     return Row(
-        key=Key(record.kind, record.text("number")),
+        key=Key(record.kind, name_of(record)),
+        stamp=record.stamp,
         from_git=record.origin is Origin.GIT,
         topical="showsDeepLearning" in fields,
         identity=msgspec.json.encode(identify(record)),
@@ -59,5 +61,7 @@ def to_row(record: Record) -> Row:
 def entities_of(key: Key, identities: Iterable[bytes]) -> list[str]:
     """The IRI of each of the records that share a key, in their order."""
     decoded = [_IDENTITY.decode(identity) for identity in identities]
+    if key.kind is not Kind.PULL_REQUEST:
+        return [identity.address or iris.digest(key.kind.lower(), key.name) for identity in decoded]
     places = resolve(int(key.name), decoded)
     return [iris.of_place(places[identity]) for identity in decoded]

@@ -20,8 +20,9 @@ TABLES = (
         fingerprint TEXT NOT NULL DEFAULT '',  -- it changes when reading would give something else
         position TEXT NOT NULL DEFAULT '',     -- how far a clone or a sync has got
         parts INTEGER NOT NULL DEFAULT 0,      -- how many an unfinished reading has staged
-        repo TEXT NOT NULL DEFAULT '',         -- as given with --repo
-        named INTEGER NOT NULL DEFAULT 0,      -- that was given for the source itself, and not for its folder
+        options BLOB NOT NULL,                 -- those that the user gave, as JSON
+        coverage BLOB,                         -- of a clone, as JSON
+        outdated BLOB NOT NULL DEFAULT X'5b5d',  -- the stamps of published records that this reading does away with
         replaces TEXT NOT NULL,                -- a sources.Replaces
         notes BLOB NOT NULL DEFAULT X'5b5d',
         UNIQUE (path, staged)
@@ -35,6 +36,7 @@ TABLES = (
         home TEXT,    -- the IRI of that entity's repository; empty if it has none
         from_git INTEGER NOT NULL,
         topical INTEGER NOT NULL,
+        stamp TEXT NOT NULL DEFAULT '',
         identity BLOB NOT NULL,
         body BLOB NOT NULL
     )""",

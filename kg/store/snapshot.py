@@ -56,7 +56,7 @@ class Snapshot:
         def label(iri: str) -> str:
             placed = split_pull_url(iri)
             if placed and (name := full_name(placed.repository_url)):
-                return f"{name}#{placed.number}"
+                return name + placed.suffix
             return self.label(iri)
 
         return {iri: label(iri) for iri in things}
@@ -73,6 +73,9 @@ class Snapshot:
     @cached_property
     def context(self) -> Context:
         return load_context(self.records.db)
+
+    def has(self, pattern: str) -> bool:
+        return bool(self.graph.query(f"ASK {{ {pattern} }}", prefixes=iris.PREFIXES))
 
     @property
     def is_empty(self) -> bool:

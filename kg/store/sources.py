@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from extractors.addresses import parse_repository
+from extractors.git.coverage import Coverage
 from extractors.model import Note
-from extractors.settings import RepoOption
+from extractors.settings import Options
 
 _NOTES = msgspec.json.Decoder(list[Note])
+
+_OPTIONS = msgspec.json.Decoder(Options)
 
 
 class State(StrEnum):
@@ -27,7 +29,8 @@ class Replaces(StrEnum):
     """Which of a source's published records a staged reading replaces."""
 
     ALL = "all"
-    NONE = "none"
+    OUTDATED = "outdated"
+    """Those whose stamps it lists."""
     SAME_KEY = "same key"
 
 
@@ -44,7 +47,7 @@ class SourceRow(NamedTuple):
     state: State
     version: Version
     parts: int
-    repo: RepoOption | None
+    options: Options
     replaces: Replaces
     notes: list[Note]
 
@@ -71,32 +74,45 @@ class Sources:
         return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", State.SYNCED)}
 
     def _select(self, condition: str, *values: object) -> list[SourceRow]:
-        columns = "id, path, state, fingerprint, position, parts, repo, named, replaces, notes"
-        rows = []
-        for row in self._db.execute(f"SELECT {columns} FROM sources WHERE {condition}", values):
-            source, path, state, fingerprint, position, parts, repo, named, replaces, notes = row
-            repository = parse_repository(repo)
-            option = RepoOption(repository, bool(named)) if repository else None
-            version = Version(fingerprint, position)
-            rows.append(
-                SourceRow(source, path, State(state), version, parts, option, Replaces(replaces), _NOTES.decode(notes))
+        columns = "id, path, state, fingerprint, position, parts, options, replaces, notes"
+        rows = self._db.execute(f"SELECT {columns} FROM sources WHERE {condition}", values)
+        return [
+            SourceRow(
+                source,
+                path,
+                State(state),
+                Version(fingerprint, position),
+                parts,
+                _OPTIONS.decode(options),
+                Replaces(replaces),
+                _NOTES.decode(notes),
             )
-        return rows
+            for source, path, state, fingerprint, position, parts, options, replaces, notes in rows
+        ]
 
-    def stage(self, path: str, version: Version, repo: RepoOption | None, replaces: Replaces) -> int:
+    def coverages(self) -> list[Coverage]:
+        """Of the published clones."""
+        rows = self._db.execute("SELECT coverage FROM sources WHERE coverage IS NOT NULL AND NOT staged ORDER BY path")
+        return [msgspec.json.decode(coverage, type=Coverage) for (coverage,) in rows]
+
+    def stage(self, path: str, version: Version, options: Options, replaces: Replaces) -> int:
         """Begin a reading, in place of any other that is staged. Returns its id."""
         self.unstage(path)
-        option = (str(repo.repository), repo.named) if repo else ("", False)
-        insert = """INSERT INTO sources (path, staged, state, fingerprint, position, repo, named, replaces)
-                    VALUES (?, 1, ?, ?, ?, ?, ?, ?)"""
-        source = self._db.execute(insert, (path, State.UNFINISHED, *version, *option, replaces)).lastrowid
+        insert = """INSERT INTO sources (path, staged, state, fingerprint, position, options, replaces)
+                    VALUES (?, 1, ?, ?, ?, ?, ?)"""
+        values = (path, State.UNFINISHED, *version, msgspec.json.encode(options), replaces)
+        source = self._db.execute(insert, values).lastrowid
         assert source
         return source
+
+    def note_history(self, source: int, coverage: Coverage, outdated: set[str]) -> None:
+        values = (msgspec.json.encode(coverage), msgspec.json.encode(sorted(outdated)), source)
+        self._db.execute("UPDATE sources SET coverage = ?, outdated = ? WHERE id = ?", values)
 
     def stage_sync(self, path: str, position: str) -> int:
         """Each record of a sync is whole on its own, so what it has staged can be published at any time."""
         staged = self.staged(path)
-        source = staged.id if staged else self.stage(path, Version(""), None, Replaces.SAME_KEY)
+        source = staged.id if staged else self.stage(path, Version(""), Options(), Replaces.SAME_KEY)
         self._db.execute("UPDATE sources SET state = ?, position = ? WHERE id = ?", (State.SYNCED, position, source))
         return source
 

@@ -7,9 +7,10 @@ from typing import Any
 from extractors.fields import FIELDS
 from kg.answers.scope import Scope
 from kg.answers.show import Status, entity_lines
+from kg.query.things import CHANGES
 from kg.store.snapshot import Snapshot
 from kg.view.scene import Scene, facts_of, thing_node
-from kg.words import counted
+from kg.words import counted, counted_changes
 
 REPOSITORIES, PEOPLE, OPERATORS = 6, 24, 14
 EXPERTS = 2
@@ -65,7 +66,7 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
         parts.append(_part(len(people), len(everybody), "person", "people"))
     if operators:
         parts.append(_part(len(topics), len(operators), "operator"))
-    pulls = counted(snapshot.count(scope or "?pr a kg:PullRequest"), "pull request")
+    pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGES))
     return scene, f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 from rich.cells import cell_len, set_cell_size
 
-from extractors.fields import FIELDS
+from extractors.fields import FIELDS, Kind, Type
 from extractors.tags import TITLE_TAG
 from kg.answers.show import Line, Status, entity_lines, own_lines
 from kg.rdf import iris
@@ -35,7 +35,8 @@ _BYSTANDERS = {
     "mentionsOperator": "mentioned",
     "touchesOperator": "touched",
 }
-_EDGES = ", ".join(f"kg:{field.name}" for field in FIELDS.values() if field.reverse)
+_DRAWN = [field.name for field in FIELDS.values() if field.reverse and field.type is not Type.RELEASE]
+_EDGES = ", ".join(f"kg:{name}" for name in _DRAWN)
 _LEADING_TAGS = re.compile(rf"(?:\s*(?:{TITLE_TAG.pattern}))+\s*")
 
 
@@ -46,7 +47,9 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
     for pull in sorted(pulls):
         relations: dict[str, dict[str, bool]] = defaultdict(dict)
         for fact in scene.nodes[pull]["facts"]:
-            drawable = fact["about"] and (fact["field"] != "reverts" or fact["about"] in scene)
+            drawable = (
+                fact["about"] and fact["field"] in _DRAWN and (fact["field"] != "reverts" or fact["about"] in scene)
+            )
             if drawable and fact["status"] != Status.OVERRULED:
                 relations[fact["about"]][fact["field"]] = fact["status"] == Status.INFERRED
         for target, fields in relations.items():
@@ -84,7 +87,8 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     if len(files) > FILES:
         lines[files[FILES] : files[-1] + 1] = [Line("file", f"and {len(files) - FILES:,} more")]
     day = (pull.text("merged") or pull.text("created"))[:10]
-    details = {"heading": title, "state": pull.text("state"), "day": day, "facts": facts_of(lines)}
+    state = "merged" if pull.kind is Kind.COMMIT else pull.text("state")
+    details = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
     return _node("PullRequest", pull.label, caption, iri) | details
 
 

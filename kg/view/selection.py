@@ -10,7 +10,7 @@ from kg.answers.show import namesakes
 from kg.errors import UsageError
 from kg.query.asking import Query
 from kg.query.sparql import Result
-from kg.query.things import find_thing
+from kg.query.things import ANY_CHANGE, CHANGES, find_thing
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_overview
 from kg.view.scene import Scene, build_scene, naming
@@ -22,8 +22,6 @@ LIMIT = 20
 """Of more than that, so many are drawn. It leaves room to expand."""
 UNDRAWN = 300
 """Pull requests that a file holds beyond its picture. Each adds about 5 kB."""
-
-_ALL = "?pr a kg:PullRequest"
 
 
 class Picture(NamedTuple):
@@ -49,19 +47,21 @@ def choose(snapshot: Snapshot, subject: Subject) -> Picture:
 
 def _of_everything(snapshot: Snapshot) -> Picture:
     title = _title(snapshot)
-    return _summed_up(snapshot, _ALL, title) or _of_pulls(snapshot, _ALL, title)
+    return _summed_up(snapshot, ANY_CHANGE, title) or _of_pulls(snapshot, ANY_CHANGE, title)
 
 
 def _around(snapshot: Snapshot, focus: str) -> Picture:
     """The pull requests that name a thing, or that share an operator with a pull request."""
     title = snapshot.label(focus)
+    if snapshot.kind(focus) == "Release":
+        return _of_pulls(snapshot, f"?pr kg:firstRelease <{focus}>", title)
     if overview := _summed_up(snapshot, f"?pr kg:repository <{focus}>", title, focus):
         return overview
     # Somebody may only have added a label.
     own = f"{{ {_neighbours(focus)} }} UNION {{ ?event ?role <{focus}> . ?pr kg:event ?event }}"
     # Git seldom knows a login, so most of a person's work may stand under a name that nothing joins to it.
     others = namesakes(snapshot, focus) if snapshot.kind(focus) == "Account" else []
-    anchor = [focus] if snapshot.kind(focus) == "PullRequest" else _latest(snapshot, naming(focus), 1)
+    anchor = [focus] if snapshot.kind(focus) in CHANGES else _latest(snapshot, naming(focus), 1)
     picture = _of_pulls(snapshot, " UNION ".join([own, *(f"{{ {naming(each)} }}" for each in others)]), title, anchor)
     summary = picture.summary
     if others:
@@ -79,7 +79,7 @@ def _of_result(snapshot: Snapshot, result: Result) -> Picture:
     rows = ((row.subject, row.object) for row in result) if isinstance(result, ox.QueryTriples) else result
     things = {term.value for row in rows for term in row if isinstance(term, ox.NamedNode)}
     for _ in range(3):  # From a person to an event, and from there to its pull request. As one query, it is quadratic.
-        if pulls := [f"<{thing}>" for thing in things if snapshot.kind(thing) == "PullRequest"]:
+        if pulls := [f"<{thing}>" for thing in things if snapshot.kind(thing) in CHANGES]:
             return _of_pulls(snapshot, f"VALUES ?pr {{ {' '.join(pulls)} }}", "The result of a query")
         quads = (quad for iri in things for quad in snapshot.graph.quads_for_pattern(None, None, ox.NamedNode(iri)))
         things = {quad.subject.value for quad in quads if isinstance(quad.subject, ox.NamedNode)}
@@ -114,7 +114,7 @@ def _latest(snapshot: Snapshot, pattern: str, limit: int) -> list[str]:
     # LATERAL makes Oxigraph start from the few pull requests of the pattern, and not from all numbers.
     rows = snapshot.select(f"""SELECT ?pr {{
         {{ SELECT ?pr ({passing}) {{ {pattern} }} GROUP BY ?pr }}
-        LATERAL {{ ?pr kg:number ?number }} {Scope().pattern()}
+        LATERAL {{ {ANY_CHANGE} OPTIONAL {{ ?pr kg:number ?number }} }} {Scope().pattern()}
         }} ORDER BY ?passing DESC(?day) DESC(?number) ?pr LIMIT {limit}""")
     return [row["pr"] for row in rows]
 
@@ -128,7 +128,7 @@ def _summed_up(snapshot: Snapshot, pattern: str, title: str, repository: str = "
 
 
 def _of_pulls(snapshot: Snapshot, pattern: str, title: str, kept: list[str] | None = None) -> Picture:
-    total = snapshot.count(f"{{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ ?pr kg:number ?number }}")
+    total = snapshot.count(f"{{ SELECT DISTINCT ?pr {{ {pattern} }} }} LATERAL {{ {ANY_CHANGE} }}")
     limit = WHOLE if total <= WHOLE else LIMIT
     pulls = list(dict.fromkeys([*(kept or ()), *_latest(snapshot, pattern, limit)]))[:limit]
     summary = counted(total, "pull request")

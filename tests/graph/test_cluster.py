@@ -21,6 +21,7 @@ from repositories import Repository
 import kg
 from kg.ingest.cluster import shards
 from kg.ingest.cluster.connection import Cluster
+from kg.ingest.jobs import Wishes
 from kg.ingest.urls import public_name
 from kg.progress import silent
 from kg.store.snapshot import reading
@@ -136,7 +137,7 @@ def test_no_shard_is_lost_where_the_shuffle_makes_more_parts_than_it_was_given(d
     store.ingest(tmp_path / "pages")
     monkeypatch.setattr(shards, "SHARD", 1)
     _, count = shards.write_shards(
-        Cluster(dask.client), [tmp_path / "pages"], None, f"{tmp_path}/out", tmp_path, silent
+        Cluster(dask.client), [tmp_path / "pages"], Wishes(), f"{tmp_path}/out", tmp_path, silent
     )
     assert (count > 2 * 40, lines_in(tmp_path / "out")) == (True, lines_of(store))
 

@@ -17,7 +17,9 @@ from invent import lined, shredded
 from repositories import Repository
 
 import kg
+from extractors.git import history
 from kg.ingest import run, staging, tasks
+from kg.ingest.jobs import Wishes, given_repository
 from kg.pool import Pool
 from kg.store.writer import writing
 
@@ -70,7 +72,7 @@ def test_interrupted_dump_goes_on_from_where_it_stopped(store, write, monkeypatc
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run.ingest(store.path, [file], None, interrupt, Pool(1))
+        run.ingest(store.path, [file], Wishes(), interrupt, Pool(1))
     assert column(store, PULLS) == []
     monkeypatch.setattr(tasks, "complete", lambda *_: pytest.fail("a page was read again"))
     assert [problem.count for problem in store.ingest(file, jobs=1).skipped] == [2]
@@ -84,7 +86,7 @@ def test_interrupted_ingest_is_not_finished_by_one_of_other_files(filled, write,
         run.ingest(
             filled.path,
             [mistake, write("first.txt", lined(story(number=3)))],
-            None,
+            Wishes(),
             lambda task, *_: 1 / (task != "Indexing"),
         )
     filled.ingest(write("meant.txt", lined(story(number=2))))
@@ -96,7 +98,9 @@ def test_repo_of_an_interrupted_ingest_is_not_remembered(store, write, monkeypat
     page = write("a.txt", shredded(story()))
     monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
     with pytest.raises(ZeroDivisionError):
-        run.ingest(store.path, [page], "wrong/name", lambda task, *_: 1 / (task != "Indexing"))
+        run.ingest(
+            store.path, [page], Wishes(given_repository("wrong/name")), lambda task, *_: 1 / (task != "Indexing")
+        )
     assert store.ingest(page).without_repository == [str(page)]
 
 
@@ -107,9 +111,9 @@ def test_interrupted_update_of_a_clone_goes_on(store, tmp_path, monkeypatch):
     for number in (2, 3, 4):
         clone.commit(f"New (#{number})")
     monkeypatch.setattr(staging, "CHECKPOINT_SECONDS", -1)
-    monkeypatch.setattr(tasks, "TASK", 1)
+    monkeypatch.setattr(history, "BATCH", 1)
     with pytest.raises(ZeroDivisionError):
-        run.ingest(store.path, [clone.path], None, lambda task, done, total: 1 / (done != 2), Pool(1))
+        run.ingest(store.path, [clone.path], Wishes(), lambda task, done, total: 1 / (done != 2), Pool(1))
     read, complete = [], tasks.complete
     monkeypatch.setattr(tasks, "complete", lambda record, *more: read.append(record) or complete(record, *more))
     assert (store.ingest(clone.path, jobs=1).pull_requests, len(read)) == (4, 1)

@@ -1,13 +1,17 @@
 import os
+import shutil
 
 import pytest
-from helpers import column, story, triples
+from helpers import column, lacking, story, triples
 from invent import lined
 from repositories import ADA, BO, Repository
 
 import kg
+from extractors.addresses import Forge
 from extractors.addresses import Repository as Home
+from extractors.git import records
 from extractors.git.clone import Clone
+from extractors.git.remotes import find_remote
 
 AUTHORS = "SELECT ?number ?who { ?pr kg:number ?number ; kg:author/rdfs:label ?who }"
 
@@ -97,10 +101,15 @@ def test_second_run_reads_only_new_commits_and_a_rewrite_reads_all(store, repo, 
     assert store.ingest(repo.path).unchanged == 1
     repo.commit("Two (#2)", "b.c")
     repo.commit("One again (#1)", "c.c")
-    read, commits = [], Clone.commits
-    monkeypatch.setattr(Clone, "commits", lambda *call: (read.append(commit) or commit for commit in commits(*call)))
+    read, read_files = [], records.read_files
+
+    def noting(clone, commits):
+        read.extend(commits := list(commits))
+        return read_files(clone, commits)
+
+    monkeypatch.setattr(records, "read_files", noting)
     store.ingest(repo.path)
-    assert [commit.message.strip() for commit in read if commit.new] == ["One again (#1)", "Two (#2)"]
+    assert [commit.subject for commit in read] == ["Two (#2)", "One again (#1)"]
     (fresh := kg.open(tmp_path / "fresh")).ingest(repo.path)
     assert triples(store) == triples(fresh)
     repo.git("reset", "--hard", "HEAD~2")
@@ -123,13 +132,26 @@ def test_bare_clone_takes_its_repository_from_the_option(store, repo, tmp_path):
         ("https://x:secret@github.com/acme/a.b.git", Home("acme/a.b")),
         ("ssh://git@git.corp.test:2222/acme/engine/", Home("acme/engine", "git.corp.test")),
         ("work:acme/engine", Home("acme/engine")),
-        ("https://gitlab.com/acme/engine", None),
+        ("git@github.com-work:acme/engine", Home("acme/engine")),
+        ("git@work.github.com:acme/engine", Home("acme/engine")),
+        ("https://gitlab.com/acme/ml/engine", Home("acme/ml/engine", "gitlab.com", Forge.GITLAB)),
+        ("https://bitbucket.org/acme/engine", None),
         ("acme/engine", None),
     ],
 )
 def test_remotes(repo, url, expected):
     repo.git("remote", "set-url", "origin", url)
-    assert Clone(repo.path).remote() == expected
+    remote = find_remote(Clone(repo.path))
+    assert (remote and remote.repository) == expected
+
+
+def test_ssh_alias_stands_for_the_host_that_the_users_settings_give(repo, write, monkeypatch, tmp_path):
+    if not shutil.which("ssh"):
+        lacking("no ssh on PATH")
+    write(".ssh/config", "Host my.work\n  HostName git.corp.test\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    repo.git("remote", "set-url", "origin", "git@my.work:acme/engine")
+    assert find_remote(Clone(repo.path)).repository == Home("acme/engine", "git.corp.test")
 
 
 def test_people_join_by_mailmap_and_id_but_never_by_name_or_placeholder(store, repo):

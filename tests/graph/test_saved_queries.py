@@ -4,6 +4,7 @@ import json
 from datetime import date
 
 import pytest
+from repositories import Repository
 
 import kg
 from kg.query.saved import saved_queries
@@ -125,4 +126,20 @@ def test_rows(history, name, parameters, expected):
 
 
 def test_no_saved_query_goes_unchecked():
-    assert {name for name, _, expected in CASES if expected} == saved_queries().keys()
+    assert {name for name, _, expected in CASES if expected} | {"release"} == saved_queries().keys()
+
+
+def test_release_lists_what_it_first_shipped_by_operator_and_kind(store, tmp_path):
+    repo = Repository(tmp_path / "clone", f"https://github.com/{TVM}")
+    for step in ("Add gelu (#1)", "v1.0", "Tidy (#2)", "Fix relu (#3)", "Add relu (#4)", "v1.1", "Fix gelu (#5)"):
+        if step.startswith("v"):
+            repo.git("tag", step)
+        else:
+            repo.commit(step)
+    store.ingest(repo.path)
+    rows = store.query("release", version="1.1", repo=TVM)
+    assert [(row["operator"], row["kind"], row["title"]) for row in rows] == [
+        ("urn:pullgraph:operator#relu", "added", "Add relu"),
+        ("urn:pullgraph:operator#relu", "fixed", "Fix relu"),
+        (None, None, "Tidy"),
+    ]

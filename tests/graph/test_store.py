@@ -9,6 +9,7 @@ from invent import lined, shredded
 
 import kg
 from kg.ingest import run, staging
+from kg.ingest.jobs import Wishes
 from kg.store.snapshot import reading
 
 SAMPLES = sorted((ROOT / "data/samples").glob("*.txt"))
@@ -116,7 +117,7 @@ def test_interrupted_ingest_shows_nothing_and_is_taken_up_again(store, write, mo
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run.ingest(store.path, pages, None, interrupt)
+        run.ingest(store.path, pages, Wishes(), interrupt)
     assert column(store, PULLS) == ["acme/engine#1"]
     report = store.ingest(*pages)
     assert (report.read, report.pull_requests) == (0, 3)

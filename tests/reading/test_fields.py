@@ -14,7 +14,8 @@ RANGES = {
     Type.ACCOUNT: "kg:Account",
     Type.REPOSITORY: "kg:Repository",
     Type.OPERATOR: "kg:Operator",
-    Type.PULL_REQUEST: "kg:PullRequest",
+    Type.CHANGE: "kg:Change",
+    Type.RELEASE: "kg:Release",
 }
 
 

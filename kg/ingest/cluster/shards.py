@@ -17,13 +17,14 @@ from typing import Any, NamedTuple
 
 from extractors.addresses import home_of
 from extractors.errors import KgError
+from extractors.fields import Kind
 from extractors.model import Note
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings, load_settings
 from kg.errors import UsageError
 from kg.ingest import tasks
 from kg.ingest.cluster.connection import Cluster, checked
-from kg.ingest.jobs import Job, given_repository, plan
+from kg.ingest.jobs import Job, Wishes, plan
 from kg.ingest.sources import Source, SourceKind, find_sources
 from kg.ingest.summary import Summary
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
@@ -71,17 +72,16 @@ class Survey(NamedTuple):
 
 
 def write_shards(
-    cluster: Cluster, paths: Iterable[str], repo: str | None, target: str, lists: Path, progress: Progress
+    cluster: Cluster, paths: Iterable[str], wishes: Wishes, target: str, lists: Path, progress: Progress
 ) -> tuple[Summary, int]:
     """`lists` is the folder that may hold the user's own. Returns the summary and the number of shards."""
     import dask.bag
 
-    repository = given_repository(repo)
     if not is_url(target):
         target = os.path.abspath(target)  # noqa: PTH100
     settings, catalogue, client = load_settings(lists), Catalogue.of(lists), cluster.client
     sources = _find_files(paths)
-    planned = plan(sources, repository, reader="", known=None)
+    planned = plan(sources, wishes, reader="", known=None)
     _prepare(target)
     size = sum(job.source.size or 0 for job in planned.jobs) // (4 * sum(client.nthreads().values()) or 1)
     groups = list(tasks.whole_files(planned.jobs, min(SHARD, max(size, tasks.TASK)))) or [[]]
@@ -165,7 +165,8 @@ def _stored(iri: str, entities: Entities) -> Stored:
 def _survey(entities: Entities) -> Survey:
     with_commits = [iri for iri, rows in entities.items() if any(row.from_git for row in rows)]
     found = links.find(_stored(iri, entities) for iri in with_commits)
-    survey = Survey(len(entities), strongest(chain.from_iterable(found.values())), Counter(), Counter())
+    pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
+    survey = Survey(pulls, strongest(chain.from_iterable(found.values())), Counter(), Counter())
     for iri, rows in entities.items():
         if home := home_of(iri):
             survey.records[home] += len(rows)

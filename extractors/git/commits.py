@@ -1,0 +1,120 @@
+"""The commits of a clone, without their diffs."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from extractors.addresses import GITHUB_COMMITTER
+from extractors.git.clone import Clone
+
+_PLACEHOLDERS = ("%H", "%P", "%T", "%aN", "%aE", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
+_CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold)"
+
+
+class Commit(Struct, frozen=True, array_like=True, gc=False):
+    hash: str
+    parents: tuple[str, ...]
+    tree: str
+    name: str
+    address: str
+    mapped: bool
+    """.mailmap has changed its author's address."""
+    written: int
+    by_forge: bool
+    """One of GitHub's buttons made it."""
+    time: int
+    message: str
+    co_authors: tuple[str, ...]
+    """Each as `Name <address>`, from the lines that git takes for trailers."""
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0].strip()
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    @property
+    def place(self) -> str:
+        return f"commit {self.hash[:10]}"
+
+    @property
+    def signature(self) -> tuple[int, str]:
+        """What a rebase and a cherry-pick leave as it was."""
+        return self.written, self.subject
+
+
+Commits = dict[str, Commit]
+"""By hash."""
+
+
+class Step(NamedTuple):
+    """A commit of the main line."""
+
+    commit: Commit
+    branches: list[range]
+    """For each parent after the first, the positions of the commits that only it brought in."""
+
+
+def read_commits(clone: Clone, tips: Iterable[str], without: Iterable[str] = ()) -> Commits:
+    placeholders = (*_PLACEHOLDERS, _CO_AUTHORS)
+    options = ("--ignore-missing", "--stdin", "-z", "--encoding=UTF-8", f"--format={'%x00'.join(placeholders)}")
+    wanted = list(tips)
+    if not wanted:  # Git would take HEAD.
+        return {}
+    fields = clone.read("log", *options, lines=[*wanted, *(f"^{commit}" for commit in without)]).split("\0")
+    size = len(placeholders)
+    commits = (_commit(*fields[at : at + size]) for at in range(0, len(fields) - 1, size))
+    return {commit.hash: commit for commit in commits}
+
+
+def _commit(*fields: str) -> Commit:
+    hash_, parents, tree, name, address, typed, written, committer, committed_by, time, message, co_authors = fields
+    return Commit(
+        hash=hash_,
+        parents=tuple(parents.split()),
+        tree=tree,
+        name=name,
+        address=address,
+        mapped=address.lower() != typed.lower(),
+        written=int(written) if written.isdecimal() else 0,
+        by_forge=committed_by == GITHUB_COMMITTER or committer == "GitHub Enterprise",
+        time=int(time) if time.isdecimal() else 0,
+        message=message.replace("\r\n", "\n").strip(),
+        co_authors=tuple(co_authors.splitlines()),
+    )
+
+
+def in_order(commits: Commits, head: str) -> list[Step]:
+    """Parents first, and the commits that a merge brings in right before it. With a stack, since histories are deep."""
+    steps: list[Step] = []
+    seen = {head}
+    stack: list[tuple[Commit, list[int]]] = [(commits[head], [])]
+    while stack:
+        commit, starts = stack[-1]
+        starts.append(len(steps))
+        if len(starts) > len(commit.parents):
+            stack.pop()
+            steps.append(Step(commit, list(map(range, starts[1:], starts[2:]))))
+            continue
+        parent = commit.parents[len(starts) - 1]
+        if parent not in seen and parent in commits:
+            seen.add(parent)
+            stack.append((commits[parent], []))
+    return steps
+
+
+def first_parents(commits: Commits, tip: str) -> Iterator[Commit]:
+    """From the tip down, as long as they are among the commits."""
+    commit = commits.get(tip)
+    while commit:
+        yield commit
+        commit = commits.get(commit.parents[0]) if commit.parents else None
+
+
+def instant(seconds: int) -> str:
+    """A commit may claim any time, even one past the year 9999."""
+    return datetime.fromtimestamp(min(seconds, 2**37), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,63 @@
+"""How much of a history its pull requests account for."""
+
+from msgspec import Struct
+
+from extractors.addresses import repository_at
+
+
+class Coverage(Struct, frozen=True):
+    repository: str
+    """Its URL, or "" if it is unknown."""
+    ref: str
+    commits: int
+    """Those of the main line, without merges."""
+    in_pull_requests: int
+    has_unclaimed: bool
+    """The others are in the graph too."""
+    pull_refs: int
+    never_landed: int
+    releases: int
+    is_shallow: bool
+    is_partial: bool
+
+    @property
+    def share(self) -> str:
+        """Rounded down, so that 100% means all."""
+        return f"{100 * self.in_pull_requests // max(1, self.commits)}%"
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.is_shallow and (self.has_unclaimed or self.in_pull_requests == self.commits)
+
+    def caveat(self) -> str:
+        """For an answer that rests on this history."""
+        name = repository_at(self.repository).name if self.repository else "a clone"
+        if self.is_shallow:
+            return f'The clone of {name} is shallow, so older work is missing; "kg clone" reads all of it.'
+        remedy = '"kg ingest --commits" or "kg clone" reads the rest'
+        return f"Pull requests hold {self.share} of the commits of {name}; {remedy}."
+
+    def remarks(self) -> list[str]:
+        """What was read and what is lacking, with the way to get it."""
+        remarks = [f"Read {self.ref}: {self.share} of its {self.commits:,} commits are in pull requests."]
+        if unclaimed := self.commits - self.in_pull_requests:
+            if self.has_unclaimed:
+                remarks.append(f"The rest, {unclaimed:,}, count as commits of their own.")
+            else:
+                remarks.append(f"The rest, {unclaimed:,}, are left out; --commits reads them too.")
+            if not self.pull_refs:
+                remarks.append(
+                    'The clone has no pull refs, which show rebased pull requests; "kg clone" fetches those.'
+                )
+        if self.never_landed:
+            remarks.append(
+                f"{self.never_landed:,} of its {self.pull_refs:,} pull refs never landed, and are only counted."
+            )
+        if self.is_shallow:
+            remarks.append('It is shallow: older work and all releases are missing. "git fetch --unshallow" gets them.')
+        if self.is_partial:
+            remarks.append(
+                "It is a partial clone, which lacks the files' content. .mailmap and .git-blame-ignore-revs may be "
+                "missing, and a file that was moved and edited at once is not followed."
+            )
+        return remarks

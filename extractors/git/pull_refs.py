@@ -1,0 +1,150 @@
+"""Find the pull requests that landed with no number in any message, by the refs that the forge keeps for them."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from extractors.addresses import PULL_REF
+from extractors.git.changes import Fit, Line
+from extractors.git.clone import Clone
+from extractors.git.commits import Commit, Commits, first_parents
+
+CLOCK_SKEW = 3600
+"""Seconds by which a commit may seem to have landed before it was made."""
+TOGETHER = 5
+"""Seconds within which one rebase makes its commits."""
+LATER = 90 * 86400
+"""Seconds after a landing by which higher numbers have surely landed too."""
+
+_SURENESS = {fit: rank for rank, fit in enumerate(Fit)}
+
+
+class _Candidate(NamedTuple):
+    number: int
+    fit: Fit
+    landing: Commit
+    branch: list[Commit]
+    """Its own commits, the newest first, if they are not on the main line themselves."""
+
+    def doubt(self) -> tuple[int, int, int]:
+        """Of several refs that fit one commit, the least in doubt is its pull request.
+
+        A commit that is already on the main line can be offered again, so there the first one wins. A rebased
+        branch can be offered again until it lands, so there the one that was pushed to last wins, and then the last.
+        """
+        if self.fit is Fit.HEAD:
+            return _SURENESS[self.fit], 0, self.number
+        return _SURENESS[self.fit], -self.branch[0].time, -self.number
+
+
+def pull_heads(clone: Clone, remote: str | None) -> dict[int, str]:
+    """The last commit of each pull request, by its number."""
+    heads = {}
+    for name, ref in clone.refs.items():
+        found = PULL_REF.fullmatch(name)
+        if found and found["remote"] in (None, remote):
+            heads[int(found["number"])] = ref.commit
+    return heads
+
+
+def add_referenced(line: Line, heads: dict[int, str], elsewhere: Commits) -> None:
+    """`elsewhere` are the commits of the pull refs that are not on the main line."""
+    claimed = {change.number for change in line.changes}
+    finder = _Finder(line, elsewhere)
+    by_landing = defaultdict(list)
+    for number, head in heads.items():
+        if number not in claimed and (candidate := finder.find(number, head)):
+            by_landing[candidate.landing.hash].append(candidate)
+    winners = {commit: min(rivals, key=_Candidate.doubt) for commit, rivals in by_landing.items()}
+    latest = _LatestNumbers(line, list(winners.values()))
+
+    # In the order of the main line, so that a pull request that is stacked on another leaves that one its commits.
+    for step in line.steps:
+        candidate = winners.get(step.commit.hash)
+        if not candidate or not line.is_free(step.commit) or latest.was_opened_later(candidate):
+            continue
+        commits = line.work_of(step) if step.branches else _run_up_to(line, candidate)
+        if commits:
+            change = line.add(step.commit, commits)
+            change.number, change.fit = candidate.number, candidate.fit
+
+
+class _Finder:
+    def __init__(self, line: Line, elsewhere: Commits) -> None:
+        self._line, self._elsewhere = line, elsewhere
+        self._merge_of: dict[str, Commit] = {}
+        self._by_signature: dict[tuple[int, str], Commit] = {}
+        self._by_author: dict[tuple[int, str], list[Commit]] = defaultdict(list)
+        self._by_tree: dict[str, Commit] = {}
+        for commit, _ in line.steps:
+            if not line.is_free(commit):
+                continue
+            if len(commit.parents) == 2:
+                self._merge_of.setdefault(commit.parents[1], commit)
+            elif commit.parents:
+                self._by_signature.setdefault(commit.signature, commit)
+                self._by_author[commit.written, commit.address].append(commit)
+                self._by_tree.setdefault(commit.tree, commit)
+
+    def find(self, number: int, head: str) -> _Candidate | None:
+        if head in self._line.commits:
+            return self._on_the_main_line(number, self._line.commits[head])
+        branch = [commit for commit in islice(first_parents(self._elsewhere, head), 500) if not commit.is_merge]
+        if not branch:
+            return None
+        tip = branch[0]
+        for fit, landing in self._twins(tip, self._elsewhere[head]):
+            # A backport is a copy too, but one that was made afterwards.
+            if landing and (
+                tip.time <= landing.time or (tip.time == tip.written and tip.time <= landing.time + CLOCK_SKEW)
+            ):
+                return _Candidate(number, fit, landing, branch)
+        return None
+
+    def _on_the_main_line(self, number: int, head: Commit) -> _Candidate | None:
+        if not self._line.is_free(head):
+            return None
+        if head.hash in self._merge_of and head.hash not in self._line.first_parent_line:
+            return _Candidate(number, Fit.HEAD, self._merge_of[head.hash], [])
+        return _Candidate(number, Fit.HEAD, head, []) if head.parents else None
+
+    def _twins(self, tip: Commit, head: Commit) -> Iterator[tuple[Fit, Commit | None]]:
+        yield Fit.REBASED, self._by_signature.get(tip.signature)
+        reworded = self._by_author.get((tip.written, tip.address), [])
+        yield Fit.REBASED, reworded[0] if len(reworded) == 1 else None
+        yield Fit.SQUASHED, self._by_tree.get(head.tree)
+
+
+def _run_up_to(line: Line, candidate: _Candidate) -> list[Commit]:
+    """Its landing, and the commits right below that are its own too."""
+    landing = candidate.landing
+    signatures = {commit.signature for commit in candidate.branch}
+    run = [landing]
+    for commit in islice(first_parents(line.commits, landing.hash), 1, None):
+        if candidate.fit is Fit.HEAD:  # Git does not keep where a branch began.
+            is_own = commit.address == landing.address and abs(commit.time - landing.time) <= TOGETHER
+        else:
+            is_own = commit.signature in signatures
+        if not is_own or not line.is_free(commit) or len(commit.parents) != 1:
+            break
+        run.append(commit)
+    return run[::-1]
+
+
+class _LatestNumbers:
+    """How far the numbers had come at any time."""
+
+    def __init__(self, line: Line, candidates: list[_Candidate]) -> None:
+        landed = [(change.landing.time, change.number or 0) for change in line.changes]
+        landed += [(each.landing.time, each.number) for each in candidates]
+        landed.sort()
+        self._times = [time for time, _ in landed]
+        self._numbers = [number for _, number in landed]
+
+    def was_opened_later(self, candidate: _Candidate) -> bool:
+        """A stale branch that somebody offers long afterwards has an old commit of the main line as its head."""
+        start = bisect_right(self._times, candidate.landing.time + LATER)
+        afterwards = self._numbers[start : start + 20]
+        return len(afterwards) == 20 and sum(number < candidate.number for number in afterwards) > 10

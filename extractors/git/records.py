@@ -1,0 +1,239 @@
+"""Make the records of some changes. It takes their diffs, and is the part of reading that workers share."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from extractors.addresses import Repository
+from extractors.clean import printable, prose, quote
+from extractors.fields import Kind
+from extractors.git.changes import Change
+from extractors.git.clone import Clone
+from extractors.git.commits import Commit, instant
+from extractors.git.conventions import split, without_machine_lines
+from extractors.git.diffs import FileChange, read_files
+from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record, Rename
+from extractors.names import account, signer
+from extractors.settings import Settings
+
+SWEEP = 150
+"""Files from which a change is taken for mechanical."""
+
+_SIGNATURE = re.compile(r"(?P<name>[^<>\n]{1,200}?) *<(?P<address>[^<>\n]{0,200})>")
+
+
+class Home(NamedTuple):
+    """Whose history it is, and the facts that say so in each of its records."""
+
+    repository: Repository | None
+    facts: tuple[Fact, ...]
+
+
+class UnreadChanges(NamedTuple):
+    source: str
+    path: Path
+    mailmap_blob: str
+    home: Home
+    settings: Settings
+    changes: dict[str, Change]
+    """By the stamp that each record gets."""
+
+    def read(self) -> Iterator[Record]:
+        clone = Clone(self.path, self.mailmap_blob)
+        changes = self.changes.values()
+        files = read_files(clone, (commit for change in changes for commit in _diffed(change)))
+        signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
+        for stamp, change in self.changes.items():
+            diffs = [(commit, files.get(commit.hash, [])) for commit in _diffed(change)]
+            yield _Draft(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
+
+
+def _diffed(change: Change) -> list[Commit]:
+    """A merge has the sum of its branch, unless it merges several."""
+    return [change.landing] if change.landing.is_merge and not change.in_batch else change.commits
+
+
+def _co_author_lines(change: Change) -> Iterator[str]:
+    signed = change.commits if change.in_batch or change.fit else [change.landing]
+    for commit in signed:
+        yield from (line for line in commit.co_authors if _SIGNATURE.fullmatch(line))
+
+
+def _co_authors(clone: Clone, lines: set[str]) -> dict[str, Person]:
+    """Git applies .mailmap to authors by itself, but not to trailers."""
+    asked = sorted(lines)
+    mapped = clone.read("check-mailmap", "--stdin", lines=asked).split("\n") if asked else []
+    signers = {}
+    for line, answer in zip(asked, mapped, strict=False):
+        name, _, address = answer.removesuffix(">").rpartition("<")
+        signers[line] = signer(name, address)
+    return signers
+
+
+class _Draft:
+    def __init__(
+        self,
+        change: Change,
+        diffs: list[tuple[Commit, list[FileChange]]],
+        signers: dict[str, Person],
+        home: Home,
+        settings: Settings,
+    ) -> None:
+        self.change, self.diffs, self.signers, self.home, self.settings = change, diffs, signers, home, settings
+        self.claim, self.landing = change.claim, change.landing
+        if self.claim:
+            self.said = self._message(self.claim.words)
+        elif change.fit:
+            self.said = Evidence(
+                self.landing.place, f"the pull ref of {change.number}", change.fit.value, inferred=True
+            )
+        else:
+            self.said = self._message(self.landing.subject)
+
+    def record(self, source: str, stamp: str) -> Record:
+        facts = (*self._identity(), *self._title(), *self._landing(), *self._people(), *self._files(), *self._reverts())
+        kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
+        events = (*self._approvals(), *self._ups_and_downs())
+        return Record(
+            source, facts, events, tuple(self._description()), Origin.GIT, kind, tuple(self._renames()), stamp
+        )
+
+    def _message(self, words: str, commit: Commit | None = None) -> Evidence:
+        return Evidence((commit or self.landing).place, quote(words), "commit message")
+
+    def _identity(self) -> Iterator[Fact]:
+        if self.change.number:
+            yield Fact("number", self.change.number, self.said)
+        is_home_inferred = any(fact.evidence.inferred for fact in self.home.facts)
+        if self.claim and self.claim.repository and is_home_inferred:
+            yield Fact("repository", self.claim.repository, self.said)
+        yield from self.home.facts
+        unquoted = Evidence(self.landing.place, "", "")
+        if self.landing.by_forge:
+            yield Fact("committedByForge", True, unquoted)
+        if self.change.on_first_parent_line:
+            yield Fact("onFirstParentLine", True, unquoted)
+
+    def _title(self) -> Iterator[Fact]:
+        if self.claim and self.claim.title:
+            yield Fact("title", prose(self.claim.title), self._message(self.claim.title))
+            return
+        for commit in self.change.commits:
+            if title := prose(split(commit.message).subject):
+                evidence = self._message(title, commit)
+                yield Fact(
+                    "title",
+                    title,
+                    evidence.infer("the subject of its first commit") if self.change.number else evidence,
+                )
+                return
+
+    def _description(self) -> Iterator[Passage]:
+        if self.claim and (self.claim.title or self.claim.description):
+            commit, text = self.landing, prose(self.claim.description)
+        elif len(self.change.commits) == 1:
+            [commit] = self.change.commits
+            text = prose(without_machine_lines(split(commit.message).body))
+        else:
+            return
+        if text and not (self.claim and text == self.claim.title):
+            yield Passage("description", text, self._message(text, commit))
+
+    def _landing(self) -> Iterator[Fact]:
+        change, when = self.change, instant(self.landing.time)
+        if change.number and not change.is_reopened:  # What became of it after that, git does not know.
+            yield Fact("state", "merged", self.said)
+        yield Fact("mergeCommit", self.landing.hash, self.said)
+        yield Fact("merged", when, Evidence(self.landing.place, when, "commit time", self.said.inferred))
+        for commit in change.commits:
+            if commit.hash != self.landing.hash:
+                yield Fact("includesCommit", commit.hash, self._message(commit.subject, commit))
+        if self.claim and self.claim.branch:
+            yield Fact("headBranch", printable(self.claim.branch), self.said)
+        if shipping := change.shipping:
+            evidence = Evidence(self.landing.place, shipping.tag, "the oldest release whose tag descends from it")
+            if shipping.pick:
+                evidence = Evidence(f"commit {shipping.pick[:10]}", shipping.tag, "a cherry-pick in that release", True)
+            yield Fact("firstRelease", shipping.tag, evidence)
+
+    def _people(self) -> Iterator[Fact]:
+        if self.landing.is_merge:
+            yield Fact("mergedBy", _author(self.landing), _signature(self.landing))
+        yield from self._author()
+        for line in _co_author_lines(self.change):
+            name = line.partition("<")[0]
+            evidence = Evidence(self.landing.place, quote(f"Co-authored-by: {name}"), "commit trailer")
+            yield Fact("coAuthor", self.signers[line], evidence)
+
+    def _author(self) -> Iterator[Fact]:
+        claim = self.claim
+        if claim and claim.author and (stated := account(claim.author)):
+            yield Fact("author", stated, self.said)
+        elif not self.landing.is_merge and not self.change.fit:
+            yield Fact("author", _author(self.landing), _signature(self.landing))
+        elif claim and not self._is_organisation(claim.owner) and (owner := account(claim.owner)):
+            yield Fact("author", owner, self.said.infer("the owner of the fork that it came from"))
+        elif self.change.commits:
+            by_people = [commit for commit in self.change.commits if not self.settings.is_bot(_author(commit))]
+            last = (by_people or self.change.commits)[-1]
+            yield Fact("author", _author(last), _signature(last).infer("the author of the branch's last commit"))
+
+    def _is_organisation(self, owner: str) -> bool:
+        known = [*map(Repository, self.settings.projects), self.home.repository]
+        return any(repository and repository.owner.lower() == owner.lower() for repository in known)
+
+    def _files(self) -> Iterator[Fact]:
+        places = {path: commit.place for commit, files in self.diffs for file in files for path in file.paths}
+        for path in sorted(places):
+            yield Fact("file", path, Evidence(places[path], path, "diff"))
+        if rule := self._why_mechanical():
+            yield Fact(
+                "mechanical", True, Evidence(self.landing.place, quote(self.landing.subject), rule, inferred=True)
+            )
+
+    def _why_mechanical(self) -> str | None:
+        files = {file for _, files in self.diffs for file in files}
+        if self.change.is_ignored_by_blame:
+            return ".git-blame-ignore-revs lists it"
+        if len(files) >= SWEEP:
+            return f"it sweeps over {len(files):,} files"
+        if files and not any(file.edited for file in files):
+            return "it only moves files"
+        return None
+
+    def _renames(self) -> Iterator[Rename]:
+        edited = {file.new for _, files in self.diffs for file in files if file.edited}
+        for _, files in self.diffs:
+            for file in files:
+                if file.old and file.new and file.old != file.new:
+                    yield Rename(file.old, file.new, edited=file.old in edited or file.new in edited)
+
+    def _reverts(self) -> Iterator[Fact]:
+        for revert in self.change.reverts:
+            yield Fact("reverts", revert.target, self._message(revert.commit.message, revert.commit))
+
+    def _approvals(self) -> Iterator[Event]:
+        if not self.claim:
+            return
+        for approver in self.claim.approvers:
+            evidence = self._message(approver.line)
+            if approver.is_guess:
+                evidence = evidence.infer("the name is taken for a GitHub login")
+            reviewer = account(approver.login)
+            yield Event("reviewed", evidence, reviewer, details={"verdict": "approved"}, summary=not approver.is_guess)
+
+    def _ups_and_downs(self) -> Iterator[Event]:
+        for kind, commits in (("landed", self.change.earlier_landings), ("reverted", self.change.reverted_by)):
+            for commit in commits:
+                evidence = self._message(commit.message, commit)
+                yield Event(kind, evidence, _author(commit), instant(commit.time), {"commit": commit.hash})
+
+
+def _author(commit: Commit) -> Person:
+    return signer(commit.name, commit.address)
+
+
+def _signature(commit: Commit) -> Evidence:
+    rule = "commit author, as .mailmap gives them" if commit.mapped else "commit author"
+    return Evidence(commit.place, quote(commit.name), rule)
