@@ -19,7 +19,14 @@ from kg.store.snapshot import reading
 
 LOAD = "import sys, pyoxigraph as ox; ox.Store(sys.argv[1]).bulk_load(path=sys.argv[2], lenient=True)"
 # The busiest of each kind.
-VALUES = {"operator": "abs", "who": "dev0-x", "repo": "example-ml/project0", "other": "example-ml/project1", "pr": "5"}
+VALUES = {
+    "operator": "abs",
+    "who": "dev0-x",
+    "repo": "example-ml/project0",
+    "other": "example-ml/project1",
+    "pr": "5",
+    "version": "1.0",
+}
 SMALL_INGESTS = 207
 
 

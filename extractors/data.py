@@ -26,10 +26,14 @@ def word_list(table: str, name: str) -> frozenset[str]:
 
 def load_list(path: Path) -> list[str]:
     """The lines of a list, without blank ones and `#` comments. A list that does not exist is empty."""
+    return [entry for _, entry in load_numbered_list(path)]
+
+
+def load_numbered_list(path: Path) -> list[tuple[int, str]]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except FileNotFoundError:
         return []
     except UnicodeDecodeError as error:
         raise KgError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
-    return [entry for line in lines if (entry := line.partition("#")[0].strip())]
+    return [(number, entry) for number, line in enumerate(lines, 1) if (entry := line.partition("#")[0].strip())]

@@ -77,6 +77,7 @@ _TABLE = (
     Field("requestedReviewer", Policy.IMPLIED, Type.ACCOUNT, "asked to review", "asked to review"),
     Field("commenter", Policy.IMPLIED, Type.ACCOUNT, "commenter", "commented on"),
     Field("created", Policy.ONE, Type.MOMENT, "created"),
+    Field("ready", Policy.IMPLIED, Type.MOMENT, "ready for review"),
     Field("merged", Policy.ONE, Type.MOMENT, "merged"),
     Field("closed", Policy.ONE, Type.MOMENT, "closed"),
     Field("baseBranch", Policy.ONE, Type.TEXT, "base branch"),
@@ -85,6 +86,7 @@ _TABLE = (
     Field("firstRelease", Policy.ONE, Type.RELEASE, "first release", "first shipped"),
     Field("mechanical", Policy.ONE, Type.BOOLEAN, "mechanical"),
     Field("commitCount", Policy.ONE, Type.INTEGER, "commits"),
+    Field("reviewsKnown", Policy.ONE, Type.BOOLEAN, "reviews known"),
     Field("description", Policy.ONE, Type.TEXT, "description"),
     # An empty label or assignee says that there is none, which is more than not knowing.
     Field("label", Policy.CURRENT, Type.TEXT, "label", ignores_case=True),
@@ -111,6 +113,8 @@ _TABLE = (
     # How fresh and how whole the record is. A page may hide some of its events.
     Field("updated", Policy.INTERNAL, Type.MOMENT),
     Field("incomplete", Policy.INTERNAL, Type.BOOLEAN),
+    # Who last committed to its branch. That is its author if the fork's owner turns out to be a company.
+    Field("branchAuthor", Policy.INTERNAL, Type.ACCOUNT),
     # Why one commit that claims a number is believed before another.
     Field("committedByForge", Policy.INTERNAL, Type.BOOLEAN),
     Field("onFirstParentLine", Policy.INTERNAL, Type.BOOLEAN),
@@ -133,6 +137,7 @@ class _Fields(dict[str, Field]):
 
 FIELDS = _Fields({field.name: field for field in _TABLE})
 
+MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
 OPERATOR_FIELDS = {name for name, field in FIELDS.items() if field.type is Type.OPERATOR}
 OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
 """All that follows from the catalogue."""

@@ -37,6 +37,10 @@ class Person(Struct, frozen=True, array_like=True, omit_defaults=True, order=Tru
     bot: bool = False
     id: str = ""
     """GitHub's number for the account, which outlasts a change of login."""
+    mailbox: str = ""
+    """A digest of the address's first part, which may be a login."""
+    is_user: bool = False
+    """GitHub says that it is no app."""
 
     def __str__(self) -> str:
         return self.login or self.name
@@ -89,6 +93,29 @@ class Rename(Struct, frozen=True, array_like=True, gc=False):
     """The file was changed too, by more than a move itself calls for."""
 
 
+class SignKind(StrEnum):
+    """The words are those of the evidence."""
+
+    SAME_NAME_ON_BRANCH = "the same name signs commits on the pull request's own branch"
+    ALONE_ON_BRANCH = "nobody else committed to the pull request's own branch"
+    FORK = "the fork that their pull request came from"
+    PULLED = "the fork that they pulled their own branch from"
+    LISTED = "the project's own list of its people"
+    NAMESAKE = "the same distinctive name stands beside that login in the project"
+    HANDLE = "their name is that login, which the project knows"
+    MAILBOX = "the first part of their address is that login, which the project knows"
+    NAMELESS = "GitHub signs a squash with the login of whoever has set no name, and this has a login's shape"
+
+
+class Sign(Struct, frozen=True, array_like=True, gc=False):
+    """A reason to take two signatures, or a signature and a login, for one person."""
+
+    kind: SignKind
+    who: Person
+    other: Person
+    place: str
+
+
 class Origin(StrEnum):
     FORGE = "forge"
     """A page, an export or the API."""
@@ -107,6 +134,7 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     renames: tuple[Rename, ...] = ()
     stamp: str = ""
     """Where a source can tell without reading a record again: it changes when the record would."""
+    signs: tuple[Sign, ...] = ()
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""

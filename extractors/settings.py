@@ -10,6 +10,7 @@ from extractors.addresses import REPOSITORY, Repository
 from extractors.data import data_path, load_list
 from extractors.errors import KgError
 from extractors.model import Person
+from extractors.names import signer
 
 USER_FILES = ("projects.txt", "bots.txt", "people.txt")
 
@@ -42,7 +43,9 @@ class Settings:
     other_projects: frozenset[str]
     """Lower-case repositories in which the user wants no operators found."""
     bots: frozenset[str]
-    """Lower-case logins of bots that GitHub does not mark as such."""
+    """Lower-case logins of bots that GitHub does not mark as such, and the digests of bots' addresses."""
+    agents: frozenset[str]
+    """Lower-case logins of apps that some formats show without their mark, and that a user could have too."""
     repo: RepoOption | None = None
 
     def given(self, repo: RepoOption | None) -> "Settings":
@@ -55,7 +58,10 @@ class Settings:
         return {name.lower(): True for name in self.projects} | dict.fromkeys(self.other_projects, False)
 
     def is_bot(self, person: Person) -> bool:
-        return person.bot or person.login.lower() in self.bots
+        login = person.login.lower()
+        if person.bot or login in self.bots or person.address in self.bots:
+            return True
+        return login in self.agents and not person.is_user
 
 
 def load_settings(folder: Path | None = None) -> Settings:
@@ -76,5 +82,14 @@ def load_settings(folder: Path | None = None) -> Settings:
             else:
                 other_projects.discard(name)
                 projects[name] = found["name"]
-        bots.update(login.lower().removesuffix("[bot]") for login in load_list(place / "bots.txt"))
-    return Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots))
+        bots.update(map(_bot_key, load_list(place / "bots.txt")))
+    agents = load_list(data_path("agents.txt"))
+    bots.update(_bot_key(agent) for agent in agents if "@" in agent)
+    return Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots - {""}), frozenset(agents))
+
+
+def _bot_key(entry: str) -> str:
+    if "@" in entry:
+        who = signer("", entry)
+        return who.address or who.login.lower()
+    return entry.lower().removesuffix("[bot]")

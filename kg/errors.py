@@ -13,3 +13,7 @@ class QueryError(UsageError):
 
 class StoreError(KgError):
     """The store is absent, damaged, or cannot be written."""
+
+
+class NotFoundError(KgError):
+    """The store has no such thing."""

@@ -23,7 +23,7 @@ from extractors.operators.catalogue import Catalogue
 from extractors.page.grammar import phrases
 from extractors.readers.source import SourceFile
 from extractors.settings import load_settings
-from kg.merge.entity import Context
+from kg.merge.context import Context
 from kg.merge.values import merge
 from kg.rdf.terms import lines
 from kg.rdf.things import ClaimCounts

@@ -14,7 +14,7 @@ from extractors.infer import infer
 from extractors.model import Note, Record
 from extractors.readers.source import SourceFile
 from extractors.settings import load_settings
-from kg.merge.entity import Context
+from kg.merge.context import Context
 from kg.merge.values import merge
 from kg.rdf.triples import describe_event
 

@@ -4,7 +4,7 @@ import re
 
 from extractors.addresses import Repository, repository_of_commit
 from extractors.exports.node import Located, Node
-from extractors.model import Event, Fact, Passage, Person, Record, Value
+from extractors.model import Event, Evidence, Fact, Passage, Person, Record, Value
 
 VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
 
@@ -114,7 +114,11 @@ class Draft:
         """Reviews come before the timeline, which may show them again with less to say."""
         for file in holder.get("files").items():
             self.state("file", file.get("path", "filename").text, file)
-        for review in holder.get("reviews", "reviews_data", "latestReviews").items():
+        reviews = holder.get("reviews", "reviews_data", "latestReviews")
+        is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
+        if is_listed and reviews.get("pageInfo").get("hasNextPage").value is not True:
+            self.facts.append(Fact("reviewsKnown", True, Evidence(reviews.place, "", "export")))
+        for review in reviews.items():
             self.add_review(review)
         threads = [thread.get("comments") for thread in holder.get("reviewThreads").items()]
         for comments in (

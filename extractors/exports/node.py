@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from extractors.addresses import LOGIN, PROJECT, REPOSITORY, PullLink, match_pull_in_export
 from extractors.clean import prose, quote
 from extractors.dates import parse_date
@@ -86,8 +88,14 @@ class Node:
             team = slug if "/" in slug else f"{organisation}/{slug}"
             return Person(team) if re.fullmatch(f"{LOGIN}/{PROJECT}", team) else None
         found = _ACCOUNT.fullmatch(self.get("login").text or self.text)
-        bot = self.get("type", "__typename").value == "Bot" or self.get("is_bot").value is True
-        return account(found["login"], bot=bot or bool(found["app"])) if found else None
+        if not found:
+            return None
+        kind, is_bot = self.get("type", "__typename").value, self.get("is_bot").value
+        who = account(found["login"], bot=kind == "Bot" or is_bot is True or bool(found["app"]))
+        if not who or who.bot:
+            return who
+        number = self.get("databaseId", "id").count
+        return replace(who, id=str(number or ""), is_user=kind == "User" or is_bot is False)
 
     def address(self) -> Located | None:
         """The pull request that its own links point at."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from extractors.addresses import Repository
 from extractors.git.commits import Commit, Commits, Step, first_parents, in_order
 from extractors.git.conventions import Claim, claims_in
+from extractors.model import Person, Sign
 
 
 class Fit(StrEnum):
@@ -50,6 +51,8 @@ class Change(Struct, array_like=True):
     earlier_landings: list[Commit] = []
     is_reopened: bool = False
     is_ignored_by_blame: bool = False
+    fork_owner: Person | None = None
+    signs: list[Sign] = []
 
 
 class Line:

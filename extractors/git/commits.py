@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from extractors.addresses import GITHUB_COMMITTER
 from extractors.git.clone import Clone
+from extractors.model import Person
+from extractors.names import signer
 
 _PLACEHOLDERS = ("%H", "%P", "%T", "%aN", "%aE", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold)"
@@ -32,6 +34,10 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0].strip()
+
+    @property
+    def author(self) -> Person:
+        return signer(self.name, self.address)
 
     @property
     def is_merge(self) -> bool:

@@ -16,11 +16,13 @@ from extractors.git.clone import Clone
 from extractors.git.commits import Commits, instant, read_commits
 from extractors.git.conventions import cited_repositories
 from extractors.git.coverage import Coverage
+from extractors.git.layout import read_layout
 from extractors.git.pull_refs import add_referenced, pull_heads
 from extractors.git.records import Home, UnreadChanges
 from extractors.git.releases import Release, find_releases, ship
 from extractors.git.remotes import MainLine, Remote, find_main_line, find_remote
 from extractors.git.reverts import follow_reverts
+from extractors.git.signs import Signs, listed_people
 from extractors.model import Evidence, Fact, Origin, Record
 from extractors.settings import Options, RepoOption, Settings
 
@@ -64,11 +66,9 @@ class History:
 
         heads = pull_heads(clone, remote.name if remote else None)
         add_claimed(line, repository, heads)
-        claimed = {change.number for change in line.changes}
         # Below the end of a shallow clone, nobody knows which releases there were.
         releases = find_releases(clone, repository.project) if repository and not clone.shallow_ends else []
-        tips = [tip for number, tip in heads.items() if number not in claimed]
-        elsewhere = read_commits(clone, [*tips, *(release.commit for release in releases)], without=[head])
+        elsewhere = read_commits(clone, [*heads.values(), *(release.commit for release in releases)], without=[head])
         releases = [release for release in releases if release.commit in line.commits or release.commit in elsewhere]
         add_referenced(line, heads, elsewhere)
 
@@ -78,6 +78,10 @@ class History:
         follow_reverts(line, options.commits)
         ship(line, releases, elsewhere)
         _mark_ignored(line, clone.file_at(head, ".git-blame-ignore-revs"))
+        signs = Signs(line, elsewhere, heads, listed_people(clone, head), repository, settings)
+        for change in line.changes:
+            change.fork_owner, change.signs = signs.fork_owner(change), signs.of(change)
+        self.layout = read_layout(clone, head)
 
         basis = _digest(surveyed.basis, self._home)
         kept = [change for change in line.changes if change.number or options.commits]

@@ -95,9 +95,8 @@ class _Draft:
         facts = (*self._identity(), *self._title(), *self._landing(), *self._people(), *self._files(), *self._reverts())
         kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
         events = (*self._approvals(), *self._ups_and_downs())
-        return Record(
-            source, facts, events, tuple(self._description()), Origin.GIT, kind, tuple(self._renames()), stamp
-        )
+        passages, renames, signs = tuple(self._description()), tuple(self._renames()), tuple(self.change.signs)
+        return Record(source, facts, events, passages, Origin.GIT, kind, renames, stamp, signs)
 
     def _message(self, words: str, commit: Commit | None = None) -> Evidence:
         return Evidence((commit or self.landing).place, quote(words), "commit message")
@@ -159,7 +158,7 @@ class _Draft:
 
     def _people(self) -> Iterator[Fact]:
         if self.landing.is_merge:
-            yield Fact("mergedBy", _author(self.landing), _signature(self.landing))
+            yield Fact("mergedBy", self.landing.author, _signature(self.landing))
         yield from self._author()
         for line in _co_author_lines(self.change):
             name = line.partition("<")[0]
@@ -167,21 +166,20 @@ class _Draft:
             yield Fact("coAuthor", self.signers[line], evidence)
 
     def _author(self) -> Iterator[Fact]:
-        claim = self.claim
-        if claim and claim.author and (stated := account(claim.author)):
+        change = self.change
+        if self.claim and (stated := account(self.claim.author)):
             yield Fact("author", stated, self.said)
-        elif not self.landing.is_merge and not self.change.fit:
-            yield Fact("author", _author(self.landing), _signature(self.landing))
-        elif claim and not self._is_organisation(claim.owner) and (owner := account(claim.owner)):
-            yield Fact("author", owner, self.said.infer("the owner of the fork that it came from"))
-        elif self.change.commits:
-            by_people = [commit for commit in self.change.commits if not self.settings.is_bot(_author(commit))]
-            last = (by_people or self.change.commits)[-1]
-            yield Fact("author", _author(last), _signature(last).infer("the author of the branch's last commit"))
-
-    def _is_organisation(self, owner: str) -> bool:
-        known = [*map(Repository, self.settings.projects), self.home.repository]
-        return any(repository and repository.owner.lower() == owner.lower() for repository in known)
+            return
+        if not self.landing.is_merge and not change.fit:
+            yield Fact("author", self.landing.author, _signature(self.landing))
+            return
+        if change.fork_owner:
+            yield Fact("author", change.fork_owner, self.said.infer("the owner of the fork that it came from"))
+        if change.commits:
+            by_people = [commit for commit in change.commits if not self.settings.is_bot(commit.author)]
+            last = (by_people or change.commits)[-1]
+            evidence = _signature(last).infer("the author of the branch's last commit")
+            yield Fact("branchAuthor" if change.fork_owner else "author", last.author, evidence)
 
     def _files(self) -> Iterator[Fact]:
         places = {path: commit.place for commit, files in self.diffs for file in files for path in file.paths}
@@ -227,11 +225,7 @@ class _Draft:
         for kind, commits in (("landed", self.change.earlier_landings), ("reverted", self.change.reverted_by)):
             for commit in commits:
                 evidence = self._message(commit.message, commit)
-                yield Event(kind, evidence, _author(commit), instant(commit.time), {"commit": commit.hash})
-
-
-def _author(commit: Commit) -> Person:
-    return signer(commit.name, commit.address)
+                yield Event(kind, evidence, commit.author, instant(commit.time), {"commit": commit.hash})
 
 
 def _signature(commit: Commit) -> Evidence:

@@ -64,6 +64,9 @@ class Timeline:
         ]
         if hidden := [item for item in self.found if item.kind == "hidden"]:
             facts.append(Fact("incomplete", True, hidden[0].evidence))
+        elif self.found and self.first:
+            evidence = replace(self.found[0].evidence, rule="the page shows its conversation, and hides none of it")
+            facts.append(Fact("reviewsKnown", True, evidence))
         return replace(header, facts=tuple(facts), events=tuple(events), passages=tuple(self._passages(opening)))
 
     def unread(self) -> Iterator[Note]:

@@ -48,6 +48,8 @@ def _read_block(source: str, lines: list[str], body: str, first: int) -> Record 
     for key, (text, evidence) in rows.items():
         facts += [Fact(field, value, evidence) for field, value in _facts(key, text)]
     events = tuple(_reviews(*rows["reviewers"])) if "reviewers" in rows else ()
+    if "reviewers" in rows:
+        facts.append(Fact("reviewsKnown", True, rows["reviewers"][1]))
     passages = []
     if description := prose(body):
         start = first + len(lines) + 1

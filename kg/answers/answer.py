@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self, overload
 
+from kg.answers.names import Name, marked
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.words import counted_changes
 
 Row = dict[str, Cell]
+
+LOGIN = "login"
 
 
 @dataclass
@@ -26,6 +29,23 @@ class Answer(Sequence[Row]):
     notes: list[str] = field(default_factory=list)
     commits: int = 0
     """How many of its basis are commits that no pull request claims."""
+
+    too_few: bool = False
+    """Its figures rest on too few cases to be drawn."""
+
+    def add_logins(self, column: str) -> None:
+        """A last column for programs, with the logins of the people in another. It is None for those who have none."""
+        position = self.columns.index(column)
+        self.columns.append(LOGIN)
+        for cells in self.cells:
+            name = cells[position]
+            cells.append(name.login if isinstance(name, Name) else None)
+
+    def for_reading(self) -> "Answer":
+        """With `@` before each login, in place of their column."""
+        kept = [position for position, column in enumerate(self.columns) if column != LOGIN]
+        cells = [[marked(row[position]) for position in kept] for row in self.cells]
+        return replace(self, columns=[self.columns[position] for position in kept], cells=cells)
 
     @property
     def rows(self) -> list[Row]:

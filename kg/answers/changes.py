@@ -9,6 +9,7 @@ from extractors.dates import is_instant
 from kg.answers.likeness import terms_of
 from kg.answers.ranking import Change
 from kg.answers.scope import Scope
+from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
@@ -45,7 +46,13 @@ _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) 
 
 
 def fetch_changes(
-    snapshot: Snapshot, scope: Scope, *, latest: int | None = None, before: str = "", leave_out: str = ""
+    snapshot: Snapshot,
+    scope: Scope,
+    *,
+    latest: int | None = None,
+    before: str = "",
+    leave_out: str = "",
+    touching: tuple[str, ...] = (),
 ) -> tuple[list[Change], list[str]]:
     """The pull requests that have a date, and the queries. Commits come along, with the number 0.
 
@@ -59,6 +66,9 @@ def fetch_changes(
         if is_instant(before):
             earlier += f' || ?instant < "{before}"^^xsd:dateTime'
         filters.append(f"FILTER({earlier})")
+    if touching:
+        paths = " ".join(map(literal, touching))
+        filters.append(f"{{ SELECT DISTINCT ?pr {{ VALUES ?touched {{ {paths} }} ?pr kg:file ?touched }} }}")
     if leave_out:
         filters.append(f"FILTER(?pr != <{leave_out}>)")
     chosen = _CHOSEN.format(

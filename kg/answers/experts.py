@@ -2,25 +2,33 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
+from kg.answers.names import name_of
 from kg.answers.parameters import About, Day, Framework, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
 
 SHOWN = 3
+CO_WRITING = 0.25
+"""What a co-author's trailer counts for. GitHub adds one for an accepted suggestion, or a merge from the main line."""
+HALF_AFTER = 3 * 365
+"""Days before the latest change at which one counts for half."""
 
-_QUERY = """SELECT DISTINCT ?pr ?day ?created ?role ?person ?sweeping {{
+_QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   {subject}
   {scope}
+  OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
   OPTIONAL {{ ?pr kg:mechanical ?mechanical }}
   BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
   OPTIONAL {{
-    {{ ?pr kg:author|kg:coAuthor ?person BIND("wrote" AS ?role) }}
+    {{ ?pr kg:author ?person BIND("wrote" AS ?role) }}
+    UNION {{ ?pr kg:coAuthor ?person BIND("co-wrote" AS ?role) }}
     UNION {{ ?pr kg:reviewedBy ?person BIND("reviewed" AS ?role) }}
     FILTER NOT EXISTS {{ ?person a kg:Bot }}
   }}
@@ -29,10 +37,22 @@ _QUERY = """SELECT DISTINCT ?pr ?day ?created ?role ?person ?sweeping {{
 
 @dataclass
 class _Work:
-    """One person's pull requests."""
+    """One person's changes."""
 
     wrote: set[str] = field(default_factory=set)
+    co_wrote: set[str] = field(default_factory=set)
     reviewed: set[str] = field(default_factory=set)
+
+    def latest_first(self, days: dict[str, str]) -> list[str]:
+        return sorted(
+            self.wrote | self.co_wrote | self.reviewed, key=lambda change: (days[change], change), reverse=True
+        )
+
+    def weight(self, fading: dict[str, float]) -> float:
+        full = self.wrote | self.reviewed
+        return sum(sorted(map(fading.__getitem__, full))) + CO_WRITING * sum(
+            sorted(map(fading.__getitem__, self.co_wrote - full))
+        )
 
 
 def find_experts(
@@ -51,39 +71,50 @@ def find_experts(
     query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
     days = {row["pr"]: row.get("day", "") for row in rows}
-    work: dict[str, _Work] = defaultdict(_Work)
     sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
-    for row in rows:
-        if row["pr"] in sweeping:
-            continue
-        if row.get("role") == "wrote":
-            work[row["person"]].wrote.add(row["pr"])
-        elif row.get("role") == "reviewed":
-            work[row["person"]].reviewed.add(row["pr"])
-    # A source that knows when a pull request was opened has seen GitHub's side of it.
-    reviews_known = {row["pr"] for row in rows if row.get("role") == "reviewed" or "created" in row}
-    all_reviews_known = len(reviews_known) == len(days) and any(did.reviewed for did in work.values())
-    no_reviews = 0 if all_reviews_known else None
+    work = _work([row for row in rows if row["pr"] not in sweeping and "person" in row])
+    unknown = len(days.keys() - {row["pr"] for row in rows if "known" in row})
 
-    latest_first = {
-        person: sorted(did.wrote | did.reviewed, key=lambda pull: (days[pull], pull), reverse=True)
-        for person, did in sorted(work.items())
-    }
-    rule = f"People by how many pull requests {about} they wrote or reviewed, then by the latest. Bots are left out."
-    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests"]
+    rule = (
+        f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
+        "and a change three years older than the latest for half. Bots are left out."
+    )
+    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote"]
     answer = Answer(columns, rule=rule, queries=[query], notes=list(topic.notes))
+    fading = _fading(days)
+    for person, did in sorted(work.items(), key=lambda each: (-each[1].weight(fading), each[0])):
+        changes = did.latest_first(days)
+        shown = " ".join(snapshot.label(change).rpartition("/")[2] for change in changes[:SHOWN])
+        reviewed = None if unknown and not did.reviewed else len(did.reviewed)
+        last = day_cell(days[changes[0]])
+        answer.cells.append([name_of(snapshot, person), len(did.wrote), reviewed, last, shown, len(did.co_wrote)])
+    answer.add_logins("person")
     rest_on(answer, days, snapshot)
     if sweeping:
+        answer.notes.append(f"{len(sweeping):,} of them only moved it or swept over it, and count for nobody.")
+    if unknown:
         answer.notes.append(
-            f"{len(sweeping):,} of them only moved or reformatted it, or swept over it, and count for nobody."
+            f'The reviews of {unknown:,} of them are unknown: git holds none, and "kg sync" fetches them.'
         )
-    for person, pulls in sorted(latest_first.items(), key=lambda each: (len(each[1]), days[each[1][0]]), reverse=True):
-        wrote, reviewed = len(work[person].wrote), len(work[person].reviewed) or no_reviews
-        shown = " ".join(snapshot.label(pull).rpartition("/")[2] for pull in pulls[:SHOWN])
-        answer.cells.append([snapshot.label(person), wrote, reviewed, day_cell(days[pulls[0]]), shown])
-    if unknown := len(days) - len(reviews_known):
-        answer.notes.append(f"The reviews of {unknown:,} of them are unknown: git holds none.")
     return answer.shortened(limit, " people; --limit shows more")
+
+
+def _work(rows: list[dict[str, str]]) -> dict[str, _Work]:
+    work: dict[str, _Work] = defaultdict(_Work)
+    for row in rows:
+        did = work[row["person"]]
+        {"wrote": did.wrote, "co-wrote": did.co_wrote, "reviewed": did.reviewed}[row["role"]].add(row["pr"])
+    return work
+
+
+def _fading(days: dict[str, str]) -> dict[str, float]:
+    """What each change still counts for. An undated one counts for half."""
+    latest = max(days.values(), default="")
+    fading = {}
+    for change, day in days.items():
+        age = (date.fromisoformat(latest) - date.fromisoformat(day)).days if day else HALF_AFTER
+        fading[change] = HALF_AFTER / (HALF_AFTER + age)
+    return fading
 
 
 def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:
@@ -91,7 +122,7 @@ def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subj
     is_path = "/" in text or "." in text
     is_operator = not is_path and (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text))
     if not is_operator and (path := path_subject(snapshot, text)):
-        return path, f"on {path.name}"
+        return path, f"to {path.name}"
     if is_path:
         raise unknown_path(snapshot, text)
     operator = operator_subject(snapshot, text, framework, "kg:operator|kg:touchesOperator")

@@ -7,6 +7,7 @@ from extractors.changes import clauses
 from extractors.operators.catalogue import key
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
+from kg.answers.names import name_of
 from kg.answers.parameters import About, Day, Framework, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import operator_subject
@@ -73,11 +74,12 @@ def trace_history(
     answer = Answer(columns, rule=rule, queries=[query], notes=subject.notes)
     rest_on(answer, changes, snapshot)
     for row, change in sorted(entries, key=_Entry.order):
-        author = snapshot.label(row["author"]) if "author" in row else None
+        author = name_of(snapshot, row["author"]) if "author" in row else None
         label = snapshot.label(row["pr"])
         answer.cells.append(
             [day_cell(row.get("day")), label, change or None, author, row.get("title"), row.get("release")]
         )
+    answer.add_logins("author")
     return answer
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from kg.answers.experts import find_experts
 from kg.answers.history import trace_history
+from kg.answers.owners import find_owners
+from kg.answers.people import list_people
 from kg.answers.question import Question
 from kg.answers.report import make_report
 from kg.answers.reviewers import rank_reviewers
@@ -18,6 +20,8 @@ class Questions(ABC):
     experts = Question(find_experts)
     history = Question(trace_history)
     reviewers = Question(rank_reviewers)
+    owners = Question(find_owners)
+    people = Question(list_people)
     report = Question(make_report)
     show = Question(show_thing)
     status = Question(take_stock)

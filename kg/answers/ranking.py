@@ -72,11 +72,16 @@ class History:
     def rank(self, author: str, terms: Terms, now: float, limit: int = 10) -> dict[str, float]:
         """The best of those who had reviewed by then, each with their share of all the scores."""
         people, evidence = self._evidence(author, terms, now)
-        scores = np.ones(len(people))
-        for name, (weight, floor, prior) in SIGNALS.items():
-            scores *= (evidence[name] / (evidence[name].sum() + prior) + floor) ** weight
-        scores /= scores.sum()
-        return {people[index]: float(scores[index]) for index in np.argsort(-scores, kind="stable")[:limit]}
+        return best_by(SIGNALS, people, evidence, limit)
+
+    def authorship(self, terms: Terms, now: float) -> tuple[dict[str, float], dict[str, float]]:
+        """How much each person has written of the like, and how much of anything lately."""
+        past = self._remembered(now)
+        authors, age = self._authors[past], now - self._known[past]
+        alike = np.bincount(authors, self._likeness.to(terms, past) ** 2 * _fade(age, 365))
+        active = np.bincount(authors, _fade(age, 90))
+        writers = np.flatnonzero(active)
+        return {self._people[at]: alike[at] for at in writers}, {self._people[at]: active[at] for at in writers}
 
     def _remembered(self, now: float) -> slice:
         end = bisect_left(self._known, now)
@@ -108,6 +113,14 @@ class History:
             "reviewed just now": by_reviewer(credit * _fade(review_age, 3) ** 2),
             "wrote just now": by_author(_fade(age, 1) ** 2),
         }
+
+
+def best_by(signals: dict[str, Signal], people: list[str], evidence: dict[str, Floats], limit: int) -> dict[str, float]:
+    scores = np.ones(len(people))
+    for name, (weight, floor, prior) in signals.items():
+        scores *= (evidence[name] / (evidence[name].sum() + prior) + floor) ** weight
+    scores /= scores.sum()
+    return {people[index]: float(scores[index]) for index in np.argsort(-scores, kind="stable")[:limit]}
 
 
 def _fade(age: Floats, days: float) -> Floats:

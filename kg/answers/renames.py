@@ -31,7 +31,9 @@ class Renames:
         if repository:
             home = f"?pr kg:repository <{repository}> ."
         self._before: dict[str, list[Name]] = defaultdict(list)
+        self._after: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for row in snapshot.select(_RENAMES.format(home=home)):
+            self._after[row["old"]].append((row["when"], row["new"]))
             self._before[row["new"]].append(Name(row["old"], row.get("home", repository), row["when"]))
 
     def former_names(self, paths: Iterable[str], before: str = NEVER) -> list[Name]:
@@ -45,6 +47,12 @@ class Renames:
                     found.add(name)
                     waiting.append(name)
         return sorted(found)
+
+    def latest_name(self, path: str, since: str) -> str:
+        """Of the file that had a path at some time, in one repository."""
+        while later := [move for move in self._after.get(path, ()) if move[0] > since]:
+            since, path = min(later)
+        return path
 
     def with_former_names(self, paths: tuple[str, ...], before: str = NEVER) -> tuple[str, ...]:
         return tuple(sorted({*paths, *(name.path for name in self.former_names(paths, before))}))

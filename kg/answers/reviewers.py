@@ -7,7 +7,7 @@ from extractors.addresses import match_pull
 from kg.answers.answer import Answer
 from kg.answers.parameters import About, Day, Repo
 from kg.answers.scope import Scope
-from kg.errors import UsageError
+from kg.errors import NotFoundError, UsageError
 from kg.query.things import find_thing
 from kg.store.snapshot import Snapshot
 
@@ -16,9 +16,6 @@ AUTHOR = About("LOGIN", "Who wrote the files' change.")
 BACKTEST = About("", "Replay history, and score the ranking.")
 
 _NUMBERED = re.compile(r"(?:\S*#)?[0-9]+")
-_DIFF_FILE = re.compile(
-    r"(?m)^(?:--- a/|\+\+\+ b/|rename (?:from|to) |diff --git a/(?=(\S+) b/\1$))([^\t\n]+?)(?: b/\1)?(?:\t.*)?$"
-)
 
 
 def rank_reviewers(
@@ -34,6 +31,7 @@ def rank_reviewers(
     # They need numpy, which no other command should wait for.
     from kg.answers import suggestions
     from kg.answers.backtest import replay_history
+    from kg.answers.diff import files_in
 
     if backtest == bool(change):
         raise UsageError("Give a pull request, files, a diff, or else --backtest.")
@@ -46,7 +44,12 @@ def rank_reviewers(
     files = [file for name in names for file in files_in(name)]
     if not files:
         raise UsageError("The input holds no diff and no list of files.")
-    account = find_thing(snapshot, author, "Account") if author else ""
+    try:
+        account = find_thing(snapshot, author, "Account") if author else ""
+    except NotFoundError as error:
+        answer = suggestions.for_files(snapshot, files, "", scope)
+        answer.notes.append(f"{error} The author is taken to be new here.")
+        return answer
     return suggestions.for_files(snapshot, files, account, scope)
 
 
@@ -56,10 +59,3 @@ def _pull_request(snapshot: Snapshot, name: str, scope: Scope) -> str | None:
     if name.isdecimal() and scope.repository:
         name = f"{snapshot.label(scope.repository)}#{name}"
     return find_thing(snapshot, name, "PullRequest")
-
-
-def files_in(text: str) -> list[str]:
-    """Those of a diff, or one a line."""
-    text = text.replace("\r\n", "\n")
-    named = [found[2] for found in _DIFF_FILE.finditer(text)]
-    return list(dict.fromkeys(named or filter(None, map(str.strip, text.split("\n")))))

@@ -10,12 +10,11 @@ from extractors.model import Evidence, Person
 from kg.answers.answer import Answer
 from kg.answers.parameters import About
 from kg.merge.entity import Citation, Entity, Finding, commit_label
+from kg.merge.links import RULES
 from kg.query.cells import Cell
-from kg.query.things import CHANGES, find_thing
+from kg.query.things import CHANGES, describe_choice, find_thing
 from kg.rdf import iris
-from kg.rdf.terms import literal
 from kg.rdf.triples import describe_event, iri_of
-from kg.store import links
 from kg.store.snapshot import Snapshot
 
 THING = About(
@@ -137,21 +136,22 @@ def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
 
 
 def namesakes(snapshot: Snapshot, account: str) -> list[str]:
-    """Other accounts that go by its name, or that signed a commit with it. A name alone never joins two."""
-    name = snapshot.label(account)
-    labelled = (row["other"] for row in snapshot.select(f"SELECT ?other {{ ?other rdfs:label {literal(name)} }}"))
-    signers = (iris.person(Person(address=address), "") for address in links.signing_as(snapshot.records.db, name))
-    return sorted(other for other in {*labelled, *signers} - {account} if snapshot.kind(other) == "Account")
+    """Other accounts that go by one of its names, and that nothing joins to it."""
+    rows = snapshot.select(f"""SELECT DISTINCT ?other {{
+        <{account}> rdfs:label|kg:name ?name . ?other rdfs:label|kg:name ?name ; a kg:Account }}""")
+    return sorted({row["other"] for row in rows} - {account})
 
 
 def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
-    """The addresses in commits that count as this account. They go by the name that stood beside them."""
+    """The signatures in commits that count as this account. They go by the name that stood beside them."""
     for other in namesakes(snapshot, iri):
-        yield Line("namesake", f"{snapshot.label(other)}, {other} (nothing joins them; people.txt can)", iri=other)
-    for _, link in sorted(snapshot.context.people.items()):
-        if iri.endswith(f"/{link.login.lower()}"):
-            citation = Citation(link.source, Evidence(link.place, link.name, link.rule, link.inferred))
-            yield Line("signs as", link.name or "an address", Status.of(link.inferred), (citation,))
+        yield Line("namesake", f"{describe_choice(snapshot, other)}; nothing joins them, but people.txt can", iri=other)
+    for _, join in sorted(snapshot.context.people.items()):
+        has_login = join.login and iri.endswith(f"/{join.login.lower()}")
+        if has_login or (join.address and iri == iris.person(Person(address=join.address), "")):
+            link = join.link
+            citation = Citation(link.source, Evidence(link.place, link.name, RULES[link.kind], link.inferred))
+            yield Line("signs as", link.name or join.login, Status.of(link.inferred), (citation,))
 
 
 def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:

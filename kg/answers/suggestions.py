@@ -2,18 +2,31 @@
 
 from collections import Counter
 from math import inf, log1p, nextafter
+from typing import NamedTuple
 
 from kg.answers.answer import Answer
+from kg.answers.authors import Authors
 from kg.answers.basis import caveats
 from kg.answers.changes import bots_in, day_of, end_of, fetch_changes, repositories_in, start_of
-from kg.answers.likeness import PathTerm, Term, Terms, rarity, terms_of
+from kg.answers.likeness import FILES, PathTerm, Term, rarity, terms_of
+from kg.answers.names import name_of
 from kg.answers.ranking import MEMORY, Change, History
 from kg.answers.renames import NEVER, Renames
 from kg.answers.scope import Scope
 from kg.errors import UsageError
-from kg.query.cells import Cell
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
+
+
+class _Wanted(NamedTuple):
+    """The change that needs a reviewer."""
+
+    author: str
+    title: str
+    files: tuple[str, ...]
+    start: str = ""
+    """Only what was known before this counts."""
+    iri: str = ""
 
 
 def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
@@ -26,8 +39,7 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
     start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
     if said.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
-    paths = Renames(snapshot, scope.repository).with_former_names(files, before=start or NEVER)
-    answer = _suggest(snapshot, scope, said.get("author", ""), terms_of(said.get("title", ""), paths), start, pull)
+    answer = _suggest(snapshot, scope, _Wanted(said.get("author", ""), said.get("title", ""), files, start, pull))
     if start:
         event = "opened" if "createdOn" in said else "merged"
         answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
@@ -40,50 +52,73 @@ def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope) -
     """As of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
     scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
-    return _suggest(snapshot, scope, author, terms_of("", Renames(snapshot, scope.repository).with_former_names(paths)))
+    return _suggest(snapshot, scope, _Wanted(author, "", paths))
 
 
-def _suggest(snapshot: Snapshot, scope: Scope, author: str, terms: Terms, start: str = "", pull: str = "") -> Answer:
-    changes, queries = fetch_changes(snapshot, scope, latest=MEMORY, before=start, leave_out=pull)
+def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted) -> Answer:
+    files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or NEVER)
+    terms = terms_of(wanted.title, files)
+    changes, queries = fetch_changes(snapshot, scope, latest=MEMORY, before=wanted.start, leave_out=wanted.iri)
     last = max((when for change in changes for when in (change.known, *change.reviews.values())), default=0)
-    now = start_of(start) if start else nextafter(last, inf)
+    now = start_of(wanted.start) if wanted.start else nextafter(last, inf)
     if scope.until:
         now = min(now, nextafter(end_of(scope.until.isoformat()), inf))
     changes = [change.as_of(now) for change in changes if change.known < now]
-    verb, notes = "reviewed", []
-    if sum(bool(change.reviews) for change in changes) < max(1, len(changes) // 100):
-        verb, nobody = "wrote", {"", *bots_in(snapshot)}
-        changes = [
-            change._replace(author="", reviews={change.author: change.known})
-            for change in changes
-            if change.author not in nobody
-        ]
-        notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
+    answer = Answer(["person", "score", "last active", "reason"], queries=queries)
+
+    reviewed = [change for change in changes if change.reviews]
+    if len(reviewed) >= max(1, len(changes) // 100):
+        ranking = History(changes).rank(wanted.author, terms, now)
+        grounds, basis = "reviewed and wrote similar ones, reviewed the same author", reviewed
+    else:
+        changes = _written_by_people(snapshot, scope, wanted._replace(files=files), changes, now)
+        ranking = Authors(changes).rank(wanted.author, files, terms, now)
+        grounds, basis = "wrote these files and similar ones", changes
+        answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
 
     having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
     rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
-    rows: list[list[Cell]] = []
-    for who, score in History(changes).rank(author, terms, now).items():
-        reviewed = [change for change in changes if who in change.reviews]
-        written = [change for change in changes if change.author == who]
-        reasons = [f"{verb} " + (_closest(reviewed, rarities) or f"{len(reviewed):,} in all")]
-        if author and (count := sum(change.author == author for change in reviewed)):
-            reasons.append(f"{count:,} by {snapshot.label(author)}")
-        if closest := _closest(written, rarities):
-            reasons.append(f"wrote {closest}")
-        active = max([change.reviews[who] for change in reviewed] + [change.known for change in written])
-        rows.append([snapshot.label(who), round(score, 3), day_of(active), ", ".join(reasons)])
-    grounds = (
-        "reviewed and wrote similar ones, reviewed the same author" if verb == "reviewed" else "wrote similar ones"
-    )
-    rule = (
+    for who, score in ranking.items():
+        theirs = [change for change in changes if who in change.reviews or change.author == who]
+        active = max(change.reviews.get(who, change.known) for change in theirs)
+        reason = _reason(snapshot, who, theirs, wanted.author, rarities)
+        answer.cells.append([name_of(snapshot, who), round(score, 3), day_of(active), reason])
+    answer.add_logins("person")
+    answer.rule = (
         f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "
         "Similar ones share rare files, folders and words. The author and bots are left out."
     )
-    basis = sum(bool(change.reviews) for change in changes)
-    commits = sum(bool(change.reviews) and not change.number for change in changes)
-    notes += caveats(snapshot, [scope.repository])
-    return Answer(["person", "score", "last active", "reason"], rows, rule, basis, queries, notes, commits)
+    answer.basis, answer.commits = len(basis), sum(not change.number for change in basis)
+    answer.notes += caveats(snapshot, [scope.repository])
+    return answer
+
+
+def _written_by_people(
+    snapshot: Snapshot, scope: Scope, wanted: _Wanted, recent: list[Change], now: float
+) -> list[Change]:
+    """A file's main authors may have written it long before the recent changes."""
+    changes = list(recent)
+    if wanted.files and recent:
+        older, _ = fetch_changes(
+            snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=wanted.files[:FILES]
+        )
+        horizon = min(change.known for change in recent)
+        changes += [change for change in older if change.known < min(horizon, now)]
+    nobody = {"", *bots_in(snapshot)}
+    return [change._replace(reviews={}) for change in changes if change.author not in nobody]
+
+
+def _reason(snapshot: Snapshot, who: str, theirs: list[Change], author: str, rarities: dict[Term, float]) -> str:
+    reviewed = [change for change in theirs if who in change.reviews]
+    written = [change for change in theirs if change.author == who]
+    reasons = []
+    if reviewed:
+        reasons.append("reviewed " + (_closest(reviewed, rarities) or f"{len(reviewed):,} in all"))
+    if author and (count := sum(change.author == author for change in reviewed)):
+        reasons.append(f"{count:,} by {snapshot.label(author)}")
+    if closest := _closest(written, rarities):
+        reasons.append(f"wrote {closest}")
+    return ", ".join(reasons) or f"wrote {len(written):,} in all"
 
 
 def _closest(changes: list[Change], rarities: dict[Term, float]) -> str:

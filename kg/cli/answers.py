@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from kg.answers.answer import Answer
+from kg.answers.answer import LOGIN, Answer
 from kg.answers.question import Parameter, Question
 from kg.api import HeldStore
 from kg.cli.options import DEFAULT_STORE, FormatOption, SparqlOption, StoreOption, argument, opened, option
@@ -45,10 +45,15 @@ def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
     """Beside CSV or JSON, the explanation goes to standard error."""
     if sparql:
         say("\n\n".join(answer.queries))
+    elif form == Format.markdown:  # It is pasted where "@" would call everybody over.
+        shown = [position for position, column in enumerate(answer.columns) if column != LOGIN]
+        print_rows([answer.columns[at] for at in shown], ([row[at] for at in shown] for row in answer.cells), form)
+        warn("\n".join(answer.explanation))
     elif form != Format.table:
         print_rows(answer.columns, answer.cells, form)
         warn("\n".join(answer.explanation))
     elif answer.cells:
+        answer = answer.for_reading()
         rows = [["unknown" if cell is None else cell for cell in row] for row in answer.cells]
         print_rows(answer.columns, rows, form)
         print(styled("\n".join(["", *answer.explanation]), "dim"))

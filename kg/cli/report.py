@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kg.answers.report import SECTION
+from kg.answers.report import ALL, SECTION
 from kg.api import HeldStore
 from kg.cli.answers import print_answer
 from kg.cli.options import (
@@ -29,6 +29,7 @@ def report(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
     ] = None,
     section: Annotated[str | None, option("section", SECTION)] = None,
+    every_row: Annotated[bool, option("all", ALL)] = False,
     repo: RepoOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -38,7 +39,7 @@ def report(
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     with opened(store) as snapshot:
-        whole = HeldStore(snapshot).report(section=section, repo=repo, since=since, until=until)
+        whole = HeldStore(snapshot).report(section=section, all=every_row, repo=repo, since=since, until=until)
         if output:
             from kg.view.pages import render_report
 
@@ -46,12 +47,13 @@ def report(
                 file.write(render_report(whole.title, whole.sections).encode())
             warn(f"Wrote {utf8(str(output))}.")
             return
-    if sparql or section:
+    if sparql or section or form in (Format.csv, Format.tsv):
         print_answer(whole, sparql, form)
     elif form == Format.json:
         print_json(whole.as_json())
     else:
+        say(f"{whole.title}\n")
         for heading, answer in whole.sections.items():
-            print(styled(heading, "bold"))
+            print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
             print_answer(answer, False, form)
             say()

@@ -88,7 +88,7 @@ class Staging:
         name = job.source.name
         history = job.history(settings)
         published = self.records.stamps(name, staged=False)
-        self.sources.note_history(source, history.coverage, outdated=published - history.stamps)
+        self.sources.note_history(source, history.coverage, history.layout, outdated=published - history.stamps)
         self.expected[name] = len(history.stamps - published)
         parts = history.parts(known=published | self.records.stamps(name, staged=True))
         # The workers of a cluster cannot see a clone on this machine.

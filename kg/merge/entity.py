@@ -6,16 +6,6 @@ from typing import NamedTuple
 from extractors.addresses import GITHUB, Forge, Repository
 from extractors.fields import Kind
 from extractors.model import Event, Evidence, Rename, Value
-from kg.merge.people import People
-
-
-@dataclass(frozen=True)
-class Context:
-    """What the rest of the store says that bears on one entity."""
-
-    people: People = field(default_factory=dict)
-    domains: dict[str, bool] = field(default_factory=dict)
-    """Whether a repository, by its URL, is about deep learning."""
 
 
 class Citation(NamedTuple):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from extractors.clean import title_key
 from extractors.dates import days_between, is_instant
-from extractors.fields import FIELDS, Field, Type
+from extractors.fields import FIELDS, MOMENTS, Field, Type
 from extractors.model import Fact, Person, Record, Value
 from kg.merge.entity import Citation, Finding
 
@@ -70,3 +70,10 @@ def _is_same_moment(one: str, other: str) -> bool:
     """A displayed day is the reader's own, and may be the one before or after."""
     tolerance = 0.001 if is_instant(one) and is_instant(other) else 1
     return abs(days_between(one, other)) <= tolerance
+
+
+def latest_moment(record: Record) -> str:
+    """How fresh it is."""
+    moments = [str(fact.value) for fact in record.facts if fact.field in MOMENTS]
+    moments += [event.when for event in record.events]
+    return max(moments, default="")

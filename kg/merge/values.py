@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from extractors.addresses import Forge, home_of
 from extractors.clean import title_key
 from extractors.dates import is_instant
-from extractors.fields import FIELDS, OPERATOR_FIELDS, Policy, Type, fields_with
+from extractors.fields import FIELDS, MOMENTS, OPERATOR_FIELDS, Policy, fields_with
 from extractors.model import Event, Fact, Origin, Person, Record, Value
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
+from kg.merge.context import Context
 from kg.merge.current import replay
-from kg.merge.entity import Context, Entity, Finding
-from kg.merge.findings import Statement, group, loose_key
+from kg.merge.entity import Entity, Finding
+from kg.merge.findings import Statement, group, latest_moment, loose_key
 from kg.merge.people import identify_people
 from kg.merge.rivals import choose_commit
 from kg.merge.timeline import fold
 
 _NAMES = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
-_MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
 _SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
 """A value of the first field is left out where the second has it."""
 
@@ -28,7 +28,7 @@ Statements = dict[str, list[Statement]]
 
 def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
     chosen, rivals = choose_commit(list(records))
-    ranked = [identify_people(record, context.people) for record in chosen]
+    ranked = [identify_people(record, home_of(iri), context.people) for record in chosen]
     if len(ranked) > 1:
         ranked.sort(key=_precedence, reverse=True)
     said = _by_field(ranked)
@@ -53,6 +53,7 @@ def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
             entity.findings += _gathered(entity, name, said[name])
     entity.findings += _own_framework(entity)
     entity.findings += _implied(entity)
+    entity.findings += _ready(entity)
     for name in _NAMES[Policy.LISTED]:
         if name in said:
             entity.findings += _one_list(said[name])
@@ -76,17 +77,19 @@ def _is_about_deep_learning(iri: str, said: Statements, context: Context) -> boo
     return verdict
 
 
-def _latest(record: Record) -> str:
-    moments = [str(fact.value) for fact in record.facts if fact.field in _MOMENTS]
-    moments += [event.when for event in record.events]
-    return max(moments, default="")
-
-
 def _precedence(record: Record) -> tuple[object, ...]:
     """The latest first. Git comes last: a commit's title and author are only copies."""
     ended = record.text("state") in ("merged", "closed")
     place = record.facts[0].evidence.place
-    return record.origin is Origin.FORGE, _latest(record), ended, len(record.events), record.source, len(place), place
+    return (
+        record.origin is Origin.FORGE,
+        latest_moment(record),
+        ended,
+        len(record.events),
+        record.source,
+        len(place),
+        place,
+    )
 
 
 def _choose(entity: Entity, statements: list[Statement]) -> None:
@@ -114,7 +117,7 @@ def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
     if latest.fact.field != "state" or latest.fact.value != "open" or latest.fact.evidence.inferred:
         return None
     merged = [record for record, fact in statements if fact.value == "merged"]
-    if all(record.origin is Origin.GIT and record.text("merged") < _latest(latest.record) for record in merged):
+    if all(record.origin is Origin.GIT and record.text("merged") < latest_moment(latest.record) for record in merged):
         return latest
     return None
 
@@ -140,7 +143,7 @@ def _is_exact(fact: Fact) -> bool:
     """An instant beats a day, a login beats a name, and a whole hash beats its start."""
     if isinstance(fact.value, Person):
         return bool(fact.value.login)
-    if fact.field in _MOMENTS:
+    if fact.field in MOMENTS:
         return is_instant(str(fact.value))
     return fact.field == "mergeCommit" and len(str(fact.value)) >= 40
 
@@ -164,7 +167,7 @@ def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], ha
     listed = {loose_key(fact.value) for record, fact in statements if record is lister}
     now = [finding for finding in ever if loose_key(finding.value) in listed]
     if has_all_events and entity.timeline:
-        now = replay(name, now, _latest(lister) if lister else None, entity.timeline)
+        now = replay(name, now, latest_moment(lister) if lister else None, entity.timeline)
     kept = {loose_key(finding.value) for finding in now}
     entity.findings += now
     entity.conflicts += [finding for finding in ever if loose_key(finding.value) not in kept]
@@ -225,6 +228,19 @@ def _implied(entity: Entity) -> list[Finding]:
                 finding = findings.setdefault((name, loose_key(value)), Finding(name, value, []))
                 finding.citations.extend(cited.citations)
     return sorted(findings.values(), key=lambda finding: finding.field)
+
+
+def _ready(entity: Entity) -> list[Finding]:
+    """When the wait for a review began, if it was a draft: the last time that it was marked ready before one came."""
+    author = loose_key(entity.value("author") or "")
+    ready: list[Finding] = []
+    for cited in entity.timeline:
+        event = cited.event
+        if event.kind == "marked_ready" and event.when:
+            ready = [Finding("ready", event.when, list(cited.citations))]
+        elif ready and event.kind == "reviewed" and loose_key(event.actor or "") != author:
+            break
+    return ready
 
 
 def _implied_by(event: Event) -> Iterator[tuple[str, Value | None]]:

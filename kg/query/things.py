@@ -8,9 +8,10 @@ from typing import Protocol
 from extractors.addresses import Repository, account_url, canonical_url, parse_repository
 from extractors.errors import KgError
 from extractors.operators.catalogue import key
-from kg.errors import UsageError
+from kg.errors import NotFoundError, UsageError
 from kg.rdf import iris
-from kg.words import did_you_mean
+from kg.rdf.terms import literal
+from kg.words import counted, did_you_mean
 
 KINDS = {
     "PullRequest": "pull request",
@@ -25,6 +26,8 @@ CHANGES = ("PullRequest", "Commit")
 ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
 
 _HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
+
+_PERSON_OF = re.compile(r"(?P<name>.+) of (?P<change>\S*[#!@][0-9a-f]+)")
 
 
 class Lookup(Protocol):
@@ -42,6 +45,8 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     for prefix, meant in (("@", "Account"), ("gh:", "Account"), ("op:", "Operator")):
         if name.startswith(prefix):
             name, kind = name.removeprefix(prefix), meant
+    if person := _PERSON_OF.fullmatch(name):
+        return _person_in(snapshot, person["name"], find_thing(snapshot, person["change"]))
     kinds = [kind] if kind else list(KINDS)
     found = [iri for iri in dict.fromkeys(_addresses(name)) if broad_kind(snapshot, iri) in kinds]
     labels = {} if found else _labels(snapshot, name, kinds)
@@ -53,13 +58,14 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        choices = sorted(_unambiguous(snapshot, iri) for iri in found)
+        busiest = sorted(found, key=lambda iri: (-_changes_naming(snapshot, iri), iri))
+        choices = [describe_choice(snapshot, iri) for iri in busiest[:9]]
         more = " and more" if len(choices) > 8 else ""
         raise UsageError(f'"{text}" could be {", ".join(choices[:8])}{more}. Name one.')
     spelled = {other.lower(): other for names in labels.values() for other in names}
     near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
     sought = KINDS[kind] if kind else "pull request, account, repository or operator"
-    raise KgError(f'The store has no {sought} "{text}".{did_you_mean(near)}')
+    raise NotFoundError(f'The store has no {sought} "{text}".{did_you_mean(near)}')
 
 
 def _landed_with(snapshot: Lookup, start: str) -> list[str]:
@@ -109,11 +115,27 @@ def _is_called(label: str, name: str) -> bool:
     )
 
 
-def _unambiguous(snapshot: Lookup, iri: str) -> str:
-    kind, label = broad_kind(snapshot, iri), snapshot.label(iri)
+def _person_in(snapshot: Lookup, name: str, change: str) -> str:
+    rows = snapshot.select(f"SELECT ?who {{ <{change}> ?role ?who . ?who a kg:Account ; rdfs:label {literal(name)} }}")
+    if not rows:
+        raise KgError(f'{snapshot.label(change)} has nobody called "{name}".')
+    return rows[0]["who"]
+
+
+def _changes_naming(snapshot: Lookup, iri: str) -> int:
+    return snapshot.count(f"SELECT DISTINCT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }}")
+
+
+def describe_choice(snapshot: Lookup, iri: str) -> str:
+    """A name that a user can type for it and for nothing else, with how many changes name it."""
+    kind, name = broad_kind(snapshot, iri), snapshot.label(iri)
+    if kind in CHANGES:
+        return name if iris.is_address(iri) else iri
     if kind == "Operator":
-        return f"op:{label}"
-    if not iris.is_address(iri):
-        pulls = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }} ORDER BY ?pr LIMIT 1")
-        return iri + "".join(f" (of {snapshot.label(row['pr'])})" for row in pulls)
-    return f"@{label}" if kind == "Account" else label
+        name = f"op:{name}"
+    elif kind == "Account" and iris.is_address(iri):
+        name = f"@{name}"
+    elif kind == "Account":
+        rows = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }} ORDER BY ?pr LIMIT 1")
+        name = "".join(f'"{name} of {snapshot.label(row["pr"])}"' for row in rows) or name
+    return f"{name} ({counted(_changes_naming(snapshot, iri), 'change')})"

@@ -3,9 +3,11 @@
 import hashlib
 from urllib.parse import quote
 
-from extractors.addresses import GITHUB, account_url
+from extractors.addresses import GITHUB, account_url, repository_at
 from extractors.model import Person
 from kg.merge.identity import Place, Unplaced
+from kg.merge.links import AliasKind, Link
+from kg.merge.people import People
 
 KG = "urn:pullgraph:vocab#"
 OP = "urn:pullgraph:operator#"
@@ -39,6 +41,14 @@ def person(who: Person, pull: str, host: str = GITHUB) -> str:
     if who.login:
         return account_url(who.login, host)
     return digest("person", who.address) if who.address else digest("person", who.name, pull)
+
+
+def of_alias(link: Link, people: People) -> str:
+    """The account that a link's alias stands for."""
+    who = Person(link.login, link.name, link.alias.value if link.alias.kind is AliasKind.ADDRESS else "")
+    if join := people.get(link.alias):
+        who = Person(join.login, link.name, join.address)
+    return person(who, "", repository_at(link.home).host or GITHUB)
 
 
 def source(path: str) -> str:

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from kg.merge.entity import Context
+from kg.merge.context import Context
 from kg.store import domains, links
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from extractors.settings import Settings
-from kg.merge.entity import Context
+from kg.merge.context import Context
 from kg.merge.values import merge
 from kg.rdf.terms import lines
 from kg.rdf.things import ClaimCounts

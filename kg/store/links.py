@@ -1,22 +1,27 @@
-"""The signs that join aliases to logins, and the joins that follow. Like the claims, they belong to the index."""
+"""The signs of who is who, and the joins that follow. Like the claims, they belong to the index."""
 
 import sqlite3
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from kg.merge.people import Alias, AliasKind, Link, LinkKind, Overrules, People, decide, find_links
+import msgspec
+
+from extractors.addresses import home_of
+from extractors.settings import Settings
+from kg.merge.joins import Doubt, Join
+from kg.merge.links import Alias, AliasKind, Link, find_links
+from kg.merge.overrules import Overrule, decide_with
+from kg.merge.people import People
 from kg.store.rows import Stored
 
-_COLUMNS = "kind, moment, alias_kind, alias, login, name, rule, source, place"
-_VALUES = "?, ?, ?, ?, ?, ?, ?, ?, ?"
 _TABLES = (
     "DROP TABLE IF EXISTS links",
     "DROP TABLE IF EXISTS people",
-    f"CREATE TABLE links (entity, {_COLUMNS})",
-    "CREATE INDEX links_by_entity ON links (entity)",
-    "CREATE INDEX links_by_alias ON links (alias)",
-    f"CREATE TABLE people ({_COLUMNS})",
+    "CREATE TABLE links (entity TEXT PRIMARY KEY, links BLOB NOT NULL)",
+    "CREATE TABLE people (joins BLOB NOT NULL, doubts BLOB NOT NULL)",
+    "INSERT INTO people VALUES ('[]', '[]')",
 )
+_LINKS = msgspec.json.Decoder(list[Link])
+_JOINS = msgspec.json.Decoder(list[tuple[Alias, Join]])
 
 
 def reset(db: sqlite3.Connection) -> None:
@@ -24,53 +29,52 @@ def reset(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-def find(entities: Iterable[Stored]) -> dict[str, list[Link]]:
-    """By IRI. It needs no store, so that a worker can do it."""
-    return {entity.iri: list(find_links(entity.records())) for entity in entities}
+def find(settings: Settings, entities: Iterable[Stored]) -> dict[str, bytes]:
+    """Each one's links as JSON, by its IRI. It needs no store, so that a worker can do it."""
+    return {
+        entity.iri: msgspec.json.encode(list(find_links(entity.records(), home_of(entity.iri), settings)))
+        for entity in entities
+    }
 
 
-def add(db: sqlite3.Connection, found: dict[str, list[Link]]) -> None:
-    rows = [(entity, *_to_columns(link)) for entity, links in found.items() for link in links]
-    db.executemany(f"INSERT INTO links VALUES (?, {_VALUES})", rows)
+def decode(links: bytes) -> list[Link]:
+    return _LINKS.decode(links)
+
+
+def add(db: sqlite3.Connection, found: dict[str, bytes]) -> None:
+    db.executemany("INSERT INTO links VALUES (?, ?)", found.items())
 
 
 def remove(db: sqlite3.Connection, entities: Iterable[str]) -> None:
     db.executemany("DELETE FROM links WHERE entity = ?", ((entity,) for entity in entities))
 
 
-def signing_as(db: sqlite3.Connection, name: str) -> list[str]:
-    """The addresses that stood beside a name in some commit."""
-    query = "SELECT DISTINCT alias FROM links WHERE alias_kind = ? AND name = ? COLLATE NOCASE"
-    return [address for (address,) in db.execute(query, (AliasKind.ADDRESS, name))]
+def load_links(db: sqlite3.Connection) -> dict[str, list[Link]]:
+    return {entity: decode(links) for entity, links in db.execute("SELECT * FROM links ORDER BY entity")}
 
 
 def load_people(db: sqlite3.Connection) -> People:
-    return {link.alias: link for link in map(_from_columns, db.execute("SELECT * FROM people"))}
+    return dict(_JOINS.decode(db.execute("SELECT joins FROM people").fetchone()[0]))
 
 
-def update_people(db: sqlite3.Connection, overrules: Overrules) -> set[str]:
-    """Decide the joins again. Returns the entities in which somebody's login has changed."""
+def load_doubts(db: sqlite3.Connection) -> list[Doubt]:
+    return msgspec.json.decode(db.execute("SELECT doubts FROM people").fetchone()[0], type=list[Doubt])
+
+
+def update_people(db: sqlite3.Connection, overrules: Sequence[Overrule]) -> set[str] | None:
+    """Decide the joins again. Returns the entities in which somebody has changed, or None if that may be any."""
     old = load_people(db)
-    new = decide(map(_from_columns, db.execute(f"SELECT {_COLUMNS} FROM links WHERE login != ''")), overrules)
-    db.execute("DELETE FROM people")
-    db.executemany(f"INSERT INTO people VALUES ({_VALUES})", map(_to_columns, new.values()))
-    changed: set[str] = set()
-    for alias in old.keys() | new.keys():
-        if _outcome(old.get(alias)) != _outcome(new.get(alias)):
-            rows = db.execute("SELECT entity FROM links WHERE alias_kind = ? AND alias = ?", alias)
-            changed.update(entity for (entity,) in rows)
-    return changed
+    by_entity = load_links(db)
+    new, doubts = decide_with(overrules, [link for links in by_entity.values() for link in links])
+    db.execute(
+        "UPDATE people SET joins = ?, doubts = ?", (msgspec.json.encode(list(new.items())), msgspec.json.encode(doubts))
+    )
+    changed = {alias for alias in old.keys() | new.keys() if _outcome(old.get(alias)) != _outcome(new.get(alias))}
+    if any(alias.kind is AliasKind.LOGIN for alias in changed):  # Pages name logins too, and have no links.
+        return None
+    return {entity for entity, links in by_entity.items() if any(link.alias in changed for link in links)}
 
 
-def _outcome(link: Link | None) -> tuple[str, bool] | None:
-    """All of a link that shows in the triples."""
-    return (link.login, link.inferred) if link else None
-
-
-def _to_columns(link: Link) -> tuple[object, ...]:
-    return link.kind, link.when, *link.alias, link.login, link.name, link.rule, link.source, link.place
-
-
-def _from_columns(row: tuple[Any, ...]) -> Link:
-    kind, when, alias_kind, alias, login, name, rule, source, place = row
-    return Link(LinkKind(kind), when, Alias(AliasKind(alias_kind), alias), login, name, rule, source, place)
+def _outcome(join: Join | None) -> tuple[str, str, bool] | None:
+    """All of a join that shows in the triples."""
+    return (join.login, join.address, join.link.inferred) if join else None

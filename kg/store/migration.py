@@ -52,20 +52,26 @@ def _convert_sources(db: sqlite3.Connection) -> None:
 
 def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:
     [total] = db.execute("SELECT count(*) FROM old_records").fetchone()
-    insert = """INSERT INTO records (source, kind, name, entity, home, from_git, topical, identity, body)
+    insert = """INSERT INTO records (source, kind, name, entity, home, personal, topical, identity, body)
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
     for done, (source, entity, body) in enumerate(db.execute("SELECT source, pull, body FROM old_records ORDER BY id")):
         progress("Upgrading the store", done, total)
         row = to_row(_convert(_RECORD.decode(body)))
         home = None if entity is None else home_of(entity)
-        db.execute(insert, (source, *row.key, entity, home, row.from_git, row.topical, row.identity, row.body))
+        db.execute(insert, (source, *row.key, entity, home, row.personal, row.topical, row.identity, row.body))
 
 
 def _convert(record: Record) -> Record:
     is_from_git = any(fact.field == "rank" for fact in record.facts)
+    facts = [new for fact in record.facts for new in _convert_fact(fact)]
+    # Format 1 did not note an empty list of reviews. A page shows them all, and so does an export that has any.
+    is_export = any(fact.evidence.rule == "export" for fact in record.facts)
+    shows_reviews = any(event.kind == "reviewed" for event in record.events) or not is_export
+    if shows_reviews and record.events and not is_from_git and not record.fact("incomplete"):
+        facts.append(Fact("reviewsKnown", True, record.events[0].evidence))
     return replace(
         record,
-        facts=tuple(new for fact in record.facts for new in _convert_fact(fact)),
+        facts=tuple(facts),
         events=tuple(map(_convert_event, record.events)),
         origin=Origin.GIT if is_from_git else Origin.FORGE,
     )

@@ -76,9 +76,9 @@ class Records:
         return {stamp for (stamp,) in self.db.execute(query, (path, staged))}
 
     def add_all(self, source: int, rows: list[Row]) -> None:
-        insert = """INSERT INTO records (source, kind, name, from_git, topical, stamp, identity, body)
+        insert = """INSERT INTO records (source, kind, name, personal, topical, stamp, identity, body)
                     VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-        values = [(source, *row.key, row.from_git, row.topical, row.stamp, row.identity, row.body) for row in rows]
+        values = [(source, *row.key, row.personal, row.topical, row.stamp, row.identity, row.body) for row in rows]
         self.db.executemany(insert, values)
 
     def replace(self, source: int, row: Row) -> None:
@@ -143,8 +143,12 @@ class Records:
     def entities(self) -> set[str]:
         return {entity for (entity,) in self.db.execute("SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL")}
 
-    def has_commit(self, entity: str) -> bool:
-        return self.db.execute("SELECT 1 FROM records WHERE entity = ? AND from_git", (entity,)).fetchone() is not None
+    def unlinked(self) -> list[str]:
+        """The entities whose links are wanted and missing. Beside a clone, even a page's logins may join somebody."""
+        query = """SELECT DISTINCT entity FROM records
+                   WHERE (personal OR home IN (SELECT DISTINCT home FROM records WHERE personal AND home != ''))
+                     AND entity NOT IN (SELECT entity FROM links) ORDER BY entity"""
+        return [entity for (entity,) in self.db.execute(query) if entity]
 
     def stored(self, entity: str) -> Stored:
         return Stored(

@@ -8,6 +8,7 @@ import msgspec
 from extractors.fields import FIELDS, Kind
 from extractors.model import Origin, Record
 from kg.merge.identity import Identity, identify, name_of, resolve
+from kg.merge.links import people_in
 from kg.rdf import iris
 
 _RECORD = msgspec.json.Decoder(Record)
@@ -24,7 +25,8 @@ class Key(NamedTuple):
 
 class Row(NamedTuple):
     key: Key
-    from_git: bool
+    personal: bool
+    """It may show who is who: it is from git, or has GitHub's ids."""
     topical: bool
     """Its words show that it is about deep learning."""
     stamp: str
@@ -51,7 +53,7 @@ def to_row(record: Record) -> Row:
     return Row(
         key=Key(record.kind, name_of(record)),
         stamp=record.stamp,
-        from_git=record.origin is Origin.GIT,
+        personal=record.origin is Origin.GIT or any(who.id for who, _ in people_in(record)),
         topical="showsDeepLearning" in fields,
         identity=msgspec.json.encode(identify(record)),
         body=msgspec.json.encode(record),

@@ -22,6 +22,7 @@ TABLES = (
         parts INTEGER NOT NULL DEFAULT 0,      -- how many an unfinished reading has staged
         options BLOB NOT NULL,                 -- those that the user gave, as JSON
         coverage BLOB,                         -- of a clone, as JSON
+        layout BLOB,                           -- of a clone, as JSON
         outdated BLOB NOT NULL DEFAULT X'5b5d',  -- the stamps of published records that this reading does away with
         replaces TEXT NOT NULL,                -- a sources.Replaces
         notes BLOB NOT NULL DEFAULT X'5b5d',
@@ -34,7 +35,7 @@ TABLES = (
         name TEXT NOT NULL,
         entity TEXT,  -- the IRI that it resolved to; NULL while it is staged
         home TEXT,    -- the IRI of that entity's repository; empty if it has none
-        from_git INTEGER NOT NULL,
+        personal INTEGER NOT NULL,
         topical INTEGER NOT NULL,
         stamp TEXT NOT NULL DEFAULT '',
         identity BLOB NOT NULL,
@@ -43,7 +44,7 @@ TABLES = (
     "CREATE INDEX sources_staged ON sources (id) WHERE staged",
     "CREATE INDEX records_of_source ON records (source, name)",
     "CREATE INDEX records_of_name ON records (name)",
-    "CREATE INDEX records_of_entity ON records (entity, from_git)",
+    "CREATE INDEX records_of_entity ON records (entity, personal, home)",
     "CREATE INDEX records_of_home ON records (home, topical)",
 )
 

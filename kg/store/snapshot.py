@@ -11,7 +11,8 @@ import pyoxigraph as ox
 
 from extractors.addresses import split_pull_url
 from kg.errors import StoreError
-from kg.merge.entity import Context, Entity
+from kg.merge.context import Context
+from kg.merge.entity import Entity
 from kg.merge.values import merge
 from kg.progress import Progress, silent
 from kg.rdf import iris

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from extractors.git.coverage import Coverage
+from extractors.git.layout import Layout
 from extractors.model import Note
 from extractors.settings import Options
 
@@ -105,9 +106,17 @@ class Sources:
         assert source
         return source
 
-    def note_history(self, source: int, coverage: Coverage, outdated: set[str]) -> None:
-        values = (msgspec.json.encode(coverage), msgspec.json.encode(sorted(outdated)), source)
-        self._db.execute("UPDATE sources SET coverage = ?, outdated = ? WHERE id = ?", values)
+    def note_history(self, source: int, coverage: Coverage, layout: Layout, outdated: set[str]) -> None:
+        values = map(msgspec.json.encode, (coverage, layout, sorted(outdated)))
+        self._db.execute("UPDATE sources SET coverage = ?, layout = ?, outdated = ? WHERE id = ?", (*values, source))
+
+    def layout_of(self, repository: str) -> Layout | None:
+        """From a clone of the repository with this URL, if there is one."""
+        query = "SELECT coverage, layout FROM sources WHERE layout IS NOT NULL AND NOT staged ORDER BY path"
+        for coverage, layout in self._db.execute(query).fetchall():
+            if msgspec.json.decode(coverage, type=Coverage).repository == repository:
+                return msgspec.json.decode(layout, type=Layout)
+        return None
 
     def stage_sync(self, path: str, position: str) -> int:
         """Each record of a sync is whole on its own, so what it has staged can be published at any time."""

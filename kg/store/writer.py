@@ -167,10 +167,12 @@ class Writer:
         """Note what some entities show about people and repositories. Returns all those that this changes."""
         db = self.records.db
         links.remove(db, entities)
-        with_commits = sorted(filter(self.records.has_commit, entities))
-        for found in self.pool.map(links.find, batches(map(self.records.stored, with_commits), 2 * BATCH)):
+        telling = map(self.records.stored, self.records.unlinked())
+        for found in self.pool.map(partial(links.find, self.settings), batches(telling, 2 * BATCH)):
             links.add(db, found)
-        return links.update_people(db, read_overrules(self.folder)) | domains.update(db, entities, self.settings)
+        rejoined = links.update_people(db, read_overrules(self.folder))
+        rejudged = domains.update(db, entities, self.settings)
+        return self.records.entities() if rejoined is None else rejoined | rejudged
 
     @contextmanager
     def _next_index(self) -> Iterator[Path]:

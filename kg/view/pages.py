@@ -10,7 +10,9 @@ _HERE = Path(__file__).parent
 
 
 def render_report(title: str, sections: dict[str, Answer]) -> str:
-    return _render("report.html", title=title, sections=sections)
+    return _render(
+        "report.html", title=title, sections={heading: answer.for_reading() for heading, answer in sections.items()}
+    )
 
 
 def render_editor(queries: list[dict[str, str]], words: dict[str, str]) -> str:

@@ -1,6 +1,9 @@
+import csv
+import json
+
 from helpers import REVIEWED, node, pick
 
-from kg.answers.report import absence_factor
+from kg.answers.figures import absence_factor
 
 
 def test_experts_count_equivalents_and_leave_bots_out(ask):
@@ -22,6 +25,8 @@ def test_experts_count_equivalents_and_leave_bots_out(ask):
 
 def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli):
     nodes = [node(1, "A", "ada", 1, files=["src/io/a.c"]), node(2, "Fix softmax", "bo", 2, files=["src/iota.c"])]
+    assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", 0)]
+    del nodes[0]["reviews"]
     assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", None)]
     assert "unknown" in cli("experts", "src/io").stdout
     assert "Did you mean softmax" in cli("experts", "sofmax", status=1).stderr
@@ -69,3 +74,38 @@ def test_report_counts_reviews_and_groups_people(ask):
         ("bo", 2, "40%"),
     ]
     assert pick(sections["Communities"]["rows"], "around") == [("ada, bo",), ("cy, di",)]
+
+
+def review(who, when):
+    return {"author": {"login": who}, "state": "APPROVED", "submittedAt": f"2022-03-{when:02}T10:00:00Z"}
+
+
+def test_waiting_counts_from_ready_and_only_people_while_it_was_open(store, write, cli):
+    ready = {"__typename": "ReadyForReviewEvent", "createdAt": "2022-03-10T10:00:00Z"}
+    reviews = [review("cursor", 10), review("bo", 12), review("cy", 25)]
+    drafted = node(1, "A", "ada", 1) | {
+        "mergedAt": "2022-03-20T10:00:00Z",
+        "reviews": reviews,
+        "timelineItems": [ready],
+    }
+    unreviewed = node(2, "B", "ada", 15) | {"mergedAt": None, "state": "OPEN"}
+    store.ingest(write("a.json", json.dumps([drafted, unreviewed])))
+    waiting = store.report(section="waiting")
+    assert pick(waiting, "until", "median") == [("the first review by a person", 2), ("the merge", 10)]
+    assert store.ask("ASK { ?pr kg:daysToFirstReview 11 }")  # It still counts from the opening.
+    assert pick(store.report(section="load"), "reviewer") == [("bo",)]
+    assert pick(store.report(section="unreviewed"), "pull request", "days") == [("apache/tvm#2", 10)]
+    assert pick(store.report(section="trends"), "quarter", "opened") == [("2022 Q1", 2)]
+    assert "too few" in waiting.notes[-1]
+    page = cli("report", "-o", "-").stdout
+    assert ("apache/tvm, from 2022-03-01 to 2022-03-20" in page, 'class="bar"' in page) == (True, False)
+    rows = list(csv.DictReader(cli("report", "--format", "csv").stdout.splitlines()))
+    assert [row["login"] for row in rows if row["section"] == "Review load"] == ["bo"]
+
+
+def test_unknown_reviews_are_never_zero(store, write):
+    unknown = node(1, "Fix relu", "ada", 1) | {"reviews": None, "reviewRequests": [{"login": "bo"}]}
+    store.ingest(write("a.json", json.dumps([unknown, node(2, "Tidy", "ada", 2)])))
+    assert [row["title"] for row in store.query("unapproved")] == ["Tidy"]
+    assert store.query("unanswered") == []
+    assert pick(store.query("who-knows", operator="relu"), "wrote", "reviewed") == [(1, None)]

@@ -96,7 +96,7 @@ def test_each_pull_request_of_a_batch_has_its_own_author_and_files(store, repo):
 
 
 def test_trailer_is_no_title_and_only_gits_trailers_name_co_authors(store, repo):
-    repo.merge("Merge pull request #8 from cy:topic\n\nPiperOrigin-RevId: 1234", ("Fix cumsum", "a.cc"))
+    repo.merge("Merge pull request #8 from di:topic\n\nPiperOrigin-RevId: 1234", ("Fix cumsum", "a.cc"))
     repo.commit(f"Explain (#9)\n\nWrite this:\n\nCo-authored-by: {BO}\n\nThat is all.\n\nCo-authored-by: {CY}")
     store.ingest(repo.path)
     assert (about(store, 8, "kg:title"), about(store, 9, "kg:coAuthor/kg:login")) == (["Fix cumsum"], ["cy"])

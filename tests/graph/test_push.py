@@ -139,7 +139,10 @@ def second_chunk(answer):
     return meddle
 
 
-@pytest.mark.parametrize("query", saved.saved_queries().values(), ids=lambda query: query.name)
+ABOUT_PAGES = [query for query in saved.saved_queries().values() if query.name != "release"]  # Pages have no releases.
+
+
+@pytest.mark.parametrize("query", ABOUT_PAGES, ids=lambda query: query.name)
 def test_saved_query_gives_the_same_rows_in_the_same_order(local, server, query):
     required = [name for name in query.takes.split() if not name.startswith("[")]
     with reading(local.path) as snapshot, asking(server.url, "urn:pullgraph:graph") as served:

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 import pytest
 from helpers import REVIEWED, node, pick
 
+from kg.answers.diff import files_in
 from kg.answers.likeness import terms_of
 from kg.answers.ranking import MEMORY, Change, History
-from kg.answers.reviewers import files_in
 
 DIFF = "diff --git a/io/new.c b/io/new.c\n--- /dev/null\n+++ b/io/new.c\n@@ -0,0 +1 @@\n+x\n"
 

@@ -2,7 +2,7 @@ import pytest
 
 from extractors.fields import DETAILS, FIELDS, Policy, Type, UnknownFieldError
 from extractors.model import Evidence, Fact, Record
-from kg.merge.entity import Context
+from kg.merge.context import Context
 from kg.merge.values import merge
 from kg.rdf.vocabulary import terms
 from kg.store.rows import to_row

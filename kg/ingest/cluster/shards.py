@@ -9,7 +9,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,9 +27,9 @@ from kg.ingest.jobs import Job, Wishes, plan
 from kg.ingest.sources import Source, SourceKind, find_sources
 from kg.ingest.summary import Summary
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
+from kg.merge.context import Context
 from kg.merge.domains import is_about_deep_learning
-from kg.merge.entity import Context
-from kg.merge.people import Link, decide, strongest
+from kg.merge.overrules import decide_with
 from kg.pool import batches
 from kg.progress import Progress
 from kg.rdf.terms import Triple, lines
@@ -65,7 +64,7 @@ class Survey(NamedTuple):
     """What one part of the pull requests contributes to the merge's Context."""
 
     pulls: int
-    links: list[Link]
+    links: dict[str, bytes]
     records: Counter[str]
     topical: Counter[str]
     """Both by repository."""
@@ -109,7 +108,7 @@ def write_shards(
         notes |= said
     del read  # The workers may now forget them.
 
-    surveys = list(gathered("Sorting", each(_survey, parts)))
+    surveys = list(gathered("Sorting", each(partial(_survey, settings), parts)))
     context = client.submit(bytes, pack(_context(surveys, settings, lists)), pure=False)
     claims = each(partial(_write_entities, settings, catalogue), named("pulls", parts), parts, [context] * len(parts))
     things = shuffled(claims, "subject")
@@ -137,7 +136,8 @@ def _context(surveys: list[Survey], settings: Settings, lists: Path) -> Context:
         records.update(survey.records)
         topical.update(survey.topical)
     verdicts = {home: is_about_deep_learning(home, records[home], topical[home], settings) for home in records}
-    people = decide((link for survey in surveys for link in survey.links), read_overrules(lists))
+    found = [link for survey in surveys for encoded in survey.links.values() for link in links.decode(encoded)]
+    people = decide_with(read_overrules(lists), found).joins
     return Context(people, {home: verdict for home, verdict in verdicts.items() if verdict is not None})
 
 
@@ -162,11 +162,10 @@ def _stored(iri: str, entities: Entities) -> Stored:
     return Stored(iri, [row.body for row in entities[iri]])
 
 
-def _survey(entities: Entities) -> Survey:
-    with_commits = [iri for iri, rows in entities.items() if any(row.from_git for row in rows)]
-    found = links.find(_stored(iri, entities) for iri in with_commits)
+def _survey(settings: Settings, entities: Entities) -> Survey:
+    found = links.find(settings, (_stored(iri, entities) for iri in entities))
     pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
-    survey = Survey(pulls, strongest(chain.from_iterable(found.values())), Counter(), Counter())
+    survey = Survey(pulls, found, Counter(), Counter())
     for iri, rows in entities.items():
         if home := home_of(iri):
             survey.records[home] += len(rows)

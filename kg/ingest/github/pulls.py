@@ -6,7 +6,7 @@ from kg.ingest.github.client import ATTEMPTS, Client, GitHubError, TooHeavyError
 
 PAGE = 25
 
-_ACCOUNT = "{ __typename login }"
+_ACCOUNT = "{ __typename login ... on User { databaseId } }"
 _ASKED = "requestedReviewer { __typename ... on Actor { login } ... on Team { combinedSlug } }"
 _EVENTS = {
     "ReviewRequestedEvent": _ASKED,

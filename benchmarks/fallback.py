@@ -1,0 +1,47 @@
+"""How well authors stand in for reviewers where reviews are unknown: python benchmarks/fallback.py HISTORY...
+
+The ranking sees no review. Its first ten are compared with who really reviewed, beside the authors of the most pull
+requests in the last 90 days. The first fifth of each history is only warm-up.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from statistics import mean
+
+import kg
+from kg.answers.authors import Authors
+from kg.answers.changes import fetch_changes, repositories_in
+from kg.answers.scope import Scope
+from kg.store.snapshot import reading
+
+
+def reciprocal_rank(change, ranking):
+    return next((1 / rank for rank, who in enumerate(ranking, 1) if who in change.reviews), 0)
+
+
+def measure(path):
+    with tempfile.TemporaryDirectory() as folder:
+        store = kg.open(folder)
+        store.ingest(path)
+        with reading(store.path) as snapshot:
+            [repository] = repositories_in(snapshot)
+            changes, _ = fetch_changes(snapshot, Scope(repository))
+    hidden = [change._replace(reviews={}) for change in changes if change.author]
+    if not hidden:
+        return "it names no authors, so there is nobody to rank"
+    authors = Authors(hidden)
+    tested = sorted((change for change in changes if change.reviews and change.files), key=lambda change: change.known)
+    ours, floor = [], []
+    for change in tested[len(tested) // 5 :]:
+        now = change.opened
+        active = Counter(other.author for other in hidden if now - 90 <= other.known < now)
+        del active[change.author]
+        ours.append(reciprocal_rank(change, authors.rank(change.author, change.files, change.terms, now)))
+        floor.append(reciprocal_rank(change, [who for who, _ in active.most_common(10)]))
+    return f"{mean(ours):.3f}, most active author {mean(floor):.3f} ({len(ours):,} pull requests)"
+
+
+if __name__ == "__main__":
+    for history in sys.argv[1:]:
+        print(f"{history}: {measure(history)}")

@@ -1,0 +1,177 @@
+"""What a history shows about who is who. Merging weighs these signs; nothing is joined here."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+from extractors.addresses import HOST, LOGIN, NOREPLY, PROFILE, Repository, canonical_host
+from extractors.git.changes import Change, Line
+from extractors.git.clone import Clone
+from extractors.git.commits import Commit, Commits, first_parents
+from extractors.model import Person, Sign, SignKind
+from extractors.names import account, is_common, is_distinctive, mailbox_digest, name_key
+from extractors.settings import Settings
+
+BRANCH = 250
+"""Commits of a branch that are looked at."""
+
+_PULLED = re.compile(
+    rf"Merge (?:remote-tracking )?branch(?:es)? '.*' of (?:\w+://)?(?:\S+@)?(?P<host>{HOST})[:/]+(?P<owner>{LOGIN})/"
+)
+_LIST = re.compile(r"(?i)(?:contributors|authors|maintainers|committers|acknowledge?ments|credits)(?:\.\w+)?")
+
+_MENTION = re.compile(rf"(?<![\w.`])@({LOGIN})(?![\w(./-])")
+_LIKE_A_LOGIN = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[0-9]|-[a-z0-9])[A-Za-z0-9-]*")
+_ENTRIES = (
+    re.compile(rf"\[(?P<name>[^\[\]@]{{2,60}})\]\({PROFILE}(?P<login>{LOGIN})/?\)"),
+    re.compile(rf"(?m)^[ *|-]*(?P<name>\w[\w .'-]{{2,60}}?)[ (|:,-]+(?:<[^>]*> *\(?)?\[?@(?P<login>{LOGIN})\b"),
+)
+
+
+class Entry(NamedTuple):
+    login: str
+    file: str
+
+
+def listed_people(clone: Clone, head: str) -> dict[str, Entry]:
+    """The project's own lists, by `name_key`. A name that stands there with two logins is left out."""
+    entries = defaultdict(set)
+    for path in clone.ask("ls-tree", "--name-only", head).splitlines():
+        if _LIST.fullmatch(path):
+            text = clone.file_at(head, path)
+            for found in (found for pattern in _ENTRIES for found in pattern.finditer(text)):
+                entries[name_key(found["name"])].add(Entry(found["login"], path))
+    return {name: min(found) for name, found in entries.items() if len({each.login.lower() for each in found}) == 1}
+
+
+class Directory:
+    """The logins that stand anywhere in a project's commits, even in pull requests that never landed."""
+
+    def __init__(self, commits: Iterable[Commit]) -> None:
+        self._named: dict[str, dict[str, str]] = defaultdict(dict)
+        self._known: dict[str, tuple[str, str]] = {}
+        for commit in sorted(commits, key=lambda commit: (commit.time, commit.hash)):
+            if commit.author.login:
+                self._note(commit.author.login, commit.name, commit.place)
+            for line in commit.co_authors:
+                name, _, address = line.removesuffix(">").rpartition("<")
+                if noreply := NOREPLY.fullmatch(address):
+                    self._note(noreply["login"], name, commit.place)
+            if "@" in commit.message:
+                for login in _MENTION.findall(commit.message):
+                    self._note(login, "", commit.place)
+
+    def _note(self, login: str, name: str, place: str) -> None:
+        """The earliest place stays, so that new commits leave the signs of old changes as they are."""
+        if not is_common(login):
+            self._known.setdefault(mailbox_digest(login), (login, place))
+        if is_distinctive(name):
+            self._named[name_key(name)].setdefault(login, place)
+
+    def signs(self, author: Person) -> Iterator[Sign]:
+        for login, place in self._named.get(name_key(author.name), {}).items():
+            yield Sign(SignKind.NAMESAKE, author, Person(login), place)
+        for kind, digest in ((SignKind.HANDLE, mailbox_digest(author.name)), (SignKind.MAILBOX, author.mailbox)):
+            if digest in self._known:
+                login, place = self._known[digest]
+                yield Sign(kind, author, Person(login), place)
+
+
+class Signs:
+    def __init__(
+        self,
+        line: Line,
+        elsewhere: Commits,
+        heads: dict[int, str],
+        listed: dict[str, Entry],
+        home: Repository | None,
+        settings: Settings,
+    ) -> None:
+        self._line, self._elsewhere, self._heads, self._listed = line, elsewhere, heads, listed
+        self._directory = Directory(chain(line.commits.values(), elsewhere.values()))
+        self._home, self._settings = home or Repository(""), settings
+        self._organisations = {Repository(name).owner.lower() for name in (self._home.name, *settings.projects)}
+
+    def fork_owner(self, change: Change) -> Person | None:
+        return self._person(change.claim.owner) if change.claim else None
+
+    def of(self, change: Change) -> list[Sign]:
+        branch = self._branch(change)
+        work = [commit for commit in branch if not commit.is_merge and not self._settings.is_bot(commit.author)]
+        if change.landing.is_merge:
+            signs = self._of_a_merge(change, branch, work)
+        else:
+            signs = self._of_a_squash(change, branch, work)
+        unique = {(sign.kind, sign.who, sign.other): sign for sign in signs}
+        return [sign for sign in unique.values() if not any(map(self._settings.is_bot, (sign.who, sign.other)))]
+
+    def _branch(self, change: Change) -> list[Commit]:
+        if change.landing.is_merge and not change.in_batch:
+            commits = first_parents(self._line.commits, change.landing.parents[1])
+            return list(islice(takewhile(lambda commit: self._is_own(commit, change), commits), BRANCH))
+        return list(islice(first_parents(self._elsewhere, self._heads.get(change.number or 0, "")), BRANCH))
+
+    def _is_own(self, commit: Commit, change: Change) -> bool:
+        is_free_or_own = self._line.change_of.get(commit.hash, change) is change
+        return is_free_or_own and commit.hash not in self._line.first_parent_line
+
+    def _of_a_squash(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[Sign]:
+        """GitHub signs a squash with the opener's main address, and the branch has the ones that they work with."""
+        author = change.landing.author
+        writers = {commit.author for commit in work}
+        own = []
+        for commit in branch:
+            other = commit.author
+            if other == author:
+                own.append(commit)
+            elif name_key(other.name) == name_key(author.name):
+                own.append(commit)
+                yield Sign(SignKind.SAME_NAME_ON_BRANCH, author, other, commit.place)
+            elif writers == {other} and change.landing.by_forge:
+                own.append(commit)
+                yield Sign(SignKind.ALONE_ON_BRANCH, author, other, commit.place)
+        yield from self._pulls(author, own)
+        yield from self._looked_up(author)
+        if change.landing.by_forge and not author.login and _is_like_a_login(author):
+            yield Sign(SignKind.NAMELESS, author, Person(author.name), change.landing.place)
+        if owner := self.fork_owner(change):
+            yield Sign(SignKind.FORK, author, owner, change.landing.place)
+
+    def _of_a_merge(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[Sign]:
+        writers = sorted({commit.author for commit in work})
+        if len({name_key(writer.name) for writer in writers}) != 1:
+            return
+        for writer in writers:
+            yield from self._pulls(writer, [commit for commit in branch if commit.author == writer])
+            yield from self._looked_up(writer)
+            if owner := self.fork_owner(change):
+                yield Sign(SignKind.FORK, writer, owner, change.landing.place)
+
+    def _pulls(self, author: Person, own: list[Commit]) -> Iterator[Sign]:
+        """From "Merge branch 'x' of HOST:LOGIN/project". With two forks on one branch, one is a colleague's."""
+        forks = {}
+        for commit in own:
+            found = _PULLED.match(commit.subject) if commit.is_merge else None
+            if found and canonical_host(found["host"]) == self._home.host and (owner := self._person(found["owner"])):
+                forks[owner.login.lower()] = Sign(SignKind.PULLED, author, owner, commit.place)
+        if len(forks) == 1:
+            yield from forks.values()
+
+    def _looked_up(self, author: Person) -> Iterator[Sign]:
+        if entry := self._listed.get(name_key(author.name)):
+            yield Sign(SignKind.LISTED, author, Person(entry.login), entry.file)
+        if not author.login:
+            yield from self._directory.signs(author)
+
+    def _person(self, owner: str) -> Person | None:
+        return None if owner.lower() in self._organisations else account(owner)
+
+
+def _is_like_a_login(author: Person) -> bool:
+    """Among those whose login a noreply address shows, 19 of 20 names with a digit or a hyphen are that login."""
+    if is_common(author.name) or not re.fullmatch(LOGIN, author.name) or "_" in author.name:
+        return False
+    is_also_the_mailbox = len(author.name) >= 7 and mailbox_digest(author.name) == author.mailbox
+    return is_also_the_mailbox or bool(_LIKE_A_LOGIN.fullmatch(author.name))

@@ -1,0 +1,82 @@
+"""The report's figures on operators: which depend on one person, and whose experts have left."""
+
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+
+from kg.answers.answer import Answer, day_cell
+from kg.answers.basis import rest_on
+from kg.answers.figures import core_of
+from kg.answers.names import name_of, names_of
+from kg.answers.scope import Scope
+from kg.store.snapshot import Snapshot
+
+ENOUGH = 3
+"""Contributions below which an operator is too small to depend on anybody."""
+GONE = timedelta(365)
+
+_WORK = """SELECT DISTINCT ?pr ?day ?repository ?person ?operator {{
+  {{ SELECT ?pr ?person ?operator {{
+    ?pr kg:operator ?operator ; kg:author|kg:reviewedBy ?person
+    MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
+  }} }}
+  {scope}
+  OPTIONAL {{ ?pr kg:repository ?repository }}
+}}"""
+_LAST_SEEN = """SELECT ?who (MAX(?day) AS ?last) {{
+  {{ SELECT ?pr ?who {{
+    {{ ?pr kg:author ?who }} UNION {{ ?pr kg:reviewedBy ?who }} UNION {{ ?pr kg:repository ?who }}
+  }} }}
+  {{ SELECT ?pr ?day {{ {{ ?pr kg:mergedOn ?day }} UNION {{ ?pr kg:createdOn ?day }} {until} }} }}
+}} GROUP BY ?who"""
+
+
+class Risks:
+    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
+        self._snapshot, self._scope = snapshot, scope
+        self._query = _WORK.format(scope=scope.pattern())
+        rows = snapshot.select(self._query)
+        self._changes = {row["pr"] for row in rows}
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._homes: dict[str, set[str]] = defaultdict(set)
+        for row in rows:
+            counts[row["operator"]][row["person"]] += 1
+            self._homes[row["operator"]].add(row.get("repository", ""))
+        largest_first = sorted(counts, key=lambda operator: (-counts[operator].total(), operator))
+        self._people = {operator: counts[operator] for operator in largest_first if counts[operator].total() >= ENOUGH}
+
+    def lone(self) -> Answer:
+        rule = (
+            "One person made half or more, and the most dependent come first. A contribution is writing or reviewing "
+            f"a change about it; operators with under {ENOUGH} are left out."
+        )
+        answer = Answer(["operator", "contributions", "person", "theirs", "share"], rule=rule, queries=[self._query])
+        shares = {operator: max(people.values()) / people.total() for operator, people in self._people.items()}
+        for operator in sorted(shares, key=shares.__getitem__, reverse=True):
+            people = self._people[operator]
+            if len(core := core_of(people)) == 1:
+                name, share = self._snapshot.label(operator), f"{shares[operator]:.0%}"
+                answer.cells.append([name, people.total(), name_of(self._snapshot, core[0]), people[core[0]], share])
+        answer.add_logins("person")
+        rest_on(answer, self._changes, self._snapshot)
+        return answer
+
+    def left(self) -> Answer:
+        until = f'FILTER(?day <= "{self._scope.until}"^^xsd:date)' if self._scope.until else ""
+        query = _LAST_SEEN.format(until=until)
+        last = {row["who"]: row["last"] for row in self._snapshot.select(query) if "who" in row}
+        rule = (
+            "Those who made half its contributions were all last seen over a year before its repositories' latest work."
+        )
+        answer = Answer(["operator", "contributions", "experts", "last seen"], rule=rule, queries=[self._query, query])
+        for operator, people in self._people.items():
+            core = core_of(people)
+            today = max(last.get(home, "") for home in self._homes[operator])
+            if not today or not all(who in last for who in core):
+                continue
+            seen = max(last[who] for who in core)
+            if date.fromisoformat(today) - date.fromisoformat(seen) > GONE:
+                names = names_of(self._snapshot, core[:3], ending=f" and {len(core) - 3} more" if len(core) > 3 else "")
+                answer.cells.append([self._snapshot.label(operator), people.total(), names, day_cell(seen)])
+        answer.add_logins("experts")
+        rest_on(answer, self._changes, self._snapshot)
+        return answer

@@ -1,0 +1,43 @@
+"""`kg owners`, which can print a CODEOWNERS file."""
+
+from typing import Annotated
+
+import typer
+
+from kg.answers.owners import DEPTH, PATH
+from kg.api import HeldStore
+from kg.cli.answers import print_answer
+from kg.cli.options import (
+    DEFAULT_STORE,
+    FormatOption,
+    RepoOption,
+    SinceOption,
+    SparqlOption,
+    StoreOption,
+    UntilOption,
+    argument,
+    opened,
+    option,
+)
+from kg.cli.tables import Format
+from kg.cli.terminal import say, utf8
+
+
+def owners(
+    path: Annotated[str, argument(PATH)] = "",
+    codeowners: Annotated[bool, typer.Option("--codeowners", help="Print a draft of a CODEOWNERS file.")] = False,
+    depth: Annotated[int, option("depth", DEPTH)] = 2,
+    repo: RepoOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    sparql: SparqlOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Say who owns each folder, and draft a CODEOWNERS file."""
+    with opened(store) as snapshot:
+        answer = HeldStore(snapshot).owners(utf8(path), repo=repo, since=since, until=until, depth=depth)
+    if codeowners:
+        say(answer.draft.rstrip())
+    else:
+        print_answer(answer, sparql, form)
