@@ -116,7 +116,8 @@ class Draft:
             self.state("file", file.get("path", "filename").text, file)
         reviews = holder.get("reviews", "reviews_data", "latestReviews")
         is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
-        if is_listed and reviews.get("pageInfo").get("hasNextPage").value is not True:
+        is_readable = all(review.get("state").text for review in reviews.items())
+        if is_listed and is_readable and reviews.get("pageInfo").get("hasNextPage").value is not True:
             self.facts.append(Fact("reviewsKnown", True, Evidence(reviews.place, "", "export")))
         for review in reviews.items():
             self.add_review(review)

@@ -214,6 +214,9 @@ class _Decider:
             logins = {vote.login.lower(): vote for vote in sorted(everybodys) if vote.alias not in joins}
             why_not = "the signs point at several logins"
             self.decision.doubts.extend(Doubt(vote, why_not) for vote in logins.values())
+        # After a rename, each address shows both logins. Which is today's stays unknown, but the person is one.
+        if not any(alias in joins for alias in members):
+            self._join_without_login(members)
 
     def _without_exceptions(self, members: list[Alias], votes: dict[Alias, list[Link]]) -> dict[Alias, list[Link]]:
         """Somebody else's pull request may once carry the commits of a person who wrote hundreds."""

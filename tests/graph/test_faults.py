@@ -37,11 +37,13 @@ def filled(store, write):
 @contextmanager
 def started(store, *arguments, limit=None):
     def restrict():
-        resource.setrlimit(limit[0], (limit[1], limit[1]))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell makes its background jobs ignore it.
+        if limit:
+            resource.setrlimit(limit[0], (limit[1], limit[1]))
 
     command = [sys.executable, "-m", "kg", *arguments, "--store", store.path]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, preexec_fn=limit and restrict, **pipes) as process:
+    with subprocess.Popen(command, preexec_fn=restrict, **pipes) as process:
         try:
             yield process
         finally:

@@ -90,6 +90,18 @@ def test_conflict_joins_nothing_and_is_suggested_for_people_txt(store, repo, wri
     assert 'people.txt, line 2: nobody in the store goes by "Nobody Known".' in people.notes
 
 
+def test_person_whose_addresses_all_show_two_logins_is_one_person_without_a_login(store, repo):
+    number = 0
+    for address in ("ines@quill.test", "iv@home.test"):
+        for login in ("ivarga", "ivarga94"):
+            number += 1
+            repo.pull(number, ("Work",), author=f"Ines Varga <{login}@users.noreply.github.com>")
+            repo.commit(f"Work (#{number})", author=f"Ines Varga <{address}>")
+    store.ingest(repo.path)
+    [person] = set(authors(store).values())
+    assert person not in ("ivarga", "ivarga94")
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [

@@ -190,12 +190,16 @@ def test_result_of_a_query_is_drawn(view, cli, store, write):
 
 
 def test_report_has_charts_and_keeps_names_as_text(browser, cli, store, write, tmp_path):
-    store.ingest(*(write(f"{n}.txt", lined(story(number=n, reviews=[("bo", "reviewed")]))) for n in (1, 2, 3)))
+    pages = [write(f"{n}.txt", lined(story(number=n, reviews=[("bo", "reviewed")]))) for n in range(1, 11)]
+    store.ingest(*pages[:3])
+    cli("report", "-o", "few.html")
+    assert 'class="bar"' not in (tmp_path / "few.html").read_text()
+    store.ingest(*pages)
     cli("report", "-o", "report.html")
     page = browser.new_page()
     page.goto((tmp_path / "report.html").as_uri())
     load = page.locator("section", has_text="Review load")
-    expect(load.locator("td").first).to_have_text("bo")
+    expect(load.locator("td").first).to_have_text("@bo")
     assert load.locator(".bar").bounding_box()["width"] > 50
     page.set_content(render_report(HOSTILE, {"Names": Answer(["a", "b"], [[HOSTILE, 1]], "", 1, [])}))
     expect(page.locator("td").first).to_have_text(HOSTILE)
