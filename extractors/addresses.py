@@ -39,6 +39,7 @@ _ANY_PAGE = re.compile(
     rf"https?://(?P<host>{HOST})/(?P<path>[\w./-]+?)"
     r"(?:(?P<part>/pull/\d+|/-/merge_requests/\d+|(?:/-)?/commit/[0-9a-f]+)(?:[/?#].*)?|/?)"
 )
+_OPERATOR = "#operator/"
 _IN_A_REPOSITORY = re.compile(r"(?P<home>https://[^/]+/[^/]+/.+?)/(?:pull|commit|releases/tag|-)/")
 _GITHUB_ALIAS = re.compile(rf"(?:(?:api|redirect|ssh)\.)?{re.escape(GITHUB)}")
 _GIT_REMOTE = re.compile(
@@ -104,6 +105,10 @@ class Repository(NamedTuple):
 
     def release_url(self, tag: str) -> str:
         return f"{self.url}{_LAYOUTS[self.forge].release}{quote(tag)}"
+
+    def operator_url(self, name: str) -> str:
+        """The forge has no page for it, so it is a place within the repository's own."""
+        return f"{self.url}{_OPERATOR}{quote(name)}"
 
     def pull_label(self, number: int | str) -> str:
         return f"{self.name}{_LAYOUTS[self.forge].sign}{number}"
@@ -244,9 +249,11 @@ def split_pull_url(url: str) -> Placed | None:
 
 
 def home_of(url: str) -> str:
-    """The URL of the repository that a pull request, a commit or a release is in, or "" if it has no address."""
+    """The URL of the repository that a pull request, a commit or the like is in, or "" if it has no address."""
     if placed := split_pull_url(url):
         return placed.repository_url
+    if _OPERATOR in url:
+        return url.partition(_OPERATOR)[0]
     found = _IN_A_REPOSITORY.match(url)
     return found["home"] if found else ""
 

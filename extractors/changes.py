@@ -1,12 +1,10 @@
-"""What kind of change a pull request makes, from its title and its template's fields."""
+"""The kinds of change that the verbs of a title announce."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from extractors.data import load_table, word_list
-from extractors.model import Fact, Record
 from extractors.tags import TITLE_TAG
 
 _BETWEEN_CLAUSES = re.compile(r"[,;，；]|\. | (?:and|&|&&) ")
@@ -23,21 +21,14 @@ class Clause(NamedTuple):
     words: str
 
 
-def change_kinds(record: Record) -> Iterator[Fact]:
-    title = record.fact("title")
-    if title and (found := clauses(str(title.value))):
-        for kind in dict.fromkeys(clause.kind for clause in found):
-            yield Fact("changeKind", kind, title.evidence.infer("the title's words"))
-        return
-    kind_by_field = load_table("changes.toml")["fields"]
-    for fact in record.facts:
-        if fact.field == "tag" and (kind := kind_by_field.get(str(fact.value).lower())):
-            yield Fact("changeKind", kind, fact.evidence.infer("a template field"))
+def plain_title(title: str) -> str:
+    """In lower case, and without its tags."""
+    return _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower()).strip()
 
 
 def clauses(title: str) -> list[Clause]:
     """Each kind with the words that it governs: "fix relu, remove gelu and tanh" has two."""
-    text = _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower())
+    text = plain_title(title)
     first_word = "".join(text.split()[:1])
     if _kinds(first_word)[:1] == ["reverted"]:
         return [Clause("reverted", text)]

@@ -11,6 +11,18 @@ class Kind(StrEnum):
     COMMIT = "Commit"
     RELEASE = "Release"
     IMPLEMENTATION = "Implementation"
+    PORT = "Port"
+    """An implementation on one back end."""
+
+    @property
+    def is_change(self) -> bool:
+        return self in (Kind.PULL_REQUEST, Kind.COMMIT)
+
+    @property
+    def home_field(self) -> str:
+        """Each class has its own, so that a query for the pull requests of a repository gets nothing else."""
+        others = {Kind.RELEASE: "releaseOf", Kind.IMPLEMENTATION: "implementedIn", Kind.PORT: "portedIn"}
+        return others.get(self, "repository")
 
 
 class Policy(Enum):
@@ -97,6 +109,11 @@ _TABLE = (
     Field("tag", Policy.FROM_TITLE, Type.TEXT, "tag", ignores_case=True),
     Field("mentionsOperator", Policy.GATHERED, Type.OPERATOR, "mentions", "mentioned in"),
     Field("touchesOperator", Policy.GATHERED, Type.OPERATOR, "touches", "touched by"),
+    Field("addsOperator", Policy.GATHERED, Type.OPERATOR, "adds", "added by"),
+    Field("removesOperator", Policy.GATHERED, Type.OPERATOR, "removes", "removed by"),
+    Field("backend", Policy.GATHERED, Type.TEXT, "back end"),
+    Field("frontend", Policy.GATHERED, Type.TEXT, "front end"),
+    Field("dtype", Policy.GATHERED, Type.TEXT, "data type"),
     Field("referencedFrom", Policy.IMPLIED, Type.REPOSITORY, "referenced from", "references"),
     Field("reverts", Policy.GATHERED, Type.CHANGE, "reverts", "reverted by"),
     Field("includesCommit", Policy.LISTED, Type.TEXT, "commit"),
@@ -105,6 +122,27 @@ _TABLE = (
     Field("version", Policy.ONE, Type.TEXT, "version"),
     Field("releaseOf", Policy.ONE, Type.REPOSITORY, "release of", ignores_case=True),
     Field("released", Policy.ONE, Type.MOMENT, "released"),
+    # Of an implementation.
+    Field("implements", Policy.ONE, Type.OPERATOR, "implements"),
+    Field("implementedIn", Policy.ONE, Type.REPOSITORY, "implemented in", ignores_case=True),
+    Field("registered", Policy.ONE, Type.BOOLEAN, "registered"),
+    Field("onBackend", Policy.GATHERED, Type.TEXT, "on back end"),
+    Field("added", Policy.ONE, Type.MOMENT, "added"),
+    Field("addedByCommit", Policy.ONE, Type.TEXT, "added by commit"),
+    Field("addedWith", Policy.ONE, Type.CHANGE, "added with"),
+    Field("addedInRelease", Policy.ONE, Type.RELEASE, "added in release"),
+    Field("removed", Policy.ONE, Type.MOMENT, "removed"),
+    Field("removedByCommit", Policy.ONE, Type.TEXT, "removed by commit"),
+    Field("removedWith", Policy.ONE, Type.CHANGE, "removed with"),
+    Field("removedInRelease", Policy.ONE, Type.RELEASE, "removed in release"),
+    # Of a port.
+    Field("portOf", Policy.ONE, Type.OPERATOR, "port of"),
+    Field("portedIn", Policy.ONE, Type.REPOSITORY, "ported in", ignores_case=True),
+    Field("portedTo", Policy.ONE, Type.TEXT, "ported to"),
+    Field("ported", Policy.ONE, Type.MOMENT, "ported"),
+    Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
+    Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),
+    Field("portedInRelease", Policy.ONE, Type.RELEASE, "ported in release"),
     # Where it is: its host and that host's software, the owner that its base branch shows, and an old name.
     Field("host", Policy.INTERNAL, Type.TEXT),
     Field("forge", Policy.INTERNAL, Type.TEXT),
@@ -120,6 +158,14 @@ _TABLE = (
     Field("onFirstParentLine", Policy.INTERNAL, Type.BOOLEAN),
     # What the description says it adds or fixes. That is its operator unless some title names one.
     Field("describedOperator", Policy.INTERNAL, Type.OPERATOR),
+    # Its operators come from its diff. Then its title may name those that only its project has.
+    Field("diffRead", Policy.INTERNAL, Type.BOOLEAN),
+    Field("projectOperator", Policy.INTERNAL, Type.TEXT),
+    # The shape of its diff to the product: lines of work, and how many more of each there are afterwards.
+    Field("linesAdded", Policy.INTERNAL, Type.INTEGER),
+    Field("linesRemoved", Policy.INTERNAL, Type.INTEGER),
+    Field("newDefinitions", Policy.INTERNAL, Type.INTEGER),
+    Field("newFiles", Policy.INTERNAL, Type.INTEGER),
     # Its words show that it is about deep learning, or they only call something an "op".
     Field("showsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
     Field("suggestsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
@@ -138,7 +184,7 @@ class _Fields(dict[str, Field]):
 FIELDS = _Fields({field.name: field for field in _TABLE})
 
 MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
-OPERATOR_FIELDS = {name for name, field in FIELDS.items() if field.type is Type.OPERATOR}
+OPERATOR_FIELDS = {"operator", "describedOperator", "mentionsOperator", "touchesOperator"}
 OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
 """All that follows from the catalogue."""
 

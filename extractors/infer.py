@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from extractors.addresses import NUMBER, REPOSITORY
-from extractors.changes import change_kinds
 from extractors.clean import title_key
-from extractors.fields import Kind
+from extractors.kinds import change_kinds
 from extractors.locate import infer_repository
 from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record, Value
 from extractors.names import signer
 from extractors.settings import Settings
 from extractors.tags import read_tags, without_html_comments
+from extractors.targets import read_targets
 
 Rule = Callable[[Record, Settings], Iterator[Fact]]
 
@@ -28,7 +28,7 @@ _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,10
 
 
 def infer(record: Record, settings: Settings) -> Record:
-    if record.kind not in (Kind.PULL_REQUEST, Kind.COMMIT):
+    if not record.kind.is_change:
         return record
     for rule in RULES:
         record = record.plus(list(rule(record, settings)))
@@ -196,5 +196,6 @@ RULES: list[Rule] = [
     description,
     infer_repository,
     lambda record, _: read_tags(record),
+    lambda record, _: read_targets(record),
     lambda record, _: change_kinds(record),
 ]

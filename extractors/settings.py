@@ -34,6 +34,7 @@ class Options:
     """The branch of a clone to read, in place of the project's default one."""
     commits: bool = False
     """Also read the commits that no pull request claims."""
+    diffs: bool = True
 
 
 @dataclass(frozen=True)

@@ -37,23 +37,30 @@ class Store(Questions):
         jobs: int | None = None,
         commits: bool | None = None,
         ref: str | None = None,
+        diffs: bool | None = None,
     ) -> Summary:
         """Read files, folders and git clones. A source that fails raises nothing: see the summary's `failed`."""
         from kg.ingest.jobs import Wishes, given_repository
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
-        return ingest(self.path, paths, Wishes(given_repository(repo), ref, commits), pool=Pool(jobs))
+        return ingest(self.path, paths, Wishes(given_repository(repo), ref, commits, diffs), pool=Pool(jobs))
 
     def clone(
-        self, repository: str, *, repo: str | None = None, jobs: int | None = None, ref: str | None = None
+        self,
+        repository: str,
+        *,
+        repo: str | None = None,
+        jobs: int | None = None,
+        ref: str | None = None,
+        diffs: bool | None = None,
     ) -> Summary:
         """Keep a bare copy of a repository in the store, and read all of it. Called again, it reads what is new."""
         from kg.ingest.cloning import clone
         from kg.ingest.jobs import Wishes, given_repository
         from kg.pool import Pool
 
-        return clone(self.path, repository, Wishes(given_repository(repo), ref), pool=Pool(jobs))
+        return clone(self.path, repository, Wishes(given_repository(repo), ref, diffs=diffs), pool=Pool(jobs))
 
     def sync(self, repository: str) -> Summary:
         """Read what is new from the GitHub API. The summary's `read` counts pull requests."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 from extractors.addresses import Repository
 from extractors.git.commits import Commit, Commits, Step, first_parents, in_order
 from extractors.git.conventions import Claim, claims_in
-from extractors.model import Person, Sign
+from extractors.model import Fact, Person, Sign
 
 
 class Fit(StrEnum):
@@ -32,7 +32,7 @@ class Revert(Struct, frozen=True, array_like=True):
 
 
 class Change(Struct, array_like=True):
-    """All that its record is made from, apart from the diffs."""
+    """All that its record is made from, apart from the list of its files."""
 
     landing: Commit
     """The commit with which it reached the main line."""
@@ -53,6 +53,13 @@ class Change(Struct, array_like=True):
     is_ignored_by_blame: bool = False
     fork_owner: Person | None = None
     signs: list[Sign] = []
+    from_code: list[Fact] = []
+
+    @property
+    def title(self) -> str:
+        if self.claim and self.claim.title:
+            return self.claim.title
+        return self.commits[0].subject if self.commits else ""
 
 
 class Line:

@@ -2,9 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 from extractors.errors import SourceError
@@ -34,18 +35,38 @@ class Clone:
         self.path = path.resolve()
         self._mailmap_blob = mailmap_blob
 
+    def _command(self, arguments: Iterable[str], settings: Iterable[str] = ()) -> list[str | Path]:
+        all_settings = (*_SETTINGS, f"mailmap.blob={self._mailmap_blob}", *settings)
+        return ["git", "-C", self.path, *(word for setting in all_settings for word in ("-c", setting)), *arguments]
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        """A partial clone must not fetch what it lacks."""
+        return git_environment(self.path) | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
+
     def run(self, *arguments: str, lines: Iterable[str] = ()) -> "subprocess.CompletedProcess[bytes]":
         """`lines` are its input."""
-        settings = [word for setting in (*_SETTINGS, f"mailmap.blob={self._mailmap_blob}") for word in ("-c", setting)]
-        # A partial clone must not fetch what it lacks.
-        env = git_environment(self.path) | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
-        text = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
         try:
-            return subprocess.run(
-                ["git", "-C", self.path, *settings, *arguments], input=text, capture_output=True, env=env
-            )
+            command = self._command(arguments)
+            return subprocess.run(command, input=_input(lines), capture_output=True, env=self._environment)
         except FileNotFoundError as error:
             raise SourceError("a git clone, but git is not on PATH. Install git 2.31 or later.") from error
+
+    def stream(self, arguments: list[str], lines: list[str], settings: list[str]) -> Iterator[bytes]:
+        """Its output in blocks. It sees an empty work tree and index, so no .gitattributes overrules the settings."""
+        git_dir = self.read("rev-parse", "--absolute-git-dir").strip()
+        with TemporaryDirectory() as empty, TemporaryFile() as given, TemporaryFile() as errors:
+            given.write(_input(lines))
+            given.seek(0)
+            command = self._command(["-C", empty, *arguments], [*settings, "core.bare=false"])
+            env = self._environment | {"GIT_DIR": git_dir, "GIT_WORK_TREE": empty, "LC_ALL": "C"}
+            env["GIT_INDEX_FILE"] = str(Path(empty, "index"))
+            with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=env) as process:
+                while process.stdout and (block := process.stdout.read(2**20)):
+                    yield block
+            if process.returncode:
+                errors.seek(0)
+                raise refusal(subprocess.CompletedProcess(command, process.returncode, b"", errors.read()))
 
     def read(self, *arguments: str, lines: Iterable[str] = ()) -> str:
         """Raises SourceError if git fails."""
@@ -111,3 +132,7 @@ def refusal(done: "subprocess.CompletedProcess[bytes]") -> SourceError:
     else:
         remedy = ' Check the clone with "git fsck", or clone it again.'
     return SourceError(f"git refuses it: {said.rstrip('.')}.{remedy}")
+
+
+def _input(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")

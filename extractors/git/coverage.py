@@ -1,8 +1,25 @@
 """How much of a history its pull requests account for."""
 
+from enum import StrEnum
+
 from msgspec import Struct
 
 from extractors.addresses import repository_at
+
+
+class Diffs(StrEnum):
+    """Whether a history's diffs were read, or why not."""
+
+    READ = "read"
+    DECLINED = "declined"
+    ABSENT = "absent"
+    NO_OPERATORS = "no operators"
+
+
+_WITHOUT_DIFFS = {
+    Diffs.DECLINED: 'Its diffs were not read, so operators come from titles and paths; "kg ingest --diffs" reads them.',
+    Diffs.ABSENT: 'Without diffs, operators come from titles and paths; "kg clone" fetches the whole.',
+}
 
 
 class Coverage(Struct, frozen=True):
@@ -19,6 +36,11 @@ class Coverage(Struct, frozen=True):
     releases: int
     is_shallow: bool
     is_partial: bool
+    diffs: Diffs = Diffs.NO_OPERATORS
+    operators: int = 0
+    """Those in today's code."""
+    unread: int = 0
+    """Diffs of single files whose content is absent or huge."""
 
     @property
     def share(self) -> str:
@@ -60,4 +82,10 @@ class Coverage(Struct, frozen=True):
                 "It is a partial clone, which lacks the files' content. .mailmap and .git-blame-ignore-revs may be "
                 "missing, and a file that was moved and edited at once is not followed."
             )
+        if self.diffs is Diffs.READ:
+            remarks.append(f"Its code has {self.operators:,} operators today.")
+        if self.unread:
+            remarks.append(f"The diffs of files that are absent or huge were passed over: {self.unread:,}.")
+        if self.diffs in _WITHOUT_DIFFS:
+            remarks.append(_WITHOUT_DIFFS[self.diffs])
         return remarks

@@ -1,21 +1,24 @@
-"""Outline a clone's whole history without its diffs, so that only the changes that are new have to be read."""
+"""Outline a clone's whole history, so that only the changes that are new have to be made into records."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from extractors.addresses import GITHUB, Forge, forge_of
 from extractors.fields import Kind
 from extractors.git.changes import Change, Line, add_claimed
 from extractors.git.clone import Clone
+from extractors.git.code import Code, Draft, PatchReader, may_have_operators, read_here, read_patches
 from extractors.git.commits import Commits, instant, read_commits
 from extractors.git.conventions import cited_repositories
-from extractors.git.coverage import Coverage
+from extractors.git.coverage import Coverage, Diffs
 from extractors.git.layout import read_layout
 from extractors.git.pull_refs import add_referenced, pull_heads
 from extractors.git.records import Home, UnreadChanges
@@ -55,16 +58,55 @@ def survey(path: Path, options: Options, reader: str) -> Survey:
 
 
 class History:
-    def __init__(self, surveyed: Survey, source: str, options: Options, settings: Settings) -> None:
-        self._surveyed, self._source, self._settings = surveyed, source, settings
-        clone = Clone(surveyed.path, surveyed.mailmap_blob)
-        head = surveyed.main_line.head
-        remote = find_remote(clone)
-        line = Line(read_commits(clone, [head]), head)
-        self._home = _find_home(remote, options.repo, line.commits)
-        repository = self._home.repository
+    def __init__(
+        self, surveyed: Survey, source: str, options: Options, settings: Settings, reader: PatchReader = read_here
+    ) -> None:
+        self._surveyed, self._source, self._options, self._settings = surveyed, source, options, settings
+        self._clone = clone = Clone(surveyed.path, surveyed.mailmap_blob)
+        self._head = head = surveyed.main_line.head
+        self._remote = find_remote(clone)
+        self._line = line = Line(read_commits(clone, [head]), head)
+        self._home = _find_home(self._remote, options.repo, line.commits)
 
-        heads = pull_heads(clone, remote.name if remote else None)
+        diffs = self._diffs_to_read()
+        with ThreadPoolExecutor(1) as thread:  # The reader mostly waits for its workers.
+            dividing = thread.submit(self._divide)
+            patches = read_patches(clone, line, head, reader) if diffs is Diffs.READ else None
+            releases, coverage = dividing.result()
+        code = Code(patches, line, clone.shallow_ends) if patches else None
+        if code and not code.project.has_operators:
+            code, diffs = None, Diffs.NO_OPERATORS
+
+        kept = [change for change in line.changes if change.number or options.commits]
+        drafts = [_release_draft(release) for release in releases]
+        if code:
+            drafts += code.drafts()
+            for change in kept:
+                change.from_code = code.facts_of(change)
+            coverage = replace(coverage, operators=sum(not life.removed for life in code.lives), unread=code.unread)
+        self.coverage = replace(coverage, diffs=diffs)
+        self.layout = read_layout(clone, head)
+        basis = _digest(surveyed.basis, self._home)
+        self._changes = {_stamp(basis, change): change for change in kept}
+        self._drafts = {_stamp(basis, draft): draft for draft in drafts}
+
+    def _diffs_to_read(self) -> Diffs:
+        repository = self._home.repository
+        is_declared = self._settings.subjects.get(repository.name.lower()) if repository else None
+        if is_declared is False:
+            return Diffs.NO_OPERATORS
+        if not self._options.diffs:
+            return Diffs.DECLINED
+        if self._clone.is_partial:
+            return Diffs.ABSENT
+        if is_declared or may_have_operators(self._clone, self._line, self._head):
+            return Diffs.READ
+        return Diffs.NO_OPERATORS
+
+    def _divide(self) -> tuple[list[Release], Coverage]:
+        """Give each commit of the line its change."""
+        clone, line, head, repository = self._clone, self._line, self._head, self._home.repository
+        heads = pull_heads(clone, self._remote.name if self._remote else None)
         add_claimed(line, repository, heads)
         # Below the end of a shallow clone, nobody knows which releases there were.
         releases = find_releases(clone, repository.project) if repository and not clone.shallow_ends else []
@@ -75,25 +117,20 @@ class History:
         unclaimed = list(line.unclaimed())
         for commit in unclaimed:
             line.add(commit, [commit])
-        follow_reverts(line, options.commits)
+        follow_reverts(line, self._options.commits)
         ship(line, releases, elsewhere)
         _mark_ignored(line, clone.file_at(head, ".git-blame-ignore-revs"))
-        signs = Signs(line, elsewhere, heads, listed_people(clone, head), repository, settings)
+        signs = Signs(line, elsewhere, heads, listed_people(clone, head), repository, self._settings)
         for change in line.changes:
             change.fork_owner, change.signs = signs.fork_owner(change), signs.of(change)
-        self.layout = read_layout(clone, head)
 
-        basis = _digest(surveyed.basis, self._home)
-        kept = [change for change in line.changes if change.number or options.commits]
-        self._changes = {_stamp(basis, change): change for change in kept}
-        self._releases = {_stamp(basis, release): release for release in releases}
         work = sum(not commit.is_merge for commit in line.commits.values())
-        self.coverage = Coverage(
+        return releases, Coverage(
             repository=repository.url if repository else "",
-            ref=surveyed.main_line.ref,
+            ref=self._surveyed.main_line.ref,
             commits=work,
             in_pull_requests=work - len(unclaimed),
-            has_unclaimed=options.commits,
+            has_unclaimed=self._options.commits,
             pull_refs=len(heads),
             never_landed=len(heads.keys() - {change.number for change in line.changes}),
             releases=len(releases),
@@ -104,25 +141,29 @@ class History:
     @property
     def stamps(self) -> set[str]:
         """Those of all its records."""
-        return self._changes.keys() | self._releases.keys()
+        return self._changes.keys() | self._drafts.keys()
 
     def parts(self, known: Container[str] = ()) -> Iterator[Record | UnreadChanges]:
         """Without the records whose stamps are `known`."""
-        for stamp, release in self._releases.items():
+        for stamp, draft in self._drafts.items():
             if stamp not in known:
-                yield self._release_record(release, stamp)
+                yield self._record(draft, stamp)
         new = [stamp for stamp in self._changes if stamp not in known]
         path, mailmap_blob = self._surveyed.path, self._surveyed.mailmap_blob
         for start in range(0, len(new), BATCH):
             changes = {stamp: self._changes[stamp] for stamp in new[start : start + BATCH]}
             yield UnreadChanges(self._source, path, mailmap_blob, self._home, self._settings, changes)
 
-    def _release_record(self, release: Release, stamp: str) -> Record:
-        tag = Evidence(f"tag {release.tag}", release.tag, "a tag that is a plain version")
-        facts = [Fact("version", release.tag, tag), Fact("released", instant(release.time), tag)]
+    def _record(self, draft: Draft, stamp: str) -> Record:
+        facts = list(draft.facts)
         for fact in self._home.facts:
-            facts.append(Fact("releaseOf", fact.value, fact.evidence) if fact.field == "repository" else fact)
-        return Record(self._source, tuple(facts), origin=Origin.GIT, kind=Kind.RELEASE, stamp=stamp)
+            facts.append(replace(fact, field=draft.kind.home_field) if fact.field == "repository" else fact)
+        return Record(self._source, tuple(facts), origin=Origin.GIT, kind=draft.kind, stamp=stamp)
+
+
+def _release_draft(release: Release) -> Draft:
+    tag = Evidence(f"tag {release.tag}", release.tag, "a tag that is a plain version")
+    return Draft(Kind.RELEASE, [Fact("version", release.tag, tag), Fact("released", instant(release.time), tag)])
 
 
 def _find_home(remote: Remote | None, repo: RepoOption | None, commits: Commits) -> Home:
@@ -160,7 +201,7 @@ def _mark_ignored(line: Line, listing: str) -> None:
         change.is_ignored_by_blame = all_listed or change.landing.hash in ignored
 
 
-def _stamp(basis: str, outline: Change | Release) -> str:
+def _stamp(basis: str, outline: Change | Draft) -> str:
     return hashlib.blake2b(msgspec.msgpack.encode(outline), key=basis.encode(), digest_size=10).hexdigest()
 
 

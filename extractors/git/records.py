@@ -15,6 +15,7 @@ from extractors.git.conventions import split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
 from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record, Rename
 from extractors.names import account, signer
+from extractors.paths import Role, role_of
 from extractors.settings import Settings
 
 SWEEP = 150
@@ -93,6 +94,7 @@ class _Draft:
 
     def record(self, source: str, stamp: str) -> Record:
         facts = (*self._identity(), *self._title(), *self._landing(), *self._people(), *self._files(), *self._reverts())
+        facts += tuple(self.change.from_code)
         kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
         events = (*self._approvals(), *self._ups_and_downs())
         passages, renames, signs = tuple(self._description()), tuple(self._renames()), tuple(self.change.signs)
@@ -185,6 +187,9 @@ class _Draft:
         places = {path: commit.place for commit, files in self.diffs for file in files for path in file.paths}
         for path in sorted(places):
             yield Fact("file", path, Evidence(places[path], path, "diff"))
+        product = [file for _, files in self.diffs for file in files if role_of(file.paths[-1]) is Role.PRODUCT]
+        if more := sum(not file.old for file in product) - sum(not file.new for file in product):
+            yield Fact("newFiles", more, Evidence(self.landing.place, "", ""))
         if rule := self._why_mechanical():
             yield Fact(
                 "mechanical", True, Evidence(self.landing.place, quote(self.landing.subject), rule, inferred=True)

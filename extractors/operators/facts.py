@@ -13,6 +13,7 @@ from extractors.fields import OPERATOR_FIELDS
 from extractors.model import Evidence, Fact, Passage, Record
 from extractors.operators.catalogue import Catalogue, key, words
 from extractors.operators.lexicon import Rule, Strength
+from extractors.operators.own import OwnNames
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
 from extractors.tags import without_html_comments
 
@@ -36,19 +37,33 @@ class _Named(NamedTuple):
 
 def with_operators(record: Record, catalogue: Catalogue) -> Record:
     """The record with its operators, in place of any that an earlier catalogue gave it."""
-    if any(fact.field in OPERATOR_FIELDS for fact in record.facts):
-        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in OPERATOR_FIELDS))
+    has_diff = bool(record.fact("diffRead"))
+    outdated = OPERATOR_FIELDS - {"touchesOperator"} if has_diff else OPERATOR_FIELDS
+    if any(fact.field in outdated for fact in record.facts):
+        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in outdated))
     finder = recogniser(catalogue)
-    named = [*_in_text(record, finder), *_in_files(record, finder)]
+    named = list(_in_text(record, finder))
+    if not has_diff:
+        named += _in_files(record, finder)
     facts = [each.fact for each in named]
     return record.plus([*facts, *_framework(record, facts), *_subject(record, named, finder)])
+
+
+def _own_names(record: Record) -> OwnNames | None:
+    """None where the project's code is unknown."""
+    if not record.fact("diffRead"):
+        return None
+    names = [str(fact.value) for fact in record.facts if fact.field == "projectOperator"]
+    touched = [str(fact.value) for fact in record.facts if fact.field == "touchesOperator"]
+    return OwnNames.of(names, touched)
 
 
 def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
     """It is about those in its title or, if that names none, those that the description says it adds or fixes."""
     found: dict[str, _Named] = {}
+    own = _own_names(record)
     if title := record.fact("title"):
-        for mention in recogniser.find(str(title.value)):
+        for mention in recogniser.find(str(title.value), own=own):
             evidence = replace(title.evidence, rule=f"title: {mention.rule}", inferred=mention.guessed)
             found.setdefault(mention.name, _Named(Fact("operator", mention.name, evidence), mention.rule))
     titled = bool(found)
@@ -57,7 +72,7 @@ def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
         if passage.role not in ("description", "comment") or is_by_a_bot:
             continue
         text = without_html_comments(passage.text)
-        for mention in recogniser.find(text, prose=True):
+        for mention in recogniser.find(text, prose=True, own=own):
             is_about = passage.role == "description" and not titled and _is_subject(text, mention)
             known = found.get(mention.name)
             if not known or (is_about and known.fact.field == "mentionsOperator"):
@@ -127,6 +142,9 @@ def _any_framework() -> re.Pattern[str]:
 
 def _subject(record: Record, named: list[_Named], recogniser: Recogniser) -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
+    if record.fact("diffRead") and (touched := record.fact("touchesOperator")):
+        yield Fact("showsDeepLearning", True, touched.evidence)
+        return
     for each in named:
         if _is_telling(each, recogniser):
             yield Fact("showsDeepLearning", True, each.fact.evidence)

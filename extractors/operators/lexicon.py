@@ -25,6 +25,7 @@ class Rule(StrEnum):
     """How a name was found. The words are those that the evidence shows."""
 
     LISTED = "in the catalogue"
+    OWN = "in the project's code"
     INSIDE = "inside an identifier"
     PHRASE = "several words"
     SHORTHAND = "a shorthand"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from extractors.operators.catalogue import Catalogue, Operator, parts, words
 from extractors.operators.context import Candidate, Sentence
 from extractors.operators.lexicon import Lexicon, Rule, Sense, Strength
+from extractors.operators.own import OwnNames
 
 # The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
 TOKEN = re.compile(r"[A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S")
@@ -56,14 +57,15 @@ class Recogniser:
             matcher.add(name, [Doc(vocab, words=list(phrase)) for phrase in phrases])
         return lambda said: [(vocab.strings[key], first, stop) for key, first, stop in matcher(Doc(vocab, words=said))]
 
-    def find(self, text: str, *, prose: bool = False) -> Iterator[Mention]:
+    def find(self, text: str, *, prose: bool = False, own: OwnNames | None = None) -> Iterator[Mention]:
         """In `prose`, such as a description, an English word needs a cue: titles are terser."""
         if "@" in text or "://" in text:
             text = _ADDRESS.sub(lambda address: "\n" * len(address[0]), text)
         needed = Strength.SURE if prose else Strength.PLAIN
+        has_own_names = bool(own and own.names and not prose)
         for line in _LINE.finditer(text):
-            if max(map(self._promises.__getitem__, line[0].split()), default=0) >= needed:
-                yield from self._find_in_line(line, prose)
+            if has_own_names or max(map(self._promises.__getitem__, line[0].split()), default=0) >= needed:
+                yield from self._find_in_line(line, prose, own)
 
     def _promise(self, chunk: str) -> int:
         """Most lines have no word that could lead to an operator, and need no closer look."""
@@ -72,10 +74,13 @@ class Recogniser:
             return Strength.SURE
         return max((sense.strength for word in found for sense in self.lexicon.senses(word)), default=0)
 
-    def _find_in_line(self, line: re.Match[str], prose: bool) -> Iterator[Mention]:
+    def _find_in_line(self, line: re.Match[str], prose: bool, own: OwnNames | None) -> Iterator[Mention]:
         places = list(TOKEN.finditer(line[0]))
         sentence = Sentence(list(map(re.Match.group, places)), prose=prose)
-        for found in sentence.accept(self._candidates(sentence)):
+        candidates = self._candidates(sentence)
+        if own is not None:
+            candidates = _with_own_names(candidates, sentence, own)
+        for found in sentence.accept(candidates):
             start, end = places[found.first].start(), places[found.stop - 1].end()
             name, _, rule, guessed = found.sense
             yield Mention(line.start() + start, line.start() + end, name, rule, guessed)
@@ -133,6 +138,16 @@ class Recogniser:
             if sense := self.lexicon.listed("".join(stem[:size]) + sentence.lower[at], Rule.SHORTHAND):
                 return sense
         return None
+
+
+def _with_own_names(candidates: list[Candidate], sentence: Sentence, own: OwnNames) -> list[Candidate]:
+    weighed = [(candidate, own.weigh(candidate.sense)) for candidate in candidates]
+    kept = [candidate._replace(sense=sense) for candidate, sense in weighed if sense]
+    taken = {at for candidate in kept for at in range(candidate.first, candidate.stop)}
+    for at, token in enumerate(sentence.tokens):
+        if at not in taken and token.lower() not in words("never") and (sense := own.sense_of(token)):
+            kept.append(Candidate(at, at + 1, sense))
+    return sorted(kept, key=lambda candidate: candidate.first)
 
 
 def _phrases_for(operator: Operator) -> list[tuple[str, ...]]:

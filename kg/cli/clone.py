@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import DEFAULT_STORE, JobsOption, RefOption, StoreOption
+from kg.cli.options import DEFAULT_STORE, DiffsOption, JobsOption, RefOption, StoreOption
 from kg.cli.summaries import finish
 from kg.cli.terminal import showing_progress
 
@@ -15,6 +15,7 @@ def clone(
         str | None, typer.Option(metavar="[HOST/]OWNER/NAME", help="Whose history it is, if the URL is a mirror's.")
     ] = None,
     ref: RefOption = None,
+    diffs: DiffsOption = None,
     jobs: JobsOption = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
@@ -27,5 +28,7 @@ def clone(
     from kg.pool import Pool
 
     with showing_progress() as progress:
-        summary = cloning.clone(store, repository, Wishes(given_repository(repo), ref), progress, Pool(jobs))
+        summary = cloning.clone(
+            store, repository, Wishes(given_repository(repo), ref, diffs=diffs), progress, Pool(jobs)
+        )
     finish(summary, "Nothing is new" if summary.unchanged else "Fetched and read it", False, store)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import DEFAULT_STORE, JobsOption, RefOption, StoreOption
+from kg.cli.options import DEFAULT_STORE, DiffsOption, JobsOption, RefOption, StoreOption
 from kg.cli.summaries import finish
 from kg.cli.terminal import showing_progress
 from kg.errors import UsageError
@@ -28,6 +28,7 @@ def ingest(
         typer.Option("--commits/--no-commits", help="Also read a clone's commits that no pull request claims."),
     ] = None,
     ref: RefOption = None,
+    diffs: DiffsOption = None,
     jobs: JobsOption = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
@@ -47,7 +48,7 @@ def ingest(
     from kg.ingest.jobs import Wishes, given_repository
     from kg.pool import Pool
 
-    wishes = Wishes(given_repository(repo), ref, commits)
+    wishes = Wishes(given_repository(repo), ref, commits, diffs)
     if shards and not cluster:
         raise UsageError("--shards needs --cluster.")
     if jobs and cluster:

@@ -26,6 +26,10 @@ SparqlOption = Annotated[bool, typer.Option("--sparql", help="Print the query be
 JobsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
 ]
+DiffsOption = Annotated[
+    bool | None,
+    typer.Option("--diffs/--no-diffs", help="Read a clone's diffs, which show its operators. It is on at first."),
+]
 RefOption = Annotated[
     str | None,
     typer.Option("--ref", metavar="REF", help="The branch to read. By default, the project's own default one."),

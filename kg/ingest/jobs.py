@@ -9,6 +9,7 @@ from typing import NamedTuple
 from extractors import readers
 from extractors.addresses import Repository, parse_repository
 from extractors.errors import SourceError
+from extractors.git.code import PatchReader, read_here
 from extractors.git.history import History, Survey, survey
 from extractors.model import Note
 from extractors.readers.source import SourceFile
@@ -25,12 +26,14 @@ class Wishes(NamedTuple):
     repository: Repository | None = None
     ref: str | None = None
     commits: bool | None = None
+    diffs: bool | None = None
 
     def for_source(self, source: Source, last: Options) -> Options:
         return Options(
             repo=RepoOption(self.repository, source.named) if self.repository else last.repo,
             ref=last.ref if self.ref is None else self.ref or None,
             commits=last.commits if self.commits is None else self.commits,
+            diffs=last.diffs if self.diffs is None else self.diffs,
         )
 
 
@@ -40,9 +43,9 @@ class Job(NamedTuple):
     version: Version
     clone: Survey | None = None
 
-    def history(self, settings: Settings) -> History:
+    def history(self, settings: Settings, reader: PatchReader = read_here) -> History:
         assert self.clone
-        return History(self.clone, self.source.name, self.options, settings)
+        return History(self.clone, self.source.name, self.options, settings, reader)
 
     def parts(self, settings: Settings) -> Iterator[readers.Part]:
         path = self.source.path

@@ -4,16 +4,23 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 
 from extractors import readers
+from extractors.git.patches import Patch, UnreadPatches
 from extractors.model import Note
 from extractors.settings import Settings
 from kg.ingest import tasks
 from kg.ingest.jobs import Job
+from kg.pool import batches
+from kg.store import patches
 from kg.store.sources import Replaces, State
 from kg.store.writer import Writer
+from kg.versions import shipped_version
 
 CHECKPOINT_SECONDS = 2
+PATCHES = 200
+"""Commits whose diffs one git process reads."""
 SMALL = 2**21
 """Bytes up to which a worker reads a file whole. A larger one is streamed, and the workers share its parts."""
 
@@ -86,7 +93,7 @@ class Staging:
     def _new_parts(self, job: Job, source: int, settings: Settings) -> Iterator[readers.Part]:
         """Of a clone, only the records that the store does not have as they are now."""
         name = job.source.name
-        history = job.history(settings)
+        history = job.history(settings, partial(self._read_patches, name))
         published = self.records.stamps(name, staged=False)
         self.sources.note_history(source, history.coverage, history.layout, outdated=published - history.stamps)
         self.expected[name] = len(history.stamps - published)
@@ -94,6 +101,20 @@ class Staging:
         # The workers of a cluster cannot see a clone on this machine.
         yield from readers.finish(parts) if self.writer.pool.is_cluster else parts
         yield from (Note("remark", remark) for remark in history.coverage.remarks())
+
+    def _read_patches(self, name: str, clone: Path, commits: list[str]) -> list[Patch]:
+        kept = patches.KeptPatches(self.records.db, name, shipped_version())
+        bodies = kept.keep_only(set(commits))
+        new = [commit for commit in commits if commit not in bodies]
+        unread = [UnreadPatches(clone, batch) for batch in batches(new, PATCHES)]
+        on_workers = map if self.writer.pool.is_cluster else self.writer.pool.map
+        for done, (task, read) in enumerate(zip(unread, on_workers(tasks.read_patches, unread), strict=True)):
+            kept.add(zip(task.commits, read, strict=True))
+            bodies.update(zip(task.commits, read, strict=True))
+            self.writer.progress(f"Reading the diffs of {name.rpartition('/')[2]}:", done * PATCHES, len(new))
+            if self._is_checkpoint_due():
+                self._checkpoint()
+        return [patches.unpack(bodies[commit]) for commit in commits]
 
     def _is_checkpoint_due(self) -> bool:
         return time.monotonic() - self.saved > CHECKPOINT_SECONDS

@@ -11,6 +11,7 @@ import msgspec
 from extractors import readers
 from extractors.completion import complete
 from extractors.errors import KgError, NotTextError, SourceError
+from extractors.git.patches import UnreadPatches
 from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
 from extractors.operators.catalogue import Catalogue
@@ -19,6 +20,7 @@ from extractors.settings import Settings
 from kg.ingest.jobs import Job
 from kg.ingest.sources import SourceKind
 from kg.pool import batches
+from kg.store import patches
 from kg.store.rows import Row, to_row
 
 TASK = 2**18
@@ -133,6 +135,10 @@ def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcom
     outcome = Outcome(error=chunk.error, parts=chunk.parts)
     _read([_Input([*_RECORDS.decode(chunk.records), *chunk.others], settings, outcome)], catalogue)
     return outcome
+
+
+def read_patches(unread: UnreadPatches) -> list[bytes]:
+    return list(map(patches.pack, unread.read()))
 
 
 def tally(notes: list[Note]) -> list[Note]:

@@ -65,7 +65,7 @@ class Entity:
     @property
     def home(self) -> Repository:
         """Its name is empty if it is unknown."""
-        return self.repository_named(self.text("repository") or self.text("releaseOf"))
+        return self.repository_named(self.text(self.kind.home_field))
 
     @property
     def label(self) -> str:
@@ -73,6 +73,10 @@ class Entity:
             return commit_label(self.home.name, self.text("mergeCommit"))
         if self.kind is Kind.RELEASE:
             return f"{self.home.name} {self.text('version')}"
+        if self.kind is Kind.IMPLEMENTATION:
+            return f"{self.text('implements')} in {self.home.name or 'a clone'}"
+        if self.kind is Kind.PORT:
+            return f"{self.text('portOf')} on {self.text('portedTo')} in {self.home.name or 'a clone'}"
         return self.home.pull_label(self.text("number"))
 
 

@@ -8,7 +8,13 @@ from extractors.clean import title_key
 from extractors.fields import Kind
 from extractors.model import Record
 
-_NAMING_FIELDS = {Kind.PULL_REQUEST: "number", Kind.COMMIT: "mergeCommit", Kind.RELEASE: "version"}
+_NAMING_FIELDS = {
+    Kind.PULL_REQUEST: ["number"],
+    Kind.COMMIT: ["mergeCommit"],
+    Kind.RELEASE: ["version"],
+    Kind.IMPLEMENTATION: ["implements"],
+    Kind.PORT: ["portOf", "portedTo"],
+}
 
 
 class Identity(NamedTuple):
@@ -38,14 +44,14 @@ Place = str | Unplaced
 
 def name_of(record: Record) -> str:
     """What tells it from the others of its kind in its repository."""
-    return record.text(_NAMING_FIELDS[record.kind])
+    return "/".join(map(record.text, _NAMING_FIELDS[record.kind]))
 
 
 def identify(record: Record) -> Identity:
     if record.kind is Kind.PULL_REQUEST:
         return _identify_pull(record)
-    home = record.repository_named(record.text("repository") or record.text("releaseOf"))
-    url_of = home.commit_url if record.kind is Kind.COMMIT else home.release_url
+    home = record.repository_named(record.text(record.kind.home_field))
+    url_of = {Kind.COMMIT: home.commit_url, Kind.RELEASE: home.release_url}.get(record.kind, home.operator_url)
     return Identity(url_of(name_of(record)) if home.name else "", stated=True, titles=(), commit="")
 
 

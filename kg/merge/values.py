@@ -10,6 +10,7 @@ from extractors.fields import FIELDS, MOMENTS, OPERATOR_FIELDS, Policy, fields_w
 from extractors.model import Event, Fact, Origin, Person, Record, Value
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
+from extractors.targets import Axis
 from kg.merge.context import Context
 from kg.merge.current import replay
 from kg.merge.entity import Entity, Finding
@@ -22,6 +23,8 @@ _NAMES = {policy: [field.name for field in fields_with(policy)] for policy in Po
 _SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
 """A value of the first field is left out where the second has it."""
 
+_ONLY_IN_DEEP_LEARNING = OPERATOR_FIELDS | {axis.value for axis in Axis}
+
 Statements = dict[str, list[Statement]]
 """By field, those of the best record first."""
 
@@ -33,7 +36,8 @@ def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
         ranked.sort(key=_precedence, reverse=True)
     said = _by_field(ranked)
     if not _is_about_deep_learning(iri, said, context):
-        said = {name: statements for name, statements in said.items() if name not in OPERATOR_FIELDS}
+        said = {name: statements for name, statements in said.items() if name not in _ONLY_IN_DEEP_LEARNING}
+    said = _by_the_best_informed(said)
     entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), timeline=fold(ranked))
     if "host" in said:
         entity.host = str(said["host"][0].fact.value)
@@ -68,6 +72,21 @@ def _by_field(records: list[Record]) -> Statements:
         for fact in record.facts:
             said[fact.field].append(Statement(record, fact))
     return {FIELDS[name].name: statements for name, statements in said.items()}  # It raises on an unknown field.
+
+
+def _by_the_best_informed(said: Statements) -> Statements:
+    """A record that has the diff, or at least the paths, knows better than one that has only words."""
+    said = dict(said)
+    if "diffRead" in said and "touchesOperator" in said:
+        said["touchesOperator"] = [each for each in said["touchesOperator"] if each.record.fact("diffRead")]
+    if len(said.get("changeKind", ())) > 1:
+        for sign in ("diffRead", "file"):
+            informed = [each for each in said["changeKind"] if each.record.fact(sign)]
+            title = said["title"][0].record.text("title") if "title" in said else ""
+            if any(_is_same_title(each.record.text("title"), title) for each in informed):
+                said["changeKind"] = informed
+                break
+    return said
 
 
 def _is_about_deep_learning(iri: str, said: Statements, context: Context) -> bool:

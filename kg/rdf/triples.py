@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from extractors.dates import days_between, is_instant
-from extractors.fields import DETAILS, FIELDS, Kind, Type
+from extractors.fields import DETAILS, FIELDS, Type
 from extractors.model import Event, Person
 from extractors.settings import Settings
 from kg.merge.entity import Entity, Finding
@@ -71,9 +71,9 @@ class Description:
             inferred = finding.inferred
             for predicate, value in self._values(finding):
                 yield node, predicate, value
-                if inferred and entity.kind is not Kind.RELEASE:
+                if inferred and entity.kind.is_change:
                     yield node, term("inferred"), predicate
-        if entity.kind in (Kind.PULL_REQUEST, Kind.COMMIT):
+        if entity.kind.is_change:
             yield from self._sources()
 
     def _sources(self) -> Iterator[Triple]:

@@ -41,6 +41,13 @@ TABLES = (
         identity BLOB NOT NULL,
         body BLOB NOT NULL
     )""",
+    """CREATE TABLE patches (
+        path TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        version TEXT NOT NULL,  -- of the kg that read it. No other uses it
+        body BLOB NOT NULL,
+        PRIMARY KEY (path, hash)
+    )""",
     "CREATE INDEX sources_staged ON sources (id) WHERE staged",
     "CREATE INDEX records_of_source ON records (source, name)",
     "CREATE INDEX records_of_name ON records (name)",

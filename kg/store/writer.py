@@ -13,7 +13,7 @@ from kg.errors import StoreError
 from kg.pool import Pool, batches
 from kg.progress import Progress, silent
 from kg.rdf.terms import lines
-from kg.store import domains, index, links, locks, schema
+from kg.store import domains, index, links, locks, patches, schema
 from kg.store.claims import Ledger
 from kg.store.context import load_context
 from kg.store.describing import BATCH, describe, pack
@@ -95,6 +95,8 @@ class Writer:
                 touched = Touched()
                 self.records.promote(paths, touched)
                 self.records.remove(forgetting, touched)
+                if forgetting:
+                    patches.drop_those_without_a_source(self.records.db)
                 if self._is_sound():
                     self._update(touched)
                 else:
@@ -202,10 +204,10 @@ class Writer:
         things = dict(ledger.changed_things())
         triples += "".join(map(lines, things.values())).encode()
         self.progress("Indexing", 0, 0)
-        patches = int(self.records.meta("patches") or 0) + 1
+        done = int(self.records.meta("patches") or 0) + 1
         with self._next_index() as target:
-            index.patch(target, self._current(), triples, entities, things, compact=patches % PATCHES == 0)
-        self.records.set_meta(patches=patches)
+            index.patch(target, self._current(), triples, entities, things, compact=done % PATCHES == 0)
+        self.records.set_meta(patches=done)
 
     def _describe(self, entities: list[str], ledger: Ledger) -> Iterator[bytes]:
         task = partial(describe, self.settings, pack(load_context(self.records.db)))

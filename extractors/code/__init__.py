@@ -1,0 +1,1 @@
+"""What a project's source code says about its operators. Nothing here runs git."""

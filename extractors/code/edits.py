@@ -1,0 +1,155 @@
+"""Reduce a file's patch to the definitions that came, went or were edited. It takes no knowledge of the project."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from msgspec import Struct
+
+from extractors.code.languages import Definition, Form, Language
+
+_HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?([^\n]*)")
+_WORK = re.compile(
+    r"\n[ \t]*+(?![#*]|//|/\*|\"\"\"|import |from \S+ import |use |using |namespace |template\b|@\w)[^\n\w]*\w"
+)
+"""A line that is more than a comment, an import, a decorator or a bracket."""
+_INDENTATION = re.compile(r"\n([ \t]*)")
+_GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")
+_ONE_STATEMENT = (Form.ENTRY, Form.MACRO, Form.REGISTRATION)
+
+
+class Fate(IntEnum):
+    EDITED = 0
+    CAME = 1
+    WENT = 2
+
+
+class Edit(Struct, array_like=True, gc=False):
+    form: Form
+    name: str
+    context: str
+    line: int
+    size: int = 0
+    """Lines of work that were added or removed in it."""
+    balance: int = 0
+    """How many more times its first line was added than removed."""
+
+    @property
+    def definition(self) -> Definition:
+        return Definition(self.form, self.name, self.context)
+
+    @property
+    def fate(self) -> Fate:
+        if self.balance == 0:
+            return Fate.EDITED
+        return Fate.CAME if self.balance > 0 else Fate.WENT
+
+
+class FileEdits(Struct, array_like=True, gc=False):
+    old: str | None
+    new: str | None
+    """Its paths before and after. None where it did not exist."""
+    edits: list[Edit] = []
+    added: int = 0
+    removed: int = 0
+    """Lines of work, also those outside any definition."""
+    line: int = 0
+    """The first of them."""
+    is_generated: bool = False
+    """Its first lines say so. That shows only where it comes or goes whole."""
+
+    @property
+    def path(self) -> str:
+        return self.new or self.old or ""
+
+    @property
+    def size(self) -> int:
+        return self.added + self.removed
+
+
+def read_edits(old: str | None, new: str | None, patch: str, language: Language) -> FileEdits:
+    """The patch has no lines of context, and git has put the enclosing line into each hunk's header."""
+    file = _File(FileEdits(old, new), language)
+    _, *hunks = _HUNK.split(patch)
+    for at in range(0, len(hunks), 4):
+        old_line, new_line, header, body = hunks[at : at + 4]
+        file.add_hunk(int(old_line), int(new_line), header, body)
+    return file.finish()
+
+
+class _File:
+    def __init__(self, result: FileEdits, language: Language) -> None:
+        self._result, self._language = result, language
+        self._edits: dict[Definition, Edit] = {}
+
+    def finish(self) -> FileEdits:
+        self._result.edits = [edit for edit in self._edits.values() if edit.size or edit.balance]
+        return self._result
+
+    def add_hunk(self, old_line: int, new_line: int, header: str, body: str) -> None:
+        before, plus, after = body.partition("\n+")
+        removed = before.replace("\n-", "\n")
+        added = (plus + after).replace("\n+", "\n")
+        if removed and added and "".join(removed.split()) == "".join(added.split()):  # It was only laid out anew.
+            return
+        if not (self._result.old and self._result.new):
+            self._result.is_generated = bool(_GENERATED.search(body[:1500].lower()))
+        if added:
+            self._result.added += self._add_side(added, new_line, header, +1)
+        if removed:
+            self._result.removed += self._add_side(
+                removed, max(1, new_line if self._result.new else old_line), header, -1
+            )
+
+    def _add_side(self, text: str, line: int, header: str, sign: int) -> int:
+        """Share out the added or the removed lines of a hunk. Returns how many of them are work."""
+        found = list(self._language.definitions(text))
+        ends = [each.start for each in found] + [len(text)]
+        total = len(_WORK.findall(text, 0, ends[0]))
+        enclosing = _enclosing(self._language, header)
+        # Where a whole definition is inserted, git may start the hunk in the tail of the one before.
+        if enclosing and total and _lies_inside(text, header, enclosing):
+            self._edit(enclosing, line).size += total
+        position = 0
+        inner: Edit | None = None
+        for (definition, start), end in zip(found, ends[1:], strict=True):
+            line += text.count("\n", position, start)
+            position = start
+            size = len(_WORK.findall(text, start, end))
+            total += size
+            edit = self._edit(definition, line)
+            edit.balance += sign
+            if definition.form not in _ONE_STATEMENT or not text[start + 1].isspace():
+                inner = edit
+                edit.size += size
+                continue
+            edit.size += 1
+            if inner:  # A macro in the body of a function, such as a check.
+                inner.size += size
+            elif enclosing:
+                self._edit(enclosing, line).size += size
+        if total and not self._result.line:
+            self._result.line = line - text.count("\n", 0, position)
+        return total
+
+    def _edit(self, definition: Definition, line: int) -> Edit:
+        edit = self._edits.get(definition)
+        if edit is None:
+            edit = self._edits[definition] = Edit(*definition, line)
+        return edit
+
+
+@lru_cache(maxsize=2**14)
+def _enclosing(language: Language, header: str) -> Definition | None:
+    return next((found.definition for found in language.definitions(f"\n{header}")), None)
+
+
+def _lies_inside(text: str, header: str, enclosing: Definition) -> bool:
+    """A line that is indented no deeper than the header has left its body."""
+    first = _WORK.search(text)
+    indentation = _INDENTATION.match(text, first.start()) if first else None
+    if not indentation:
+        return False
+    depth = len(header) - len(header.lstrip())
+    is_brace_of_a_branch = enclosing.form is Form.BRANCH and len(indentation[1]) == depth
+    return len(indentation[1]) > depth or is_brace_of_a_branch

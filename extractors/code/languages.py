@@ -1,0 +1,101 @@
+"""Find the definitions and registrations in a piece of source code, by the rows in `data/code/`."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from extractors.data import load_table
+
+_MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*_[A-Z0-9_]+|[a-z_]+!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
+_REGISTERING_CALL = r"""@?[\w.]*?(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
+_GROUP = re.compile(r"\(\?P<(\w+)>")
+
+
+class Form(StrEnum):
+    FILE = "file"
+    CLASS = "class"
+    FUNCTION = "function"
+    METHOD = "method"
+    BRANCH = "branch"
+    """Of a switch or a chain of conditions."""
+    ENTRY = "entry"
+    """Of a table from names to handlers. It encloses only its own line."""
+    MACRO = "macro"
+    """A call that may be a registration."""
+    REGISTRATION = "registration"
+
+
+class Definition(NamedTuple):
+    form: Form
+    name: str
+    context: str = ""
+    """A method's class, a macro's name, or the back end that a registration gives."""
+
+
+class Found(NamedTuple):
+    definition: Definition
+    start: int
+    """Of its line, in the text."""
+
+
+class Language:
+    def __init__(self, row: dict[str, Any]) -> None:
+        self.name: str = row["name"]
+        self.headers: list[str] = row["headers"]
+        self.suffixes: list[str] = row["suffixes"].split()
+        self.files: list[str] = row.get("files", "").split()
+        self.is_code = bool(row["definition"])
+        registrations = load_table("code/registrations.toml")["registration"]
+        self._rows = [
+            (Form.REGISTRATION, rf"[ \t]*+{each['pattern']}") for each in registrations if each["language"] == self.name
+        ]
+        if self.is_code:
+            self._rows += [(Form.MACRO, rf"[ \t]*+{pattern}") for pattern in (_MACRO, _REGISTERING_CALL)]
+        self._rows += [(Form(each["form"]), each["pattern"]) for each in row["definition"]]
+
+    @property
+    def globs(self) -> list[str]:
+        return [*(f"*.{suffix}" for suffix in self.suffixes), *self.files]
+
+    @cached_property
+    def _any_row(self) -> re.Pattern[str]:
+        """One pass over a text is several times as fast as one for each row. Each row's groups get its number."""
+        rows = []
+        for number, (_, pattern) in enumerate(self._rows):
+            numbered = _GROUP.sub(rf"(?P<\g<1>{number}>", pattern)
+            rows.append(f"{numbered}(?P<row{number}>)")
+        return re.compile(rf"\n(?=[ \t]*+[\w@\"'{{}}-])(?:{'|'.join(rows)})", re.MULTILINE | re.ASCII)
+
+    def definitions(self, text: str) -> Iterator[Found]:
+        """Each line of the text starts with a line break."""
+        for match in self._any_row.finditer(text):
+            number = str(match.lastgroup).removeprefix("row")
+            form, context_group = self._forms[number]
+            context = match[context_group] if context_group else ""
+            yield Found(Definition(form, match[f"name{number}"], context), match.start())
+
+    @cached_property
+    def _forms(self) -> dict[str, tuple[Form, str]]:
+        """By each row's number: its form, and the group that gives the context, if it has one."""
+        forms = {}
+        for number, (form, pattern) in enumerate(self._rows):
+            others = [f"{group}{number}" for group in _GROUP.findall(pattern) if group != "name"]
+            forms[str(number)] = form, "".join(others)
+        return forms
+
+
+@cache
+def languages() -> list[Language]:
+    return [Language(row) for row in load_table("code/languages.toml")["language"]]
+
+
+@cache
+def _by_glob() -> dict[str, Language]:
+    return {glob: language for language in languages() for glob in language.globs}
+
+
+def language_of(path: str) -> Language | None:
+    name = path.rpartition("/")[2]
+    return _by_glob().get(name) or _by_glob().get(f"*.{name.rpartition('.')[2]}")

@@ -1,0 +1,90 @@
+"""When each operator came to a project and to each of its back ends, and when it went."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from extractors.code.edits import Fate
+from extractors.code.languages import Form
+from extractors.code.project import Sign
+from extractors.code.touches import Touch
+from extractors.operators.equivalents import close_matches
+from extractors.targets import Axis, Place, in_path, named_in
+
+
+class Moment(NamedTuple):
+    commit: str
+    touch: Touch
+
+
+class Life(NamedTuple):
+    operator: str
+    added: Moment
+    removed: Moment | None
+    now: Touch | None
+    """The surest sign of it in today's tree."""
+    backends: dict[str, Touch]
+    """Those that it has today."""
+    ports: dict[str, Moment]
+    """When each of those got it."""
+
+
+def backend_of(touch: Touch) -> str | None:
+    path, (form, name, context) = touch.site
+    if form is Form.REGISTRATION and context:
+        return next(iter(named_in(context, Axis.BACKEND, Place.CODE)), None)
+    return next(iter(in_path(path, Axis.BACKEND) or named_in(name, Axis.BACKEND, Place.CODE)), None)
+
+
+def trace_lives(history: Iterable[tuple[str, list[Touch]]], today: list[Touch]) -> list[Life]:
+    """The history has each commit with its touches, the oldest first."""
+    present = defaultdict(list)
+    for touch in sorted(today, key=Touch.merit):
+        if touch.owner.implements:
+            present[touch.owner.operator].append(touch)
+    counts_for_backend = _backend_rule(today)
+
+    added: dict[str, Moment] = {}
+    went: dict[str, Moment] = {}
+    ported: dict[tuple[str, str | None], Moment] = {}
+    renamed: set[str] = set()
+    for commit, touches in history:
+        for touch in sorted(touches, key=Touch.merit):
+            operator = touch.owner.operator
+            if not touch.owner.implements:
+                continue
+            if touch.fate is Fate.WENT:
+                if operator not in went or went[operator].commit != commit:
+                    went[operator] = Moment(commit, touch)
+                renamed.discard(operator)
+                continue
+            if touch.formerly in added and operator not in added:
+                added[operator] = added[touch.formerly]
+            added.setdefault(operator, Moment(commit, touch))
+            if counts_for_backend(touch):
+                ported.setdefault((operator, backend_of(touch)), Moment(commit, touch))
+        renamed.update(touch.formerly for touch in touches if touch.formerly)
+
+    lives = []
+    for operator, addition in sorted(added.items()):
+        if signs := present.get(operator):
+            backends = {backend_of(touch): touch for touch in reversed(signs) if counts_for_backend(touch)}
+            named = {backend: touch for backend, touch in backends.items() if backend}
+            ports = {backend: ported[operator, backend] for backend in named if (operator, backend) in ported}
+            lives.append(Life(operator, addition, None, signs[0], named, ports))
+        elif operator in went and operator not in renamed and present.keys().isdisjoint(close_matches(operator)):
+            lives.append(Life(operator, addition, went[operator], None, {}, {}))
+    return lives
+
+
+def _backend_rule(today: list[Touch]) -> Callable[[Touch], bool]:
+    """Where a back end registers most of its kernels, a file that it does not register is a helper, or unused."""
+    operators: dict[str | None, set[str]] = defaultdict(set)
+    registered: dict[str | None, set[str]] = defaultdict(set)
+    for touch in today:
+        if touch.owner.implements:
+            operators[backend_of(touch)].add(touch.owner.operator)
+        if touch.owner.sign is Sign.REGISTERED:
+            registered[backend_of(touch)].add(touch.owner.operator)
+    registering = {backend for backend in registered if 2 * len(registered[backend]) > len(operators[backend])}
+    return lambda touch: touch.owner.sign is Sign.REGISTERED or backend_of(touch) not in registering

@@ -1,0 +1,149 @@
+"""Decide which of a project's files and definitions are the code of which operator."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractors.code.edits import FileEdits
+from extractors.code.families import Site, find_members, new_names
+from extractors.code.languages import Definition, Form, language_of
+from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
+from extractors.code.places import is_among_operators, is_aside, words
+from extractors.operators.catalogue import key, parts
+from extractors.operators.lexicon import Strength
+from extractors.paths import folder_of, stem_of
+from extractors.targets import Axis, in_path
+
+
+class Sign(StrEnum):
+    """Why some code is an operator's, the surest first. The words are those of the evidence."""
+
+    REGISTERED = "its registration"
+    FAMILY = "named for it, among others that are named for operators in the same way"
+    NAMED = "named for it"
+    INSIDE = "its name is part of the name"
+
+
+class Owner(NamedTuple):
+    operator: str
+    sign: Sign
+
+    @property
+    def implements(self) -> bool:
+        """Whether this code alone shows that the project has the operator."""
+        return self.sign is not Sign.INSIDE
+
+
+def file_site(path: str) -> Site:
+    return Site(path, Definition(Form.FILE, stem_of(path)))
+
+
+class Project:
+    def __init__(self, files: Iterable[FileEdits]) -> None:
+        """From the files of its whole history, since what it once had is no longer in its tree."""
+        sites: set[Site] = set()
+        self._generated: set[str] = set()
+        for file in files:
+            sites.add(file_site(file.path))
+            sites.update(Site(file.path, edit.definition) for edit in file.edits)
+            if file.is_generated:
+                self._generated.add(file.path)
+        sites = {site for site in sites if self._may_count(site)}
+
+        registered = {listed_name(name) for name in _registered(sites)}
+        self._members = find_members(sites, Names(registered))
+        self._names = Names(sorted(registered | new_names(self._members, Names(registered))))
+        self._implementing = {site: owner for site in sites if (owner := self._implemented(site))}
+        self.operators = {owner.operator for owner in self._implementing.values()}
+        self._by_key = {key(name): name for name in sorted(self.operators)}
+        self._operator_files = {site.path for site in self._implementing}
+        self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
+        self.owner = lru_cache(maxsize=None)(self._owner)
+
+    def _may_count(self, site: Site) -> bool:
+        language = language_of(site.path)
+        if site.path in self._generated or not language:
+            return False
+        return language.is_code or site.definition.form is Form.REGISTRATION
+
+    def _implemented(self, site: Site) -> Owner | None:
+        form, identifier, context = site.definition
+        if form is Form.REGISTRATION:
+            registered = _registered_name(identifier)
+            return Owner(listed_name(registered), Sign.REGISTERED) if registered else None
+        if form is Form.MACRO and not words("handling").isdisjoint(split_identifier(context)):
+            return None
+        member = self._members.get(site)
+        if member and form is Form.BRANCH and not _may_branch_for_operators(site.path):
+            return None
+        if member and (name := self._names.name_of(member.core)) and not _is_group(name, form):
+            return Owner(name, Sign.REGISTERED if form is Form.MACRO else Sign.FAMILY)
+        reading = self._names.read(identifier)
+        if form in (Form.MACRO, Form.ENTRY, Form.BRANCH) or not reading or not reading.is_bare:
+            return None
+        if is_aside(site.path) or _is_group(reading.name, form):
+            return None
+        if is_telling(reading.name) or (is_among_operators(site.path) and reading.strength >= Strength.LIKELY):
+            return Owner(reading.name, Sign.NAMED)
+        return None
+
+    def _owner(self, site: Site) -> Owner | None:
+        form, identifier, context = site.definition
+        if form is Form.METHOD and (of_class := self._owner(Site(site.path, Definition(Form.CLASS, context)))):
+            return of_class
+        if not self._may_count(site):
+            return None
+        if owner := self._implementing.get(site) or self._implemented(site):
+            return owner if owner.operator in self.operators else None
+        if form in (Form.MACRO, Form.ENTRY, Form.BRANCH) or not self.holds_operators(site.path):
+            return None
+        reading = self._names.read(identifier)
+        if not reading or reading.name not in self.operators or _is_group(reading.name, form):
+            return None
+        is_clear = reading.strength >= Strength.USUAL or reading.is_bare
+        if is_clear and words("handling").isdisjoint(reading.template.before + reading.template.after):
+            return Owner(reading.name, Sign.INSIDE)
+        return None
+
+    def holds_operators(self, path: str) -> bool:
+        if is_aside(path):
+            return False
+        return path in self._operator_files or folder_of(path) in self._operator_folders
+
+    @property
+    def has_operators(self) -> bool:
+        """Any program may have a function `split` in a folder `ops`."""
+        is_registered = (site.definition.form is Form.REGISTRATION for site in self._implementing)
+        return any(map(is_telling, self.operators)) or any(is_registered)
+
+    def named_in(self, title: str) -> set[str]:
+        """Its operators whose names are among the words, whether or not they are meant."""
+        split = parts(title)
+        runs = ("".join(split[at : at + size]) for at in range(len(split)) for size in range(1, 7))
+        return {self._by_key[run] for run in runs if run in self._by_key}
+
+
+def _registered(sites: set[Site]) -> Iterator[str]:
+    for site in sites:
+        if site.definition.form is Form.REGISTRATION and (name := _registered_name(site.definition.name)):
+            yield name
+
+
+def _registered_name(identifier: str) -> str:
+    """A gradient is a part of its operator. Empty for a macro's own parameter."""
+    name = unqualified(identifier).strip("_")
+    for ending in ("_grad", "_backward"):
+        name = name.removesuffix(ending)
+    return "" if identifier.endswith("__") or name.lower() in words("placeholders") else name
+
+
+def _may_branch_for_operators(path: str) -> bool:
+    """Passes and printers ask which operator they have before them too, and implement none."""
+    return not is_aside(path) and (
+        is_among_operators(path) or bool(in_path(path, Axis.FRONTEND) or in_path(path, Axis.BACKEND))
+    )
+
+
+def _is_group(name: str, form: Form) -> bool:
+    return form is Form.FILE and name in words("groups")

@@ -1,0 +1,66 @@
+"""Which operators' own code a commit changes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractors.code.edits import Fate, FileEdits
+from extractors.code.families import Site
+from extractors.code.languages import Form
+from extractors.code.project import Owner, Project, Sign, file_site
+from extractors.model import Evidence
+
+_SIGNS = list(Sign)
+
+
+class Touch(NamedTuple):
+    owner: Owner
+    site: Site
+    line: int
+    size: int
+    fate: Fate
+    formerly: str = ""
+    """The operator that its file was named for before this renaming, if that is another."""
+
+    def merit(self) -> tuple[int, int, Site]:
+        """The best evidence sorts first."""
+        return _SIGNS.index(self.owner.sign), -self.size, self.site
+
+    def evidence(self, commit: str) -> Evidence:
+        path, definition = self.site
+        place = f"commit {commit[:10]}, {path}:{self.line}"
+        words = path if definition.form is Form.FILE else definition.name
+        return Evidence(place, words, f"diff: {self.owner.sign}", inferred=self.owner.sign is not Sign.REGISTERED)
+
+
+def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
+    """A definition that is plainly another operator's counts for that one, and all the rest for the file's."""
+    site = file_site(file.path)
+    of_file = project.owner(site)
+    rest = file.size
+    for edit in file.edits:
+        inner = Site(file.path, edit.definition)
+        owner = project.owner(inner)
+        if owner and (not of_file or _overrules(owner, edit.form, of_file)):
+            rest -= edit.size
+            yield Touch(owner, inner, edit.line, edit.size, edit.fate)
+    if not of_file:
+        return
+    before = project.owner(file_site(file.old)) if file.old and file.old != file.path else None
+    formerly = before.operator if before and before.operator != of_file.operator else ""
+    if rest > 0 or formerly or _fate(file) is not Fate.EDITED:
+        yield Touch(of_file, site, file.line or 1, max(rest, 0), _fate(file), formerly)
+
+
+def _overrules(owner: Owner, form: Form, of_file: Owner) -> bool:
+    """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
+    if owner.sign is Sign.REGISTERED or owner.operator == of_file.operator:
+        return True
+    if form in (Form.BRANCH, Form.ENTRY):
+        return False
+    return owner.sign is Sign.FAMILY or (owner.implements and of_file.operator in owner.operator)
+
+
+def _fate(file: FileEdits) -> Fate:
+    if not file.old:
+        return Fate.CAME
+    return Fate.EDITED if file.new else Fate.WENT

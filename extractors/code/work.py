@@ -1,0 +1,66 @@
+"""What one change did to operators, from the touches of its commits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from extractors.code.edits import Fate, FileEdits
+from extractors.code.languages import Form
+from extractors.code.lives import Moment
+from extractors.model import Fact
+from extractors.targets import Axis, Place, in_path, named_in
+
+SWEEP = 12
+"""A change that edits more operators than this treats them alike, and is about none that it does not name."""
+SLIGHT = 0.1
+"""Beside the operators that its title names, a change is about those that have this share of their lines."""
+
+
+def touched_operators(moments: list[Moment], titled: set[str]) -> dict[str, Moment]:
+    """Each with its best evidence. `titled` are the operators that the title names."""
+    by_operator = defaultdict(list)
+    sizes: Counter[str] = Counter()
+    balances: Counter[str] = Counter()
+    for moment in moments:
+        touch = moment.touch
+        by_operator[touch.owner.operator].append(moment)
+        sizes[touch.owner.operator] += touch.size
+        if touch.fate is not Fate.EDITED:
+            balances[touch.owner.operator] += 1 if touch.fate is Fate.CAME else -1
+    worked_on = {name for name in by_operator if sizes[name] or balances[name]}
+    named = {name for name in worked_on if any(_are_akin(name, other) for other in titled)}
+    edited = {name for name in worked_on - named if balances[name] <= 0}
+    if len(edited) > SWEEP:
+        worked_on -= edited
+    elif named:
+        worked_on -= {name for name in edited if sizes[name] < SLIGHT * max(sizes[other] for other in named)}
+    return {name: min(by_operator[name], key=lambda moment: moment.touch.merit()) for name in sorted(worked_on)}
+
+
+def _are_akin(one: str, other: str) -> bool:
+    return one in other or other in one
+
+
+def targets_in_code(moments: list[Moment]) -> Iterator[Fact]:
+    """What the definitions of its operators say, where their paths do not: `schedule_conv2d_rocm`."""
+    for axis in (Axis.BACKEND, Axis.DTYPE):
+        found = defaultdict(list)
+        for moment in moments:
+            path, (_, name, context) = moment.touch.site
+            if not in_path(path, axis):
+                for value in named_in(f"{name} {context}", axis, Place.CODE):
+                    found[value].append(moment)
+        whole = sum(moment.touch.size for moment in moments)
+        for value, its_moments in found.items():
+            if 2 * sum(moment.touch.size for moment in its_moments) > whole:
+                commit, touch = its_moments[0]
+                yield Fact(axis.value, value, touch.evidence(commit).infer("the definition's name"))
+
+
+def shape_of(files: list[FileEdits]) -> dict[str, int]:
+    """By field."""
+    edits = [edit for file in files for edit in file.edits if edit.form is not Form.MACRO]
+    return {
+        "linesAdded": sum(file.added for file in files),
+        "linesRemoved": sum(file.removed for file in files),
+        "newDefinitions": sum(edit.balance for edit in edits),
+    }

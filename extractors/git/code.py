@@ -1,0 +1,146 @@
+"""Learn a project's operators from the patches of its whole history, and say what each change did to them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from extractors.code.lives import Life, Moment, trace_lives
+from extractors.code.names import Names, is_telling
+from extractors.code.places import is_source
+from extractors.code.project import Project, Sign
+from extractors.code.touches import Touch, touches_in
+from extractors.code.work import shape_of, targets_in_code, touched_operators
+from extractors.fields import Kind
+from extractors.git.changes import Change, Line
+from extractors.git.clone import Clone
+from extractors.git.commits import instant
+from extractors.git.patches import Patch, UnreadPatches, whole_tree
+from extractors.model import Evidence, Fact
+from extractors.operators.catalogue import parts, words
+from extractors.paths import stem_of
+
+SHORT = 300
+"""Commits of a history that is read without asking first whether it has operators."""
+TELLING_FILES, TELLING_SHARE = 5, 0.03
+
+PatchReader = Callable[[Path, list[str]], list[Patch]]
+"""It gives the patches of some commits of a clone, in their order."""
+
+
+def read_here(path: Path, commits: list[str]) -> list[Patch]:
+    return UnreadPatches(path, commits).read()
+
+
+def may_have_operators(clone: Clone, line: Line, head: str) -> bool:
+    """From the names of its files or the subjects of its commits, which cost next to nothing."""
+    if len(line.commits) <= SHORT:
+        return True
+    subjects = [set(parts(commit.subject)) for commit in list(line.commits.values())[:2000]]
+    topical = sum(bool(said & words("topics")) or any(map(is_telling, said)) for said in subjects)
+    if topical >= TELLING_SHARE * len(subjects):
+        return True
+    paths = filter(is_source, clone.read("ls-tree", "-r", "-z", "--name-only", head).split("\0"))
+    readings = filter(None, map(Names().read, set(map(stem_of, paths))))
+    return len({each.name for each in readings if each.is_bare and is_telling(each.name)}) >= TELLING_FILES
+
+
+class Patches(NamedTuple):
+    today: Patch
+    history: list[Patch]
+    """The oldest first."""
+
+
+def read_patches(clone: Clone, line: Line, head: str, reader: PatchReader) -> Patches:
+    commits = sorted((step.commit for step in line.steps if not step.commit.is_merge), key=lambda commit: commit.time)
+    today, *history = reader(clone.path, [whole_tree(clone, head), *(commit.hash for commit in commits)])
+    return Patches(today, history)
+
+
+class Draft(NamedTuple):
+    """A record without its repository."""
+
+    kind: Kind
+    facts: list[Fact]
+
+
+class Code:
+    def __init__(self, patches: Patches, line: Line, shallow_ends: str) -> None:
+        self._line = line
+        self._unknown = set(shallow_ends.split())
+        """These commits seem to add all that was there before."""
+        self.project = Project(file for patch in (patches.today, *patches.history) for file in patch.files)
+        self._files = {patch.commit: patch.files for patch in patches.history}
+        self._touches = {patch.commit: self._touches_in(patch) for patch in patches.history}
+        self.lives = trace_lives(self._touches.items(), self._touches_in(patches.today))
+        self.unread = sum(patch.unread for patch in patches.history)
+        self._milestones: dict[str, list[Fact]] = defaultdict(list)
+        """By commit."""
+        for life in self.lives:
+            if life.added.touch.owner.operator == life.operator:
+                self._note("addsOperator", life.operator, life.added)
+            if life.removed:
+                self._note("removesOperator", life.operator, life.removed)
+
+    def _touches_in(self, patch: Patch) -> list[Touch]:
+        return [touch for file in patch.files for touch in touches_in(file, self.project)]
+
+    def _note(self, field: str, operator: str, moment: Moment) -> None:
+        self._milestones[moment.commit].append(Fact(field, operator, moment.touch.evidence(moment.commit)))
+
+    def facts_of(self, change: Change) -> list[Fact]:
+        commits = [commit.hash for commit in change.commits if commit.hash not in self._unknown]
+        moments = [Moment(commit, touch) for commit in commits for touch in self._touches.get(commit, [])]
+        titled = self.project.named_in(change.title)
+        touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled)
+        milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]
+
+        unquoted = Evidence(change.landing.place, "", "")
+        facts = [Fact("diffRead", True, unquoted), *milestones]
+        shape = shape_of([file for commit in commits for file in self._files.get(commit, [])])
+        facts += [Fact(field, count, unquoted) for field, count in shape.items() if count]
+        facts += [Fact("projectOperator", name, unquoted) for name in sorted(titled)]
+        facts += [Fact("touchesOperator", name, touch.evidence(commit)) for name, (commit, touch) in touched.items()]
+        facts += [
+            Fact("touchesOperator", fact.value, fact.evidence) for fact in milestones if fact.value not in touched
+        ]
+        facts += targets_in_code([moment for moment in moments if moment.touch.owner.operator in touched])
+        return facts
+
+    def drafts(self) -> Iterator[Draft]:
+        for life in self.lives:
+            yield Draft(Kind.IMPLEMENTATION, list(self._implementation(life)))
+            for backend, moment in life.ports.items():
+                evidence = moment.touch.evidence(moment.commit)
+                facts = [Fact("portOf", life.operator, evidence), Fact("portedTo", backend, evidence)]
+                yield Draft(Kind.PORT, [*facts, *self._dated("ported", moment)])
+
+    def _implementation(self, life: Life) -> Iterator[Fact]:
+        # Today's line and commit would change with every commit, and the record with them.
+        sign = life.now or life.added.touch
+        yield Fact("implements", life.operator, _in_tree(sign))
+        if sign.owner.sign is Sign.REGISTERED:
+            yield Fact("registered", True, _in_tree(sign))
+        for backend, touch in sorted(life.backends.items()):
+            yield Fact("onBackend", backend, _in_tree(touch))
+        yield from self._dated("added", life.added)
+        if life.removed:
+            yield from self._dated("removed", life.removed)
+
+    def _dated(self, verb: str, moment: Moment) -> Iterator[Fact]:
+        if moment.commit in self._unknown:
+            return
+        commit = self._line.commits[moment.commit]
+        change = self._line.change_of[commit.hash]
+        evidence = moment.touch.evidence(commit.hash)
+        yield Fact(f"{verb}ByCommit", commit.hash, evidence)
+        yield Fact(verb, instant(commit.time), evidence)
+        if change.number:
+            yield Fact(f"{verb}With", change.number, evidence)
+        if change.shipping:
+            yield Fact(f"{verb}InRelease", change.shipping.tag, evidence)
+
+
+def _in_tree(touch: Touch) -> Evidence:
+    evidence = touch.evidence("")
+    return Evidence(touch.site.path, evidence.quote, touch.owner.sign.value, evidence.inferred)

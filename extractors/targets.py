@@ -1,0 +1,131 @@
+"""The back ends, front ends and data types that a change is for, from its title, its tags and its paths."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache, lru_cache
+
+from extractors.data import load_table, word_list
+from extractors.model import Fact, Record
+from extractors.paths import Role, role_of
+
+MINOR = 0.2
+"""Up to this share of a change's files, a back end or a front end has only followed a change to something else."""
+SLIGHT = 0.05
+"""The same, beside the files of another."""
+MANY, MOST = 4, 0.8
+"""A change to more back ends than this is for none in particular, unless it stays within their folders."""
+
+_WORD = re.compile(r"[A-Za-z0-9]+|昆仑")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CONVERTER = re.compile(r"([a-z]+)2[a-z]{3,}")
+
+
+class Axis(StrEnum):
+    """Each is a field too."""
+
+    BACKEND = "backend"
+    FRONTEND = "frontend"
+    DTYPE = "dtype"
+
+
+class Place(StrEnum):
+    """Where a word stands. Each is a list in the table."""
+
+    TITLE = "in_titles"
+    PATH = "in_paths"
+    CODE = "words"
+
+
+def values_of(axis: Axis) -> list[str]:
+    return list(load_table("targets.toml")[axis])
+
+
+@cache
+def _by_word(axis: Axis, place: Place) -> dict[str, str]:
+    rows = load_table("targets.toml")[axis].items()
+    return {word: value for value, row in rows for word in f"{row['words']} {row.get(place, '')}".split()}
+
+
+@cache
+def target_words() -> frozenset[str]:
+    """Those that stand beside an operator's name in its code."""
+    return frozenset(_by_word(Axis.BACKEND, Place.PATH) | _by_word(Axis.DTYPE, Place.PATH))
+
+
+def named_in(text: str, axis: Axis, place: Place) -> list[str]:
+    """In their order. Two words may be one name, as "RISC-V" is, and the longer reading wins."""
+    table, words = _by_word(axis, place), _words(text)
+    found = []
+    at = 0
+    while at < len(words):
+        size = next((size for size in (3, 2, 1) if "".join(words[at : at + size]) in table), 0)
+        if size:
+            found.append(table["".join(words[at : at + size])])
+        at += size or 1
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=2**12)
+def _words(text: str) -> list[str]:
+    words: list[str] = []
+    for word in _WORD.findall(text):
+        converter = _CONVERTER.fullmatch(word.lower())
+        words += [converter[1], "converter"] if converter else _HUMP.sub(" ", word).lower().split()
+    return words
+
+
+@lru_cache(maxsize=2**16)
+def in_path(path: str, axis: Axis) -> tuple[str, ...]:
+    """The one that is named last is the most particular: `x86/cuda_stub` has none of x86."""
+    found = named_in(path, axis, Place.PATH)
+    if axis is Axis.FRONTEND and word_list("targets.toml", "importing").isdisjoint(_words(path)):
+        return ()
+    return tuple(found if axis is Axis.DTYPE else found[-1:])
+
+
+def read_targets(record: Record) -> Iterator[Fact]:
+    for axis in Axis:
+        facts = [*_in_words(record, axis), *_in_paths(record, axis)]
+        known = {fact.value for fact in record.facts if fact.field == axis}
+        for fact in facts:
+            if fact.value not in known:
+                known.add(fact.value)
+                yield fact
+
+
+def _in_words(record: Record, axis: Axis) -> Iterator[Fact]:
+    own = record.text("repository").rpartition("/")[2]
+    for fact in record.facts:
+        if fact.field not in ("title", "tag", "label"):
+            continue
+        # Paddle-Lite is no front end of itself.
+        text = re.sub(re.escape(own), " ", str(fact.value), flags=re.IGNORECASE) if own else str(fact.value)
+        for value in named_in(text, axis, Place.TITLE):
+            if axis is not Axis.FRONTEND or _changes_the_product(record):
+                yield Fact(axis.value, value, fact.evidence.infer(f"its {fact.field} names it"))
+
+
+def _changes_the_product(record: Record) -> bool:
+    roles = {role_of(str(fact.value)) for fact in record.facts if fact.field == "file"}
+    return not roles or bool(roles & {Role.PRODUCT, Role.TEST})
+
+
+def _in_paths(record: Record, axis: Axis) -> Iterator[Fact]:
+    if record.fact("mechanical"):
+        return
+    files = [fact for fact in record.facts if fact.field == "file"]
+    product = [fact for fact in files if role_of(str(fact.value)) is Role.PRODUCT]
+    files = product or [fact for fact in files if role_of(str(fact.value)) is Role.TEST]
+    by_value = defaultdict(list)
+    for fact in files:
+        for value in in_path(str(fact.value), axis):
+            by_value[value].append(fact)
+    particular = sum(map(len, by_value.values()))
+    if particular <= MINOR * len(files) or (len(by_value) > MANY and particular < MOST * len(files)):
+        return
+    commonest = max(map(len, by_value.values()))
+    for value, facts in by_value.items():
+        if len(facts) > SLIGHT * commonest:
+            yield Fact(axis.value, value, facts[0].evidence.infer("the path names it"))
