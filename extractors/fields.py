@@ -160,6 +160,8 @@ _TABLE = (
     Field("describedOperator", Policy.INTERNAL, Type.OPERATOR),
     # Its operators come from its diff. Then its title may name those that only its project has.
     Field("diffRead", Policy.INTERNAL, Type.BOOLEAN),
+    Field("changedOperator", Policy.INTERNAL, Type.TEXT),
+    Field("editsOperatorCode", Policy.INTERNAL, Type.BOOLEAN),
     Field("projectOperator", Policy.INTERNAL, Type.TEXT),
     # The shape of its diff to the product: lines of work, and how many more of each there are afterwards.
     Field("linesAdded", Policy.INTERNAL, Type.INTEGER),

@@ -11,7 +11,7 @@ from extractors.model import Evidence, Fact, Record
 from extractors.paths import Role, role_of
 
 SMALL = 12
-"""Lines of work up to which a change that nothing else explains is a fix, if it comes with a test."""
+"""Lines of work up to which a change that nothing else explains is taken for a fix."""
 
 _KIND_BY_ROLE = {Role.TEST: "tested", Role.BUILD: "built", Role.FOREIGN: "built", Role.DOCS: "documented"}
 _OUTSIDE_THE_PRODUCT = ("built", "tested", "documented")
@@ -85,12 +85,15 @@ def _outside_the_product(record: Record) -> Iterator[Fact]:
 
 
 def _about_the_build(record: Record) -> Iterator[Fact]:
+    roles = _roles(record)
+    if Role.TEST in roles and Role.PRODUCT in roles and Role.BUILD not in roles and "fixed" in _said(record):
+        return  # A compiler's own "compile error" comes with a test.
     if _build_words().search(plain_title(record.text("title"))):
         yield from _from_title(record, "built")
         return
     for fact in _named_kinds(record):
         # A product's own fix may be tagged "[CI]" because that is where it showed.
-        if fact.value == "built" and (Role.BUILD in _roles(record) or not record.fact("file")):
+        if fact.value == "built" and (Role.BUILD in roles or not roles):
             yield fact
             return
 
@@ -101,14 +104,32 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
     kinds = _said(record)
     if "fixed" in named and not set(kinds) & {"fixed", *_OUTSIDE_THE_PRODUCT}:
         kinds = ["fixed"]
+    if kinds == ["refactored"] and _says_fix(record):
+        kinds = ["fixed"]
+    if kinds == ["documented"] and shape and shape.added and _says_fix(record) and not _speaks_of_docs(record):
+        kinds = ["fixed"]  # The typo is in the code.
     if Role.PRODUCT in roles and Role.TEST not in roles:
         kinds = [kind for kind in kinds if kind != "tested"]
+    if shape and shape.added + shape.removed > SMALL:  # Tests and docs come along with most work on the product.
+        kinds = [kind for kind in kinds if kind not in _OUTSIDE_THE_PRODUCT]
     if shape and not shape.shrinks:  # "Remove a special case" takes nothing away from users.
         kinds = ["refactored" if kind == "removed" else kind for kind in kinds]
-    if len(kinds) > 1 and "refactored" in kinds and shape:
-        kinds = [kind for kind in kinds if kind != "refactored"]
+    if shape and set(kinds) - {"refactored", "tested"}:
+        kinds = [kind for kind in kinds if kind not in ("refactored", "tested")]
     for kind in dict.fromkeys(kinds):
         yield from _from_title(record, kind)
+
+
+def _says_fix(record: Record) -> bool:
+    return not _hints("fixed").isdisjoint(_WORD.findall(plain_title(record.text("title"))))
+
+
+def _speaks_of_docs(record: Record) -> bool:
+    return any(word.startswith(("doc", "comment")) for word in _WORD.findall(record.text("title").lower()))
+
+
+def _hints(kind: str) -> frozenset[str]:
+    return frozenset(load_table("changes.toml")["hints"][kind].split())
 
 
 def _named_kinds(record: Record) -> Iterator[Fact]:
@@ -133,8 +154,8 @@ def _by_name(record: Record) -> Iterator[Fact]:
 def _by_hints(record: Record) -> Iterator[Fact]:
     words = _WORD.findall(plain_title(record.text("title")))
     table = load_table("changes.toml")
-    for kind, hints in table["hints"].items():
-        if not set(words).isdisjoint(hints.split()):
+    for kind in table["hints"]:
+        if not _hints(kind).isdisjoint(words):
             yield from _from_title(record, kind)
             return
     shape = Shape.of(record)
@@ -161,7 +182,7 @@ def _by_shape(record: Record) -> Iterator[Fact]:
     elif shape.shrinks:
         kind = "removed"
     elif 0 < shape.added + shape.removed <= SMALL:
-        kind = "fixed" if Role.TEST in roles else None
+        kind = "fixed"
     elif shape.added > 3 * shape.removed:
         kind = "added"
     elif shape.removed > shape.added:

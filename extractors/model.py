@@ -149,6 +149,10 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
         fact = self.fact(field)
         return str(fact.value) if fact else ""
 
+    def all(self, field: str) -> list[Fact]:
+        name = FIELDS[field].name
+        return [fact for fact in self.facts if fact.field == name]
+
     def plus(self, facts: "list[Fact]") -> "Record":
         return replace(self, facts=(*self.facts, *facts)) if facts else self
 

@@ -10,7 +10,7 @@ from extractors.data import load_table, word_list
 from extractors.model import Fact, Record
 from extractors.paths import Role, role_of
 
-MINOR = 0.2
+MINOR = 0.3
 """Up to this share of a change's files, a back end or a front end has only followed a change to something else."""
 SLIGHT = 0.05
 """The same, beside the files of another."""

@@ -10,11 +10,15 @@ from extractors.code.languages import Definition, Form, Language
 
 _HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?([^\n]*)")
 _WORK = re.compile(
-    r"\n[ \t]*+(?![#*]|//|/\*|\"\"\"|import |from \S+ import |use |using |namespace |template\b|@\w)[^\n\w]*\w"
+    r"\n[ \t]*+(?![#*]|//|/\*|\"\"\"|import |from \S+ import |use |using |namespace |template\b|@\w)"
+    r"(?![A-Za-z][\w.,'`-]*+(?: [\w.,'`-]++){3,}(?:\n|\Z))[^\n\w]*+\w"
 )
-"""A line that is more than a comment, an import, a decorator or a bracket."""
+"""A line that is more than a comment, a sentence, an import, a decorator or a bracket."""
 _INDENTATION = re.compile(r"\n([ \t]*)")
 _GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")
+_REFUSAL = re.compile(r"not[ _]?(?:yet )?(?:been )?(?:implemented|supported)|un(?:implemented|supported)|\bnyi\b|todo!")
+_STUB_LINES = 4
+_TAIL_LINES = 5
 _ONE_STATEMENT = (Form.ENTRY, Form.MACRO, Form.REGISTRATION)
 
 
@@ -33,6 +37,9 @@ class Edit(Struct, array_like=True, gc=False):
     """Lines of work that were added or removed in it."""
     balance: int = 0
     """How many more times its first line was added than removed."""
+
+    is_stub: bool = False
+    """All that it does is to say that it is not implemented."""
 
     @property
     def definition(self) -> Definition:
@@ -97,40 +104,41 @@ class _File:
         if added:
             self._result.added += self._add_side(added, new_line, header, +1)
         if removed:
-            self._result.removed += self._add_side(
-                removed, max(1, new_line if self._result.new else old_line), header, -1
-            )
+            line = max(1, new_line if self._result.new else old_line)
+            self._result.removed += self._add_side(removed, line, header, -1)
 
     def _add_side(self, text: str, line: int, header: str, sign: int) -> int:
         """Share out the added or the removed lines of a hunk. Returns how many of them are work."""
         found = list(self._language.definitions(text))
         ends = [each.start for each in found] + [len(text)]
-        total = len(_WORK.findall(text, 0, ends[0]))
+        work = len(_WORK.findall(text, 0, ends[0]))
         enclosing = _enclosing(self._language, header)
         # Where a whole definition is inserted, git may start the hunk in the tail of the one before.
-        if enclosing and total and _lies_inside(text, header, enclosing):
-            self._edit(enclosing, line).size += total
-        position = 0
-        inner: Edit | None = None
+        is_a_tail = work <= _TAIL_LINES and any(_is_alike(each.definition, enclosing) for each in found)
+        if enclosing and work and not is_a_tail and _lies_inside(text, header, enclosing):
+            self._edit(enclosing, line).size += work
+
+        around = enclosing
+        here, position = line, 0
         for (definition, start), end in zip(found, ends[1:], strict=True):
-            line += text.count("\n", position, start)
+            here += text.count("\n", position, start)
             position = start
             size = len(_WORK.findall(text, start, end))
-            total += size
-            edit = self._edit(definition, line)
+            work += size
+            edit = self._edit(definition, here)
             edit.balance += sign
-            if definition.form not in _ONE_STATEMENT or not text[start + 1].isspace():
-                inner = edit
-                edit.size += size
+            if definition.form in _ONE_STATEMENT and text[start + 1].isspace():  # Such as a check inside a function.
+                edit.size += 1
+                if around:
+                    self._edit(around, here).size += size - 1 if definition.form is Form.ENTRY else size
                 continue
-            edit.size += 1
-            if inner:  # A macro in the body of a function, such as a check.
-                inner.size += size
-            elif enclosing:
-                self._edit(enclosing, line).size += size
-        if total and not self._result.line:
-            self._result.line = line - text.count("\n", 0, position)
-        return total
+            around = definition
+            edit.size += size
+            if sign > 0 and size <= _STUB_LINES:
+                edit.is_stub = bool(_REFUSAL.search(text[start:end].lower()))
+        if work and not self._result.line:
+            self._result.line = line
+        return work
 
     def _edit(self, definition: Definition, line: int) -> Edit:
         edit = self._edits.get(definition)
@@ -144,12 +152,17 @@ def _enclosing(language: Language, header: str) -> Definition | None:
     return next((found.definition for found in language.definitions(f"\n{header}")), None)
 
 
+def _is_alike(definition: Definition, other: Definition | None) -> bool:
+    return other is not None and definition.form is other.form and definition.form not in (Form.MACRO, Form.BRANCH)
+
+
 def _lies_inside(text: str, header: str, enclosing: Definition) -> bool:
-    """A line that is indented no deeper than the header has left its body."""
+    """A line that is indented no deeper than the header has left the body."""
     first = _WORK.search(text)
     indentation = _INDENTATION.match(text, first.start()) if first else None
     if not indentation:
         return False
     depth = len(header) - len(header.lstrip())
-    is_brace_of_a_branch = enclosing.form is Form.BRANCH and len(indentation[1]) == depth
-    return len(indentation[1]) > depth or is_brace_of_a_branch
+    if enclosing.form is Form.BRANCH:  # Its body may be the further arguments of a call.
+        return len(indentation[1]) >= depth
+    return len(indentation[1]) > depth

@@ -11,6 +11,9 @@ from extractors.code.touches import Touch
 from extractors.operators.equivalents import close_matches
 from extractors.targets import Axis, Place, in_path, named_in
 
+FILLED_IN = 8
+"""Lines of work from which an edit may turn a stub into an operator's first code."""
+
 
 class Moment(NamedTuple):
     commit: str
@@ -19,10 +22,11 @@ class Moment(NamedTuple):
 
 class Life(NamedTuple):
     operator: str
-    added: Moment
+    added: Moment | None
+    """Unknown if it came with a merge's own edits, or in a file that could not be read."""
     removed: Moment | None
-    now: Touch | None
-    """The surest sign of it in today's tree."""
+    sign: Touch
+    """The surest sign of it in today's tree, or else its first."""
     backends: dict[str, Touch]
     """Those that it has today."""
     ports: dict[str, Moment]
@@ -60,20 +64,28 @@ def trace_lives(history: Iterable[tuple[str, list[Touch]]], today: list[Touch]) 
                 continue
             if touch.formerly in added and operator not in added:
                 added[operator] = added[touch.formerly]
+            if touch.fate is Fate.EDITED and touch.size < FILLED_IN and not touch.is_move:
+                continue
             added.setdefault(operator, Moment(commit, touch))
             if counts_for_backend(touch):
                 ported.setdefault((operator, backend_of(touch)), Moment(commit, touch))
         renamed.update(touch.formerly for touch in touches if touch.formerly)
 
     lives = []
-    for operator, addition in sorted(added.items()):
+    for operator in sorted(added.keys() | present.keys()):
+        addition = added.get(operator)
         if signs := present.get(operator):
             backends = {backend_of(touch): touch for touch in reversed(signs) if counts_for_backend(touch)}
             named = {backend: touch for backend, touch in backends.items() if backend}
             ports = {backend: ported[operator, backend] for backend in named if (operator, backend) in ported}
             lives.append(Life(operator, addition, None, signs[0], named, ports))
-        elif operator in went and operator not in renamed and present.keys().isdisjoint(close_matches(operator)):
-            lives.append(Life(operator, addition, went[operator], None, {}, {}))
+        elif (
+            addition
+            and operator in went
+            and operator not in renamed
+            and present.keys().isdisjoint(close_matches(operator))
+        ):
+            lives.append(Life(operator, addition, went[operator], addition.touch, {}, {}))
     return lives
 
 

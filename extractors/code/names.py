@@ -14,6 +14,7 @@ from extractors.targets import target_words
 Parts = tuple[str, ...]
 
 _SIZE = re.compile(r"\d+x\d+.*|\d+|[spd]\d|(?:to|pack)\d+")
+_ACRONYM = re.compile(r"(?:ONNX|CUDA|QNN|TFL)(?=[A-Z])")  # In ONNXLSTMOp, no case shows where it ends.
 _QUALIFIER = re.compile(r"\.|::")
 
 
@@ -95,15 +96,21 @@ def listed_name(spelling: str) -> str:
     return spelling.strip("_") if spelling.islower() else snake_case(parts(spelling))
 
 
+@lru_cache(maxsize=2**14)
 def is_telling(name: str) -> bool:
-    """Only deep learning has this name."""
+    """Only deep learning has this name. Any program may have `create_array`, though a framework lists it."""
     known = _listed().get(key(name))
-    return known is not None and known[1] is Strength.SURE and name not in catalogue.words("general")
+    if not known or known[1] is not Strength.SURE or name in catalogue.words("general"):
+        return False
+    split = name.split("_")
+    return len(split) == 1 or any(word in catalogue.words("technical") or is_telling(word) for word in split)
 
 
 @lru_cache(maxsize=2**17)
 def split_identifier(identifier: str) -> Parts:
-    return tuple(parts(unqualified(identifier)))
+    name = unqualified(identifier)
+    acronym = _ACRONYM.match(name)
+    return tuple(parts(f"{acronym[0]}_{name[acronym.end() :]}" if acronym else name))
 
 
 def unqualified(name: str) -> str:

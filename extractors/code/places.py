@@ -26,18 +26,27 @@ def is_source(path: str) -> bool:
 
 @lru_cache(maxsize=2**16)
 def is_among_operators(path: str) -> bool:
-    return not words("operator_folders").isdisjoint(parts(path))
+    return not (words("operator_folders") | words("lowering")).isdisjoint(parts(path))
 
 
 @lru_cache(maxsize=2**16)
 def is_aside(path: str) -> bool:
     """Whether it holds helpers or passes. The nearest word decides: `transform/legalize_ops/nn.py` does not."""
     *folders, name = path.split("/")
-    if not (words("aside") - words("groups")).isdisjoint(parts(stem_of(name))):
+    own_words = set(parts(stem_of(name)))
+    if own_words & (words("aside") - words("groups")):
         return True
+    if own_words & words("lowering"):
+        return False
     for folder in reversed(folders):
         if not words("aside").isdisjoint(parts(folder)):
             return True
         if not words("operator_folders").isdisjoint(parts(folder)):
             return False
     return False
+
+
+@lru_cache(maxsize=2**16)
+def is_a_stand_in(path: str) -> bool:
+    """`no_cuda.cpp` and `dummy_backend.rs` only refuse."""
+    return any(words("stand_ins").intersection(parts(name)[:1]) for name in path.split("/"))

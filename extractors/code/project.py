@@ -1,5 +1,6 @@
 """Decide which of a project's files and definitions are the code of which operator."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
@@ -9,11 +10,13 @@ from extractors.code.edits import FileEdits
 from extractors.code.families import Site, find_members, new_names
 from extractors.code.languages import Definition, Form, language_of
 from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
-from extractors.code.places import is_among_operators, is_aside, words
-from extractors.operators.catalogue import key, parts
+from extractors.code.places import is_a_stand_in, is_among_operators, is_aside, words
+from extractors.operators.catalogue import key
 from extractors.operators.lexicon import Strength
 from extractors.paths import folder_of, stem_of
 from extractors.targets import Axis, in_path
+
+_ONLY_IN_FAMILIES = (Form.MACRO, Form.ENTRY, Form.BRANCH)
 
 
 class Sign(StrEnum):
@@ -57,30 +60,36 @@ class Project:
         self._implementing = {site: owner for site in sites if (owner := self._implemented(site))}
         self.operators = {owner.operator for owner in self._implementing.values()}
         self._by_key = {key(name): name for name in sorted(self.operators)}
+        self._classes = {owner.operator for site, owner in self._implementing.items() if _is_own_class(site)}
         self._operator_files = {site.path for site in self._implementing}
         self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
         self.owner = lru_cache(maxsize=None)(self._owner)
 
     def _may_count(self, site: Site) -> bool:
         language = language_of(site.path)
-        if site.path in self._generated or not language:
+        form, _, context = site.definition
+        if site.path in self._generated or not language or is_a_stand_in(site.path):
             return False
-        return language.is_code or site.definition.form is Form.REGISTRATION
+        if form is Form.MACRO:
+            return (words("handling") | words("stand_ins")).isdisjoint(split_identifier(context))
+        if form is Form.BRANCH:
+            return _may_branch_for_operators(site.path)
+        return language.is_code or form is Form.REGISTRATION
 
     def _implemented(self, site: Site) -> Owner | None:
         form, identifier, context = site.definition
         if form is Form.REGISTRATION:
             registered = _registered_name(identifier)
             return Owner(listed_name(registered), Sign.REGISTERED) if registered else None
-        if form is Form.MACRO and not words("handling").isdisjoint(split_identifier(context)):
-            return None
         member = self._members.get(site)
-        if member and form is Form.BRANCH and not _may_branch_for_operators(site.path):
+        reading = self._names.read(identifier)
+        if is_aside(site.path) and not (reading and reading.is_bare):
+            return None
+        if reading and reading.is_bare and reading.name in words("only_if_registered"):
             return None
         if member and (name := self._names.name_of(member.core)) and not _is_group(name, form):
-            return Owner(name, Sign.REGISTERED if form is Form.MACRO else Sign.FAMILY)
-        reading = self._names.read(identifier)
-        if form in (Form.MACRO, Form.ENTRY, Form.BRANCH) or not reading or not reading.is_bare:
+            return Owner(name, Sign.REGISTERED if form is Form.MACRO and "regist" in context.lower() else Sign.FAMILY)
+        if form in _ONLY_IN_FAMILIES or not reading or not reading.is_bare:
             return None
         if is_aside(site.path) or _is_group(reading.name, form):
             return None
@@ -90,18 +99,20 @@ class Project:
 
     def _owner(self, site: Site) -> Owner | None:
         form, identifier, context = site.definition
-        if form is Form.METHOD and (of_class := self._owner(Site(site.path, Definition(Form.CLASS, context)))):
+        if form is Form.METHOD and (of_class := self.owner(Site(site.path, Definition(Form.CLASS, context)))):
             return of_class
         if not self._may_count(site):
             return None
         if owner := self._implementing.get(site) or self._implemented(site):
             return owner if owner.operator in self.operators else None
-        if form in (Form.MACRO, Form.ENTRY, Form.BRANCH) or not self.holds_operators(site.path):
+        if form in _ONLY_IN_FAMILIES or not self.holds_operators(site.path):
             return None
         reading = self._names.read(identifier)
-        if not reading or reading.name not in self.operators or _is_group(reading.name, form):
+        if not reading or reading.name not in self.operators:
             return None
         is_clear = reading.strength >= Strength.USUAL or reading.is_bare
+        if _is_group(reading.name, form):
+            is_clear = reading.is_bare and reading.name in self._classes
         if is_clear and words("handling").isdisjoint(reading.template.before + reading.template.after):
             return Owner(reading.name, Sign.INSIDE)
         return None
@@ -119,9 +130,15 @@ class Project:
 
     def named_in(self, title: str) -> set[str]:
         """Its operators whose names are among the words, whether or not they are meant."""
-        split = parts(title)
-        runs = ("".join(split[at : at + size]) for at in range(len(split)) for size in range(1, 7))
-        return {self._by_key[run] for run in runs if run in self._by_key}
+        split = [part for word in re.findall(r"\w+", title) for part in split_identifier(word)]
+        named = set()
+        at = 0
+        while at < len(split):
+            size = next((size for size in range(6, 0, -1) if "".join(split[at : at + size]) in self._by_key), 0)
+            if size:
+                named.add(self._by_key["".join(split[at : at + size])])
+            at += size or 1
+        return named
 
 
 def _registered(sites: set[Site]) -> Iterator[str]:
@@ -143,6 +160,11 @@ def _may_branch_for_operators(path: str) -> bool:
     return not is_aside(path) and (
         is_among_operators(path) or bool(in_path(path, Axis.FRONTEND) or in_path(path, Axis.BACKEND))
     )
+
+
+def _is_own_class(site: Site) -> bool:
+    """Then `reduce.cpp` is one operator's file, and not that of a group."""
+    return site.definition.form is Form.CLASS and not in_path(site.path, Axis.FRONTEND)
 
 
 def _is_group(name: str, form: Form) -> bool:

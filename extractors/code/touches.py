@@ -10,6 +10,7 @@ from extractors.code.project import Owner, Project, Sign, file_site
 from extractors.model import Evidence
 
 _SIGNS = list(Sign)
+_TESTS = ("test_", "should_")  # Rust keeps them in the file that they test.
 
 
 class Touch(NamedTuple):
@@ -18,6 +19,7 @@ class Touch(NamedTuple):
     line: int
     size: int
     fate: Fate
+    is_move: bool = False
     formerly: str = ""
     """The operator that its file was named for before this renaming, if that is another."""
 
@@ -27,9 +29,13 @@ class Touch(NamedTuple):
 
     def evidence(self, commit: str) -> Evidence:
         path, definition = self.site
-        place = f"commit {commit[:10]}, {path}:{self.line}"
+        place = place_of(commit, path, self.line)
         words = path if definition.form is Form.FILE else definition.name
         return Evidence(place, words, f"diff: {self.owner.sign}", inferred=self.owner.sign is not Sign.REGISTERED)
+
+
+def place_of(commit: str, path: str, line: int) -> str:
+    return f"commit {commit[:10]}, {path}:{line}"
 
 
 def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
@@ -40,20 +46,27 @@ def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
     for edit in file.edits:
         inner = Site(file.path, edit.definition)
         owner = project.owner(inner)
-        if owner and (not of_file or _overrules(owner, edit.form, of_file)):
+        if edit.name.startswith(_TESTS):
+            rest -= edit.size
+        elif owner and not edit.is_stub and (not of_file or _overrules(owner, edit.form, of_file)):
             rest -= edit.size
             yield Touch(owner, inner, edit.line, edit.size, edit.fate)
     if not of_file:
         return
-    before = project.owner(file_site(file.old)) if file.old and file.old != file.path else None
+    is_move = bool(file.old) and file.old != file.path
+    before = project.owner(file_site(file.old)) if file.old and is_move else None
     formerly = before.operator if before and before.operator != of_file.operator else ""
-    if rest > 0 or formerly or _fate(file) is not Fate.EDITED:
-        yield Touch(of_file, site, file.line or 1, max(rest, 0), _fate(file), formerly)
+    if rest > 0 or is_move or _fate(file) is not Fate.EDITED:
+        yield Touch(of_file, site, file.line or 1, max(rest, 0), _fate(file), is_move, formerly)
 
 
 def _overrules(owner: Owner, form: Form, of_file: Owner) -> bool:
     """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
-    if owner.sign is Sign.REGISTERED or owner.operator == of_file.operator:
+    if (
+        owner.sign is Sign.REGISTERED
+        or owner.operator == of_file.operator
+        or (form is Form.METHOD and owner.implements)
+    ):
         return True
     if form in (Form.BRANCH, Form.ENTRY):
         return False

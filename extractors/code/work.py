@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from extractors.code.edits import Fate, FileEdits
 from extractors.code.languages import Form
 from extractors.code.lives import Moment
-from extractors.model import Fact
+from extractors.code.project import Project
+from extractors.code.touches import place_of
+from extractors.model import Evidence, Fact
+from extractors.operators.equivalents import are_akin
 from extractors.targets import Axis, Place, in_path, named_in
 
 SWEEP = 12
@@ -27,17 +30,27 @@ def touched_operators(moments: list[Moment], titled: set[str]) -> dict[str, Mome
         if touch.fate is not Fate.EDITED:
             balances[touch.owner.operator] += 1 if touch.fate is Fate.CAME else -1
     worked_on = {name for name in by_operator if sizes[name] or balances[name]}
-    named = {name for name in worked_on if any(_are_akin(name, other) for other in titled)}
+    named = {name for name in worked_on if any(are_akin(name, other) for other in titled)}
     edited = {name for name in worked_on - named if balances[name] <= 0}
     if len(edited) > SWEEP:
-        worked_on -= edited
+        worked_on = named
     elif named:
         worked_on -= {name for name in edited if sizes[name] < SLIGHT * max(sizes[other] for other in named)}
     return {name: min(by_operator[name], key=lambda moment: moment.touch.merit()) for name in sorted(worked_on)}
 
 
-def _are_akin(one: str, other: str) -> bool:
-    return one in other or other in one
+def place_of_operator_code(files: dict[str, list[FileEdits]], project: Project) -> Evidence | None:
+    """The largest edit to a file that holds operators, if there is one. The files are by commit."""
+    edited = [
+        (file.size, file.path, file.line, commit)
+        for commit, its_files in files.items()
+        for file in its_files
+        if file.size and project.holds_operators(file.path)
+    ]
+    if not edited:
+        return None
+    _, path, line, commit = max(edited)
+    return Evidence(place_of(commit, path, line), path, "diff: the title names it, and this file holds operators", True)
 
 
 def targets_in_code(moments: list[Moment]) -> Iterator[Fact]:
@@ -56,8 +69,9 @@ def targets_in_code(moments: list[Moment]) -> Iterator[Fact]:
                 yield Fact(axis.value, value, touch.evidence(commit).infer("the definition's name"))
 
 
-def shape_of(files: list[FileEdits]) -> dict[str, int]:
+def shape_of(by_commit: dict[str, list[FileEdits]]) -> dict[str, int]:
     """By field."""
+    files = [file for its_files in by_commit.values() for file in its_files]
     edits = [edit for file in files for edit in file.edits if edit.form is not Form.MACRO]
     return {
         "linesAdded": sum(file.added for file in files),

@@ -10,7 +10,7 @@ from extractors.code.names import Names, is_telling
 from extractors.code.places import is_source
 from extractors.code.project import Project, Sign
 from extractors.code.touches import Touch, touches_in
-from extractors.code.work import shape_of, targets_in_code, touched_operators
+from extractors.code.work import place_of_operator_code, shape_of, targets_in_code, touched_operators
 from extractors.fields import Kind
 from extractors.git.changes import Change, Line
 from extractors.git.clone import Clone
@@ -77,7 +77,7 @@ class Code:
         self._milestones: dict[str, list[Fact]] = defaultdict(list)
         """By commit."""
         for life in self.lives:
-            if life.added.touch.owner.operator == life.operator:
+            if life.added and life.added.touch.owner.operator == life.operator:
                 self._note("addsOperator", life.operator, life.added)
             if life.removed:
                 self._note("removesOperator", life.operator, life.removed)
@@ -90,20 +90,21 @@ class Code:
 
     def facts_of(self, change: Change) -> list[Fact]:
         commits = [commit.hash for commit in change.commits if commit.hash not in self._unknown]
-        moments = [Moment(commit, touch) for commit in commits for touch in self._touches.get(commit, [])]
+        files = {commit: self._files[commit] for commit in commits}
+        moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
         titled = self.project.named_in(change.title)
         touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled)
         milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]
+        changed = {str(fact.value): fact.evidence for fact in milestones}
+        changed |= {name: touch.evidence(commit) for name, (commit, touch) in touched.items()}
 
         unquoted = Evidence(change.landing.place, "", "")
         facts = [Fact("diffRead", True, unquoted), *milestones]
-        shape = shape_of([file for commit in commits for file in self._files.get(commit, [])])
-        facts += [Fact(field, count, unquoted) for field, count in shape.items() if count]
+        facts += [Fact(field, count, unquoted) for field, count in shape_of(files).items() if count]
         facts += [Fact("projectOperator", name, unquoted) for name in sorted(titled)]
-        facts += [Fact("touchesOperator", name, touch.evidence(commit)) for name, (commit, touch) in touched.items()]
-        facts += [
-            Fact("touchesOperator", fact.value, fact.evidence) for fact in milestones if fact.value not in touched
-        ]
+        facts += [Fact("changedOperator", name, evidence) for name, evidence in sorted(changed.items())]
+        if titled and (evidence := place_of_operator_code(files, self.project)):
+            facts.append(Fact("editsOperatorCode", True, evidence))
         facts += targets_in_code([moment for moment in moments if moment.touch.owner.operator in touched])
         return facts
 
@@ -117,13 +118,14 @@ class Code:
 
     def _implementation(self, life: Life) -> Iterator[Fact]:
         # Today's line and commit would change with every commit, and the record with them.
-        sign = life.now or life.added.touch
+        sign = life.sign
         yield Fact("implements", life.operator, _in_tree(sign))
         if sign.owner.sign is Sign.REGISTERED:
             yield Fact("registered", True, _in_tree(sign))
         for backend, touch in sorted(life.backends.items()):
             yield Fact("onBackend", backend, _in_tree(touch))
-        yield from self._dated("added", life.added)
+        if life.added:
+            yield from self._dated("added", life.added)
         if life.removed:
             yield from self._dated("removed", life.removed)
 

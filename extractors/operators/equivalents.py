@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from extractors.data import data_path, load_list
-from extractors.operators.catalogue import Catalogue
+from extractors.operators.catalogue import Catalogue, key
 
 ANY = "*"
 FAMILIES = {"paddle-lite": "paddle", "cinn": "paddle"}
@@ -48,6 +48,11 @@ def close_matches(name: str) -> list[str]:
         if len(found) == 1
         else []
     )
+
+
+def are_akin(one: str, other: str) -> bool:
+    """One is the other, a variant of it, or the same computation."""
+    return key(one) in key(other) or key(other) in key(one) or other in close_matches(one)
 
 
 def settled_frameworks(name: str, meaning: Meaning) -> list[str]:

@@ -12,6 +12,7 @@ from extractors.data import load_table
 from extractors.fields import OPERATOR_FIELDS
 from extractors.model import Evidence, Fact, Passage, Record
 from extractors.operators.catalogue import Catalogue, key, words
+from extractors.operators.equivalents import are_akin
 from extractors.operators.lexicon import Rule, Strength
 from extractors.operators.own import OwnNames
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
@@ -37,25 +38,36 @@ class _Named(NamedTuple):
 
 def with_operators(record: Record, catalogue: Catalogue) -> Record:
     """The record with its operators, in place of any that an earlier catalogue gave it."""
-    has_diff = bool(record.fact("diffRead"))
-    outdated = OPERATOR_FIELDS - {"touchesOperator"} if has_diff else OPERATOR_FIELDS
-    if any(fact.field in outdated for fact in record.facts):
-        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in outdated))
+    if any(fact.field in OPERATOR_FIELDS for fact in record.facts):
+        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in OPERATOR_FIELDS))
     finder = recogniser(catalogue)
     named = list(_in_text(record, finder))
-    if not has_diff:
+    if not record.fact("diffRead"):
         named += _in_files(record, finder)
     facts = [each.fact for each in named]
-    return record.plus([*facts, *_framework(record, facts), *_subject(record, named, finder)])
+    return record.plus([*facts, *_in_diff(record, facts), *_framework(record, facts), *_subject(record, named, finder)])
+
+
+def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
+    """A helper's name may not show its operator. If the change edits the files of operators, its title does."""
+    changed = record.all("changedOperator")
+    yield from (replace(fact, field="touchesOperator") for fact in changed)
+    edit = record.fact("editsOperatorCode")
+    if not edit:
+        return
+    own = {fact.value for fact in record.all("projectOperator")}
+    for fact in in_text:
+        is_seen = any(are_akin(str(fact.value), str(other.value)) for other in changed)
+        if fact.field == "operator" and fact.value in own and not is_seen:
+            yield Fact("touchesOperator", fact.value, edit.evidence)
 
 
 def _own_names(record: Record) -> OwnNames | None:
     """None where the project's code is unknown."""
     if not record.fact("diffRead"):
         return None
-    names = [str(fact.value) for fact in record.facts if fact.field == "projectOperator"]
-    touched = [str(fact.value) for fact in record.facts if fact.field == "touchesOperator"]
-    return OwnNames.of(names, touched)
+    names = (str(fact.value) for fact in record.all("projectOperator"))
+    return OwnNames.of(names, (str(fact.value) for fact in record.all("changedOperator")))
 
 
 def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
@@ -142,7 +154,7 @@ def _any_framework() -> re.Pattern[str]:
 
 def _subject(record: Record, named: list[_Named], recogniser: Recogniser) -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
-    if record.fact("diffRead") and (touched := record.fact("touchesOperator")):
+    if touched := record.fact("changedOperator"):
         yield Fact("showsDeepLearning", True, touched.evidence)
         return
     for each in named:
