@@ -125,6 +125,7 @@ _TABLE = (
     # Of an implementation.
     Field("implements", Policy.ONE, Type.OPERATOR, "implements"),
     Field("implementedIn", Policy.ONE, Type.REPOSITORY, "implemented in", ignores_case=True),
+    Field("definedIn", Policy.ONE, Type.TEXT, "defined in"),
     Field("registered", Policy.ONE, Type.BOOLEAN, "registered"),
     Field("onBackend", Policy.GATHERED, Type.TEXT, "on back end"),
     Field("added", Policy.ONE, Type.MOMENT, "added"),
@@ -139,6 +140,7 @@ _TABLE = (
     Field("portOf", Policy.ONE, Type.OPERATOR, "port of"),
     Field("portedIn", Policy.ONE, Type.REPOSITORY, "ported in", ignores_case=True),
     Field("portedTo", Policy.ONE, Type.TEXT, "ported to"),
+    Field("portDefinedIn", Policy.ONE, Type.TEXT, "defined in"),
     Field("ported", Policy.ONE, Type.MOMENT, "ported"),
     Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
     Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),

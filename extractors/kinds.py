@@ -10,6 +10,7 @@ from extractors.data import load_table
 from extractors.model import Evidence, Fact, Record
 from extractors.paths import Role, role_of
 
+KINDS = ("added", "fixed", "optimised", "refactored", "removed", "reverted", "tested", "documented", "built")
 SMALL = 12
 """Lines of work up to which a change that nothing else explains is taken for a fix."""
 

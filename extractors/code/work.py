@@ -78,3 +78,12 @@ def shape_of(by_commit: dict[str, list[FileEdits]]) -> dict[str, int]:
         "linesRemoved": sum(file.removed for file in files),
         "newDefinitions": sum(edit.balance for edit in edits),
     }
+
+
+def targets_that_gain(moments: list[Moment]) -> Iterator[Fact]:
+    """A change that brings an operator to a back end or an importer is for that, whatever else it changes."""
+    for commit, touch in moments:
+        if touch.fate is Fate.CAME and touch.owner.implements and touch.size:
+            for axis in (Axis.BACKEND, Axis.FRONTEND):
+                for value in in_path(touch.site.path, axis):
+                    yield Fact(axis.value, value, touch.evidence(commit).infer("an operator's new code is there"))

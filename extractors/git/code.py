@@ -10,7 +10,7 @@ from extractors.code.names import Names, is_telling
 from extractors.code.places import is_source
 from extractors.code.project import Project, Sign
 from extractors.code.touches import Touch, touches_in
-from extractors.code.work import place_of_operator_code, shape_of, targets_in_code, touched_operators
+from extractors.code.work import place_of_operator_code, shape_of, targets_in_code, targets_that_gain, touched_operators
 from extractors.fields import Kind
 from extractors.git.changes import Change, Line
 from extractors.git.clone import Clone
@@ -105,8 +105,9 @@ class Code:
         facts += [Fact("changedOperator", name, evidence) for name, evidence in sorted(changed.items())]
         if titled and (evidence := place_of_operator_code(files, self.project)):
             facts.append(Fact("editsOperatorCode", True, evidence))
-        facts += targets_in_code([moment for moment in moments if moment.touch.owner.operator in touched])
-        return facts
+        on_purpose = [moment for moment in moments if moment.touch.owner.operator in touched]
+        targets = [*targets_in_code(on_purpose), *targets_that_gain(on_purpose)]
+        return [*facts, *{(fact.field, fact.value): fact for fact in reversed(targets)}.values()]
 
     def drafts(self) -> Iterator[Draft]:
         for life in self.lives:
@@ -114,12 +115,15 @@ class Code:
             for backend, moment in life.ports.items():
                 evidence = moment.touch.evidence(moment.commit)
                 facts = [Fact("portOf", life.operator, evidence), Fact("portedTo", backend, evidence)]
+                today = life.backends[backend]
+                facts.append(Fact("portDefinedIn", today.site.path, _in_tree(today)))
                 yield Draft(Kind.PORT, [*facts, *self._dated("ported", moment)])
 
     def _implementation(self, life: Life) -> Iterator[Fact]:
         # Today's line and commit would change with every commit, and the record with them.
         sign = life.sign
         yield Fact("implements", life.operator, _in_tree(sign))
+        yield Fact("definedIn", sign.site.path, _in_tree(sign))
         if sign.owner.sign is Sign.REGISTERED:
             yield Fact("registered", True, _in_tree(sign))
         for backend, touch in sorted(life.backends.items()):

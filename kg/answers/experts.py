@@ -8,8 +8,9 @@ from typing import Annotated
 from extractors.operators.catalogue import Catalogue
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
+from kg.answers.filters import Filters
 from kg.answers.names import name_of
-from kg.answers.parameters import About, Day, Framework, Repo
+from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
@@ -63,10 +64,15 @@ def find_experts(
     since: Day = None,
     until: Day = None,
     framework: Framework = None,
+    backend: Backend = None,
+    frontend: Frontend = None,
+    dtype: Dtype = None,
+    path: InPath = None,
+    kind: ChangeKind = None,
     limit: Annotated[int | None, About("N", "How many people to list.", minimum=1)] = 10,
 ) -> Answer:
     """Say who knows an operator, a file or a folder, from writing and reviewing."""
-    scope = Scope.of(snapshot, repo, since, until)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
     topic, about = _subject(snapshot, subject, framework)
     query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
@@ -80,7 +86,7 @@ def find_experts(
         "and a change three years older than the latest for half. Bots are left out."
     )
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote"]
-    answer = Answer(columns, rule=rule, queries=[query], notes=list(topic.notes))
+    answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
     fading = _fading(days)
     for person, did in sorted(work.items(), key=lambda each: (-each[1].weight(fading), each[0])):
         changes = did.latest_first(days)
@@ -125,5 +131,5 @@ def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subj
         return path, f"to {path.name}"
     if is_path:
         raise unknown_path(snapshot, text)
-    operator = operator_subject(snapshot, text, framework, "kg:operator|kg:touchesOperator")
-    return operator, f"about {operator.name} (by title, or by a small change to its file)"
+    operator = operator_subject(snapshot, text, framework)
+    return operator, f"about {operator.name} (by title, or by its code)"

@@ -1,20 +1,23 @@
 """What happened to an operator, across repositories."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from extractors.changes import clauses
-from extractors.operators.catalogue import key
+from extractors.git.coverage import Diffs
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
+from kg.answers.filters import Filters
+from kg.answers.milestones import Milestone, Step, among, milestones
 from kg.answers.names import name_of
-from kg.answers.parameters import About, Day, Framework, Repo
+from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Repo
 from kg.answers.scope import Scope
-from kg.answers.subject import operator_subject
+from kg.answers.subject import Subject, operator_subject
+from kg.answers.verbs import verbs_for
 from kg.store.snapshot import Snapshot
 
 # A revert's title may not name the operator, so whatever undoes or redoes a change about it is included.
-_QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit
+_QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
   (GROUP_CONCAT(DISTINCT ?operator) AS ?operators) (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
   {{ SELECT ?pr ?operator {{
     {{ SELECT (?pr AS ?about) ?operator {{ {subject} }} }}
@@ -24,13 +27,16 @@ _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit
   OPTIONAL {{ ?pr kg:title ?title }}
   OPTIONAL {{ ?pr kg:state ?state }}
   OPTIONAL {{ ?pr kg:author ?author }}
-  OPTIONAL {{ ?pr kg:changeKind ?kind }}
+  OPTIONAL {{ ?pr kg:repository ?home }}
+  OPTIONAL {{ ?pr kg:changeKind ?known }}
+  BIND(COALESCE(?known, "") AS ?kind)
   OPTIONAL {{ ?pr kg:mergedAt ?at }}
   OPTIONAL {{ ?pr kg:mergeCommit ?commit }}
   OPTIONAL {{ ?pr kg:firstRelease/kg:version ?release }}
-  FILTER NOT EXISTS {{ ?pr kg:author/a kg:Bot MINUS {{ ?pr kg:reverts [] }} }}
+  FILTER NOT EXISTS {{ ?pr kg:author/a kg:Bot MINUS {{ ?pr kg:reverts|kg:touchesOperator [] }} }}
 }}
-GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?commit"""
+GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?commit ?home"""
+_TOUCHING = "SELECT DISTINCT ?pr {{ {operators} ?pr kg:touchesOperator ?operator }}"
 _REVERTS = "SELECT ?pr ?target { ?pr kg:reverts ?target }"
 _UPS_AND_DOWNS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
   VALUES ?kind { "landed" "reverted" }
@@ -38,12 +44,16 @@ _UPS_AND_DOWNS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
   ?pr kg:event ?event
 }"""
 
+_OF_THE_END = ("release", "state")
+
 Row = dict[str, str]
 
 
 class _Entry(NamedTuple):
     row: Row
     change: str
+    backends: str = ""
+    """Those that got the operator with it."""
 
     def order(self) -> tuple[bool, str, str, str]:
         return "day" not in self.row, self.row.get("day", ""), self.row.get("at", ""), self.row["pr"]
@@ -57,55 +67,103 @@ def trace_history(
     since: Day = None,
     until: Day = None,
     framework: Framework = None,
+    backend: Backend = None,
+    frontend: Frontend = None,
+    dtype: Dtype = None,
+    path: InPath = None,
+    kind: ChangeKind = None,
 ) -> Answer:
     """List what added, fixed, reverted and removed an operator, in order."""
-    scope = Scope.of(snapshot, repo, since, until)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
     subject = operator_subject(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
     changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}
-    reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
-    entries = [*_entries(snapshot, changes, reverts)]
+    story = _Story(snapshot, subject)
+    entries = [*story.entries(changes), *story.other_milestones(changes, scope)]
 
     rule = (
-        f"The pull requests about {subject.name}, by the day of their merge, or else of their opening. "
-        "The change is inferred from the title. Bots are left out, unless they revert."
+        f"The changes about {subject.name} or to its code, by the day of their merge, or else of their opening. "
+        'Where diffs were read, "added", "ported" and "removed" say that its code came or went. '
+        "Other kinds of change are inferred. Bots are left out, unless they revert or change its code."
     )
-    columns = ["day", "pull request", "change", "author", "title", "release"]
-    answer = Answer(columns, rule=rule, queries=[query], notes=subject.notes)
+    columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
+    answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
     rest_on(answer, changes, snapshot)
-    for row, change in sorted(entries, key=_Entry.order):
+    for row, change, backends in sorted(entries, key=_Entry.order):
         author = name_of(snapshot, row["author"]) if "author" in row else None
-        label = snapshot.label(row["pr"])
-        answer.cells.append(
-            [day_cell(row.get("day")), label, change or None, author, row.get("title"), row.get("release")]
-        )
+        label = row.get("label") or snapshot.label(row["pr"])
+        day = day_cell(row.get("day"))
+        answer.cells.append([day, label, change or None, author, row.get("title"), row.get("release"), backends])
     answer.add_logins("author")
     return answer
 
 
-def _entries(snapshot: Snapshot, changes: dict[str, Row], reverts: dict[str, str]) -> Iterator[_Entry]:
-    """A pull request that a merge bot reverted and landed again has a row for each step."""
-    listed = {row.get("commit") for row in changes.values()}
-    relanded = set()
-    for event in snapshot.select(_UPS_AND_DOWNS):
-        change = changes.get(event["pr"])
-        if not change or event["commit"] in listed:
-            continue
-        if event["kind"] == "landed":
-            relanded.add(event["pr"])
-            first = {name: value for name, value in change.items() if name not in ("release", "state")} | event
-            yield _Entry(first, _change(first, reverts))
-        else:
-            yield _Entry(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
-    for iri, row in changes.items():
-        yield _Entry(row, "relanded" if iri in relanded else _change(row, reverts))
+class _Story:
+    def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
+        self._snapshot, self._name = snapshot, subject.name
+        self._reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
+        self._touching = {row["pr"] for row in snapshot.select(_TOUCHING.format(operators=among(subject.operators)))}
+        coverages = snapshot.records.sources.coverages()
+        self._with_diffs = {coverage.repository for coverage in coverages if coverage.diffs is Diffs.READ}
+        self._milestones: dict[str, list[Milestone]] = defaultdict(list)
+        """By their changes."""
+        seen = set()
+        for milestone in milestones(snapshot, list(subject.operators))[0]:
+            # An equivalent name brings nothing new to a back end that has the operator.
+            place = milestone.repository, milestone.backend
+            if milestone.step is not Step.PORTED or place not in seen:
+                self._milestones[milestone.change].append(milestone)
+            seen.add(place)
 
+    def entries(self, changes: dict[str, Row]) -> Iterator[_Entry]:
+        """A pull request that a merge bot reverted and landed again has a row for each step."""
+        listed = {row.get("commit") for row in changes.values()}
+        relanded = set()
+        for event in self._snapshot.select(_UPS_AND_DOWNS):
+            change = changes.get(event["pr"])
+            if not change or event["commit"] in listed:
+                continue
+            if event["kind"] == "landed":
+                relanded.add(event["pr"])
+                yield self._entry({name: value for name, value in change.items() if name not in _OF_THE_END} | event)
+            else:
+                yield _Entry(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
+        for iri, row in changes.items():
+            yield _Entry(row, "relanded") if iri in relanded else self._entry(row)
 
-def _change(row: Row, reverts: dict[str, str]) -> str:
-    change = _undoing(row["pr"], reverts) or ", ".join(_kinds(row))
-    if row.get("state") in ("open", "closed"):
-        change += f" ({row['state']})"
-    return change.strip()
+    def other_milestones(self, changes: dict[str, Row], scope: Scope) -> Iterator[_Entry]:
+        """An operator may have come with a commit that no pull request claims, and that the store leaves out."""
+        if scope.filters._replace(backend=None) != Filters():
+            return
+        for change, its_milestones in self._milestones.items():
+            first = its_milestones[0]
+            is_wanted = scope.filters.backend in (None, *(each.backend for each in its_milestones))
+            if change not in changes and is_wanted and scope.covers(first.repository, first.day):
+                row = {"pr": change, "label": first.label, "day": first.day, "at": first.at}
+                if first.release:
+                    row["release"] = first.release
+                yield self._entry(row)
+
+    def _entry(self, row: Row) -> _Entry:
+        its_milestones = self._milestones.get(row["pr"], [])
+        steps = self._steps(its_milestones)
+        undoing = _undoing(row["pr"], self._reverts)
+        change = undoing or ", ".join(steps or self._verbs(row))
+        if row.get("state") in ("open", "closed"):
+            change += f" ({row['state']})"
+        return _Entry(row, change.strip(), ", ".join(sorted({each.backend for each in its_milestones} - {""})))
+
+    def _steps(self, its_milestones: list[Milestone]) -> list[str]:
+        whole = [each for each in its_milestones if each.step is not Step.PORTED]
+        if not whole:
+            return [Step.PORTED.value] if its_milestones else []
+        own = [each.step.value for each in whole if each.operator == self._name]
+        return own or [f"{each.step} as {each.operator}" for each in whole]
+
+    def _verbs(self, row: Row) -> list[str]:
+        has_diff = row.get("home", "") in self._with_diffs and row.get("state", "merged") == "merged"
+        names, kinds = row.get("operators", "").split(), row.get("kinds", "").split()
+        return verbs_for(row.get("title", ""), names, kinds, is_touched=row["pr"] in self._touching, has_diff=has_diff)
 
 
 def _undoing(iri: str, reverts: dict[str, str]) -> str:
@@ -116,14 +174,3 @@ def _undoing(iri: str, reverts: dict[str, str]) -> str:
     if len(chain) == 1:
         return ""
     return "reverted" if len(chain) % 2 == 0 else "relanded"
-
-
-def _kinds(row: Row) -> list[str]:
-    """In "test relu, remove gelu", only one of the two changes is gelu's."""
-    names = [key(name) for name in row.get("operators", "").split()]
-    own = [
-        kind
-        for kind, words in clauses(row.get("title", ""))
-        if any(name in key(words).replace(" ", "") for name in names)
-    ]
-    return list(dict.fromkeys(own)) or sorted(row.get("kinds", "").split())

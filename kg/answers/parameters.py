@@ -19,3 +19,16 @@ DAY = About("WHEN", "A day of merging or opening, a year, or a release's version
 Repo = Annotated[str | None, REPO]
 Day = Annotated[str | int | date | None, DAY]
 Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]
+
+
+BACKEND = About("NAME", "Only changes for this back end, such as arm, cuda or npu.")
+FRONTEND = About("NAME", "Only changes for the importer of this framework, such as onnx or pytorch.")
+DTYPE = About("NAME", "Only changes for this data type, such as fp16 or int8.")
+PATH = About("PATH", "Only changes to this file or folder.")
+KIND = About("KIND", "Only changes of this kind, such as added, fixed or optimised.")
+
+Backend = Annotated[str | None, BACKEND]
+Frontend = Annotated[str | None, FRONTEND]
+Dtype = Annotated[str | None, DTYPE]
+InPath = Annotated[str | None, PATH]
+ChangeKind = Annotated[str | None, KIND]

@@ -13,12 +13,14 @@ from kg.answers.report import make_report
 from kg.answers.reviewers import rank_reviewers
 from kg.answers.show import show_thing
 from kg.answers.status import take_stock
+from kg.answers.support import find_support
 from kg.store.snapshot import Snapshot
 
 
 class Questions(ABC):
     experts = Question(find_experts)
     history = Question(trace_history)
+    support = Question(find_support)
     reviewers = Question(rank_reviewers)
     owners = Question(find_owners)
     people = Question(list_people)

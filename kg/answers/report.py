@@ -5,7 +5,8 @@ from typing import Annotated
 
 from kg.answers.answer import LOGIN, Answer
 from kg.answers.figures import FEW
-from kg.answers.parameters import About, Day, Repo
+from kg.answers.filters import Filters
+from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Repo
 from kg.answers.reviewing import Reviewing
 from kg.answers.risks import Risks
 from kg.answers.scope import Scope
@@ -50,11 +51,16 @@ def make_report(
     repo: Repo = None,
     since: Day = None,
     until: Day = None,
+    backend: Backend = None,
+    frontend: Frontend = None,
+    dtype: Dtype = None,
+    path: InPath = None,
+    kind: ChangeKind = None,
 ) -> Sections:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     if section is not None and section not in HEADINGS:
         raise UsageError(f'The report has no section "{section}". It has: {", ".join(HEADINGS)}.')
-    scope = Scope.of(snapshot, repo, since, until)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
     title, answers = _title(snapshot, scope), _sections(snapshot, scope)
     if section:
         only = answers[section]
@@ -73,9 +79,8 @@ def _title(snapshot: Snapshot, scope: Scope) -> str:
         return scope.describe(snapshot)
     names = sorted((snapshot.label(row["home"]) for row in rows), key=str.lower)
     more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return (
-        f"{', '.join(names[:5])}{more}, from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
-    )
+    days = f"from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
+    return ", ".join(filter(None, [f"{', '.join(names[:5])}{more}", days, scope.filters.describe()]))
 
 
 def _sections(snapshot: Snapshot, scope: Scope) -> dict[str, Answer]:

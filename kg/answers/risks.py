@@ -16,7 +16,7 @@ GONE = timedelta(365)
 
 _WORK = """SELECT DISTINCT ?pr ?day ?repository ?person ?operator {{
   {{ SELECT ?pr ?person ?operator {{
-    ?pr kg:operator ?operator ; kg:author|kg:reviewedBy ?person
+    ?pr kg:operator|kg:touchesOperator ?operator ; kg:author|kg:reviewedBy ?person
     MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
   }} }}
   {scope}

@@ -5,6 +5,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from kg.answers.filters import Filters
 from kg.errors import QueryError, UsageError
 from kg.query.asking import to_day
 from kg.query.things import find_thing
@@ -29,6 +30,9 @@ class Scope(NamedTuple):
     """Only what this release lacks, as in `git log v1..`."""
     up_to: Release | None = None
     """Only what this release or an older one first shipped."""
+    filters: Filters = Filters()
+    narrowing: tuple[str, ...] = ()
+    """The patterns of the filters."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, repo: str | None, since: When, until: When) -> "Scope":
@@ -44,9 +48,23 @@ class Scope(NamedTuple):
             scope = scope._replace(until=_day(snapshot, "until", until))
         return scope
 
+    def narrowed(self, snapshot: Snapshot, filters: Filters) -> "Scope":
+        checked = filters.checked()
+        return self._replace(filters=checked, narrowing=checked.patterns(snapshot))
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Only changes with {self.filters.describe()}."] if self.narrowing else []
+
+    def covers(self, repository: str, day: str) -> bool:
+        """For what is no change in the graph."""
+        first = self.after.when[:10] if self.after else str(self.since or "")
+        last = self.up_to.when[:10] if self.up_to else str(self.until or day)
+        return self.repository in ("", repository) and first <= day <= last
+
     def pattern(self) -> str:
         """It narrows `?pr`, and binds `?day` to the day of its merge, or else of its opening."""
-        lines = []
+        lines = list(self.narrowing)
         if self.repository:
             lines.append(f"?pr kg:repository <{self.repository}> .")
         lines += ["OPTIONAL { ?pr kg:mergedOn ?merged }", "OPTIONAL { ?pr kg:createdOn ?created }"]
@@ -76,6 +94,8 @@ class Scope(NamedTuple):
             parts.append(f"since {self.after.version if self.after else self.since}")
         if self.until or self.up_to:
             parts.append(f"until {self.up_to.version if self.up_to else self.until}")
+        if self.narrowing:
+            parts.append(self.filters.describe())
         return ", ".join(parts)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
-from extractors.fields import FIELDS, Type
+from extractors.fields import FIELDS, Kind, Type
 from extractors.model import Evidence, Person
 from kg.answers.answer import Answer
 from kg.answers.parameters import About
@@ -18,7 +18,9 @@ from kg.rdf.triples import describe_event, iri_of
 from kg.store.snapshot import Snapshot
 
 THING = About(
-    "THING", "A pull request (apache/tvm#9724), a commit's hash, a login, a repository, a release or an operator."
+    "THING",
+    "A pull request (apache/tvm#9724), a commit's hash, a login, a repository, a release, an operator, "
+    'or its code ("gelu in apache/tvm").',
 )
 WHY = About("", "Quote the evidence for each fact.")
 
@@ -68,7 +70,7 @@ def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotat
     kind = snapshot.kind(iri)
     profile = Profile(["property", "value", "status"], iri=iri, label=snapshot.label(iri), kind=kind)
     profile.rule = f"What the sources say of {profile.label}."
-    if kind in CHANGES:
+    if kind in (*CHANGES, Kind.IMPLEMENTATION):
         profile.lines += entity_lines(snapshot.entity(iri))
         profile.basis = 1
     else:

@@ -32,19 +32,27 @@ class Subject(NamedTuple):
     pattern: str
     """It binds `?pr`; for an operator `?operator`, and for a path `?moved` where a change only moved it."""
     notes: list[str]
+    operators: tuple[str, ...] = ()
+    """The name, and those of its equivalents that mean the same everywhere."""
 
 
-def operator_subject(snapshot: Snapshot, text: str, framework: str | None, link: str = "kg:operator") -> Subject:
+def operator_name(snapshot: Snapshot, text: str) -> str:
+    """From any spelling, such as "LayerNorm" or "layer norm"."""
+    spelling = "_".join(text.removeprefix("op:").replace("-", " ").split())
+    known = Catalogue.of(snapshot.folder).get(spelling)
+    return known.name if known else snapshot.label(find_thing(snapshot, spelling, "Operator"))
+
+
+def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Subject:
     """An operator with its equivalents. A name that means several things counts only where it means this."""
-    known = Catalogue.of(snapshot.folder).get(text.removeprefix("op:"))
-    name = known.name if known else snapshot.label(find_thing(snapshot, text, "Operator"))
+    name = operator_name(snapshot, text)
     if framework:
         framework = equivalents.FAMILIES.get(framework.lower(), framework.lower())
     names, notes = _equivalents(name, framework)
     branches = []
     included = []
     for other, frameworks in names.items():
-        branch = f"?pr {link} <{iris.operator(other)}> ."
+        branch = f"?pr kg:operator|kg:touchesOperator <{iris.operator(other)}> ."
         if frameworks:
             listed = " ".join(f'"{each}"' for each in frameworks)
             branch += f" ?pr kg:operatorFramework ?framework . VALUES ?framework {{ {listed} }}"
@@ -53,11 +61,15 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None, link:
         branches.append(f'{{ {branch} BIND("{other}" AS ?operator) }}')
         if other != name:
             included.append(f"{other} (in {', '.join(frameworks)})" if frameworks else other)
+    if not branches and snapshot.has(f"[] kg:implements <{iris.operator(name)}>"):
+        branches.append("FILTER(false)")  # Only commits that the store leaves out have worked on it.
     if not branches:
         raise KgError(f"No pull request in the store is about {name}.")
     if included:
         notes.append(f"Equivalents included: {', '.join(included)}.")
-    return Subject(name, "\n  UNION ".join(branches), notes)
+    return Subject(
+        name, "\n  UNION ".join(branches), notes, tuple(other for other in names if other == name or not names[other])
+    )
 
 
 def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]], list[str]]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kg.answers.parameters import BACKEND, DTYPE, FRONTEND, KIND, PATH
 from kg.answers.report import ALL, SECTION
 from kg.api import HeldStore
 from kg.cli.answers import print_answer
@@ -33,13 +34,29 @@ def report(
     repo: RepoOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    backend: Annotated[str | None, option("backend", BACKEND)] = None,
+    frontend: Annotated[str | None, option("frontend", FRONTEND)] = None,
+    dtype: Annotated[str | None, option("dtype", DTYPE)] = None,
+    path: Annotated[str | None, option("path", PATH)] = None,
+    kind: Annotated[str | None, option("kind", KIND)] = None,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     with opened(store) as snapshot:
-        whole = HeldStore(snapshot).report(section=section, all=every_row, repo=repo, since=since, until=until)
+        whole = HeldStore(snapshot).report(
+            section=section,
+            all=every_row,
+            repo=repo,
+            since=since,
+            until=until,
+            backend=backend,
+            frontend=frontend,
+            dtype=dtype,
+            path=path,
+            kind=kind,
+        )
         if output:
             from kg.view.pages import render_report
 

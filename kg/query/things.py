@@ -27,6 +27,7 @@ ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
 
 _HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
 
+_IMPLEMENTATION = re.compile(r"(?P<operator>\w+) in (?P<repository>\S+)")
 _PERSON_OF = re.compile(r"(?P<name>.+) of (?P<change>\S*[#!@][0-9a-f]+)")
 
 
@@ -47,6 +48,8 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
             name, kind = name.removeprefix(prefix), meant
     if person := _PERSON_OF.fullmatch(name):
         return _person_in(snapshot, person["name"], find_thing(snapshot, person["change"]))
+    if not kind and (implementation := _IMPLEMENTATION.fullmatch(name)):
+        return _implementation(snapshot, implementation["operator"], implementation["repository"])
     kinds = [kind] if kind else list(KINDS)
     found = [iri for iri in dict.fromkeys(_addresses(name)) if broad_kind(snapshot, iri) in kinds]
     labels = {} if found else _labels(snapshot, name, kinds)
@@ -113,6 +116,14 @@ def _is_called(label: str, name: str) -> bool:
     return name in (label, label.partition("/")[2]) or (
         "#" in label and label.partition("#")[2] == name.removeprefix("#")
     )
+
+
+def _implementation(snapshot: Lookup, operator: str, repository: str) -> str:
+    name, home = find_thing(snapshot, operator, "Operator"), find_thing(snapshot, repository, "Repository")
+    rows = snapshot.select(f"SELECT ?it {{ ?it kg:implements <{name}> ; kg:implementedIn <{home}> }}")
+    if not rows:
+        raise NotFoundError(f"No code of {snapshot.label(name)} was found in {snapshot.label(home)}.")
+    return rows[0]["it"]
 
 
 def _person_in(snapshot: Lookup, name: str, change: str) -> str:
