@@ -141,6 +141,7 @@ _TABLE = (
     Field("portedIn", Policy.ONE, Type.REPOSITORY, "ported in", ignores_case=True),
     Field("portedTo", Policy.ONE, Type.TEXT, "ported to"),
     Field("portDefinedIn", Policy.ONE, Type.TEXT, "defined in"),
+    Field("portRegistered", Policy.ONE, Type.BOOLEAN, "registered"),
     Field("ported", Policy.ONE, Type.MOMENT, "ported"),
     Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
     Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),
@@ -169,6 +170,7 @@ _TABLE = (
     Field("linesAdded", Policy.INTERNAL, Type.INTEGER),
     Field("linesRemoved", Policy.INTERNAL, Type.INTEGER),
     Field("newDefinitions", Policy.INTERNAL, Type.INTEGER),
+    Field("filesRead", Policy.INTERNAL, Type.INTEGER),
     Field("newFiles", Policy.INTERNAL, Type.INTEGER),
     # Its words show that it is about deep learning, or they only call something an "op".
     Field("showsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),

@@ -33,7 +33,10 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, record: Record) -> "Shape | None":
-        if not record.fact("diffRead"):
+        """None if little of it was read."""
+        product = sum(role_of(str(fact.value)) is Role.PRODUCT for fact in record.all("file"))
+        read = int(record.text("filesRead") or 0)
+        if not read or 3 * read < product:
             return None
         return cls(
             *(int(record.text(field) or 0) for field in ("linesAdded", "linesRemoved", "newDefinitions", "newFiles"))

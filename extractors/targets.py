@@ -54,17 +54,30 @@ def target_words() -> frozenset[str]:
     return frozenset(_by_word(Axis.BACKEND, Place.PATH) | _by_word(Axis.DTYPE, Place.PATH))
 
 
-def named_in(text: str, axis: Axis, place: Place) -> list[str]:
+@lru_cache(maxsize=2**16)
+def named_in(text: str, axis: Axis, place: Place) -> tuple[str, ...]:
     """In their order. Two words may be one name, as "RISC-V" is, and the longer reading wins."""
-    table, words = _by_word(axis, place), _words(text)
+    table, runs = _by_word(axis, place), _runs(text)
+    if table.keys().isdisjoint(runs):
+        return ()
     found = []
-    at = 0
-    while at < len(words):
-        size = next((size for size in (3, 2, 1) if "".join(words[at : at + size]) in table), 0)
-        if size:
-            found.append(table["".join(words[at : at + size])])
-        at += size or 1
-    return list(dict.fromkeys(found))
+    free = 0
+    for run, (first, stop) in runs.items():
+        if first >= free and run in table:
+            found.append(table[run])
+            free = stop
+    return tuple(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=2**8)
+def _runs(text: str) -> dict[str, tuple[int, int]]:
+    """Up to three words in one, with their positions. The longest at each position comes first."""
+    words = _words(text)
+    runs: dict[str, tuple[int, int]] = {}
+    for first in range(len(words)):
+        for stop in range(min(first + 3, len(words)), first, -1):
+            runs.setdefault("".join(words[first:stop]), (first, stop))
+    return runs
 
 
 @lru_cache(maxsize=2**12)
@@ -78,11 +91,11 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def in_path(path: str, axis: Axis) -> tuple[str, ...]:
-    """The one that is named last is the most particular: `x86/cuda_stub` has none of x86."""
+    """The one that is named last is the most particular: `nnadapter/driver/tensorrt` is for CUDA."""
     found = named_in(path, axis, Place.PATH)
     if axis is Axis.FRONTEND and word_list("targets.toml", "importing").isdisjoint(_words(path)):
         return ()
-    return tuple(found if axis is Axis.DTYPE else found[-1:])
+    return found if axis is Axis.DTYPE else found[-1:]
 
 
 def read_targets(record: Record) -> Iterator[Fact]:

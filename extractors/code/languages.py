@@ -1,6 +1,7 @@
 """Find the definitions and registrations in a piece of source code, by the rows in `data/code/`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache, cached_property
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple
 
 from extractors.data import load_table
 
-_MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*_[A-Z0-9_]+|[a-z_]+!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
-_REGISTERING_CALL = r"""@?[\w.]*?(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
+_MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
+_REGISTERING_CALL = r"""@?(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
 _GROUP = re.compile(r"\(\?P<(\w+)>")
 
 
@@ -25,6 +26,23 @@ class Form(StrEnum):
     MACRO = "macro"
     """A call that may be a registration."""
     REGISTRATION = "registration"
+
+
+class Depth(StrEnum):
+    """Whether a line is indented."""
+
+    TOP = "top"
+    INNER = "inner"
+    ANY = "any"
+
+
+_INDENTATION = {Depth.TOP: "(?=[A-Za-z_])", Depth.INNER: r"[ \t]++", Depth.ANY: r"[ \t]*+"}
+
+
+class _Row(NamedTuple):
+    form: Form
+    pattern: str
+    depth: Depth
 
 
 class Definition(NamedTuple):
@@ -48,12 +66,11 @@ class Language:
         self.files: list[str] = row.get("files", "").split()
         self.is_code = bool(row["definition"])
         registrations = load_table("code/registrations.toml")["registration"]
-        self._rows = [
-            (Form.REGISTRATION, rf"[ \t]*+{each['pattern']}") for each in registrations if each["language"] == self.name
-        ]
+        own = [each for each in registrations if each["language"] == self.name]
+        self._rows = [_Row(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]
         if self.is_code:
-            self._rows += [(Form.MACRO, rf"[ \t]*+{pattern}") for pattern in (_MACRO, _REGISTERING_CALL)]
-        self._rows += [(Form(each["form"]), each["pattern"]) for each in row["definition"]]
+            self._rows += [_Row(Form.MACRO, pattern, Depth.ANY) for pattern in (_MACRO, _REGISTERING_CALL)]
+        self._rows += [_Row(Form(each["form"]), each["pattern"], Depth(each["depth"])) for each in row["definition"]]
 
     @property
     def globs(self) -> list[str]:
@@ -62,11 +79,12 @@ class Language:
     @cached_property
     def _any_row(self) -> re.Pattern[str]:
         """One pass over a text is several times as fast as one for each row. Each row's groups get its number."""
-        rows = []
-        for number, (_, pattern) in enumerate(self._rows):
-            numbered = _GROUP.sub(rf"(?P<\g<1>{number}>", pattern)
-            rows.append(f"{numbered}(?P<row{number}>)")
-        return re.compile(rf"\n(?=[ \t]*+[\w@\"'{{}}-])(?:{'|'.join(rows)})", re.MULTILINE | re.ASCII)
+        by_depth = defaultdict(list)
+        for number, row in enumerate(self._rows):
+            numbered = _GROUP.sub(rf"(?P<\g<1>{number}>", row.pattern)
+            by_depth[row.depth].append(f"{numbered}(?P<row{number}>)")
+        branches = [f"{_INDENTATION[depth]}(?:{'|'.join(rows)})" for depth, rows in by_depth.items()]
+        return re.compile(rf"\n(?:{'|'.join(branches)})", re.MULTILINE | re.ASCII)
 
     def definitions(self, text: str) -> Iterator[Found]:
         """Each line of the text starts with a line break."""
@@ -80,7 +98,7 @@ class Language:
     def _forms(self) -> dict[str, tuple[Form, str]]:
         """By each row's number: its form, and the group that gives the context, if it has one."""
         forms = {}
-        for number, (form, pattern) in enumerate(self._rows):
+        for number, (form, pattern, _) in enumerate(self._rows):
             others = [f"{group}{number}" for group in _GROUP.findall(pattern) if group != "name"]
             forms[str(number)] = form, "".join(others)
         return forms

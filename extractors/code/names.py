@@ -56,7 +56,7 @@ class Names:
     def _read(self, identifier: str) -> Reading | None:
         """The longest name with only affixes around it, or else the longest that is no English word."""
         split = split_identifier(identifier)
-        is_affix = [is_affix_word(word) for word in split]
+        is_affix = list(map(is_affix_word, split))
         inside = None
         for size in range(min(len(split), 7), 0, -1):
             for first in range(len(split) - size + 1):

@@ -48,18 +48,21 @@ class Project:
         sites: set[Site] = set()
         self._generated: set[str] = set()
         for file in files:
-            sites.add(file_site(file.path))
-            sites.update(Site(file.path, edit.definition) for edit in file.edits)
+            path = file.path
+            sites.add(file_site(path))
+            sites.update(Site(path, edit.definition) for edit in file.edits)
             if file.is_generated:
                 self._generated.add(file.path)
         sites = {site for site in sites if self._may_count(site)}
 
         registered = {listed_name(name) for name in _registered(sites)}
-        self._members = find_members(sites, Names(registered))
-        self._names = Names(sorted(registered | new_names(self._members, Names(registered))))
+        known = Names(sorted(registered))
+        self._members = find_members(sites, known)
+        self._names = Names(sorted(registered | new_names(self._members, known)))
         self._implementing = {site: owner for site in sites if (owner := self._implemented(site))}
         self.operators = {owner.operator for owner in self._implementing.values()}
         self._by_key = {key(name): name for name in sorted(self.operators)}
+        self._openings = {name[:size] for name in self._by_key for size in (1, 2)}
         self._classes = {owner.operator for site, owner in self._implementing.items() if _is_own_class(site)}
         self._operator_files = {site.path for site in self._implementing}
         self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
@@ -88,7 +91,9 @@ class Project:
         if reading and reading.is_bare and reading.name in words("only_if_registered"):
             return None
         if member and (name := self._names.name_of(member.core)) and not _is_group(name, form):
-            return Owner(name, Sign.REGISTERED if form is Form.MACRO and "regist" in context.lower() else Sign.FAMILY)
+            is_whole = member.core == split_identifier(identifier)
+            is_registered = form is Form.MACRO and "regist" in context.lower() and is_whole
+            return Owner(name, Sign.REGISTERED if is_registered else Sign.FAMILY)
         if form in _ONLY_IN_FAMILIES or not reading or not reading.is_bare:
             return None
         if is_aside(site.path) or _is_group(reading.name, form):
@@ -117,10 +122,12 @@ class Project:
             return Owner(reading.name, Sign.INSIDE)
         return None
 
-    def holds_operators(self, path: str) -> bool:
-        if is_aside(path):
-            return False
+    def concerns(self, path: str) -> bool:
+        """Most files have nothing of any operator."""
         return path in self._operator_files or folder_of(path) in self._operator_folders
+
+    def holds_operators(self, path: str) -> bool:
+        return self.concerns(path) and not is_aside(path)
 
     @property
     def has_operators(self) -> bool:
@@ -132,12 +139,15 @@ class Project:
         """Its operators whose names are among the words, whether or not they are meant."""
         split = [part for word in re.findall(r"\w+", title) for part in split_identifier(word)]
         named = set()
-        at = 0
-        while at < len(split):
-            size = next((size for size in range(6, 0, -1) if "".join(split[at : at + size]) in self._by_key), 0)
-            if size:
-                named.add(self._by_key["".join(split[at : at + size])])
-            at += size or 1
+        free = 0
+        for first, word in enumerate(split):
+            if first < free or word[:2] not in self._openings:
+                continue
+            for stop in range(min(first + 6, len(split)), first, -1):
+                if name := self._by_key.get("".join(split[first:stop])):
+                    named.add(name)
+                    free = stop
+                    break
         return named
 
 

@@ -40,6 +40,8 @@ def place_of(commit: str, path: str, line: int) -> str:
 
 def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
     """A definition that is plainly another operator's counts for that one, and all the rest for the file's."""
+    if not project.concerns(file.path):
+        return
     site = file_site(file.path)
     of_file = project.owner(site)
     rest = file.size

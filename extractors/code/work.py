@@ -74,6 +74,7 @@ def shape_of(by_commit: dict[str, list[FileEdits]]) -> dict[str, int]:
     files = [file for its_files in by_commit.values() for file in its_files]
     edits = [edit for file in files for edit in file.edits if edit.form is not Form.MACRO]
     return {
+        "filesRead": len({file.path for file in files}),
         "linesAdded": sum(file.added for file in files),
         "linesRemoved": sum(file.removed for file in files),
         "newDefinitions": sum(edit.balance for edit in edits),

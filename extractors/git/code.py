@@ -117,6 +117,8 @@ class Code:
                 facts = [Fact("portOf", life.operator, evidence), Fact("portedTo", backend, evidence)]
                 today = life.backends[backend]
                 facts.append(Fact("portDefinedIn", today.site.path, _in_tree(today)))
+                if today.owner.sign is Sign.REGISTERED:
+                    facts.append(Fact("portRegistered", True, _in_tree(today)))
                 yield Draft(Kind.PORT, [*facts, *self._dated("ported", moment)])
 
     def _implementation(self, life: Life) -> Iterator[Fact]:

@@ -22,6 +22,7 @@ HUGE = "1500k"
 _START = re.compile(r"\n(?=diff --git |[0-9a-f]{40,64}[ \n])")
 _PATH = re.compile(r"\n(--- |\+\+\+ |rename from |rename to )([^\t\n]+)")
 _BINARY = re.compile(r"\nBinary files (.+) and (.+) differ")
+_NO_FILE = "/dev/null"
 _OPTIONS = ("--stdin", "--always", "--root", "-r", "-l2000")
 
 
@@ -118,7 +119,7 @@ def _parse(pieces: Iterable[str]) -> Iterator[Patch]:
 def _add_file(patch: Patch, piece: str) -> None:
     head = piece.partition("\n@@")[0]
     if binary := _BINARY.search(head):
-        patch.unread += is_source(binary[1]) or is_source(binary[2])
+        patch.unread += all(is_source(path) for path in binary.groups() if path != _NO_FILE)
         return
     named = dict(_PATH.findall(head))
     old = _path(named.get("rename from ") or named.get("--- "))
@@ -133,6 +134,6 @@ def _add_file(patch: Patch, piece: str) -> None:
 
 
 def _path(printed: str | None) -> str | None:
-    if printed is None or printed == "/dev/null":
+    if printed is None or printed == _NO_FILE:
         return None
     return printable(printed.strip('"'))

@@ -30,7 +30,7 @@ class Sentence:
 
     def accept(self, candidates: list[Candidate]) -> list[Candidate]:
         accepted = []
-        for group in self._lists([candidate for candidate in candidates if not self._is_ruled_out(candidate)]):
+        for group in self._lists([candidate for candidate in candidates if not self.is_ruled_out(candidate)]):
             cued = self._is_cued(group)
             alone = [self._stands_alone(candidate) for candidate in group]
             for candidate, sure in zip(group, alone, strict=True):
@@ -42,15 +42,15 @@ class Sentence:
                     accepted.append(candidate)
         return accepted
 
-    def _before(self, at: int, step: int = 1) -> str:
+    def before(self, at: int, step: int = 1) -> str:
         return _nth_word(reversed(self.lower[max(0, at - 8) : at]), step)
 
-    def _after(self, at: int, step: int = 1) -> str:
+    def after(self, at: int, step: int = 1) -> str:
         return _nth_word(self.lower[at : at + 8], step)
 
-    def _is_ruled_out(self, candidate: Candidate) -> bool:
+    def is_ruled_out(self, candidate: Candidate) -> bool:
         first, stop, sense = candidate
-        word, after = self.lower[first], self._after(stop)
+        word, after = self.lower[first], self.after(stop)
         scalar = sense.strength < Strength.USUAL or sense.name in words("general")
         if (self._about_compiler and scalar) or (stop > first + 1 and after in words("spoiled") - {"mode", "size"}):
             return True
@@ -58,20 +58,20 @@ class Sentence:
             return True  # Prose is full of the names of tests and helpers, which look like new operators.
         if sense.guessed and after in ("pass", "passes"):
             return True
-        if self._before(first) == "." and self._before(first, 2) in words("scalar_namespaces"):
+        if self.before(first) == "." and self.before(first, 2) in words("scalar_namespaces"):
             return True
         if self.prose and word in words("small") and not self._namespace(first) and not self._is_quoted(first, stop):
             return True
         if self._namespace(first):
             return word in words("namespaces") and after == "."
-        if (after, self._after(stop, 2)) == (":", ":") or (after == "=" and self._after(stop, 2) != ">"):
+        if (after, self.after(stop, 2)) == (":", ":") or (after == "=" and self.after(stop, 2) != ">"):
             return True  # "std::vector", or an attribute: "pad=0".
         if word in words("joins"):
             return not self._is_marked(first, stop)
         return stop == first + 1 and word in words("verbs") and self._is_verb(first, stop)
 
     def _is_verb(self, first: int, stop: int) -> bool:
-        before, after = self._before(first), self._after(stop)
+        before, after = self.before(first), self.after(stop)
         if after in words("objects") or before in words("auxiliaries"):
             return not self._is_quoted(first, stop)
         # "Add op" and "split kernels" start with a verb, unlike "Split op fix" and "support add op".
@@ -86,12 +86,10 @@ class Sentence:
 
     def _closes_list(self, first: int, stop: int) -> bool:
         """The "add" of "mul and add ops", but not of "fix mul and add tests"."""
-        after = self._after(stop)
-        listed = self._before(first) in (",", "and") and after in words("cues") and not self._after(stop, 2).isalnum()
+        after = self.after(stop)
+        listed = self.before(first) in (",", "and") and after in words("cues") and not self.after(stop, 2).isalnum()
         return listed or (
-            self.lower[first] != "add"
-            and after in words("followers") | words("soft_cues")
-            and self._before(first) != ""
+            self.lower[first] != "add" and after in words("followers") | words("soft_cues") and self.before(first) != ""
         )
 
     def _lists(self, candidates: list[Candidate]) -> list[list[Candidate]]:
@@ -110,28 +108,28 @@ class Sentence:
     def _is_cued(self, group: list[Candidate]) -> bool:
         """Whether "op" stands at either end."""
         first, stop = group[0].first, group[-1].stop
-        if self._after(stop) in words("cues") or (self._before(first), self._after(stop)) == ("新增", "api"):
+        if self.after(stop) in words("cues") or (self.before(first), self.after(stop)) == ("新增", "api"):
             return True
         if len(group) > 1 and self._has_soft_cue(stop) and not self.prose:
             return any(member.sense.strength >= Strength.LIKELY for member in group)
-        before = self._before(first, 2) if self._before(first) in (":", "：", "for") else self._before(first)
+        before = self.before(first, 2) if self.before(first) in (":", "：", "for") else self.before(first)
         closed = self._is_closed(stop) or len(group) > 1
-        taken = self._before(first, 2) not in words("introducers") | words("no_names") | _CLAUSE_STARTS  # "mul op foo"
+        taken = self.before(first, 2) not in words("introducers") | words("no_names") | _CLAUSE_STARTS  # "mul op foo"
         if taken and group[0].sense.strength == Strength.UNKNOWN:
             return False
         return (
             before in words("cues")
             and closed
-            and (self._before(first) != "for" or group[0].sense.strength > Strength.PLAIN)
+            and (self.before(first) != "for" or group[0].sense.strength > Strength.PLAIN)
         )
 
     def _is_closed(self, stop: int) -> bool:
-        after = self._after(stop)
+        after = self.after(stop)
         return after in words("followers") or not (after.isalnum() and after.isascii())
 
     def _stands_alone(self, candidate: Candidate) -> bool:
         first, stop, (_, strength, _, _) = candidate
-        before, after = self._before(first), self._after(stop)
+        before, after = self.before(first), self.after(stop)
         if strength == Strength.SURE:
             return True
         if namespace := self._namespace(first):
@@ -139,7 +137,7 @@ class Sentence:
         if (
             strength == Strength.UNKNOWN
             or before in (".", "-")
-            or after == "-"
+            or (after == "-" and not self.after(stop, 2).isdecimal())  # "Resize-13" is a version.
             or before in words("spoilers")
             or after in words("spoiled")
         ):
@@ -149,12 +147,12 @@ class Sentence:
         return self._has_soft_cue(stop) or (not self.prose and self._is_noun(candidate))
 
     def _has_soft_cue(self, stop: int) -> bool:
-        return self._after(stop, 2 if self._after(stop) in words("backends") else 1) in words("soft_cues")
+        return self.after(stop, 2 if self.after(stop) in words("backends") else 1) in words("soft_cues")
 
     def _is_framed(self, candidate: Candidate) -> bool:
         """What it takes for a plain word, or for a new name with a known one inside."""
         first, stop, sense = candidate
-        before, after = self._before(first), self._after(stop)
+        before, after = self.before(first), self.after(stop)
         closed, cued = self._is_closed(stop), self._has_soft_cue(stop)
         if before in words("frameworks") and closed and after not in words("small"):
             return True  # "support onnx range"
@@ -163,9 +161,9 @@ class Sentence:
             return cued or (led and closed)
         if self._is_vague(first):
             return cued and self._is_marked(first, stop)
-        if after == "shape" and self._after(stop, 2).startswith("infer"):
+        if after == "shape" and self.after(stop, 2).startswith("infer"):
             return True
-        if self._is_marked_object(first, stop):
+        if self._is_marked_object(first, stop) or (before in words("introducers") and after == "support"):
             return True
         has_capital = self.tokens[first].istitle()
         if has_capital and self._is_quoted(first, stop):
@@ -175,21 +173,21 @@ class Sentence:
         return cued
 
     def _is_vague(self, at: int) -> bool:
-        word, before = self.lower[at], self._before(at)
+        word, before = self.lower[at], self.before(at)
         if word == "add":  # It is the verb, unless another one leads up to it.
             return before not in words("introducers") and before not in ("fix", "for")
         return word in words("vague") or (word in words("small") and word not in words("keywords"))
 
     def _is_marked_object(self, first: int, stop: int) -> bool:
         """As in "fix Range", or "support `range` inputs"."""
-        before = self._before(first)
+        before = self.before(first)
         if before not in words("leaders") or not self._is_marked(first, stop):
             return False
         return self._is_closed(stop) or before in words("introducers")
 
     def _is_noun(self, candidate: Candidate) -> bool:
         first, stop, sense = candidate
-        before, after = self._before(first), self._after(stop)
+        before, after = self.before(first), self.after(stop)
         if self._is_marked(first, stop) or (before, after) == ("[", "]"):
             return True
         led = before in words("leaders") | words("frameworks") or not before.isascii()
@@ -200,22 +198,22 @@ class Sentence:
 
     def _takes_cue(self, candidate: Candidate, group: list[Candidate]) -> bool:
         first, stop, sense = candidate
-        word, before = self.lower[first], self._before(first)
-        if self._after(stop) == "-":
+        word, before = self.lower[first], self.before(first)
+        if self.after(stop) == "-":
             return False
         if sense.strength > Strength.UNKNOWN:
             return word not in words("small") or len(group) > 1 or self._is_marked(first, stop)
         introduced = self._is_introduced(group)
         if sense.name != word or not word.isalpha():  # It has the shape of an identifier.
             return introduced or (
-                self._after(group[-1].stop) in words("cues")
-                and (len(group) > 1 or self._after(stop) not in ("ops", "operators"))
+                self.after(group[-1].stop) in words("cues")
+                and (len(group) > 1 or self.after(stop) not in ("ops", "operators"))
             )
         return introduced and not (self.prose or _ADJECTIVE.fullmatch(word) or len(word) < 3 or before == "-")
 
     def _joins_list(self, candidate: Candidate, group: list[Candidate], vouched: bool) -> bool:
         first, stop, sense = candidate
-        if len(group) == 1 or "-" in (self._before(first), self._after(stop)):
+        if len(group) == 1 or "-" in (self.before(first), self.after(stop)):
             return False
         inner = candidate is not group[0] and candidate is not group[-1]
         if sense.strength == Strength.UNKNOWN:
@@ -229,16 +227,16 @@ class Sentence:
         return inner or sense.strength == Strength.USUAL or candidate is group[0] or not self._runs_on(candidate)
 
     def _runs_on(self, candidate: Candidate) -> bool:
-        after = self._after(candidate.stop)
+        after = self.after(candidate.stop)
         if candidate.sense.strength == Strength.PLAIN:
             return after.isalnum() and after not in words("small") | words("soft_cues") | {"support"}
         return not self._is_closed(candidate.stop) and after not in words("soft_cues")
 
     def _namespace(self, at: int) -> str:
-        if self._before(at) == ".":
-            name = self._before(at, 2)
-        elif self._before(at) == ":" and self._before(at, 2) == ":":
-            name = self._before(at, 3)
+        if self.before(at) == ".":
+            name = self.before(at, 2)
+        elif self.before(at) == ":" and self.before(at, 2) == ":":
+            name = self.before(at, 3)
         else:
             return ""
         return name if name in words("namespaces") else ""
@@ -246,15 +244,15 @@ class Sentence:
     def _is_introduced(self, group: list[Candidate]) -> bool:
         """As in "add foo op", "add op foo" and "add support for foo op"."""
         first = group[0].first
-        steps = (1, 2, 3) if self._before(first) in ("for", "op", "the") else (1,)
-        return any(self._before(first, step) in words("introducers") for step in steps)
+        steps = (1, 2, 3) if self.before(first) in ("for", "op", "the") else (1,)
+        return any(self.before(first, step) in words("introducers") for step in steps)
 
     def _is_marked(self, first: int, stop: int) -> bool:
         """By quotes, or by a capital in the middle of a sentence whose other words have none."""
         if self._is_quoted(first, stop):
             return True
-        capital = self.tokens[first][0].isupper() and self._before(first) not in _CLAUSE_STARTS - {",", "and"}
-        return capital and any(token.islower() and len(token) > 4 for token in self.tokens)
+        capital = self.tokens[first][0].isupper() and self.before(first) not in _CLAUSE_STARTS - {",", "and"}
+        return capital and any((token.islower() and len(token) > 4) or not token.isascii() for token in self.tokens)
 
     def _is_quoted(self, first: int, stop: int) -> bool:
         return 0 < first < stop < len(self.lower) and {self.lower[first - 1], self.lower[stop]} <= _QUOTES

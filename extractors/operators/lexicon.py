@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case, words
 
 _SIZE = re.compile(r"\d+x\d+.*")
-_GLUED = re.compile(r"(?<=[a-z]{3})(?:function|op|ops|grad|kernel)$")
+_GLUED = re.compile(r"(?<=[a-z]{3})(?:function|op|ops|grad|kernel|layer)$")
 
 
 class Strength(IntEnum):
@@ -31,6 +31,7 @@ class Rule(StrEnum):
     SHORTHAND = "a shorthand"
     MISTYPED = "a typing mistake"
     COMPOUND = "built on a known name"
+    LEARNED = "its neighbours are like those of operators in other titles"
     CALLED = "called an operator"
 
 
@@ -64,7 +65,7 @@ class Lexicon:
         if sense := self.listed(word):
             coded = len(split) > 1 or ("_" in word and sense.strength > Strength.PLAIN)  # "shape_" is a member.
             return (sense._replace(strength=Strength.SURE),) if coded else (sense,)
-        if word.islower() and (glued := _GLUED.search(split[-1])) and self.listed(split[-1][: glued.start()]):
+        if (glued := _GLUED.search(split[-1])) and self.listed(split[-1][: glued.start()]):
             split[-1:] = [split[-1][: glued.start()], glued[0]]  # A lost space: "slicegrad".
         core, marked = self._core(split)
         while "aten" in split and len(core) > 1 and core[-1] in words("overloads") and not self.listed("".join(core)):

@@ -10,6 +10,7 @@ from extractors.operators.catalogue import Catalogue, Operator, parts, words
 from extractors.operators.context import Candidate, Sentence
 from extractors.operators.lexicon import Lexicon, Rule, Sense, Strength
 from extractors.operators.own import OwnNames
+from extractors.operators.scorer import rescue
 
 # The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
 TOKEN = re.compile(r"[A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S")
@@ -77,15 +78,18 @@ class Recogniser:
     def _find_in_line(self, line: re.Match[str], prose: bool, own: OwnNames | None) -> Iterator[Mention]:
         places = list(TOKEN.finditer(line[0]))
         sentence = Sentence(list(map(re.Match.group, places)), prose=prose)
-        candidates = self._candidates(sentence)
+        candidates = self.candidates(sentence)
         if own is not None:
             candidates = _with_own_names(candidates, sentence, own)
-        for found in sentence.accept(candidates):
+        accepted = sentence.accept(candidates)
+        if not prose:
+            accepted = sorted([*accepted, *rescue(sentence, candidates, accepted)], key=lambda each: each.first)
+        for found in accepted:
             start, end = places[found.first].start(), places[found.stop - 1].end()
             name, _, rule, guessed = found.sense
-            yield Mention(line.start() + start, line.start() + end, name, rule, guessed)
+            yield Mention(line.start() + start, line.start() + end, name, rule, guessed or rule is Rule.LEARNED)
 
-    def _candidates(self, sentence: Sentence) -> list[Candidate]:
+    def candidates(self, sentence: Sentence) -> list[Candidate]:
         phrases = self._phrases(sentence.lower)
         candidates: list[Candidate] = []
         cued = not words("cues").isdisjoint(sentence.lower) or "aten" in sentence.lower or "," in sentence.lower

@@ -31,18 +31,20 @@ class Milestone(NamedTuple):
     label: str
     release: str | None
     path: str
-    """Of a port's code today."""
+    is_registered: bool
+    """Both are of a port's code today."""
 
     @property
     def day(self) -> str:
         return self.at[:10]
 
 
-_QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release ?path {{
+_QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release ?path ?registered {{
   {operators}
   ?it kg:{of} ?operator ; kg:{step}ByCommit ?commit ; kg:{step}At ?at . ?operator kg:name ?name .
   OPTIONAL {{ ?it kg:{home} ?home }}
   OPTIONAL {{ ?it kg:portedTo ?backend ; kg:portDefinedIn ?path }}
+  OPTIONAL {{ ?it kg:portRegistered ?registered }}
   OPTIONAL {{ ?it kg:{step}With ?pr }}
   OPTIONAL {{ ?it kg:{step}InRelease/kg:version ?release }}
 }}"""
@@ -72,5 +74,16 @@ def _milestone(snapshot: Snapshot, step: Step, row: dict[str, str]) -> Milestone
     else:
         change = repository_at(home).commit_url(commit) if home else commit
         label = commit_label(snapshot.label(home) if home else "", commit)
-    backend, path = row.get("backend", ""), row.get("path", "")
-    return Milestone(step, row["name"], home, backend, commit, row["at"], change, label, row.get("release"), path)
+    return Milestone(
+        step=step,
+        operator=row["name"],
+        repository=home,
+        backend=row.get("backend", ""),
+        commit=commit,
+        at=row["at"],
+        change=change,
+        label=label,
+        release=row.get("release"),
+        path=row.get("path", ""),
+        is_registered="registered" in row,
+    )

@@ -20,6 +20,7 @@ from kg.query.things import find_thing
 from kg.store.snapshot import Snapshot
 
 COLUMNS = ["operator", "repository", "support", "backend", "since", "release", "change", "code"]
+EQUIVALENT = "equivalent"
 NOT_FOUND = "not found"
 
 OPERATOR = About("OPERATOR", "An operator, in any spelling. Without one, all are listed.")
@@ -154,13 +155,13 @@ class _Table:
     def of_operator(self, name: str, home: str) -> Iterator[list[Cell]]:
         own = self._all[home].get(name)
         if own and own.has(self._backend):
-            yield from self._by_backend(own, _support(own))
+            yield from self._by_backend(own, _support(own.is_registered))
         elif own and own.is_removed:
             yield self._row(own, "removed", "", self._milestones.get((Step.REMOVED, home, name, "")))
         else:
             yield [name, self.label(home), NOT_FOUND, self._backend or "", "", "", "", ""]
         for same in self._equivalents(name, home):
-            yield from self._by_backend(same, "equivalent")
+            yield from self._by_backend(same, EQUIVALENT)
 
     def _equivalents(self, name: str, home: str) -> list[_Implementation]:
         found = (self._all[home].get(other) for other in equivalents.close_matches(name))
@@ -174,7 +175,10 @@ class _Table:
 
     def _summary(self, each: _Implementation) -> list[Cell]:
         return self._row(
-            each, _support(each), self._backend or ", ".join(each.backends), self._since(each, self._backend)
+            each,
+            _support(each.is_registered),
+            self._backend or ", ".join(each.backends),
+            self._since(each, self._backend),
         )
 
     def _since(self, each: _Implementation, backend: str | None) -> Milestone | None:
@@ -182,9 +186,12 @@ class _Table:
 
     def _row(self, each: _Implementation, support: str, backend: str, since: Milestone | None) -> list[Cell]:
         when: list[Cell] = [day_cell(since.day), since.release, since.label] if since else [None, None, None]
-        path = since.path if since and since.path else each.path
+        path = each.path
+        if since and since.step is Step.PORTED:
+            path = since.path
+            support = support if support == EQUIVALENT else _support(since.is_registered)
         return [each.name, self.label(each.home), support, backend, *when, path]
 
 
-def _support(each: _Implementation) -> str:
-    return "registered" if each.is_registered else "inferred"
+def _support(is_registered: bool) -> str:
+    return "registered" if is_registered else "inferred"

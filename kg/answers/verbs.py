@@ -16,13 +16,15 @@ def verbs_for(title: str, names: list[str], kinds: list[str], *, is_touched: boo
     """In "test relu, remove gelu", only one of the two changes is gelu's."""
     spellings = "|".join("[_ -]?".join(map(re.escape, key(name))) for name in names)
     name = re.compile(f"(?:{spellings})\\w*")
-    if not is_touched and not name.search(title.lower()):
-        return []  # Only its description names it, and the title's verb is about something else.
+    if not name.search(title.lower()):
+        # What the title adds or removes is something else. If only the description names it, all its verbs are.
+        shared = [kind for kind in sorted(kinds) if kind not in _WITHOUT_CODE]
+        return (shared or ["edited"]) if is_touched else []
     own = [clause for clause in clauses(title) if name.search(clause.words)]
     agreed = [clause.kind for clause in own if clause.kind in kinds]
     whole = [] if has_diff else [clause.kind for clause in own if _is_the_object(name, clause.words)]
     verbs = (kind if kind in whole else _WITHOUT_CODE.get(kind, kind) for kind in agreed or sorted(kinds))
-    return list(dict.fromkeys(verbs))
+    return list(dict.fromkeys(verbs)) or (["edited"] if is_touched else [])
 
 
 def _is_the_object(name: re.Pattern[str], clause: str) -> bool:

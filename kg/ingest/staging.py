@@ -19,7 +19,7 @@ from kg.store.writer import Writer
 from kg.versions import shipped_version
 
 CHECKPOINT_SECONDS = 2
-PATCHES = 200
+PATCHES = 300
 """Commits whose diffs one git process reads."""
 SMALL = 2**21
 """Bytes up to which a worker reads a file whole. A larger one is streamed, and the workers share its parts."""

@@ -1,0 +1,74 @@
+"""Learn the weights for undecided words in titles from a store of clones: python benchmarks/train_titles.py STORE
+
+A word counts as an operator if the change's diff edits that operator. It rewrites data/operators/weights.tsv.
+"""
+
+import random
+import sys
+from collections import Counter, defaultdict
+
+import kg
+from extractors.data import data_path
+from extractors.operators import scorer
+from extractors.operators.catalogue import Catalogue
+from extractors.operators.context import Sentence
+from extractors.operators.equivalents import are_akin
+from extractors.operators.recogniser import TOKEN, recogniser
+from kg.store.snapshot import reading
+
+ROUNDS, STEP, SHRINKING, RARE, SLIGHT = 30, 0.05, 0.01, 4, 0.1
+
+# A change to tests or docs may name an operator, and edits none.
+TITLES = """SELECT ?pr ?title ?home {
+  ?pr kg:title ?title ; kg:repository/kg:fullName ?home .
+  MINUS { ?pr kg:changeKind ?kind VALUES ?kind { "tested" "documented" } }
+}"""
+
+
+def examples(store):
+    finder = recogniser(Catalogue())
+    edited = edited_operators(store)
+    for row in sorted(store.query(TITLES), key=lambda row: row["pr"]):
+        sentence = Sentence(TOKEN.findall(row["title"]), prose=False)
+        candidates = finder.candidates(sentence)
+        accepted = sentence.accept(candidates)
+        for candidate in scorer.undecided(sentence, candidates, accepted):
+            is_operator = any(are_akin(candidate.sense.name, name) for name in edited[row["pr"]])
+            yield scorer.features(sentence, candidate, accepted), is_operator
+
+
+def edited_operators(store):
+    """From the diffs alone: kg:touchesOperator also follows the title, and so the weights themselves."""
+    edited = defaultdict(set)
+    with reading(store.path) as snapshot:
+        for row in snapshot.select("SELECT DISTINCT ?pr { ?pr kg:touchesOperator [] }"):
+            for record in snapshot.records.stored(row["pr"]).records():
+                edited[row["pr"]].update(fact.value for fact in record.all("changedOperator"))
+    return edited
+
+
+def train(labelled):
+    """Logistic regression, by stochastic gradient descent."""
+    counts = Counter(feature for features, _ in labelled for feature in features)
+    weights = {feature: 0.0 for feature, count in counts.items() if count >= RARE}
+    order = random.Random(0)
+    for done in range(ROUNDS):
+        order.shuffle(labelled)
+        step = STEP / (1 + done / 5)
+        for features, is_operator in labelled:
+            error = is_operator - scorer.likelihood(features, weights)
+            for feature in filter(weights.__contains__, features):
+                weights[feature] += step * (error - SHRINKING * weights[feature])
+    return {feature: weight for feature, weight in weights.items() if abs(weight) >= SLIGHT}
+
+
+if __name__ == "__main__":
+    store = kg.open(sys.argv[1])
+    labelled = list(examples(store))
+    weights = train(labelled)
+    homes = sorted({row["home"] for row in store.query(TITLES)})
+    lines = ["# Written by benchmarks/train_titles.py, from the histories of:", *(f"#   {home}" for home in homes)]
+    lines += [f"{weight:.2f}\t{feature}" for feature, weight in sorted(weights.items())]
+    data_path(scorer.WEIGHTS).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    operators = sum(is_operator for _, is_operator in labelled)
+    print(f"{len(weights):,} weights, from {len(labelled):,} words, of which {operators:,} are operators")
