@@ -33,6 +33,16 @@ class Repository:
         self.git("commit", "--allow-empty", "-m", message, **people)
         return self.git("rev-parse", "HEAD").strip()
 
+    def write(self, message, contents, **people):
+        """Commit some files with these contents. None deletes one."""
+        for name, text in contents.items():
+            if text is None:
+                (self.path / name).unlink()
+            else:
+                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.path / name).write_bytes(text.encode())
+        return self.commit(message, **people)
+
     def pull(self, number, *commits, **people):
         """Offer some commits as a pull request, which leaves its pull ref. Returns their hashes."""
         self.git("checkout", "--detach")

@@ -11,6 +11,7 @@ from extractors.data import load_table
 
 _MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
 _REGISTERING_CALL = r"""@?(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
+_NOT_CONTINUED = r"(?<!\\\n)"  # The body of a macro registers its parameter, which is no operator.
 _GROUP = re.compile(r"\(\?P<(\w+)>")
 
 
@@ -84,7 +85,7 @@ class Language:
             numbered = _GROUP.sub(rf"(?P<\g<1>{number}>", row.pattern)
             by_depth[row.depth].append(f"{numbered}(?P<row{number}>)")
         branches = [f"{_INDENTATION[depth]}(?:{'|'.join(rows)})" for depth, rows in by_depth.items()]
-        return re.compile(rf"\n(?:{'|'.join(branches)})", re.MULTILINE | re.ASCII)
+        return re.compile(rf"\n{_NOT_CONTINUED}(?:{'|'.join(branches)})", re.MULTILINE | re.ASCII)
 
     def definitions(self, text: str) -> Iterator[Found]:
         """Each line of the text starts with a line break."""

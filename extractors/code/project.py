@@ -82,7 +82,7 @@ class Project:
     def _implemented(self, site: Site) -> Owner | None:
         form, identifier, context = site.definition
         if form is Form.REGISTRATION:
-            registered = _registered_name(identifier)
+            registered = registered_name(identifier)
             return Owner(listed_name(registered), Sign.REGISTERED) if registered else None
         member = self._members.get(site)
         reading = self._names.read(identifier)
@@ -153,13 +153,13 @@ class Project:
 
 def _registered(sites: set[Site]) -> Iterator[str]:
     for site in sites:
-        if site.definition.form is Form.REGISTRATION and (name := _registered_name(site.definition.name)):
+        if site.definition.form is Form.REGISTRATION and (name := registered_name(site.definition.name)):
             yield name
 
 
-def _registered_name(identifier: str) -> str:
+def registered_name(identifier: str) -> str:
     """A gradient is a part of its operator. Empty for a macro's own parameter."""
-    name = unqualified(identifier).strip("_")
+    name = unqualified(identifier).removeprefix("__xpu__").strip("_")
     for ending in ("_grad", "_backward"):
         name = name.removesuffix(ending)
     return "" if identifier.endswith("__") or name.lower() in words("placeholders") else name

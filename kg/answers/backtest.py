@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from extractors.errors import KgError
 from kg.answers.answer import Answer
-from kg.answers.changes import day_of, fetch_changes, repositories_in, start_of
+from kg.answers.changes import day_of, fetch_changes, start_of
 from kg.answers.likeness import terms_of
 from kg.answers.ranking import Change, History
 from kg.answers.renames import Renames
-from kg.answers.scope import Scope
+from kg.answers.scope import Scope, repositories_in
 from kg.store.snapshot import Snapshot
 
 

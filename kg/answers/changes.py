@@ -113,11 +113,6 @@ def bots_in(snapshot: Snapshot) -> set[str]:
     return {row["bot"] for row in snapshot.select("SELECT ?bot { ?bot a kg:Bot }")}
 
 
-def repositories_in(snapshot: Snapshot) -> list[str]:
-    rows = snapshot.select("SELECT DISTINCT ?repository { ?pr kg:repository ?repository }")
-    return sorted(row["repository"] for row in rows)
-
-
 def start_of(when: str) -> float:
     """A day or an instant, as days since 1970."""
     return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / 86400

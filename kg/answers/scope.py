@@ -131,3 +131,8 @@ def _day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
         near = difflib.get_close_matches(str(value), {release.version for release in _releases(snapshot)})
         message = f'{name}: "{value}" is not a day such as 2024-12-31, a year, or a release in the store.'
         raise UsageError(message + did_you_mean(near)) from error
+
+
+def repositories_in(snapshot: Snapshot) -> list[str]:
+    rows = snapshot.select("SELECT DISTINCT ?repository { ?pr kg:repository ?repository }")
+    return sorted(row["repository"] for row in rows)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from kg.answers.answer import Answer
 from kg.answers.authors import Authors
 from kg.answers.basis import caveats
-from kg.answers.changes import bots_in, day_of, end_of, fetch_changes, repositories_in, start_of
+from kg.answers.changes import bots_in, day_of, end_of, fetch_changes, start_of
 from kg.answers.likeness import FILES, PathTerm, Term, rarity, terms_of
 from kg.answers.names import name_of
 from kg.answers.ranking import MEMORY, Change, History
 from kg.answers.renames import NEVER, Renames
-from kg.answers.scope import Scope
+from kg.answers.scope import Scope, repositories_in
 from kg.errors import UsageError
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot

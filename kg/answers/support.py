@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, NamedTuple
 
 from extractors.errors import KgError
 from extractors.operators import equivalents
 from extractors.targets import Axis
 from kg.answers.answer import Answer, day_cell
-from kg.answers.changes import repositories_in
 from kg.answers.filters import target
 from kg.answers.milestones import Milestone, Step, among, milestones
 from kg.answers.parameters import About, Repo
+from kg.answers.scope import repositories_in
 from kg.answers.subject import operator_name
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -95,6 +95,13 @@ def find_support(
 class Support(Answer):
     repositories: list[str] = field(default_factory=list)
 
+    def for_reading(self) -> Answer:
+        """What was not found has no day to be unknown."""
+        cells = [
+            [cell or "" for cell in row] if row[COLUMNS.index("support")] == NOT_FOUND else row for row in self.cells
+        ]
+        return replace(self, cells=cells)
+
     @property
     def explanation(self) -> list[str]:
         return [self.rule, f"It rests on the code of {', '.join(self.repositories) or 'no repository'}.", *self.notes]
@@ -159,7 +166,7 @@ class _Table:
         elif own and own.is_removed:
             yield self._row(own, "removed", "", self._milestones.get((Step.REMOVED, home, name, "")))
         else:
-            yield [name, self.label(home), NOT_FOUND, self._backend or "", "", "", "", ""]
+            yield [name, self.label(home), NOT_FOUND, self._backend or "", None, None, None, None]
         for same in self._equivalents(name, home):
             yield from self._by_backend(same, EQUIVALENT)
 

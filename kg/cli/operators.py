@@ -77,7 +77,7 @@ def _learn(path: Path, framework: str | None, store: Path, catalogue: Catalogue)
     from extractors.data import load_list
     from extractors.git.clone import Clone, is_clone
     from extractors.git.remotes import find_remote
-    from extractors.operators.registrations import registered_names
+    from extractors.learning import registered_names
     from kg.store.writer import writing
 
     try:

@@ -66,7 +66,11 @@ CASES = [
     ("change-together", {"repo": CINN}, []),
     ("forks", {}, [(T1, "di/tvm", day(9))]),
     ("forks", {"repo": CINN}, []),
-    ("inferred", {"repo": CINN}, [(C4, "kg:changeKind", "fixed"), (C4, "kg:operatorFramework", "paddle")]),
+    (
+        "inferred",
+        {"repo": CINN},
+        [(C4, "kg:changeKind", "fixed"), (C4, "kg:operatorFramework", "paddle"), (C5, "kg:changeKind", "built")],
+    ),
     ("most-fixed", {}, [("relu", 2)]),
     ("most-fixed", {"repo": TVM}, [("relu", 1)]),
     ("only-in", {"repo": TVM, "other": CINN}, [("softmax", 2)]),
