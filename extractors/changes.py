@@ -1,7 +1,7 @@
 """The kinds of change that the verbs of a title announce."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from extractors.data import load_table, word_list
@@ -26,6 +26,7 @@ def plain_title(title: str) -> str:
     return _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower()).strip()
 
 
+@lru_cache(maxsize=16)  # Several rules ask about the same title.
 def clauses(title: str) -> list[Clause]:
     """Each kind with the words that it governs: "fix relu, remove gelu and tanh" has two."""
     text = plain_title(title)

@@ -99,38 +99,40 @@ def in_path(path: str, axis: Axis) -> tuple[str, ...]:
 
 
 def read_targets(record: Record) -> Iterator[Fact]:
+    files = _telling_files(record)
+    texts = [fact for fact in record.facts if fact.field in ("title", "tag", "label")]
+    own = record.text("repository").rpartition("/")[2]
     for axis in Axis:
-        facts = [*_in_words(record, axis), *_in_paths(record, axis)]
-        known = {fact.value for fact in record.facts if fact.field == axis}
+        facts: list[Fact] = []
+        # A change to the docs or the build may name a framework only to update it.
+        if axis is not Axis.FRONTEND or files or not record.fact("file"):
+            facts += _in_words(texts, axis, own)
+        if not record.fact("mechanical"):
+            facts += _in_paths(files, axis)
+        known = {fact.value for fact in record.all(axis)}
         for fact in facts:
             if fact.value not in known:
                 known.add(fact.value)
                 yield fact
 
 
-def _in_words(record: Record, axis: Axis) -> Iterator[Fact]:
-    own = record.text("repository").rpartition("/")[2]
-    for fact in record.facts:
-        if fact.field not in ("title", "tag", "label"):
-            continue
-        # Paddle-Lite is no front end of itself.
+def _in_words(texts: list[Fact], axis: Axis, own: str) -> Iterator[Fact]:
+    """`own` is the project's name: Paddle-Lite is no front end of itself."""
+    for fact in texts:
         text = re.sub(re.escape(own), " ", str(fact.value), flags=re.IGNORECASE) if own else str(fact.value)
         for value in named_in(text, axis, Place.TITLE):
-            if axis is not Axis.FRONTEND or _changes_the_product(record):
-                yield Fact(axis.value, value, fact.evidence.infer(f"its {fact.field} names it"))
+            yield Fact(axis.value, value, fact.evidence.infer(f"its {fact.field} names it"))
 
 
-def _changes_the_product(record: Record) -> bool:
-    roles = {role_of(str(fact.value)) for fact in record.facts if fact.field == "file"}
-    return not roles or bool(roles & {Role.PRODUCT, Role.TEST})
+def _telling_files(record: Record) -> list[Fact]:
+    """Those of the product, or else the tests."""
+    by_role = defaultdict(list)
+    for fact in record.all("file"):
+        by_role[role_of(str(fact.value))].append(fact)
+    return by_role[Role.PRODUCT] or by_role[Role.TEST]
 
 
-def _in_paths(record: Record, axis: Axis) -> Iterator[Fact]:
-    if record.fact("mechanical"):
-        return
-    files = [fact for fact in record.facts if fact.field == "file"]
-    product = [fact for fact in files if role_of(str(fact.value)) is Role.PRODUCT]
-    files = product or [fact for fact in files if role_of(str(fact.value)) is Role.TEST]
+def _in_paths(files: list[Fact], axis: Axis) -> Iterator[Fact]:
     by_value = defaultdict(list)
     for fact in files:
         for value in in_path(str(fact.value), axis):

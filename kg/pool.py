@@ -72,6 +72,12 @@ class Pool:
                 "Run the command again to go on, with --jobs 1 if it happens again."
             ) from error
 
+    def prepare(self, function: Callable[[], None]) -> None:
+        """Have workers that are running get ready for later work. Nobody waits for it, or depends on it."""
+        if self._executor and not self.is_cluster:
+            for _ in range(self.jobs):
+                self._executor.submit(function)
+
     def close(self) -> None:
         if self._executor:
             self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]

@@ -76,8 +76,11 @@ class FileEdits(Struct, array_like=True, gc=False):
 
 def read_edits(old: str | None, new: str | None, patch: str, language: Language) -> FileEdits:
     """The patch has no lines of context, and git has put the enclosing line into each hunk's header."""
-    file = _File(FileEdits(old, new), language)
     _, *hunks = _HUNK.split(patch)
+    is_whole = not (old and new)
+    if is_whole and hunks and _GENERATED.search(hunks[3][:1500].lower()):
+        return FileEdits(old, new, is_generated=True)
+    file = _File(FileEdits(old, new), language)
     for at in range(0, len(hunks), 4):
         old_line, new_line, header, body = hunks[at : at + 4]
         file.add_hunk(int(old_line), int(new_line), header, body)
@@ -99,8 +102,6 @@ class _File:
         added = (plus + after).replace("\n+", "\n")
         if removed and added and "".join(removed.split()) == "".join(added.split()):  # It was only laid out anew.
             return
-        if not (self._result.old and self._result.new):
-            self._result.is_generated = bool(_GENERATED.search(body[:1500].lower()))
         if added:
             self._result.added += self._add_side(added, new_line, header, +1)
         if removed:
@@ -114,7 +115,7 @@ class _File:
         work = len(_WORK.findall(text, 0, ends[0]))
         enclosing = _enclosing(self._language, header)
         # Where a whole definition is inserted, git may start the hunk in the tail of the one before.
-        is_a_tail = work <= _TAIL_LINES and any(_is_alike(each.definition, enclosing) for each in found)
+        is_a_tail = found and work <= _TAIL_LINES and any(_is_alike(each.definition, enclosing) for each in found)
         if enclosing and work and not is_a_tail and _lies_inside(text, header, enclosing):
             self._edit(enclosing, line).size += work
 

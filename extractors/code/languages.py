@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from extractors.data import load_table
@@ -115,6 +115,7 @@ def _by_glob() -> dict[str, Language]:
     return {glob: language for language in languages() for glob in language.globs}
 
 
+@lru_cache(maxsize=2**16)
 def language_of(path: str) -> Language | None:
     name = path.rpartition("/")[2]
     return _by_glob().get(name) or _by_glob().get(f"*.{name.rpartition('.')[2]}")

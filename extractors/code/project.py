@@ -1,6 +1,7 @@
 """Decide which of a project's files and definitions are the code of which operator."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
@@ -38,6 +39,7 @@ class Owner(NamedTuple):
         return self.sign is not Sign.INSIDE
 
 
+@lru_cache(maxsize=2**16)
 def file_site(path: str) -> Site:
     return Site(path, Definition(Form.FILE, stem_of(path)))
 
@@ -45,15 +47,14 @@ def file_site(path: str) -> Site:
 class Project:
     def __init__(self, files: Iterable[FileEdits]) -> None:
         """From the files of its whole history, since what it once had is no longer in its tree."""
-        sites: set[Site] = set()
+        definitions: dict[str, set[tuple[Form, str, str]]] = defaultdict(set)
         self._generated: set[str] = set()
         for file in files:
-            path = file.path
-            sites.add(file_site(path))
-            sites.update(Site(path, edit.definition) for edit in file.edits)
+            definitions[file.path].update([(edit.form, edit.name, edit.context) for edit in file.edits])
             if file.is_generated:
                 self._generated.add(file.path)
-        sites = {site for site in sites if self._may_count(site)}
+        sites = {Site(path, Definition(*each)) for path, its_own in definitions.items() for each in its_own}
+        sites = set(filter(self._may_count, sites | set(map(file_site, definitions))))
 
         registered = {listed_name(name) for name in _registered(sites)}
         known = Names(sorted(registered))

@@ -19,7 +19,7 @@ from extractors.git.clone import Clone
 HUGE = "1500k"
 """Git takes a larger file for binary, and gives no patch."""
 
-_START = re.compile(r"\n(?=diff --git |[0-9a-f]{40,64}[ \n])")
+_START = re.compile(r"\n(?![-+@])(?=diff --git |[0-9a-f]{40,64}[ \n])")
 _PATH = re.compile(r"\n(--- |\+\+\+ |rename from |rename to )([^\t\n]+)")
 _BINARY = re.compile(r"\nBinary files (.+) and (.+) differ")
 _NO_FILE = "/dev/null"

@@ -97,10 +97,11 @@ class Support(Answer):
 
     def for_reading(self) -> Answer:
         """What was not found has no day to be unknown."""
-        cells = [
-            [cell or "" for cell in row] if row[COLUMNS.index("support")] == NOT_FOUND else row for row in self.cells
-        ]
-        return replace(self, cells=cells)
+        readable = replace(self, cells=[])
+        for row in self:
+            is_missing = row["support"] == NOT_FOUND
+            readable.cells.append(["" if is_missing and cell is None else cell for cell in row.values()])
+        return readable
 
     @property
     def explanation(self) -> list[str]:

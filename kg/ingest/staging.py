@@ -114,6 +114,8 @@ class Staging:
             self.writer.progress(f"Reading the diffs of {name.rpartition('/')[2]}:", done * PATCHES, len(new))
             if self._is_checkpoint_due():
                 self._checkpoint()
+        # The workers would idle while this process works out the project's operators.
+        self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
         return [patches.unpack(bodies[commit]) for commit in commits]
 
     def _is_checkpoint_due(self) -> bool:

@@ -15,6 +15,7 @@ from extractors.git.patches import UnreadPatches
 from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
 from extractors.operators.catalogue import Catalogue
+from extractors.operators.recogniser import recogniser
 from extractors.readers.crawl import UnreadPage
 from extractors.settings import Settings
 from kg.ingest.jobs import Job
@@ -139,6 +140,10 @@ def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcom
 
 def read_patches(unread: UnreadPatches) -> list[bytes]:
     return list(map(patches.pack, unread.read()))
+
+
+def load_recogniser(catalogue: Catalogue) -> None:
+    list(recogniser(catalogue).find("fix layer norm"))
 
 
 def tally(notes: list[Note]) -> list[Note]:
