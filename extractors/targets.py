@@ -109,11 +109,18 @@ def read_targets(record: Record) -> Iterator[Fact]:
             facts += _in_words(texts, axis, own)
         if not record.fact("mechanical"):
             facts += _in_paths(files, axis)
-        known = {fact.value for fact in record.all(axis)}
+        known = {fact.value for fact in record.all(axis)}.union(_outputs(own))
         for fact in facts:
             if fact.value not in known:
                 known.add(fact.value)
                 yield fact
+
+
+@cache
+def _outputs(project: str) -> list[str]:
+    """Paddle2ONNX and tensorflow-onnx write ONNX, which is therefore no front end of theirs."""
+    _, *later = re.split(r"[2_-]", project)
+    return [value for word in later for value in named_in(word, Axis.FRONTEND, Place.PATH)]
 
 
 def _in_words(texts: list[Fact], axis: Axis, own: str) -> Iterator[Fact]:

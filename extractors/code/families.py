@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from extractors.code.languages import Definition, Form
+from extractors.code.languages import Definition, Form, is_registering
 from extractors.code.names import Names, Parts, Template, is_telling, split_identifier, trimmed
 from extractors.code.places import is_among_operators, words
 from extractors.operators.catalogue import snake_case
@@ -117,7 +117,7 @@ def _spelling(members: set[Member]) -> str:
 def _is_believed(members: set[Member]) -> bool:
     """A registration's word is enough. Otherwise it takes two forms, and for what may be English, one is a file."""
     scopes = {member.scope for member in members}
-    if any(scope.form is Form.MACRO and "regist" in scope.place.lower() for scope in scopes):
+    if any(scope.form is Form.MACRO and is_registering(scope.place) for scope in scopes):
         return True
     forms = {scope.form for scope in scopes}
     return len(forms) > 1 and (Form.FILE in forms or any(len(member.core) > 1 for member in members))

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from extractors.data import load_table
 
 _MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
-_REGISTERING_CALL = r"""@?(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
+_REGISTERING_CALL = r"""(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
+_DECORATOR = r"""(?P<macro>@[\w.]++)\(\s*(?:\w++=)?\[?\s*(?P<name>(?:["'][\w.:]++["'],?\s*)++)"""
+_NAME = re.compile(r"[\w.:~]+")
 _NOT_CONTINUED = r"(?<!\\\n)"  # The body of a macro registers its parameter, which is no operator.
 _GROUP = re.compile(r"\(\?P<(\w+)>")
 
@@ -53,6 +55,10 @@ class Definition(NamedTuple):
     """A method's class, a macro's name, or the back end that a registration gives."""
 
 
+def is_registering(macro: str) -> bool:
+    return macro.startswith("@") or "regist" in macro.lower()
+
+
 class Found(NamedTuple):
     definition: Definition
     start: int
@@ -70,7 +76,7 @@ class Language:
         own = [each for each in registrations if each["language"] == self.name]
         self._rows = [_Row(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]
         if self.is_code:
-            self._rows += [_Row(Form.MACRO, pattern, Depth.ANY) for pattern in (_MACRO, _REGISTERING_CALL)]
+            self._rows += [_Row(Form.MACRO, pattern, Depth.ANY) for pattern in (_MACRO, _DECORATOR, _REGISTERING_CALL)]
         self._rows += [_Row(Form(each["form"]), each["pattern"], Depth(each["depth"])) for each in row["definition"]]
 
     @property
@@ -93,7 +99,8 @@ class Language:
             number = str(match.lastgroup).removeprefix("row")
             form, context_group = self._forms[number]
             context = match[context_group] if context_group else ""
-            yield Found(Definition(form, match[f"name{number}"], context), match.start())
+            for name in _NAME.findall(match[f"name{number}"]):  # A decorator may list several.
+                yield Found(Definition(form, name, context), match.start())
 
     @cached_property
     def _forms(self) -> dict[str, tuple[Form, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extractors.code.edits import FileEdits
 from extractors.code.families import Site, find_members, new_names
-from extractors.code.languages import Definition, Form, language_of
+from extractors.code.languages import Definition, Form, is_registering, language_of
 from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
 from extractors.code.places import is_a_stand_in, is_among_operators, is_aside, words
 from extractors.operators.catalogue import key
@@ -26,7 +26,7 @@ class Sign(StrEnum):
     REGISTERED = "its registration"
     FAMILY = "named for it, among others that are named for operators in the same way"
     NAMED = "named for it"
-    INSIDE = "its name is part of the name"
+    INSIDE = "its name is part of the name, or is that of the folder"
 
 
 class Owner(NamedTuple):
@@ -67,6 +67,9 @@ class Project:
         self._classes = {owner.operator for site, owner in self._implementing.items() if _is_own_class(site)}
         self._operator_files = {site.path for site in self._implementing}
         self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
+        folders = set(map(folder_of, definitions))
+        self._folder_owners = {folder: owner for folder in folders if (owner := self._owner_of_folder(folder))}
+        self._operator_folders |= self._folder_owners.keys()
         self.owner = lru_cache(maxsize=None)(self._owner)
 
     def _may_count(self, site: Site) -> bool:
@@ -76,6 +79,8 @@ class Project:
             return False
         if form is Form.MACRO:
             return (words("handling") | words("stand_ins")).isdisjoint(split_identifier(context))
+        if form is Form.ENTRY:
+            return not is_aside(site.path)
         if form is Form.BRANCH:
             return _may_branch_for_operators(site.path)
         return language.is_code or form is Form.REGISTRATION
@@ -93,7 +98,7 @@ class Project:
             return None
         if member and (name := self._names.name_of(member.core)) and not _is_group(name, form):
             is_whole = member.core == split_identifier(identifier)
-            is_registered = form is Form.MACRO and "regist" in context.lower() and is_whole
+            is_registered = form is Form.MACRO and is_registering(context) and is_whole
             return Owner(name, Sign.REGISTERED if is_registered else Sign.FAMILY)
         if form in _ONLY_IN_FAMILIES or not reading or not reading.is_bare:
             return None
@@ -122,6 +127,18 @@ class Project:
         if is_clear and words("handling").isdisjoint(reading.template.before + reading.template.after):
             return Owner(reading.name, Sign.INSIDE)
         return None
+
+    def owner_of_file(self, path: str) -> Owner | None:
+        """By its own name, or by that of its folder: `kernels/conv/winograd.cc`."""
+        return self.owner(file_site(path)) or self._folder_owners.get(folder_of(path))
+
+    def _owner_of_folder(self, folder: str) -> Owner | None:
+        above, _, name = folder.rpartition("/")
+        reading = self._names.read(name)
+        if not reading or not reading.is_bare or reading.name in words("groups") or reading.name not in self.operators:
+            return None
+        is_among = is_among_operators(above) and not is_aside(f"{folder}/")
+        return Owner(reading.name, Sign.INSIDE) if is_among else None
 
     def concerns(self, path: str) -> bool:
         """Most files have nothing of any operator."""

@@ -43,7 +43,7 @@ def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
     if not project.concerns(file.path):
         return
     site = file_site(file.path)
-    of_file = project.owner(site)
+    of_file = project.owner_of_file(file.path)
     rest = file.size
     for edit in file.edits:
         inner = Site(file.path, edit.definition)

@@ -50,6 +50,8 @@ def with_operators(record: Record, catalogue: Catalogue) -> Record:
 
 def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
     """A helper's name may not show its operator. If the change edits the files of operators, its title does."""
+    if [fact.value for fact in record.all("changeKind")] == ["documented"]:  # A docstring's lines look like code.
+        return
     changed = record.all("changedOperator")
     yield from (replace(fact, field="touchesOperator") for fact in changed)
     edit = record.fact("editsOperatorCode")
