@@ -53,7 +53,8 @@ def index_version(store: Path) -> str:
 
 def sync_version(query: str) -> str:
     """When it changes, a sync fetches everything again. That is slow, so it covers only what GitHub's answers meet."""
-    readers = [*_EXTRACTORS.glob("*.py"), *_EXTRACTORS.glob("exports/*.py"), data_path("changes.toml")]
+    readers = [*_EXTRACTORS.glob("*.py"), *_EXTRACTORS.glob("exports/*.py")]
+    readers += map(data_path, ("changes.toml", "paths.toml", "targets.toml"))
     return _digest([query, _digest_of_files(readers)])
 
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 
 import invent
 import pytest
@@ -35,6 +36,14 @@ def test_starting_the_command_loads_no_slow_library():
     slow = {"spacy", "rdflib", "networkx", "pyvis", "numpy"}
     code = f"import sys, kg.cli; kg.cli.make_app(); print(*{slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_every_folder_is_packaged():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {path.parent for top in ("kg", "extractors") for path in (ROOT / top).rglob("*.py")}
+    folders |= {path for path in (ROOT / "data").glob("**/") if path.name != "__pycache__"}
+    names = {".".join(folder.relative_to(ROOT).parts) for folder in folders}
+    assert names == {name.replace("pullgraph_data", "data") for name in listed}
 
 
 def test_samples_are_what_their_script_writes():
