@@ -22,6 +22,8 @@ const RELATIONS = {
   operator: { label: "about", colour: "operator", width: 2 },
   mentionsOperator: { label: "mentions", colour: "operator", width: 0.6 },
   touchesOperator: { label: "touches", colour: "operator", width: 0.6 },
+  addsOperator: { label: "adds", colour: "operator", width: 2 },
+  removesOperator: { label: "removes", colour: "closed", width: 2 },
   reverts: { label: "reverts", colour: "closed", width: 2 },
   repository: { label: "in repository", colour: "faint", width: 1.6 },
   requestedReviewer: { label: "asked", colour: "faint", width: 0.8 },

@@ -1,3 +1,5 @@
+from kg.view import scene
+from repositories import Repository
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import combinations
@@ -32,6 +34,16 @@ def test_labels_are_readable_and_apart_at_first_sight(view, samples):
         across = min(one["right"], other["right"]) - max(one["left"], other["left"])
         down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
         assert min(across, down) <= 12  # The boxes include their corner radius.
+
+
+def test_clone_whose_operators_come_and_go_is_drawn(view, store, tmp_path):
+    repo = Repository(tmp_path / "clone")
+    repo.write("One (#1)", {"ops/gelu.cc": "void gelu(Tensor x) {\n  run(x);\n}\n"})
+    repo.write("Two", {"ops/gelu.cc": None})
+    store.ingest(repo.path, commits=True)
+    page = view("gelu")
+    assert {"gelu", "acme/engine#1"} <= set(drawn(page))
+    assert set(page.evaluate("Object.keys(RELATIONS)")) == set(scene._DRAWN)
 
 
 def test_narrow_screen_starts_readable_and_fit_shows_everything(view, samples):
