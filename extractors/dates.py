@@ -7,7 +7,7 @@ from functools import lru_cache
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "(?:" + "|".join([*_MONTHS, "Sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
 _CLOCK = r"(?:,?\s(?:at\s)?\d\d?:\d\d(?::\d\d)?(?:\s?[AP]M)?(?:\s(?:GMT|UTC)(?:[+-]\d\d?(?::\d\d)?)?| [A-Z]{2,3}T)?)?"
-_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|\s?[+-]\d\d:?\d\d)?)?"
+_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|\s?[+-]\d\d:?\d\d|\+00\b|\sUTC\b(?![+-]))?)?"
 _DAY = rf"(?:{_MONTH}\s\d\d?|\d\d?\s{_MONTH})"
 _FULL = rf"(?:{_DAY}\s?,?\s\d{{4}}{_CLOCK}|{_ISO})"
 _RELATIVE = (
@@ -33,7 +33,7 @@ def parse_date(text: str) -> str:
             month = _NUMBERS[(found["month"] or found["month2"])[:3]]
             return date(int(found["year"]), month, int(found["day"] or found["day2"])).isoformat()
         if found := _ISO_PATTERN.search(text):
-            moment = datetime.fromisoformat(found[0])
+            moment = datetime.fromisoformat(re.sub(r"\sUTC", "Z", found[0]))
             if moment.tzinfo is None:
                 return moment.date().isoformat()
             return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

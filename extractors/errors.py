@@ -10,4 +10,4 @@ class SourceError(KgError):
 
 
 class NotTextError(SourceError):
-    """A file is empty or binary. That is no surprise in a folder, and a failure when the file is named."""
+    """A file is empty, binary or a known other kind. That is no surprise in a folder, and a failure if it is named."""

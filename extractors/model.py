@@ -167,11 +167,17 @@ class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
     - "failed": it should have been readable.
     - "skipped": it is no pull request, which is a failure only if the user named the file.
     - "passed": a part of a larger file is no pull request, which is to be expected.
+    - "missing": a part should be a pull request, and is something else, such as an error page.
     - "unread": a line looks like an event, but no phrase fits.
     - "remark": nothing is wrong, but the user should know what was read, or what the source lacks.
     """
 
-    kind: Literal["failed", "skipped", "passed", "unread", "remark"]
+    kind: Literal["failed", "skipped", "passed", "missing", "unread", "remark"]
     reason: str
     place: str = ""
     count: int = 1
+
+    @property
+    def is_a_gap(self) -> bool:
+        """Where it stands, the source may once have had a pull request."""
+        return self.kind in ("failed", "missing")

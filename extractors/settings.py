@@ -35,6 +35,7 @@ class Options:
     commits: bool = False
     """Also read the commits that no pull request claims."""
     diffs: bool = True
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

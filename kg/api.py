@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from kg.answers.questions import Questions
 from kg.errors import QueryError
 from kg.ingest.summary import Summary
 from kg.query import sparql
-from kg.query.asking import Parameter, Query
+from kg.query.asking import Parameter, Query, to_day
 from kg.query.cells import Cell, as_value, terms_of
 from kg.store.snapshot import Snapshot, reading
 
@@ -38,13 +39,15 @@ class Store(Questions):
         commits: bool | None = None,
         ref: str | None = None,
         diffs: bool | None = None,
+        encoding: str | None = None,
     ) -> Summary:
         """Read files, folders and git clones. A source that fails raises nothing: see the summary's `failed`."""
-        from kg.ingest.jobs import Wishes, given_repository
+        from kg.ingest.jobs import Wishes, given_encoding, given_repository
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
-        return ingest(self.path, paths, Wishes(given_repository(repo), ref, commits, diffs), pool=Pool(jobs))
+        wishes = Wishes(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
+        return ingest(self.path, paths, wishes, pool=Pool(jobs))
 
     def clone(
         self,
@@ -62,11 +65,11 @@ class Store(Questions):
 
         return clone(self.path, repository, Wishes(given_repository(repo), ref, diffs=diffs), pool=Pool(jobs))
 
-    def sync(self, repository: str) -> Summary:
+    def sync(self, repository: str, *, since: date | str | None = None) -> Summary:
         """Read what is new from the GitHub API. The summary's `read` counts pull requests."""
         from kg.ingest.github.sync import sync
 
-        return sync(self.path, repository)
+        return sync(self.path, repository, since=to_day("since", since) if since else None)
 
     def forget(self, *paths: str | os.PathLike[str]) -> list[str]:
         """Take out the sources at or under these paths, and return their names."""

@@ -2,6 +2,9 @@
 
 import gzip
 import json
+import select
+import socket
+import socketserver
 import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,7 +19,18 @@ def load_schema(path):
     return graphql.build_schema(gzip.decompress(path.read_bytes()).decode(), assume_valid=True)
 
 
+def refused(kind, message):
+    """As a value, it makes GitHub leave a hole in the answer, with an error at its path."""
+    return graphql.GraphQLError(message, extensions={"type": kind})
+
+
 def connection(members):
+    """`members` may be an error, or a function that takes whether it is asked for within a page of pull requests."""
+    if isinstance(members, Exception):
+        return members
+    if callable(members):
+        return lambda info, **paging: connection(members("pullRequests" in info.path.as_list()))(info, **paging)
+
     def resolve(info, first=None, after=None, **_):
         assert first is not None
         assert 1 <= first <= 100
@@ -33,6 +47,10 @@ class FakeGitHub:
         self.requests = []
         self.interfere = lambda variables: None
         """May return a status, headers and a body to send in place of the answer."""
+        self.refuse = lambda query, variables: None
+        """The same, by the query."""
+        self.largest_whole_page = 100
+        """The answer to a larger one is cut off."""
         fake = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -42,8 +60,11 @@ class FakeGitHub:
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)
+                content = body.encode() if isinstance(body, str) else json.dumps(body).encode()
+                self.send_header("Content-Length", str(len(content)))
                 self.end_headers()
-                self.wfile.write(body.encode() if isinstance(body, str) else json.dumps(body).encode())
+                is_whole = request["variables"].get("size", 0) <= fake.largest_whole_page
+                self.wfile.write(content if is_whole else content[:100])
 
             def log_message(self, *arguments):
                 pass
@@ -62,17 +83,22 @@ class FakeGitHub:
         self.requests.append(variables)
         if (path, authorization) != ("/api/graphql", f"Bearer {TOKEN}"):
             return 401, {}, {"message": f"Bad credentials: {authorization}"}
-        if other := self.interfere(variables):
+        if other := self.interfere(variables) or self.refuse(query, variables):
             return other
         result = graphql.graphql_sync(self.schema, query, {"repository": self._repository}, variable_values=variables)
         body = result.formatted
-        for error in body.get("errors", ()):
-            error["type"] = "NOT_FOUND" if "Could not resolve" in error["message"] else "INVALID"
+        errors = body.get("errors", [])
+        for error in errors:
+            error.update(error.pop("extensions", {}))
+        if any(error.get("type") == "FATAL" for error in errors):
+            return 200, {}, {"data": None, "errors": [{"message": "Something went wrong while executing your query."}]}
+        if errors and "path" not in errors[0]:
+            return 200, {}, {"errors": errors}
         return 200, {}, body
 
     def _repository(self, info, owner, name, **_):
         if f"{owner}/{name}" not in self.names:
-            raise graphql.GraphQLError("Could not resolve to a Repository")
+            raise refused("NOT_FOUND", "Could not resolve to a Repository")
         pulls = [self._pull(pull) for pull in sorted(self.pulls.values(), key=lambda p: p["updatedAt"], reverse=True)]
         return {
             "id": "R_1",
@@ -87,3 +113,27 @@ class FakeGitHub:
         pull |= {"url": f"http://{self.host}/{self.name}/pull/{fields['number']}"} | fields
         lists = ("commits", "reviews", "comments", "reviewRequests", "files", "labels", "assignees", "timelineItems")
         return pull | {name: connection(fields.get(name, [])) for name in lists}
+
+
+class SocksProxy:
+    """SOCKS5 without a login, to ports on loopback."""
+
+    def __init__(self):
+        self.connections = 0
+        proxy = self
+
+        class Handler(socketserver.BaseRequestHandler):
+            def handle(self):
+                client = self.request
+                client.recv(300)
+                client.sendall(b"\5\0")
+                port = int.from_bytes(client.recv(300)[-2:])
+                proxy.connections += 1
+                with socket.create_connection(("127.0.0.1", port)) as server:
+                    client.sendall(b"\5\0\0\1" + bytes(6))
+                    while data := (ready := select.select([client, server], [], [])[0][0]).recv(2**16):
+                        (server if ready is client else client).sendall(data)
+
+        self.server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler)
+        self.url = f"socks5://127.0.0.1:{self.server.server_address[1]}"
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()

@@ -4,16 +4,21 @@ Each input that raises an unexpected error, or takes long, is saved as build/fuz
 """
 
 import contextlib
+import email.message
+import io
 import json
 import random
 import re
 import sys
+import tarfile
 import tempfile
 import time
 import traceback
+import zipfile
 from pathlib import Path
 
 import pyoxigraph
+from xopen import xopen
 
 from extractors import readers
 from extractors.completion import complete
@@ -33,6 +38,14 @@ from kg.store.rows import entities_of, to_row
 ROOT = Path(__file__).parent.parent
 FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/pages").iterdir())]
 CORPUS = [path.read_text(encoding="utf-8") for path in FILES]
+_URL = "https://github.com/acme/engine/pull/12"
+_REVIEW = {"user": {"login": "bo"}, "state": "APPROVED", "submitted_at": "2022-03-02 09:00:00 UTC", "url": _URL}
+CORPUS += [
+    f'url,number,repo,title,author,merged,created,labels,files\n{_URL},12,,"A, b",ada,true,2022-03-01,"a,b",c.py\n' * 2,
+    "PR\tRepo\tTitle\tState\n#12\tacme/engine\tAdd relu\tMERGED\nacme/engine#13\t\tFix\topen\n",
+    json.dumps({"payload": json.dumps({"action": "opened", "pull_request": {"url": _URL, "review_data": [_REVIEW]}})}),
+    json.dumps({"reviews": [_REVIEW], "comments": [_REVIEW]}, indent=1),
+]
 SETTINGS, CATALOGUE = load_settings(), Catalogue()
 BITS = [
     *(
@@ -94,6 +107,33 @@ def mutate(dice, text):
     return text.encode(dice.choice(["utf-8"] * 9 + ["utf-16"]))[: dice.choice([None] * 9 + [dice.randint(0, 999)])]
 
 
+def pack(dice, content):
+    """In a container, whose own bytes may be damaged too."""
+    output = io.BytesIO()
+    form = dice.choice(["gz", "xz", "bz2", "zst", "zip", "tar", "mhtml"])
+    if form == "zip":
+        method = dice.choice([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+        with zipfile.ZipFile(output, "w", method) as archive:
+            archive.writestr("页面/a.txt", content)
+    elif form == "tar":
+        with tarfile.open(fileobj=output, mode="w") as archive:
+            entry = tarfile.TarInfo("页面/a.txt")
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    elif form == "mhtml":
+        message = email.message.EmailMessage()
+        message.add_related(content, "text", "html", cte="quoted-printable", headers=[f"Content-Location: {_URL}"])
+        output.write(message.as_bytes())
+    else:
+        with xopen(output, "wb", format=form, threads=0) as stream:
+            stream.write(content)
+    packed = bytearray(output.getvalue())
+    for _ in range(dice.choice([0, 1, 3])):
+        near_an_end = dice.randrange(min(200, len(packed))) * dice.choice([1, -1])
+        packed[dice.choice([near_an_end, dice.randrange(len(packed))])] = dice.randrange(256)
+    return bytes(packed[: dice.choice([None] * 4 + [dice.randrange(len(packed))])])
+
+
 def read_all(content):
     """The graph of each pull request in the content. Its N-Triples must be valid."""
     graphs = []
@@ -121,6 +161,8 @@ def main(seconds, *paths):
         seed = random.getrandbits(48)
         dice = random.Random(seed)
         content = mutate(dice, dice.choice(corpus))
+        while dice.random() < 0.35:
+            content = pack(dice, content)
         try:
             read_all(content)
             assert time.monotonic() - start < 3, "too slow"

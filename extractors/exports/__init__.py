@@ -1,6 +1,6 @@
 """Tell what a JSON object from GitHub is, and read it. A field that is absent is unknown, not an error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from extractors.addresses import EXAMPLE, PullLink
 from extractors.exports.draft import KINDS, Draft
@@ -12,6 +12,8 @@ _PULL_KEYS = (
     *("title", "state", "author", "user", "body", "files", "reviews", "comments", "labels"),
     *("headRefName", "baseRefName", "createdAt", "mergedAt", "head", "base", "events", "timeline", "timelineItems"),
 )
+_LISTS = ("comments", "reviews", "latestReviews")
+_EXPORT_URL = 'Export "url" too, as in: gh pr view N --json url,reviews,comments'
 _STATE_AFTER = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 
 
@@ -36,6 +38,8 @@ class Export:
             yield from self._remark(node)
         elif node.has("number") or node.address():
             yield self._bundle(node, node, repository)
+        elif _has_only_lists(node):
+            yield from self._lists(node)
         elif node.has("filename", "files"):
             self._nameless.add("files")
         elif depth < 8 and (inner := _wrapped(node, depth)):
@@ -45,15 +49,9 @@ class Export:
             yield OTHER
 
     def finish(self) -> Iterator[Record | Note]:
-        named = [
-            found
-            for item in self._timeline
-            for part in (item, *item.get("comments").items())
-            if (found := part.address())
-        ]
-        if len({(link.host, link.name, link.number) for link, _ in named}) == 1:
+        if found := _one_address(part for item in self._timeline for part in (item, *item.get("comments").items())):
             draft = Draft()
-            draft.locate(named[0])
+            draft.locate(found)
             for item in self._timeline:
                 draft.add_timeline_item(item)
             yield draft.record(self.source)
@@ -61,6 +59,8 @@ class Export:
             self._nameless.add("events")
         for what in sorted(self._nameless):
             advice = f'Save it inside its pull request, as {{"url": "{EXAMPLE}", "{what}": [...]}}'
+            if what in _LISTS:
+                advice += f". {_EXPORT_URL}"
             yield Note("skipped", f"a list of {what}, which does not say whose it is. {advice}")
 
     def _timeline_item(self, item: Node) -> Iterator[Record | Note]:
@@ -77,6 +77,17 @@ class Export:
         if draft and holder is not pull:
             draft.add_lists(holder)
         return draft.record(self.source) if draft else OTHER
+
+    def _lists(self, node: Node) -> Iterator[Record | Note]:
+        """As from `gh pr view --json comments,reviews`. Only a comment's address says whose they are."""
+        remarks = [remark for name in _LISTS for remark in node.get(name).items()]
+        if found := _one_address(remarks):
+            draft = Draft()
+            draft.locate(found)
+            draft.add_pull(node)
+            yield draft.record(self.source)
+        else:
+            yield Note("skipped", f"reviews or comments that do not say whose they are. {_EXPORT_URL}")
 
     def _remark(self, node: Node) -> Iterator[Record | Note]:
         """A review or a comment, on its own."""
@@ -95,7 +106,7 @@ class Export:
 
     def _feed_event(self, node: Node) -> Record | Note:
         """From GH Archive, the Events API or a webhook."""
-        payload = node.get("payload") or node
+        payload = node.get("payload").unquoted() or node
         pull, comment = payload.get("pull_request", "issue"), payload.get("comment")
         actor, when = node.get("actor", "sender").person(), node.get("created_at").when
         draft = _draft(pull) if pull else None
@@ -145,6 +156,16 @@ def _draft(pull: Node, repository: Node | None = None) -> Draft | None:
         draft.state("number", number.count, number)
     draft.add_pull(pull)
     return draft
+
+
+def _one_address(nodes: Iterable[Node]) -> Located | None:
+    """None unless all that have one agree."""
+    named = [found for node in nodes if (found := node.address())]
+    return named[0] if len({(link.host, link.name, link.number) for link, _ in named}) == 1 else None
+
+
+def _has_only_lists(node: Node) -> bool:
+    return not node.has("url", "html_url") and any(next(node.get(name).items(), None) for name in _LISTS)
 
 
 def _is_timeline_item(node: Node) -> bool:

@@ -30,6 +30,11 @@ KINDS = {
     "auto_squash_enabled": "auto_merge_enabled",
     "auto_rebase_enabled": "auto_merge_enabled",
 }
+_COMMENT_LISTS = (
+    *("comments", "review_comments"),
+    *("comments_data", "review_comments_data"),  # Perceval's
+    *("comment_data", "comment_regular_data"),  # python-github-backup's
+)
 _ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-9]+)")
 
 
@@ -114,7 +119,7 @@ class Draft:
         """Reviews come before the timeline, which may show them again with less to say."""
         for file in holder.get("files").items():
             self.state("file", file.get("path", "filename").text, file)
-        reviews = holder.get("reviews", "reviews_data", "latestReviews")
+        reviews = holder.get("reviews", "reviews_data", "review_data", "latestReviews")
         is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
         is_readable = all(review.get("state").text for review in reviews.items())
         if is_listed and is_readable and reviews.get("pageInfo").get("hasNextPage").value is not True:
@@ -122,13 +127,10 @@ class Draft:
         for review in reviews.items():
             self.add_review(review)
         threads = [thread.get("comments") for thread in holder.get("reviewThreads").items()]
-        for comments in (
-            *map(holder.get, ("comments", "comments_data", "review_comments", "review_comments_data")),
-            *threads,
-        ):
+        for comments in (*map(holder.get, _COMMENT_LISTS), *threads):
             for comment in comments.items():
                 self.add_comment(comment)
-        for item in holder.get("timelineItems", "timeline", "events").items():
+        for item in holder.get("timelineItems", "timeline", "events", "event_data").items():
             self.add_timeline_item(item)
 
     def add_review(self, review: Node) -> None:

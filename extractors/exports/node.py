@@ -53,6 +53,15 @@ class Node:
             return (node for edge in edges._members() if (node := edge.get("node")))
         return self._members()
 
+    def unquoted(self) -> "Node":
+        """An object that stands in the file as a string of JSON, as in BigQuery's tables."""
+        if not isinstance(self.value, str):
+            return self
+        try:
+            return Node(json.loads(self.value), self.place)
+        except (ValueError, RecursionError):
+            return _ABSENT
+
     def _members(self) -> Iterator["Node"]:
         if isinstance(self.value, list):
             for position, value in enumerate(self.value):

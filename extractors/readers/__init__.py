@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
+from extractors.errors import NotTextError, SourceError
 from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
-from extractors.readers import gh_text, json_file, parquet, saved_page
+from extractors.readers import archive, gh_text, json_file, mhtml, parquet, refused, saved_page, table
 from extractors.readers.crawl import UnreadPage
 from extractors.readers.source import SourceFile
 
-READERS = [parquet, json_file, gh_text, saved_page]
+READERS = [parquet, archive, mhtml, refused, json_file, gh_text, table, saved_page]
 
-Unread = UnreadPage | UnreadChanges
+Unread = UnreadPage | UnreadChanges | archive.Member
 """Reading it is the slow part of a source, and can be left to another process."""
 Part = Record | Note | Unread
 
@@ -28,7 +31,28 @@ def parts(source: SourceFile) -> Iterator[Part]:
 
 def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
     for part in parts:
-        if isinstance(part, Unread):
+        if isinstance(part, archive.Member):
+            yield from _read_member(part)
+        elif isinstance(part, Unread):
             yield from part.read()
         else:
             yield part
+
+
+def _read_member(member: archive.Member) -> Iterator[Record | Note]:
+    """Like a file in a folder, it may be something else, and its failure is not that of the others."""
+    source = member.as_source()
+    try:
+        if archive.fits(source):
+            raise NotTextError("an archive inside the archive. Unpack the outer one first.")
+        for item in read(source):
+            if isinstance(item, Record):
+                yield item
+            elif item.kind == "skipped":
+                yield Note("missing", item.reason)
+            else:
+                yield replace(item, place=", ".join(filter(None, [member.path, item.place])))
+    except NotTextError as error:
+        yield Note("missing", str(error))
+    except SourceError as error:
+        yield Note("failed", str(error), member.path)

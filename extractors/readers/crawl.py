@@ -14,6 +14,7 @@ from extractors.readers.json_values import Item
 from extractors.readers.source import PAGE_LIMIT, TOO_LARGE
 
 OTHER_ROW = Note("passed", "rows that are no pull request")
+NO_PAGE = Note("missing", "rows with a pull request's address and some other page, such as an error")
 
 _SIGNS_OF_A_PULL = ("Conversation", "ull request", "Pull Request", "commit")
 
@@ -29,10 +30,12 @@ class UnreadPage(NamedTuple):
     def read(self) -> Iterator[Record | Note]:
         for content in saved_page.cut(self.text.replace("\r\n", "\n")):
             for result in read_pages(self.source, self._placed(content)):
-                if isinstance(result, Note):
-                    yield OTHER_ROW if result.kind == "skipped" else replace(result, place=self.place)
-                else:
+                if isinstance(result, Record):
                     yield result
+                elif result.kind == "skipped":
+                    yield NO_PAGE if self.known else OTHER_ROW
+                else:
+                    yield replace(result, place=self.place)
 
     def _placed(self, content: PageContent) -> PageContent:
         """Evidence names the lines of the file, not those of the text inside the row."""

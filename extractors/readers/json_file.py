@@ -29,8 +29,8 @@ def read(source: SourceFile) -> Iterator[Record | Note | crawl.UnreadPage]:
     if _WRAPPED.match(source.start) and not _LINES.search(source.start):
         raise SourceError("JSON with a comment or a code fence above it. Remove what is not JSON.")
     export = Export(source.name)
-    with source.open() as stream:
-        for item in json_values(stream):
+    with source.open("surrogateescape") as stream:
+        for item in json_values(stream, source.wrong_encoding):
             if isinstance(item, Note):
                 yield item
             elif crawl.fits(item.value):

@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple, TextIO
 
+import msgspec
+
 from extractors.errors import SourceError
 from extractors.model import Note
 from extractors.page.text import place
+from extractors.readers.source import BAD_BYTE
 
 RECORD_LIMIT = 64 * 2**20
 """Characters in one object, with whatever stands between it and the one before."""
 _CHUNK = 2**18
+_LARGE = 2**22
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*+")
 _DECODER = json.JSONDecoder()
 
@@ -34,7 +38,7 @@ class Item(NamedTuple):
         return place(self.first_line, self.last_line)
 
 
-def json_values(stream: TextIO) -> Iterator[Item | Note]:
+def json_values(stream: TextIO, wrong_encoding: str) -> Iterator[Item | Note]:
     """A broken object is reported, and reading goes on at the next line that starts one."""
     reader = _Reader(stream)
     for position in count():
@@ -43,6 +47,8 @@ def json_values(stream: TextIO) -> Iterator[Item | Note]:
         line = reader.line
         try:
             value = reader.decode()
+        except _BadByteError as error:
+            yield Note("failed", wrong_encoding, f"line {error.line}")
         except (ValueError, RecursionError) as error:
             reason = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", str(error))
             yield Note("failed", f"not valid JSON ({reason.removesuffix(' at')})", reader.broken_place(error))
@@ -57,12 +63,21 @@ def json_values(stream: TextIO) -> Iterator[Item | Note]:
         raise SourceError("the JSON array never ends: the file is cut off")
 
 
+class _BadByteError(Exception):
+    """An object was whole, and has been passed over."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
 class _Reader:
     """No token spans lines, so an error before the last line of the buffer is one in the file."""
 
     def __init__(self, stream: TextIO) -> None:
         self.stream, self.buffer, self.at, self.line = stream, "", 0, 1
         self.depth, self.indent = 0, ""
+        self.has_bad_bytes = False
+        self.is_large_one_whole = False  # Then the rest of the buffer need not be looked at again.
         self.pending = 0  # Characters that have been read since the end of the last object.
 
     def find_value(self) -> bool:
@@ -78,15 +93,33 @@ class _Reader:
 
     def decode(self) -> Any:
         while True:
+            if self._is_large_and_goes_on() and self._fill():
+                continue
             try:
                 value, end = _DECODER.raw_decode(self.buffer, self.at)
+                break
             except json.JSONDecodeError as error:
                 if self.buffer.find("\n", error.pos) >= 0 or not self._fill():
                     raise
-            else:
-                self._advance(end)
-                self.pending = len(self.buffer) - end
-                return value
+        bad = BAD_BYTE.search(self.buffer, self.at, end) if self.has_bad_bytes else None
+        bad_line = self.line + self.buffer.count("\n", self.at, bad.start()) if bad else None
+        self._advance(end)
+        self.pending = len(self.buffer) - end
+        if bad_line:
+            raise _BadByteError(bad_line)
+        return value
+
+    def _is_large_and_goes_on(self) -> bool:
+        """Building the first part of a huge object would take many times its size, only to be refused."""
+        if self.pending < _LARGE or self.is_large_one_whole:
+            return False
+        try:
+            msgspec.json.decode(self.buffer[self.at :].encode(errors="replace"), type=msgspec.Raw)
+        except msgspec.DecodeError as error:
+            if "truncated" in str(error):
+                return True
+        self.is_large_one_whole = True
+        return False
 
     def broken_place(self, error: Exception) -> str:
         """In JSON Lines, a line that is cut short only shows as broken on the next."""
@@ -116,4 +149,6 @@ class _Reader:
         self.pending += len(more)
         if more:
             self.buffer, self.at = self.buffer[self.at :] + more, 0
+            self.has_bad_bytes |= not more.isascii() and bool(BAD_BYTE.search(more))
+            self.is_large_one_whole = False
         return bool(more)

@@ -20,7 +20,7 @@ def read(source: SourceFile) -> Iterator[crawl.UnreadPage | Note]:
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        raise SourceError("reading Parquet needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
+        raise SourceError("reading Parquet needs an extra. In kg's clone, run: pip install '.[parquet]'") from error
 
     try:
         with source.unpacked() as stream:

@@ -9,10 +9,12 @@ from kg.words import counted
 
 
 def check(store: StoreOption = DEFAULT_STORE, form: FormatOption = Format.table) -> None:
-    """Validate the graph against its SHACL shapes."""
+    """Look for damage, and validate the graph."""
     from kg.query import rdf
+    from kg.store.damage import verify
 
     with opened(store) as snapshot:
+        verify(store, snapshot.records.db)
         violations, size = rdf.check(snapshot), len(snapshot.graph)
     if violations or form != Format.table:
         print_rows(rdf.Violation._fields, violations, form)

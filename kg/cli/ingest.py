@@ -29,6 +29,9 @@ def ingest(
     ] = None,
     ref: RefOption = None,
     diffs: DiffsOption = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8 or UTF-16, such as gb18030.")
+    ] = None,
     jobs: JobsOption = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
@@ -40,15 +43,16 @@ def ingest(
 ) -> None:
     """Read pull requests into the graph.
 
-    Formats are told apart by content, and may be gzipped: pages as text, Markdown or HTML; crawl dumps in JSON
-    Lines or Parquet; JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; and the text of "gh pr view".
+    Formats are told apart by content: pages as text, Markdown, HTML or MHTML; crawl dumps in JSON Lines or Parquet;
+    JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; the text of "gh pr view"; and CSV or TSV tables.
+    Files may be compressed, or in a zip or tar archive.
     """
     from kg.ingest import run
     from kg.ingest.cluster.connection import connected
-    from kg.ingest.jobs import Wishes, given_repository
+    from kg.ingest.jobs import Wishes, given_encoding, given_repository
     from kg.pool import Pool
 
-    wishes = Wishes(given_repository(repo), ref, commits, diffs)
+    wishes = Wishes(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
     if shards and not cluster:
         raise UsageError("--shards needs --cluster.")
     if jobs and cluster:

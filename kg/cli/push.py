@@ -9,9 +9,8 @@ import typer
 from kg.cli.options import DEFAULT_STORE, StoreOption, opened
 from kg.cli.terminal import say, showing_progress, warn
 from kg.progress import Progress
+from kg.rdf.iris import DEFAULT_GRAPH
 from kg.words import counted
-
-DEFAULT_GRAPH = "urn:pullgraph:graph"
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 

@@ -10,7 +10,6 @@ import pyoxigraph as ox
 import typer
 
 from kg.cli.options import DEFAULT_STORE, StoreOption, opened
-from kg.cli.push import DEFAULT_GRAPH
 from kg.cli.tables import print_json_text, print_rows
 from kg.cli.terminal import say, warn
 from kg.cli.user_query import read_query, stoppable
@@ -18,6 +17,7 @@ from kg.errors import UsageError
 from kg.query.cells import as_text, terms_of
 from kg.query.export import write_triples
 from kg.query.sparql import Result
+from kg.rdf.iris import DEFAULT_GRAPH
 
 ResultFormat = StrEnum("ResultFormat", ["table", "csv", "tsv", "json", "markdown", "turtle", "nt", "jsonld"])
 Labels = Callable[[set[str]], dict[str, str]]

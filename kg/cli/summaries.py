@@ -22,6 +22,8 @@ def finish(summary: Summary, done: str, verbose: bool, store: Path, in_shards: s
     say(f"{done}.")
     for source, remarks in groupby(summary.remarks, key=lambda remark: remark.source):
         say(f"{short_path(source)}: " + "\n  ".join(remark.reason for remark in remarks))
+    if summary.added or summary.changed or summary.removed:
+        say(f"Pull requests: {summary.added:,} added, {summary.changed:,} changed, {summary.removed:,} removed.")
     say(in_shards or _totals(summary))
     _list_problems(summary, verbose)
     if (summary.pull_requests or summary.commits) and not in_shards:

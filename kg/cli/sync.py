@@ -7,11 +7,15 @@ import typer
 from kg.cli.options import DEFAULT_STORE, StoreOption
 from kg.cli.summaries import finish
 from kg.cli.terminal import showing_progress
+from kg.query.asking import to_day
 from kg.words import counted
 
 
 def sync(
     repository: Annotated[str, typer.Argument(metavar="[HOST/]OWNER/NAME")],
+    since: Annotated[
+        str | None, typer.Option(metavar="DAY", help="Only the pull requests that were updated since this day or year.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Read what is new from the GitHub API.
@@ -21,5 +25,5 @@ def sync(
     from kg.ingest.github import sync as github
 
     with showing_progress() as progress:
-        summary = github.sync(store, repository, progress)
+        summary = github.sync(store, repository, progress, to_day("since", since) if since else None)
     finish(summary, f"Fetched {counted(summary.read, 'pull request')}", False, store)

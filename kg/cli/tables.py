@@ -14,6 +14,8 @@ from kg.cli.terminal import safe, styled
 from kg.query.cells import Cell
 
 GAP = "  "
+WIDEST_PADDING = 120
+"""In a pipe, a longer cell only pushes the rest of its own row aside."""
 
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"[+-]?[0-9.]+(?:[eE][+-]?[0-9]+)?")
@@ -86,14 +88,18 @@ def _inert(cell: Cell) -> str:
 
 def _print_table(headings: Sequence[str], rows: list[list[str]]) -> None:
     texts = [set(column) for column in zip(headings, *rows, strict=True)]
-    widths = [max(map(_width, column)) for column in texts]
-    if sys.stdout.isatty():
+    is_terminal = sys.stdout.isatty()
+    if is_terminal:
+        widths = [max(map(_width, column)) for column in texts]
         widths = _fitted(widths, texts, shutil.get_terminal_size().columns)
+    else:
+        widths = [max((w for w in map(_width, column) if w <= WIDEST_PADDING), default=0) for column in texts]
+    lines = _lines if is_terminal else _unbroken_line
     numeric = [all(_NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(headings))]
     columns = list(map(_Column, widths, numeric))
-    for line in _lines(headings, columns):
+    for line in lines(headings, columns):
         print(styled(line, "bold"))
-    sys.stdout.writelines(f"{line}\n" for row in rows for line in _lines(row, columns))
+    sys.stdout.writelines(f"{line}\n" for row in rows for line in lines(row, columns))
 
 
 def _fitted(widths: list[int], texts: list[set[str]], screen: int) -> list[int]:
@@ -113,6 +119,10 @@ def _lines(row: Sequence[str], columns: list[_Column]) -> Iterator[str]:
     cells = [_wrapped(text, column.width) for text, column in zip(row, columns, strict=True)]
     for parts in zip_longest(*cells, fillvalue=""):
         yield GAP.join(map(_Column.pad, columns, parts)).rstrip()
+
+
+def _unbroken_line(row: Sequence[str], columns: list[_Column]) -> Iterator[str]:
+    yield GAP.join(map(_Column.pad, columns, row)).rstrip()
 
 
 def _wrapped(text: str, width: int) -> list[str]:

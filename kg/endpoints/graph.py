@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import pairwise
 from typing import TypeVar
 
 import pyoxigraph as ox
@@ -100,6 +100,8 @@ def check_name(iri: str) -> None:
 
 def _with_prefixes(query: str) -> str:
     """They add no line, so that a server's errors point to the right one. Virtuoso wants BASE before them."""
-    first = list(islice((token for token in sparql.TOKEN.finditer(query) if not token[0].startswith("#")), 2))
-    at = first[-1].end() if first[0][0].lower() == "base" else 0
-    return query[:at] + "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items()) + query[at:]
+    tokens = [token for token in sparql.TOKEN.finditer(query) if not token[0].startswith("#")]
+    declared = {name[0] for keyword, name in pairwise(tokens) if keyword[0].lower() == "prefix"}
+    missing = "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items() if f"{name}:" not in declared)
+    at = tokens[1].end() if tokens[0][0].lower() == "base" else 0
+    return query[:at] + missing + query[at:]

@@ -12,7 +12,7 @@ from extractors.errors import SourceError
 from extractors.git.code import PatchReader, read_here
 from extractors.git.history import History, Survey, survey
 from extractors.model import Note
-from extractors.readers.source import SourceFile
+from extractors.readers.source import File, SourceFile
 from extractors.settings import Options, RepoOption, Settings
 from kg.errors import UsageError
 from kg.ingest.sources import Source, SourceKind
@@ -27,6 +27,7 @@ class Wishes(NamedTuple):
     ref: str | None = None
     commits: bool | None = None
     diffs: bool | None = None
+    encoding: str | None = None
 
     def for_source(self, source: Source, last: Options) -> Options:
         return Options(
@@ -34,6 +35,7 @@ class Wishes(NamedTuple):
             ref=last.ref if self.ref is None else self.ref or None,
             commits=last.commits if self.commits is None else self.commits,
             diffs=last.diffs if self.diffs is None else self.diffs,
+            encoding=last.encoding if self.encoding is None else self.encoding or None,
         )
 
 
@@ -52,7 +54,8 @@ class Job(NamedTuple):
         if self.clone:
             yield from self.history(settings).parts()
         else:
-            yield from readers.parts(SourceFile(FileAtUrl(path) if is_url(path) else Path(path), self.source.name))
+            file: File = FileAtUrl(path) if is_url(path) else Path(path)
+            yield from readers.parts(SourceFile(file, self.source.name, self.options.encoding))
 
 
 @dataclass
@@ -74,10 +77,22 @@ def given_repository(repo: str | None) -> Repository | None:
     return repository
 
 
+def given_encoding(encoding: str | None) -> str | None:
+    try:
+        if encoding:
+            b"text".decode(encoding, "replace")
+    except (LookupError, ValueError) as error:
+        raise UsageError(f'"{encoding}" is not the name of an encoding, such as gb18030 or cp1252.') from error
+    return encoding
+
+
 def plan(sources: list[Source], wishes: Wishes, reader: str, known: Sources | None) -> Plan:
     """`reader` is the version of the readers. Without a store, nothing is `known`."""
     planned = Plan()
     for source in sources:
+        if source.passed_over:
+            planned.notes[source.name] = [Note("skipped", source.passed_over)]
+            continue
         published = known.published(source.name) if known else None
         staged = known.staged(source.name) if known else None
         try:
@@ -100,5 +115,5 @@ def _job(source: Source, options: Options, reader: str) -> Job:
     if source.kind is SourceKind.CLONE:
         clone = survey(Path(source.path), options, reader)
         return Job(source, options, Version(clone.basis, clone.position), clone)
-    fingerprint = hashlib.sha256(repr((reader, source.stamp, options.repo)).encode()).hexdigest()[:32]
+    fingerprint = hashlib.sha256(repr((reader, source.stamp, options.repo, options.encoding)).encode()).hexdigest()[:32]
     return Job(source, options, Version(fingerprint))

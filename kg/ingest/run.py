@@ -34,8 +34,9 @@ def read_sources(folder: Path, sources: list[Source], wishes: Wishes, progress: 
         with writer.records.transaction():
             planned = plan(sources, wishes, reader_version(folder), writer.records.sources)
             notes = planned.notes | Staging(writer).run(planned.jobs)
-        writer.publish({source.name for source in sources})
+        difference = writer.publish({source.name for source in sources})
     summary = Summary(read=len(planned.jobs), unchanged=planned.unchanged)
+    summary.add_difference(difference)
     for source in sources:
         summary.add_notes(source.name, source.named, notes[source.name])
     add_totals(folder, summary)

@@ -7,17 +7,17 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
 
-from extractors.clean import printable
 from extractors.errors import KgError
 from extractors.git.clone import is_clone
 from kg.ingest.urls import is_url, list_files, public_name
-from kg.store.schema import FILE
-
-_STORE_FILES = (FILE, "kg.lock", "kg-index-", "clones")
+from kg.ingest.work_trees import Found, find_in_work_tree
+from kg.store.moving import spelled
+from kg.store.schema import FILE, OWN_FILES
 
 
 class SourceKind(Enum):
@@ -39,21 +39,17 @@ class Source(NamedTuple):
     size: int | None = None
     """Roughly a file's bytes once unpacked."""
     error: str = ""
+    passed_over: str = ""
+    """Why it is not read."""
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
     text = os.fspath(path).removeprefix("file://")
-    return _spelled(public_name(text).rstrip("/") if is_url(text) else os.path.realpath(text))
-
-
-def _spelled(path: str) -> str:
-    """The same under every locale. Bytes that are not UTF-8 are spelled out."""
-    text = os.fsencode(path).decode("utf-8", "backslashreplace")
-    return printable(text.replace("\n", "\\n").replace("\r", "\\r"))
+    return spelled(public_name(text).rstrip("/") if is_url(text) else os.path.realpath(text))
 
 
 def is_store_file(path: Path) -> bool:
-    return path.name.startswith(_STORE_FILES)
+    return any(fnmatchcase(path.name, pattern) for pattern in OWN_FILES)
 
 
 def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list[Source]:
@@ -67,7 +63,7 @@ def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list
         else:
             sources = _walk(path, os.path.realpath(path), True, set(), scratch)
         for source in sources:
-            if source.named or source.name not in found:
+            if source.named or source.name not in found or found[source.name].passed_over:
                 found[source.name] = source
     return list(found.values())
 
@@ -82,7 +78,7 @@ def _reach(url: str) -> Iterator[Source]:
 
 def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Source]:
     """Paths are text here, since Path objects would take most of the time of a run that finds nothing new."""
-    name = _spelled(real)
+    name = spelled(real)
     try:
         status = os.stat(path)  # noqa: PTH116
         if stat.S_ISREG(status.st_mode):
@@ -96,19 +92,31 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
                     yield _spool(stream, scratch)
         elif is_clone(Path(real)):
             yield Source(real, name, named, SourceKind.CLONE)
+            if Path(real, ".git").exists():
+                yield from _in_work_tree(real, scratch)
         elif (status.st_dev, status.st_ino) not in visited:  # Links may form a loop.
             visited.add((status.st_dev, status.st_ino))
-            hidden = (".", *_STORE_FILES) if Path(real, FILE).exists() else "."
+            is_store = Path(real, FILE).exists()
             for child in sorted(os.scandir(real), key=lambda child: child.name):
-                if not child.name.startswith(hidden):
+                if not child.name.startswith(".") and not (is_store and is_store_file(Path(child.name))):
                     target = os.path.realpath(child.path) if child.is_symlink() else child.path
                     yield from _walk(child.path, target, False, visited, scratch)
     except OSError as error:
         yield _failure(path, name, named, error)
 
 
+def _in_work_tree(top: str, scratch: Path) -> Iterator[Source]:
+    """Projects test their bots with made-up exports, which must not pass for facts."""
+    for path, found in find_in_work_tree(top):
+        if found is Found.PAGE:
+            yield from _walk(path, os.path.realpath(path), False, set(), scratch)
+        else:
+            reason = "an export in a work tree may be test data. Name it or its folder to read it"
+            yield Source(path, source_name(path), named=False, passed_over=reason)
+
+
 def _unpacked(path: str, size: int) -> int:
-    return size * (10 if path.endswith((".gz", ".parquet")) else 1)
+    return size * (10 if path.endswith((".gz", ".tgz", ".zst", ".xz", ".bz2", ".zip", ".parquet")) else 1)
 
 
 def _failure(path: str, name: str, named: bool, error: OSError) -> Source:

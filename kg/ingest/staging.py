@@ -18,6 +18,7 @@ from kg.store.sources import Replaces, State
 from kg.store.writer import Writer
 from kg.versions import shipped_version
 
+KEPT = "What it said before is kept."
 CHECKPOINT_SECONDS = 2
 PATCHES = 300
 """Commits whose diffs one git process reads."""
@@ -129,14 +130,20 @@ class Staging:
         """A part of a source never replaces the whole that was read before."""
         name = job.source.name
         gave_records = self.records.has_records(name, staged=True)
-        keeps_records = job.clone is not None and self.records.has_records(name, staged=False)
+        had_records = self.records.has_records(name, staged=False)
+        keeps_records = job.clone is not None and had_records
         notes, failure = tasks.conclude(job, notes, error, gave_records or keeps_records)
+        if had_records and not (failure or gave_records or keeps_records):
+            failure = notes.pop()
         if not failure:
+            if had_records and not job.clone and any(note.is_a_gap for note in notes):
+                self.sources.let_replace(source, Replaces.SAME_KEY)
+                notes.append(Note("remark", f"Some of it cannot be read. {KEPT}"))
             self.sources.note(source, State.WHOLE, notes)
             return notes
-        if self.records.has_records(name, staged=False):
+        if had_records:
             self.sources.unstage(name)
-            failure = Note("failed", f"{failure.reason.rstrip('.')}. What it said before is kept.", failure.place)
+            failure = Note("failed", f"{failure.reason.rstrip('.')}. {KEPT}", failure.place)
         elif gave_records:
             self.sources.note(source, State.IN_PART, [])
         else:

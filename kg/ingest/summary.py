@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from extractors.model import Note
+from kg.store.difference import Difference
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Summary:
     """How many the store has that no pull request claims."""
     remarks: list[Problem] = field(default_factory=list)
     """Which branch of each clone was read, how much of it is in pull requests, and what it lacks."""
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    """These three count pull requests."""
+
+    def add_difference(self, difference: Difference) -> None:
+        self.added, self.changed, self.removed = difference.added, difference.changed, difference.removed
 
     def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:
         """A file that is no pull request is only a failure if the user named it."""

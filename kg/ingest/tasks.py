@@ -16,6 +16,7 @@ from extractors.git.records import UnreadChanges
 from extractors.model import Note, Record
 from extractors.operators.catalogue import Catalogue
 from extractors.operators.recogniser import recogniser
+from extractors.readers.archive import Member
 from extractors.readers.crawl import UnreadPage
 from extractors.settings import Settings
 from kg.ingest.jobs import Job
@@ -28,7 +29,7 @@ TASK = 2**18
 """Bytes of pages that make about a tenth of a second of work."""
 NO_PULLS_IN_CLONE = (
     "a git clone in which no commit names a pull request of this repository. "
-    "Add --commits to read the commits themselves. To read its files as pages, name them."
+    "Add --commits to read the commits themselves."
 )
 
 _RECORDS = msgspec.json.Decoder(list[Record])
@@ -129,6 +130,8 @@ def _weight(part: readers.Part) -> int:
         return TASK
     if isinstance(part, UnreadPage):
         return len(part.text) + 1000
+    if isinstance(part, Member):
+        return len(part.content) + 1000
     return 1300 if isinstance(part, Record) else 20
 
 
@@ -148,14 +151,14 @@ def load_recogniser(catalogue: Catalogue) -> None:
 
 def tally(notes: list[Note]) -> list[Note]:
     """With one note for all the parts that were passed over for one reason."""
-    passed: Counter[str] = Counter()
+    single = []
+    counts: Counter[Note] = Counter()
     for note in notes:
-        if note.kind == "passed":
-            passed[note.reason] += note.count
-    return [
-        *(note for note in notes if note.kind != "passed"),
-        *(Note("passed", why, "", n) for why, n in passed.items()),
-    ]
+        if note.kind in ("passed", "missing"):
+            counts[Note(note.kind, note.reason)] += note.count
+        else:
+            single.append(note)
+    return [*single, *(Note(note.kind, note.reason, count=count) for note, count in counts.items())]
 
 
 def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool) -> tuple[list[Note], Note | None]:
@@ -165,7 +168,7 @@ def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool
         return notes, error
     if failures := [note for note in notes if note.kind == "failed"]:
         return failures[:-1], failures[-1]
-    if all(note.kind in ("passed", "remark") for note in notes):
+    if all(note.kind in ("passed", "missing", "remark") for note in notes):
         reason = NO_PULLS_IN_CLONE if job.source.kind is SourceKind.CLONE else "it holds no pull request"
         return [Note("skipped", reason)], None
     return notes, None

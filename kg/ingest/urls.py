@@ -10,6 +10,9 @@ from uuid import uuid4
 
 from kg.errors import UsageError
 
+SILENCE = 300
+"""Seconds without a byte after which a download is given up."""
+
 _STAMPS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
 _SIGNING = re.compile(r"(?i)x-amz-.*|x-goog-.*|signature|sig|s[tepv]|expires|policy|key-pair-id|(?:access_)?token")
 
@@ -51,10 +54,18 @@ def file_system(url: str) -> tuple[Any, str]:
     except ImportError as error:
         raise UsageError(f"{public_name(url)} needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
     try:
-        system, path = fsspec.url_to_fs(url)
+        system, path = fsspec.url_to_fs(url, **(_web_options() if url.startswith("http") else {}))
     except (ImportError, ValueError) as error:  # They name the package to install, or the unknown protocol.
         raise UsageError(f"{public_name(url)}: {error}") from error
     return system, path
+
+
+def _web_options() -> dict[str, object]:
+    """By default, aiohttp ignores the proxies in the environment, and limits the time of a whole download."""
+    import aiohttp
+
+    timeout = aiohttp.ClientTimeout(total=None, sock_connect=60, sock_read=SILENCE)
+    return {"client_kwargs": {"timeout": timeout, "trust_env": True}}
 
 
 def list_files(url: str) -> list[Listed]:
@@ -89,8 +100,8 @@ class _Stream(io.RawIOBase):
 
     def __init__(self, url: str) -> None:
         system, path = file_system(url)
-        # Many web servers cannot give a part of a file, and only Parquet needs that.
-        whole = url.startswith("http") and not url.partition("?")[0].endswith(".parquet")
+        # Many web servers cannot give a part of a file, and only Parquet and zip need that.
+        whole = url.startswith("http") and not url.partition("?")[0].endswith((".parquet", ".zip"))
         self._file = system.open(path, "rb", block_size=0 if whole else None)
 
     def readable(self) -> bool:

@@ -24,6 +24,9 @@ PREFIXES = {
     "dcterms": "http://purl.org/dc/terms/",
 }
 
+DEFAULT_GRAPH = "urn:pullgraph:graph"
+"""The graph's name on a server, and the only one that `kg serve` answers to."""
+
 
 def digest(kind: str, *parts: object) -> str:
     """For whatever has no address of its own."""

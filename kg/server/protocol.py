@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 import mimeparse
 import pyoxigraph as ox
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from kg.query import sparql
-from kg.rdf.iris import PREFIXES
+from kg.rdf.iris import DEFAULT_GRAPH, PREFIXES
 from kg.server.workers import Reply, TooLargeError
 from kg.store.snapshot import Snapshot
 
@@ -52,7 +52,8 @@ async def query_in(request: Request) -> str | None:
     names = {name for name, value in fields if value}
     if "update" in names:
         raise HTTPException(403, 'This endpoint only reads. Change the graph with "kg ingest" and "kg forget".')
-    if names & {"default-graph-uri", "named-graph-uri"}:
+    graphs = {value for name, value in fields if value and name == "default-graph-uri"}
+    if "named-graph-uri" in names or graphs - {DEFAULT_GRAPH}:
         raise HTTPException(400, "The store is one default graph. Leave out default-graph-uri and named-graph-uri.")
     queries = [value for name, value in fields if name == "query"]
     if len(queries) > 1 or (not queries and request.method == "POST"):
@@ -62,10 +63,13 @@ async def query_in(request: Request) -> str | None:
 
 async def _body(request: Request) -> bytes:
     body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > REQUEST_LIMIT:
-            raise HTTPException(413, f"The request is above the limit of {REQUEST_LIMIT >> 20} MB.")
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > REQUEST_LIMIT:
+                raise HTTPException(413, f"The request is above the limit of {REQUEST_LIMIT >> 20} MB.")
+    except ClientDisconnect as error:
+        raise HTTPException(400, "The request ended early.") from error
     return body
 
 

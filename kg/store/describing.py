@@ -1,11 +1,13 @@
 """Turn a batch of stored entities into triples. It needs no store, so that a worker can do it."""
 
+import hashlib
 import pickle
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 
+from extractors.fields import Kind
 from extractors.settings import Settings
 from kg.merge.context import Context
 from kg.merge.values import merge
@@ -24,6 +26,8 @@ class Described(NamedTuple):
     claims: dict[str, bytes]
     """Those of each entity as JSON, by its IRI."""
     counts: ClaimCounts
+    digests: dict[str, bytes]
+    """Of each pull request's triples, by its IRI."""
 
 
 def pack(context: Context) -> bytes:
@@ -35,13 +39,19 @@ def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) 
     triples = []
     claims = {}
     counts = ClaimCounts()
+    digests = {}
     for stored in entities:
-        if stored.bodies:
-            description = Description(merge(stored.iri, stored.records(), _unpack(packed_context)), settings)
-            triples.append(lines(description.triples))
-            claims[stored.iri] = msgspec.json.encode(description.claims)
-            counts.add(description.claims)
-    return Described("".join(triples).encode(), claims, counts)
+        if not stored.bodies:
+            continue
+        entity = merge(stored.iri, stored.records(), _unpack(packed_context))
+        description = Description(entity, settings)
+        own = lines(description.triples).encode()
+        triples.append(own)
+        claims[stored.iri] = msgspec.json.encode(description.claims)
+        counts.add(description.claims)
+        if entity.kind is Kind.PULL_REQUEST:
+            digests[stored.iri] = hashlib.blake2b(b"".join(sorted(own.split(b"\n"))), digest_size=8).digest()
+    return Described(b"".join(triples), claims, counts, digests)
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,7 @@
 """The Oxigraph index. Each version is a folder of its own, which nothing changes once it is published."""
 
 import io
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from kg.errors import StoreError
 from kg.rdf.iris import KG
 from kg.store import locks
 
@@ -25,6 +27,10 @@ class DamageError(RuntimeError):
 
 def location(store: Path, generation: int | str) -> Path:
     return store / f"kg-index-{generation}"
+
+
+def is_any_in(store: Path) -> bool:
+    return any(_NAME.fullmatch(child.name) for child in store.iterdir())
 
 
 def next_generation(store: Path, generation: int) -> int:
@@ -48,6 +54,8 @@ def reading(index: Path) -> Iterator[ox.Store]:
         except Exception as error:
             if not _is_corruption(error):
                 raise
+            if not os.access(index, os.W_OK):
+                raise StoreError(f"{index} is damaged, and read-only. A copy of the store mends itself.") from error
             (index / "damaged").touch()
             raise DamageError from error
 

@@ -11,7 +11,7 @@ from extractors.model import Event, Fact, Origin, Person, Record
 from extractors.settings import Options, RepoOption
 from kg.progress import Progress
 from kg.store import schema
-from kg.store.rows import to_row
+from kg.store.rows import checksum, to_row
 from kg.store.sources import Replaces, State
 
 _STATES = {"": State.UNFINISHED, "synced": State.SYNCED, "read in part": State.IN_PART}
@@ -52,13 +52,14 @@ def _convert_sources(db: sqlite3.Connection) -> None:
 
 def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:
     [total] = db.execute("SELECT count(*) FROM old_records").fetchone()
-    insert = """INSERT INTO records (source, kind, name, entity, home, personal, topical, identity, body)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    insert = """INSERT INTO records (source, kind, name, entity, home, personal, topical, identity, body, checksum)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
     for done, (source, entity, body) in enumerate(db.execute("SELECT source, pull, body FROM old_records ORDER BY id")):
         progress("Upgrading the store", done, total)
         row = to_row(_convert(_RECORD.decode(body)))
         home = None if entity is None else home_of(entity)
-        db.execute(insert, (source, *row.key, entity, home, row.personal, row.topical, row.identity, row.body))
+        content = (row.identity, row.body, checksum(row.identity, row.body))
+        db.execute(insert, (source, *row.key, entity, home, row.personal, row.topical, *content))
 
 
 def _convert(record: Record) -> Record:

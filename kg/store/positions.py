@@ -11,13 +11,17 @@ class Position(msgspec.Struct):
     former: list[str] = []
     """Its earlier names, under which other sources may know it."""
     since: str = ""
-    """Everything updated before this is in the store."""
+    """Everything updated between the floor and this is in the store."""
     newest: str = ""
     """The latest update that the pass under way has seen."""
     after: str | None = None
     finished: str = ""
     version: str = ""
     """Of what was asked for, and how it was read."""
+    floor: str = ""
+    """What was last updated before this day may be missing."""
+    retry: list[int] = []
+    """The pull requests of which GitHub failed to give some list."""
 
 
 def positions(sources: Sources) -> dict[str, Position]:

@@ -1,6 +1,7 @@
 """The records in the SQLite file, which are the truth, and the name of the current index."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +9,8 @@ from typing import NamedTuple
 
 from extractors.addresses import home_of
 from extractors.fields import Kind
-from kg.store.rows import Key, Row, Stored
+from extractors.model import Record
+from kg.store.rows import Key, Row, Stored, address_in, checksum, decode
 from kg.store.sources import Replaces, SourceRow, Sources
 
 
@@ -71,14 +73,25 @@ class Records:
         query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
+    def count(self, path: str) -> int:
+        """Of a source, staged or published."""
+        query = "SELECT count(DISTINCT name) FROM sources JOIN records ON source = sources.id WHERE path = ?"
+        return int(self.db.execute(query, (path,)).fetchone()[0])
+
+    def latest(self, path: str, key: Key) -> Record | None:
+        query = """SELECT body FROM sources JOIN records ON source = sources.id
+                   WHERE path = ? AND kind = ? AND name = ? ORDER BY staged DESC"""
+        row = self.db.execute(query, (path, *key)).fetchone()
+        return decode(row[0]) if row else None
+
     def stamps(self, path: str, *, staged: bool) -> set[str]:
         query = "SELECT stamp FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
         return {stamp for (stamp,) in self.db.execute(query, (path, staged))}
 
     def add_all(self, source: int, rows: list[Row]) -> None:
-        insert = """INSERT INTO records (source, kind, name, personal, topical, stamp, identity, body)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-        values = [(source, *row.key, row.personal, row.topical, row.stamp, row.identity, row.body) for row in rows]
+        insert = """INSERT INTO records (source, kind, name, personal, topical, stamp, identity, body, checksum)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+        values = [(source, *row.key, row.personal, row.topical, row.stamp, *_content(row)) for row in rows]
         self.db.executemany(insert, values)
 
     def replace(self, source: int, row: Row) -> None:
@@ -86,12 +99,23 @@ class Records:
         self.add_all(source, [row])
 
     def all_bodies(self) -> Iterator[tuple[int, bytes]]:
+        return self._bodies("")
+
+    def bodies_of(self, path: str) -> Iterator[tuple[int, bytes]]:
+        return self._bodies("WHERE source IN (SELECT id FROM sources WHERE path = ?)", path)
+
+    def _bodies(self, condition: str, *values: object) -> Iterator[tuple[int, bytes]]:
         """By id, so that rows can be rewritten meanwhile."""
-        for (row,) in self.db.execute("SELECT id FROM records").fetchall():
-            yield row, self.db.execute("SELECT body FROM records WHERE id = ?", (row,)).fetchone()[0]
+        for (row,) in self.db.execute(f"SELECT id FROM records {condition}", values).fetchall():
+            body, identity, kept = self.db.execute(
+                "SELECT body, identity, checksum FROM records WHERE id = ?", (row,)
+            ).fetchone()
+            if checksum(identity, body) == kept:  # Rewriting a damaged one would hide the damage.
+                yield row, body
 
     def rewrite(self, row: int, new: Row) -> None:
-        self.db.execute("UPDATE records SET topical = ?, body = ? WHERE id = ?", (new.topical, new.body, row))
+        update = "UPDATE records SET topical = ?, identity = ?, body = ?, checksum = ? WHERE id = ?"
+        self.db.execute(update, (new.topical, *_content(new), row))
 
     def promote(self, paths: Container[str], touched: Touched) -> None:
         """Publish the staged readings of some paths, in place of the published ones."""
@@ -105,14 +129,32 @@ class Records:
 
     def _carry_over(self, new: SourceRow) -> None:
         """Move the published records that still hold to the reading that replaces theirs."""
-        published = "source = (SELECT id FROM sources WHERE path = :path AND NOT staged)"
-        update = f"UPDATE records SET source = :new WHERE {published}"
+        old = self.sources.published(new.path)
+        if not old:
+            return
         if new.replaces is Replaces.SAME_KEY:
-            update += " AND (kind, name) NOT IN (SELECT kind, name FROM records WHERE source = :new)"
-        else:
-            outdated = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
-            update += f" AND stamp NOT IN ({outdated})"
-        self.db.execute(update, {"new": new.id, "path": new.path})
+            self._keep_the_fuller(old.id, new.id)
+            return
+        outdated = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
+        update = f"UPDATE records SET source = :new WHERE source = :old AND stamp NOT IN ({outdated})"
+        self.db.execute(update, {"new": new.id, "old": old.id})
+
+    def _keep_the_fuller(self, old: int, new: int) -> None:
+        """A file of events has several records of one pull request, and may be cut off between them."""
+        newer = self._rows_by_subject(new)
+        for subject, rows in self._rows_by_subject(old).items():
+            rivals = newer.get(subject, [])
+            if len(rivals) < len(rows):
+                self.db.executemany("DELETE FROM records WHERE id = ?", [(row,) for row in rivals])
+                self.db.executemany("UPDATE records SET source = ? WHERE id = ?", [(new, row) for row in rows])
+
+    def _rows_by_subject(self, source: int) -> dict[tuple[str, str], list[int]]:
+        rows = defaultdict(list)
+        for row, name, identity in self.db.execute(
+            "SELECT id, name, identity FROM records WHERE source = ?", (source,)
+        ):
+            rows[name, address_in(identity)].append(row)
+        return rows
 
     def remove(self, paths: Iterable[str], touched: Touched) -> None:
         """Take published sources out."""
@@ -154,3 +196,7 @@ class Records:
         return Stored(
             entity, [body for (body,) in self.db.execute("SELECT body FROM records WHERE entity = ?", (entity,))]
         )
+
+
+def _content(row: Row) -> tuple[bytes, bytes, int]:
+    return row.identity, row.body, checksum(row.identity, row.body)

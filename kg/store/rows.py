@@ -1,5 +1,6 @@
 """A record as it is stored, and as it travels between processes. Nothing here needs a store."""
 
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -46,6 +47,14 @@ class Stored(NamedTuple):
 
 def decode(body: bytes) -> Record:
     return _RECORD.decode(body)
+
+
+def checksum(identity: bytes, body: bytes) -> int:
+    return zlib.crc32(body, zlib.crc32(identity))
+
+
+def address_in(identity: bytes) -> str:
+    return _IDENTITY.decode(identity).address
 
 
 def to_row(record: Record) -> Row:

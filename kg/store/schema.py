@@ -1,13 +1,18 @@
 """The tables that are the store's format, and the opening of their file."""
 
+import os
 import sqlite3
 from pathlib import Path
 
 from kg.errors import StoreError
 
 FILE = "kg.sqlite"
+OWN_FILES = (f"{FILE}*", "kg.lock", "kg-index-*", "clones")
+"""What kg itself keeps in a store's folder, as patterns."""
 FORMAT = 2
 """Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""
+
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 
 META = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"
 TABLES = (
@@ -39,7 +44,8 @@ TABLES = (
         topical INTEGER NOT NULL,
         stamp TEXT NOT NULL DEFAULT '',
         identity BLOB NOT NULL,
-        body BLOB NOT NULL
+        body BLOB NOT NULL,
+        checksum INTEGER NOT NULL  -- of the identity and the body
     )""",
     """CREATE TABLE patches (
         path TEXT NOT NULL,
@@ -56,8 +62,9 @@ TABLES = (
 )
 
 
-def connect(folder: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(folder / FILE, isolation_level=None, timeout=60)
+def connect(folder: Path, options: str = "") -> sqlite3.Connection:
+    address = f"{(folder / FILE).absolute().as_uri()}?{options}"
+    db = sqlite3.connect(address, uri=True, isolation_level=None, timeout=60)
     try:
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA cache_size = -65536")
@@ -65,6 +72,24 @@ def connect(folder: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def connect_to_read(folder: Path) -> sqlite3.Connection:
+    """Even a reader makes two files beside the store's, which a read-only folder or a full disk refuses.
+
+    Without a write-ahead log the file alone is the whole store, and can be read as one that never changes.
+    """
+    try:
+        return connect(folder)
+    except sqlite3.OperationalError as error:
+        log = folder / f"{FILE}-wal"
+        if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE or (log.exists() and log.stat().st_size):
+            raise
+    return connect(folder, "immutable=1")
+
+
+def is_writable(folder: Path) -> bool:
+    return os.access(folder, os.W_OK) and os.access(folder / FILE, os.W_OK)
 
 
 def format_of(db: sqlite3.Connection, folder: Path) -> int:

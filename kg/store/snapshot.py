@@ -1,11 +1,13 @@
 """Read a store. A snapshot stays whole and unchanged, whatever a writer does meanwhile."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyoxigraph as ox
 
@@ -19,6 +21,8 @@ from kg.rdf import iris
 from kg.rdf.vocabulary import narrowest_class
 from kg.store import index, schema
 from kg.store.context import load_context
+from kg.store.damage import damaged, is_damage
+from kg.store.moving import has_moved
 from kg.store.records import Records
 from kg.versions import index_version
 
@@ -100,26 +104,49 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
     if not (folder / schema.FILE).is_file():
         raise schema.no_store(folder)
     try:
-        for _ in range(10):
-            with ExitStack() as stack:
-                records = Records(stack.enter_context(closing(schema.connect(folder))))
-                stack.enter_context(records.transaction())
-                if schema.format_of(records.db, folder) == 0:
-                    raise schema.no_store(folder)
-                if (graph := _open_index(folder, records, stack)) is not None:
-                    yield Snapshot(folder, records, graph)
-                    return
-                stale = records.meta("generation")
-            if not repair:
-                raise StaleIndexError(f"The index of {folder} has to be rebuilt.")
-            _repair(folder, stale, progress)
+        with ExitStack() as stack:
+            yield _open(folder, progress, repair, stack)
     except index.DamageError as error:
         raise StaleIndexError(
             f"The index of {folder} is damaged. Nothing is lost: ask again, and it is rebuilt from the records."
         ) from error
-    except sqlite3.Error as error:
-        raise StoreError(f"Cannot read the store {folder}: {error}.") from error
+    except Exception as error:
+        if is_damage(error):
+            raise damaged(folder, error) from error
+        if isinstance(error, sqlite3.Error):
+            raise StoreError(f"Cannot read the store {folder}: {error}.") from error
+        raise
+
+
+def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Snapshot:
+    for _ in range(10):
+        with ExitStack() as stack:
+            records = Records(stack.enter_context(closing(schema.connect_to_read(folder))))
+            stack.enter_context(records.transaction())
+            if schema.format_of(records.db, folder) == 0:
+                raise damaged(folder, "it is empty") if index.is_any_in(folder) else schema.no_store(folder)
+            must_follow = repair and has_moved(folder, records) and schema.is_writable(folder)
+            if not must_follow and (graph := _open_index(folder, records, stack)) is not None:
+                held.enter_context(stack.pop_all())
+                return Snapshot(folder, records, graph)
+            stale = records.meta("generation")
+            if not repair:
+                raise StaleIndexError(f"The index of {folder} has to be rebuilt.")
+            if not schema.is_writable(folder):
+                progress(f"{folder} is read-only and needs a new index, so a temporary copy gets one", 0, 0)
+                folder = _copy(folder, records, Path(held.enter_context(TemporaryDirectory())))
+        _repair(folder, stale, progress)
     raise StoreError(f"Cannot open the index of {folder}, even after rebuilding it.")
+
+
+def _copy(folder: Path, records: Records, target: Path) -> Path:
+    """The records and the user's lists."""
+    shutil.copytree(folder, target, ignore=shutil.ignore_patterns(*schema.OWN_FILES), dirs_exist_ok=True)
+    target.chmod(0o700)
+    with closing(schema.connect(target)) as copy:
+        records.db.backup(copy)
+        Records(copy).set_meta(location="")  # Its sources stay where they are.
+    return target
 
 
 def _open_index(folder: Path, records: Records, stack: ExitStack) -> ox.Store | None:

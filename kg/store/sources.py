@@ -33,6 +33,7 @@ class Replaces(StrEnum):
     OUTDATED = "outdated"
     """Those whose stamps it lists."""
     SAME_KEY = "same key"
+    """Those of each pull request for which it has as many records, or more."""
 
 
 class Version(NamedTuple):
@@ -65,6 +66,9 @@ class Sources:
 
     def all_staged(self) -> list[SourceRow]:
         return self._select("staged")
+
+    def all_paths(self) -> set[str]:
+        return {path for (path,) in self._db.execute("SELECT path FROM sources")}
 
     def ready(self, paths: Container[str]) -> list[SourceRow]:
         """Those of some paths that are staged, and can be published."""
@@ -128,6 +132,9 @@ class Sources:
     def note(self, source: int, state: State, notes: list[Note], parts: int = 0) -> None:
         update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
         self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))
+
+    def let_replace(self, source: int, replaces: Replaces) -> None:
+        self._db.execute("UPDATE sources SET replaces = ? WHERE id = ?", (replaces, source))
 
     def unstage(self, path: str) -> None:
         self._db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))

@@ -16,8 +16,11 @@ from kg.rdf.terms import lines
 from kg.store import domains, index, links, locks, patches, schema
 from kg.store.claims import Ledger
 from kg.store.context import load_context
+from kg.store.damage import damaged, is_damage
 from kg.store.describing import BATCH, describe, pack
+from kg.store.difference import Comparison, Difference
 from kg.store.migration import migrate
+from kg.store.moving import follow_move
 from kg.store.overrules import read_overrules
 from kg.store.records import Records, Touched
 from kg.store.rows import Key, Row, decode, entities_of, to_row
@@ -40,9 +43,17 @@ def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None)
                 schema.create(db, folder)
             elif version < schema.FORMAT:
                 migrate(db, progress)
-            yield Writer(folder, Records(db), workers, progress)
-    except (OSError, sqlite3.Error) as error:
-        raise StoreError(f"Cannot write to the store {folder}: {error}. It is as it was before.") from error
+            writer = Writer(folder, Records(db), workers, progress)
+            follow_move(folder, writer.records)
+            if writer.records.meta("generation") and not writer.records.meta("index_version"):
+                writer.repair()  # Now, so that an upgrade or a move does not count as this run's work.
+            yield writer
+    except Exception as error:
+        if is_damage(error):
+            raise damaged(folder, error) from error
+        if isinstance(error, OSError | sqlite3.Error):
+            raise StoreError(f"Cannot write to the store {folder}: {error}. It is as it was before.") from error
+        raise
 
 
 def _make_folder(folder: Path) -> None:
@@ -76,7 +87,7 @@ class Writer:
     def catalogue(self) -> Catalogue:
         return Catalogue.of(self.folder)
 
-    def publish(self, paths: Container[str] = (), forgetting: Sequence[str] = ()) -> None:
+    def publish(self, paths: Container[str] = (), forgetting: Sequence[str] = ()) -> Difference:
         """Make some staged sources part of the graph, and take others out of it.
 
         Whatever else is staged stays so: its ingest may have been interrupted because it was a mistake.
@@ -85,11 +96,13 @@ class Writer:
             self._publish(paths, forgetting)
         except index.DamageError:
             self._publish(paths, forgetting)  # This time it rebuilds the index.
+        return self._comparison.difference
 
     def _publish(self, paths: Container[str], forgetting: Sequence[str]) -> None:
         index.sweep(self.folder, self._current())
         try:
             with self.records.transaction():
+                self._comparison = Comparison(self.records.db)
                 for path in forgetting:
                     self.records.sources.unstage(path)
                 touched = Touched()
@@ -184,6 +197,7 @@ class Writer:
 
     def _build_index(self) -> None:
         entities = sorted(self.records.entities())
+        self._comparison.drop_those_gone(self._comparison.known())
 
         def triples() -> Iterator[bytes]:
             ledger = Ledger(self.records.db, self.catalogue, anew=True)
@@ -200,6 +214,7 @@ class Writer:
         ledger = Ledger(self.records.db, self.catalogue, anew=False)
         for entity in entities:
             ledger.withdraw(entity)
+        self._comparison.drop_those_gone(entities)
         triples = b"".join(self._describe(entities, ledger))
         things = dict(ledger.changed_things())
         triples += "".join(map(lines, things.values())).encode()
@@ -214,6 +229,7 @@ class Writer:
         for done, described in enumerate(self.pool.map(task, batches(map(self.records.stored, entities), BATCH))):
             self.progress("Merging", done * BATCH, len(entities))
             ledger.add(described)
+            self._comparison.compare(described.digests)
             yield described.triples
 
 

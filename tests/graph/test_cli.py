@@ -15,6 +15,7 @@ from invent import lined
 
 import kg
 from kg.cli import make_app
+from kg.cli.tables import print_rows
 from kg.query import export
 from kg.store.snapshot import reading
 
@@ -187,3 +188,8 @@ def test_streamed_export_is_the_same_graph(samples, monkeypatch, form, parser):
     with reading(samples.path) as snapshot:
         export.export(snapshot, form, output := io.BytesIO())
     assert set(rdflib.Graph().parse(data=output.getvalue(), format=parser)) == set(samples.to_rdflib())
+
+
+def test_piped_table_pads_no_row_to_one_huge_cell(capsys):
+    print_rows(["text", "n"], [["a" * 5000, 1], ["short", 2]], "table")
+    assert capsys.readouterr().out.splitlines() == ["text   n", "a" * 5000 + "  1", "short  2"]

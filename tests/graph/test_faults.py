@@ -63,6 +63,11 @@ def test_kills_at_random_moments_tear_and_lose_nothing(tmp_path):
     assert endings["whole reads"] > 0
 
 
+def test_kills_of_a_clone_and_of_an_upgrade_tear_and_lose_nothing(tmp_path):
+    for job in (kills.Cloning(tmp_path, commits=20), kills.Upgrading(tmp_path)):
+        assert kills.kill_and_repeat(job, kills=2, seed=1).total() >= 2
+
+
 def test_interrupted_dump_goes_on_from_where_it_stopped(store, write, monkeypatch, tmp_path):
     file = write("dump.jsonl", dump(30) + '{"text": "Other", "url": "https://example.org"}\n' * 2)
     (whole := kg.open(tmp_path / "whole")).ingest(file)
@@ -220,3 +225,9 @@ def test_input_past_a_limit_is_refused_within_a_cap_on_memory(filled, write):
         errors = process.communicate()[1]
     assert (errors.count("limit of 32 MB"), errors.count("limit of 64 MB"), process.returncode) == (1, 4, 1), errors
     assert "nested too deeply" in errors
+
+
+def test_huge_object_of_small_parts_is_refused_within_the_cap_on_memory(filled, write):
+    file = write("huge.json", b'{"number": 1, "comments": [' + b'{"a": []},' * 7_400_000 + b"{}]}")
+    with started(filled, "ingest", file, limit=(resource.RLIMIT_DATA, 2**29)) as process:
+        assert "limit of 64 MB" in process.communicate()[1]

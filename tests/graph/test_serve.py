@@ -1,5 +1,6 @@
 import re
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,8 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 import kg
+from kg.endpoints.graph import _with_prefixes
+from kg.rdf.iris import PREFIXES
 
 pytestmark = pytest.mark.slow
 
@@ -304,3 +307,32 @@ def test_each_question_has_a_route_that_gives_the_rows_of_its_method(server, sto
     ):
         response = server.get(f"/answers/{query}")
         assert (response.status_code, message in response.text) == (status, True)
+
+
+def test_query_command_can_ask_the_server(server, cli):
+    own_prefix = f"PREFIX kg: <{PREFIXES['kg']}> "
+    for address in (str(server.base_url), str(server.base_url.join("sparql"))):
+        assert FOUND in cli("query", GATHER, "--endpoint", address).stdout
+    assert FOUND in cli("query", "about-operator", "operator=gather", "--endpoint", address).stdout
+    assert _with_prefixes(own_prefix + "ASK {}").count("PREFIX kg:") == 1
+    assert "one default graph" in cli("query", GATHER, "--endpoint", address, "--graph", "urn:a:b", status=1).stderr
+
+
+def test_client_that_leaves_in_the_middle_of_its_request_logs_nothing(store):
+    with serving(store) as client:  # It looks for a traceback when it ends.
+        with socket.create_connection(("127.0.0.1", client.base_url.port)) as leaving:
+            headers = "Host: 127.0.0.1\r\nContent-Type: application/sparql-query\r\nContent-Length: 99"
+            leaving.sendall(f"POST /sparql HTTP/1.1\r\n{headers}\r\n\r\nASK".encode())
+            assert client.get("/sparql", params={"query": "ASK {}"}).is_success
+        assert client.get("/sparql", params={"query": "ASK {}"}).is_success
+
+
+def test_worker_follows_a_server_that_is_not_its_parent():
+    """On Windows, an environment's launcher stands between them."""
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as server:
+        code = f"import time, kg.pool; kg.pool.follow({server.pid}); time.sleep(600)"
+        with subprocess.Popen([sys.executable, "-c", code]) as worker:
+            with pytest.raises(subprocess.TimeoutExpired):
+                worker.wait(2)
+            server.kill()
+            assert worker.wait(60) == 1

@@ -2,11 +2,11 @@ import json
 import time
 
 import pytest
-from fake_github import TOKEN, FakeGitHub, load_schema
+from fake_github import TOKEN, FakeGitHub, SocksProxy, load_schema, refused
 from helpers import column
 
 import kg
-from kg.ingest.github import sync
+from kg.ingest.github import queries, sync
 from kg.ingest.github.hosts import endpoint_of, repository_to_sync, token_for
 
 T = "2022-03-02T10:00:00Z"
@@ -139,6 +139,7 @@ def test_missing_and_bad_tokens_and_unknown_names_are_explained(cli, store, gith
     assert ("Renew it" in refusal, "stale-secret" in refusal) == (True, False)
     missing = cli("sync", "acme/engine", status=1, env={"GH_ENTERPRISE_TOKEN": "", "GH_TOKEN": TOKEN}).stderr
     assert "Set GH_ENTERPRISE_TOKEN" in missing
+    assert "kg clone" in missing
     assert not store.path.exists()
 
 
@@ -167,5 +168,130 @@ def test_token_comes_from_ghs_login_last(write):
 def test_newer_kg_fetches_everything_again_for_the_fields_that_it_has_learned(store, github, monkeypatch):
     store.sync("acme/engine")
     assert store.sync("acme/engine").read == 1  # Only the latest, which may have changed within the same second.
-    monkeypatch.setattr(sync, "PULLS", sync.PULLS + " # With one more field.")
+    monkeypatch.setitem(queries.LISTS, "labels", ("name", "color"))
     assert store.sync("acme/engine").read == 60
+
+
+TEAM = {"__typename": "Team", "combinedSlug": "acme/core"}
+APPROVAL = {"id": "R1", "state": "APPROVED", "submittedAt": T, "body": "", "author": BO}
+
+
+def event(name, **fields):
+    return {"__typename": f"{name}Event", "createdAt": T, "actor": BO} | fields
+
+
+def of_seven(store, field):
+    return column(store, f"SELECT ?label {{ ?pr kg:number 7 ; kg:{field}/rdfs:label ?label }}")
+
+
+def test_token_without_read_org_goes_on_without_teams(cli, store, github):
+    message = "Your token has not been granted the required scopes. The 'combinedSlug' field requires: ['read:org']"
+    refusal = 200, {}, {"errors": [{"type": "INSUFFICIENT_SCOPES", "message": message}]}
+    github.refuse = lambda query, variables: refusal if "on Team" in query else None
+    github.put(7, 7, reviewRequests=[{"requestedReviewer": TEAM}, {"requestedReviewer": BO}])
+    said = cli("sync", "acme/engine").stdout
+    assert "Fetched 60 pull requests" in said
+    assert '"read:org", so requests to teams are unknown' in said
+    assert of_seven(store, "requestedReviewer") == ["bo"]
+
+
+@pytest.mark.parametrize("hidden", ["a team", "an event"])
+def test_forbidden_field_is_unknown_and_the_rest_is_kept(store, github, hidden):
+    forbidden = refused("FORBIDDEN", "Resource not accessible by personal access token")
+    item = event("ReviewRequested", requestedReviewer=forbidden) if hidden == "a team" else forbidden
+    github.put(7, 7, reviews=[APPROVAL], timelineItems=[item, event("ReviewRequested", requestedReviewer=BO)])
+    summary = store.sync("acme/engine")
+    assert (summary.pull_requests, summary.failed) == (60, [])
+    assert "stay unknown: #7" in summary.remarks[0].reason
+    assert of_seven(store, "approvedBy") == of_seven(store, "requestedReviewer") == ["bo"]
+    github.put(61, 100)
+    assert store.sync("acme/engine").added == 1
+
+
+@pytest.mark.parametrize("kind", ["FATAL", "INTERNAL"])
+def test_timeline_that_always_fails_is_named_and_tried_again(store, github, waits, kind):
+    github.put(7, 7, reviews=[APPROVAL], timelineItems=refused(kind, "Something went wrong"))
+    for _ in range(2):
+        summary = store.sync("acme/engine")
+        [failure] = summary.failed
+        assert (summary.pull_requests, "timeline of #7" in failure.reason) == (60, True)
+        assert of_seven(store, "approvedBy") == ["bo"]
+    github.put(7, 7, reviews=[APPROVAL], timelineItems=[event("ReviewRequested", requestedReviewer=BO)])
+    assert store.sync("acme/engine").failed == []
+    assert of_seven(store, "requestedReviewer") == ["bo"]
+    assert store.sync("acme/engine").read == 1
+
+
+def test_list_that_fails_later_keeps_what_an_earlier_sync_knew(store, github, waits):
+    github.put(7, 7, reviews=[APPROVAL])
+    store.sync("acme/engine")
+    github.put(7, 100, title="Renamed", reviews=refused("INTERNAL", "Something went wrong"))
+    assert store.sync("acme/engine").failed
+    assert of_seven(store, "approvedBy") == ["bo"]
+    assert store.ask('ASK { ?pr kg:title "Renamed" }')
+
+
+def test_timeline_that_came_short_in_a_batch_is_fetched_alone(store, github):
+    whole = [event("Labeled", label={"name": "bug"}), event("ReviewRequested", requestedReviewer=BO), event("Merged")]
+    github.put(7, 7, state="MERGED", mergedAt=T, timelineItems=lambda in_batch: whole[:1] if in_batch else whole)
+    store.sync("acme/engine")
+    assert of_seven(store, "requestedReviewer") == ["bo"]
+    assert {request["number"] for request in github.requests if "number" in request} == {7}
+
+
+def test_pull_request_that_is_updated_during_the_first_pass_is_not_skipped(store, github):
+    github.interfere = lambda variables: github.put(3, 200, title="Meanwhile") if variables.get("after") else None
+    assert store.sync("acme/engine").pull_requests == 60
+    assert store.ask('ASK { ?pr kg:number 3 ; kg:title "Meanwhile" }')
+
+
+def test_answer_that_is_cut_off_shrinks_the_page(store, github, waits):
+    github.largest_whole_page = 6
+    summary = store.sync("acme/engine")
+    assert (summary.pull_requests, summary.failed) == (60, [])
+
+
+def test_fields_that_an_older_server_lacks_are_left_out(store, github):
+    def refuse(query, variables):
+        if "fullDatabaseId" in query:
+            return 200, {}, {"errors": [{"message": "Field 'fullDatabaseId' doesn't exist on type 'IssueComment'"}]}
+        if "ConvertToDraftEvent" in query:
+            return 200, {}, {"errors": [{"message": "No such type ConvertToDraftEvent, so it can't be a fragment"}]}
+        assert "CONVERT_TO_DRAFT_EVENT" not in query
+        return None
+
+    github.refuse = refuse
+    github.put(7, 7, reviews=[APPROVAL])
+    summary = store.sync("acme/engine")
+    assert (summary.pull_requests, summary.failed, of_seven(store, "approvedBy")) == (60, [], ["bo"])
+    assert "The server lacks fullDatabaseId" in summary.remarks[0].reason
+
+
+def test_socks_proxy_is_used_and_an_unknown_kind_is_explained(cli, github):
+    proxy = SocksProxy()
+    others = dict.fromkeys(["no_proxy", "NO_PROXY", "http_proxy", "HTTP_PROXY"], "")
+    try:
+        assert "Fetched 60" in cli("sync", "acme/engine", env=others | {"all_proxy": proxy.url}).stdout
+    finally:
+        proxy.server.shutdown()
+        proxy.server.server_close()
+    assert proxy.connections
+    refusal = cli("sync", "acme/engine", status=1, env=others | {"all_proxy": "gopher://me:secret@127.0.0.1:9"}).stderr
+    assert ("socks5://" in refusal, "secret" in refusal) == (True, False)
+
+
+def test_since_leaves_older_ones_for_a_later_sync(cli, store, github):
+    for number in (61, 62):
+        github.put(number, 0, updatedAt=f"2023-05-{number - 60:02}T00:00:00Z")
+    said = cli("sync", "acme/engine", "--since", "2023").stdout
+    assert "Fetched 2 pull requests" in said
+    assert "before 2023-01-01 may be missing" in said
+    assert store.sync("acme/engine").added == 60
+
+
+def test_progress_and_a_failure_say_how_much_is_left(store, github):
+    shown = []
+    github.interfere = lambda variables: (403, {}, {"message": "No."}) if variables.get("after") == "50" else None
+    summary = sync.sync(store.path, "acme/engine", lambda *step: shown.append(step))
+    assert shown[:2] == [("Fetching", 25, 60), ("Fetching", 50, 60)]
+    assert "10 of 60 are left" in summary.failed[0].reason

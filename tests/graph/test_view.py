@@ -1,5 +1,3 @@
-from kg.view import scene
-from repositories import Repository
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import combinations
@@ -9,8 +7,10 @@ from browsing import HOSTILE, SHOWN, drawn, find, point_at, visit
 from helpers import story
 from invent import lined, shredded
 from playwright.sync_api import expect
+from repositories import Repository
 
 from kg.answers.answer import Answer
+from kg.view import scene
 from kg.view.pages import render_report
 
 

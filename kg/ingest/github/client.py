@@ -1,8 +1,9 @@
-"""Send GraphQL queries, one at a time, and wait out GitHub's limits. It returns whole answers or none."""
+"""Send GraphQL queries, one at a time, and wait out GitHub's limits."""
 
+import re
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -12,6 +13,9 @@ ATTEMPTS = 6
 Wait = Callable[[float, str], None]
 """Called with the seconds to wait, and the reason."""
 
+_UNASKABLE = re.compile(
+    r"^(?:Field|Cannot query field|The|No such type|Unknown type) '?(\w+)(?:' (?:doesn|on|field)|'\.|, so)"
+)
 _TOO_HEAVY = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 
 
@@ -23,11 +27,32 @@ class TooHeavyError(GitHubError):
     """GitHub gave up on the query. A smaller page may do."""
 
 
+class UnaskableError(GitHubError):
+    """The query names fields or types that the server lacks, or that the token's scopes do not cover."""
+
+    def __init__(self, message: str, names: list[str], lacks_scopes: bool) -> None:
+        super().__init__(message)
+        self.names, self.lacks_scopes = names, lacks_scopes
+
+
+class Hole(NamedTuple):
+    """A place in an answer that GitHub left empty."""
+
+    path: list[str | int]
+    is_forbidden: bool
+    """Then asking again will not help."""
+
+
+class Reply(NamedTuple):
+    data: dict[str, Any]
+    holes: list[Hole]
+
+
 class Client:
     def __init__(self, http: httpx.Client, endpoint: str, token: str, wait: Wait) -> None:
         self._http, self._endpoint, self._token, self.wait = http, endpoint, token, wait
 
-    def ask(self, query: str, variables: dict[str, object]) -> dict[str, Any]:
+    def ask(self, query: str, variables: dict[str, object]) -> Reply:
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "pullgraph"}
         for attempt in range(ATTEMPTS):
             try:
@@ -36,6 +61,8 @@ class Client:
                 )
             except httpx.ReadTimeout as error:
                 raise TooHeavyError("GitHub did not answer in time") from error
+            except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError) as error:
+                raise TooHeavyError("GitHub's answer was cut off") from error
             except httpx.RequestError as error:
                 trouble, seconds = f"Cannot reach {self._endpoint}: {error}", 2.0**attempt
                 if attempt == 2:
@@ -49,22 +76,33 @@ class Client:
                 self.wait(seconds, trouble)
         raise GitHubError(trouble)
 
-    def _data(self, response: httpx.Response, body: dict[str, Any]) -> dict[str, Any]:
+    def _data(self, response: httpx.Response, body: dict[str, Any]) -> Reply:
         status, errors = response.status_code, _errors(body)
-        if status == 200 and not errors and isinstance(body.get("data"), dict):
-            data: dict[str, Any] = body["data"]
-            return data
-        said = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
         kinds = {error.get("type") for error in errors}
+        said = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
         if status == 401:
             raise GitHubError(f"GitHub does not accept the token ({said}). Renew it")
+        if status >= 500 or kinds & set(_TOO_HEAVY):
+            raise TooHeavyError(f"GitHub gave no whole answer ({said})")
+        data = body.get("data")
+        if status == 200 and isinstance(data, dict) and data.get("repository") and all(map(_is_a_hole, errors)):
+            return Reply(data, [Hole(error["path"], error.get("type") == "FORBIDDEN") for error in errors])
         if "NOT_FOUND" in kinds or status == 404:
             raise GitHubError(f"Not found ({said}). Check the name, and that the token may read the repository")
+        names = [found[1] for error in errors if (found := _UNASKABLE.search(str(error.get("message"))))]
+        if names or "INSUFFICIENT_SCOPES" in kinds:
+            raise UnaskableError(f"GitHub refused the query ({said})", names, "INSUFFICIENT_SCOPES" in kinds)
         # A time-out comes as a 502, as an error with no type, or as a body with no data.
         timed_out = status == 200 and not any(error.get("locations") and "data" not in body for error in errors)
-        if status >= 500 or kinds & set(_TOO_HEAVY) or (timed_out and kinds <= {None, "SERVICE_UNAVAILABLE"}):
+        if timed_out and kinds <= {None, "SERVICE_UNAVAILABLE", "INTERNAL"}:
             raise TooHeavyError(f"GitHub gave no whole answer ({said})")
         raise GitHubError(f"GitHub refused the query ({said})")
+
+
+def _is_a_hole(error: dict[str, Any]) -> bool:
+    """Its path starts with the repository, and goes on below it."""
+    path = error.get("path")
+    return isinstance(path, list) and len(path) > 1
 
 
 def _body(response: httpx.Response) -> dict[str, Any]:

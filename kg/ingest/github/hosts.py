@@ -34,7 +34,7 @@ def token_for(host: str) -> str:
     if not token:
         raise KgError(
             f'No token for {host}. Set {names[0]}, or run "gh auth login". '
-            'Without one, "kg ingest" reads a clone or an export.'
+            'Without one, "kg clone OWNER/NAME" reads all that git knows.'
         )
     if not re.fullmatch(r"[!-~]+", token):  # An HTTP library would quote it in its complaint.
         raise KgError(f"The token for {host} has a space or another character that no token has. Set it again.")

@@ -1,97 +1,122 @@
-"""Page through a repository's pull requests, and through the lists inside each."""
+"""Page through a repository's pull requests, and through the lists inside each. It takes whatever can be had."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
 
-from kg.ingest.github.client import ATTEMPTS, Client, GitHubError, TooHeavyError
+from kg.ingest.github.client import ATTEMPTS, Client, Hole, Reply, TooHeavyError, UnaskableError
+from kg.ingest.github.queries import TEAM, TIMELINE, Queries
 
 PAGE = 25
+GROWTH = 10
+"""Answers in a row after which a page that was halved is doubled again."""
 
-_ACCOUNT = "{ __typename login ... on User { databaseId } }"
-_ASKED = "requestedReviewer { __typename ... on Actor { login } ... on Team { combinedSlug } }"
-_EVENTS = {
-    "ReviewRequestedEvent": _ASKED,
-    "ReviewRequestRemovedEvent": _ASKED,
-    "LabeledEvent": "label { name }",
-    "UnlabeledEvent": "label { name }",
-    "RenamedTitleEvent": "previousTitle currentTitle",
-    "ReferencedEvent": "commitRepository { nameWithOwner }",
-    "MergedEvent": "",
-    "ClosedEvent": "",
-    "ReopenedEvent": "",
-    "ReadyForReviewEvent": "",
-    "ConvertToDraftEvent": "",
-    "HeadRefForcePushedEvent": "",
-}
-_TYPES = ", ".join("".join(f"_{c}" if c.isupper() else c for c in name)[1:].upper() for name in _EVENTS)
-_LISTS = {
-    "reviews": f"id fullDatabaseId state submittedAt body author {_ACCOUNT}",
-    "comments": f"id fullDatabaseId createdAt body author {_ACCOUNT}",
-    "reviewRequests": _ASKED,
-    "files": "path",
-    "labels": "name",
-    "assignees": "login",
-    "timelineItems": "__typename "
-    + " ".join(f"... on {name} {{ createdAt actor {_ACCOUNT} {fields} }}" for name, fields in _EVENTS.items()),
-}
+Json = dict[str, Any]
 
 
-def _list(name: str, paging: str) -> str:
-    only = f", itemTypes: [{_TYPES}]" if name == "timelineItems" else ""
-    return f"{name}({paging}{only}) {{ pageInfo {{ hasNextPage endCursor }} nodes {{ {_LISTS[name]} }} }}"
+@dataclass
+class Pull:
+    fields: Json
+    forbidden: set[str] = field(default_factory=set)
+    """Its lists of which the token may not see all."""
+    failed: set[str] = field(default_factory=set)
+    """Those that GitHub did not give whole, and may give another time."""
+
+    @property
+    def number(self) -> int:
+        return int(self.fields["number"])
+
+    @property
+    def updated(self) -> str:
+        return str(self.fields["updatedAt"])
+
+    def note(self, name: str, hole: Hole) -> None:
+        (self.forbidden if hole.is_forbidden else self.failed).add(name)
 
 
-_REPOSITORY = "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { id nameWithOwner } }"
-PULLS = f"""query($owner: String!, $name: String!, $size: Int!, $inner: Int!, $after: String) {{
-  repository(owner: $owner, name: $name) {{
-    pullRequests(first: $size, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
-      totalCount pageInfo {{ hasNextPage endCursor }}
-      nodes {{
-        number url title body state isDraft createdAt updatedAt closedAt mergedAt baseRefName headRefName
-        author {_ACCOUNT} mergedBy {_ACCOUNT} mergeCommit {{ oid }} commits(first: 1) {{ totalCount }}
-        {" ".join(_list(name, "first: $inner") for name in _LISTS)}
-}} }} }} }}"""
-_MORE = """query($owner: String!, $name: String!, $number: Int!, $inner: Int!, $after: String) {{
-  repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ {} }} }} }}"""
+class Page(NamedTuple):
+    pulls: list[Pull]
+    """The most recently updated come first. Their lists may go on: see `Pulls.complete`."""
+    cursor: str | None
+    is_last: bool
+    total: int
+    withheld: int
+    """Pull requests of which GitHub gave nothing, not even the number."""
 
 
 class Pulls:
     def __init__(self, client: Client, full_name: str) -> None:
         self._client, self._size, self._streak = client, PAGE, 0
+        self._queries = Queries()
         self._place = dict(zip(("owner", "name"), full_name.split("/"), strict=True))
-        repository = self._ask(_REPOSITORY)
+        self.remarks: list[str] = []
+        repository = self._ask(self._queries.repository).data["repository"]
         self.id: str = repository["id"]
         self.full_name: str = repository["nameWithOwner"]
         """As it is today. GitHub follows a rename by itself."""
 
-    def page(self, after: str | None) -> dict[str, Any]:
-        """The most recently updated come first. Their inner lists may go on: see `complete`."""
-        page: dict[str, Any] = self._ask(PULLS, after=after)["pullRequests"]
-        if None in page["nodes"]:
-            raise GitHubError("GitHub left a pull request out of its answer")
-        return page
+    def page(self, after: str | None) -> Page:
+        """One pull request's list may spoil every answer that has it. Then the lists are fetched one by one."""
+        try:
+            page = _page_in(self._ask(self._queries.page, after=after))
+        except TooHeavyError:
+            page = None
+        if page and not page.withheld:
+            return page
+        bare = _page_in(self._ask(self._queries.page_without_lists, after=after))
+        whole = {pull.number: pull for pull in page.pulls} if page else {}
+        return bare._replace(pulls=[whole.get(pull.number, pull) for pull in bare.pulls])
 
-    def complete(self, pull: dict[str, Any]) -> None:
-        for name in _LISTS:
-            while (members := pull.get(name)) and members["pageInfo"]["hasNextPage"]:
-                query, after = (
-                    _MORE.format(_list(name, "first: $inner, after: $after")),
-                    members["pageInfo"]["endCursor"],
-                )
-                more = (self._ask(query, number=pull["number"], after=after)["pullRequest"] or {}).get(name)
-                if not more or (more["pageInfo"]["hasNextPage"] and more["pageInfo"]["endCursor"] == after):
-                    raise GitHubError(f"GitHub broke off the {name} of #{pull['number']}")
-                members.update(nodes=members["nodes"] + more["nodes"], pageInfo=more["pageInfo"])
+    def one(self, number: int) -> Pull | None:
+        """Without its lists. None if it is gone."""
+        fields = self._ask(self._queries.pull_without_lists, number=number).data["repository"]["pullRequest"]
+        return Pull(fields) if fields else None
 
-    def _ask(self, query: str, **variables: object) -> dict[str, Any]:
+    def complete(self, pull: Pull) -> None:
+        """Fetch the rest of each list, and again those that failed or look too short."""
+        for name in self._queries.lists:
+            listed = pull.fields.get(name)
+            is_doubtful = name == TIMELINE and listed and _is_too_short(pull.fields)
+            if (not listed and name not in pull.forbidden) or name in pull.failed or is_doubtful:
+                pull.failed.discard(name)
+                self._fetch_list(pull, name, [], None)
+            elif listed and listed["pageInfo"]["hasNextPage"]:
+                self._fetch_list(pull, name, listed["nodes"], listed["pageInfo"]["endCursor"])
+
+    def _fetch_list(self, pull: Pull, name: str, nodes: list[Json], after: str | None) -> None:
+        while True:
+            try:
+                reply = self._ask(partial(self._queries.one_list, name), number=pull.number, after=after)
+            except TooHeavyError:
+                pull.failed.add(name)
+                return
+            for hole in reply.holes:
+                pull.note(name, hole)
+            more = (reply.data["repository"]["pullRequest"] or {}).get(name)
+            if not more:
+                return
+            nodes = nodes + (more["nodes"] or [])
+            pull.fields[name] = {"nodes": nodes, "pageInfo": more["pageInfo"]}
+            if not more["pageInfo"]["hasNextPage"]:
+                return
+            if more["pageInfo"]["endCursor"] == after:
+                pull.failed.add(name)
+                return
+            after = more["pageInfo"]["endCursor"]
+
+    def _ask(self, write_query: Callable[[], str], **variables: object) -> Reply:
         """Halve the page when GitHub gives up, and let it grow again after a run of answers."""
         failures = 0
         while True:
+            query = write_query()
             sizes = {"size": self._size, "inner": min(100, 10 * self._size)}
+            used = {name: size for name, size in sizes.items() if f"${name}" in query}
             try:
-                data = self._client.ask(
-                    query, self._place | variables | {k: v for k, v in sizes.items() if f"${k}" in query}
-                )
+                reply = self._client.ask(query, self._place | variables | used)
                 break
+            except UnaskableError as error:
+                self._leave_out(error)
             except TooHeavyError as error:
                 if self._size == 1:
                     failures += 1
@@ -100,8 +125,47 @@ class Pulls:
                 self._client.wait(2.0**failures, str(error))
                 self._size, self._streak = max(1, self._size // 2), 0
         self._streak += 1
-        if self._streak % 10 == 0:
+        if self._streak % GROWTH == 0:
             self._size = min(PAGE, 2 * self._size)
-        if not isinstance(repository := data.get("repository"), dict):
-            raise GitHubError("GitHub's answer has no repository")
-        return repository
+        return reply
+
+    def _leave_out(self, error: UnaskableError) -> None:
+        """Raises the error if there is nothing left to leave out."""
+        if error.lacks_scopes and self._queries.can_leave_out(TEAM):
+            self._queries.left_out.add(TEAM)
+            self.remarks.append('The token lacks the scope "read:org", so requests to teams are unknown.')
+            return
+        names = sorted(set(filter(self._queries.can_leave_out, error.names)))
+        if not names:
+            raise error
+        self._queries.left_out.update(names)
+        cause = "The token may not read" if error.lacks_scopes else "The server lacks"
+        self.remarks.append(f"{cause} {', '.join(names)}. The sync went on without.")
+
+
+def _page_in(reply: Reply) -> Page:
+    listing = reply.data["repository"]["pullRequests"]
+    if not listing:
+        raise TooHeavyError("GitHub gave no pull requests")
+    pulls = {position: Pull(fields) for position, fields in enumerate(listing["nodes"]) if fields}
+    for hole in reply.holes:
+        match hole.path:
+            case ["repository", "pullRequests", "nodes", int(position), str(name), *_] if position in pulls:
+                pulls[position].note(name, hole)
+    info = listing["pageInfo"]
+    withheld = len(listing["nodes"]) - len(pulls)
+    return Page(list(pulls.values()), info["endCursor"], not info["hasNextPage"], listing["totalCount"], withheld)
+
+
+def _is_too_short(pull: Json) -> bool:
+    """In a large answer, GitHub may cut a timeline short and still say that it has no next page."""
+    if pull[TIMELINE]["pageInfo"]["hasNextPage"]:
+        return False
+    happened = {item["__typename"] for item in pull[TIMELINE]["nodes"] if item}
+    must_have = {
+        "MergedEvent": pull.get("state") == "MERGED",
+        "ClosedEvent": pull.get("state") == "CLOSED",
+        "LabeledEvent": bool((pull.get("labels") or {}).get("nodes")),
+        "ReviewRequestedEvent": bool((pull.get("reviewRequests") or {}).get("nodes")),
+    }
+    return any(is_needed and event not in happened for event, is_needed in must_have.items())

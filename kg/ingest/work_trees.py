@@ -1,0 +1,60 @@
+"""Pick the saved pages out of a clone's work tree, nearly all of whose files are something else."""
+
+import os
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+
+from extractors.addresses import match_pull_in_export
+from extractors.errors import SourceError
+from extractors.git.clone import is_clone
+from extractors.readers.source import SourceFile
+from kg.store.schema import FILE
+
+_PAGES = (".txt", ".md", ".html", ".htm", ".mhtml", ".mht")
+_OTHERS = (".json", ".jsonl", ".csv", ".tsv")
+_COMPRESSED = re.compile(r"\.(?:gz|zst|xz|bz2)$")
+_SIGN_OF_A_PAGE = re.compile(r"(?m)Pull\sRequest\s#\d|(?:merged|to\s+merge)\s+\d+\s+commit|^[#\s]{0,4}Conversation\s*$")
+_ADDRESS = re.compile(r"https?://[^\s\"',;]{1,300}")
+_TOP = 200
+"""Characters within which a saved page may give its own address."""
+
+
+class Found(Enum):
+    PAGE = auto()
+    EXPORT = auto()
+
+
+def find_in_work_tree(top: str) -> Iterator[tuple[str, Found]]:
+    """Only a glance at the start of each file. The readers decide."""
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if _is_own_folder(Path(folder, name)))
+        for name in sorted(names):
+            plain = _COMPRESSED.sub("", name.lower())
+            path = Path(folder, name)
+            if name.startswith(".") or not plain.endswith(_PAGES + _OTHERS) or not path.is_file():
+                continue
+            start = _start_of(path)
+            if plain.endswith(_PAGES) and (_SIGN_OF_A_PAGE.search(start) or _names_a_pull(start[:_TOP])):
+                yield str(path), Found.PAGE
+            elif plain.endswith(_OTHERS) and _names_a_pull(start):
+                yield str(path), Found.EXPORT
+
+
+def _is_own_folder(folder: Path) -> bool:
+    if folder.name.startswith(".") or folder.name == "node_modules" or not os.access(folder, os.X_OK):
+        return False
+    return not (is_clone(folder) or (folder / FILE).exists() or (folder / "pyvenv.cfg").exists())
+
+
+def _start_of(path: Path) -> str:
+    source = SourceFile(path, path.name)
+    try:
+        return source.head.decode(source.encoding, "replace")
+    except SourceError:  # It is one of the project's own files, which the user has not asked for.
+        return ""
+
+
+def _names_a_pull(text: str) -> bool:
+    return any(map(match_pull_in_export, _ADDRESS.findall(text)))

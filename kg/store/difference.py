@@ -1,0 +1,41 @@
+"""Count the pull requests that a write adds, changes and removes.
+
+Each has a digest of its triples. The table belongs to the index, and is no part of the store's format.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_TABLE = "CREATE TABLE IF NOT EXISTS digests (iri TEXT PRIMARY KEY, digest BLOB NOT NULL) WITHOUT ROWID"
+
+
+@dataclass
+class Difference:
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+
+
+class Comparison:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.difference = Difference()
+        db.execute(_TABLE)
+
+    def compare(self, digests: dict[str, bytes]) -> None:
+        """By IRI."""
+        for iri, digest in digests.items():
+            before = self._db.execute("SELECT digest FROM digests WHERE iri = ?", (iri,)).fetchone()
+            if not before:
+                self.difference.added += 1
+            elif before != (digest,):
+                self.difference.changed += 1
+        self._db.executemany("REPLACE INTO digests VALUES (?, ?)", digests.items())
+
+    def drop_those_gone(self, candidates: Iterable[str]) -> None:
+        delete = "DELETE FROM digests WHERE iri = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE entity = ?1)"
+        self.difference.removed += self._db.executemany(delete, [(iri,) for iri in candidates]).rowcount
+
+    def known(self) -> list[str]:
+        return [iri for (iri,) in self._db.execute("SELECT iri FROM digests")]
