@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from extractors.clean import title_key, without_addresses
 from extractors.model import Event
+from extractors.names import account
 from extractors.page.labels import split_labels
 from extractors.page.regions import is_vouched
 from extractors.page.scan import PhraseMatch
@@ -67,6 +68,9 @@ def _for_each_target(item: PhraseMatch, event: Event) -> Iterator[Event]:
     yield from (replace(event, kind=_OPPOSITES[item.kind], target=person) for person in item.people("removed"))
     if "people" in item.slots:
         yield from (replace(event, target=person) for person in item.people())
+    elif item.phrase.target:
+        evidence = event.evidence.infer(f"only {item.phrase.target} is asked in these words")
+        yield replace(event, target=account(item.phrase.target, bot=True), evidence=evidence)
     else:  # "self-assigned this"
         yield replace(event, target=item.actor)
 

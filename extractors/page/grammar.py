@@ -34,6 +34,7 @@ SLOTS = {
     "actor": ACTOR,
     "person": rf"(?P<people>{_PERSON})",
     "people": rf"(?P<people>{_PEOPLE})",
+    "copilot": rf"(?:@\S{{1,60}} )?@?(?P<people>[Cc]opilot[\w-]{{0,32}}+{_BOT}{{0,2}})",
     "removed": rf"(?P<removed>{_PEOPLE})",
     "owners": r"(?P<owners>as\s?(?:a\s)?code\s?owners?)",
     "date": rf"(?P<date>{DATE})",
@@ -72,6 +73,8 @@ class Phrase:
     details: dict[str, str] = field(default_factory=dict)
     bare: bool = False
     """GitHub shows no avatar before it."""
+    target: str = ""
+    """The bot that it is about, where the words do not name one."""
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -112,7 +115,7 @@ def _compile(pattern: str, end: str) -> re.Pattern[str]:
 def _verbs(pattern: str) -> Iterator[str]:
     """The words that a phrase can start with, after its leading person."""
     depth, starting = 0, True
-    for token in _tokens(re.sub(r"^\[?\{(?:actor|people|person|count)\}\]? ", "", pattern)):
+    for token in _tokens(re.sub(r"^\[?\{(?:actor|people|person|copilot|count)\}\]? ", "", pattern)):
         if token in "[(":
             depth += 1
         elif token in "])":

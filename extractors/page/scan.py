@@ -8,7 +8,7 @@ from extractors.model import Evidence, Person
 from extractors.names import account
 from extractors.page.boilerplate import is_boilerplate
 from extractors.page.grammar import ACTOR, VERB, Phrase, keywords, phrases_by_verb
-from extractors.page.text import Page
+from extractors.page.text import LINE, Page
 
 _LEAD = re.compile(rf"{ACTOR}\s(?:(?P<date>(?={DATE}))|(?P<verb>{VERB.pattern}))")
 _TEAM_LEAD = re.compile(rf"{LOGIN}/{PROJECT}\s(?P<verb>was)")
@@ -127,7 +127,22 @@ def _is_linked_name(found: PhraseMatch) -> bool:
     )
 
 
+def _starts_in_line_above(found: PhraseMatch) -> bool:
+    """Where an event has lost its actor, the line above may end in a name: "assigned bo", or a mention of "@bo"."""
+    piece = found.page.pieces[found.first]
+    if not piece.link or piece.end != LINE or found.stop == found.first + 1:
+        return False
+    if piece.text.startswith("@"):
+        return True
+    if found.first == 0:
+        return False
+    before = found.page.pieces[found.first - 1]
+    return before.end != LINE and before.text.rpartition(" ")[2] in (",", "and", "assigned", "unassigned", "from", "of")
+
+
 def _is_plausible(found: PhraseMatch) -> bool:
+    if _starts_in_line_above(found):
+        return False
     if not found.named and found.slots.get("actor", "AI") != "AI":
         return False
     if found.named and found.anchor and not _is_linked_name(found):
