@@ -16,8 +16,12 @@ _PERSON = rf"(?:a\steam\b|(?!removed\s|unassigned\s)@?(?>{LOGIN}(?:/{PROJECT})?)
 _PEOPLE = rf"{_PERSON}(?:(?:\s?,\s?(?:and\s)?|\sand\s){_PERSON}){{0,200}}"
 _COMMIT = r"[0-9a-f]{7,40}"
 # The avatar's text comes first in many layouts: "@ada ada". A clipper may keep the badge "AI" and lose the login.
-_AVATAR = r"(?:Hide details |View details )*@\S{1,60} (?:(?:[A-Z]\S{0,30} ){1,3}(?=\S{1,40} [bB]ot\b))?"
-ACTOR = rf"(?:{_AVATAR})?@?(?P<actor>(?>{LOGIN}))(?P<bot>{_BOT}{{1,2}})?(?=\s)"
+_AVATAR = r"(?:Image \d+: )?@\S{1,60} (?:(?:[A-Z]\S{0,30} ){1,3}(?=\S{1,40} [bB]ot\b))?"
+# The buttons of the merge's checks stand before the merger.
+_BUTTONS = r"(?:(?:Hide|View) details ?){0,2}"
+ACTOR = rf"{_BUTTONS}(?:{_AVATAR})?@?(?P<actor>(?>{LOGIN}))(?P<bot>{_BOT}{{1,2}})?(?=\s)"
+# A browser's crawl glues the day in its own zone to the day in UTC: "on Nov 29, 2024Nov 30, 2024".
+_LOCAL_DAY = r"on [\w ,]{5,8} [0-9]{4}(?=[A-Z])"
 # What follows the header when the crawler has dropped its branches.
 _NO_BRANCH = rf"(?!(?:{DATE}|Merged|Open|Closed|Draft|Conversation|Code|Compare|from)\s|[+−]\d|\S+\s(?:merged|wants)\s)"
 
@@ -37,7 +41,7 @@ SLOTS = {
     "copilot": rf"(?:@\S{{1,60}} )?@?(?P<people>[Cc]opilot[\w-]{{0,32}}+{_BOT}{{0,2}})",
     "removed": rf"(?P<removed>{_PEOPLE})",
     "owners": r"(?P<owners>as\s?(?:a\s)?code\s?owners?)",
-    "date": rf"(?P<date>{DATE})",
+    "date": rf"(?:{_LOCAL_DAY})?(?P<date>{DATE})",
     "count": r"(?P<count>[0-9][0-9,]{0,8}+)",
     "commit": rf"(?P<commit>{_COMMIT})",
     "previousCommit": rf"(?P<previousCommit>{_COMMIT})",
@@ -48,6 +52,7 @@ SLOTS = {
     "reference": r"\S{0,140}#\d+",
     "place": rf"(?:(?:{REPOSITORY}@)?{_COMMIT}|\S{{0,140}}#\d+)",
     "team": REPOSITORY,
+    "organisation": rf"@?{LOGIN}",
     "app": r"[^\n]{1,60}?",
     "method": r"\(\w+\)",
     "milestone": r"(?P<milestone>.{1,200}?)",

@@ -39,10 +39,13 @@ def boxed_comments(page: Page, found: list[PhraseMatch], first: int, stop: int) 
     """Main-text extractors draw a comment as a table cell: a bar, the text, and a bar. Either may be lost."""
     bars = [index for index in range(first, stop) if "|" in (page.pieces[index].text[0], page.pieces[index].text[-1])]
     event_ends = {item.stop for item in found}
+    linked = [item.first for item in found if item.anchor]  # No cell reaches past an event that links to itself.
     done = first
     for position, index in enumerate(bars):
         text = page.pieces[index].text
-        if index < done or not text.startswith("|"):
+        # Links cut a Markdown table's row into pieces, and only the first of them can open a cell.
+        starts_line = index == 0 or page.pieces[index - 1].end == LINE
+        if index < done or not text.startswith("|") or not starts_line:
             continue
         if text != "|" and text.endswith("|"):
             yield range(index, index + 1)
@@ -50,7 +53,7 @@ def boxed_comments(page: Page, found: list[PhraseMatch], first: int, stop: int) 
         closer = next(
             (later for later in bars[position + 1 : position + 50] if page.pieces[later].text[-1] == "|"), None
         )
-        if closer is None:
+        if closer is None or any(index < at < closer for at in linked):
             continue
         above = page.pieces[index - 1].text
         if page.pieces[closer].text != "|" or index in event_ends or above.endswith("|") or is_boilerplate(above):
@@ -92,7 +95,7 @@ def _is_inside(item: PhraseMatch, comment: PhraseMatch) -> bool:
 
 def _is_commit_subject(item: PhraseMatch) -> bool:
     """A commit is listed as an avatar, a subject such as "added a label", and a hash."""
-    if "date" in item.slots or item.kind in COMMENT_HEADS:
+    if "date" in item.slots or item.kind in COMMENT_HEADS or item.is_linked_merge:
         return False
     below = "".join(piece.text for piece in item.page.pieces[item.stop : item.stop + 1])
     return bool(_HASH.fullmatch(below)) or (item.named and item.page.text[item.match.start("actor") - 1] == "@")
@@ -107,6 +110,8 @@ def _is_reply(item: PhraseMatch) -> bool:
 def _stands_alone(item: PhraseMatch) -> bool:
     """Whether the words alone are enough to believe it."""
     if "date" in item.slots or item.phrase.bare or item.kind == "review_text":
+        return True
+    if item.is_linked_merge and not item.named:  # A clipper drops both the merger and the date.
         return True
     return item.named and item.kind not in _NEED_A_DATE
 

@@ -35,6 +35,13 @@ class PhraseMatch:
     def evidence(self) -> Evidence:
         return self.page.evidence(*self.match.span(), self.phrase.region)
 
+    @property
+    def is_linked_merge(self) -> bool:
+        """Whether it is a merge whose hash links to the commit."""
+        if self.kind != "merged" or "commit" not in self.slots:
+            return False
+        return "/commit/" in self.page.pieces[self.page.index(self.match.start("commit"))].link
+
     def people(self, slot: str = "people") -> list[Person]:
         listed = (found for found in _LISTED.finditer(self.slots.get(slot, "")) if found["login"])
         return [person for found in listed if (person := account(found["login"], bot=bool(found["bot"])))]
@@ -145,7 +152,7 @@ def _is_plausible(found: PhraseMatch) -> bool:
         return False
     if not found.named and found.slots.get("actor", "AI") != "AI":
         return False
-    if found.named and found.anchor and not _is_linked_name(found):
+    if found.named and (found.anchor or found.is_linked_merge) and not _is_linked_name(found):
         return False
     # With no "label" after them, only markup shows that these are labels.
     return "links" not in found.slots or found.page.pieces[found.page.index(found.match.start("links"))].role == "label"

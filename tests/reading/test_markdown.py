@@ -50,3 +50,52 @@ def test_mention_that_ends_a_comment_did_not_write_the_next():
     page = pull(f"{OPENED}Thanks [@bo](/bo)\n###\ncommented [Mar 2, 2022]({PULL}#issuecomment-2)\nMore words.")
     assert values(page, "commenter") == []
     assert len(timeline(page)) == 2
+
+
+COMMIT = "[`1a2b3c4`](https://github.com/acme/engine/commit/1a2b3c4d)"
+MERGE = f"{name('bo')} merged commit {COMMIT} into main [Mar 3, 2022]({PULL}#event-3)\n\n"
+
+
+def avatar(alt, size):
+    return f"[![{alt}](https://avatars.githubusercontent.com/u/1?s={size}&v=4)](https://github.com/someone)\n\n"
+
+
+def merge_of(page):
+    return [values(page, field) for field in ("state", "mergedBy", "mergeCommit", "baseBranch")]
+
+
+MERGED = [["merged"], ["bo"], ["1a2b3c4"], ["main"]]
+
+
+@pytest.mark.parametrize("row", ["| [a](/a/b) | [b](/a/c) |", "| See [a](/a/b) | Ready | [b](/a/c) |", "| Cut short"])
+def test_table_in_a_comment_hides_no_later_events(row):
+    table = f"| One | Two |\n| --- | --- |\n{row}\n\n"
+    later = head("di", "issuecomment-4") + "|  |\n| --- |\n| Thanks. |"
+    page = pull(OPENED + head("cy", "issuecomment-2") + table + MERGE + later)
+    assert values(page, "commenter") == ["cy", "di"]
+    assert merge_of(page) == MERGED
+
+
+@pytest.mark.parametrize("buttons", ["Hide details View details ", "Hide detailsView details"])
+def test_buttons_before_the_merger_are_passed_over(buttons):
+    assert merge_of(pull(f"{TOP}{buttons}bo merged commit `1a2b3c4` into main Mar 3, 2022")) == MERGED
+
+
+@pytest.mark.parametrize(("above", "merger"), [("", []), ("Thanks\n\n", []), (avatar("@bo", 40), ["bo"])])
+def test_merge_that_lost_its_name_and_date_is_known_by_its_commit(above, merger):
+    page = pull(f"{TOP}{above}merged commit {COMMIT} into main\n")
+    assert merge_of(page) == [["merged"], merger, ["1a2b3c4"], ["main"]]
+
+
+def test_comment_that_links_a_commit_is_no_merge():
+    assert values(pull(f"{OPENED}merged commit {COMMIT} into main\n"), "state") == []
+
+
+def test_day_in_utc_counts_where_two_days_are_glued():
+    page = pull(OPENED + MERGE.replace("Mar 3, 2022", "on Mar 2, 2022Mar 3, 2022"))
+    assert values(page, "merged") == ["2022-03-03"]
+
+
+def test_bot_comments_on_behalf_of_its_owner():
+    comment = f"**[tidy](/apps/tidy) bot** commented on behalf of {name('acme')} [Mar 2, 2022](#issuecomment-2)"
+    assert values(pull(OPENED + comment), "commenter") == ["tidy"]
