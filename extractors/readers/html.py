@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _START = re.compile(
     r"(?i)\s*+(?:<!--(?:(?!-->).){0,2000}+-->\s*+)*+<(?:!doctype html|html|head|body|meta|div|main)\b", re.DOTALL
 )
+# A converter to Markdown may keep this one tag.
+_STRAY_DOCTYPE = re.compile(r"(?i)\s*+<!doctype html>\s*+[^<]{200}")
 _DOCUMENT_END = re.compile(r"(?i)(?<=</html>)(?=\s*+(?:<!doctype html|<html))")
 # The parser keeps no positions, so each run of text gets its line's number, between two private characters.
 _TEXT_START = re.compile(r""">\s*+(?=[^<])|(?:datetime|aria-label)=["']?+""")
@@ -57,7 +59,7 @@ class _Context(NamedTuple):
 
 
 def fits(text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(text)) and not _STRAY_DOCTYPE.match(text)
 
 
 def cut(text: str) -> Iterator[PageContent]:

@@ -11,18 +11,32 @@ from extractors.addresses import LOGIN, host_of_links
 from extractors.page.text import CELL, GLUE, LINE, Piece, Role, link_role, tidy
 
 _TARGET = r"\((?P<target>(?:[^()\\]|\\.|\([^()]{0,300}+\)){0,4000}+)\)"
-_LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,300}+\]){0,1000}+"
+# A bot's avatar nests brackets twice: `[![tidy[bot]](image)](page)`.
+_LABEL = r"(?:[^\[\]\\]|\\.|\[(?:[^\[\]]|\[bot\\?\]){0,300}+\]){0,1000}+"
+_TAG = r"</?(?:option|form|details|summary|br|p|div|span|img|a|sub|sup)\b[^<>\n]{0,500}+>"
 _TOKEN = re.compile(
     rf"""(?P<fence>(?<![^\n])\ *+```[\w+-]*+\ *+\n(?P<code>(?:(?!\ *+```)[^\n]*+\n){{0,500}}+)\ *+```)
+    |(?<![^\n])(?:={{4,}}+|-{{4,}}+)(?![^\n])  # The line under a heading.
     |(?<![^\n])(?P<margin>(?:\ *+(?:\#{{1,6}}(?=\s)|[*+-](?=\ )|>))++)
     |\\(?P<escaped>[!-/:-@\[-`{{-~])
     |`(?P<literal>(?:(?!\]\()[^`\n]){{1,300}}+)`
     |(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}
-    |(?P<bold>\*\*)|(?P<strike>~~)|(?P<newline>\n)
-    |`++|</?(?:option|form|details|summary|br|p|div|span|img|a|sub|sup)\b[^<>\n]{{0,500}}+>""",
+    |(?P<bold>\*\*)|(?P<strike>~~)
+    |(?P<wrap>\n(?<=[^\n]{{49}}\w-\n)(?=\w))|(?P<newline>\n)  # html2text wraps a long line after any hyphen.
+    |[_*](?P<base>base:)[_*]
+    |`++|<!--\ |\ -->|{_TAG}(?:\]\([^()\s]{{1,300}}+\))?  # Joplin loses the bracket that opens an image's link.
+    """,
     re.VERBOSE | re.DOTALL,
 )
-_IMAGE = re.compile(r"!\[((?:[^\[\]]|\[bot\])*+)\]\([^()]*+\)")
+_IMAGE = re.compile(r"!\[(?P<alt>(?:[^\[\]]|\[bot\\?\])*+)\]\((?P<source>[^()]*+)\)")
+# Firecrawl ends each line of a link with backslashes, and after a stray bracket each line of the page.
+_LINE_END = re.compile(r"(?m)\\{1,2}$")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?P<key>[0-9]{1,5})\]: ++(?P<target>\S++)(?: [(\"].*)?$")
+_REFERENCE = re.compile(r"\]\[([0-9]{1,5})\]")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_WRAP = re.compile(r"(?<=\w-)\n(?=\w)")
+_IMAGE_NUMBER = re.compile(r"\AImage [0-9]+: ")
+_FULL_NAME = re.compile(rf".{{1,100}} \((?P<login>{LOGIN})\)")
 _HEADING = re.compile(r"(?m)^#{1,3} +(?:Conversation|.{1,400}#\d+) *$")
 _BOLD_NAME = r"(?m:^\*\*[\w ]{1,40}\*\* ?(?:commented|approved|opened|merged|reviewed|$))"
 _AVATAR = re.compile(rf"@?{LOGIN}(?:\[bot\])?")
@@ -41,8 +55,27 @@ def fits(text: str) -> bool:
 
 def pieces(text: str) -> list[Piece]:
     cutter = _Cutter(host_of_links(text))
-    cutter.cut(text)
+    cutter.cut(_with_inline_links(_LINE_END.sub("", text)))
     return cutter.pieces
+
+
+def _with_inline_links(text: str) -> str:
+    """Turn `[ada][3]` into `[ada](/ada)`, where the page ends in a list of targets. Lines keep their numbers."""
+    targets = {found["key"]: found["target"] for found in _DEFINITION.finditer(text)}
+    if not targets:
+        return text
+    text = _DEFINITION.sub("", text)
+    return _REFERENCE.sub(lambda found: f"]({targets[found[1]]})" if found[1] in targets else found[0], text)
+
+
+def _link_text(label: str, target: str) -> str:
+    words = re.sub(rf"{_ESCAPE.pattern}|\*\*|`|{_TAG}", r"\1", _IMAGE.sub("", label))
+    words = html.unescape(words)
+    # Some organisations show their people as "Ada Young (ada)".
+    person = _FULL_NAME.fullmatch(tidy(words))
+    if person and target.endswith(f"/{person['login']}"):
+        return person["login"]
+    return words
 
 
 class _Cutter:
@@ -51,6 +84,7 @@ class _Cutter:
         self.pieces: list[Piece] = []
         self.line = 1
         self.words: list[str] = []
+        self.wraps = 0  # Line breaks inside the words.
         self.quoted = self.struck = self.bold = False
 
     def cut(self, text: str) -> None:
@@ -65,6 +99,9 @@ class _Cutter:
     def _take(self, token: re.Match[str]) -> None:
         if token["newline"]:
             self._end_line()
+        elif token["wrap"]:
+            self.line += 1
+            self.wraps += 1
         elif token["fence"]:
             self._fence(token["code"])
         elif token["margin"]:
@@ -81,7 +118,7 @@ class _Cutter:
                 self.words.append(" ")
             self.words.append(token["literal"])
         else:
-            self.words.append(token["escaped"] or "")
+            self.words.append(token["escaped"] or token["base"] or "")
 
     def _fence(self, code: str) -> None:
         self._end_line()
@@ -95,15 +132,21 @@ class _Cutter:
             self._end_line()
 
     def _link(self, token: re.Match[str]) -> None:
-        first, label = self.line, token["label"]
-        target = token["target"].strip().lstrip("<").partition(' "')[0].removesuffix(">")
+        first, label = self.line, _WRAP.sub("", token["label"])
+        target = tidy(_WRAP.sub("", token["target"])).lstrip("<").partition(' "')[0].removesuffix(">")
+        target = _ESCAPE.sub(r"\1", target)
         self.line += token[0].count("\n")
-        pictures = [label] if token["image"] else _IMAGE.findall(label)
-        for avatar in filter(_AVATAR.fullmatch, pictures):
-            self._add(avatar, first, "name")
-        if not token["image"]:
-            words = re.sub(r"\\([!-/:-@\[-`{-~])|\*\*|`", r"\1", _IMAGE.sub("", label))
-            self._add(html.unescape(words), first, link_role(target, self.host), target)
+        if token["image"]:
+            self._avatar(label, first)
+            return
+        for image in _IMAGE.finditer(label):
+            self._avatar(image["alt"], first)
+        self._add(_link_text(label, target), first, link_role(target, self.host), target)
+
+    def _avatar(self, alt: str, first: int) -> None:
+        login = _ESCAPE.sub(r"\1", _IMAGE_NUMBER.sub("", alt))  # Jina numbers each image.
+        if _AVATAR.fullmatch(login):
+            self._add(login, first, "name")
 
     def _flush(self) -> None:
         text = "".join(self.words)
@@ -115,7 +158,8 @@ class _Cutter:
             role = "struck"
         elif self.bold and _AVATAR.fullmatch(text.strip()):
             role = "name"
-        self._add(text, self.line, role)
+        self._add(text, self.line - self.wraps, role)
+        self.wraps = 0
 
     def _add(self, text: str, first: int, role: Role, link: str = "") -> None:
         if text[:1].isspace():

@@ -99,3 +99,63 @@ def test_day_in_utc_counts_where_two_days_are_glued():
 def test_bot_comments_on_behalf_of_its_owner():
     comment = f"**[tidy](/apps/tidy) bot** commented on behalf of {name('acme')} [Mar 2, 2022](#issuecomment-2)"
     assert values(pull(OPENED + comment), "commenter") == ["tidy"]
+
+
+def test_backslashes_at_the_ends_of_lines_hide_nothing():
+    merge = f"{name('bo')}\n\nmerged commit {COMMIT}\ninto\n\nmain[Mar 3, 2022]({PULL}#event-3)\n"
+    assert merge_of(pull(OPENED + merge.replace("\n", "\\\n"))) == MERGED
+
+
+def test_escaped_anchor_still_gives_the_repository():
+    assert values(pull(OPENED.replace("12#issue", "12\\#issue")), "repository") == ["acme/engine"]
+
+
+@pytest.mark.parametrize("alt", ["tidy[bot]", "tidy\\[bot\\]", "Image 3: tidy[bot]"])
+def test_avatar_names_the_bot_that_reviewed(alt):
+    page = pull(f"{TOP}{avatar(alt, 60)}**bot** reviewed\n\n[View reviewed changes]({PULL}/files)")
+    assert values(page, "reviewedBy") == ["tidy"]
+
+
+def test_numbered_image_without_its_address_is_an_avatar():
+    assert values(pull(f"{TOP}### Image 4: @bo bo closed this Mar 3, 2022"), "state") == ["closed"]
+
+
+LONG = "topic-with-a-long-name-that-goes-on-and-on"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"[Bo Young (bo)](/bo) merged 2 commits into [main](/acme/engine) from [{LONG}](/acme/engine)",
+        "[bo](/bo) merged 2 commits into main from topic-with-a-long-name-that-\ngoes-on-and-on",
+        "[bo](/bo) merged 2 commits into main from [topic-\nwith-a-long-name-that-goes-on-and-on](/acme/engine)",
+        f"[bo][1] merged 2 commits into [main][2] from [{LONG}][2]",
+    ],
+    ids=["full name", "wrapped", "wrapped link", "references"],
+)
+def test_header_gives_the_merger_and_the_branches(line):
+    page = pull(f"# Fix it #12\n\nMerged\n\n{line}\n\n## Conversation\n\n   [1]: /bo\n   [2]: /acme/engine (Title)\n")
+    assert [values(page, field) for field in ("mergedBy", "baseBranch", "headBranch")] == [["bo"], ["main"], [LONG]]
+
+
+def test_menu_of_base_branches_does_not_cut_the_header():
+    page = pull("# Fix it #12\n\n[ada](/ada) wants to merge 1 commit into main\n\n_base:_ main\n\nfrom topic\n")
+    assert [values(page, field) for field in ("author", "baseBranch", "headBranch")] == [["ada"], ["main"], ["topic"]]
+
+
+def test_tags_that_a_clipper_keeps_are_passed_over():
+    tabs = f'[Commits <a id="count"></a>4]({PULL}/commits) [Checks]({PULL}/checks)'
+    image = '<img src="bo.jpg"/>](https://github.com/bo)'
+    page = pull(f"# Fix it #12\n\nMerged\n\n[Conversation]({PULL}) {tabs}\n\n{image}{MERGE}")
+    assert (values(page, "commitCount"), merge_of(page)) == (["4"], MERGED)
+
+
+@pytest.mark.parametrize(
+    "top", ["# Fix it#12Edit title\n\n## Conversation", "<!-- Fix it by ada · Pull Request #12 · acme/engine -->"]
+)
+def test_markup_beside_the_title_is_no_part_of_it(top):
+    assert values(pull(f"{top}\n\n{MERGE}"), "title") == ["Fix it"]
+
+
+def test_markdown_that_kept_the_doctype_is_not_html():
+    assert merge_of(pull(f"<!DOCTYPE html>\n\n{OPENED}{MERGE}")) == MERGED
