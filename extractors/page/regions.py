@@ -185,6 +185,17 @@ def nameplates(page: Page, first: int, stop: int) -> Iterator[tuple[int, str]]:
                 yield index, piece.text.removeprefix("@")
 
 
+def portraits(page: Page, first: int, stop: int) -> Iterator[tuple[int, str]]:
+    """Comments that have kept only their large avatar. The reader's own stands above the reply box."""
+    for index in range(first, stop - 1):
+        piece = page.pieces[index]
+        if not piece.is_portrait or piece.role == "quoted" or not piece.text.startswith("@"):
+            continue
+        below = page.pieces[index + 1].text
+        if below != piece.text and below not in wording("sidebar") and not below.startswith(wording("reply_box")):
+            yield index, piece.text.removeprefix("@")
+
+
 def has_author_badge(page: Page, head: range, login: str) -> bool:
     """The badge stands between the avatar and the head, or after the head."""
     avatar = avatar_above(page, head.start, login)

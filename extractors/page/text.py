@@ -33,6 +33,8 @@ class Piece(NamedTuple):
     role: Role = ""
     """What markup says it is. "quoted" is somebody's words, and never an event."""
     link: str = ""
+    is_portrait: bool = False
+    """It is the large avatar that stands beside a comment, or beside the reader's own reply box."""
 
 
 def link_role(target: str, host: str) -> Role:

@@ -91,10 +91,22 @@ class Timeline:
 
     def _nameplates(self) -> dict[int, str]:
         taken = {index for item in self.found for index in range(item.first, item.stop)}
-        plates = regions.nameplates(self.page, self.first, self.trailer.start)
+        plates = list(regions.nameplates(self.page, self.first, self.trailer.start))
+        if not any(item.kind == "commented" and item.named for item in self.found):
+            plates = sorted({*plates, *self._portraits()})
         return {
             at: login for at, login in plates if at not in self.avatars and at not in taken and at not in self.elsewhere
         }
+
+    def _portraits(self) -> list[tuple[int, str]]:
+        """The first is left out if it may be the description's, and does not stand where that is expected."""
+        portraits = list(regions.portraits(self.page, self.first, self.trailer.start))
+        if not portraits:
+            return []
+        top = portraits[0][0]
+        is_below_header = self.first > 0 and top == self.first
+        is_below_event = any(item.first < top for item in self.found)
+        return portraits if is_below_header or is_below_event else portraits[1:]
 
     def _opening(self, author: Person | None) -> PhraseMatch | None:
         """The head of the description. The first comment in sight may be a later one."""

@@ -36,6 +36,8 @@ _REFERENCE = re.compile(r"\]\[([0-9]{1,5})\]")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _WRAP = re.compile(r"(?<=\w-)\n(?=\w)")
 _IMAGE_NUMBER = re.compile(r"\AImage [0-9]+: ")
+# Events, reviews and the sidebar have smaller avatars.
+_PORTRAIT = re.compile(r"[?&]s=8[08]\b")
 _FULL_NAME = re.compile(rf".{{1,100}} \((?P<login>{LOGIN})\)")
 _HEADING = re.compile(r"(?m)^#{1,3} +(?:Conversation|.{1,400}#\d+) *$")
 _BOLD_NAME = r"(?m:^\*\*[\w ]{1,40}\*\* ?(?:commented|approved|opened|merged|reviewed|$))"
@@ -137,16 +139,17 @@ class _Cutter:
         target = _ESCAPE.sub(r"\1", target)
         self.line += token[0].count("\n")
         if token["image"]:
-            self._avatar(label, first)
+            self._avatar(label, first, is_portrait=False)
             return
         for image in _IMAGE.finditer(label):
-            self._avatar(image["alt"], first)
+            self._avatar(image["alt"], first, is_portrait=bool(_PORTRAIT.search(image["source"])))
         self._add(_link_text(label, target), first, link_role(target, self.host), target)
 
-    def _avatar(self, alt: str, first: int) -> None:
+    def _avatar(self, alt: str, first: int, *, is_portrait: bool) -> None:
         login = _ESCAPE.sub(r"\1", _IMAGE_NUMBER.sub("", alt))  # Jina numbers each image.
         if _AVATAR.fullmatch(login):
             self._add(login, first, "name")
+            self.pieces[-1] = self.pieces[-1]._replace(is_portrait=is_portrait)
 
     def _flush(self) -> None:
         text = "".join(self.words)

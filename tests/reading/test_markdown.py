@@ -159,3 +159,17 @@ def test_markup_beside_the_title_is_no_part_of_it(top):
 
 def test_markdown_that_kept_the_doctype_is_not_html():
     assert merge_of(pull(f"<!DOCTYPE html>\n\n{OPENED}{MERGE}")) == MERGED
+
+
+@pytest.mark.parametrize("numbered", ["", "Image 2: "])
+@pytest.mark.parametrize("heading", ["## Conversation", "Conversation\n------------"])
+def test_large_avatar_names_a_commenter_where_heads_are_lost(heading, numbered):
+    comments = [("ada", 80, "Words."), ("cy", 80, "Looks fine."), ("di", 40, "Tidy up"), ("eve", 80, "Add a comment")]
+    body = "".join(f"{avatar(f'{numbered}@{login}', size)}{words}\n\n" for login, size, words in comments)
+    page = pull(f"# Fix it #12\n\n{heading}\n\n{body}")
+    assert (values(page, "author"), values(page, "commenter")) == (["ada"], ["cy"])
+
+
+def test_first_avatar_of_a_page_without_header_is_no_commenter():
+    page = pull(f"{PULL}\n\n{avatar('@ada', 80)}Words.\n\n{avatar('@cy', 80)}Looks fine.\n\n{MERGE}")
+    assert values(page, "commenter") == ["cy"]
