@@ -22,6 +22,7 @@ from extractors.page.text import Page
 _LIKE_AN_EVENT = re.compile(
     rf"{ACTOR}\s(?:[a-z-]+ly\s)?[a-z-]+(?:ed|ft|de|et|nt|ok)\s.{{0,200}}?(?<=\s){DATE}\n", re.DOTALL
 )
+_END_OF_NOTICE = "Show hidden characters"
 
 
 class Timeline:
@@ -106,7 +107,10 @@ class Timeline:
         top = portraits[0][0]
         is_below_header = self.first > 0 and top == self.first
         is_below_event = any(item.first < top for item in self.found)
-        return portraits if is_below_header or is_below_event else portraits[1:]
+        # Until 2025 the description's avatar was a smaller one.
+        above = self.page.pieces[self.first : top] if self.first else []
+        is_below_avatar = any(piece.role == "name" and not piece.link for piece in above)
+        return portraits if is_below_header or is_below_event or is_below_avatar else portraits[1:]
 
     def _opening(self, author: Person | None) -> PhraseMatch | None:
         """The head of the description. The first comment in sight may be a later one."""
@@ -120,7 +124,9 @@ class Timeline:
             return None
         if author and head.actor:
             return head if head.actor.login.lower() == author.login.lower() else None
-        above = (self.page.pieces[index].text for index in range(self.first, head.first) if index not in self.elsewhere)
+        above = [self.page.pieces[index].text for index in range(self.first, head.first) if index not in self.elsewhere]
+        if above and above[0].startswith("This file contains") and _END_OF_NOTICE in above:
+            above = above[above.index(_END_OF_NOTICE) :]  # Once wrapped, its lines pass for a description.
         others = [
             text for text in above if text.startswith("No description") or (" " in text and not is_boilerplate(text))
         ]

@@ -173,3 +173,14 @@ def test_large_avatar_names_a_commenter_where_heads_are_lost(heading, numbered):
 def test_first_avatar_of_a_page_without_header_is_no_commenter():
     page = pull(f"{PULL}\n\n{avatar('@ada', 80)}Words.\n\n{avatar('@cy', 80)}Looks fine.\n\n{MERGE}")
     assert values(page, "commenter") == ["cy"]
+
+
+def test_first_large_avatar_below_a_smaller_one_is_a_commenter():
+    page = pull(f"{TOP}{avatar('ada', 60)}Words.\n\n{avatar('@cy', 80)}Looks fine.")
+    assert values(page, "commenter") == ["cy"]
+
+
+def test_wrapped_notice_does_not_make_the_description_a_comment():
+    notice = "This file contains hidden text that may be\nread differently.\n\n[Show hidden characters](/x/y)\n\n"
+    page = pull(f"{TOP}{notice}**{name('ada')}** commented Mar 1, 2022\n\nWords.")
+    assert (values(page, "author"), values(page, "commenter")) == (["ada"], [])
