@@ -38,6 +38,7 @@ _WRAP = re.compile(r"(?<=\w-)\n(?=\w)")
 _IMAGE_NUMBER = re.compile(r"\AImage [0-9]+: ")
 # Events, reviews and the sidebar have smaller avatars.
 _PORTRAIT = re.compile(r"[?&]s=8[08]\b")
+_GLUED_BADGE = re.compile(r"\A ?(?:bot|Bot|AI)(?=commented|merged|review)")
 _FULL_NAME = re.compile(rf".{{1,100}} \((?P<login>{LOGIN})\)")
 _HEADING = re.compile(r"(?m)^#{1,3} +(?:Conversation|.{1,400}#\d+) *$")
 _BOLD_NAME = r"(?m:^\*\*[\w ]{1,40}\*\* ?(?:commented|approved|opened|merged|reviewed|$))"
@@ -57,7 +58,9 @@ def fits(text: str) -> bool:
 
 def pieces(text: str) -> list[Piece]:
     cutter = _Cutter(host_of_links(text))
-    cutter.cut(_with_inline_links(_LINE_END.sub("", text)))
+    if "\\\\\n" in text or "\n\\\n" in text:  # Elsewhere a backslash that ends a line is somebody's code.
+        text = _LINE_END.sub("", text)
+    cutter.cut(_with_inline_links(text))
     return cutter.pieces
 
 
@@ -118,7 +121,7 @@ class _Cutter:
         elif token["literal"]:  # Extractors lose the space before a code span.
             if self.words[-1][-1:].isalnum():
                 self.words.append(" ")
-            self.words.append(token["literal"])
+            self.words.append(token["literal"].replace("\\_", "_"))  # markdownify escapes these in a window title.
         else:
             self.words.append(token["escaped"] or token["base"] or "")
 
@@ -156,6 +159,8 @@ class _Cutter:
         self.words = []
         if text.strip() == "_No description provided._":
             text = text.strip(" _")
+        if self.pieces and "/apps/" in self.pieces[-1].link:
+            text = _GLUED_BADGE.sub(r"\g<0> ", text)
         role: Role = ""
         if self.struck:
             role = "struck"

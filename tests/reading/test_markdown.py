@@ -184,3 +184,16 @@ def test_wrapped_notice_does_not_make_the_description_a_comment():
     notice = "This file contains hidden text that may be\nread differently.\n\n[Show hidden characters](/x/y)\n\n"
     page = pull(f"{TOP}{notice}**{name('ada')}** commented Mar 1, 2022\n\nWords.")
     assert (values(page, "author"), values(page, "commenter")) == (["ada"], [])
+
+
+def test_badge_glued_to_the_verb_is_set_apart():
+    merge = MERGE.replace(f"{name('bo')} ", "[bo](/apps/bo) Bot")
+    page = pull(f"{OPENED}[Copilot](/apps/reviewer) AI{ASKED}\n\n{merge}")
+    assert (values(page, "requestedReviewer"), merge_of(page)) == (["Copilot"], MERGED)
+
+
+def test_escapes_go_from_a_title_and_backslashes_stay_in_code():
+    title = "Fix `is\\_set` by ada · Pull Request #12 · acme/engine"
+    page = pull(f"{title}\n\n## Conversation\n\n{head('ada', 'issue-1')}```\nmake \\\nall\n```\n")
+    assert values(page, "title") == ["Fix is_set"]
+    assert values(page, "description")[0].split() == ["make", "\\", "all"]
