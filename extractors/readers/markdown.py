@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 _IMAGE = re.compile(r"!\[(?P<alt>(?:[^\[\]]|\[bot\\?\])*+)\]\((?P<source>[^()]*+)\)")
 # Firecrawl ends each line of a link with backslashes, and after a stray bracket each line of the page.
 _LINE_END = re.compile(r"(?m)\\{1,2}$")
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?P<key>[0-9]{1,5})\]: ++(?P<target>\S++)(?: [(\"].*)?$")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[(?P<key>[0-9]{1,5})\]: ++(?P<target>\S++).*")
 _REFERENCE = re.compile(r"\]\[([0-9]{1,5})\]")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _WRAP = re.compile(r"(?<=\w-)\n(?=\w)")

@@ -134,7 +134,7 @@ LONG = "topic-with-a-long-name-that-goes-on-and-on"
     ids=["full name", "wrapped", "wrapped link", "references"],
 )
 def test_header_gives_the_merger_and_the_branches(line):
-    page = pull(f"# Fix it #12\n\nMerged\n\n{line}\n\n## Conversation\n\n   [1]: /bo\n   [2]: /acme/engine (Title)\n")
+    page = pull(f"# Fix it #12\n\nMerged\n\n{line}\n\n## Conversation\n\n   [1]: /bo\n   [2]: {{ some href }}\n")
     assert [values(page, field) for field in ("mergedBy", "baseBranch", "headBranch")] == [["bo"], ["main"], [LONG]]
 
 
