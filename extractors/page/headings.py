@@ -17,7 +17,7 @@ SIZE = re.compile(r"(?<![^\n])\+[0-9,]{1,12}\s−[0-9,]{1,12}(?=\n)")
 
 # The sticky header glues the merge line to the number.
 _HEADING = re.compile(
-    rf"(?P<title>.{{0,400}}?) ?#(?P<number>{NUMBER})(?: Edit| ?Edit title| Code|(?P<glued>\S* (?:merged|wants) .*))?"
+    rf"(?P<title>.{{0,400}}?) ?#(?P<number>{NUMBER})(?: Edit| Code|(?P<glued>\S* (?:merged|wants) .*))?"
 )
 _CONVERSATION = re.compile(r"Conversation(?: ?\d+(?: ?\(\d+\))?(?: Commits.*)?)?")
 _TIMELINE = re.compile(

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     |(?P<bold>\*\*)|(?P<strike>~~)
     |(?P<wrap>\n(?<=[^\n]{{49}}\w-\n)(?=\w))|(?P<newline>\n)  # html2text wraps a long line after any hyphen.
     |[_*](?P<base>base:)[_*]
+    |Edit\ title(?<=[0-9]Edit\ title)(?![^\n])  # A button, glued to the heading's number.
     |`++|<!--\ |\ -->|{_TAG}(?:\]\([^()\s]{{1,300}}+\))?  # Joplin loses the bracket that opens an image's link.
     """,
     re.VERBOSE | re.DOTALL,
