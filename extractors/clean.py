@@ -5,6 +5,7 @@ import re
 QUOTE_LENGTH = 240
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 # Between angle brackets, a machine's bare name is a domain too: <root@localhost>.
 _DOMAIN = re.compile(r"@(?:[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[A-Za-z]{2,24}\b|[\w.()-]{1,100}(?=>))", re.ASCII)
 _MAILBOX = re.compile(r"[A-Za-z0-9._%+-]+(?:\[bot\])?\Z")
@@ -15,6 +16,11 @@ def printable(text: str) -> str:
     if text.replace("\n", "").isprintable():  # The quick way.
         return text
     return _CONTROL.sub(_picture, text)
+
+
+def safe(text: str) -> str:
+    """For a terminal or a spreadsheet: without escapes, and without the marks that make text run backwards."""
+    return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
 
 
 def _picture(control: re.Match[str]) -> str:

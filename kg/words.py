@@ -1,5 +1,6 @@
 """Wording that the terminal and the pages share."""
 
+import shlex
 from collections.abc import Sequence
 
 
@@ -16,3 +17,7 @@ def counted_changes(pulls: int, commits: int) -> str:
 def did_you_mean(choices: Sequence[str]) -> str:
     """A sentence to append to an error, with its space. Empty if nothing comes near."""
     return f" Did you mean {' or '.join(choices)}?" if choices else ""
+
+
+def try_search(words: str) -> str:
+    return f"To look in all names and titles: kg search {shlex.quote(words.lstrip('-'))}"

@@ -25,5 +25,11 @@ def point_at(page, iri):
     return spot["x"], spot["y"] + page.locator("#graph").bounding_box()["y"]
 
 
+def type_day(page, end, text):
+    page.fill(f"#{end}", text)
+    page.press(f"#{end}", "Enter")
+
+
 def drawn(page):
+    page.evaluate("queue")  # The changes of the picture that are under way.
     return sorted(page.evaluate(f"{SHOWN}.map((node) => graph.nodes.get(node.id).name)"))

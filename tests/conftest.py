@@ -89,9 +89,9 @@ def browser():
 @pytest.fixture
 def tab(browser):
     """Afterwards it must have asked for nothing but its own pages, and have raised no error or dialog."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
     page.trouble = []
-    own = re.compile(r"file:.*/kg\.html|http://127\.0\.0\.1:|data:")
+    own = re.compile(r"file:.*/kg\.html|http://127\.0\.0\.1:|data:|blob:")
     page.on("request", lambda request: own.match(request.url) or page.trouble.append(request.url))
     for kind in ("console", "pageerror", "dialog"):
         page.on(kind, lambda event: page.trouble.append(str(event)))

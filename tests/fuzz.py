@@ -40,7 +40,7 @@ FILES = [*sorted((ROOT / "data/samples").iterdir())[:4], *sorted((ROOT / "tests/
 CORPUS = [path.read_text(encoding="utf-8") for path in FILES]
 _URL = "https://github.com/acme/engine/pull/12"
 _REVIEW = {"user": {"login": "bo"}, "state": "APPROVED", "submitted_at": "2022-03-02 09:00:00 UTC", "url": _URL}
-CORPUS += [
+EXPORTS = [
     f'url,number,repo,title,author,merged,created,labels,files\n{_URL},12,,"A, b",ada,true,2022-03-01,"a,b",c.py\n' * 2,
     "PR\tRepo\tTitle\tState\n#12\tacme/engine\tAdd relu\tMERGED\nacme/engine#13\t\tFix\topen\n",
     json.dumps({"payload": json.dumps({"action": "opened", "pull_request": {"url": _URL, "review_data": [_REVIEW]}})}),
@@ -154,7 +154,7 @@ def read_all(content):
 
 
 def main(seconds, *paths):
-    corpus = CORPUS + [Path(path).read_text(encoding="utf-8") for path in paths]
+    corpus = CORPUS + EXPORTS + [Path(path).read_text(encoding="utf-8") for path in paths]
     end, runs, faults = time.monotonic() + float(seconds), 0, 0
     read_all(corpus[0].encode())  # Loading spaCy would pass for a slow input.
     while (start := time.monotonic()) < end:

@@ -63,3 +63,22 @@ class Repository:
         self.git("checkout", "main")
         self.commit("Meanwhile", "other.txt")
         self.git("merge", "--no-ff", "side", "-m", message, author=BO)
+
+
+def two_importers(path):
+    """A project in which Cy fixed layer_norm in the ONNX importer for v0.2.0, and Bo worked on it elsewhere."""
+    cy = "Cy <8+cy@users.noreply.github.com>"
+    repo = Repository(path)
+
+    def importer(bias):
+        return f"class LayerNormalization(Converter):\n    def convert(self, x):\n        return norm(x, {bias})\n"
+
+    repo.write("Add layer_norm op (#1)", {"src/ops/arm/layer_norm.cc": "void layer_norm(Tensor x) {\n  run(x);\n}\n"})
+    repo.write("[ONNX] Add layer_norm (#2)", {"frontend/onnx.py": importer(0)}, author=cy)
+    repo.git("tag", "v0.1.0")
+    repo.write("[ONNX] Fix the bias of layer_norm (#3)", {"frontend/onnx.py": importer(1)}, author=cy)
+    repo.git("tag", "v0.2.0")
+    for number in (4, 5, 6):
+        repo.write(f"[PyTorch] Fix layer_norm (#{number})", {"frontend/pytorch.py": importer(number)}, author=BO)
+    repo.git("tag", "v0.3.0")
+    return repo

@@ -2,8 +2,10 @@
 
 import base64
 import shutil
+import signal
 import socket
 import subprocess
+import sys
 import sysconfig
 import threading
 import time
@@ -13,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote_plus
 
 import httpx
+import psutil
 from helpers import lacking
 
 VIRTUOSO_INI = """
@@ -155,3 +158,29 @@ class _Forwarder(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+
+
+@contextmanager
+def serving(store, *options):
+    """A client of `kg serve`, which must end without a traceback."""
+    command = [sys.executable, "-m", "kg", "serve", "--port", "0", "--store", store.path, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().split()[-1], timeout=120, trust_env=False) as client:
+                client.process = psutil.Process(process.pid)
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+        assert "Traceback" not in errors, errors
+
+
+def busy_workers(server):
+    def is_busy(worker):
+        with suppress(psutil.NoSuchProcess):
+            return any(file.path.endswith("lease") for file in worker.open_files())
+
+    return list(filter(is_busy, server.process.children()))

@@ -32,6 +32,8 @@ class Answer(Sequence[Row]):
 
     too_few: bool = False
     """Its figures rest on too few cases to be drawn."""
+    left_out: int = 0
+    """How many more rows there are, beyond its limit."""
 
     def add_logins(self, column: str) -> None:
         """A last column for programs, with the logins of the people in another. It is None for those who have none."""
@@ -69,14 +71,18 @@ class Answer(Sequence[Row]):
     def _row(self, cells: list[Cell]) -> Row:
         return dict(zip(self.columns, cells, strict=True))
 
-    def shortened(self, limit: int | None, ending: str = "") -> Self:
+    def shortened(self, limit: int | None, ending: str = "; --limit shows more") -> Self:
         """The first rows, with a note if there were more."""
+        shorter = replace(self, cells=self.cells[:limit], notes=list(self.notes))
+        shorter.note_limit(limit, len(self), ending)
+        return shorter
+
+    def note_limit(self, limit: int | None, total: int, ending: str = "; --limit shows more") -> None:
         if limit is not None and limit < 1:
             raise UsageError(f"The limit has to be at least 1, and is {limit}.")
-        if limit is None or len(self) <= limit:
-            return self
-        note = f"These are the first {limit} of {len(self):,}{ending}."
-        return replace(self, cells=self.cells[:limit], notes=[*self.notes, note])
+        if limit is not None and total > limit:
+            self.left_out += total - limit
+            self.notes.append(f"These are the first {limit} of {total:,}{ending}.")
 
     @property
     def explanation(self) -> list[str]:

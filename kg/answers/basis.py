@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from extractors.addresses import home_of
+from extractors.addresses import home_of, split_pull_url
 from kg.answers.answer import Answer
 from kg.store.snapshot import Snapshot
 
@@ -10,8 +10,7 @@ from kg.store.snapshot import Snapshot
 def rest_on(answer: Answer, changes: Collection[str], snapshot: Snapshot) -> None:
     """The changes are IRIs. A history that is only partly in the graph gets a note."""
     answer.basis = len(changes)
-    if snapshot.has("?x a kg:Commit"):
-        answer.commits = sum(snapshot.kind(change) == "Commit" for change in changes)
+    answer.commits = sum(split_pull_url(change) is None and snapshot.kind(change) == "Commit" for change in changes)
     answer.notes += caveats(snapshot, {home_of(change) for change in changes})
 
 

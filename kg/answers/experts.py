@@ -9,11 +9,12 @@ from extractors.operators.catalogue import Catalogue
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.filters import Filters
-from kg.answers.names import name_of
-from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Repo
+from kg.answers.names import joined, linked, name_of
+from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Limit, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
+from kg.words import try_search
 
 SHOWN = 3
 CO_WRITING = 0.25
@@ -69,7 +70,7 @@ def find_experts(
     dtype: Dtype = None,
     path: InPath = None,
     kind: ChangeKind = None,
-    limit: Annotated[int | None, About("N", "How many people to list.", minimum=1)] = 10,
+    limit: Limit = 10,
 ) -> Answer:
     """Say who knows an operator, a file or a folder, from writing and reviewing."""
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
@@ -90,12 +91,14 @@ def find_experts(
     fading = _fading(days)
     for person, did in sorted(work.items(), key=lambda each: (-each[1].weight(fading), each[0])):
         changes = did.latest_first(days)
-        shown = " ".join(snapshot.label(change).rpartition("/")[2] for change in changes[:SHOWN])
+        shown = joined([linked(snapshot.label(change).rpartition("/")[2], change) for change in changes[:SHOWN]], " ")
         reviewed = None if unknown and not did.reviewed else len(did.reviewed)
         last = day_cell(days[changes[0]])
         answer.cells.append([name_of(snapshot, person), len(did.wrote), reviewed, last, shown, len(did.co_wrote)])
     answer.add_logins("person")
     rest_on(answer, days, snapshot)
+    if not days:
+        answer.notes.append(try_search(topic.name))
     if sweeping:
         answer.notes.append(f"{len(sweeping):,} of them only moved it or swept over it, and count for nobody.")
     if unknown:

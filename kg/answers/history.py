@@ -9,12 +9,13 @@ from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.filters import Filters
 from kg.answers.milestones import Milestone, Step, among, milestones
-from kg.answers.names import name_of
+from kg.answers.names import linked, name_of
 from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Repo
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject
 from kg.answers.verbs import verbs_for
 from kg.store.snapshot import Snapshot
+from kg.words import try_search
 
 # A revert's title may not name the operator, so whatever undoes or redoes a change about it is included.
 _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
@@ -91,10 +92,15 @@ def trace_history(
     rest_on(answer, changes, snapshot)
     for row, change, backends in sorted(entries, key=_Entry.order):
         author = name_of(snapshot, row["author"]) if "author" in row else None
-        label = row.get("label") or snapshot.label(row["pr"])
+        label = linked(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
         answer.cells.append([day, label, change or None, author, row.get("title"), row.get("release"), backends])
     answer.add_logins("author")
+    inferred = {row["pr"] for row in snapshot.select("SELECT ?pr { ?pr kg:inferred kg:firstRelease }")} & changes.keys()
+    if inferred:
+        answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
+    if not entries:
+        answer.notes.append(try_search(subject.name))
     return answer
 
 

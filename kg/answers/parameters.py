@@ -16,6 +16,7 @@ class About:
 REPO = About("OWNER/NAME", "Only this repository.")
 DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
 
+Limit = Annotated[int | None, About("N", "How many rows to list.", minimum=1)]
 Repo = Annotated[str | None, REPO]
 Day = Annotated[str | int | date | None, DAY]
 Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Annotated
 
 from extractors.addresses import repository_at
 from extractors.names import is_common, name_key
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.names import name_of
-from kg.answers.parameters import About, Day, Repo
+from kg.answers.parameters import Day, Limit, Repo
 from kg.answers.scope import Scope
 from kg.merge.links import RULES, AliasKind, Link, LinkKind
 from kg.merge.overrules import FILE, aliases_meant
@@ -31,7 +30,7 @@ def list_people(
     repo: Repo = None,
     since: Day = None,
     until: Day = None,
-    limit: Annotated[int | None, About("N", "How many people to list.", minimum=1)] = None,
+    limit: Limit = None,
 ) -> Answer:
     """List who is who, and suggest joins for people.txt."""
     scope = Scope.of(snapshot, repo, since, until)

@@ -1,7 +1,7 @@
 """A function that answers from a snapshot, as a method of a store and as something that a face can describe."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, Self, TypeVar, get_args, overload
@@ -22,6 +22,10 @@ class Parameter(NamedTuple):
     declared: inspect.Parameter
     type: Any
     about: About
+
+    @property
+    def takes_several(self) -> bool:
+        return self.declared.kind is self.declared.VAR_POSITIONAL
 
     @property
     def takes_text(self) -> bool:
@@ -64,3 +68,13 @@ class Question(Generic[Arguments, Result]):
     @property
     def parameters(self) -> list[Parameter]:
         return [Parameter(each, *get_args(each.annotation)) for each in self.signature.parameters.values()]
+
+    def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> Result:
+        """For a face that has every argument by its name. Where a parameter takes several, they are a list."""
+        named = dict(values)
+        several: list[object] = []
+        for name, parameter in self.signature.parameters.items():
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                several = named.pop(name, None) or []
+        function: Callable[..., Result] = self._function
+        return function(snapshot, *several, **named)

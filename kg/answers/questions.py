@@ -11,19 +11,23 @@ from kg.answers.people import list_people
 from kg.answers.question import Question
 from kg.answers.report import make_report
 from kg.answers.reviewers import rank_reviewers
+from kg.answers.search import search_words
 from kg.answers.show import show_thing
 from kg.answers.status import take_stock
 from kg.answers.support import find_support
+from kg.answers.work import sum_up_work
 from kg.store.snapshot import Snapshot
 
 
 class Questions(ABC):
+    search = Question(search_words)
     experts = Question(find_experts)
     history = Question(trace_history)
     support = Question(find_support)
     reviewers = Question(rank_reviewers)
     owners = Question(find_owners)
     people = Question(list_people)
+    work = Question(sum_up_work)
     report = Question(make_report)
     show = Question(show_thing)
     status = Question(take_stock)

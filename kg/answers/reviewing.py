@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from extractors.dates import days_between
 from kg.answers.answer import Answer, day_cell
 from kg.answers.figures import absence_factor, percentile
-from kg.answers.names import name_of, names_of
+from kg.answers.names import label_of, name_of, names_of
 from kg.answers.scope import Scope
 from kg.store.snapshot import Snapshot
 
@@ -123,7 +123,7 @@ class Reviewing:
             facts = pull.facts
             days = round(days_between(facts["start"], self._now), 1)
             answer.cells.append(
-                [self._snapshot.label(facts["pr"]), days, day_cell(facts["start"][:10]), facts.get("title")]
+                [label_of(self._snapshot, facts["pr"]), days, day_cell(facts["start"][:10]), facts.get("title")]
             )
         return answer
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.figures import core_of
-from kg.answers.names import name_of, names_of
+from kg.answers.names import label_of, name_of, names_of
 from kg.answers.scope import Scope
 from kg.store.snapshot import Snapshot
 
@@ -54,7 +54,7 @@ class Risks:
         for operator in sorted(shares, key=shares.__getitem__, reverse=True):
             people = self._people[operator]
             if len(core := core_of(people)) == 1:
-                name, share = self._snapshot.label(operator), f"{shares[operator]:.0%}"
+                name, share = label_of(self._snapshot, operator), f"{shares[operator]:.0%}"
                 answer.cells.append([name, people.total(), name_of(self._snapshot, core[0]), people[core[0]], share])
         answer.add_logins("person")
         rest_on(answer, self._changes, self._snapshot)
@@ -76,7 +76,7 @@ class Risks:
             seen = max(last[who] for who in core)
             if date.fromisoformat(today) - date.fromisoformat(seen) > GONE:
                 names = names_of(self._snapshot, core[:3], ending=f" and {len(core) - 3} more" if len(core) > 3 else "")
-                answer.cells.append([self._snapshot.label(operator), people.total(), names, day_cell(seen)])
+                answer.cells.append([label_of(self._snapshot, operator), people.total(), names, day_cell(seen)])
         answer.add_logins("experts")
         rest_on(answer, self._changes, self._snapshot)
         return answer

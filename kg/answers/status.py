@@ -6,6 +6,7 @@ from typing import Annotated
 
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import caveats
+from kg.answers.names import label_of
 from kg.answers.parameters import About
 from kg.store.positions import positions
 from kg.store.snapshot import Snapshot
@@ -70,7 +71,7 @@ def _coverage(snapshot: Snapshot) -> Stock:
                 counts[row.get("repository", "")][column] = int(row["count"])
     spans = {row.get("repository", ""): row for row in snapshot.select(_SPANS)}
     for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri)):
-        name = snapshot.label(iri) if iri else "(unknown)"
+        name = label_of(snapshot, iri) if iri else "(unknown)"
         span = spans.get(iri, {})
         first, last = day_cell(span.get("first")), day_cell(span.get("last"))
         of_the_clone = [clones[iri].releases, clones[iri].share] if iri in clones else [None, None]

@@ -12,7 +12,7 @@ from kg.query.things import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
-from kg.words import counted, did_you_mean
+from kg.words import counted, did_you_mean, try_search
 
 _FORMER = """{{
       VALUES (?file ?home ?until) {{ {names} }}
@@ -64,7 +64,7 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Su
     if not branches and snapshot.has(f"[] kg:implements <{iris.operator(name)}>"):
         branches.append("FILTER(false)")  # Only commits that the store leaves out have worked on it.
     if not branches:
-        raise KgError(f"No pull request in the store is about {name}.")
+        raise KgError(f"No pull request in the store is about {name}. {try_search(name)}")
     if included:
         notes.append(f"Equivalents included: {', '.join(included)}.")
     return Subject(

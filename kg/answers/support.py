@@ -11,12 +11,14 @@ from extractors.targets import Axis
 from kg.answers.answer import Answer, day_cell
 from kg.answers.filters import target
 from kg.answers.milestones import Milestone, Step, among, milestones
+from kg.answers.names import label_of, linked
 from kg.answers.parameters import About, Repo
 from kg.answers.scope import repositories_in
 from kg.answers.subject import operator_name
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.query.things import find_thing
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 COLUMNS = ["operator", "repository", "support", "backend", "since", "release", "change", "code"]
@@ -99,7 +101,7 @@ class Support(Answer):
         """What was not found has no day to be unknown."""
         readable = replace(self, cells=[])
         for row in self:
-            is_missing = row["support"] == NOT_FOUND
+            is_missing = row.get("support") == NOT_FOUND
             readable.cells.append(["" if is_missing and cell is None else cell for cell in row.values()])
         return readable
 
@@ -144,7 +146,7 @@ class _Table:
         self.queries = [query, *queries]
 
     def label(self, home: str) -> str:
-        return self._snapshot.label(home) if home else "a clone"
+        return label_of(self._snapshot, home) if home else "a clone"
 
     def of_all(self, homes: list[str]) -> Iterator[list[Cell]]:
         present = [each for home in homes for each in self._all[home].values() if each.has(self._backend)]
@@ -193,12 +195,14 @@ class _Table:
         return self._milestones.get((Step.PORTED if backend else Step.ADDED, each.home, each.name, backend or ""))
 
     def _row(self, each: _Implementation, support: str, backend: str, since: Milestone | None) -> list[Cell]:
-        when: list[Cell] = [day_cell(since.day), since.release, since.label] if since else [None, None, None]
+        when: list[Cell] = [None, None, None]
+        if since:
+            when = [day_cell(since.day), since.release, linked(since.label, since.change)]
         path = each.path
         if since and since.step is Step.PORTED:
             path = since.path
             support = support if support == EQUIVALENT else _support(since.is_registered)
-        return [each.name, self.label(each.home), support, backend, *when, path]
+        return [linked(each.name, iris.operator(each.name)), self.label(each.home), support, backend, *when, path]
 
 
 def _support(is_registered: bool) -> str:

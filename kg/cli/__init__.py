@@ -20,7 +20,7 @@ from kg.versions import __version__
 
 COMMANDS = (
     *("ingest", "clone", "sync", *QUESTIONS),
-    *("query", "queries", "schema", "view", "serve", "export", "push", "forget", "check", "operators"),
+    *("query", "queries", "schema", "view", "serve", "mcp", "export", "push", "forget", "check", "operators"),
 )
 
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from kg.answers.answer import LOGIN, Answer
 from kg.answers.question import Parameter, Question
-from kg.api import HeldStore
 from kg.cli.options import DEFAULT_STORE, FormatOption, SparqlOption, StoreOption, argument, opened, option
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import say, styled, utf8, warn
@@ -20,9 +19,8 @@ def command_for(question: Question[..., Any]) -> Callable[..., None]:
         form: FormatOption = Format.table,
         **typed: object,
     ) -> None:
-        values = {name: utf8(value) if isinstance(value, str) else value for name, value in typed.items()}
         with opened(store) as snapshot:
-            answer = getattr(HeldStore(snapshot), question.name)(**values)
+            answer = question.answer(snapshot, {name: _decoded(value) for name, value in typed.items()})
         print_answer(answer, sparql, form)
 
     *common, _typed = inspect.signature(command).parameters.values()
@@ -33,9 +31,18 @@ def command_for(question: Question[..., Any]) -> Callable[..., None]:
     return command
 
 
+def _decoded(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_decoded, value))
+    return utf8(value) if isinstance(value, str) else value
+
+
 def _for_typer(parameter: Parameter) -> inspect.Parameter:
     declared = parameter.declared
     kind = str if parameter.takes_text else parameter.type
+    if parameter.takes_several:
+        annotation = Annotated[list[str], argument(parameter.about)]
+        return declared.replace(kind=declared.POSITIONAL_OR_KEYWORD, annotation=annotation)
     if declared.kind is declared.KEYWORD_ONLY:
         return declared.replace(annotation=Annotated[kind, option(declared.name, parameter.about)])
     return declared.replace(annotation=Annotated[kind, argument(parameter.about)])

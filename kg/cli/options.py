@@ -23,6 +23,7 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to print the
 
 SparqlOption = Annotated[bool, typer.Option("--sparql", help="Print the query behind the answer.")]
 
+TimeoutOption = Annotated[float, typer.Option(min=1, metavar="SECONDS", help="When a query is stopped.")]
 JobsOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes for large inputs. By default one a core, up to 8.")
 ]

@@ -1,7 +1,7 @@
 """`kg query`"""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from itertools import chain
 from typing import Annotated
@@ -35,6 +35,7 @@ def query(
             "--format", help="A table by default, and Turtle for CONSTRUCT and DESCRIBE. json is the W3C format."
         ),
     ] = None,
+    labels: Annotated[bool, typer.Option("--labels", help="In CSV and TSV, print names in place of IRIs.")] = False,
     endpoint: Annotated[
         str | None, typer.Option(metavar="URL", help='Ask a server that "kg push" has loaded, and not the store.')
     ] = None,
@@ -45,15 +46,26 @@ def query(
     """Ask the graph with SPARQL 1.1, or with a saved query."""
     if graph is not None and endpoint is None:
         raise UsageError("--graph names a graph on a server. Add --endpoint URL.")
+    if labels and form in ("json", "turtle", "nt", "jsonld"):
+        raise UsageError(f"--labels is for CSV and TSV. --format {form} needs the IRIs.")
+    is_labelled = labels or form not in ("csv", "tsv")
     asked = read_query(text, parameters or [])
     if endpoint is None:
         with opened(store) as snapshot, stoppable():
-            _print_result(asked.run(snapshot), snapshot.labels, form)
+            _print_result(asked.run(snapshot), snapshot.labels if is_labelled else _no_labels, form)
+            hints = asked.hints(snapshot)
     else:
         from kg.endpoints.graph import asking
 
         with asking(endpoint, DEFAULT_GRAPH if graph is None else graph) as served:
-            _print_result(served.run(asked.bound(served)), served.labels, form)
+            _print_result(served.run(asked.bound(served)), served.labels if is_labelled else _no_labels, form)
+            hints = asked.hints(served)
+    for hint in hints:
+        warn(hint)
+
+
+def _no_labels(things: Iterable[str]) -> dict[str, str]:
+    return {}
 
 
 def _print_result(result: Result, labels: Labels, form: str | None) -> None:
@@ -77,12 +89,12 @@ def _print_triples(triples: ox.QueryTriples, labels: Labels, form: str) -> None:
 
 
 def _print_terms(result: ox.QuerySolutions | ox.QueryTriples, labels: Labels, form: str) -> None:
-    """A table shows labels, and the formats for other programs keep the IRIs."""
+
     columns, lazy_rows = terms_of(result)
     rows = list(map(tuple, lazy_rows))
     terms = set(chain.from_iterable(rows))
     things = {term.value for term in terms if isinstance(term, ox.NamedNode)}
-    names = labels(things) if form in ("table", "markdown") else {}
+    names = labels(things)
     texts = {term: as_text(term, names) for term in terms}
     print_rows(columns, [[texts[term] for term in row] for row in rows], form)
     if not rows and form == "table":

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from extractors.errors import KgError
-from kg.cli.options import DEFAULT_STORE, StoreOption, opened
+from kg.cli.options import DEFAULT_STORE, StoreOption, TimeoutOption, opened
 from kg.cli.terminal import say
 from kg.errors import UsageError
 
@@ -20,7 +20,7 @@ def serve(
         list[str] | None,
         typer.Option(metavar="ORIGIN", help="A site whose pages may use the endpoint, such as https://example.org."),
     ] = None,
-    timeout: Annotated[float, typer.Option(min=1, metavar="SECONDS", help="When a query is stopped.")] = 30,
+    timeout: TimeoutOption = 30,
     max_size: Annotated[float, typer.Option(min=0.001, metavar="MB", help="The largest result.")] = 100,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:

@@ -3,11 +3,12 @@
 from itertools import groupby
 from typing import Annotated
 
+from extractors.clean import safe
 from kg.answers.show import THING, WHY, Line, Profile, Status
 from kg.api import HeldStore
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, argument, opened, option
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import safe, short_path, styled, utf8
+from kg.cli.terminal import short_path, styled, utf8
 from kg.merge.entity import Citation
 from kg.query.things import KINDS
 from kg.rdf import iris

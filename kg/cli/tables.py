@@ -1,6 +1,5 @@
 """Print rows as a table, CSV, TSV, JSON or Markdown."""
 
-import csv
 import json
 import re
 import shutil
@@ -10,15 +9,15 @@ from enum import StrEnum
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kg.cli.terminal import safe, styled
+from extractors.clean import safe
+from kg.cli.terminal import styled
 from kg.query.cells import Cell
+from kg.query.spreadsheets import NUMBER, inert, write_csv
 
 GAP = "  "
 WIDEST_PADDING = 120
 """In a pipe, a longer cell only pushes the rest of its own row aside."""
 
-_FORMULA = re.compile(r"\s*[=+@-]")
-_NUMBER = re.compile(r"[+-]?[0-9.]+(?:[eE][+-]?[0-9]+)?")
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -45,12 +44,10 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str
     if form == Format.json:
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
     elif form == Format.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(_inert, row) for row in rows)
+        write_csv(columns, rows, sys.stdout)
     elif form == Format.tsv:
         for row in (columns, *rows):
-            print("\t".join(_one_line(_inert(cell)) for cell in row))
+            print("\t".join(_one_line(inert(cell)) for cell in row))
     elif form == Format.markdown:
         for row in (columns, ["---"] * len(columns), *rows):
             print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _shown(cell)) for cell in row), "|")
@@ -80,12 +77,6 @@ def _one_line(text: str) -> str:
     return text.replace("\n", " ").replace("\t", " ")
 
 
-def _inert(cell: Cell) -> str:
-    """A spreadsheet would run a title that starts with "=". After an apostrophe it stays text."""
-    text = safe(_text(cell))
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
 def _print_table(headings: Sequence[str], rows: list[list[str]]) -> None:
     texts = [set(column) for column in zip(headings, *rows, strict=True)]
     is_terminal = sys.stdout.isatty()
@@ -95,7 +86,7 @@ def _print_table(headings: Sequence[str], rows: list[list[str]]) -> None:
     else:
         widths = [max((w for w in map(_width, column) if w <= WIDEST_PADDING), default=0) for column in texts]
     lines = _lines if is_terminal else _unbroken_line
-    numeric = [all(_NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(headings))]
+    numeric = [all(NUMBER.fullmatch(row[at]) for row in rows if row[at]) for at in range(len(headings))]
     columns = list(map(_Column, widths, numeric))
     for line in lines(headings, columns):
         print(styled(line, "bold"))

@@ -1,23 +1,15 @@
 """Write to the terminal. Whatever came from a source stays text there."""
 
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from extractors.clean import printable
+from extractors.clean import safe
 from kg.progress import Progress
 
 LOG_EVERY = 5  # Seconds between lines of progress where there is no terminal.
-
-_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
-
-
-def safe(text: str) -> str:
-    """Without escapes, and without the marks that make text run backwards."""
-    return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
 
 
 def say(text: str = "") -> None:

@@ -11,10 +11,14 @@ from kg.cli.terminal import utf8
 from kg.errors import UsageError
 from kg.query import saved
 from kg.query.asking import Query
+from kg.words import try_search
 
 
 def read_query(text: str, parameters: list[str]) -> Query:
     """Call it before the store is opened, so that a slow pipe holds nothing up."""
+    is_a_name = text == "-" or text in saved.saved_queries() or os.path.isfile(text)  # noqa: PTH113
+    if parameters and not is_a_name and not any("=" in parameter for parameter in parameters):
+        raise UsageError(f"Put a whole query in quotes. {try_search(utf8(' '.join([text, *parameters])))}")
     return Query(_source(text), _values(parameters))
 
 

@@ -23,14 +23,18 @@ def view(
         str | None, typer.Option("--query", metavar="QUERY", help="Draw a result: SPARQL, a file or a saved query.")
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("kg.html"),
+    since: Annotated[str | None, typer.Option(metavar="DAY", help="The first day, month or year to draw.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DAY", help="The last one.")] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Draw the graph as one interactive HTML file that works offline."""
-    from kg.view import selection
-    from kg.view.drawing import draw
+    from kg.view.drawing import draw_file
+    from kg.view.period import Period
+    from kg.view.selection import Selection, Subject
 
+    period = Period.of(since, until)
     arguments = arguments or []
-    subject: selection.Subject = None
+    subject: Subject = None
     if query is not None:
         subject = read_query(query, arguments)
     elif len(arguments) > 1:
@@ -41,8 +45,8 @@ def view(
         if snapshot.is_empty:
             raise typer.Exit(1)
         with stoppable():
-            picture = selection.choose(snapshot, subject)
-        html = draw(picture, selection.undrawn_for(snapshot, picture))
+            picture = Selection(snapshot, period).picture_of(subject)
+        html = draw_file(snapshot, picture, period)
         with output_file(output, snapshot) as file:
             file.write(html.encode())
     if str(output) != "-":

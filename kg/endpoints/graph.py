@@ -12,6 +12,7 @@ from kg.endpoints import discovery, results
 from kg.endpoints.connection import Connection, ServerError, connected
 from kg.errors import UsageError
 from kg.query import sparql
+from kg.query.tokens import tokens_of, words_in
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import narrowest_class
 from kg.store.snapshot import as_text
@@ -29,7 +30,7 @@ class ServedGraph:
 
     def run(self, query: str) -> sparql.Result:
         """A user's query. It is first tried here, to refuse and explain just what the local store would."""
-        names_operators = any(token.startswith("op:") for token in sparql.TOKEN.findall(query))
+        names_operators = any(token.startswith("op:") for token in words_in(query))
         spellings = self._construct("CONSTRUCT WHERE { ?x skos:altLabel ?name }") if names_operators else ox.Store()
         if isinstance(sparql.run(spellings, query), ox.QueryTriples):
             return self._construct(query).query("CONSTRUCT WHERE { ?s ?p ?o }")
@@ -100,7 +101,7 @@ def check_name(iri: str) -> None:
 
 def _with_prefixes(query: str) -> str:
     """They add no line, so that a server's errors point to the right one. Virtuoso wants BASE before them."""
-    tokens = [token for token in sparql.TOKEN.finditer(query) if not token[0].startswith("#")]
+    tokens = tokens_of(query)
     declared = {name[0] for keyword, name in pairwise(tokens) if keyword[0].lower() == "prefix"}
     missing = "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items() if f"{name}:" not in declared)
     at = tokens[1].end() if tokens[0][0].lower() == "base" else 0

@@ -1,25 +1,29 @@
 """Put a query to a graph: the one way from what a user gave to a result.
 
-A parameter is a `$name` in the text. A saved query lists its optional ones in brackets, and a line that uses one of
-those is left out when it is not given.
+A parameter is a `$name` in the text. A query lists its optional ones in brackets, and the conditions on one of those
+are left out when it is not given.
 """
 
 import re
+from calendar import monthrange
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from kg.errors import QueryError
+from kg.errors import QueryError, QuerySyntaxError
 from kg.query import saved, sparql
+from kg.query.conditions import without_parameter
+from kg.query.hints import hints
 from kg.query.things import Lookup, find_thing
+from kg.query.tokens import TOKEN, words_in
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
 Parameter = str | int | float | bool | date | datetime
 
-_THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
+THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
 _DAYS = ("since", "until")
 
 
@@ -29,32 +33,41 @@ class Query(NamedTuple):
     parameters: Mapping[str, Parameter]
 
     def run(self, snapshot: Snapshot) -> sparql.Result:
-        return sparql.run(snapshot.graph, self.bound(snapshot))
+        try:
+            return sparql.run(snapshot.graph, self.bound(snapshot))
+        except QuerySyntaxError:
+            sparql.check_syntax(saved.query_text(self.text))  # Its error points into the text as it was written.
+            raise
+
+    def hints(self, graph: Lookup) -> list[str]:
+        return list(hints(graph, saved.query_text(self.text)))
 
     def bound(self, graph: Lookup) -> str:
         """The SPARQL. Values go in as terms, never as text, so that no value can change the query."""
         text = saved.query_text(self.text)
         declared = [name for takes in saved.TAKES.findall(text) for name in takes.split()]
-        used = {token[1:] for token in sparql.TOKEN.findall(text) if token.startswith("$")}
+        used = {token[1:] for token in words_in(text) if token.startswith("$")}
         if unknown := self.parameters.keys() - used:
             taken = " ".join(declared or sorted(used)) or "none"
             raise QueryError(f'The query has no parameter "{min(unknown)}". It takes: {taken}.')
+        optional = {entry.strip("[]") for entry in declared if entry.startswith("[")}
+        given = {name: value for name, value in self.parameters.items() if value != "" or name not in optional}
         for entry in declared:
             name = entry.strip("[]")
-            if name in self.parameters:
+            if name in given:
                 continue
             if name == entry:
                 raise QueryError(f'The query needs the parameter "{name}". Add {name}=VALUE.')
-            text = re.sub(rf"(?m)^.*\${re.escape(name)}\b.*\n", "", text)
-        terms = {f"${name}": str(_term(graph, name, value)) for name, value in self.parameters.items()}
-        return sparql.TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
+            text = without_parameter(text, name)
+        terms = {f"${name}": str(_term(graph, name, value)) for name, value in given.items()}
+        return TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
 
 
 def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Literal:
     if not isinstance(value, Parameter):
         raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
-    if name in _THINGS:
-        return ox.NamedNode(find_thing(graph, str(value), _THINGS[name]))
+    if name in THINGS:
+        return ox.NamedNode(find_thing(graph, str(value), THINGS[name]))
     if name in _DAYS:
         return _typed(to_day(name, value).isoformat(), "date")
     if isinstance(value, date):
@@ -65,12 +78,15 @@ def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Liter
 
 
 def to_day(name: str, value: object) -> date:
-    """`name` is "since" or "until". A year starts the one and ends the other."""
+    """`name` is "since" or "until". A year or a month starts the one and ends the other."""
     if re.fullmatch("[1-9][0-9]{3}", str(value)):
         value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
     if isinstance(value, datetime):
         return value.date()
     try:
+        if re.fullmatch("[0-9]{4}-[0-9]{2}", str(value)):
+            first = date.fromisoformat(f"{value}-01")
+            return first if name == "since" else first.replace(day=monthrange(first.year, first.month)[1])
         return date.fromisoformat(str(value))
     except ValueError as error:
         raise QueryError(f'{name}: "{value}" is not a day of the form 2024-12-31, or a year.') from error

@@ -1,15 +1,29 @@
 """Write a graph in the formats that other tools read."""
 
+import io
 from collections.abc import Iterable
 from itertools import islice
 from typing import IO
 
 import pyoxigraph as ox
 
+from kg.errors import UsageError
+from kg.pool import batches
+from kg.query.flat import Table
+from kg.query.spreadsheets import write_csv
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
-SUFFIXES = {".ttl": "turtle", ".nt": "nt", ".jsonld": "jsonld", ".json": "jsonld", ".graphml": "graphml"}
+SUFFIXES = {
+    ".ttl": "turtle",
+    ".nt": "nt",
+    ".jsonld": "jsonld",
+    ".json": "jsonld",
+    ".graphml": "graphml",
+    ".csv": "csv",
+    ".parquet": "parquet",
+}
+TABLE_FORMATS = ("csv", "parquet")
 LARGE = 100_000
 """Triples above which an export is streamed, and not laid out for people to read."""
 
@@ -32,6 +46,23 @@ def export(snapshot: Snapshot, form: str, output: IO[bytes]) -> None:
         snapshot.graph.dump(output, _FORMATS[form], from_graph=ox.DefaultGraph(), prefixes=PREFIXES)
     else:
         write_triples((quad.triple for quad in snapshot.graph), form, output)
+
+
+def export_table(snapshot: Snapshot, table: Table, form: str, output: IO[bytes]) -> None:
+    if form == "csv":
+        text = io.TextIOWrapper(output, encoding="utf-8", newline="")
+        write_csv(list(table.columns), table.rows(snapshot), text)
+        text.detach()  # It would close the file.
+        return
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise UsageError("Writing Parquet needs an extra. In kg's clone, run: pip install '.[parquet]'") from error
+    schema = pyarrow.schema(table.columns.items())
+    with pyarrow.parquet.ParquetWriter(output, schema) as writer:
+        for rows in batches(table.rows(snapshot), LARGE):
+            writer.write_table(pyarrow.table(list(map(list, zip(*rows, strict=True))), schema=schema))
 
 
 def write_triples(triples: Iterable[ox.Triple], form: str, output: IO[bytes]) -> None:

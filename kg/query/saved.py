@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractors.data import data_path
 from kg.errors import QueryError
-from kg.words import did_you_mean
+from kg.words import did_you_mean, try_search
 
 TAKES = re.compile(r"(?m)^# Takes: (.*)$")
 
@@ -33,5 +33,8 @@ def query_text(query: str) -> str:
         return query
     if query in (queries := saved_queries()):
         return queries[query].text
+    search = try_search(query)
     hint = did_you_mean(difflib.get_close_matches(query, queries))
-    raise QueryError(f'"{query}" is not a file, a saved query or SPARQL.{hint} "kg queries" lists the saved ones.')
+    raise QueryError(
+        f'"{query}" is not a file, a saved query or SPARQL.{hint} "kg queries" lists the saved ones. {search}'
+    )

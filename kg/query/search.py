@@ -1,52 +1,181 @@
-"""Find things by some words of their names, titles, labels or descriptions."""
+"""Find things by some words, in any order. kg/view/search.js does the same inside a file."""
 
 import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
+from extractors.addresses import canonical_url, match_pull
+from kg.query.things import CHANGES, changes_naming, landed_with
+from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
-MATCHES = 12
+MOST_WORDS = 12
+FEW = 10
+"""With fewer matches than this, descriptions and labels are searched too."""
 
-# In the order in which they are tried. Each binds ?thing and ?text.
-_PLACES = (
-    "VALUES ?kind { kg:Operator kg:Account kg:Repository } ?thing a ?kind ; rdfs:label|kg:name|skos:altLabel ?text",
-    "?thing kg:title ?text",
-    "?thing kg:label|kg:description ?text",
-)
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+_NAMES = "SELECT ?thing ?name {{ VALUES ?kind {{ {kinds} }} ?thing a ?kind ; rdfs:label|kg:name|skos:altLabel ?name }}"
+_TITLES = "SELECT ?pr ?text { ?pr kg:title ?text }"
+_OLD_TITLES = "SELECT ?pr ?text { ?event kg:oldTitle ?text . ?pr kg:event ?event }"
+_LONG_TEXTS = """SELECT ?pr ?text {{
+  {{ ?pr kg:description ?text }} UNION {{ ?pr kg:label ?text }} FILTER(REGEX(?text, {pattern}, "i"))
+}}"""
+
+
+class Fit(IntEnum):
+    """The best comes first."""
+
+    EXACT = 0
+    NAME = 1
+    TITLE = 2
+    DESCRIPTION = 3
+    SOME_WORDS = 4
+    """Nothing has them all, but some of them are its name."""
 
 
 class Match(NamedTuple):
-    id: str
-    kind: str
-    name: str
-    more: str
-    """A pull request's title, or the name that matched."""
+    iri: str
+    fit: Fit
+    changes: int | None = None
+    """How many name it. None for a change."""
+    day: str = ""
+    through: str = ""
+    """The other name or the old title that has the words."""
+
+
+def folded(text: str) -> str:
+    """What all spellings share: ScatterND, scatter_nd and scatter-nd."""
+    return unicodedata.normalize("NFKC", text).lower().replace("_", "").replace("-", "")
+
+
+def words_of(text: str) -> list[str]:
+    """`CINN#1500` has two."""
+    words = (word.strip("?,.:;'\"") for word in re.split(r"[\s#!@]+", folded(text.removeprefix("op:"))))
+    return list(filter(None, words))[:MOST_WORDS]
 
 
 def search(snapshot: Snapshot, text: str) -> list[Match]:
-    """The shortest names first, which puts an exact one on top, and then pull requests by their numbers."""
-    words = text.lower().split()[:10]
+    """All matches: the exact ones, then the busiest things, then the latest changes."""
+    text = text.strip()
+    words = words_of(text)
+    if addressed := _at_address(snapshot, text):
+        return list(_measured(snapshot, [Match(addressed, Fit.EXACT)]))
     if not words:
         return []
-    condition = " && ".join(f"CONTAINS(?lower, {literal(word)})" for word in words)
-    found: dict[str, Match] = {}
-    numbered = re.fullmatch(r"(?:\S*#)?([0-9]{1,9})", text.strip())
-    by_number = [f"?thing kg:number {int(numbered[1])} ; rdfs:label ?text"] if numbered else []
-    for place in (*by_number, *_PLACES):
-        rows = snapshot.select(f"""SELECT ?thing ?text ?title ?number {{
-            {{ {place} BIND(LCASE(?text) AS ?lower) FILTER({condition}) }}
-            LATERAL {{ OPTIONAL {{ ?thing kg:number ?number }} OPTIONAL {{ ?thing kg:title ?title }} }}
-            }} ORDER BY DESC(?number) STRLEN(?text) ?thing LIMIT {2 * MATCHES}""")
-        for row in rows:
-            thing, name = row["thing"], snapshot.label(row["thing"])
-            found.setdefault(thing, Match(thing, snapshot.kind(thing), name, _more(row, name)))
-        if len(found) >= MATCHES:
-            break
-    return list(found.values())[:MATCHES]
+    if re.fullmatch(r"@\S+", text):
+        found = list(_things(snapshot, words, ["Account"]))
+    else:
+        has_a_digit = any(letter.isdigit() for letter in text)  # Or a project's name would list all its releases.
+        kinds = ["Operator", "Account", "Repository", *(["Release"] if has_a_digit else [])]
+        found = [*_things(snapshot, words, kinds), *_changes(snapshot, words)]
+    if len(found) < FEW and not text.startswith("@") and all(match.fit is not Fit.EXACT for match in found):
+        found += _described(snapshot, words, leave_out={match.iri for match in found})
+    found = found or list(_named_in_a_question(snapshot, words))
+    latest_first = sorted(_measured(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
+    return sorted(latest_first, key=lambda match: (match.fit, -(match.changes or 0)))
 
 
-def _more(row: dict[str, str], name: str) -> str:
-    if "number" in row or "title" in row:
-        return row.get("title", "")
-    return "" if row["text"] == name else row["text"]
+def _at_address(snapshot: Snapshot, text: str) -> str | None:
+    if "/" not in text or " " in text:
+        return None
+    pasted = text if "://" in text else f"https://{text}"
+    link = match_pull(pasted)
+    url = canonical_url(link.text if link else pasted)
+    return url if url and snapshot.kind(url) else None
+
+
+def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[Match]:
+    names = defaultdict(set)
+    for row in snapshot.select(_NAMES.format(kinds=" ".join(f"kg:{kind}" for kind in kinds))):
+        names[row["thing"]].add(row["name"])
+    people = snapshot.context.people
+    for join in people.values():
+        if join.link.name and all(word in folded(join.link.name) for word in words):
+            names.get(iris.of_alias(join.link, people), set()).add(join.link.name)
+    for iri, own in names.items():
+        everything = folded("\n".join(own))
+        if not all(word in everything for word in words):
+            continue
+        exact = [name for name in own if _is_exactly(name, words)]
+        label = snapshot.label(iri)
+        best = min(exact or own, key=lambda name: (-sum(word in folded(name) for word in words), name != label, name))
+        yield Match(iri, Fit.EXACT if exact else Fit.NAME, changes=0, through="" if best == label else best)
+
+
+def _is_exactly(name: str, words: list[str]) -> bool:
+    """A repository's owner may be left out."""
+    own = words_of(name.rpartition("/")[2])
+    return sorted(own) == sorted(words) or "".join(words) in ("".join(own), folded(name))
+
+
+def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[Match]:
+    """Each word has to be in a title of the change, or else to name it, its repository or its author."""
+    titles = {row["pr"]: row["text"] for row in snapshot.select(_TITLES)}
+    old = defaultdict(list)
+    for row in snapshot.select(_OLD_TITLES):
+        old[row["pr"]].append(row["text"])
+    texts = {change: folded(title) for change, title in titles.items()}
+    for change, earlier in old.items():
+        texts[change] = "\n".join([texts.get(change, ""), *map(folded, earlier)])
+    naming = {word: _named_by(snapshot, word) for word in words}
+    around = {word: _in_or_by(snapshot, word) if len(words) > 1 else set() for word in words}
+    found = set.intersection(
+        *({change for change, text in texts.items() if word in text} | naming[word] | around[word] for word in words)
+    )
+    named = set().union(*naming.values())
+    for change in found:
+        if change in named:
+            yield Match(change, Fit.EXACT)
+            continue
+        lacking = [word for word in words if word not in folded(titles.get(change, "")) and change not in around[word]]
+        through = next((title for title in old[change] if any(word in folded(title) for word in lacking)), "")
+        yield Match(change, Fit.TITLE, through=through)
+
+
+def _named_by(snapshot: Snapshot, word: str) -> set[str]:
+    """By its number, or by the hash of one of its commits."""
+    changes = set()
+    if _NUMBER.fullmatch(word):
+        changes |= {row["pr"] for row in snapshot.select(f"SELECT ?pr {{ ?pr kg:number {int(word)} }}")}
+    if _HASH.fullmatch(word):
+        changes.update(landed_with(snapshot, word))
+    return changes
+
+
+def _in_or_by(snapshot: Snapshot, word: str) -> set[str]:
+    """The changes of the repository or the login that is called so."""
+    rows = snapshot.select("SELECT ?thing ?name { { ?thing kg:fullName ?name } UNION { ?thing kg:login ?name } }")
+    things = [row["thing"] for row in rows if word in (folded(row["name"]), *folded(row["name"]).split("/"))]
+    queries = (f"SELECT ?pr {{ ?pr kg:repository|kg:author <{thing}> }}" for thing in things)
+    return {row["pr"] for query in queries for row in snapshot.select(query)}
+
+
+def _described(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[Match]:
+    letters = (letter if letter.isalnum() else "." for letter in max(words, key=len)[:40])
+    rows = snapshot.select(_LONG_TEXTS.format(pattern=literal("[_-]*".join(letters))))
+    fitting = {row["pr"] for row in rows if all(word in folded(row["text"]) for word in words)}
+    return (Match(change, Fit.DESCRIPTION) for change in fitting if change not in leave_out)
+
+
+def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[Match]:
+    """As in "who knows layer norm in tvm?"."""
+    wanted = {*words, *map("".join, pairwise(words))}
+    rows = snapshot.select(_NAMES.format(kinds="kg:Operator kg:Repository"))
+    named = {row["thing"] for row in rows if folded(row["name"]).rpartition("/")[2] in wanted}
+    return (Match(iri, Fit.SOME_WORDS, changes=0) for iri in named)
+
+
+def _measured(snapshot: Snapshot, matches: list[Match]) -> Iterator[Match]:
+    """With the day of each change, and the number of changes of each other thing."""
+    for match in matches:
+        if snapshot.kind(match.iri) in CHANGES:
+            day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
+            yield match._replace(day=day or "")
+        else:
+            yield match._replace(changes=changes_naming(snapshot, match.iri))

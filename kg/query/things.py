@@ -7,11 +7,12 @@ from typing import Protocol
 
 from extractors.addresses import Repository, account_url, canonical_url, parse_repository
 from extractors.errors import KgError
+from extractors.fields import FIELDS
 from extractors.operators.catalogue import key
 from kg.errors import NotFoundError, UsageError
 from kg.rdf import iris
 from kg.rdf.terms import literal
-from kg.words import counted, did_you_mean
+from kg.words import counted, did_you_mean, try_search
 
 KINDS = {
     "PullRequest": "pull request",
@@ -24,6 +25,8 @@ KINDS = {
 CHANGES = ("PullRequest", "Commit")
 
 ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
+
+_LINKS = ", ".join(f"kg:{name}" for name, field in FIELDS.items() if field.reverse)
 
 _HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
 
@@ -55,23 +58,32 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     labels = {} if found else _labels(snapshot, name, kinds)
     found = found or [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
     if not found and (commit := _HASH.fullmatch(name.lower())):
-        found = [iri for iri in _landed_with(snapshot, commit["hash"]) if broad_kind(snapshot, iri) in kinds]
+        found = [iri for iri in landed_with(snapshot, commit["hash"]) if broad_kind(snapshot, iri) in kinds]
     # "tvm" means the project, not one of its forks.
     found = [iri for iri in found if not snapshot.count(f"<{iri}> kg:forkOf []")] or found
     if len(found) == 1:
         return found[0]
     if found:
-        busiest = sorted(found, key=lambda iri: (-_changes_naming(snapshot, iri), iri))
+        busiest = sorted(found, key=lambda iri: (-changes_naming(snapshot, iri), iri))
         choices = [describe_choice(snapshot, iri) for iri in busiest[:9]]
         more = " and more" if len(choices) > 8 else ""
         raise UsageError(f'"{text}" could be {", ".join(choices[:8])}{more}. Name one.')
     spelled = {other.lower(): other for names in labels.values() for other in names}
     near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
     sought = KINDS[kind] if kind else "pull request, account, repository or operator"
-    raise NotFoundError(f'The store has no {sought} "{text}".{did_you_mean(near)}')
+    raise NotFoundError(f'The store has no {sought} "{text}".{did_you_mean(near)} {try_search(name)}')
 
 
-def _landed_with(snapshot: Lookup, start: str) -> list[str]:
+def near_things(snapshot: Lookup, text: str) -> list[str]:
+    """Those whose names are spelled almost like it."""
+    name = text.strip().removeprefix("@").removeprefix("op:").removeprefix("gh:")
+    labels = _labels(snapshot, name, list(KINDS))
+    by_name = {other.lower().rpartition("/")[2]: iri for iri, names in labels.items() for other in names}
+    close = difflib.get_close_matches(name.lower().rpartition("/")[2], by_name, n=5, cutoff=0.7)
+    return list(dict.fromkeys(by_name[other] for other in close))
+
+
+def landed_with(snapshot: Lookup, start: str) -> list[str]:
     """The changes that have a commit whose hash starts like this. A page gives only the start of a hash."""
     rows = snapshot.select(f"""SELECT DISTINCT ?x {{
         {{ ?x kg:mergeCommit ?hash }} UNION {{ ?x kg:includesCommit ?hash }}
@@ -133,8 +145,8 @@ def _person_in(snapshot: Lookup, name: str, change: str) -> str:
     return rows[0]["who"]
 
 
-def _changes_naming(snapshot: Lookup, iri: str) -> int:
-    return snapshot.count(f"SELECT DISTINCT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }}")
+def changes_naming(snapshot: Lookup, iri: str) -> int:
+    return snapshot.count(f"SELECT DISTINCT ?pr {{ ?pr ?link <{iri}> FILTER(?link IN ({_LINKS})) }}")
 
 
 def describe_choice(snapshot: Lookup, iri: str) -> str:
@@ -149,4 +161,4 @@ def describe_choice(snapshot: Lookup, iri: str) -> str:
     elif kind == "Account":
         rows = snapshot.select(f"SELECT ?pr {{ ?pr ?link <{iri}> ; kg:source [] }} ORDER BY ?pr LIMIT 1")
         name = "".join(f'"{name} of {snapshot.label(row["pr"])}"' for row in rows) or name
-    return f"{name} ({counted(_changes_naming(snapshot, iri), 'change')})"
+    return f"{name} ({counted(changes_naming(snapshot, iri), 'change')})"

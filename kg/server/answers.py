@@ -1,14 +1,11 @@
 """The route of each question: `/answers/NAME`, with its arguments in the query string."""
 
-import json
-
 import msgspec
 
 from kg.answers.question import Parameter
 from kg.answers.questions import QUESTIONS
-from kg.api import HeldStore
 from kg.errors import UsageError
-from kg.server.workers import Reply
+from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
 
 
@@ -16,21 +13,18 @@ def answer(name: str, fields: dict[str, str], snapshot: Snapshot) -> Reply:
     parameters = {parameter.declared.name: parameter for parameter in QUESTIONS[name].parameters}
     if unknown := fields.keys() - parameters.keys():
         raise UsageError(f'{name} has no parameter "{min(unknown)}". It takes: {", ".join(parameters)}.')
-    arguments = []
-    options = {}
+    values = {}
     for key, parameter in parameters.items():
-        declared = parameter.declared
-        if key in fields and declared.kind is declared.KEYWORD_ONLY:
-            options[key] = _value(parameter, fields[key])
-        elif key in fields:
-            arguments.append(_value(parameter, fields[key]))
-        elif declared.default is declared.empty and declared.kind is not declared.VAR_POSITIONAL:
+        if key in fields:
+            values[key] = _value(parameter, fields[key])
+        elif parameter.declared.default is parameter.declared.empty and not parameter.takes_several:
             raise UsageError(f'{name} needs the parameter "{key}".')
-    result = getattr(HeldStore(snapshot), name)(*arguments, **options)
-    return Reply(json.dumps(result.as_json(), default=str), "application/json")
+    return json_reply(QUESTIONS[name].answer(snapshot, values).as_json())
 
 
 def _value(parameter: Parameter, text: str) -> object:
+    if parameter.takes_several:
+        return [text]
     if parameter.takes_text:
         return text
     try:

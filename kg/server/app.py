@@ -15,7 +15,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from kg.answers.questions import QUESTIONS
-from kg.server import answers, explorer, protocol
+from kg.server import answers, editor, explorer, pages, protocol
 from kg.server.workers import Reply, Task, Workers
 from kg.store.snapshot import Snapshot
 
@@ -34,8 +34,11 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
             while (await request.receive())["type"] != "http.disconnect":
                 pass
 
-        body, media_type, status = await workers.answer(task, abandoned)
-        return Response(body, status, _HEADERS, media_type)
+        reply = await workers.answer(task, abandoned)
+        is_for_a_person = request.headers.get("sec-fetch-dest") in ("document", "iframe")
+        if reply.status != 200 and reply.media_type == "text/plain" and is_for_a_person:
+            reply = pages.trouble(reply)
+        return Response(reply.body, reply.status, _HEADERS, reply.media_type)
 
     def page(task: Callable[[dict[str, str], Snapshot], Reply]) -> Callable[[Request], Awaitable[Response]]:
         async def route(request: Request) -> Response:
@@ -58,11 +61,19 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
     )
     routes = [
         Route("/", page(explorer.view)),
-        Route("/editor", page(explorer.editor)),
+        Route("/about", page(pages.about)),
+        Route("/report", page(pages.report)),
+        Route("/support", page(pages.support)),
+        Route("/search", page(pages.search)),
+        Route("/editor", page(editor.editor)),
         Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[sharing]),
         Route("/internal/undrawn", page(explorer.undrawn)),
         Route("/internal/search", page(explorer.matches)),
-        Route("/internal/table", page(explorer.table)),
+        Route("/internal/picture", page(explorer.picture)),
+        Route("/internal/brief", page(explorer.brief)),
+        Route("/internal/table", page(editor.table)),
+        Route("/internal/download", page(partial(editor.download, megabytes))),
+        Route("/internal/suggestions", page(editor.suggestions)),
     ]
     routes += [Route(f"/answers/{name}", page(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.

@@ -1,77 +1,80 @@
-"""What the explorer's pages ask of the store. Each function is a worker's task."""
+"""What the picture and the search box ask of the store. Each function is a worker's task."""
 
-import json
-from itertools import islice
-
-import pyoxigraph as ox
-
+from kg.answers.names import links_in, marked
+from kg.api import HeldStore
+from kg.errors import NotFoundError, UsageError
 from kg.query import saved
 from kg.query.asking import Query
-from kg.query.cells import as_text, terms_of
-from kg.query.search import search
 from kg.query.things import find_thing
-from kg.rdf.iris import PREFIXES, shorten
-from kg.rdf.vocabulary import terms
-from kg.server.workers import Reply
+from kg.query.tokens import words_in
+from kg.server import pages
+from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
+from kg.view.dossier import compile_dossier
+from kg.view.pages import render_brief
+from kg.view.period import Period
 
-ROWS = 1000
-"""Those that the editor shows of a result."""
-_DRAWABLE = ("PullRequest", "Commit", "Account", "Bot", "Team", "Repository", "Operator")
+MATCHES = 10
+_DAYS = ("since", "until")
 
 
 def view(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    from kg.view import selection  # networkx and pyvis are slow to load, and a query needs neither.
-    from kg.view.drawing import draw
+    from kg.view.drawing import draw_live  # networkx and pyvis are slow to load, and a query needs neither.
+    from kg.view.selection import Selection
 
-    subject = _query(fields) if "query" in fields else fields.get("thing")
+    subject = _subject(fields)
     if subject is None and snapshot.is_empty:
-        return Reply('The store is empty. Fill it with "kg ingest PATH", and load this page again.', status=404)
-    picture = selection.choose(snapshot, subject)
-    return Reply(draw(picture, None), "text/html")
+        raise NotFoundError('The store is empty. Fill it with "kg ingest PATH", and load this page again.')
+    if isinstance(subject, str) and (unknown := pages.if_unknown(snapshot, subject)):
+        return unknown
+    period = _period(fields)
+    return Reply(draw_live(Selection(snapshot, period).picture_of(subject), period), "text/html")
+
+
+def picture(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    from kg.view.drawing import placed
+    from kg.view.selection import Selection
+
+    return json_reply(placed(Selection(snapshot, _period(fields)).picture_of(_subject(fields))))
 
 
 def undrawn(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    from kg.view import scene, selection
+    from kg.view.scene import as_json, build_scene
+    from kg.view.selection import Selection
 
     skip = int(fields["skip"][:9]) if fields.get("skip", "").isdecimal() else 0
-    return _json(scene.as_json(selection.next_around(snapshot, find_thing(snapshot, fields.get("thing", "")), skip)))
+    pulls = Selection(snapshot, _period(fields)).next_around(find_thing(snapshot, fields.get("thing", "")), skip)
+    return json_reply(as_json(build_scene(snapshot, pulls)) | {"order": pulls})
+
+
+def brief(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    days = {name: fields[name] for name in _DAYS if fields.get(name)}
+    dossier = compile_dossier(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
+    return json_reply(render_brief(dossier, live=True))
 
 
 def matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    return _json([match._asdict() for match in search(snapshot, fields.get("text", ""))])
+    try:
+        answer = HeldStore(snapshot).search(fields.get("text", ""), limit=MATCHES)
+    except UsageError:  # Only "@" or "#" has been typed so far.
+        return json_reply({"matches": [], "total": 0})
+    found = [
+        row | {"id": links_in(row["match"])[0].iri, "match": marked(row["match"]), "day": str(row["day"] or "")}
+        for row in answer
+    ]
+    return json_reply({"matches": found, "total": len(answer) + answer.left_out})
 
 
-def editor(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    from kg.view.pages import render_editor
-
-    operators = snapshot.select("SELECT ?operator { ?operator a kg:Operator } ORDER BY ?operator")
-    words = {term.name: term.meaning for term in terms().values()}
-    words |= {shorten(row["operator"]): "" for row in operators} | {f"{name}:": iri for name, iri in PREFIXES.items()}
-    return Reply(render_editor([query._asdict() for query in saved.saved_queries().values()], words), "text/html")
+def _period(fields: dict[str, str]) -> Period:
+    return Period.of(fields.get("since"), fields.get("until"))
 
 
-def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    result = _query(fields).run(snapshot)
-    if isinstance(result, ox.QueryBoolean):
-        return _json({"columns": ["answer"], "rows": [[{"text": str(bool(result)).lower()}]], "more": False})
-    columns, all_rows = terms_of(result)
-    rows = [[_cell(term, snapshot) for term in row] for row in islice(all_rows, ROWS + 1)]
-    return _json({"columns": columns, "rows": rows[:ROWS], "more": len(rows) > ROWS})
-
-
-def _query(fields: dict[str, str]) -> Query:
-    """Each field other than `query` is one of its parameters."""
-    parameters = {name: value for name, value in fields.items() if name != "query"}
-    return Query(fields.get("query", ""), parameters)
-
-
-def _cell(term: object, snapshot: Snapshot) -> dict[str, str]:
-    if not isinstance(term, ox.NamedNode):
-        return {"text": (as_text(term, {}) or "")[:2000]}
-    is_drawable = snapshot.kind(term.value) in _DRAWABLE
-    return {"text": snapshot.label(term.value), "thing": term.value if is_drawable else ""}
-
-
-def _json(value: object) -> Reply:
-    return Reply(json.dumps(value), "application/json")
+def _subject(fields: dict[str, str]) -> Query | str | None:
+    """Each field other than `query` is one of its parameters. The days are that only if it uses them."""
+    if "query" not in fields:
+        return fields.get("thing")
+    used = words_in(saved.query_text(fields["query"]))
+    unused_days = [name for name in _DAYS if f"${name}" not in used]
+    return Query(
+        fields["query"], {name: value for name, value in fields.items() if name not in ("query", *unused_days)}
+    )

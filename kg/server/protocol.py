@@ -100,7 +100,7 @@ def serialised(result: sparql.Result, accept: str, megabytes: float) -> Reply:
         return Reply("The Accept header is not a list of media types.", status=400)
     if not chosen:
         return Reply(f"This result can be had as: {', '.join(offers)}.", status=406)
-    output = _Bounded(megabytes)
+    output = Bounded(megabytes)
     if isinstance(result, ox.QueryTriples):
         ox.serialize(result, output, _TRIPLES[chosen], prefixes=PREFIXES if chosen == "text/turtle" else None)
     else:
@@ -115,8 +115,9 @@ def describe_service(address: str, accept: str, snapshot: Snapshot) -> Reply:
     return serialised(snapshot.graph.query(description), accept, 1)
 
 
-class _Bounded(io.BytesIO):
+class Bounded(io.BytesIO):
     def __init__(self, megabytes: float) -> None:
+        super().__init__()
         self.megabytes = megabytes
 
     def write(self, data: Any, /) -> int:

@@ -1,5 +1,6 @@
 """Answer requests in processes that can be killed, since nothing else stops a query that Oxigraph has begun."""
 
+import json
 import os
 import threading
 import time
@@ -29,6 +30,10 @@ class Reply(NamedTuple):
     body: bytes | str
     media_type: str = "text/plain"
     status: int = 200
+
+
+def json_reply(value: object) -> Reply:
+    return Reply(json.dumps(value, ensure_ascii=False, default=str), "application/json")
 
 
 Task = Callable[[Snapshot], Reply]
@@ -77,12 +82,12 @@ class Workers:
                     return reply
                 await anyio.to_thread.run_sync(_refresh, self.folder)  # A rebuild may take longer than a query may.
         except TimeoutError:
-            return Reply(f"Stopped at the limit of {self.seconds:g} s. kg serve --timeout sets it.", status=503)
+            return Reply(f"Stopped at the limit of {self.seconds:g} s. --timeout sets it.", status=503)
         except anyio.BrokenWorkerProcess:
             return Reply(f"The worker ended, most likely at its limit of {MEMORY >> 30} GB of memory.", status=507)
         except KgError as error:
             return Reply(str(error), status=503)
-        return Reply("The index stays stale. If kg was upgraded, start kg serve again.", status=503)
+        return Reply("The index stays stale. If kg was upgraded, start it again.", status=503)
 
     async def _attempt(self, task: Task) -> Reply | None:
         async with self._turns:

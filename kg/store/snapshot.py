@@ -71,6 +71,11 @@ class Snapshot:
         types = (quad.object for quad in self.graph.quads_for_pattern(ox.NamedNode(iri), _TYPE, None))
         return narrowest_class(kind.value for kind in types if isinstance(kind, ox.NamedNode))
 
+    def value(self, iri: str, name: str) -> str | None:
+        """Of a `kg:` property that has at most one."""
+        quads = self.graph.quads_for_pattern(ox.NamedNode(iri), ox.NamedNode(iris.KG + name), None)
+        return next((quad.object.value for quad in quads if isinstance(quad.object, ox.NamedNode | ox.Literal)), None)
+
     def entity(self, iri: str) -> Entity:
         """With the evidence, which the index does not hold."""
         return merge(iri, self.records.stored(iri).records(), self.context)

@@ -1,5 +1,6 @@
 """Change a store. Records and index are published together, in one SQLite commit."""
 
+import secrets
 import sqlite3
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -82,6 +83,8 @@ class Writer:
         self.settings = load_settings(folder)
         if not records.meta("catalogue_version"):
             records.set_meta(catalogue_version=catalogue_version(folder))
+        if not records.meta("secret"):
+            records.set_meta(secret=secrets.token_hex())  # The key of its pseudonyms.
 
     @property
     def catalogue(self) -> Catalogue:

@@ -1,7 +1,6 @@
-// What every page shares. All text goes into a page as text nodes, so none of it can be markup.
+// What every page shares. Text goes into a page as text nodes, or inside markup in which the server has escaped it.
 
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -13,28 +12,77 @@ function counted(count, what) {
   return `${count.toLocaleString("en")} ${what}${count === 1 ? "" : "s"}`;
 }
 
-function viewOf(iri) {
-  return `./?${new URLSearchParams({ thing: iri })}`;
+function pageOf(iri) {
+  return `about?${new URLSearchParams({ thing: iri })}`;
 }
 
-class ServerError extends Error {}
-
-async function ask(route, parameters, signal) {
-  const answer = await fetch(`internal/${route}?${new URLSearchParams(parameters)}`, { signal }).catch((error) => {
-    throw error.name === "AbortError" ? error : new ServerError("The server does not answer. Is kg serve still running?");
-  });
-  if (!answer.ok) throw new ServerError(await answer.text());
-  return answer.json();
+// What is built anew loses the keyboard's focus, so it goes back to the element with the same id, or else to `heir`.
+function keepingFocus(rebuild, heir = () => null) {
+  const focused = document.activeElement;
+  rebuild();
+  if (!focused.isConnected || !focused.checkVisibility()) {
+    const same = byId(focused.id);
+    (same?.checkVisibility() ? same : heir())?.focus({ preventScroll: true });
+  }
 }
 
-function followTheme(changed = () => {}) {
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  const set = (dark) => {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    byId("theme").textContent = dark ? "Light" : "Dark";
-  };
-  const outer = frameElement?.ownerDocument.documentElement.dataset.theme; // The editor's, around a result.
-  set(outer ? outer === "dark" : prefersDark.matches);
-  byId("theme").onclick = () => { set(document.documentElement.dataset.theme !== "dark"); changed(); };
-  prefersDark.onchange = () => { set(prefersDark.matches); changed(); };
+// The server's refusal, or the user's own Stop. Its message is for the user.
+class Failure extends Error {}
+
+const requests = new Set();
+
+// The server kills the work of a request that is given up.
+async function fetchOwn(address, read, { controller = new AbortController(), quiet = false } = {}) {
+  if (!quiet) requests.add(controller);
+  byId("busy").hidden = !requests.size;
+  try {
+    const answer = await fetch(address, { signal: controller.signal });
+    if (!answer.ok) throw new Failure(await answer.text());
+    return await read(answer);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new Failure(controller.signal.aborted ? "Stopped." : "The server does not answer. Is kg serve still running?");
+  } finally {
+    requests.delete(controller);
+    byId("busy").hidden = !requests.size;
+  }
 }
+
+function ask(route, parameters, options) {
+  return fetchOwn(`internal/${route}?${new URLSearchParams(parameters)}`, (answer) => answer.json(), options);
+}
+
+// Of several requests for one purpose, only the latest counts.
+class Latest {
+  start() {
+    this.controller?.abort();
+    return (this.controller = new AbortController());
+  }
+
+  is(controller) {
+    return controller === this.controller;
+  }
+}
+
+function showTheme() {
+  const dark = kept["kg-theme"] ? kept["kg-theme"] === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  document.documentElement.style.colorScheme = dark ? "dark" : "light";
+  byId("theme").textContent = dark ? "Light" : "Dark";
+  dispatchEvent(new Event("theme"));
+}
+
+byId("theme").onclick = () => {
+  kept["kg-theme"] = document.documentElement.style.colorScheme === "dark" ? "light" : "dark";
+  showTheme();
+};
+matchMedia("(prefers-color-scheme: dark)").onchange = showTheme;
+addEventListener("storage", showTheme); // From another tab, or from the editor around this frame.
+showTheme();
+
+byId("stop").onclick = () => {
+  for (const controller of requests) controller.abort();
+  stop(); // The loading of another page.
+  byId("busy").hidden = true;
+};
+addEventListener("beforeunload", () => { byId("busy").hidden = false; });
+addEventListener("pageshow", () => { byId("busy").hidden = !requests.size; });

@@ -2,33 +2,52 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pyvis
 from pyvis.network import Network
 
+from kg.store.snapshot import Snapshot
+from kg.view.dossier import compile_dossier
 from kg.view.layout import place
-from kg.view.pages import assets
+from kg.view.pages import HERE, assets, render_brief
+from kg.view.period import Period
 from kg.view.scene import Scene, as_json
-from kg.view.selection import Picture
+from kg.view.selection import Picture, Selection
 
-_HERE = Path(__file__).parent
-_SCRIPTS = ("basics.js", "graph.js", "panel.js", "undrawn.js", "search.js", "filters.js", "page.js")
+_QUICK_TO_ANSWER = ("Operator", "Account")
 
 
-def draw(picture: Picture, undrawn: Scene | None) -> str:
-    """`undrawn` is what a double click can add. Without it, the page asks the server that it came from."""
+def draw_file(snapshot: Snapshot, picture: Picture, period: Period) -> str:
+    """It brings along what a double click can add, and the answers about its operators, its people and its focus."""
+    nodes = picture.scene.nodes
+    things = [node for node in nodes if nodes[node]["kind"] in _QUICK_TO_ANSWER or node == picture.focus]
+    days = {name: str(day) for name, day in period._asdict().items() if day}
+    briefs = {iri: render_brief(compile_dossier(snapshot, iri, days, brief=True), live=False) for iri in things}
+    undrawn = Selection(snapshot, period).undrawn_for(picture)
+    return _draw(picture, period, live=False, held={"undrawn": as_json(undrawn), "briefs": briefs})
+
+
+def draw_live(picture: Picture, period: Period) -> str:
+    """It asks the server that it came from for everything else."""
+    return _draw(picture, period, live=True, held={"undrawn": as_json(Scene()), "briefs": {}})
+
+
+def placed(picture: Picture) -> dict[str, Any]:
     place(picture.scene)
+    return as_json(picture.scene) | {"summary": picture.summary}
+
+
+def _draw(picture: Picture, period: Period, *, live: bool, held: dict[str, Any]) -> str:
+    drawn = placed(picture)
     page = Network()
-    page.set_template_dir(str(_HERE), "page.html")
-    # Assigned rather than added: pyvis's add_edge takes quadratic time.
-    page.nodes, page.edges = as_json(picture.scene).values()
+    page.set_template_dir(str(HERE), "page.html")
+    page.nodes, page.edges = drawn["nodes"], drawn["edges"]  # pyvis's add_edge takes quadratic time.
     page.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    about = {"summary": picture.summary, "focus": picture.focus, "live": live}
+    about |= {"since": str(period.since or ""), "until": str(period.until or "")}
     page.templateEnv.globals.update(
-        about={"title": picture.title, "summary": picture.summary, "focus": picture.focus, "live": undrawn is None},
-        undrawn=as_json(undrawn or Scene()),
-        vis=_vis_network(),
-        style=assets("basics.css", "page.css"),
-        script=assets(*_SCRIPTS),
+        title=picture.title, about=about, live=live, held=held, vis=_vis_network(), assets=assets
     )
     return str(page.generate_html())
 

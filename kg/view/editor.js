@@ -1,83 +1,172 @@
-// The SPARQL editor. Its address holds the query and the parameters, so that a link gives the same result.
+// The SPARQL editor. Its address holds the query, the parameters and the state of the result.
 
 const FIRST = "SELECT ?pr ?title ?author {\n  ?pr kg:title ?title ;\n      kg:author ?author .\n}\nLIMIT 20\n";
 const EXAMPLES = { who: "a login", repo: "owner/name", other: "owner/name", operator: "gather", pr: "name#123", since: "2024-01-01" };
-const address = new URLSearchParams(location.search);
-const values = Object.fromEntries(address);
-let running;
+const values = Object.fromEntries(new URLSearchParams(location.search));
+const writing = new Writing(byId("query"));
+const latestRun = new Latest();
+const latestSuggestions = new Latest();
 
 function parameterNames() {
-  const code = byId("query").value.replace(/"(?:[^"\\\n]|\\.)*"|<[^<>\s]*>|#.*/g, "");
+  const code = writing.text.replace(/"(?:[^"\\\n]|\\.)*"|<[^<>\s]*>|#.*/g, "");
   return [...new Set(code.match(/\$\w+/g))].map((token) => token.slice(1));
 }
 
-function offerParameters() {
-  const takes = byId("query").value.match(/^# Takes: (.*)$/m)?.[1].split(" ") ?? [];
-  byId("parameters").replaceChildren(...parameterNames().map((name) => element("label", {}, name, element("input", {
-    className: "field",
-    value: values[name] ?? "",
-    required: takes.includes(name),
-    placeholder: takes.includes(`[${name}]`) ? "optional" : EXAMPLES[name] ?? "",
-    oninput: ({ target }) => { values[name] = target.value; },
-  }))));
+async function suggest(name, list) {
+  try {
+    const names = await ask("suggestions", { name, text: values[name] ?? "" }, { controller: latestSuggestions.start(), quiet: true });
+    list.replaceChildren(...names.map((value) => element("option", { value })));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error; // A later keystroke has stopped it, or Run will say what is wrong.
+  }
 }
 
-function tableOf({ columns, rows }) {
-  const cell = ({ text, thing }) =>
-    element("td", { className: text.length > 40 ? "long" : "" }, thing ? element("a", { href: viewOf(thing) }, text) : text);
+function offerParameters() {
+  const takes = writing.text.match(/^# Takes: (.*)$/m)?.[1].split(" ") ?? [];
+  byId("parameters").replaceChildren(...parameterNames().map((name) => {
+    const list = element("datalist", { id: `suggestions-${name}` });
+    const input = element("input", {
+      className: "field",
+      ariaLabel: name,
+      value: values[name] ?? "",
+      required: takes.includes(name),
+      placeholder: takes.includes(`[${name}]`) ? "optional" : EXAMPLES[name] ?? "",
+      onfocus: () => suggest(name, list),
+      oninput: () => { values[name] = input.value; suggest(name, list); },
+    });
+    input.setAttribute("list", list.id);
+    return element("label", {}, name, input, list);
+  }));
+}
+
+function askedFields() {
+  const given = parameterNames().filter((name) => values[name]?.trim()).map((name) => [name, values[name].trim()]);
+  return [["query", writing.text], ...given];
+}
+
+// The hash says what the result is: a table with its order, a graph with its state, or a draft that was not run.
+function keepInAddress(fields, hash) {
+  history.replaceState(null, "", `?${new URLSearchParams(fields)}${hash && `#${hash}`}`);
+}
+
+function tableOf({ columns, rows }, fields, order) {
+  const heading = (column, at) => {
+    const isSorted = order["sort-by"] === column;
+    const isUp = isSorted && !("sort-down" in order);
+    const sort = () => showTable(fields, isUp ? { "sort-by": column, "sort-down": "" } : { "sort-by": column });
+    const ariaSort = isSorted ? (isUp ? "ascending" : "descending") : null;
+    return element("th", { ariaSort }, element("button", { id: `sort-${at}`, title: "Sort", onclick: sort }, column));
+  };
+  const cell = ({ text, thing }) => element(
+    "td",
+    { className: !thing && text.length > 40 ? "long" : "" },
+    thing ? element("a", { href: pageOf(thing) }, text) : text,
+  );
   return element(
     "table",
     {},
-    element("thead", {}, element("tr", {}, ...columns.map((column) => element("th", {}, column)))),
+    element("thead", {}, element("tr", {}, ...columns.map(heading))),
     element("tbody", {}, ...rows.map((row) => element("tr", {}, ...row.map(cell)))),
   );
 }
 
-async function run(form) {
-  const given = parameterNames().filter((name) => values[name]?.trim()).map((name) => [name, values[name].trim()]);
-  const fields = new URLSearchParams([["query", byId("query").value], ...given]);
-  history.replaceState(null, "", `?${fields}${form === "graph" ? "#graph" : ""}`);
-  running?.abort(); // The server then kills the query.
-  const mine = running = new AbortController();
-  const finish = (status, result) => {
-    if (mine !== running) return;
-    byId("status").textContent = status;
-    byId("stop").hidden = true;
-    byId("result").replaceChildren(result);
-  };
-  if (form === "graph") {
-    finish("", element("iframe", { src: `./?${fields}`, title: "The result as a graph" }));
+function showResult(status, ...parts) {
+  byId("status").textContent = status;
+  keepingFocus(() => byId("result").replaceChildren(...parts));
+}
+
+function showError(message) {
+  showResult("", element("pre", { role: "alert" }, message));
+}
+
+async function showTable(fields, order = {}) {
+  if (new Map(fields).get("query") === writing.text) keepInAddress(fields, String(new URLSearchParams(order)));
+  const controller = latestRun.start();
+  byId("status").textContent = "Running…";
+  let result;
+  try {
+    result = await ask("table", [...fields, ...Object.entries(order)], { controller });
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    if (latestRun.is(controller)) showError(error.message);
     return;
   }
-  byId("status").textContent = "Running…";
-  byId("stop").hidden = false;
+  if (new Map(fields).get("query") === writing.text) writing.mark(result.start, result.stop);
+  if (result.error) {
+    showError(result.error);
+    return;
+  }
+  let total = `${result.goesOn ? "at least " : ""}${counted(result.total, "row")}`;
+  if (result.total > result.rows.length) total = `The first ${result.rows.length.toLocaleString("en")} of ${total}`;
+  showResult(total, ...result.hints.map((hint) => element("p", { role: "note" }, hint)), tableOf(result, fields, order));
+}
+
+function showGraph(fields, state = "") {
+  latestRun.start();
+  const keep = (hash) => keepInAddress(fields, ["graph", hash].filter(Boolean).join("&"));
+  const frame = element("iframe", { src: `./?${new URLSearchParams(fields)}${state && `#${state}`}`, title: "The result as a graph" });
+  frame.addEventListener("state", ({ detail }) => new Map(fields).get("query") === writing.text && keep(detail));
+  frame.onload = () => { byId("busy").hidden = true; };
+  keep(state);
+  byId("busy").hidden = false;
+  showResult("", frame);
+}
+
+async function download(fields) {
+  const order = [...new URLSearchParams(location.hash.slice(1))].filter(([name]) => name.startsWith("sort-"));
   try {
-    const result = await ask("table", fields, mine.signal);
-    const rows = counted(result.rows.length, "row");
-    finish(result.more ? `The first ${rows}. kg query gives all.` : rows, tableOf(result));
+    const file = await fetchOwn(`internal/download?${new URLSearchParams([...fields, ...order])}`, (answer) => answer.blob());
+    element("a", { href: URL.createObjectURL(file), download: "kg.csv" }).click();
   } catch (error) {
-    if (error.name === "AbortError") finish("Stopped.", "");
-    else finish("", element("pre", { role: "alert" }, error.message));
+    if (!(error instanceof Failure)) throw error;
+    showError(error.message);
   }
 }
 
-followTheme(() => document.querySelector("iframe")?.contentDocument.getElementById("theme")?.click());
+function takeText(text) {
+  keepOwnText(writing.text);
+  writing.text = text;
+  listTexts(text);
+  offerParameters();
+}
+
 completeIn(byId("query"), byId("words"));
-byId("saved").append(...data.queries.map(({ name, meaning }) => element("option", { value: name }, `${name}: ${meaning}`)));
-const savedText = (name) => data.queries.find((query) => query.name === name)?.text;
 byId("saved").onchange = ({ target }) => {
   if (!target.value) return;
-  byId("query").value = savedText(target.value);
-  offerParameters();
-  byId("table").click();
+  takeText(target.selectedOptions[0].query);
+  keepInAddress(askedFields(), "draft");
+  if (byId("asking").checkValidity()) showTable(askedFields());
+  else showResult("Fill in its parameters, and run it.");
 };
-byId("query").addEventListener("input", () => { byId("saved").value = ""; offerParameters(); });
-byId("asking").onsubmit = (event) => { event.preventDefault(); run(event.submitter.value); };
+let pendingAddress; // A browser refuses to change the address at every keystroke.
+byId("asking").addEventListener("input", ({ target }) => {
+  if (target === byId("saved")) return;
+  if (target === byId("query")) {
+    byId("saved").value = "";
+    offerParameters();
+  }
+  clearTimeout(pendingAddress);
+  pendingAddress = setTimeout(() => keepInAddress(askedFields(), "draft"), 400);
+});
+byId("asking").onsubmit = (event) => {
+  event.preventDefault();
+  clearTimeout(pendingAddress);
+  ({ table: showTable, graph: showGraph, csv: download })[event.submitter.value](askedFields());
+};
 byId("asking").onkeydown = ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) byId("table").click();
 };
-byId("stop").onclick = () => running.abort();
+// A reload may come before the address has caught up with the typing.
+addEventListener("pagehide", () => {
+  keepOwnText(writing.text);
+  sessionStorage["kg-text"] = writing.text;
+});
 
-byId("query").value = savedText(address.get("query")) ?? address.get("query") ?? FIRST;
-offerParameters();
-run(location.hash === "#graph" ? "graph" : "table");
+const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+const addressed = savedText(values.query) ?? values.query ?? FIRST;
+takeText((isReload ? sessionStorage["kg-text"] : null) ?? addressed);
+byId("query").focus({ preventScroll: true });
+const [form, ...rest] = location.hash.slice(1).split("&");
+if (form === "draft" || writing.text !== addressed) keepInAddress(askedFields(), "draft");
+else if (form === "graph") showGraph(askedFields(), rest.join("&"));
+else if (byId("asking").checkValidity()) showTable(askedFields(), Object.fromEntries(new URLSearchParams(location.hash.slice(1))));

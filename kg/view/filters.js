@@ -1,19 +1,20 @@
-// The legend, which hides kinds of node and edge, and the sliders, which limit the dates. Both follow the picture.
+// The legend, which hides kinds of node and edge, and the dates.
+
+const DAY = /^(\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?)?$/;
 
 function swatch(classes, colour) {
   return element("span", { className: `swatch ${classes}`, style: `--colour: var(--${colour})` });
 }
 
 function legendButton(key, label, picture) {
-  const ariaPressed = String(!graph.hidden.has(key));
-  const button = element("button", { type: "button", ariaPressed, title: "Show or hide" }, picture, label);
-  button.onclick = () => {
-    if (!graph.hidden.delete(key)) graph.hidden.add(key);
-    button.ariaPressed = String(!graph.hidden.has(key));
-    graph.paint();
-    keepInAddress();
-  };
-  return button;
+  const toggled = (hidden) => (hidden.includes(key) ? hidden.filter((other) => other !== key) : [...hidden, key]);
+  return element("button", {
+    id: `legend-${key}`,
+    type: "button",
+    ariaPressed: String(!state.hidden.includes(key)),
+    title: "Show or hide",
+    onclick: () => change(({ hidden }) => ({ hidden: toggled(hidden) })),
+  }, picture, label);
 }
 
 function buildLegend() {
@@ -32,27 +33,38 @@ function buildLegend() {
   byId("relations").append(element("span", { className: "key muted" }, swatch("edge dashed", "muted"), "inferred"));
 }
 
-function buildSliders() {
-  const pulls = [...graph.nodes.values()].filter((node) => node.kind === "PullRequest");
-  const summed = [...graph.edges.values()].flatMap((edge) => Object.values(edge.days ?? {}).flatMap(Object.keys));
-  const known = new Set([...pulls.map((pull) => pull.day), ...summed, ...(graph.period ?? [])]);
-  const hasUndated = known.delete("");
-  const days = [...known].sort();
-  const [since, until] = [byId("since"), byId("until")];
-  const showPeriod = () => {
-    const period = graph.period ?? [days[0], days.at(-1)];
-    byId("period").textContent = period.join(" to ") + (graph.period && hasUndated ? ", without the undated" : "");
+// Each end is a year, a month or a day. A pull request with no date is in no period.
+function inPeriod(day) {
+  if (!state.since && !state.until) return true;
+  return Boolean(day) && day >= state.since && day.slice(0, state.until.length) <= state.until;
+}
+
+function periodNotice() {
+  if (!state.since && !state.until) return HINT;
+  if (data.about.live) return "The picture was chosen anew for these dates. Undated pull requests are left out.";
+  return 'A file can only thin out what it holds. "kg view --since" and "kg serve" choose anew for the dates.';
+}
+
+// What is being typed into one end stays, while the other one loads.
+function showPeriod() {
+  for (const end of ["since", "until"]) {
+    if (!byId(end).dataset.typing) byId(end).value = state[end];
+  }
+}
+
+function offerPeriod() {
+  byId("dates").onsubmit = (event) => event.preventDefault();
+  byId("dates").oninput = ({ target }) => { target.dataset.typing = "yes"; };
+  byId("dates").onchange = ({ target }) => {
+    const typed = target.value.trim();
+    target.ariaInvalid = String(!DAY.test(typed));
+    if (!DAY.test(typed)) {
+      byId("notice").textContent = `"${typed}" is not a date. Type it as 2023, 2023-05 or 2023-05-17.`;
+      return;
+    }
+    change(() => {
+      delete target.dataset.typing;
+      return { [target.id]: typed };
+    });
   };
-  byId("dates").hidden = days.length < 2;
-  since.max = until.max = days.length - 1;
-  [since.value, until.value] = graph.period?.map((day) => days.indexOf(day)) ?? [0, days.length - 1];
-  since.oninput = until.oninput = ({ target }) => {
-    if (since.valueAsNumber > until.valueAsNumber) since.value = until.value = target.value;
-    const period = [days[since.value], days[until.value]];
-    graph.period = period[0] === days[0] && period[1] === days.at(-1) ? null : period;
-    showPeriod();
-    graph.paint();
-  };
-  since.onchange = until.onchange = keepInAddress;
-  showPeriod();
 }

@@ -32,8 +32,20 @@ const RELATIONS = {
   referencedFrom: { label: "referenced", colour: "faint", width: 0.8 },
 };
 
+const READABLE = 0.72; // The smallest scale at which labels are.
+const NARROW = matchMedia("(max-width: 560px)");
+const palette = new Map();
+
+// Only a property that is in use has its light-dark() resolved.
 function paletteColour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const key = `${document.documentElement.style.colorScheme} ${name}`;
+  if (!palette.has(key)) {
+    const probe = document.body.appendChild(element("i", { style: `color: var(--${name})` }));
+    const channels = getComputedStyle(probe).color.match(/\d+/g);
+    palette.set(key, `#${channels.map((value) => Number(value).toString(16).padStart(2, "0")).join("")}`);
+    probe.remove();
+  }
+  return palette.get(key);
 }
 
 function blend(top, bottom, share) {
@@ -44,14 +56,12 @@ function blend(top, bottom, share) {
 
 // An edge of the overview sums up pull requests, and has their `days`. Any other starts at one pull request.
 class Graph {
-  constructor(container, nodes, edges) {
+  constructor(container, picture) {
     this.nodes = new Map();
     this.edges = new Map();
-    this.hidden = new Set(); // Kinds and relations that the legend has switched off.
-    this.period = null; // The first and the last day that the slider lets through, once it has been moved.
-    this.selected = null;
     this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
-    this.add(nodes, edges);
+    this.strip = NARROW.matches ? container.clientWidth / 0.85 : Infinity; // The width that nodes keep within.
+    this.replace(picture);
     this.network = new vis.Network(container, this.data, {
       physics: false,
       layout: { improvedLayout: false },
@@ -62,6 +72,26 @@ class Graph {
     this.network.on("dragEnd", ({ nodes: moved }) => {
       this.network.storePositions();
       for (const id of moved) Object.assign(this.nodes.get(id), this.network.getPosition(id));
+    });
+  }
+
+  replace({ nodes, edges }) {
+    for (const collection of [this.nodes, this.edges, this.data.edges, this.data.nodes]) collection.clear();
+    this.add(NARROW.matches ? this.inRows(nodes) : nodes, edges);
+  }
+
+  // A phone cannot show a wide picture with readable labels. So what ran from left to right runs down the page.
+  inRows(nodes) {
+    const rows = [[]];
+    const widthOf = (row) => row.reduce((total, node) => total + node.room[0], 0);
+    for (const node of nodes.toSorted((one, other) => one.x - other.x)) {
+      if (rows.at(-1).length && widthOf([...rows.at(-1), node]) > this.strip) rows.push([]);
+      rows.at(-1).push(node);
+    }
+    return rows.flatMap((row, at) => {
+      const gap = (this.strip - widthOf(row)) / (row.length + 1);
+      return row.sort((one, other) => one.y - other.y).map((node, place) => (
+        { ...node, x: widthOf(row.slice(0, place)) + gap * (place + 1) + (node.room[0] - this.strip) / 2, y: 74 * at }));
     });
   }
 
@@ -100,7 +130,8 @@ class Graph {
       const [x, y] = [origin.x + 1.5 * radius * Math.cos(angle), origin.y + radius * Math.sin(angle)];
       const covers = (other) => 2 * Math.abs(x - other.x) < width + other.room[0]
         && 2 * Math.abs(y - other.y) < height + other.room[1];
-      if (!others.some(covers)) return { x, y };
+      const isInStrip = 2 * Math.abs(x) <= Math.max(this.strip - width, 60);
+      if (isInStrip && !others.some(covers)) return { x, y };
     }
   }
 
@@ -108,22 +139,17 @@ class Graph {
     return node.state || node.kind;
   }
 
-  // A pull request with no date is in no period.
-  inPeriod(day) {
-    return !this.period || (day >= this.period[0] && day <= this.period[1]);
-  }
-
   isOff(node) {
-    return (node.kind === "PullRequest" && !this.inPeriod(node.day)) || this.hidden.has(this.kindOf(node));
+    return (node.kind === "PullRequest" && !inPeriod(node.day)) || state.hidden.includes(this.kindOf(node));
   }
 
   // The relations of an edge that are switched on, the strongest first, with their pull requests in the period.
   shownRelations(edge) {
     if ([edge.from, edge.to].some((id) => this.isOff(this.nodes.get(id)))) return [];
-    const sum = (days) => Object.entries(days).reduce((total, [day, count]) => total + count * this.inPeriod(day), 0);
+    const sum = (days) => Object.entries(days).reduce((total, [day, count]) => total + count * inPeriod(day), 0);
     return edge.relations
       .map(([name, inferred]) => ({ name, inferred, count: edge.days ? sum(edge.days[name]) : 1 }))
-      .filter(({ name, count }) => count && !this.hidden.has(name))
+      .filter(({ name, count }) => count && !state.hidden.includes(name))
       .sort((one, other) => other.count - one.count);
   }
 
@@ -132,13 +158,15 @@ class Graph {
     const relations = new Map([...this.edges.values()].map((edge) => [edge, this.shownRelations(edge)]));
     const shown = [...this.edges.values()].filter((edge) => relations.get(edge).length);
     const linked = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
-    const touches = (edge) => edge.from === this.selected || edge.to === this.selected;
-    const near = new Set([this.selected, ...shown.filter(touches).flatMap((edge) => [edge.from, edge.to])]);
+    const chosen = this.nodes.get(state.selected);
+    const selected = chosen && !this.isOff(chosen) ? chosen.id : null; // A hidden one would fade all the rest.
+    const touches = (edge) => edge.from === selected || edge.to === selected;
+    const near = new Set([selected, ...shown.filter(touches).flatMap((edge) => [edge.from, edge.to])]);
 
     this.data.nodes.update([...this.nodes.values()].map((node) => {
-      const strength = !this.selected || near.has(node.id) ? 1 : 0.3;
+      const strength = !selected || near.has(node.id) ? 1 : 0.3;
       const orphan = node.kind !== "PullRequest" && node.edges.length && !linked.has(node.id);
-      const hidden = this.isOff(node) || Boolean(orphan && node.id !== this.selected);
+      const hidden = this.isOff(node) || Boolean(orphan && node.id !== selected);
       return { id: node.id, hidden, ...this.nodeStyle(node, (colour) => blend(colour, canvas, strength)) };
     }));
     this.data.edges.update([...relations].map(([edge, all]) => {
@@ -151,7 +179,7 @@ class Graph {
         hidden: false,
         width: (edge.days ? 0.4 + Math.log10(1 + all[0].count) ** 2 / 1.5 : width) * (touches(edge) ? 1.5 : 1),
         dashes: all[0].inferred && [7, 5],
-        color: { color: paletteColour(colour), opacity: !this.selected ? 0.55 : touches(edge) ? 1 : 0.12, inherit: false },
+        color: { color: paletteColour(colour), opacity: !selected ? 0.55 : touches(edge) ? 1 : 0.12, inherit: false },
         title: all.map(words).join(", "),
       };
     }));
@@ -170,7 +198,7 @@ class Graph {
       title: [node.name, node.heading, node.pulls && counted(node.pulls, "pull request")].filter(Boolean).join("\n"),
       size: minor ? 5 : Math.min(15, 6 + 1.6 * Math.sqrt(node.edges.length)),
       margin: look === "pill" ? { top: 5, bottom: 4, left: 10, right: 10 } : 7,
-      borderWidth: [this.selected, data.about.focus].includes(node.id) ? 3 : 1.3,
+      borderWidth: [state.selected, data.about.focus].includes(node.id) ? 3 : 1.3,
       shapeProperties: { borderRadius: look === "pill" ? 12 : 5 },
       color: { border: fade(colour), background: fade(filled ? colour : blend(colour, surface, look ? 0.18 : 0.07)) },
       font: {
@@ -183,15 +211,23 @@ class Graph {
     };
   }
 
-  // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be. Only the notice gets one.
+  // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be.
   fit() {
     const visible = this.data.nodes.getIds({ filter: (node) => !node.hidden });
-    const boxes = visible.map((id) => this.network.getBoundingBox(id));
+    const boxes = visible.map((id) => this.nodes.get(id)).map(({ x, y, room: [width, height], kind }) => {
+      const below = KINDS[kind].shape === "box" ? 0 : 12; // A dot's label hangs below it.
+      return { left: x - width / 2, right: x + width / 2, top: y - height / 2 + below, bottom: y + height / 2 + below };
+    });
     if (!boxes.length) return;
     const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
-    const { clientWidth, clientHeight } = this.network.body.container;
-    const scale = Math.min(1.25, (clientWidth - 32) / (right - left), (clientHeight - 48) / (bottom - top));
-    this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale, offset: { x: 0, y: -16 } });
+    const { container } = this.network.body;
+    if (NARROW.matches) {
+      container.style.minHeight = `${Math.min(0.85 * (bottom - top), 8000)}px`;
+      this.network.setSize("100%", `${container.clientHeight}px`);
+    }
+    const { clientWidth, clientHeight } = container;
+    const scale = Math.min(1.25, (clientWidth - 8) / (right - left), clientHeight / (bottom - top));
+    this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale });
   }
 }

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from kg.view.scene import Scene
 
-ASPECT = 1.75
-FILL = 0.45
+ASPECT = 1.95
+FILL = 0.5
 """The share of the picture that nodes and their labels cover."""
 
 Points = NDArray[np.float64]
@@ -18,6 +18,8 @@ _PULL = {"repository": 0.6, "author": 1.0, "operator": 1.5, "approvedBy": 0.5, "
 def place(scene: Scene) -> None:
     """Set `x` and `y` on every node."""
     nodes = list(scene)
+    if not nodes:
+        return
     sizes = np.array([scene.nodes[node]["room"] for node in nodes], dtype=float)
     # A small graph has room to show the edges around its pull requests.
     if len(scene.edges) < 80:
@@ -25,7 +27,7 @@ def place(scene: Scene) -> None:
     height = np.sqrt(sizes.prod(axis=1).sum() / FILL / ASPECT)
     frame = np.array([ASPECT * height, height])
     # A layout is a matter of luck, so take the one of several whose edges are shortest.
-    attempts = (_separate(_spread(_springs(scene, seed)) * frame, sizes) for seed in range(4))
+    attempts = (_separate(_spread(_springs(scene, seed)) * frame, sizes, frame) for seed in range(4))
     ends = np.array([[nodes.index(one), nodes.index(other)] for one, other in scene.edges], dtype=int).reshape(-1, 2)
     points = min(attempts, key=lambda points: float(np.square(points[ends[:, 0]] - points[ends[:, 1]]).sum()))
     for node, (x, y) in zip(nodes, points, strict=True):
@@ -53,11 +55,16 @@ def _spread(points: Points) -> Points:
     return np.asarray(0.35 * linear + 0.65 * ranks)
 
 
-def _separate(points: Points, sizes: Points) -> Points:
-    """Push overlapping boxes apart, each pair along the axis on which they overlap least."""
+def _separate(points: Points, sizes: Points, frame: Points) -> Points:
+    """Push overlapping boxes apart, each pair along the axis on which they overlap least.
+
+    They stay within the frame, which only grows if they find no room in it.
+    """
     reach = (sizes[:, None] + sizes[None]) / 2
     order = np.sign(np.subtract.outer(np.arange(len(points)), np.arange(len(points))))[..., None]
-    for _ in range(400):
+    for step in range(600):
+        slack = frame * max(0, step - 100) / 1000
+        points = np.clip(points, np.minimum(sizes, frame) / 2 - slack, frame - np.minimum(sizes, frame) / 2 + slack)
         offset = points[:, None] - points[None] + order * 1e-3
         overlap = reach - np.abs(offset)
         colliding = (overlap > 0).all(axis=2) & (order[..., 0] != 0)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from extractors.fields import FIELDS
 from kg.answers.scope import Scope
 from kg.answers.show import Status, entity_lines
 from kg.query.things import CHANGES
 from kg.store.snapshot import Snapshot
+from kg.view.period import Period
 from kg.view.scene import Scene, facts_of, thing_node
 from kg.words import counted, counted_changes
 
@@ -31,9 +32,19 @@ _WORK = """SELECT * {{
 _KNOWS = "?pr kg:operator <{topic}> ; kg:author|kg:reviewedBy ?person . {scope} MINUS {{ ?person a kg:Bot }}"
 
 
-def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str]:
-    """Of one repository or of all, with a sentence on what is left out."""
-    scope = f"?pr kg:repository <{repository}> ." if repository else ""
+class _Edge(NamedTuple):
+    person: str
+    field: str
+    thing: str
+
+
+def build_overview(snapshot: Snapshot, period: Period, homes: list[str]) -> tuple[Scene, str]:
+    """Of some repositories, or without any of all, with a sentence on what is left out."""
+    scope = period.filter()
+    if len(homes) == 1:
+        scope += f" ?pr kg:repository <{homes[0]}> ."
+    elif homes:
+        scope += f" ?pr kg:repository ?among . FILTER(?among IN ({', '.join(f'<{home}>' for home in homes)}))"
     repositories = _counts(snapshot, "repository", f"{scope} ?pr kg:repository ?repository")
     operators = _counts(snapshot, "operator", f"{scope} ?pr kg:operator ?operator")
     everybody: Counter[str] = Counter()
@@ -42,23 +53,15 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
         everybody[row["person"]] += int(row["count"])
         work.get(row.get("home", ""), Counter())[row["person"]] = int(row["count"])
     topics = [topic for topic, _ in operators.most_common(OPERATORS)]
-    edges = [
-        (person, "operator", topic)
-        for topic in topics
-        for person, _ in _counts(snapshot, "person", _KNOWS.format(topic=topic, scope=scope)).most_common(EXPERTS)
-    ]
-    people = dict.fromkeys([*_regulars([*work.values()] or [everybody]), *(person for person, *_ in edges)])
+    edges = _experts(snapshot, topics, scope)
+    people = dict.fromkeys([*_regulars([*work.values()] or [everybody]), *(edge.person for edge in edges)])
     edges += [
-        (person, "repository", home)
+        _Edge(person, "repository", home)
         for person in people
         for home, counts in work.items()
         if counts[person] >= SHARE * everybody[person]
     ]
 
-    scene = Scene()
-    scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in (*work, *people, *topics))
-    for person, field, thing in edges:
-        scene.add_edge(person, thing, **_edge(snapshot, person, field, thing, scope))
     parts = []
     if len(repositories) > len(work):
         parts.append(_part(len(work), len(repositories), "repository", "repositories"))
@@ -67,7 +70,42 @@ def build_overview(snapshot: Snapshot, repository: str = "") -> tuple[Scene, str
     if operators:
         parts.append(_part(len(topics), len(operators), "operator"))
     pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGES))
-    return scene, f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
+    summary = f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
+    return _scene(snapshot, [*work, *people, *topics], edges, scope), summary
+
+
+def build_of_things(snapshot: Snapshot, period: Period, people: list[str], topics: list[str]) -> tuple[Scene, str]:
+    """Some people with what they work on most, and some operators with who works on them most."""
+    scope = period.filter()
+    shown_people, shown_topics = people[:PEOPLE], topics[:OPERATORS]
+    edges = _experts(snapshot, shown_topics, scope)
+    for person in shown_people:
+        for field, most in (("repository", REPOSITORIES), ("operator", 1)):
+            counts = _counts(snapshot, "it", f"?pr kg:author|kg:reviewedBy <{person}> ; kg:{field} ?it . {scope}")
+            edges += [_Edge(person, field, thing) for thing, _ in counts.most_common(most)]
+    parts = []
+    if people:
+        parts.append(_part(len(shown_people), len(people), "person", "people") + ", with what they work on most")
+    if topics:
+        parts.append(_part(len(shown_topics), len(topics), "operator") + ", with who works on them most")
+    things = [*shown_people, *shown_topics, *(end for edge in edges for end in (edge.person, edge.thing))]
+    return _scene(snapshot, things, edges, scope), "; ".join(parts)
+
+
+def _experts(snapshot: Snapshot, topics: list[str], scope: str) -> list[_Edge]:
+    return [
+        _Edge(person, "operator", topic)
+        for topic in topics
+        for person, _ in _counts(snapshot, "person", _KNOWS.format(topic=topic, scope=scope)).most_common(EXPERTS)
+    ]
+
+
+def _scene(snapshot: Snapshot, things: list[str], edges: list[_Edge], scope: str) -> Scene:
+    scene = Scene()
+    scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in dict.fromkeys(things))
+    for person, field, thing in edges:
+        scene.add_edge(person, thing, **_edge(snapshot, person, field, thing, scope))
+    return scene
 
 
 def _counts(snapshot: Snapshot, name: str, pattern: str) -> Counter[str]:

@@ -1,90 +1,68 @@
-// What a click does, and the address, which keeps the state so that a link shows the same picture.
+// What a click does.
 
-followTheme(() => graph.paint());
-const graph = new Graph(byId("graph"), data.nodes, data.edges);
+const HINT = byId("notice").textContent;
+const graph = new Graph(byId("graph"), base);
 const undrawn = new Undrawn(data.undrawn);
-const steps = []; // What has been added to the picture, in order.
 
-function select(id, { centre = true } = {}) {
-  graph.selected = id;
-  byId("panel").hidden = !id;
-  if (id) fillPanel(graph.nodes.get(id));
-  graph.paint();
-  graph.network.setSize("100%", "100%");
-  if (id && centre) graph.network.focus(id, { scale: Math.max(0.9, graph.network.getScale()), locked: false });
-  graph.network.redraw();
-  keepInAddress();
-}
-
-async function expand(id) {
-  const node = graph.nodes.get(id);
-  const pull = node.members && node.edges[0].from;
-  try {
-    byId("notice").textContent = await unfold(node);
-    steps.push(["expand", id]);
-  } catch (error) {
-    if (!(error instanceof ServerError)) throw error;
-    byId("notice").textContent = error.message;
-  }
-  buildLegend();
-  buildSliders();
-  select(pull || id);
-}
-
-// Select a node, wherever it is: in the picture, undrawn in the file, or only in the store.
-function reveal(id) {
-  if (!graph.nodes.has(id) && data.about.live) {
-    top.location.href = viewOf(id);
-    return;
-  }
-  if (!graph.nodes.has(id)) {
-    const pull = undrawn.edges.has(id) ? id : [...undrawn.edges.values()].flat().find((edge) => edge.to === id).from;
-    undrawn.draw([undrawn.nodes.get(pull)], { x: 0, y: 0 });
-    steps.push(["reveal", id]);
+function showState() {
+  keepingFocus(() => {
+    byId("summary").textContent = base.summary;
+    byId("panel").hidden = !state.selected;
+    if (state.selected) fillPanel(graph.nodes.get(state.selected));
     buildLegend();
-    buildSliders();
-  }
-  select(id);
+    showPeriod();
+  }, () => (state.selected ? byId("panel").querySelector("h2") : byId("search")));
+  graph.paint();
+  if (NARROW.matches) graph.fit();
+  else graph.network.setSize("100%", "100%");
+  graph.network.redraw();
 }
 
-function keepInAddress() {
-  const state = [
-    ...steps,
-    ...[...graph.hidden].map((key) => ["hide", key]),
-    ...(graph.period ?? []).map((day, at) => [at ? "until" : "since", day]),
-    ...(graph.selected ? [["select", graph.selected]] : []),
-  ];
-  history.replaceState(null, "", `${location.pathname}${location.search}${state.length ? "#" : ""}${new URLSearchParams(state)}`);
+function centre() {
+  if (!state.selected) return;
+  if (NARROW.matches) scrollTo({ top: graph.network.canvasToDOM(graph.network.getPosition(state.selected)).y });
+  else graph.network.focus(state.selected, { scale: Math.max(0.9, graph.network.getScale()), locked: false });
 }
 
-async function start() {
-  const state = new URLSearchParams(location.hash.slice(1));
-  const selected = state.get("select");
-  graph.hidden = new Set(state.getAll("hide"));
-  if (state.has("since") && state.has("until")) graph.period = [state.get("since"), state.get("until")];
-  for (const [step, id] of state) {
-    if (step === "expand" && graph.nodes.has(id)) await expand(id);
-    if (step === "reveal" && undrawn.nodes.has(id)) reveal(id);
-  }
-  buildLegend();
-  buildSliders();
-  buildSearch();
-  select(graph.nodes.has(selected) ? selected : null, { centre: false });
+function select(id) {
+  return change(() => ({ selected: id }), { asNewEntry: false });
+}
+
+function expand(id) {
+  const node = graph.nodes.get(id);
+  const selected = node.members ? node.edges[0].from : id; // A crowd is gone once it is unfolded.
+  return change(({ steps }) => ({ steps: [...steps, ["expand", id]], selected })).then(centre);
+}
+
+// A crowd's id starts with that of its pull request.
+function isExpansionOf(id, [step, expanded]) {
+  return step === "expand" && (expanded === id || expanded.startsWith(`${id} `));
+}
+
+function collapse(id) {
+  return change(({ steps }) => ({ steps: steps.filter((step) => !isExpansionOf(id, step)) }));
+}
+
+// Select a node of the picture, or one that the file holds undrawn.
+function reveal(id) {
+  if (graph.nodes.has(id)) return select(id).then(centre);
+  return change(({ steps }) => ({ steps: [...steps, ["reveal", id]], selected: id })).then(centre);
+}
+
+// In a small window the whole picture is too small to have labels, so this shows its middle. Fit still shows all of it.
+function fitReadably() {
   graph.fit();
-  // On a phone the whole picture is too small to have labels, so start in its middle. Fit still shows all of it.
-  if (graph.network.getScale() < 0.45) graph.network.moveTo({ scale: 0.75 });
-  document.body.ariaBusy = "false";
+  if (graph.network.getScale() < READABLE) graph.network.moveTo({ scale: READABLE });
 }
 
 let pendingClick;
 graph.network.on("click", ({ nodes, edges }) => {
   const edge = nodes.length ? undefined : graph.edges.get(edges[0]);
   const id = nodes[0] ?? edge?.from ?? null;
-  const show = () => {
-    select(id, { centre: false });
+  const show = async () => {
+    await select(id);
     if (edge) fillEdgePanel(edge);
   };
-  byId("matches").hidden = true;
   clearTimeout(pendingClick);
   // An opening panel moves the picture, so the second half of a double click would miss.
   if (id && byId("panel").hidden) pendingClick = setTimeout(show, 350);
@@ -95,11 +73,16 @@ graph.network.on("doubleClick", ({ nodes }) => {
   if (nodes.length) expand(nodes[0]);
 });
 document.onkeydown = ({ key }) => {
-  if (key !== "Escape") return;
-  byId("matches").hidden = true;
-  select(null);
+  if (key === "Escape") select(null);
 };
-for (const link of document.querySelectorAll(".outer")) link.hidden = Boolean(frameElement) && data.about.live; // The editor has its own.
+document.querySelector("header").hidden = Boolean(frameElement) && data.about.live; // The editor has its own.
 byId("fit").onclick = () => graph.fit();
-onhashchange = () => location.reload(); // A pasted link to another state of the same picture.
-start();
+graph.network.setOptions({ interaction: { dragView: !NARROW.matches, zoomView: !NARROW.matches } }); // A phone scrolls.
+NARROW.onchange = () => location.reload();
+addEventListener("theme", () => graph.paint());
+onpopstate = () => change(stateInAddress, { asNewEntry: false });
+offerPeriod();
+if (data.about.live) offerSearch(searchTheStore, openPageOf);
+else offerSearch(searchTheFile, reveal);
+
+change(stateInAddress, { asNewEntry: false }).then(fitReadably);

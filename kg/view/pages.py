@@ -1,29 +1,70 @@
-"""The pages that have no graph: the report, with charts and without scripts, and the SPARQL editor."""
+"""Fill the templates. Jinja escapes every value, so users' text stays text."""
 
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import cache
+from pathlib import Path, PurePath
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader
+from markupsafe import Markup
 
 from kg.answers.answer import Answer
+from kg.answers.names import Link, links_in, marked
+from kg.query.cells import Cell
+from kg.rdf import iris
+from kg.view import charts
+from kg.view.dossier import Dossier, Look, Section
 
-_HERE = Path(__file__).parent
+HERE = Path(__file__).parent
 
 
 def render_report(title: str, sections: dict[str, Answer]) -> str:
-    return _render(
-        "report.html", title=title, sections={heading: answer.for_reading() for heading, answer in sections.items()}
-    )
+    """As a file, with no script."""
+    return render("report.html", live=False, title=title, sections=as_charts(sections))
 
 
-def render_editor(queries: list[dict[str, str]], words: dict[str, str]) -> str:
-    """The words are those that it completes, each with its meaning."""
-    style, script = assets("basics.css", "editor.css"), assets("basics.js", "completion.js", "editor.js")
-    return _render("editor.html", data={"queries": queries, "words": list(words.items())}, style=style, script=script)
+def as_charts(sections: Mapping[str, Answer]) -> list[Section]:
+    return [Section(heading, answer, Look.BARS) for heading, answer in sections.items()]
 
 
-def assets(*names: str) -> str:
-    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
+def render_brief(dossier: Dossier, *, live: bool) -> str:
+    return render("brief.html", live=live, dossier=dossier)
 
 
-def _render(name: str, **values: object) -> str:
-    return Environment(loader=FileSystemLoader(_HERE), autoescape=True).get_template(name).render(values)
+def render(name: str, *, live: bool = True, **values: object) -> str:
+    """A live page comes from the server, and links to its other pages."""
+    return _templates(live).get_template(name).render(values)
+
+
+@cache
+def assets(*names: str) -> Markup:
+    return Markup("\n".join((HERE / name).read_text(encoding="utf-8") for name in names))
+
+
+@cache
+def _templates(live: bool) -> Environment:
+    templates = Environment(loader=FileSystemLoader(HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.globals.update(live=live, assets=assets, Look=Look, charts=charts, stretches=_stretches)
+    templates.globals.update(href=_own_page if live else _forge_page, is_address=iris.is_address)
+    templates.filters.update(file_name=lambda path: PurePath(path).name)
+    templates.tests.update(day=lambda value: isinstance(value, date))
+    return templates
+
+
+def _own_page(iri: str) -> str:
+    return f"about?{urlencode({'thing': iri})}"
+
+
+def _forge_page(iri: str) -> str:
+    return iri if iris.is_address(iri) else ""
+
+
+def _stretches(cell: Cell) -> Iterator[Link]:
+    """All its text. What stands between two links has no IRI."""
+    rest = str(marked(cell))
+    for link in links_in(cell):
+        before, _, rest = rest.partition(link.text)
+        yield Link(before, "")
+        yield link
+    yield Link(rest, "")

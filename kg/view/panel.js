@@ -1,38 +1,73 @@
-// The panel with the facts of a node or an edge, and their evidence.
+// The panel with the answers about a node, and the facts of a node or an edge with their evidence.
+
+const LEADING = ["author", "approvedBy", "firstRelease", "state"];
+const briefs = new Map(); // By node and period.
+const latestBrief = new Latest();
 
 function fillPanel(node) {
   const kind = [node.kind === "PullRequest" ? node.name : KINDS[node.kind].label];
   if (node.pulls) kind.push(counted(node.pulls, "pull request"));
+  const isExpanded = state.steps.some((step) => isExpansionOf(node.id, step));
   const actions = [
-    element("button", { className: "link", onclick: () => expand(node.id) }, node.members ? "Expand" : "Show more"),
-    data.about.live && !node.members && element("a", { href: viewOf(node.id), target: "_top" }, "Its own picture"),
+    data.about.live && !node.members && element("a", { href: pageOf(node.id), target: "_top" }, "Its page"),
+    element("button", { id: "expand", className: "link", onclick: () => expand(node.id) }, node.members ? "Expand" : "Show more"),
+    isExpanded && element("button", { id: "collapse", className: "link", onclick: () => collapse(node.id) }, "Collapse"),
   ];
-  const facts = [...node.facts, ...factsAbout(node)];
-  showFacts({ kind: kind.join(" · "), heading: node.heading || node.name, url: node.url, facts, actions });
+  const leading = LEADING.flatMap((field) => node.facts.filter((fact) => fact.field === field));
+  const others = [...node.facts.filter((fact) => !leading.includes(fact)), ...factsAbout(node)];
+  const answers = element("div");
+  const heading = node.kind === "PullRequest" ? node.heading || node.name : node.caption;
+  showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(leading), answers, ...factRows(others));
+  const hasAnswers = node.kind === "PullRequest" ? node.state === "open" : !node.members && node.kind !== "Fork";
+  if (hasAnswers) fillAnswers(answers, node.id);
+}
+
+async function fillAnswers(place, id) {
+  const { since, until } = state;
+  const key = [id, since, until].join(" ");
+  if (data.about.live && !briefs.has(key)) {
+    const controller = latestBrief.start();
+    try {
+      briefs.set(key, await ask("brief", { thing: id, since, until }, { controller }));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      place.replaceChildren(element("p", { className: "muted" }, error.message));
+      return;
+    }
+  }
+  place.innerHTML = briefs.get(key) ?? data.briefs[id] ?? "";
+  if (!data.about.live && !data.briefs[id]) {
+    place.append(element("p", { className: "muted" }, 'This file has no answers about it. "kg serve" has.'));
+  } else if (!data.about.live && (since !== data.about.since || until !== data.about.until)) {
+    place.prepend(element("p", { className: "muted" }, "In a file, these answers do not follow the dates."));
+  }
 }
 
 function fillEdgePanel(edge) {
   const [one, other] = [edge.from, edge.to].map((id) => graph.nodes.get(id));
   const facts = edge.facts ?? (other.members ? other.facts : one.facts.filter((fact) => fact.about === other.id));
-  showFacts({ kind: one.heading, heading: `${one.name} and ${other.name}`, url: one.url, facts });
+  showPanel({ kind: one.heading, heading: `${one.name} and ${other.name}`, url: one.url }, ...factRows(facts));
   for (const evidence of byId("panel").querySelectorAll("details")) evidence.open = true;
 }
 
-function showFacts({ kind, heading, url, facts, actions = [] }) {
-  const panel = byId("panel");
-  const outside = url && element("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open on GitHub ↗");
-  panel.replaceChildren(
+function showPanel({ kind, heading, url, actions = [] }, ...parts) {
+  const outside = url && element("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the original ↗");
+  byId("panel").replaceChildren(
     element("button", { className: "close", ariaLabel: "Close", onclick: () => select(null) }, "×"),
     element("div", { className: "muted" }, kind),
-    element("h2", {}, heading),
+    element("h2", { tabIndex: -1 }, heading),
     element("div", { className: "actions" }, ...actions, outside),
+    ...parts,
   );
-  for (const name of new Set(facts.map((fact) => fact.name))) {
+  byId("panel").scrollTop = 0;
+}
+
+function factRows(facts) {
+  return [...new Set(facts.map((fact) => fact.name))].flatMap((name) => {
     const same = facts.filter((fact) => fact.name === name);
     const areWords = same.every((fact) => !fact.about && !fact.evidence.length && fact.value.length < 20);
-    panel.append(element("h3", {}, name), ...(areWords ? [same.map((fact) => fact.value).join(", ")] : same.map(factRow)));
-  }
-  panel.scrollTop = 0;
+    return [element("h3", {}, name), ...(areWords ? [same.map((fact) => fact.value).join(", ")] : same.map(factRow))];
+  });
 }
 
 // What the overview's edges and the pull requests in the picture say about a node, seen from its side.
@@ -47,23 +82,25 @@ function factsAbout(node) {
   });
   const order = Object.keys(RELATIONS);
   const said = [...graph.nodes.values()]
-    .filter((pull) => pull.kind === "PullRequest")
+    .filter((pull) => pull.kind === "PullRequest" && inPeriod(pull.day))
+    .sort((one, other) => other.day.localeCompare(one.day))
     .flatMap((pull) => pull.facts
       .filter((fact) => fact.about === node.id)
-      .map((fact) => ({ ...fact, name: fact.reverse, value: `${pull.name} ${pull.heading}`, about: pull.id })))
+      .map((fact) => ({ ...fact, name: fact.reverse, value: `${pull.name} ${pull.heading}`, about: pull.id, day: pull.day })))
     .sort((one, other) => order.indexOf(one.field) - order.indexOf(other.field));
   return [...sums.sort((one, other) => other.count - one.count), ...said];
 }
 
 function factRow(fact) {
   const value = graph.nodes.has(fact.about)
-    ? element("button", { className: "link", onclick: () => select(fact.about) }, fact.value)
+    ? element("button", { className: "link", onclick: () => reveal(fact.about) }, fact.value)
     : data.about.live && fact.about && fact.reverse !== "" && fact.field !== "reverts"
-      ? element("a", { href: viewOf(fact.about), target: "_top" }, fact.value)
+      ? element("a", { href: pageOf(fact.about), target: "_top" }, fact.value)
       : element("span", { className: "value" }, fact.value);
   const status = fact.status && element("span", { className: "status" }, fact.status);
-  if (!fact.evidence?.length) return element("div", {}, value, " ", status);
+  const day = fact.day && element("span", { className: "name muted" }, fact.day);
+  if (!fact.evidence?.length) return element("div", {}, day, " ", value, " ", status);
   const quotes = fact.evidence.map(({ quote, where, rule }) =>
     element("blockquote", {}, quote, element("cite", {}, `${where} · ${rule}`)));
-  return element("details", { open: fact.status === "inferred" }, element("summary", {}, value, status), ...quotes);
+  return element("details", { className: "fact" }, element("summary", {}, day, value, status), ...quotes);
 }

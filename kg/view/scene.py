@@ -12,6 +12,7 @@ from rich.cells import cell_len, set_cell_size
 
 from extractors.fields import FIELDS, Kind, Type
 from extractors.tags import TITLE_TAG
+from kg.answers.names import name_of
 from kg.answers.show import Line, Status, entity_lines, own_lines
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -71,10 +72,12 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     kind = snapshot.kind(iri)
     if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
         kind = "Fork"
-    node = _node(kind, snapshot.label(iri), _cut(snapshot.label(iri), 34), iri)
+    label = snapshot.label(iri)
+    node = _node(kind, label, name_of(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label, iri)
     pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {naming(iri)} }}")
     facts = facts_of(line for line in own_lines(snapshot, iri) if line.value != node["name"])
-    return node | {"pulls": pulls, "facts": facts}
+    names = snapshot.select(f"SELECT ?name {{ <{iri}> rdfs:label|kg:name|skos:altLabel ?name }}")
+    return node | {"pulls": pulls, "facts": facts, "names": sorted({row["name"] for row in names})}
 
 
 def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
@@ -88,16 +91,24 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
         lines[files[FILES] : files[-1] + 1] = [Line("file", f"and {len(files) - FILES:,} more")]
     day = (pull.text("merged") or pull.text("created"))[:10]
     state = "merged" if pull.kind is Kind.COMMIT else pull.text("state")
-    details = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
+    old_titles = [cited.event.details["oldTitle"] for cited in pull.timeline if "oldTitle" in cited.event.details]
+    hashes = [str(finding.value) for finding in pull.findings if finding.field in ("mergeCommit", "includesCommit")]
+    details: dict[str, Any] = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
+    details |= {"names": [title, *old_titles], "hashes": hashes}
     return _node("PullRequest", pull.label, caption, iri) | details
 
 
 def _node(kind: str, name: str, caption: str, iri: str = "") -> dict[str, Any]:
     """Its `room` is roughly what graph.js draws, with a margin. A dot's label hangs below its centre."""
     lines = caption.split("\n")
-    width = round(7.6 * max(map(cell_len, lines)))
+    letter = 7.6 if kind in ("PullRequest", "Operator", "Group") else 9  # Names have more capitals and digits.
+    width = round(letter * max(map(cell_len, lines)))
     room = (width + 16, 62) if kind in ("Account", "Bot", "Team", "Fork") else (width + 34, 18 * len(lines) + 34)
     return {"kind": kind, "name": name, "caption": caption, "room": room, "url": iri if iris.is_address(iri) else ""}
+
+
+def room_for(scene: Scene) -> int:
+    return sum(width * height for width, height in (scene.nodes[node]["room"] for node in scene))
 
 
 def _cut(text: str, width: int) -> str:

@@ -1,59 +1,67 @@
-// The search box. A file searches what it holds, and a served page the whole store.
+// The search box. `find` gives the best matches with their total, and `choose` takes the id of one.
 
-const MATCHES = 12;
+const latestSearch = new Latest();
 
-function matchesHere(wanted) {
-  const held = new Map([...undrawn.nodes, ...graph.nodes]);
-  return [...held.values()]
-    .flatMap((node) => [
-      { id: node.id, kind: node.kind, name: node.name, more: node.heading ?? "" },
-      ...(node.members ?? []).map(({ name }) => ({ id: node.id, name, more: "", note: `among ${node.name}` })),
-    ])
-    .filter(({ name, more }) => wanted.split(/\s+/).every((word) => `${name} ${more}`.toLowerCase().includes(word)))
-    .sort((one, other) => (other.name.toLowerCase() === wanted) - (one.name.toLowerCase() === wanted)
-      || Boolean(one.more) - Boolean(other.more));
-}
-
-function listMatches(matches, nothing) {
-  const rows = matches.slice(0, MATCHES).map(({ id, kind, name, more, note }) => element(
-    "button",
-    { onclick: () => { byId("matches").hidden = true; reveal(id); } },
-    name, " ", element("span", { className: "muted" }, note || more || KINDS[kind].label),
-  ));
-  if (!rows.length) rows.push(element("p", { className: "muted" }, nothing));
-  byId("matches").replaceChildren(...rows.map((row) => element("li", {}, row)));
-}
-
-async function search() {
-  const typed = () => byId("search").value.trim().toLowerCase();
-  const wanted = typed();
-  byId("matches").hidden = !wanted;
-  if (!wanted) return;
-  if (!data.about.live) {
-    listMatches(matchesHere(wanted), 'Nothing in this file matches. "kg serve" searches everything.');
-    return;
-  }
-  listMatches([], "Searching…");
+async function searchTheStore(text) {
+  const controller = latestSearch.start();
   await new Promise((resolve) => { setTimeout(resolve, 150); }); // Until the typing pauses.
-  if (typed() !== wanted) return;
-  const [matches, nothing] = await ask("search", { text: wanted })
-    .then((found) => [found, "Nothing in the store matches."], (error) => [[], error.message]);
-  if (typed() === wanted) listMatches(matches, nothing);
+  const found = await ask("search", { text }, { controller, quiet: true });
+  const all = element("a", { href: `search?${new URLSearchParams({ words: text })}`, target: "_top" }, "List them");
+  return { ...found, nothing: "Nothing in the store matches.", all };
 }
 
-function buildSearch() {
+function openPageOf(id) {
+  top.location.href = pageOf(id);
+}
+
+function offerSearch(find, choose) {
+  const [box, list] = [byId("search"), byId("matches")];
+  const note = (...parts) => element("li", {}, element("p", { className: "muted" }, ...parts));
+
+  function row({ id, match, kind, changes, day, text }) {
+    const figure = changes === null ? day : counted(changes, "change");
+    return element("li", {}, element(
+      "button",
+      { onclick: () => { list.hidden = true; box.focus(); choose(id); } },
+      element("span", { className: "name" }, match), " ", text, " ",
+      element("span", { className: "name muted" }, [kind, figure].filter(Boolean).join(" · ")),
+    ));
+  }
+
+  async function search() {
+    const text = box.value.trim();
+    list.hidden = !text;
+    if (!text) return;
+    list.replaceChildren(note("Searching…"));
+    try {
+      const { matches, total, nothing, all } = await find(text);
+      if (box.value.trim() !== text) return;
+      list.replaceChildren(...matches.map(row));
+      if (!total) list.append(note(nothing));
+      if (total > matches.length) list.append(note(`${(total - matches.length).toLocaleString("en")} more match. `, all));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (box.value.trim() === text) list.replaceChildren(note(error.message));
+    }
+  }
+
   let searching;
-  byId("search").oninput = () => { searching = search(); };
-  byId("search").onkeydown = async ({ key }) => {
-    if (key !== "Enter") return;
-    await searching;
-    if (!byId("matches").hidden) byId("matches").querySelector("button")?.click();
+  box.oninput = () => { searching = search(); };
+  box.onkeydown = async ({ key, isComposing }) => {
+    if (key !== "Enter" || isComposing) return;
+    await (list.hidden ? search() : searching);
+    list.querySelector("button")?.click();
   };
   byId("finder").onkeydown = (event) => {
-    const stops = [byId("search"), ...byId("matches").querySelectorAll("button")];
+    if (event.key === "Escape") {
+      list.hidden = true;
+      box.focus();
+    }
+    const stops = [box, ...list.querySelectorAll("button, a")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
     stops[stops.indexOf(event.target) + step]?.focus();
   };
+  addEventListener("pointerdown", ({ target }) => { list.hidden ||= !byId("finder").contains(target); });
 }

@@ -6,40 +6,53 @@ class Undrawn {
   constructor(scene) {
     this.nodes = new Map();
     this.edges = new Map(); // By pull request.
-    this.fetched = new Map(); // For each node, how many of its pull requests the server has sent.
+    this.fetched = new Map(); // For each node and period, the pull requests that the server has sent, in its order.
     this.take(scene);
   }
 
-  // Returns how many pull requests the scene has.
   take({ nodes, edges }) {
-    const pulls = nodes.filter((node) => node.kind === "PullRequest");
-    for (const node of nodes) this.nodes.set(node.id, node);
-    for (const { id } of pulls) this.edges.set(id, edges.filter((edge) => edge.from === id));
-    return pulls.length;
+    for (const node of nodes) {
+      this.nodes.set(node.id, node);
+      if (node.kind === "PullRequest") this.edges.set(node.id, edges.filter((edge) => edge.from === node.id));
+    }
   }
 
-  // Those not yet drawn that name a node, or that share an operator with a pull request, in the server's order.
-  waitingFor(node) {
+  // Those that name a node, or that share an operator with a pull request, in the order that the server would give.
+  heldFor(node) {
     const subjects = node.facts.filter((fact) => fact.field === "operator").map((fact) => fact.about);
     const fits = (fact) => fact.status !== "overruled"
       && (fact.about === node.id || (fact.field === "operator" && subjects.includes(fact.about)));
     const inPassing = (pull) => pull.facts.filter(fits).every((fact) => /^(mentions|touches)/.test(fact.field));
     return [...this.edges.keys()]
       .map((id) => this.nodes.get(id))
-      .filter((pull) => !graph.nodes.has(pull.id) && pull.facts.some(fits))
+      .filter((pull) => !graph.nodes.has(pull.id) && inPeriod(pull.day) && pull.facts.some(fits))
       .sort((one, other) => inPassing(one) - inPassing(other)
         || other.day.localeCompare(one.day) || other.id.localeCompare(one.id, "en", { numeric: true }));
   }
 
-  async next(node) {
-    // What came for another node may be old, so this one's latest are fetched in any case.
-    while (data.about.live && (!this.fetched.has(node.id) || this.waitingFor(node).length < STEP)) {
-      const skip = this.fetched.get(node.id) ?? 0;
-      const count = this.take(await ask("undrawn", { thing: node.id, skip }));
-      this.fetched.set(node.id, skip + count);
-      if (!count) break;
+  async fetchedFor(node) {
+    const { since, until } = state;
+    const key = [node.id, since, until].join(" ");
+    if (!this.fetched.has(key)) this.fetched.set(key, []);
+    const order = this.fetched.get(key);
+    const waiting = () => order.filter((id) => !graph.nodes.has(id));
+    while (waiting().length < STEP) {
+      const scene = await ask("undrawn", { thing: node.id, skip: order.length, since, until });
+      if (!scene.order.length) break;
+      this.take(scene);
+      order.push(...scene.order);
     }
-    return this.waitingFor(node).slice(0, STEP);
+    return waiting().map((id) => this.nodes.get(id));
+  }
+
+  async next(node) {
+    return (data.about.live ? await this.fetchedFor(node) : this.heldFor(node)).slice(0, STEP);
+  }
+
+  // A pull request, or one that points at the node.
+  reveal(id) {
+    const pull = this.edges.has(id) ? id : [...this.edges.values()].flat().find((edge) => edge.to === id).from;
+    this.draw([this.nodes.get(pull)], { x: 0, y: 0 });
   }
 
   // With whatever they point at.
@@ -60,10 +73,17 @@ async function unfold(node) {
   }
   const pulls = await undrawn.next(node);
   undrawn.draw(pulls, node);
+  const hasPeriod = state.since || state.until;
   const naming = (pull) => pull.kind === "PullRequest" && pull.facts.some((fact) => fact.about === node.id);
   const drawn = [...graph.nodes.values()].filter(naming).length;
-  const share = node.pulls ? ` ${drawn} of ${counted(node.pulls, "pull request")} of ${node.name} in the picture.` : "";
-  if (pulls.length) return `Added ${counted(pulls.length, "pull request")}${node.pulls ? "." : " on the same operators."}${share}`;
-  if (data.about.live || drawn >= node.pulls) return `There are no more for ${node.name}.`;
-  return `This file holds no more for ${node.name}.${share} "kg serve" can show all.`;
+  if (!pulls.length) {
+    const whose = hasPeriod ? `${node.name} in these dates` : node.name;
+    if (data.about.live || drawn >= node.pulls) return `There are no more for ${whose}.`;
+    return `This file holds no more for ${whose}. "kg serve" can show all.`;
+  }
+  const sentences = [`Added ${counted(pulls.length, "pull request")}${node.pulls ? "." : " on the same operators."}`];
+  const off = pulls.filter((pull) => graph.isOff(pull)).length;
+  if (off) sentences.push(`The legend hides ${off} of them.`);
+  if (node.pulls && !hasPeriod) sentences.push(`${drawn} of ${counted(node.pulls, "pull request")} of ${node.name} in the picture.`);
+  return sentences.join(" ");
 }

@@ -70,6 +70,17 @@ def test_parameter_stays_a_value(samples):
         ("SELECT ?t { ?pr dc:title ?t }", 'column 17: the prefix "dc:" is not declared'),
         ("SELECT ?t { ?pr kg:title ?t", "do not pair up"),
         ("PREFIX a: <urn:a> DELETE WHERE { ?s ?p ?o }", "only read"),
+        ("SELECT * {\n ?a kg:title ?t\n ?a kg:number ?n\n ?a kg:state ?s }", 'line 2, column 14: a dot "." is missing'),
+        ("SELECT * { ?a kg:title ?t kg:number 4 }", 'a semicolon ";" is missing after'),
+        ('SELECT * { ?a kg:title "open }', 'column 24: the quote " is not closed'),
+        ("SELECT * { ?a kg:title “x” }", "curly quote"),
+        ("SELECT * { ?a ?b ?c FILTER(STRLEN(?c) > 1 }", r'column 27: .* "\(" is never closed'),
+        ("SELCT * { ?a ?b ?c }", "Did you mean SELECT"),
+        ("SELECT * { ?a ?b ?c OPTINAL { ?c ?d ?e } }", "Did you mean OPTIONAL"),
+        ("SELECT ?a (COUNT(*) AS ?n) { ?a ?b ?c }", r'needs "GROUP BY \?a"'),
+        ("SELECT ?a ?b (COUNT(*) AS ?n) { ?a ?b ?c } GROUP BY ?a", r"\?b is selected, so it has to be in GROUP BY"),
+        ("SELECT COUNT(?a) { ?a ?b ?c }", "needs brackets and a name"),
+        ("SELECT ?a { ?a ?b ?c } ORDER ?a", "BY is missing"),
         ("top-reviewer", "Did you mean top-reviewers"),
         ("who-knows", "operator=VALUE"),
     ],
@@ -77,6 +88,41 @@ def test_parameter_stays_a_value(samples):
 def test_mistakes_are_explained(samples, query, message):
     with pytest.raises(kg.QueryError, match=message):
         samples.query(query)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "?pr kg:repository $repo . ?pr kg:operator op:topk",
+        "?pr kg:repository $repo ; kg:operator op:topk .",
+        "?pr kg:operator op:topk ; kg:repository $repo",
+        "?pr a kg:PullRequest ; kg:repository/kg:forkOf* $repo ; kg:operator op:topk",
+        "?pr kg:operator ?op ; kg:repository ?r FILTER(?r = $repo && (?op = op:topk))",
+        "?pr kg:operator ?op ; kg:repository ?r FILTER(?op = op:topk && sameTerm(?r, $repo))",
+        "?pr kg:operator ?op ; kg:repository ?r FILTER sameTerm(?r, $repo) FILTER(?op = op:topk)",
+        "VALUES ?r { $repo } ?pr kg:operator op:topk ; kg:repository ?r",
+        "?pr kg:operator op:topk FILTER NOT EXISTS { ?pr kg:repository $repo }",
+    ],
+)
+def test_empty_parameter_takes_only_its_own_condition_with_it(samples, pattern):
+    query = f"# Takes: [repo]\nSELECT ?pr {{ {pattern} }}"
+    expected = column(samples, "SELECT ?pr { ?pr kg:operator op:topk }")
+    assert column(samples, query) == column(samples, query, repo="") == expected
+
+
+@pytest.mark.parametrize("pattern", ["BIND($repo AS ?r)", "?pr kg:repository ?r FILTER(?r = $repo || ?r = gh:a)"])
+def test_empty_parameter_that_cannot_go_alone_is_refused(samples, pattern):
+    with pytest.raises(kg.QueryError, match="line 2 cannot be left out"):
+        samples.query(f"# Takes: [repo]\nSELECT * {{ {pattern} }}")
+
+
+def test_unknown_names_get_a_hint_and_labels_put_names_into_csv(cli, samples):
+    query = "SELECT ?pr { ?pr kg:operator op:gathr ; kg:author gh:Ada-X }"
+    hints = cli("query", query, "--store", samples.path).stderr
+    assert ("Did you mean op:gather" in hints, "Did you mean gh:ada-x?" in hints) == (True, True)
+    query = "SELECT ?pr ?who { ?pr kg:number 459 ; kg:author ?who }"
+    printed = cli("query", query, "--format", "csv", "--labels", "--store", samples.path).stdout
+    assert printed == "pr,who\nexample-ml/loom#459,ada-x\n"
 
 
 @pytest.mark.parametrize("keyword", ["SERVICE ", "service", "SERVICESILENT", "?s ?p 1SERVICE", r"\u0053ERVICE "])

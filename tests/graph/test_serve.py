@@ -1,22 +1,18 @@
-import re
-import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import httpx
-import psutil
 import pytest
 import rdflib
-from browsing import HOSTILE, drawn, find, point_at, visit
+from browsing import HOSTILE
 from helpers import ROOT, column, story, wait_until
 from invent import lined
-from playwright.sync_api import expect
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
+from servers import RUNAWAY, busy_workers, serving
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 import kg
@@ -28,20 +24,6 @@ pytestmark = pytest.mark.slow
 TITLE = "SELECT ?title { ?pr kg:number %d ; kg:title ?title }"
 GATHER = 'SELECT ?title { ?pr kg:operator op:gather ; kg:title ?title FILTER(CONTAINS(?title, "negative")) }'
 FOUND = "Fix gather with negative indices"
-RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
-
-
-@contextmanager
-def serving(store, *options):
-    command = [sys.executable, "-m", "kg", "serve", "--port", "0", "--store", store.path, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            with httpx.Client(base_url=process.stdout.readline().split()[-1], timeout=120, trust_env=False) as client:
-                client.process = psutil.Process(process.pid)
-                yield client
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
 
 
 @pytest.fixture(scope="module")
@@ -80,14 +62,6 @@ def server(store, other_site):
 def titles(response):
     assert response.status_code == 200, response.text
     return sorted(row["title"]["value"] for row in response.json()["results"]["bindings"])
-
-
-def busy_workers(server):
-    def is_busy(worker):
-        with suppress(psutil.NoSuchProcess):
-            return any(file.path.endswith("lease") for file in worker.open_files())
-
-    return list(filter(is_busy, server.process.children()))
 
 
 def test_all_three_ways_of_asking_work(server):
@@ -233,66 +207,6 @@ def test_wrong_calls_are_explained(cli, server, store):
     assert "is empty" in cli("serve", status=1).stderr
     assert "not an origin" in cli("serve", "--allow-origin", "*", status=2).stderr
     assert "--port" in cli("serve", "--store", store.path, "--port", server.base_url.port, status=1).stderr
-
-
-def test_explorer_expands_from_the_store_and_its_link_gives_the_same_picture(server, tab):
-    page = visit(tab, str(server.base_url))
-    expect(page.locator("#summary")).to_contain_text("the busiest in 61 pull requests")
-    page.mouse.dblclick(*point_at(page, "https://github.com/ada"))
-    for count in (6, 12, 18, 24, 30):
-        expect(page.locator("#notice")).to_contain_text(f"{count} of 31 pull requests of ada")
-        page.get_by_role("button", name="Show more").click()
-    expect(page.locator("#notice")).to_contain_text("31 of 31")
-    page.get_by_role("button", name="Operator").click()
-    before = drawn(page)
-    assert ("acme/engine#1" in before, "gather" in before) == (True, False)
-    assert drawn(visit(page, page.url)) == before
-    expect(page.locator("#panel h2")).to_have_text("ada")
-
-
-@pytest.mark.parametrize(
-    ("words", "heading"), [("中文 onerror", "acme/engine#31"), ("loom#475", "example-ml/loom#475"), ("ZOE", "zoe-x")]
-)
-def test_search_finds_what_is_not_in_the_picture(server, tab, words, heading):
-    page = visit(tab, f"{server.base_url}?thing=topk")
-    find(page, words)
-    expect(page.locator("h1")).to_have_text(heading)
-    assert page.locator("img, b").count() == 0
-
-
-def test_editor_completes_runs_draws_and_keeps_titles_as_text(server, tab):
-    tab.goto(f"{server.base_url}editor")
-    expect(tab.locator("#status")).to_have_text("20 rows")
-    tab.fill("#query", "")
-    tab.type("#query", "SELECT ?pr ?title { ?pr kg:number 31 ; kg:tit")
-    expect(tab.locator("#words li").first).to_contain_text("kg:title")
-    tab.press("#query", "Tab")
-    tab.type("#query", " ?title }")
-    tab.press("#query", "Control+Enter")
-    expect(tab.locator("td")).to_have_text(["acme/engine#31", HOSTILE])
-    assert tab.locator("img, b").count() == 0
-    tab.reload()
-    expect(tab.locator("td")).to_have_text(["acme/engine#31", HOSTILE])
-    tab.click("#graph")
-    expect(tab.frame_locator("iframe").locator("#summary")).to_have_text("1 pull request")
-
-
-def test_editor_runs_saved_queries_with_parameters_and_explains_mistakes(server, tab):
-    tab.goto(f"{server.base_url}editor")
-    tab.select_option("#saved", "about-operator")
-    tab.get_by_label("operator", exact=True).fill("topk")
-    tab.click("#table")
-    expect(tab.locator("tbody tr")).to_have_text([re.compile("Add topk op"), re.compile("Fix topk on ties")])
-    tab.fill("#query", RUNAWAY)
-    tab.click("#table")
-    wait_until(lambda: busy_workers(server))
-    tab.click("#stop")
-    wait_until(lambda: not busy_workers(server))
-    assert tab.trouble == []
-    tab.fill("#query", "SELECT * { ?pr kg:titel ?title }")
-    tab.click("#table")
-    expect(tab.get_by_role("alert")).to_contain_text("Did you mean kg:title")
-    assert "400" in tab.trouble.pop()
 
 
 def test_each_question_has_a_route_that_gives_the_rows_of_its_method(server, store):

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 from itertools import combinations
 
 import pytest
-from browsing import HOSTILE, SHOWN, drawn, find, point_at, visit
+from browsing import HOSTILE, SHOWN, drawn, find, point_at, type_day, visit
 from helpers import story
 from invent import lined, shredded
 from playwright.sync_api import expect
@@ -46,13 +46,16 @@ def test_clone_whose_operators_come_and_go_is_drawn(view, store, tmp_path):
     assert set(page.evaluate("Object.keys(RELATIONS)")) == set(scene._DRAWN)
 
 
-def test_narrow_screen_starts_readable_and_fit_shows_everything(view, samples):
+def test_phone_shows_every_label_whole_and_readable(tab, view, samples):
+    tab.set_viewport_size({"width": 390, "height": 844})
     page = view("--store", samples.path)
-    page.set_viewport_size({"width": 420, "height": 800})
-    visit(page, page.url)
     assert 14 * page.evaluate("graph.network.getScale()") >= 10
-    page.click("#fit")
-    assert all(0 < point_at(page, iri)[0] < 420 for iri in page.evaluate("[...graph.nodes.keys()]"))
+    ends = "({ left, right }) => [left, right].map((x) => graph.network.canvasToDOM({ x, y: 0 }).x)"
+    edges = page.evaluate(f"[...graph.nodes.keys()].map((id) => graph.network.getBoundingBox(id)).flatMap({ends})")
+    assert -6 <= min(edges) < max(edges) <= 396  # The boxes include their corner radius.
+    assert page.locator("#notice").bounding_box()["y"] >= sum(
+        map(page.locator("#graph").bounding_box().get, ("y", "height"))
+    )
 
 
 def test_click_shows_facts_evidence_and_the_link(view, samples):
@@ -61,7 +64,9 @@ def test_click_shows_facts_evidence_and_the_link(view, samples):
     panel = page.locator("#panel")
     expect(panel.locator("h2")).to_have_text("Add scatter_nd op")
     expect(panel.locator("a")).to_have_attribute("href", "https://github.com/example-ml/loom/pull/475")
-    expect(panel.locator("details[open]").first).to_contain_text("zoe-x pushed a commit to zoe-x/loom")
+    assert panel.locator("h3").all_text_contents()[:2] == ["author", "approved by"]
+    panel.locator("summary", has_text="inferred").first.click(position={"x": 340, "y": 8})
+    expect(panel.locator("details[open]")).to_contain_text("ada-x requested review from mira-x")
     panel.get_by_role("button", name="ada-x").first.click()
     expect(panel).to_contain_text("Fix gather_nd shapes")
 
@@ -70,19 +75,20 @@ def test_legend_filters_and_theme_switches(view, samples):
     page = view("--store", samples.path)
     before = page.evaluate(f"{SHOWN}.length")
     page.get_by_role("button", name="Operator").click()
-    assert page.evaluate(f"{SHOWN}.length") == before - 12
+    assert len(drawn(page)) == before - 12
     page.get_by_role("button", name="referenced").click()
-    assert page.evaluate(f"{SHOWN}.length") == before - 12 - 3
+    assert len(drawn(page)) == before - 12 - 3
+    expect(page.get_by_role("button", name="referenced")).to_be_focused()
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.click("#theme")
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    assert visit(page, page.url).evaluate("getComputedStyle(document.body).backgroundColor") != light
 
 
 def test_crowd_of_code_owners_is_one_node_whose_members_can_be_found(view, store, write):
     store.ingest(write("a.txt", shredded(story(asked=["bo", *(f"owner{n}" for n in range(14))]))))
     page = view()
     labels = page.evaluate(f"{SHOWN}.map((node) => node.label)")
-    assert sorted(labels) == ["#12\nAdd gather op", "14 asked to review", "ada", "bo", "gather"]
+    assert sorted(labels) == ["#12\nAdd gather op", "14 asked to review", "@ada", "@bo", "gather"]
     find(page, "owner13")
     expect(page.locator("#panel")).to_contain_text("owner13")
     page.get_by_role("button", name="Expand").click()
@@ -128,10 +134,11 @@ def test_large_graph_opens_on_an_overview_whose_edges_have_counts_and_evidence(v
     expect(page.locator("#panel summary").first).to_contain_text("acme/engine#30 Fix softmax")
     expect(page.locator("#panel blockquote", has_text="Fix softmax").first).to_be_visible()
 
-    page.fill("#since", "29")
+    latest = page.evaluate("undrawn.nodes.get('https://github.com/acme/engine/pull/30').day")
+    type_day(page, "since", latest)
     edge = "https://github.com/ada > https://github.com/acme/engine"
-    assert page.evaluate("(id) => graph.data.edges.get(id).title", edge) == "wrote 1"
-    page.fill("#since", "30")
+    assert page.evaluate("(id) => queue.then(() => graph.data.edges.get(id).title)", edge) == "wrote 1"
+    type_day(page, "since", "2022-03")
     page.keyboard.press("Escape")
     assert {"ada", "softmax"} & set(drawn(page)) == set()
 
@@ -175,28 +182,70 @@ def test_click_on_an_edge_shows_its_evidence(view, store, write):
     expect(page.locator("#panel blockquote", has_text="bo approved these changes").first).to_be_visible()
 
 
-def test_slider_limits_the_dates(view, samples):
+def test_typed_dates_limit_a_file_which_says_that_it_cannot_choose_anew(view, samples):
     page = view("--store", samples.path)
-    days = f"{SHOWN}.map((node) => graph.nodes.get(node.id).day).filter((day) => day !== undefined).sort()"
+    days = f"queue.then(() => {SHOWN}.map((node) => graph.nodes.get(node.id).day).filter((day) => day).sort())"
     everything = page.evaluate(days)
-    distinct = sorted(set(everything) - {""})
-    page.fill("#since", "3")
-    page.fill("#until", "9")
-    assert page.evaluate(days) == [day for day in everything if distinct[3] <= day <= distinct[9]]
-    expect(page.locator("#period")).to_contain_text(f"{distinct[3]} to {distinct[9]}")
-    page.fill("#since", "0")
-    page.fill("#until", str(len(distinct) - 1))
+    type_day(page, "since", everything[5])
+    type_day(page, "until", everything[15][:7])
+    assert page.evaluate(days) == [day for day in everything if everything[5] <= day <= f"{everything[15][:7]}-31"]
+    expect(page.locator("#notice")).to_contain_text("kg view --since")
+    type_day(page, "until", "last May")
+    expect(page.locator("#notice")).to_contain_text("is not a date")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#since")).to_have_value("")
     assert page.evaluate(days) == everything
+
+
+def test_since_chooses_what_a_file_holds(view, large):
+    page = view("bo", "--until", "2022-01")
+    assert {name for name in drawn(page) if "#" in name} <= {f"acme/engine#{n}" for n in range(1, 31)}
+    assert "acme/engine#1" in drawn(page)
+
+
+def test_file_answers_about_its_operators_and_people(view, samples):
+    page = view("--store", samples.path)
+    find(page, "ScatterND")
+    expect(page.locator("#panel h2")).to_have_text("scatter_nd")
+    expect(page.locator("#panel .leads")).to_contain_text(f"@{samples.experts('scatter_nd')[0]['person']}")
+    expect(page.locator("#panel .fact", has_text="loom#475")).to_contain_text("2024-")
+    find(page, "@ada")
+    expect(page.locator("#panel section", has_text="Operators that they know")).to_contain_text("gather")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["loom 475", "https://github.com/example-ml/loom/pull/475/files", "@mira", "nd scatter", "算子", "fix loom"],
+)
+def test_file_and_store_agree_on_a_search(view, samples, words):
+    page = view("--store", samples.path)
+    in_store = [row for row in samples.search(words, limit=None) if "description" not in row["text"]]
+    in_file = page.evaluate("searchTheFile", words)
+    assert in_file["matches"][0]["match"].removeprefix("@") == in_store[0]["match"]
+    assert in_file["total"] == len(in_store)
+
+
+def test_hiding_the_selected_node_fades_nothing(view, samples):
+    page = view("--store", samples.path)
+    colour = "queue.then(() => graph.data.nodes.get('https://github.com/jun-x').color.background)"
+    full = page.evaluate(colour)
+    find(page, "topk")
+    expect(page.locator("#panel h2")).to_have_text("topk")
+    assert page.evaluate(colour) != full
+    page.get_by_role("button", name="Operator").click()
+    assert page.evaluate(colour) == full
 
 
 def test_result_of_a_query_is_drawn(view, cli, store, write):
     store.ingest(*(write(f"{n}.txt", lined(story(number=n, author=f"user{n % 2}"))) for n in range(1, 6)))
     for arguments, summary in [
         (["SELECT ?pr ?who { ?pr kg:number $number ; kg:author ?who }", "number=4"], "1 pull request"),
-        (['SELECT ?who { ?who kg:login "user1" }'], "3 pull requests"),
+        (['SELECT ?who { ?who kg:login "user1" }'], "1 person, with what they work on most"),
         (["CONSTRUCT { ?pr a kg:PullRequest } { ?pr kg:number ?n FILTER(?n > 3) }"], "2 pull requests"),
     ]:
         expect(view("--query", *arguments).locator("#summary")).to_have_text(summary)
+    assert drawn(view("--query", "top-authors")) == ["acme/engine", "gather", "user0", "user1"]
     for query in ("SELECT ?title { ?pr kg:title ?title }", "ASK {}"):
         assert "nothing to draw" in cli("view", "--query", query, status=2).stderr
 

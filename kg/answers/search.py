@@ -1,0 +1,80 @@
+"""Anything, by its words."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated
+
+from kg.answers.answer import Answer, day_cell
+from kg.answers.names import label_of, name_of
+from kg.answers.parameters import About, Limit
+from kg.errors import UsageError
+from kg.query.cells import Cell
+from kg.query.search import Fit, Match, search, words_of
+from kg.query.things import KINDS, broad_kind
+from kg.store.snapshot import Snapshot
+from kg.words import counted
+
+WORDS = About("WORDS...", "Parts of a name or a title in any order, a number, an address, @login or a commit's hash.")
+
+_RULE = (
+    "Whatever has all the words in a name or a title, in any spelling. Exact matches come first, then the things "
+    "with the most changes, then the latest changes."
+)
+
+
+@dataclass
+class Matches(Answer):
+    counts: str = ""
+    """How many of each kind there are in all, in words."""
+
+    def for_reading(self) -> Answer:
+        """A change has no number of changes to be unknown, and a person no day."""
+        readable = super().for_reading()
+        readable.cells = [["" if cell is None else cell for cell in row] for row in readable.cells]
+        return readable
+
+    @property
+    def explanation(self) -> list[str]:
+        return [self.rule, f"It found {self.counts or 'nothing'}.", *self.notes]
+
+    @property
+    def in_place_of_rows(self) -> str:
+        return "Nothing in the store matches."
+
+
+def search_words(snapshot: Snapshot, *words: Annotated[str, WORDS], limit: Limit = 20) -> Matches:
+    """Find people, operators, repositories, releases and pull requests by their words."""
+    text = " ".join(words)
+    if not words_of(text):
+        raise UsageError("Give some words to search for.")
+    matches = search(snapshot, text)
+    kinds = Counter(KINDS[broad_kind(snapshot, match.iri)] for match in matches)
+    answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
+    answer.basis = kinds["pull request"]
+    answer.counts = ", ".join(counted(count, kind, _plural(kind)) for kind, count in kinds.items())
+    answer.cells = [_cells(snapshot, match) for match in matches[:limit]]
+    answer.add_logins("match")
+    if matches and matches[0].fit is Fit.SOME_WORDS:
+        answer.notes.append('Nothing has all the words, but they name these. Try "kg experts" or "kg history" next.')
+    answer.note_limit(limit, len(matches))
+    return answer
+
+
+def _plural(kind: str) -> str:
+    return "repositories" if kind == "repository" else ""
+
+
+def _cells(snapshot: Snapshot, match: Match) -> list[Cell]:
+    kind = broad_kind(snapshot, match.iri)
+    name = name_of(snapshot, match.iri) if kind == "Account" else label_of(snapshot, match.iri)
+    title = snapshot.value(match.iri, "title") or ""
+    if match.changes is not None:
+        other_name = snapshot.value(match.iri, "name") or ""
+        text = match.through or (other_name if other_name != name else "")
+    elif match.through:
+        text = f"{title} (was: {match.through})"
+    elif match.fit is Fit.DESCRIPTION:
+        text = f"{title} (in its description or labels)"
+    else:
+        text = title
+    return [name, KINDS[kind], match.changes, day_cell(match.day), text]

@@ -1,0 +1,1 @@
+"""`kg mcp`: the answers as tools for an assistant."""

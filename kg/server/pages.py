@@ -1,0 +1,90 @@
+"""The pages that answer: a thing, the report, the support table and the search. Each function is a worker's task."""
+
+from typing import Any
+
+from extractors.errors import KgError
+from extractors.targets import Axis, values_of
+from kg.answers.scope import repositories_in
+from kg.api import HeldStore
+from kg.errors import UsageError
+from kg.query.search import words_of
+from kg.query.things import find_thing, near_things
+from kg.server.workers import Reply
+from kg.store.snapshot import Snapshot
+from kg.view.charts import by_repository
+from kg.view.dossier import FILTERS, Section, compile_dossier
+from kg.view.pages import as_charts, render
+
+RESULTS = 200
+
+
+def about(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    thing = fields.get("thing", "")
+    if unknown := if_unknown(snapshot, thing):
+        return unknown
+    iri, filters = find_thing(snapshot, thing), _given(fields, *FILTERS)
+    dossier = compile_dossier(snapshot, iri, filters)
+    return _page("about.html", title=dossier.name, dossier=dossier, filters=filters)
+
+
+def if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
+    """A page of suggestions, unless the name is that of exactly one thing."""
+    try:
+        find_thing(snapshot, thing)
+    except KgError as error:
+        is_ambiguous = isinstance(error, UsageError)
+        title = f'Which "{thing}"?' if is_ambiguous else f'Nothing is called "{thing}"'
+        sections = []
+        if words_of(thing) and (matches := HeldStore(snapshot).search(thing)):
+            sections.append(Section("These have its words", matches))
+        near = {iri: snapshot.label(iri) for iri in near_things(snapshot, thing)}
+        page = render("sections.html", title=title, sections=sections, near=near, is_unknown=True)
+        return Reply(page, "text/html", 400 if is_ambiguous else 404)
+    return None
+
+
+def report(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    filters = _given(fields, "repo", "since", "until")
+    whole = HeldStore(snapshot).report(all="all" in fields, repo=filters.get("repo"), **_days(filters))
+    choices = {"repo": _repositories(snapshot)}
+    values = {"sections": as_charts(whole.sections), "choices": choices, "filters": filters}
+    return _page("report.html", title=whole.title, **values)
+
+
+def _days(filters: dict[str, str]) -> dict[str, Any]:
+    return {name: filters.get(name) for name in ("since", "until")}
+
+
+def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    filters = _given(fields, "repo", "backend", "not_in")
+    try:
+        section = Section("Operators in the code", by_repository(HeldStore(snapshot).support(**filters)))
+    except KgError as error:
+        section = Section("Operators in the code", None, trouble=str(error))
+    repositories = _repositories(snapshot)
+    choices = {"repo": repositories, "backend": values_of(Axis.BACKEND), "not_in": repositories}
+    return _page("sections.html", title="Support", sections=[section], choices=choices, filters=filters)
+
+
+def search(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    words = fields.get("words", "")
+    matches = HeldStore(snapshot).search(words, limit=RESULTS)
+    return _page("sections.html", title=f"Search: {words}", sections=[Section("Matches", matches)])
+
+
+def trouble(reply: Reply) -> Reply:
+    """A refusal as a page, from which there is a way on."""
+    page = render("sections.html", title="That did not work", message=reply.body, sections=[])
+    return Reply(page, "text/html", reply.status)
+
+
+def _given(fields: dict[str, str], *names: str) -> dict[str, str]:
+    return {name: fields[name].strip() for name in names if fields.get(name, "").strip()}
+
+
+def _repositories(snapshot: Snapshot) -> list[str]:
+    return sorted(map(snapshot.label, repositories_in(snapshot)), key=str.lower)
+
+
+def _page(name: str, **values: Any) -> Reply:
+    return Reply(render(name, **values), "text/html")

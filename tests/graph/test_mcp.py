@@ -1,0 +1,74 @@
+"""The SDK's own client against a real `kg mcp`."""
+
+import json
+import sys
+
+import anyio
+import pytest
+from helpers import ROOT
+from mcp import Client, StdioServerParameters
+from repositories import two_importers
+from servers import RUNAWAY
+
+from kg.answers.questions import QUESTIONS
+
+pytestmark = pytest.mark.slow
+
+CALLS = {
+    "search": {"words": "loom 475"},
+    "experts": {"subject": "layer_norm", "frontend": "onnx", "since": 2020},
+    "history": {"operator": "layer_norm", "repo": "engine"},
+    "support": {"operator": "layer_norm"},
+    "reviewers": {"change": ["frontend/onnx.py"]},
+    "owners": {"repo": "acme/engine"},
+    "people": {"limit": 2},
+    "work": {"person": "cy"},
+    "report": {},
+    "show": {"thing": "engine#3", "why": True},
+    "status": {},
+    "schema": {},
+    "query": {"query": "who-knows", "parameters": {"operator": "gather"}},
+}
+
+
+@pytest.fixture
+def talk(store, tmp_path):
+    store.ingest(ROOT / "data/samples", two_importers(tmp_path / "clone").path)
+
+    def talk(conversation, *options):
+        async def connected():
+            arguments = ["-m", "kg", "mcp", "--store", str(store.path), *options]
+            async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+                return await conversation(client)
+
+        return anyio.run(connected)
+
+    return talk
+
+
+def test_every_tool_is_listed_read_only_and_answers_with_addresses_and_its_rule(talk):
+    async def call_all(client):
+        tools = (await client.list_tools()).tools
+        return tools, {tool.name: await client.call_tool(tool.name, CALLS[tool.name]) for tool in tools}
+
+    tools, results = talk(call_all)
+    assert results.keys() == CALLS.keys() > QUESTIONS.keys()
+    assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
+    assert [result.content[0].text for result in results.values() if result.is_error] == []
+    answers = {name: json.loads(result.content[0].text) for name, result in results.items()}
+    assert all(answer["rule"] for name, answer in answers.items() if name != "schema")
+    assert [row["login"] for row in answers["experts"]["rows"]] == ["cy"]
+    assert answers["history"]["addresses"]["acme/engine#3"] == "https://github.com/acme/engine/pull/3"
+    assert (answers["history"]["cut"], "2 of" in answers["people"]["cut"]) == (False, True)
+
+
+def test_runaway_update_and_mistake_are_refused_and_the_server_goes_on(talk):
+    queries = [RUNAWAY, "CLEAR ALL", "SELCT * {}", "SELECT * { ?s ?p ?o }"]
+
+    async def ask_all(client):
+        return [await client.call_tool("query", {"query": query}) for query in queries]
+
+    *refused, answered = talk(ask_all, "--timeout", "10")
+    for result, words in zip(refused, ("limit of 10 s", "only read", "Did you mean SELECT"), strict=True):
+        assert (result.is_error, words in result.content[0].text) == (True, True)
+    assert (len(answered.structured_content["rows"]), "more" in answered.structured_content["cut"]) == (50, True)
