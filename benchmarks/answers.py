@@ -18,9 +18,14 @@ QUESTIONS = (
     "experts gather",
     "experts python/tvm/relay/frontend",
     "history scatter_nd",
+    "support gelu",
+    "support",
+    "search layer norm",
     "reviewers python/tvm/relay/frontend/onnx.py",
     "reviewers tvm#14773",
-    "reviewers Paddle-Lite#9000",
+    "status",
+    "report",
+    "check",
 )
 
 
@@ -38,9 +43,11 @@ def until_usable(browser: Browser, address: str, selector: str = "body[aria-busy
 
 
 store = ["--store", sys.argv[1]]
-floor = seconds([KG, "query", "ASK {}", *store], 7)
 for question in QUESTIONS:
-    show(f"kg {question}"[:43], seconds([KG, *question.split(), *store], 7), "kg query 'ASK {}'", floor)
+    # In turns, since the speed of a shared machine drifts.
+    pairs = [(seconds([KG, *question.split(), *store]), seconds([KG, "query", "ASK {}", *store])) for _ in range(5)]
+    ours, floor = map(statistics.median, zip(*pairs, strict=True))
+    show(f"kg {question}"[:43], ours, "kg query 'ASK {}'", floor)
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     file, browser = Path(scratch, "kg.html"), playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -4,6 +4,10 @@ import shlex
 from collections.abc import Sequence
 
 
+class Verbatim(str):
+    """A line to be copied, which must not be wrapped."""
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 

@@ -161,7 +161,7 @@ def main(seconds, *paths):
         seed = random.getrandbits(48)
         dice = random.Random(seed)
         content = mutate(dice, dice.choice(corpus))
-        while dice.random() < 0.35:
+        while content and dice.random() < 0.35:
             content = pack(dice, content)
         try:
             read_all(content)

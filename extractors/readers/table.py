@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -22,7 +23,8 @@ _DATES = ("createdAt", "updatedAt", "closedAt", "mergedAt")
 _LISTS = ("labels", "assignees", "files")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EMPTY = ("", "null", "NULL", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N", "-")
-_NUMBER = re.compile(r"#?([0-9]{1,9}|[0-9]{1,3}(?:,[0-9]{3}){1,2})(?:\.0+)?")
+_NUMBER = re.compile(r"#?([0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}|[0-9]{1,9})(?:\.0{1,2})?")
+_YEAR_FIRST = re.compile(r"^([0-9]{4})[/.]([0-9]{2})[/.]([0-9]{2})")
 _NAME_AND_NUMBER = re.compile(r"(\S+/\S+)#([0-9]{1,9})")
 _LINES_ABOVE = 6
 """A spreadsheet may have a title above its header."""
@@ -86,10 +88,15 @@ def _read_row(export: Export, header: _Header, cells: list[str], place: str) -> 
         return
     texts = {field: text for field, at in header.columns.items() if (text := cells[at].strip()) not in _EMPTY}
     pull = _identity(texts)
-    if not pull:
+    if not pull and "://" in texts.get("url", ""):
         yield OTHER_ROW
         return
+    if not pull:
+        yield Note("failed", f'"{texts.get("number", "")[:40]}" is not the number of a pull request', place)
+        return
     for field, text in texts.items():
+        if field in _DATES:
+            text = _YEAR_FIRST.sub(r"\1-\2-\3", text)
         if field in _DATES and not parse_date(text) and text.lower() not in _TRUTHS:
             yield Note("failed", f'"{text[:40]}" is not a date of the form 2024-12-31, so it stays unknown', place)
         elif field not in ("url", "number", "repository"):
@@ -105,10 +112,10 @@ def _identity(texts: dict[str, str]) -> dict[str, Any]:
     name = texts.get("repository", "")
     if named := _NAME_AND_NUMBER.fullmatch(number):
         name, number = named.groups()
-    found = _NUMBER.fullmatch(number)
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", number))
     if not found:
         return {}
-    value = int(found[1].replace(",", ""))
+    value = int(re.sub("[^0-9]", "", found[1]))
     if repository := parse_repository(name):
         return {"url": repository.pull_url(value)}
     return {"number": value}

@@ -13,6 +13,8 @@ from kg.words import counted_changes
 Row = dict[str, Cell]
 
 LOGIN = "login"
+_RENAMED = {"last seen": "last active"}
+"""Programs rely on the released heading. People see the one that the other answers have."""
 
 
 @dataclass
@@ -47,7 +49,8 @@ class Answer(Sequence[Row]):
         """With `@` before each login, in place of their column."""
         kept = [position for position, column in enumerate(self.columns) if column != LOGIN]
         cells = [[marked(row[position]) for position in kept] for row in self.cells]
-        return replace(self, columns=[self.columns[position] for position in kept], cells=cells)
+        columns = [_RENAMED.get(self.columns[position], self.columns[position]) for position in kept]
+        return replace(self, columns=columns, cells=cells)
 
     @property
     def rows(self) -> list[Row]:

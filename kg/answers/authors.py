@@ -26,7 +26,9 @@ class Authors:
             for file in change.files:
                 self._by_file[file].append(change)
 
-    def rank(self, author: str, files: tuple[str, ...], terms: Terms, now: float, limit: int = 10) -> dict[str, float]:
+    def rank(
+        self, author: str, files: tuple[str, ...], terms: Terms, now: float, limit: int | None = 10
+    ) -> dict[str, float]:
         owned = self._shares(files, now)
         alike, active = self._history.authorship(terms, now)
         people = sorted((owned.keys() | active.keys()) - {author, ""})

@@ -6,11 +6,24 @@ from datetime import date
 from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
+from kg.answers.activity import last_active
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.filters import Filters
 from kg.answers.names import joined, linked, name_of
-from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Limit, Repo
+from kg.answers.parameters import (
+    About,
+    Backend,
+    ChangeKind,
+    Day,
+    Dtype,
+    Framework,
+    Frontend,
+    InPath,
+    Limit,
+    Repo,
+    operator_names,
+)
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
@@ -59,7 +72,7 @@ class _Work:
 
 def find_experts(
     snapshot: Snapshot,
-    subject: Annotated[str, About("OPERATOR|PATH", "An operator, a file or a folder.")],
+    subject: Annotated[str, About("OPERATOR|PATH", "An operator, a file or a folder.", choices=operator_names)],
     *,
     repo: Repo = None,
     since: Day = None,
@@ -86,15 +99,18 @@ def find_experts(
         f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
         "and a change three years older than the latest for half. Bots are left out."
     )
-    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote"]
+    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "latest"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
     fading = _fading(days)
-    for person, did in sorted(work.items(), key=lambda each: (-each[1].weight(fading), each[0])):
+    people = sorted(work, key=lambda person: (-work[person].weight(fading), person))[:limit]
+    active = last_active(snapshot, people, scope.until)
+    for person in people:
+        did = work[person]
         changes = did.latest_first(days)
         shown = joined([linked(snapshot.label(change).rpartition("/")[2], change) for change in changes[:SHOWN]], " ")
         reviewed = None if unknown and not did.reviewed else len(did.reviewed)
-        last = day_cell(days[changes[0]])
-        answer.cells.append([name_of(snapshot, person), len(did.wrote), reviewed, last, shown, len(did.co_wrote)])
+        name, latest = name_of(snapshot, person), day_cell(days[changes[0]])
+        answer.cells.append([name, len(did.wrote), reviewed, active.get(person), shown, len(did.co_wrote), latest])
     answer.add_logins("person")
     rest_on(answer, days, snapshot)
     if not days:
@@ -105,7 +121,8 @@ def find_experts(
         answer.notes.append(
             f'The reviews of {unknown:,} of them are unknown: git holds none, and "kg sync" fetches them.'
         )
-    return answer.shortened(limit, " people; --limit shows more")
+    answer.note_limit(limit, len(work), " people; --limit shows more")
+    return answer
 
 
 def _work(rows: list[dict[str, str]]) -> dict[str, _Work]:

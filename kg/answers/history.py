@@ -10,7 +10,19 @@ from kg.answers.basis import rest_on
 from kg.answers.filters import Filters
 from kg.answers.milestones import Milestone, Step, among, milestones
 from kg.answers.names import linked, name_of
-from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Framework, Frontend, InPath, Repo
+from kg.answers.parameters import (
+    About,
+    Backend,
+    ChangeKind,
+    Day,
+    Dtype,
+    Framework,
+    Frontend,
+    InPath,
+    Limit,
+    Repo,
+    operator_names,
+)
 from kg.answers.scope import Scope
 from kg.answers.subject import Subject, operator_subject
 from kg.answers.verbs import verbs_for
@@ -62,7 +74,7 @@ class _Entry(NamedTuple):
 
 def trace_history(
     snapshot: Snapshot,
-    operator: Annotated[str, About("OPERATOR", "An operator, in any spelling.")],
+    operator: Annotated[str, About("OPERATOR", "An operator, in any spelling.", choices=operator_names)],
     *,
     repo: Repo = None,
     since: Day = None,
@@ -73,6 +85,7 @@ def trace_history(
     dtype: Dtype = None,
     path: InPath = None,
     kind: ChangeKind = None,
+    limit: Limit = None,
 ) -> Answer:
     """List what added, fixed, reverted and removed an operator, in order."""
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
@@ -101,7 +114,7 @@ def trace_history(
         answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
     if not entries:
         answer.notes.append(try_search(subject.name))
-    return answer
+    return answer.shortened(limit)
 
 
 class _Story:

@@ -11,7 +11,7 @@ from kg.answers.answer import Answer
 from kg.answers.basis import rest_on
 from kg.answers.figures import absence_factor, core_of
 from kg.answers.names import Name, names_of
-from kg.answers.parameters import About, Day, Repo
+from kg.answers.parameters import About, Day, Limit, Repo
 from kg.answers.renames import Renames
 from kg.answers.scope import Scope
 from kg.errors import NotFoundError, UsageError
@@ -46,6 +46,7 @@ def find_owners(
     since: Day = None,
     until: Day = None,
     depth: Annotated[int, DEPTH] = 2,
+    limit: Limit = None,
 ) -> Owners:
     """Say who owns each folder, and draft a CODEOWNERS file."""
     scope = _period(snapshot, Scope.of(snapshot, repo, since, until))
@@ -76,7 +77,7 @@ def find_owners(
     answer.add_logins("owners")
     answer.draft = "".join(_draft(snapshot, scope, counts))
     rest_on(answer, {change for change, _ in work[top]}, snapshot)
-    return answer
+    return answer.shortened(limit)
 
 
 def _period(snapshot: Snapshot, scope: Scope) -> Scope:

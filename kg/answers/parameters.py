@@ -1,8 +1,14 @@
 """How a question describes what it takes, so that each face can offer it in its own way."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Annotated
+
+from extractors.kinds import KINDS
+from extractors.operators.catalogue import Catalogue
+from extractors.targets import Axis, values_of
 
 
 @dataclass(frozen=True)
@@ -11,22 +17,36 @@ class About:
     """What stands for the value in a line of usage. Empty for a switch."""
     help: str
     minimum: int | None = None
+    choices: Callable[[], Iterable[str]] | None = None
+    """What a shell can offer for it."""
+
+
+def operator_names() -> list[str]:
+    return list({operator.name for operator in Catalogue().entries.values()})
 
 
 REPO = About("OWNER/NAME", "Only this repository.")
 DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
 
-Limit = Annotated[int | None, About("N", "How many rows to list.", minimum=1)]
+LIMIT = About("N", "Only the first N rows.", minimum=1)
+
+Limit = Annotated[int | None, LIMIT]
 Repo = Annotated[str | None, REPO]
 Day = Annotated[str | int | date | None, DAY]
 Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]
 
 
-BACKEND = About("NAME", "Only changes for this back end, such as arm, cuda or npu.")
-FRONTEND = About("NAME", "Only changes for the importer of this framework, such as onnx or pytorch.")
-DTYPE = About("NAME", "Only changes for this data type, such as fp16 or int8.")
+BACKEND = About(
+    "NAME", "Only changes for this back end, such as arm, cuda or npu.", choices=partial(values_of, Axis.BACKEND)
+)
+FRONTEND = About(
+    "NAME",
+    "Only changes for the importer of this framework, such as onnx or pytorch.",
+    choices=partial(values_of, Axis.FRONTEND),
+)
+DTYPE = About("NAME", "Only changes for this data type, such as fp16 or int8.", choices=partial(values_of, Axis.DTYPE))
 PATH = About("PATH", "Only changes to this file or folder.")
-KIND = About("KIND", "Only changes of this kind, such as added, fixed or optimised.")
+KIND = About("KIND", "Only changes of this kind, such as added, fixed or optimised.", choices=lambda: KINDS)
 
 Backend = Annotated[str | None, BACKEND]
 Frontend = Annotated[str | None, FRONTEND]

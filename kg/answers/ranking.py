@@ -69,7 +69,7 @@ class History:
             [("change", np.intp), ("who", np.intp), ("when", np.float64)],
         )
 
-    def rank(self, author: str, terms: Terms, now: float, limit: int = 10) -> dict[str, float]:
+    def rank(self, author: str, terms: Terms, now: float, limit: int | None = 10) -> dict[str, float]:
         """The best of those who had reviewed by then, each with their share of all the scores."""
         people, evidence = self._evidence(author, terms, now)
         return best_by(SIGNALS, people, evidence, limit)
@@ -115,7 +115,9 @@ class History:
         }
 
 
-def best_by(signals: dict[str, Signal], people: list[str], evidence: dict[str, Floats], limit: int) -> dict[str, float]:
+def best_by(
+    signals: dict[str, Signal], people: list[str], evidence: dict[str, Floats], limit: int | None
+) -> dict[str, float]:
     scores = np.ones(len(people))
     for name, (weight, floor, prior) in signals.items():
         scores *= (evidence[name] / (evidence[name].sum() + prior) + floor) ** weight

@@ -6,7 +6,7 @@ from typing import Annotated
 from kg.answers.answer import LOGIN, Answer
 from kg.answers.figures import FEW
 from kg.answers.filters import Filters
-from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Repo
+from kg.answers.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Limit, Repo
 from kg.answers.reviewing import Reviewing
 from kg.answers.risks import Risks
 from kg.answers.scope import Scope
@@ -56,6 +56,7 @@ def make_report(
     dtype: Dtype = None,
     path: InPath = None,
     kind: ChangeKind = None,
+    limit: Limit = None,
 ) -> Sections:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     if section is not None and section not in HEADINGS:
@@ -63,9 +64,10 @@ def make_report(
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
     title, answers = _title(snapshot, scope), _sections(snapshot, scope)
     if section:
-        only = answers[section]
+        only = answers[section].shortened(limit)
         return Sections(**vars(only), title=title, sections={HEADINGS[section]: only})
-    limit = None if all else SHOWN
+    if limit is None and not all:
+        limit = SHOWN
     return _as_one_table(
         title, {HEADINGS[name]: each.shortened(limit, "; --all gives the rest") for name, each in answers.items()}
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from extractors.addresses import match_pull
 from kg.answers.answer import Answer
-from kg.answers.parameters import About, Day, Repo
+from kg.answers.parameters import About, Day, Limit, Repo
 from kg.answers.scope import Scope
 from kg.errors import NotFoundError, UsageError
 from kg.query.things import find_thing
@@ -26,6 +26,7 @@ def rank_reviewers(
     repo: Repo = None,
     since: Day = None,
     until: Day = None,
+    limit: Limit = 10,
 ) -> Answer:
     """Rank the people who should review a pull request, some files or a diff."""
     # They need numpy, which no other command should wait for.
@@ -40,17 +41,17 @@ def rank_reviewers(
         return replay_history(snapshot, scope)
     names = [str(name) for name in change]
     if len(names) == 1 and (pull := _pull_request(snapshot, names[0], scope)):
-        return suggestions.for_pull_request(snapshot, pull, scope)
+        return suggestions.for_pull_request(snapshot, pull, scope, limit)
     files = [file for name in names for file in files_in(name)]
     if not files:
         raise UsageError("The input holds no diff and no list of files.")
     try:
         account = find_thing(snapshot, author, "Account") if author else ""
     except NotFoundError as error:
-        answer = suggestions.for_files(snapshot, files, "", scope)
+        answer = suggestions.for_files(snapshot, files, "", scope, limit)
         answer.notes.append(f"{error} The author is taken to be new here.")
         return answer
-    return suggestions.for_files(snapshot, files, account, scope)
+    return suggestions.for_files(snapshot, files, account, scope, limit)
 
 
 def _pull_request(snapshot: Snapshot, name: str, scope: Scope) -> str | None:

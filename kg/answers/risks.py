@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from kg.answers.answer import Answer, day_cell
+from kg.answers.activity import last_active
+from kg.answers.answer import Answer
 from kg.answers.basis import rest_on
 from kg.answers.figures import core_of
 from kg.answers.names import label_of, name_of, names_of
@@ -22,12 +23,10 @@ _WORK = """SELECT DISTINCT ?pr ?day ?repository ?person ?operator {{
   {scope}
   OPTIONAL {{ ?pr kg:repository ?repository }}
 }}"""
-_LAST_SEEN = """SELECT ?who (MAX(?day) AS ?last) {{
-  {{ SELECT ?pr ?who {{
-    {{ ?pr kg:author ?who }} UNION {{ ?pr kg:reviewedBy ?who }} UNION {{ ?pr kg:repository ?who }}
-  }} }}
+_LATEST_WORK = """SELECT ?home (MAX(?day) AS ?last) {{
+  {{ SELECT ?pr ?home {{ ?pr kg:repository ?home }} }}
   {{ SELECT ?pr ?day {{ {{ ?pr kg:mergedOn ?day }} UNION {{ ?pr kg:createdOn ?day }} {until} }} }}
-}} GROUP BY ?who"""
+}} GROUP BY ?home"""
 
 
 class Risks:
@@ -61,22 +60,24 @@ class Risks:
         return answer
 
     def left(self) -> Answer:
-        until = f'FILTER(?day <= "{self._scope.until}"^^xsd:date)' if self._scope.until else ""
-        query = _LAST_SEEN.format(until=until)
-        last = {row["who"]: row["last"] for row in self._snapshot.select(query) if "who" in row}
+        until = self._scope.until
+        query = _LATEST_WORK.format(until=f'FILTER(?day <= "{until}"^^xsd:date)' if until else "")
+        latest = {row["home"]: date.fromisoformat(row["last"]) for row in self._snapshot.select(query) if "home" in row}
+        cores = {operator: core_of(people) for operator, people in self._people.items()}
+        active = last_active(self._snapshot, {who for core in cores.values() for who in core}, until)
         rule = (
-            "Those who made half its contributions were all last seen over a year before its repositories' latest work."
+            "Those who made half its contributions were last active over a year before its repositories' latest work."
         )
-        answer = Answer(["operator", "contributions", "experts", "last seen"], rule=rule, queries=[self._query, query])
-        for operator, people in self._people.items():
-            core = core_of(people)
-            today = max(last.get(home, "") for home in self._homes[operator])
-            if not today or not all(who in last for who in core):
+        columns = ["operator", "contributions", "experts", "last seen"]
+        answer = Answer(columns, rule=rule, queries=[self._query, query])
+        for operator, core in cores.items():
+            if not all(who in active for who in core):
                 continue
-            seen = max(last[who] for who in core)
-            if date.fromisoformat(today) - date.fromisoformat(seen) > GONE:
+            today = max(latest.get(home, date.min) for home in self._homes[operator])
+            seen = max(active[who] for who in core)
+            if today - seen > GONE:
                 names = names_of(self._snapshot, core[:3], ending=f" and {len(core) - 3} more" if len(core) > 3 else "")
-                answer.cells.append([label_of(self._snapshot, operator), people.total(), names, day_cell(seen)])
+                answer.cells.append([label_of(self._snapshot, operator), self._people[operator].total(), names, seen])
         answer.add_logins("experts")
         rest_on(answer, self._changes, self._snapshot)
         return answer

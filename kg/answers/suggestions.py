@@ -4,6 +4,7 @@ from collections import Counter
 from math import inf, log1p, nextafter
 from typing import NamedTuple
 
+from kg.answers.activity import last_active
 from kg.answers.answer import Answer
 from kg.answers.authors import Authors
 from kg.answers.basis import caveats
@@ -29,7 +30,7 @@ class _Wanted(NamedTuple):
     iri: str = ""
 
 
-def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
+def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | None) -> Answer:
     """An open one as of now. Any other as of its opening, or else of the day of its merge."""
     wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
     rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {wanted} }} <{pull}> ?p ?o }}")
@@ -39,7 +40,8 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
     start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
     if said.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
-    answer = _suggest(snapshot, scope, _Wanted(said.get("author", ""), said.get("title", ""), files, start, pull))
+    change = _Wanted(said.get("author", ""), said.get("title", ""), files, start, pull)
+    answer = _suggest(snapshot, scope, change, limit)
     if start:
         event = "opened" if "createdOn" in said else "merged"
         answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
@@ -48,14 +50,14 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope) -> Answer:
     return answer
 
 
-def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope) -> Answer:
+def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None) -> Answer:
     """As of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
     scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
-    return _suggest(snapshot, scope, _Wanted(author, "", paths))
+    return _suggest(snapshot, scope, _Wanted(author, "", paths), limit)
 
 
-def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted) -> Answer:
+def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | None) -> Answer:
     files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or NEVER)
     terms = terms_of(wanted.title, files)
     changes, queries = fetch_changes(snapshot, scope, latest=MEMORY, before=wanted.start, leave_out=wanted.iri)
@@ -68,21 +70,25 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted) -> Answer:
 
     reviewed = [change for change in changes if change.reviews]
     if len(reviewed) >= max(1, len(changes) // 100):
-        ranking = History(changes).rank(wanted.author, terms, now)
+        ranking = History(changes).rank(wanted.author, terms, now, limit=None)
         grounds, basis = "reviewed and wrote similar ones, reviewed the same author", reviewed
     else:
         changes = _written_by_people(snapshot, scope, wanted._replace(files=files), changes, now)
-        ranking = Authors(changes).rank(wanted.author, files, terms, now)
+        ranking = Authors(changes).rank(wanted.author, files, terms, now, limit=None)
         grounds, basis = "wrote these files and similar ones", changes
         answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
 
     having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
     rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
-    for who, score in ranking.items():
+    best = list(ranking)[:limit]
+    # Of the day on which it was opened, only what came before it counts, and the changes here have that.
+    before = last_active(snapshot, best, day_of(now - 1) if wanted.start else scope.until)
+    for who in best:
         theirs = [change for change in changes if who in change.reviews or change.author == who]
-        active = max(change.reviews.get(who, change.known) for change in theirs)
+        here = day_of(max(change.reviews.get(who, change.known) for change in theirs))
         reason = _reason(snapshot, who, theirs, wanted.author, rarities)
-        answer.cells.append([name_of(snapshot, who), round(score, 3), day_of(active), reason])
+        answer.cells.append([name_of(snapshot, who), round(ranking[who], 3), max(here, before.get(who, here)), reason])
+    answer.note_limit(limit, len(ranking), " people; --limit shows more")
     answer.add_logins("person")
     answer.rule = (
         f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from extractors.errors import KgError
 from extractors.operators import equivalents
-from extractors.targets import Axis
+from extractors.targets import Axis, values_of
 from kg.answers.answer import Answer, day_cell
 from kg.answers.filters import target
 from kg.answers.milestones import Milestone, Step, among, milestones
 from kg.answers.names import label_of, linked
-from kg.answers.parameters import About, Repo
+from kg.answers.parameters import About, Limit, Repo, operator_names
 from kg.answers.scope import repositories_in
 from kg.answers.subject import operator_name
 from kg.errors import UsageError
@@ -25,8 +26,8 @@ COLUMNS = ["operator", "repository", "support", "backend", "since", "release", "
 EQUIVALENT = "equivalent"
 NOT_FOUND = "not found"
 
-OPERATOR = About("OPERATOR", "An operator, in any spelling. Without one, all are listed.")
-BACKEND = About("NAME", "Only this back end, such as arm, cuda or npu.")
+OPERATOR = About("OPERATOR", "An operator, in any spelling. Without one, all are listed.", choices=operator_names)
+BACKEND = About("NAME", "Only this back end, such as arm, cuda or npu.", choices=partial(values_of, Axis.BACKEND))
 NOT_IN = About("OWNER/NAME", "Only the operators that were not found in this repository.")
 
 _RULE = (
@@ -64,6 +65,7 @@ def find_support(
     repo: Repo = None,
     backend: Annotated[str | None, BACKEND] = None,
     not_in: Annotated[str | None, NOT_IN] = None,
+    limit: Limit = None,
 ) -> "Support":
     """Say which repository has which operator, on which back ends, and since when."""
     read = sorted(row.get("home", "") for row in snapshot.select(_HOMES))
@@ -90,7 +92,7 @@ def find_support(
     unread = [snapshot.label(home) for home in repositories_in(snapshot) if home not in read]
     if unread and not repo:
         answer.notes.append(f"No code was read of {', '.join(unread[:5])}{' and more' if len(unread) > 5 else ''}.")
-    return answer
+    return answer.shortened(limit)
 
 
 @dataclass

@@ -14,28 +14,27 @@ import typer
 from extractors.errors import KgError
 from kg.answers.questions import QUESTIONS
 from kg.cli.answers import command_for
+from kg.cli.help import EXAMPLES, CommandsByJob, epilogue
 from kg.cli.terminal import say, warn
 from kg.errors import UsageError
 from kg.versions import __version__
 
-COMMANDS = (
-    *("ingest", "clone", "sync", *QUESTIONS),
-    *("query", "queries", "schema", "view", "serve", "mcp", "export", "push", "forget", "check", "operators"),
-)
+COMMANDS = tuple(dict.fromkeys([*EXAMPLES, *QUESTIONS]))
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
-        help="A knowledge graph of pull requests, their people and their tensor operators. Start with: kg ingest PATH",
+        cls=CommandsByJob,
+        help="A knowledge graph of pull requests, their people and their tensor operators.",
+        epilog='Start with "kg clone OWNER/NAME" or "kg ingest PATH". "kg COMMAND --help" has an example of each.',
         no_args_is_help=True,
-        add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
     for name in names:
-        app.command(name)(_command(name))
+        app.command(name, epilog=epilogue(name))(_command(name))
     return app
 
 

@@ -8,7 +8,7 @@ from kg.answers.answer import LOGIN, Answer
 from kg.answers.question import Parameter, Question
 from kg.cli.options import DEFAULT_STORE, FormatOption, SparqlOption, StoreOption, argument, opened, option
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import say, styled, utf8, warn
+from kg.cli.terminal import say, styled, utf8, warn, wrapped
 
 
 def command_for(question: Question[..., Any]) -> Callable[..., None]:
@@ -63,6 +63,6 @@ def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
         answer = answer.for_reading()
         rows = [["unknown" if cell is None else cell for cell in row] for row in answer.cells]
         print_rows(answer.columns, rows, form)
-        print(styled("\n".join(["", *answer.explanation]), "dim"))
+        print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
     else:
-        say(f"{answer.in_place_of_rows}\n{' '.join(answer.explanation)}")
+        say("\n".join(map(wrapped, [answer.in_place_of_rows, *answer.explanation])))

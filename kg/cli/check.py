@@ -4,20 +4,20 @@ import typer
 
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, opened
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import say
+from kg.cli.terminal import say, showing_progress
+from kg.query import shapes
+from kg.store.damage import verify
 from kg.words import counted
 
 
 def check(store: StoreOption = DEFAULT_STORE, form: FormatOption = Format.table) -> None:
-    """Look for damage, and validate the graph."""
-    from kg.query import rdf
-    from kg.store.damage import verify
-
-    with opened(store) as snapshot:
+    """Look for damage in the store, and validate the graph."""
+    with opened(store) as snapshot, showing_progress() as progress:
+        progress("Checking the records", 0, 0)
         verify(store, snapshot.records.db)
-        violations, size = rdf.check(snapshot), len(snapshot.graph)
+        violations, size = shapes.check(snapshot, progress), len(snapshot.graph)
     if violations or form != Format.table:
-        print_rows(rdf.Violation._fields, violations, form)
+        print_rows(shapes.Violation._fields, violations, form)
     else:
         say(f"The graph is valid: {counted(size, 'triple')}.")
     raise typer.Exit(1 if violations else 0)

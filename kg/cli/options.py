@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Annotated, Any
@@ -10,7 +10,7 @@ from typing import IO, Annotated, Any
 import typer
 
 from extractors.errors import KgError
-from kg.answers.parameters import DAY, REPO, About
+from kg.answers.parameters import DAY, LIMIT, REPO, About
 from kg.cli.tables import Format
 from kg.cli.terminal import showing_progress, warn
 from kg.errors import UsageError
@@ -40,14 +40,32 @@ RefOption = Annotated[
 def option(name: str, about: About) -> Any:
     """A parameter of a question as an option. Its name is given, or typer would add a `--no-` twin to a switch."""
     flag = f"--{name.replace('_', '-')}"
-    return typer.Option(flag, metavar=about.placeholder or None, help=about.help, min=about.minimum)
+    return typer.Option(
+        flag,
+        metavar=about.placeholder or None,
+        help=about.help,
+        min=about.minimum,
+        autocompletion=completing(about.choices),
+    )
 
 
 def argument(about: About) -> Any:
-    return typer.Argument(metavar=about.placeholder, help=about.help)
+    return typer.Argument(metavar=about.placeholder, help=about.help, autocompletion=completing(about.choices))
+
+
+def completing(choices: Callable[[], Iterable[str]] | None) -> Callable[[str], list[str]] | None:
+    """Without choices, a shell offers the names of files."""
+    if choices is None:
+        return None
+
+    def complete(incomplete: str) -> list[str]:
+        return sorted(choice for choice in choices() if choice.startswith(incomplete))
+
+    return complete
 
 
 RepoOption = Annotated[str | None, option("repo", REPO)]
+LimitOption = Annotated[int | None, option("limit", LIMIT)]
 SinceOption = Annotated[str | None, option("since", DAY)]
 UntilOption = Annotated[str | None, option("until", DAY)]
 

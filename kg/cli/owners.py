@@ -10,6 +10,7 @@ from kg.cli.answers import print_answer
 from kg.cli.options import (
     DEFAULT_STORE,
     FormatOption,
+    LimitOption,
     RepoOption,
     SinceOption,
     SparqlOption,
@@ -30,13 +31,14 @@ def owners(
     repo: RepoOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    limit: LimitOption = None,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
     """Say who owns each folder, and draft a CODEOWNERS file."""
     with opened(store) as snapshot:
-        answer = HeldStore(snapshot).owners(utf8(path), repo=repo, since=since, until=until, depth=depth)
+        answer = HeldStore(snapshot).owners(utf8(path), repo=repo, since=since, until=until, depth=depth, limit=limit)
     if codeowners:
         say(answer.draft.rstrip())
     else:

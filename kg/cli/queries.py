@@ -4,14 +4,16 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption
+from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, completing
 from kg.cli.tables import Format, print_rows
 from kg.cli.terminal import say
 from kg.query import saved
 
 
 def queries(
-    name: Annotated[str | None, typer.Argument(help="Print this one's SPARQL.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="Print this one's SPARQL.", autocompletion=completing(saved.saved_queries))
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:

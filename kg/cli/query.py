@@ -9,13 +9,14 @@ from typing import Annotated
 import pyoxigraph as ox
 import typer
 
-from kg.cli.options import DEFAULT_STORE, StoreOption, opened
+from kg.cli.options import DEFAULT_STORE, StoreOption, completing, opened
 from kg.cli.tables import print_json_text, print_rows
 from kg.cli.terminal import say, warn
 from kg.cli.user_query import read_query, stoppable
 from kg.errors import UsageError
 from kg.query.cells import as_text, terms_of
 from kg.query.export import write_triples
+from kg.query.saved import saved_queries
 from kg.query.sparql import Result
 from kg.rdf.iris import DEFAULT_GRAPH
 
@@ -25,7 +26,12 @@ Labels = Callable[[set[str]], dict[str, str]]
 
 def query(
     text: Annotated[
-        str, typer.Argument(metavar="QUERY", help="SPARQL, a file, a saved query, or - for standard input.")
+        str,
+        typer.Argument(
+            metavar="QUERY",
+            help="SPARQL, a file, a saved query, or - for standard input.",
+            autocompletion=completing(saved_queries),
+        ),
     ] = "-",
     parameters: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Values for $NAME.")] = None,
     store: StoreOption = DEFAULT_STORE,

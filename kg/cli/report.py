@@ -12,6 +12,7 @@ from kg.cli.answers import print_answer
 from kg.cli.options import (
     DEFAULT_STORE,
     FormatOption,
+    LimitOption,
     RepoOption,
     SinceOption,
     SparqlOption,
@@ -22,7 +23,7 @@ from kg.cli.options import (
     output_file,
 )
 from kg.cli.tables import Format, print_json
-from kg.cli.terminal import say, styled, utf8, warn
+from kg.cli.terminal import say, styled, utf8, warn, wrapped
 
 
 def report(
@@ -39,6 +40,7 @@ def report(
     dtype: Annotated[str | None, option("dtype", DTYPE)] = None,
     path: Annotated[str | None, option("path", PATH)] = None,
     kind: Annotated[str | None, option("kind", KIND)] = None,
+    limit: LimitOption = None,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -56,6 +58,7 @@ def report(
             dtype=dtype,
             path=path,
             kind=kind,
+            limit=limit,
         )
         if output:
             from kg.view.pages import render_report
@@ -69,7 +72,7 @@ def report(
     elif form == Format.json:
         print_json(whole.as_json())
     else:
-        say(f"{whole.title}\n")
+        say(f"{wrapped(whole.title)}\n")
         for heading, answer in whole.sections.items():
             print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
             print_answer(answer, False, form)

@@ -9,6 +9,7 @@ from kg.cli.answers import print_answer
 from kg.cli.options import (
     DEFAULT_STORE,
     FormatOption,
+    LimitOption,
     RepoOption,
     SinceOption,
     SparqlOption,
@@ -29,6 +30,7 @@ def reviewers(
     repo: RepoOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    limit: LimitOption = 10,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -42,7 +44,7 @@ def reviewers(
         given = [sys.stdin.buffer.read().decode("utf-8-sig", "replace")]
     with opened(store) as snapshot:
         answer = HeldStore(snapshot).reviewers(
-            *given, author=author, backtest=backtest, repo=repo, since=since, until=until
+            *given, author=author, backtest=backtest, repo=repo, since=since, until=until, limit=limit
         )
     if backtest and form == Format.json and not sparql:
         print_json(answer.as_json(), indent=None)

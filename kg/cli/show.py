@@ -8,7 +8,7 @@ from kg.answers.show import THING, WHY, Line, Profile, Status
 from kg.api import HeldStore
 from kg.cli.options import DEFAULT_STORE, FormatOption, StoreOption, argument, opened, option
 from kg.cli.tables import Format, print_rows
-from kg.cli.terminal import short_path, styled, utf8
+from kg.cli.terminal import short_path, styled, utf8, wrapped
 from kg.merge.entity import Citation
 from kg.query.things import KINDS
 from kg.rdf import iris
@@ -36,7 +36,8 @@ def show(
 def _print_profile(profile: Profile, why: bool) -> None:
     kind = KINDS.get(profile.kind, profile.kind.lower())
     address = profile.iri if iris.is_address(profile.iri) else ""
-    print(styled(profile.label, "bold"), styled(f" {kind}  {address}".rstrip(), "dim"))
+    heading = wrapped(f"{profile.label}  {kind}  {address}".rstrip())
+    print(styled(profile.label, "bold") + styled(heading.removeprefix(profile.label), "dim"))
     width = max((len(line.name) for line in profile.lines), default=0)
     sources = {citation.source for line in profile.lines for citation in line.citations}
     for name, group in groupby(profile.lines, key=lambda line: line.name):
@@ -52,11 +53,13 @@ def _print_group(name: str, lines: list[Line], why: bool, several_sources: bool)
     indent = " " * len(name)
     for citations, sharing in groupby(lines, key=lambda line: line.citations):
         for line in sharing:
-            print(styled(name, "dim"), f" {_value(line)}")
+            value = wrapped(_value(line), f"{indent}  ", f"{indent}  ").removeprefix(indent)
+            mark = "" if line.status is Status.STATED else f"({line.status})"
+            print(styled(name, "dim") + value.removesuffix(mark) + (styled(mark, "yellow") if mark else ""))
             name = indent
         if why:
             for citation in citations:
-                print(indent, styled(f"   {_cite(citation, several_sources)}", "dim"))
+                print(styled(wrapped(_cite(citation, several_sources), f"{indent}    ", f"{indent}    "), "dim"))
 
 
 def _value(line: Line) -> str:
@@ -65,7 +68,7 @@ def _value(line: Line) -> str:
         value = value[:DESCRIPTION] + "…"
     if line.status is Status.STATED:
         return safe(value)
-    return safe(value) + styled(f"  ({line.status})", "yellow")
+    return f"{safe(value)}  ({line.status})"
 
 
 def _cite(citation: Citation, with_source: bool) -> str:

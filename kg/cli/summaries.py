@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from kg.cli.options import DEFAULT_STORE
-from kg.cli.terminal import say, short_path, utf8, warn
+from kg.cli.terminal import say, short_path, utf8, warn, wrapped
 from kg.ingest.summary import Problem, Summary
 from kg.words import counted, counted_changes
 
@@ -21,10 +21,13 @@ def finish(summary: Summary, done: str, verbose: bool, store: Path, in_shards: s
         warn(f"{_where(problem)}: {problem.reason}")
     say(f"{done}.")
     for source, remarks in groupby(summary.remarks, key=lambda remark: remark.source):
-        say(f"{short_path(source)}: " + "\n  ".join(remark.reason for remark in remarks))
+        first, *others = (remark.reason for remark in remarks)
+        say(wrapped(f"{short_path(source)}: {first}", later="  "))
+        for other in others:
+            say(wrapped(other, "  ", "  "))
     if summary.added or summary.changed or summary.removed:
         say(f"Pull requests: {summary.added:,} added, {summary.changed:,} changed, {summary.removed:,} removed.")
-    say(in_shards or _totals(summary))
+    say(wrapped(in_shards or _totals(summary)))
     _list_problems(summary, verbose)
     if (summary.pull_requests or summary.commits) and not in_shards:
         option = "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}"

@@ -1,13 +1,16 @@
 """Write to the terminal. Whatever came from a source stays text there."""
 
 import os
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from extractors.clean import safe
 from kg.progress import Progress
+from kg.words import Verbatim
 
 LOG_EVERY = 5  # Seconds between lines of progress where there is no terminal.
 
@@ -25,6 +28,15 @@ def styled(text: str, style: str) -> str:
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return safe(text)
     return f"\x1b[{ {'bold': 1, 'dim': 2, 'yellow': 33}[style] }m{safe(text)}\x1b[0m"
+
+
+def wrapped(text: str, first: str = "", later: str = "") -> str:
+    """A terminal would break a line in the middle of a name or a date. The two other texts indent its lines."""
+    width = shutil.get_terminal_size().columns
+    if isinstance(text, Verbatim) or not sys.stdout.isatty():
+        return first + text
+    wrapper = textwrap.TextWrapper(width, first, later, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(text) or first
 
 
 def short_path(source: str) -> str:

@@ -1,20 +1,11 @@
-"""The graph in rdflib: for exports, for SHACL, and for users' own programs."""
+"""The graph in rdflib: for exports, and for users' own programs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import pyoxigraph as ox
 import rdflib
 
-from extractors.data import data_path
-from kg.rdf.iris import PREFIXES, shorten
-from kg.store.snapshot import Snapshot
-
-
-class Violation(NamedTuple):
-    thing: str
-    property: str
-    message: str
+from kg.rdf.iris import PREFIXES
 
 
 def to_rdflib(triples: Iterable[ox.Triple | ox.Quad]) -> rdflib.Graph:
@@ -35,19 +26,3 @@ def _node(term: object) -> rdflib.URIRef | rdflib.BNode | rdflib.Literal:
         return rdflib.Literal(str(term))  # A triple term of RDF 1.2, which rdflib does not have.
     plain = term.language or term.datatype.value == f"{PREFIXES['xsd']}string"
     return rdflib.Literal(term.value, term.language, None if plain else term.datatype.value)
-
-
-def check(snapshot: Snapshot) -> list[Violation]:
-    import pyshacl
-
-    shapes = rdflib.Graph().parse(data_path("shapes.ttl"))
-    _, results, _ = pyshacl.validate(to_rdflib(snapshot.graph), shacl_graph=shapes, inplace=True)
-    shacl = rdflib.SH
-    return sorted(
-        Violation(
-            snapshot.label(str(results.value(result, shacl.focusNode))),
-            shorten(str(results.value(result, shacl.resultPath))),
-            str(results.value(result, shacl.resultMessage)),
-        )
-        for result in results.subjects(rdflib.RDF.type, shacl.ValidationResult)
-    )

@@ -58,7 +58,14 @@ def _days(filters: dict[str, str]) -> dict[str, Any]:
 def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     filters = _given(fields, "repo", "backend", "not_in")
     try:
-        section = Section("Operators in the code", by_repository(HeldStore(snapshot).support(**filters)))
+        section = Section(
+            "Operators in the code",
+            by_repository(
+                HeldStore(snapshot).support(
+                    repo=filters.get("repo"), backend=filters.get("backend"), not_in=filters.get("not_in")
+                )
+            ),
+        )
     except KgError as error:
         section = Section("Operators in the code", None, trouble=str(error))
     repositories = _repositories(snapshot)

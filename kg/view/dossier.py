@@ -158,7 +158,7 @@ class _Writer:
         dossier, snapshot = self._dossier, self._snapshot
         dossier.title = snapshot.value(dossier.iri, "title") or ""
         if snapshot.value(dossier.iri, "state") == "open" and iris.is_address(dossier.iri):
-            self._add("Who should review it", lambda: self._ask("reviewers", change=[dossier.iri]).shortened(5, ""))
+            self._add("Who should review it", partial(self._ask, "reviewers", change=[dossier.iri], limit=5))
         if self._brief:
             return
         profile: Profile = self._ask("show", thing=dossier.iri)

@@ -2,8 +2,13 @@ import csv
 import io
 import json
 import os
+import pty
 import random
 import re
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
 
 import networkx
 import pyoxigraph
@@ -12,9 +17,11 @@ import rdflib
 import typer
 from helpers import ROOT, story, triples
 from invent import lined
+from repositories import two_importers
 
 import kg
-from kg.cli import make_app
+from kg.cli import COMMANDS, make_app
+from kg.cli.help import ASKING, EXAMPLES, JOBS
 from kg.cli.tables import print_rows
 from kg.query import export
 from kg.store.snapshot import reading
@@ -193,3 +200,57 @@ def test_streamed_export_is_the_same_graph(samples, monkeypatch, form, parser):
 def test_piped_table_pads_no_row_to_one_huge_cell(capsys):
     print_rows(["text", "n"], [["a" * 5000, 1], ["short", 2]], "table")
     assert capsys.readouterr().out.splitlines() == ["text   n", "a" * 5000 + "  1", "short  2"]
+
+
+def on_a_terminal(*arguments):
+    """The lines that a terminal of 80 columns shows."""
+    reading, writing = pty.openpty()
+    command = [sys.executable, "-m", "kg", *map(str, arguments)]
+    shown = b""
+    with subprocess.Popen(command, stdout=writing, env=os.environ | {"COLUMNS": "80", "NO_COLOR": "1"}):
+        os.close(writing)
+        with suppress(OSError):  # That is how a terminal ends.
+            while more := os.read(reading, 2**16):
+                shown += more
+    os.close(reading)
+    return shown.decode().splitlines()
+
+
+@pytest.mark.slow
+def test_80_columns_break_no_name_date_or_heading(store, write):
+    home = "a-long-organisation/with-a-long-project"
+    title = "Fix gather op, whose title is long enough to need a line of its own on a narrow screen"
+    store.ingest(write("a.txt", lined(story(repository=home, title=title))), repo=home)
+    for command, parts in {
+        ("history", "gather"): [f"{home}#12", "2022-03-0", "pull request"],
+        ("experts", "gather"): ["with-a-long-project#12", "last active", "latest pull requests"],
+        ("status",): [home, "with opening day", "pull requests"],
+        ("query", "pull-requests"): [f"{home}#12"],
+        ("show", "12", "--why"): [f"{home}#12"],
+    }.items():
+        lines = on_a_terminal(*command, "--store", store.path)
+        assert [line for line in lines if len(line) > 80 and " " in line.strip() and "store" not in line] == []
+        assert [part for part in parts if not any(part in line for line in lines)] == []
+        assert [line for line in lines if re.search(r"\b20\d\d-(?!\d\d-\d\d)", line)] == []
+
+
+def test_help_groups_every_command_cuts_no_line_and_has_examples_that_run(cli, store, tmp_path):
+    overview = cli("--help").stdout
+    assert ("...\n" in overview.partition("\n")[2], all(f"\n{job}:\n" in overview for job in JOBS)) == (False, True)
+    assert re.findall(r"(?m)^  ([a-z]+)  ", overview) == list(COMMANDS) == list(EXAMPLES)
+    assert f"Example:\n    {EXAMPLES['history']}" in cli("history", "--help").stdout
+    clone = two_importers(tmp_path / "clone")
+    clone.git("remote", "set-url", "origin", "https://github.com/apache/tvm")
+    clone.commit("Fix gather op (#7)", author="M <1+masahi@users.noreply.github.com>")
+    store.ingest(clone.path)
+    for name in (*JOBS[ASKING], "view", "query", "queries", "schema", "export", "status", "check", "operators"):
+        cli(*shlex.split(EXAMPLES[name])[1:])
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("kg his", "history"), ("kg history layer_no", "layer_norm"), ("kg experts a --backend vul", "vulkan")],
+)
+def test_shell_completes_commands_operators_and_values(cli, typed, offered):
+    shell = {"_KG_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    assert offered in cli(env=shell).stdout.split()

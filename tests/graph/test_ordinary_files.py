@@ -188,6 +188,12 @@ def test_table_names_each_row_that_it_cannot_trust():
     ]
 
 
+def test_number_may_be_written_as_a_spreadsheet_does_and_a_bad_one_is_named():
+    records, [note] = read("number;title;created\n1.476;A;2024/04/02\n1 477;B;\n４７８;C;\n479.0;D;\n4.8E+02;E;\n")
+    assert [record.text("number") for record in records] == ["1476", "1477", "478", "479"]
+    assert (records[0].text("created"), note.kind, note.place) == ("2024-04-02", "failed", "line 6")
+
+
 @pytest.mark.parametrize("row", load_table("refusals.toml")["refusal"], ids=lambda row: row["reason"][:12])
 def test_other_kinds_are_refused_as_what_they_are(store, write, row):
     file = write("in/file", row["example"].replace("\n", "\r\n"))
