@@ -13,8 +13,6 @@ from kg.words import counted_changes
 Row = dict[str, Cell]
 
 LOGIN = "login"
-_RENAMED = {"last seen": "last active"}
-"""Programs rely on the released heading. People see the one that the other answers have."""
 
 
 @dataclass
@@ -49,8 +47,7 @@ class Answer(Sequence[Row]):
         """With `@` before each login, in place of their column."""
         kept = [position for position, column in enumerate(self.columns) if column != LOGIN]
         cells = [[marked(row[position]) for position in kept] for row in self.cells]
-        columns = [_RENAMED.get(self.columns[position], self.columns[position]) for position in kept]
-        return replace(self, columns=columns, cells=cells)
+        return replace(self, columns=[self.columns[position] for position in kept], cells=cells)
 
     @property
     def rows(self) -> list[Row]:

@@ -1,7 +1,6 @@
 """Fetch pull requests in the shape that the ranking of reviewers takes."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from math import inf
 
@@ -13,26 +12,29 @@ from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
+_DATES = {"number": "number", "instant": "createdAt", "created": "createdOn", "merged": "mergedOn"}
+_SCANNED = "\n    ".join(f"OPTIONAL {{ SELECT ?pr ?{name} {{ ?pr kg:{it} ?{name} }} }}" for name, it in _DATES.items())
+_LOOKED_UP = " ".join(f"OPTIONAL {{ ?pr kg:{it} ?{name} }}" for name, it in _DATES.items())
 _CHOSEN = """{{ SELECT ?pr ?id ?number ?instant ?created ?merged {{
-    ?pr kg:repository <{repository}> .
-    OPTIONAL {{ SELECT ?pr ?number {{ ?pr kg:number ?number }} }}
-    OPTIONAL {{ SELECT ?pr ?instant {{ ?pr kg:createdAt ?instant }} }}
-    OPTIONAL {{ SELECT ?pr ?created {{ ?pr kg:createdOn ?created }} }}
-    OPTIONAL {{ SELECT ?pr ?merged {{ ?pr kg:mergedOn ?merged }} }}
+    {candidates}
     MINUS {{ ?pr kg:mechanical true }}
     BIND(COALESCE(?number, ?pr) AS ?id)
     BIND(COALESCE(?created, ?merged) AS ?start){filters}
   }}{latest} }}"""
 _PULLS = """SELECT ?id ?number ?instant ?created ?merged ?author ?title {{
   {chosen}
-  OPTIONAL {{ SELECT ?pr ?author {{ ?pr kg:author ?author }} }}
-  OPTIONAL {{ SELECT ?pr ?title {{ ?pr kg:title ?title }} }}
+  OPTIONAL {{ ?pr kg:author ?author }}
+  OPTIONAL {{ ?pr kg:title ?title }}
 }}"""
 # By file, so that each name is read from the index once.
 _FILES = """SELECT ?file (GROUP_CONCAT(STR(?id)) AS ?ids) {{
   {chosen}
   OPTIONAL {{ ?pr kg:file ?file }}
-  MINUS {{ ?move kg:edited false ; kg:oldPath|kg:newPath ?file . ?pr kg:rename ?move }}
+  MINUS {{
+    {{ SELECT ?move {{ ?move kg:edited false }} }}
+    {{ SELECT ?move ?file {{ {{ ?move kg:oldPath ?file }} UNION {{ ?move kg:newPath ?file }} }} }}
+    {{ SELECT ?pr ?move {{ ?pr kg:rename ?move }} }}
+  }}
 }} GROUP BY ?file"""
 # Instants, days and undated reviews do not compare, so each kind has its own first review.
 _REVIEWS = """SELECT ?number ?reviewer (MIN(COALESCE(?instant, ?day)) AS ?when) {{
@@ -66,19 +68,19 @@ def fetch_changes(
         if is_instant(before):
             earlier += f' || ?instant < "{before}"^^xsd:dateTime'
         filters.append(f"FILTER({earlier})")
+    candidates = f"?pr kg:repository <{scope.repository}> .\n    {_SCANNED}"
     if touching:
-        paths = " ".join(map(literal, touching))
-        filters.append(f"{{ SELECT DISTINCT ?pr {{ VALUES ?touched {{ {paths} }} ?pr kg:file ?touched }} }}")
+        few = f"SELECT DISTINCT ?pr {{ VALUES ?touched {{ {' '.join(map(literal, touching))} }} ?pr kg:file ?touched }}"
+        candidates = f"{{ {few} }} LATERAL {{ ?pr kg:repository <{scope.repository}> {_LOOKED_UP} }}"
     if leave_out:
         filters.append(f"FILTER(?pr != <{leave_out}>)")
     chosen = _CHOSEN.format(
-        repository=scope.repository,
+        candidates=candidates,
         filters="".join(f"\n    {each}" for each in filters),
         latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?number) LIMIT {latest}" if latest else "",
     )
     queries = [query.format(chosen=chosen) for query in (_PULLS, _FILES)]
-    with ThreadPoolExecutor() as threads:  # Oxigraph lets go of the interpreter while it works.
-        pulls, changed = threads.map(snapshot.select, queries)
+    pulls, changed = snapshot.select_all(queries)
     files = defaultdict(list)
     for row in changed:
         if "file" in row:
@@ -88,7 +90,8 @@ def fetch_changes(
     numbers = [int(row["number"]) for row in pulls if "number" in row] or [0]
     reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
     reviews, bots = defaultdict(list), bots_in(snapshot)
-    for row in snapshot.select(reviews_query):
+    rows = snapshot.select(reviews_query) if snapshot.has("[] kg:review []") else []
+    for row in rows:
         if row["reviewer"] not in bots:
             reviews[row["number"]].append(row)
     changes = (_change(pull, files[pull["id"]], reviews[pull["id"]]) for pull in pulls)

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
-from kg.answers.activity import last_active
+from kg.answers.activity import last_seen
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.filters import Filters
@@ -99,18 +99,18 @@ def find_experts(
         f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
         "and a change three years older than the latest for half. Bots are left out."
     )
-    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "latest"]
+    columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
     fading = _fading(days)
     people = sorted(work, key=lambda person: (-work[person].weight(fading), person))[:limit]
-    active = last_active(snapshot, people, scope.until)
+    seen = last_seen(snapshot, people, scope.until)
     for person in people:
         did = work[person]
         changes = did.latest_first(days)
         shown = joined([linked(snapshot.label(change).rpartition("/")[2], change) for change in changes[:SHOWN]], " ")
         reviewed = None if unknown and not did.reviewed else len(did.reviewed)
         name, latest = name_of(snapshot, person), day_cell(days[changes[0]])
-        answer.cells.append([name, len(did.wrote), reviewed, active.get(person), shown, len(did.co_wrote), latest])
+        answer.cells.append([name, len(did.wrote), reviewed, latest, shown, len(did.co_wrote), seen.get(person)])
     answer.add_logins("person")
     rest_on(answer, days, snapshot)
     if not days:

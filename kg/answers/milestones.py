@@ -59,11 +59,12 @@ def among(names: Iterable[str] | None) -> str:
 
 def milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[Milestone], list[str]]:
     """Of some operators or of all, the oldest first, and the queries."""
-    found, queries = [], []
+    queries = []
     for step in Step:
         of, home = ("portOf", "portedIn") if step is Step.PORTED else ("implements", "implementedIn")
         queries.append(_QUERY.format(operators=among(names), of=of, home=home, step=step))
-        found += [_milestone(snapshot, step, row) for row in snapshot.select(queries[-1])]
+    results = zip(Step, snapshot.select_all(queries), strict=True)
+    found = [_milestone(snapshot, step, row) for step, rows in results for row in rows]
     return sorted(found, key=lambda each: (each.at, each.operator, each.backend)), queries
 
 

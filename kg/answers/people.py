@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from extractors.addresses import repository_at
 from extractors.names import is_common, name_key
-from kg.answers.activity import last_active
-from kg.answers.answer import Answer
+from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.names import name_of
 from kg.answers.parameters import Day, Limit, Repo
@@ -39,9 +38,10 @@ def list_people(
     query = _WORK.format(scope=scope.pattern())
     rows = snapshot.select(query)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    last: dict[str, str] = defaultdict(str)
     for row in rows:
         counts[row["person"]][row["role"].removeprefix(iris.KG)] += 1
-    active = last_active(snapshot, counts, scope.until)
+        last[row["person"]] = max(last[row["person"]], row.get("day", ""))
     all_links = [link for found in links.load_links(snapshot.records.db).values() for link in found]
     names = _names(snapshot, all_links)
     no_reviews = None if snapshot.has(f"?pr kg:author [] . {scope.pattern()} MINUS {{ ?pr kg:reviewsKnown [] }}") else 0
@@ -52,7 +52,7 @@ def list_people(
         did, name = counts[person], name_of(snapshot, person)
         signatures = ", ".join(each for each, _ in names[person].most_common())
         reviewed = did["reviewedBy"] or no_reviews
-        answer.cells.append([name, signatures, did["author"], did["coAuthor"], reviewed, active.get(person)])
+        answer.cells.append([name, signatures, did["author"], did["coAuthor"], reviewed, day_cell(last[person])])
     answer.add_logins("person")
     rest_on(answer, {row["pr"] for row in rows}, snapshot)
     answer = answer.shortened(limit, " people; --limit shows more")

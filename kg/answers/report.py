@@ -28,7 +28,7 @@ SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(HEADI
 ALL = About("", f"Every row of each section, and not only the first {SHOWN}.")
 
 _COVERED = "SELECT ?home (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?home"
-_ALL_CHANGES = "?pr kg:repository ?home ; kg:mergedOn|kg:createdOn ?day"
+_ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?home } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
 
 
 @dataclass

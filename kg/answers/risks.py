@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from kg.answers.activity import last_active
+from extractors.addresses import home_of
+from kg.answers.activity import last_seen
 from kg.answers.answer import Answer
 from kg.answers.basis import rest_on
 from kg.answers.figures import core_of
@@ -15,13 +16,11 @@ ENOUGH = 3
 """Contributions below which an operator is too small to depend on anybody."""
 GONE = timedelta(365)
 
-_WORK = """SELECT DISTINCT ?pr ?day ?repository ?person ?operator {{
-  {{ SELECT ?pr ?person ?operator {{
-    ?pr kg:operator|kg:touchesOperator ?operator ; kg:author|kg:reviewedBy ?person
-    MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
-  }} }}
+_WORK = """SELECT DISTINCT ?pr ?person ?operator {{
+  {{ SELECT DISTINCT ?pr ?operator {{ {{ ?pr kg:operator ?operator }} UNION {{ ?pr kg:touchesOperator ?operator }} }} }}
+  {{ SELECT ?pr ?person {{ {{ ?pr kg:author ?person }} UNION {{ ?pr kg:reviewedBy ?person }} }} }}
+  MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
   {scope}
-  OPTIONAL {{ ?pr kg:repository ?repository }}
 }}"""
 _LATEST_WORK = """SELECT ?home (MAX(?day) AS ?last) {{
   {{ SELECT ?pr ?home {{ ?pr kg:repository ?home }} }}
@@ -32,14 +31,15 @@ _LATEST_WORK = """SELECT ?home (MAX(?day) AS ?last) {{
 class Risks:
     def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
         self._snapshot, self._scope = snapshot, scope
-        self._query = _WORK.format(scope=scope.pattern())
+        self._query = _WORK.format(scope="" if scope == Scope() else scope.pattern())
         rows = snapshot.select(self._query)
         self._changes = {row["pr"] for row in rows}
+        homes = {change: home_of(change) for change in self._changes}
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._homes: dict[str, set[str]] = defaultdict(set)
         for row in rows:
             counts[row["operator"]][row["person"]] += 1
-            self._homes[row["operator"]].add(row.get("repository", ""))
+            self._homes[row["operator"]].add(homes[row["pr"]])
         largest_first = sorted(counts, key=lambda operator: (-counts[operator].total(), operator))
         self._people = {operator: counts[operator] for operator in largest_first if counts[operator].total() >= ENOUGH}
 
@@ -64,17 +64,15 @@ class Risks:
         query = _LATEST_WORK.format(until=f'FILTER(?day <= "{until}"^^xsd:date)' if until else "")
         latest = {row["home"]: date.fromisoformat(row["last"]) for row in self._snapshot.select(query) if "home" in row}
         cores = {operator: core_of(people) for operator, people in self._people.items()}
-        active = last_active(self._snapshot, {who for core in cores.values() for who in core}, until)
-        rule = (
-            "Those who made half its contributions were last active over a year before its repositories' latest work."
-        )
+        last = last_seen(self._snapshot, {who for core in cores.values() for who in core}, until)
+        rule = "Those who made half its contributions were last seen over a year before its repositories' latest work."
         columns = ["operator", "contributions", "experts", "last seen"]
         answer = Answer(columns, rule=rule, queries=[self._query, query])
         for operator, core in cores.items():
-            if not all(who in active for who in core):
+            if not all(who in last for who in core):
                 continue
             today = max(latest.get(home, date.min) for home in self._homes[operator])
-            seen = max(active[who] for who in core)
+            seen = max(last[who] for who in core)
             if today - seen > GONE:
                 names = names_of(self._snapshot, core[:3], ending=f" and {len(core) - 3} more" if len(core) > 3 else "")
                 answer.cells.append([label_of(self._snapshot, operator), self._people[operator].total(), names, seen])

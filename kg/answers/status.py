@@ -15,16 +15,20 @@ SOURCES = About("", "List the sources instead of the repositories.")
 
 _COUNTED = {
     "pull requests": "a kg:PullRequest",
-    "with author": "kg:author [] MINUS { ?pr a kg:Commit }",
+    "with author": "kg:author []",
     "with reviews": "kg:review []",
     "with opening day": "kg:createdOn []",
-    "with files": "kg:file [] MINUS { ?pr a kg:Commit }",
-    "with operator": "kg:operator [] MINUS { ?pr a kg:Commit }",
+    "with files": "kg:file []",
+    "with operator": "kg:operator []",
     "other commits": "a kg:Commit",
 }
-_REPOSITORY = "OPTIONAL { ?pr kg:repository ?repository }"
-_SPANS = f"""SELECT ?repository (MIN(STR(?day)) AS ?first) (MAX(STR(?day)) AS ?last) {{
-  ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day {_REPOSITORY}
+# Oxigraph joins subqueries in one scan of each, where it would look up a plain OPTIONAL row by row.
+_REPOSITORY = "OPTIONAL { SELECT ?pr ?repository { ?pr kg:repository ?repository } }"
+_COUNT = """SELECT ?repository (COUNT(*) AS ?count) {{
+  {{ SELECT DISTINCT ?pr {{ ?pr {fact} }} }} {repository} {without}
+}} GROUP BY ?repository"""
+_SPANS = f"""SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{
+  {{ SELECT ?pr ?day {{ ?pr kg:createdOn|kg:mergedOn|kg:closedOn ?day }} }} {_REPOSITORY}
 }} GROUP BY ?repository"""
 
 
@@ -61,15 +65,16 @@ def _coverage(snapshot: Snapshot) -> Stock:
     clones = {coverage.repository: coverage for coverage in snapshot.records.sources.coverages()}
     stock.notes += caveats(snapshot, clones)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for column, pattern in _COUNTED.items():
-        query = (
-            f"SELECT ?repository (COUNT(DISTINCT ?pr) AS ?count) {{ ?pr {pattern} {_REPOSITORY} }} GROUP BY ?repository"
-        )
-        stock.queries.append(query)
-        for row in snapshot.select(query):
+    present = {column: fact for column, fact in _COUNTED.items() if snapshot.has(f"?pr {fact}")}
+    for column, fact in present.items():
+        without = "" if column == "other commits" else "MINUS { ?pr a kg:Commit }"
+        stock.queries.append(_COUNT.format(fact=fact, repository=_REPOSITORY, without=without))
+    span_rows, *counted = snapshot.select_all(stock.queries)
+    for column, rows in zip(present, counted, strict=True):
+        for row in rows:
             if row["count"] != "0":
                 counts[row.get("repository", "")][column] = int(row["count"])
-    spans = {row.get("repository", ""): row for row in snapshot.select(_SPANS)}
+    spans = {row.get("repository", ""): row for row in span_rows}
     for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri)):
         name = label_of(snapshot, iri) if iri else "(unknown)"
         span = spans.get(iri, {})

@@ -16,13 +16,15 @@ from kg.words import counted, did_you_mean, try_search
 
 _FORMER = """{{
       VALUES (?file ?home ?until) {{ {names} }}
-      ?pr kg:file ?file ; kg:mergedAt ?at OPTIONAL {{ ?pr kg:repository ?in }}
+      LATERAL {{ ?pr kg:file ?file }} LATERAL {{ ?pr kg:mergedAt ?at OPTIONAL {{ ?pr kg:repository ?in }} }}
       FILTER(?at <= ?until && COALESCE(STR(?in), "") = ?home)
     }}"""
 _CHANGING = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
     {branches}
     OPTIONAL {{ SELECT ?pr ?file ?move {{
-      ?move kg:edited false ; kg:oldPath|kg:newPath ?file . ?pr kg:rename ?move
+      VALUES ?file {{ {paths} }}
+      LATERAL {{ ?move kg:oldPath|kg:newPath ?file }}
+      LATERAL {{ ?move kg:edited false . ?pr kg:rename ?move }}
     }} }}
   }} GROUP BY ?pr }}"""
 
@@ -111,7 +113,8 @@ def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
         notes.append(
             f"It follows renames, from {latest}" + (f" and {counted(others, 'other path')}." if others else ".")
         )
-    return Subject(path, _CHANGING.format(branches=" UNION ".join(branches)), notes)
+    paths = " ".join(map(literal, sorted({*files, *(name.path for name in former)})))
+    return Subject(path, _CHANGING.format(branches=" UNION ".join(branches), paths=paths), notes)
 
 
 def _as_values(name: Name) -> str:

@@ -4,7 +4,6 @@ from collections import Counter
 from math import inf, log1p, nextafter
 from typing import NamedTuple
 
-from kg.answers.activity import last_active
 from kg.answers.answer import Answer
 from kg.answers.authors import Authors
 from kg.answers.basis import caveats
@@ -80,14 +79,11 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | Non
 
     having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
     rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
-    best = list(ranking)[:limit]
-    # Of the day on which it was opened, only what came before it counts, and the changes here have that.
-    before = last_active(snapshot, best, day_of(now - 1) if wanted.start else scope.until)
-    for who in best:
+    for who in list(ranking)[:limit]:
         theirs = [change for change in changes if who in change.reviews or change.author == who]
-        here = day_of(max(change.reviews.get(who, change.known) for change in theirs))
+        active = day_of(max(change.reviews.get(who, change.known) for change in theirs))
         reason = _reason(snapshot, who, theirs, wanted.author, rarities)
-        answer.cells.append([name_of(snapshot, who), round(ranking[who], 3), max(here, before.get(who, here)), reason])
+        answer.cells.append([name_of(snapshot, who), round(ranking[who], 3), active, reason])
     answer.note_limit(limit, len(ranking), " people; --limit shows more")
     answer.add_logins("person")
     answer.rule = (

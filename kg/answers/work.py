@@ -78,7 +78,7 @@ def sum_up_work(
         groups[grouping.name(snapshot, row)].append(row)
 
     rule = f"The changes that {name_of(snapshot, account).marked} wrote or reviewed, by {by}."
-    answer = Answer([by, "wrote", "reviewed", "latest"], rule=rule, queries=[query])
+    answer = Answer([by, "wrote", "reviewed", "last active"], rule=rule, queries=[query])
     busiest_first = sorted(groups, key=lambda name: (-len({row["pr"] for row in groups[name]}), name))
     are_reviews_known = all("known" in row for row in rows)
     for name in sorted(groups) if by == "quarter" else busiest_first:

@@ -40,6 +40,13 @@ class Snapshot:
     def select(self, query: str) -> list[dict[str, str]]:
         return as_text(self.graph.query(query, prefixes=iris.PREFIXES))
 
+    def select_all(self, queries: Iterable[str]) -> list[list[dict[str, str]]]:
+        """Side by side, since Oxigraph lets go of the interpreter while it works."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as threads:
+            return list(threads.map(self.select, queries))
+
     def count(self, pattern: str) -> int:
         return int(self.select(f"SELECT (COUNT(*) AS ?count) {{ {pattern} }}")[0]["count"])
 

@@ -13,7 +13,7 @@ def test_experts_count_equivalents_and_leave_bots_out(ask):
         node(3, "Fix relu", "di", 3, ["bo"]),
     ]
     rows, said = ask(nodes, "experts", "lookup_table")
-    assert pick(rows, "person", "wrote", "reviewed", "latest") == [
+    assert pick(rows, "person", "wrote", "reviewed", "last active") == [
         ("bo", 0, 2, "2022-03-02"),
         ("cy", 1, 0, "2022-03-02"),
         ("ada", 1, 0, "2022-03-01"),
@@ -111,12 +111,11 @@ def test_unknown_reviews_are_never_zero(store, write):
     assert pick(store.query("who-knows", operator="relu"), "wrote", "reviewed") == [(1, None)]
 
 
-def test_last_active_and_limit_mean_the_same_in_every_answer(store, write):
+def test_last_active_last_seen_and_limit_mean_the_same_in_every_answer(store, write):
     nodes = [node(n, "Fix gather op", who, n, files=["a.c"]) for n, who in enumerate(["ada", "ada", "bo"], 1)]
     store.ingest(write("pulls.json", json.dumps([*nodes, node(9, "Other", "ada", 20, repository="acme/other")])))
-    answers = [store.experts("gather", limit=1), store.reviewers("a.c", limit=1), store.people(limit=1)]
-    assert [[(row["person"], str(row["last active"])) for row in each] for each in answers] == [
-        [("ada", "2022-03-20")]
-    ] * 3
-    assert str(answers[0][0]["latest"]) == "2022-03-02"
+    experts = store.experts("gather", limit=1)
+    for answer in (experts, store.reviewers("a.c", limit=1), store.people(repo="tvm", limit=1), store.work("ada")):
+        assert [str(row["last active"]) for row in answer] == ["2022-03-02"]
+    assert str(experts[0]["last seen"]) == "2022-03-20"
     assert store.history("gather", limit=2).rows == store.history("gather")[:2]

@@ -229,7 +229,7 @@ def test_80_columns_break_no_name_date_or_heading(store, write):
         ("show", "12", "--why"): [f"{home}#12"],
     }.items():
         lines = on_a_terminal(*command, "--store", store.path)
-        assert [line for line in lines if len(line) > 80 and " " in line.strip() and "store" not in line] == []
+        assert [line for line in lines if len(line) > 80 and str(store.path.parent) not in line] == []
         assert [part for part in parts if not any(part in line for line in lines)] == []
         assert [line for line in lines if re.search(r"\b20\d\d-(?!\d\d-\d\d)", line)] == []
 
