@@ -57,14 +57,10 @@ class Pool:
         """Results in order."""
         tasks = iter(tasks)
         first = list(islice(tasks, WORTHWHILE))
-        if self.jobs == 1 or len(first) < WORTHWHILE:
+        if self.jobs == 1 or (len(first) < WORTHWHILE and not self._executor):
             yield from map(function, chain(first, tasks))
             return
-        # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
-        from loky import ProcessPoolExecutor
-
-        executor = self._executor or ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
-        self._executor = executor
+        executor = self._started()
         try:
             yield from in_order(lambda task: executor.submit(function, task), chain(first, tasks), 8 * self.jobs)
         except BrokenExecutor as error:
@@ -73,11 +69,19 @@ class Pool:
                 "Run the command again to go on, with --jobs 1 if it happens again."
             ) from error
 
+    def _started(self) -> Executor:
+        # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
+        from loky import ProcessPoolExecutor
+
+        if not self._executor:
+            self._executor = ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
+        return self._executor
+
     def prepare(self, function: Callable[[], None]) -> None:
-        """Have workers that are running get ready for later work. Nobody waits for it, or depends on it."""
-        if self._executor and not self.is_cluster:
+        """Start the workers, and have them get ready for later work. Nobody waits for it, or depends on it."""
+        if self.jobs > 1 and not self.is_cluster:
             for _ in range(self.jobs):
-                self._executor.submit(function)
+                self._started().submit(function)
 
     def close(self) -> None:
         if self._executor:

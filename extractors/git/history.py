@@ -29,6 +29,8 @@ from extractors.git.signs import Signs, listed_people
 from extractors.model import Evidence, Fact, Origin, Record
 from extractors.settings import Options, RepoOption, Settings
 
+LONG = 2000
+"""Commits of a history whose outline takes about as long as starting a process."""
 BATCH = 200
 """Changes whose diffs one git process reads."""
 
@@ -43,6 +45,10 @@ class Survey(NamedTuple):
     """It changes when a change that was read would now give another record."""
     position: str
     """It changes when there are other commits, tags or pull refs."""
+
+    @property
+    def is_long(self) -> bool:
+        return bool(Clone(self.path).read("rev-list", f"--skip={LONG}", "--max-count=1", self.main_line.head))
 
 
 def survey(path: Path, options: Options, reader: str) -> Survey:

@@ -94,6 +94,8 @@ class Staging:
     def _new_parts(self, job: Job, source: int, settings: Settings) -> Iterator[readers.Part]:
         """Of a clone, only the records that the store does not have as they are now."""
         name = job.source.name
+        if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
+            self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
         history = job.history(settings, partial(self._read_patches, name))
         published = self.records.stamps(name, staged=False)
         self.sources.note_history(source, history.coverage, history.layout, outdated=published - history.stamps)
@@ -115,8 +117,6 @@ class Staging:
             self.writer.progress(f"Reading the diffs of {name.rpartition('/')[2]}:", done * PATCHES, len(new))
             if self._is_checkpoint_due():
                 self._checkpoint()
-        # The workers would idle while this process works out the project's operators.
-        self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
         return [patches.unpack(bodies[commit]) for commit in commits]
 
     def _is_checkpoint_due(self) -> bool:

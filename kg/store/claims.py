@@ -5,6 +5,7 @@ the index: they are made anew with it, and are no part of the store's format.
 """
 
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -46,7 +47,7 @@ class Ledger:
 
     def withdraw(self, entity: str) -> None:
         for (claims,) in self._db.execute("SELECT claims FROM claimants WHERE iri = ?", (entity,)).fetchall():
-            self._changes.withdraw(_CLAIMS.decode(claims))
+            self._changes.withdraw(_CLAIMS.decode(zlib.decompress(claims)))
         self._db.execute("DELETE FROM claimants WHERE iri = ?", (entity,))
 
     def changed_things(self) -> Iterator[tuple[str, list[Triple]]]:

@@ -26,7 +26,8 @@ def is_damage(error: Exception) -> bool:
 def damaged(folder: Path, what: object) -> StoreError:
     return StoreError(
         f"{folder / FILE} is damaged: {what}. Restore it from a backup, or delete it and ingest, clone or sync "
-        "the sources again. Your lists and the copies of clones in that folder stay."
+        "the sources again. Your lists and the copies of clones in that folder stay. "
+        'If only some records are damaged, "kg check" names their sources.'
     )
 
 

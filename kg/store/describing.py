@@ -5,8 +5,6 @@ import pickle
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
-
 from extractors.fields import Kind
 from extractors.settings import Settings
 from kg.merge.context import Context
@@ -14,7 +12,7 @@ from kg.merge.values import merge
 from kg.rdf.terms import lines
 from kg.rdf.things import ClaimCounts
 from kg.rdf.triples import Description
-from kg.store.rows import Stored
+from kg.store.rows import Stored, packed
 
 BATCH = 250
 """Entities that make about a tenth of a second of work."""
@@ -24,7 +22,7 @@ class Described(NamedTuple):
     triples: bytes
     """As N-Triples."""
     claims: dict[str, bytes]
-    """Those of each entity as JSON, by its IRI."""
+    """Those of each entity as compressed JSON, by its IRI."""
     counts: ClaimCounts
     digests: dict[str, bytes]
     """Of each pull request's triples, by its IRI."""
@@ -47,7 +45,7 @@ def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) 
         description = Description(entity, settings)
         own = lines(description.triples).encode()
         triples.append(own)
-        claims[stored.iri] = msgspec.json.encode(description.claims)
+        claims[stored.iri] = packed(description.claims)
         counts.add(description.claims)
         if entity.kind is Kind.PULL_REQUEST:
             digests[stored.iri] = hashlib.blake2b(b"".join(sorted(own.split(b"\n"))), digest_size=8).digest()
@@ -55,6 +53,6 @@ def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) 
 
 
 @lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> Context:
-    context: Context = pickle.loads(packed)
+def _unpack(pickled: bytes) -> Context:
+    context: Context = pickle.loads(pickled)
     return context

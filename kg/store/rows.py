@@ -46,7 +46,12 @@ class Stored(NamedTuple):
 
 
 def decode(body: bytes) -> Record:
-    return _RECORD.decode(body)
+    return _RECORD.decode(zlib.decompress(body))
+
+
+def packed(value: object) -> bytes:
+    """JSON repeats itself so much that the quickest compression leaves a fifth."""
+    return zlib.compress(msgspec.json.encode(value), 1)
 
 
 def checksum(identity: bytes, body: bytes) -> int:
@@ -65,7 +70,7 @@ def to_row(record: Record) -> Row:
         personal=record.origin is Origin.GIT or any(who.id for who, _ in people_in(record)),
         topical="showsDeepLearning" in fields,
         identity=msgspec.json.encode(identify(record)),
-        body=msgspec.json.encode(record),
+        body=packed(record),
     )
 
 

@@ -44,7 +44,7 @@ TABLES = (
         topical INTEGER NOT NULL,
         stamp TEXT NOT NULL DEFAULT '',
         identity BLOB NOT NULL,
-        body BLOB NOT NULL,
+        body BLOB NOT NULL,  -- a Record as JSON, compressed with zlib
         checksum INTEGER NOT NULL  -- of the identity and the body
     )""",
     """CREATE TABLE patches (

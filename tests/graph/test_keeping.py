@@ -152,13 +152,13 @@ def test_damaged_file_is_named_and_the_advice_works(samples, store, cli, damage)
     assert triples(store) == triples(samples)
 
 
-@pytest.mark.parametrize("new", [b"Add gathes op", b'Add gath"r op'], ids=["still JSON", "no JSON"])
-def test_one_changed_byte_in_a_record_fails_the_check_until_its_source_is_read_again(store, write, cli, new):
+def test_one_changed_byte_in_a_record_fails_the_check_until_its_source_is_read_again(store, write, cli):
     page = write("a.txt", lined(story()))
     store.ingest(page, write("b.txt", lined(story(number=13, title="Other"))))
     with closing(sqlite3.connect(store.path / "kg.sqlite")) as db, db:
         [(row, body)] = db.execute("SELECT id, body FROM records WHERE name = '12'")
-        db.execute("UPDATE records SET body = ? WHERE id = ?", (body.replace(b"Add gather op", new), row))
+        db.execute("UPDATE records SET body = ? WHERE id = ?", (overwrite(body, 50, 51), row))
+    assert "kg.sqlite is damaged" in cli("show", "12", status=1).stderr
     assert f"damaged records of these sources:\n  {page} (1)\n" in cli("check", status=1).stderr
     cli("forget", page)
     cli("ingest", page)
