@@ -61,8 +61,9 @@ def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
         warn("\n".join(answer.explanation))
     elif answer.cells:
         answer = answer.for_reading()
-        rows = [["unknown" if cell is None else cell for cell in row] for row in answer.cells]
-        print_rows(answer.columns, rows, form)
+        filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
+        rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
+        print_rows(filled, rows, form)
         print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
     else:
         say("\n".join(map(wrapped, [answer.in_place_of_rows, *answer.explanation])))

@@ -16,10 +16,10 @@ from extractors.model import Origin
 from kg.store.schema import FORMAT
 from kg.store.snapshot import reading
 
-RELEASED_FORMATS = [1]
+FORMATS = range(1, FORMAT + 1)
 
 
-@pytest.mark.parametrize("version", RELEASED_FORMATS)
+@pytest.mark.parametrize("version", FORMATS)
 def test_store_of_each_format_opens_whole_and_takes_more(version, store, cli, write):
     old = ROOT / f"tests/stores/format-{version}"
     shutil.copytree(old, store.path)
