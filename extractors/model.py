@@ -168,11 +168,12 @@ class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
     - "skipped": it is no pull request, which is a failure only if the user named the file.
     - "passed": a part of a larger file is no pull request, which is to be expected.
     - "missing": a part should be a pull request, and is something else, such as an error page.
+    - "cut": it ends early. What it has is of use, unless the store has had more from it.
     - "unread": a line looks like an event, but no phrase fits.
     - "remark": nothing is wrong, but the user should know what was read, or what the source lacks.
     """
 
-    kind: Literal["failed", "skipped", "passed", "missing", "unread", "remark"]
+    kind: Literal["failed", "skipped", "passed", "missing", "cut", "unread", "remark"]
     reason: str
     place: str = ""
     count: int = 1

@@ -35,7 +35,7 @@ def read(source: SourceFile) -> Iterator[Record | Note]:
     if not page or not isinstance(body, bytes):
         raise SourceError("an MHTML file with no page in it. Save the page again.")
     try:
-        text = body.decode(source.named_encoding or page.get_content_charset("utf-8"))
+        text = body.decode(page.get_content_charset(source.named_encoding or "utf-8"))
     except (ValueError, LookupError) as error:
         raise SourceError(source.wrong_encoding) from error
     if "</html>" not in text.lower():

@@ -1,5 +1,6 @@
 """A pull request's page, as HTML, Markdown or plain text. Each format only cuts it into pieces."""
 
+import re
 from collections.abc import Iterator
 
 from extractors.model import Note, Record
@@ -9,14 +10,20 @@ from extractors.readers import html, markdown
 from extractors.readers.front_matter import split_front_matter
 from extractors.readers.source import SourceFile
 
+_OPENS = re.compile(r"(?i)<html\b")
+_CLOSES = re.compile(r"(?i)</(?:html|body)>")
+
 
 def fits(source: SourceFile) -> bool:
     return bool(source.start)
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
-    for content in cut(source.text()):
+    text = source.text()
+    for content in cut(text):
         yield from read_pages(source.name, content)
+    if html.fits(text) and _OPENS.search(text, 0, 4000) and not _CLOSES.search(text):
+        yield Note("cut", "The page is cut off: its HTML never ends.")
 
 
 def cut(text: str) -> Iterator[PageContent]:

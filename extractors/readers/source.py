@@ -52,7 +52,7 @@ class SourceFile:
     @property
     def wrong_encoding(self) -> str:
         expected = self.named_encoding or "UTF-8 or UTF-16"
-        return f"not {expected} text. Save it as UTF-8, or name its encoding with --encoding."
+        return f"not {expected} text. Save it as UTF-8, or ingest it by itself with --encoding NAME."
 
     def text(self) -> str:
         with self.open() as stream:

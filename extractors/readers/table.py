@@ -20,6 +20,7 @@ from extractors.readers.source import BAD_BYTE, PAGE_LIMIT, SourceFile
 OTHER_ROW = Note("passed", "rows that are no pull request")
 
 _DATES = ("createdAt", "updatedAt", "closedAt", "mergedAt")
+_PEOPLE = ("author", "mergedBy")
 _LISTS = ("labels", "assignees", "files")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EMPTY = ("", "null", "NULL", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N", "-")
@@ -99,6 +100,8 @@ def _read_row(export: Export, header: _Header, cells: list[str], place: str) -> 
             text = _YEAR_FIRST.sub(r"\1-\2-\3", text)
         if field in _DATES and not parse_date(text) and text.lower() not in _TRUTHS:
             yield Note("failed", f'"{text[:40]}" is not a date of the form 2024-12-31, so it stays unknown', place)
+        elif field in _PEOPLE and not Node(text.removeprefix("@"), place).person():
+            yield Note("passed", "names that are no login, and stay unknown")
         elif field not in ("url", "number", "repository"):
             pull[field] = _value(field, text)
     yield from export.read(Node(pull, f"{place}, "))
@@ -124,7 +127,7 @@ def _identity(texts: dict[str, str]) -> dict[str, Any]:
 def _value(field: str, text: str) -> object:
     if field in ("merged", "isDraft"):
         return _TRUTHS.get(text.lower())
-    if field in ("author", "mergedBy"):
+    if field in _PEOPLE:
         return text.removeprefix("@")
     if field not in _LISTS:
         return text

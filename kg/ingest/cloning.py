@@ -63,8 +63,8 @@ class _Fetch:
         self._in_copy("pack-refs", "--all")
 
     def _remove_leftovers(self) -> None:
-        """A git that was killed leaves its locks, and the part of a pack that it had received."""
-        for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/tmp_*"):
+        """A git that was killed leaves its locks, and the parts of a pack and of a list of refs."""
+        for pattern in ("*.lock", "packed-refs.new", "refs/**/*.lock", "objects/pack/tmp_*"):
             for leftover in self._copy.glob(pattern):
                 leftover.unlink()
 

@@ -135,6 +135,8 @@ class Staging:
         notes, failure = tasks.conclude(job, notes, error, gave_records or keeps_records)
         if had_records and not (failure or gave_records or keeps_records):
             failure = notes.pop()
+        elif had_records and not failure and (cut := next((note for note in notes if note.kind == "cut"), None)):
+            failure = notes.pop(notes.index(cut))
         if not failure:
             if had_records and not job.clone and any(note.is_a_gap for note in notes):
                 self.sources.let_replace(source, Replaces.SAME_KEY)

@@ -51,7 +51,7 @@ class Summary:
             problem = Problem(source, note.reason, note.place, note.count)
             if note.kind == "failed" or (note.kind == "skipped" and named):
                 self.failed.append(problem)
-            elif note.kind == "remark":
+            elif note.kind in ("remark", "cut"):
                 self.remarks.append(problem)
             elif note.kind == "unread":
                 self.unread.append(problem)

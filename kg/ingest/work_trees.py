@@ -9,6 +9,7 @@ from pathlib import Path
 from extractors.addresses import match_pull_in_export
 from extractors.errors import SourceError
 from extractors.git.clone import is_clone
+from extractors.readers import table
 from extractors.readers.source import SourceFile
 from kg.store.schema import FILE
 
@@ -35,10 +36,11 @@ def find_in_work_tree(top: str) -> Iterator[tuple[str, Found]]:
             path = Path(folder, name)
             if name.startswith(".") or not plain.endswith(_PAGES + _OTHERS) or not path.is_file():
                 continue
-            start = _start_of(path)
+            source = SourceFile(path, name)
+            start = _start_of(source)
             if plain.endswith(_PAGES) and (_SIGN_OF_A_PAGE.search(start) or _names_a_pull(start[:_TOP])):
                 yield str(path), Found.PAGE
-            elif plain.endswith(_OTHERS) and _names_a_pull(start):
+            elif plain.endswith(_OTHERS) and start and (_names_a_pull(start) or table.fits(source)):
                 yield str(path), Found.EXPORT
 
 
@@ -48,8 +50,7 @@ def _is_own_folder(folder: Path) -> bool:
     return not (is_clone(folder) or (folder / FILE).exists() or (folder / "pyvenv.cfg").exists())
 
 
-def _start_of(path: Path) -> str:
-    source = SourceFile(path, path.name)
+def _start_of(source: SourceFile) -> str:
     try:
         return source.head.decode(source.encoding, "replace")
     except SourceError:  # It is one of the project's own files, which the user has not asked for.

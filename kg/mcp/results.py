@@ -26,6 +26,8 @@ NOTES = 8
 
 
 def answer(name: str, values: Mapping[str, Any], snapshot: Snapshot) -> Reply:
+    if (values.get("limit") or 0) > ROWS:
+        values = {**values, "limit": ROWS}
     whole = QUESTIONS[name].answer(snapshot, values)
     if isinstance(whole, Sections) and len(whole.sections) > 1:
         sections = {heading: _brief(each, ROWS_OF_A_SECTION) for heading, each in whole.sections.items()}

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,11 +11,13 @@ from tempfile import TemporaryDirectory
 import pyoxigraph as ox
 
 from extractors.addresses import home_of, repository_at
+from extractors.names import is_common
 from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
 
-SHORTEST_LOGIN = 4
-"""Letters. A shorter one in a file's path is far more likely a word."""
+SHORTEST_NAME = 4
+"""Letters. A shorter login in a file's path is far more likely a word."""
+SHORTEST_SURNAME = 8
 
 _STRING = f"{PREFIXES['xsd']}string"
 _LABEL = f"{PREFIXES['rdfs']}label"
@@ -25,6 +28,9 @@ _PATHS = "file definedIn portDefinedIn oldPath newPath"
 _CATALOGUE = re.compile(r"urn:pullgraph:(?:vocab#|operator#|meaning:|computation:)")
 _DIGEST = re.compile(r"urn:pullgraph:(?P<kind>\w+):")
 _WORD_OF_A_PATH = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*")
+
+_WORD = re.compile(r"[a-z]+|[0-9]+|[^\W_]")
+"""Chinese has no spaces, so each of its characters counts as one."""
 
 
 @contextmanager
@@ -42,7 +48,7 @@ class _Pseudonyms:
         self._kept, self._paths = ({KG + name for name in names.split()} for names in (_KEPT, _PATHS))
         self._people = {row["who"] for row in snapshot.select("SELECT ?who { ?who a kg:Account }")}
         names = snapshot.select("SELECT ?name { ?who a kg:Account ; kg:login|kg:name ?name }")
-        self._names = {_letters(row["name"]) for row in names}
+        self._names = {form for row in names for form in _forms_in_a_path(row["name"])}
         self._personal = self._personal_repositories()
         self._iri, self._path = cache(self._new_iri), cache(self._new_path)
 
@@ -104,12 +110,22 @@ class _Pseudonyms:
         return _WORD_OF_A_PATH.sub(lambda run: self._without_names(run[0]), path)
 
     def _without_names(self, run: str) -> str:
-        words = re.split("[-_]", run)
+        words = _WORD.findall(_plain(run))
         stretches = ("".join(words[start:stop]) for stop in range(len(words) + 1) for start in range(stop))
-        if any(len(stretch) >= SHORTEST_LOGIN and stretch.casefold() in self._names for stretch in stretches):
-            return self._code(run)
-        return run
+        return self._code(run) if self._names.intersection(stretches) else run
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
+def _forms_in_a_path(name: str) -> Iterator[str]:
+    """A placeholder such as "ubuntu" is nobody's name, and is in many paths."""
+    whole = "".join(_WORD.findall(_plain(name)))
+    is_telling = len(whole) >= SHORTEST_NAME or (len(whole) > 1 and not whole.isascii())
+    if is_telling and not (is_common(name) and name.isascii() and " " not in name):
+        yield whole
+    yield from (surname for surname in _plain(name).split()[1:] if len(surname) >= SHORTEST_SURNAME)
+
+
+def _plain(text: str) -> str:
+    """Without case and accents."""
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter)
+    ).lower()

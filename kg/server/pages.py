@@ -15,7 +15,7 @@ from kg.view.charts import by_repository
 from kg.view.dossier import FILTERS, Section, compile_dossier
 from kg.view.pages import as_charts, render
 
-RESULTS = 200
+RESULTS = 1000
 
 
 def about(fields: dict[str, str], snapshot: Snapshot) -> Reply:

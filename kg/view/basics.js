@@ -79,7 +79,10 @@ matchMedia("(prefers-color-scheme: dark)").onchange = showTheme;
 addEventListener("storage", showTheme); // From another tab, or from the editor around this frame.
 showTheme();
 
+let beforeStop; // Stop is about to be hidden, so the focus goes back to where it came from.
+byId("stop").onfocus = ({ relatedTarget }) => { beforeStop = relatedTarget; };
 byId("stop").onclick = () => {
+  beforeStop?.focus();
   for (const controller of requests) controller.abort();
   stop(); // The loading of another page.
   byId("busy").hidden = true;

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from extractors.errors import KgError
 from kg.answers.answer import Answer
 from kg.answers.basis import caveats
+from kg.answers.milestones import among
 from kg.answers.names import Name, joined, label_of, links_in, name_of
 from kg.answers.questions import QUESTIONS
 from kg.answers.show import Line, Profile, Status
@@ -18,7 +19,7 @@ from kg.query.things import CHANGES, KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
-FILTERS = ("repo", "frontend", "backend", "kind", "since", "until")
+FILTERS = ("repo", "frontend", "backend", "kind", "since", "until", "all")
 ASKED = 3
 
 _CHOICES = {"repo": "repository/kg:fullName", "frontend": "frontend", "backend": "backend", "kind": "changeKind"}
@@ -80,7 +81,9 @@ def compile_dossier(snapshot: Snapshot, iri: str, filters: Mapping[str, str], *,
 class _Writer:
     def __init__(self, snapshot: Snapshot, dossier: Dossier, filters: Mapping[str, str], brief: bool) -> None:
         self._snapshot, self._dossier, self._filters, self._brief = snapshot, dossier, filters, brief
-        self._limit = 3 if brief else 8
+        self._limit: int | None = 3 if brief else 8
+        if "all" in filters:
+            self._limit = None
 
     def _ask(self, question: str, **values: object) -> Any:
         """With those of the filters that it takes."""
@@ -113,9 +116,16 @@ class _Writer:
                 self._snapshot.has(f"<{iri}> kg:inferred kg:firstRelease") for _, iri in links_in(fix["pull request"])
             ):
                 release += " (inferred)"
-            dossier.leads.append(Lead("Latest fix", [fix["pull request"], fix["day"], release, fix["title"]]))
+            cells = [fix["pull request"], fix["day"], release, fix["title"]]
+            if not self._title_names(fix["pull request"], name):
+                cells.append("(inferred from its diff alone)")
+            dossier.leads.append(Lead("Latest fix", cells))
         if not self._brief:
             dossier.choices, dossier.takes_dates = self._choices(name), True
+
+    def _title_names(self, change: Cell, operator: str) -> bool:
+        names = among(operator_subject(self._snapshot, operator, None).operators)
+        return any(self._snapshot.has(f"{names} <{iri}> kg:operator ?operator") for _, iri in links_in(change))
 
     def _choices(self, operator: str) -> dict[str, list[str]]:
         try:
@@ -158,7 +168,7 @@ class _Writer:
         dossier, snapshot = self._dossier, self._snapshot
         dossier.title = snapshot.value(dossier.iri, "title") or ""
         if snapshot.value(dossier.iri, "state") == "open" and iris.is_address(dossier.iri):
-            self._add("Who should review it", partial(self._ask, "reviewers", change=[dossier.iri], limit=5))
+            self._add("Who should review it", partial(self._ask, "reviewers", change=[dossier.iri], limit=self._limit))
         if self._brief:
             return
         profile: Profile = self._ask("show", thing=dossier.iri)

@@ -160,10 +160,12 @@ byId("asking").onkeydown = ({ key, ctrlKey, metaKey }) => {
 addEventListener("pagehide", () => {
   keepOwnText(writing.text);
   sessionStorage["kg-text"] = writing.text;
+  sessionStorage["kg-values"] = JSON.stringify(values);
 });
 
 const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
 const addressed = savedText(values.query) ?? values.query ?? FIRST;
+if (isReload) Object.assign(values, JSON.parse(sessionStorage["kg-values"] ?? "{}"));
 takeText((isReload ? sessionStorage["kg-text"] : null) ?? addressed);
 byId("query").focus({ preventScroll: true });
 const [form, ...rest] = location.hash.slice(1).split("&");

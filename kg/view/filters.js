@@ -1,6 +1,9 @@
 // The legend, which hides kinds of node and edge, and the dates.
 
-const DAY = /^(\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?)?$/;
+// Or nothing. February 30 comes back from a Date as a day in March.
+function isDate(typed) {
+  return !typed || (/^[1-9]\d{3}(-\d\d){0,2}$/.test(typed) && Boolean(new Date(typed).toJSON()?.startsWith(typed)));
+}
 
 function swatch(classes, colour) {
   return element("span", { className: `swatch ${classes}`, style: `--colour: var(--${colour})` });
@@ -41,6 +44,7 @@ function inPeriod(day) {
 
 function periodNotice() {
   if (!state.since && !state.until) return HINT;
+  if (state.until && state.since.slice(0, state.until.length) > state.until) return "Since is later than Until, so nothing fits.";
   if (data.about.live) return "The picture was chosen anew for these dates. Undated pull requests are left out.";
   return 'A file can only thin out what it holds. "kg view --since" and "kg serve" choose anew for the dates.';
 }
@@ -57,8 +61,8 @@ function offerPeriod() {
   byId("dates").oninput = ({ target }) => { target.dataset.typing = "yes"; };
   byId("dates").onchange = ({ target }) => {
     const typed = target.value.trim();
-    target.ariaInvalid = String(!DAY.test(typed));
-    if (!DAY.test(typed)) {
+    target.ariaInvalid = String(!isDate(typed));
+    if (!isDate(typed)) {
       byId("notice").textContent = `"${typed}" is not a date. Type it as 2023, 2023-05 or 2023-05-17.`;
       return;
     }

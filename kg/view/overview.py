@@ -77,6 +77,9 @@ def build_overview(snapshot: Snapshot, period: Period, homes: list[str]) -> tupl
 def build_of_things(snapshot: Snapshot, period: Period, people: list[str], topics: list[str]) -> tuple[Scene, str]:
     """Some people with what they work on most, and some operators with who works on them most."""
     scope = period.filter()
+    if scope:
+        people = [who for who in people if snapshot.has(f"?pr kg:author|kg:reviewedBy <{who}> . {scope}")]
+        topics = [topic for topic in topics if snapshot.has(f"?pr kg:operator <{topic}> . {scope}")]
     shown_people, shown_topics = people[:PEOPLE], topics[:OPERATORS]
     edges = _experts(snapshot, shown_topics, scope)
     for person in shown_people:
@@ -89,7 +92,7 @@ def build_of_things(snapshot: Snapshot, period: Period, people: list[str], topic
     if topics:
         parts.append(_part(len(shown_topics), len(topics), "operator") + ", with who works on them most")
     things = [*shown_people, *shown_topics, *(end for edge in edges for end in (edge.person, edge.thing))]
-    return _scene(snapshot, things, edges, scope), "; ".join(parts)
+    return _scene(snapshot, things, edges, scope), "; ".join(parts) or "nothing in these dates"
 
 
 def _experts(snapshot: Snapshot, topics: list[str], scope: str) -> list[_Edge]:

@@ -1,5 +1,6 @@
 """Fill the templates. Jinja escapes every value, so users' text stays text."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -47,7 +48,7 @@ def _templates(live: bool) -> Environment:
     templates = Environment(loader=FileSystemLoader(HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.globals.update(live=live, assets=assets, Look=Look, charts=charts, stretches=_stretches)
     templates.globals.update(href=_own_page if live else _forge_page, is_address=iris.is_address)
-    templates.filters.update(file_name=lambda path: PurePath(path).name)
+    templates.filters.update(file_name=lambda path: PurePath(path).name, without_flags=_without_flags)
     templates.tests.update(day=lambda value: isinstance(value, date))
     return templates
 
@@ -58,6 +59,11 @@ def _own_page(iri: str) -> str:
 
 def _forge_page(iri: str) -> str:
     return iri if iris.is_address(iri) else ""
+
+
+def _without_flags(explanation: str) -> str:
+    """A page has a link in place of "; --limit shows more"."""
+    return re.sub(r"; --(?:limit|all) [a-z ]+", "", explanation)
 
 
 def _stretches(cell: Cell) -> Iterator[Link]:

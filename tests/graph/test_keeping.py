@@ -37,6 +37,16 @@ def test_page_that_a_crawl_overwrote_with_an_error_keeps_its_pull_request(store,
     assert triples(store) == before
 
 
+def test_html_that_is_cut_off_is_read_but_never_replaces_the_whole(store, write):
+    whole = (ROOT / "tests/pages/invented.html").read_text(encoding="utf-8")
+    first = store.ingest(write("a.html", whole[:604]))
+    assert (first.pull_requests, first.failed, "cut off" in first.remarks[0].reason) == (1, [], True)
+    store.ingest(write("a.html", whole))
+    before = triples(store)
+    assert "What it said before is kept" in store.ingest(write("a.html", whole[:604])).failed[0].reason
+    assert triples(store) == before
+
+
 def test_row_that_a_crawl_overwrote_with_an_error_keeps_its_pull_request(store, write):
     rows = [{"url": f"https://github.com/acme/engine/pull/{n}", "text": lined(story(number=n))} for n in (1, 2)]
     store.ingest(write("dump.jsonl", json_lines(rows)))
@@ -172,7 +182,8 @@ def test_work_tree_gives_its_saved_pages_and_names_its_exports(store, tmp_path, 
     clone.commit("From git (#3)")
     write("clone/new/2.txt", lined(story(number=2)))
     export = write("clone/tests/bot.json", json.dumps(node(4, "Made up", "ada", 1)))
+    table = write("clone/table.csv", "number,title\n5,Made up\n")
     summary = store.ingest(clone.path)
     assert column(store, NUMBERS) == [1, 2, 3]
-    assert [problem.source for problem in summary.skipped] == [str(export)]
+    assert [problem.source for problem in summary.skipped] == [str(table), str(export)]
     assert store.ingest(clone.path, export.parent).added == 1

@@ -9,7 +9,7 @@ import pytest
 import rdflib
 from helpers import ROOT, column, story
 from invent import lined
-from repositories import two_importers
+from repositories import Repository, two_importers
 
 import kg
 from kg.cli.export import TableName
@@ -88,6 +88,22 @@ def test_pseudonymised_export_holds_no_login_name_or_path_and_gives_the_same_cou
     classes = "SELECT ?class (COUNT(*) AS ?n) { ?x a ?class } GROUP BY ?class"
     hidden = rdflib.Graph().parse(data=texts[0], format="nt")
     assert set(hidden.query(classes)) == set(filled.to_rdflib().query(classes))
+
+
+def test_names_in_the_paths_of_files_are_replaced_and_ordinary_words_stay(store, cli, tmp_path):
+    clone = Repository(tmp_path / "clone")
+    paths = {
+        "王小明 <wang@work.test>": "文档/王小明的笔记.md",
+        "José Núñez <jose@work.test>": "people/jose_nunez.txt",
+        "Zelda Quuxworth <3+zquux@users.noreply.github.com>": "quuxworth_notes/zquux2024.md",
+        "ubuntu <build@work.test>": "docker/ubuntu_install.sh",
+    }
+    for number, (author, path) in enumerate(paths.items(), 1):
+        clone.commit(f"Notes (#{number})", path, author=author)
+    store.ingest(clone.path)
+    rows = cli("export", "--pseudonymise", "--table", "files").stdout.splitlines()[1:]
+    shown = [re.sub("[0-9a-f]{16}", "X", row.partition(",")[2]) for row in rows]
+    assert shown == ["文档/X.md", "people/X.txt", "X/X.md", "docker/ubuntu_install.sh"]
 
 
 def test_pseudonyms_stay_within_a_store_and_differ_between_stores(filled, cli, write, tmp_path):

@@ -144,6 +144,10 @@ def test_expansion_draws_as_many_as_it_claims_within_the_dates(go):
     page.evaluate("(id) => expand(id)", ADA)
     expect(page.locator("#notice")).to_have_text("Added 6 pull requests.")
     assert len([name for name in drawn(page) if "#" in name]) == 6
+    type_day(page, "until", "2021-02-30")
+    expect(page.locator("#notice")).to_contain_text("is not a date")
+    type_day(page, "until", "2020")
+    assert drawn(page) == ["acme/engine", "bo", "old-timer"]
 
 
 def test_back_forward_collapse_and_a_link_lead_to_the_same_pictures(go):
@@ -244,6 +248,7 @@ def test_editor_suggests_parameters_and_never_loses_the_users_text(go):
     page.get_by_label("operator", exact=True).fill("top")
     expect(page.locator("#suggestions-operator option")).to_have_attribute("value", "topk")
     page.get_by_label("operator", exact=True).fill("topk")
+    page.reload()
     page.click("#table")
     expect(page.locator("tbody tr")).to_have_text([re.compile("Add topk op"), re.compile("Fix topk on ties")])
     page.reload()
@@ -257,6 +262,7 @@ def test_editor_stops_a_query(go, server):
     run(page, RUNAWAY)
     wait_until(lambda: busy_workers(server))
     page.click("#stop")
+    expect(page.locator("#table")).to_be_focused()
     wait_until(lambda: not busy_workers(server))
 
 
