@@ -115,5 +115,6 @@ def test_interrupted_clone_goes_on(store, repo):
     with pytest.raises(KeyboardInterrupt):
         cloning.clone(store.path, repo.path.as_uri(), Wishes(given_repository("acme/engine")), interrupt)
     [copy] = (store.path / "clones").glob("*.git")
-    (copy / "packed-refs.lock").touch()  # As a killed git leaves it.
+    for leftover in ("packed-refs.lock", "packed-refs.new"):  # As a killed git leaves them.
+        (copy / leftover).touch()
     assert store.clone(repo.path.as_uri(), repo="acme/engine").pull_requests == 2
