@@ -53,8 +53,9 @@ class Patches(NamedTuple):
 
 def read_patches(clone: Clone, line: Line, head: str, reader: PatchReader) -> Patches:
     commits = sorted((step.commit for step in line.steps if not step.commit.is_merge), key=lambda commit: commit.time)
-    today, *history = reader(clone.path, [whole_tree(clone, head), *(commit.hash for commit in commits)])
-    return Patches(today, history)
+    # Git keeps an old version of a file as a change to a newer one, so it is quicker from the newest down.
+    today, *history = reader(clone.path, [whole_tree(clone, head), *(commit.hash for commit in reversed(commits))])
+    return Patches(today, history[::-1])
 
 
 class Draft(NamedTuple):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from extractors.addresses import GITHUB, Forge, forge_of
 from extractors.fields import Kind
-from extractors.git.changes import Change, Line, add_claimed
+from extractors.git.changes import Line, add_claimed
 from extractors.git.clone import Clone
 from extractors.git.code import Code, Draft, PatchReader, may_have_operators, read_here, read_patches
 from extractors.git.commits import Commits, instant, read_commits
@@ -93,8 +93,8 @@ class History:
         self.coverage = replace(coverage, diffs=diffs)
         self.layout = read_layout(clone, head)
         basis = _digest(surveyed.basis, self._home)
-        self._changes = {_stamp(basis, change): change for change in kept}
-        self._drafts = {_stamp(basis, draft): draft for draft in drafts}
+        self._changes = {_stamp(basis, outline): outline for outline in map(msgspec.msgpack.encode, kept)}
+        self._drafts = {_stamp(basis, msgspec.msgpack.encode(draft)): draft for draft in drafts}
 
     def _diffs_to_read(self) -> Diffs:
         repository = self._home.repository
@@ -207,8 +207,8 @@ def _mark_ignored(line: Line, listing: str) -> None:
         change.is_ignored_by_blame = all_listed or change.landing.hash in ignored
 
 
-def _stamp(basis: str, outline: Change | Draft) -> str:
-    return hashlib.blake2b(msgspec.msgpack.encode(outline), key=basis.encode(), digest_size=10).hexdigest()
+def _stamp(basis: str, outline: bytes) -> str:
+    return hashlib.blake2b(outline, key=basis.encode(), digest_size=10).hexdigest()
 
 
 def _digest(*state: object) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from extractors.addresses import Repository
 from extractors.clean import printable, prose, quote
 from extractors.fields import Kind
@@ -21,6 +23,7 @@ from extractors.settings import Settings
 SWEEP = 150
 """Files from which a change is taken for mechanical."""
 
+_CHANGE = msgspec.msgpack.Decoder(Change)
 _SIGNATURE = re.compile(r"(?P<name>[^<>\n]{1,200}?) *<(?P<address>[^<>\n]{0,200})>")
 
 
@@ -37,15 +40,15 @@ class UnreadChanges(NamedTuple):
     mailmap_blob: str
     home: Home
     settings: Settings
-    changes: dict[str, Change]
-    """By the stamp that each record gets."""
+    changes: dict[str, bytes]
+    """By the stamp that each record gets. They are MessagePack, which is several times as fast as pickle."""
 
     def read(self) -> Iterator[Record]:
         clone = Clone(self.path, self.mailmap_blob)
-        changes = self.changes.values()
+        changes = list(map(_CHANGE.decode, self.changes.values()))
         files = read_files(clone, (commit for change in changes for commit in _diffed(change)))
         signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
-        for stamp, change in self.changes.items():
+        for stamp, change in zip(self.changes, changes, strict=True):
             diffs = [(commit, files.get(commit.hash, [])) for commit in _diffed(change)]
             yield _Draft(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
 

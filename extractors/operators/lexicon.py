@@ -52,11 +52,13 @@ class Lexicon:
         self._strengths |= {key(word): Strength.LIKELY for word in words("likely")}
         self._strengths |= {key(word): Strength.USUAL for word in words("usual")}
         self._affixes = words("prefixes") | words("suffixes") | words("fillers")
+        self._marks_before, self._marks_after = words("prefixes") - {"test"}, words("suffixes") - {"node"}
         self.senses = lru_cache(maxsize=200_000)(self._senses)
 
     def listed(self, name: str, rule: Rule = Rule.LISTED) -> Sense | None:
-        operator = self._entries.get(key(name))
-        return Sense(operator.name, self._strengths.get(key(name), Strength.SURE), rule) if operator else None
+        name = key(name)
+        operator = self._entries.get(name)
+        return Sense(operator.name, self._strengths.get(name, Strength.SURE), rule) if operator else None
 
     def _senses(self, word: str) -> tuple[Sense, ...]:
         """Several, for an identifier such as `conv_relu_fuse_pass`."""
@@ -89,15 +91,13 @@ class Lexicon:
             first += 1
         while stop > first and (split[stop - 1] in self._affixes or _SIZE.fullmatch(split[stop - 1])):
             stop -= 1
-        marked = bool(
-            words("prefixes") - {"test"} & set(split[:first]) or words("suffixes") - {"node"} & set(split[stop:])
-        )
+        marked = not (self._marks_before.isdisjoint(split[:first]) and self._marks_after.isdisjoint(split[stop:]))
         return split[first:stop], marked
 
     def _trimmed(self, split: list[str]) -> Sense | None:
         """The longest listed name that has nothing but affixes around it."""
         droppable = [part in self._affixes or bool(_SIZE.fullmatch(part)) for part in split]
-        for size in range(len(split), 0, -1):
+        for size in range(len(split), max(1, droppable.count(False)) - 1, -1):
             for first in reversed(range(len(split) - size + 1)):
                 alone = all(droppable[:first]) and all(droppable[first + size :])
                 sense = self.listed("".join(split[first : first + size]), Rule.INSIDE) if alone else None
@@ -137,10 +137,11 @@ class Lexicon:
         """A modifier may be glued to a name: "globalpool"."""
         if len(core) > 1:
             return core
+        modifiers = words("modifiers")
         for size in range(4, len(core[0]) - 2):
-            name = self.listed(core[0][size:])
-            if core[0][:size] in words("modifiers") and name and name.strength >= Strength.LIKELY:
-                return [core[0][:size], core[0][size:]]
+            modifier, rest = core[0][:size], core[0][size:]
+            if modifier in modifiers and (name := self.listed(rest)) and name.strength >= Strength.LIKELY:
+                return [modifier, rest]
         return core
 
     def _segments(self, core: list[str]) -> tuple[list[Sense], list[str]]:
@@ -159,7 +160,7 @@ class Lexicon:
 
     def _mistyped(self, word: str) -> Sense | None:
         """One letter missing, added, changed or swapped, away from the ends, where English has its affixes."""
-        if len(word) < 7 or self.listed(word.removesuffix("s")) or word[:2] + word[-1] not in self._ends:
+        if len(word) < 7 or word[:2] + word[-1] not in self._ends or self.listed(word.removesuffix("s")):
             return None
         near = {name for form in (word, *_shortenings(word)) for name in self._shortened.get(form, ())}
         near = {name for name in near if name[:2] == word[:2] and name[-1] == word[-1] and _is_typo(word, name)}

@@ -94,8 +94,9 @@ def _cells(line: Line, why: bool) -> Iterator[list[Cell]]:
     elif not line.citations:
         yield [*fact, "", "", "", ""]
     else:
-        for source, evidence in line.citations:
-            yield [*fact, source, evidence.place, evidence.quote, evidence.rule]
+        for citation in line.citations:
+            evidence = citation.evidence
+            yield [*fact, citation.source, evidence.place, evidence.quote, evidence.rule]
 
 
 def entity_lines(entity: Entity) -> Iterator[Line]:

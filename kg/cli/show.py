@@ -72,7 +72,7 @@ def _value(line: Line) -> str:
 
 
 def _cite(citation: Citation, with_source: bool) -> str:
-    source, evidence = citation
+    source, evidence = citation.source, citation.evidence
     where = f"{short_path(source)}, {evidence.place}" if with_source else evidence.place
     rule = f"inferred: {evidence.rule}" if evidence.inferred else evidence.rule
     return f'{where}: "{evidence.quote}" [{rule}]'

@@ -1,14 +1,15 @@
 """A pull request, or whatever else records describe, as all its sources together show it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from extractors.addresses import GITHUB, Forge, Repository
 from extractors.fields import Kind
 from extractors.model import Event, Evidence, Rename, Value
 
 
-class Citation(NamedTuple):
+class Citation(Struct, frozen=True, gc=False):
     source: str
     evidence: Evidence
 
@@ -16,7 +17,7 @@ class Citation(NamedTuple):
         return Citation(self.source, self.evidence.infer(rule))
 
 
-class Finding(NamedTuple):
+class Finding(Struct, frozen=True, gc=False):
     """A value, with every place that supports it."""
 
     field: str

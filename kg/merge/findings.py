@@ -1,8 +1,8 @@
 """Gather the facts that say the same into one finding."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from extractors.clean import title_key
@@ -12,7 +12,7 @@ from extractors.model import Fact, Person, Record, Value
 from kg.merge.entity import Citation, Finding
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True, gc=False):
     """A fact, and the record that has it."""
 
     record: Record
@@ -45,7 +45,7 @@ def _supported(finding: Finding, statement: Statement) -> Finding:
     finding.citations.append(citation)
     known, other = finding.value, statement.fact.value
     if isinstance(known, Person) and isinstance(other, Person):  # Git has the name, and the forge has the login.
-        return finding._replace(value=replace(known, name=known.name or other.name, bot=known.bot or other.bot))
+        return replace(finding, value=replace(known, name=known.name or other.name, bot=known.bot or other.bot))
     return finding
 
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from extractors.addresses import Forge, home_of
 from extractors.clean import title_key
 from extractors.dates import is_instant
@@ -121,7 +123,7 @@ def _choose(entity: Entity, statements: list[Statement]) -> None:
         best, *others = group(ranked)
     if best.field == "state" and best.value == "merged" and _only_git_says_merged(statements):
         rule = "GitHub calls it closed, but a commit landed it"
-        best = best._replace(citations=[citation.infer(rule) for citation in best.citations])
+        best = replace(best, citations=[citation.infer(rule) for citation in best.citations])
     if _still_holds(best, entity):
         entity.findings.append(best)
     else:
@@ -135,20 +137,20 @@ def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
     latest = statements[0]
     if latest.fact.field != "state" or latest.fact.value != "open" or latest.fact.evidence.inferred:
         return None
-    merged = [record for record, fact in statements if fact.value == "merged"]
+    merged = [each.record for each in statements if each.fact.value == "merged"]
     if all(record.origin is Origin.GIT and record.text("merged") < latest_moment(latest.record) for record in merged):
         return latest
     return None
 
 
 def _only_git_says_merged(states: list[Statement]) -> bool:
-    origins = {record.origin for record, fact in states if fact.value == "merged"}
-    return origins == {Origin.GIT} and any(fact.value == "closed" for _, fact in states)
+    origins = {each.record.origin for each in states if each.fact.value == "merged"}
+    return origins == {Origin.GIT} and any(each.fact.value == "closed" for each in states)
 
 
 def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
     """Stated beats inferred, and exact beats rough. A tie goes to the latest record."""
-    record, fact = statement
+    record, fact = statement.record, statement.fact
     stated = not fact.evidence.inferred
     if fact.field == "state":  # Merged is final. Otherwise the latest record decides, by its best fact.
         states_one = any(other.field == "state" and not other.evidence.inferred for other in record.facts)
@@ -183,7 +185,7 @@ def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], ha
     """The latest list, and the events since. Hidden events may have undone those in sight."""
     lister = statements[0].record if statements else None
     ever = group(statement for statement in statements if statement.fact.value)
-    listed = {loose_key(fact.value) for record, fact in statements if record is lister}
+    listed = {loose_key(each.fact.value) for each in statements if each.record is lister}
     now = [finding for finding in ever if loose_key(finding.value) in listed]
     if has_all_events and entity.timeline:
         now = replay(name, now, latest_moment(lister) if lister else None, entity.timeline)
@@ -203,7 +205,7 @@ def _from_title(entity: Entity, said: Statements) -> Iterator[Finding]:
     for name in _NAMES[Policy.FROM_TITLE]:
         findings = under_the_title(name)
         if name == "operator" and not findings:
-            findings = [finding._replace(field=name) for finding in under_the_title("describedOperator")]
+            findings = [replace(finding, field=name) for finding in under_the_title("describedOperator")]
         yield from findings
 
 

@@ -1,19 +1,23 @@
 """The Oxigraph index. Each version is a folder of its own, which nothing changes once it is published."""
 
-import io
 import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pyoxigraph as ox
 
 from kg.errors import StoreError
+from kg.pool import batches, in_order
 from kg.rdf.iris import KG
 from kg.store import locks
+
+PART = 2**24
+"""Bytes of triples that are loaded at once. Given all, Oxigraph would wait for a million before it began."""
 
 _NAME = re.compile(r"kg-index-\d+")
 _FILES = {"lease", "graph", "graph.tmp", "damaged"}
@@ -66,11 +70,15 @@ def _is_corruption(error: BaseException | None) -> bool:
     return is_it or (error is not None and _is_corruption(error.__cause__))
 
 
-def build(index: Path, triples: Iterable[bytes]) -> None:
+def build(index: Path, triples: Iterable[bytes], threads: int) -> None:
     """Make an index from chunks of N-Triples. It loads the first while the last are still being made."""
     graph = ox.Store(_create(index))
-    graph.bulk_load(_Chunks(triples), ox.RdfFormat.N_TRIPLES, lenient=True)
-    graph.optimize()  # It loads a million triples at a time, and a lookup would have to try the files of each.
+    load = partial(graph.bulk_load, format=ox.RdfFormat.N_TRIPLES, lenient=True)
+    parts = map(b"".join, batches(triples, PART, len))
+    with ThreadPoolExecutor(threads) as loaders:
+        for _ in in_order(partial(loaders.submit, load), parts, ahead=threads):
+            pass
+    graph.optimize()  # Or a lookup would have to try the files of each part.
 
 
 def patch(
@@ -110,16 +118,3 @@ def sweep(store: Path, current: Path) -> None:
                     shutil.rmtree(index / "graph")
             if unused:
                 shutil.rmtree(index)
-
-
-class _Chunks(io.BytesIO):
-    """Reading from Python also lets Ctrl-C through, which a load from a path does not."""
-
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks, self._chunk = filter(None, chunks), io.BytesIO()
-
-    def read(self, size: Any = -1, /) -> bytes:
-        if data := self._chunk.read(size):
-            return data
-        self._chunk = io.BytesIO(next(self._chunks, b""))
-        return self._chunk.read(size)

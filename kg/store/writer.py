@@ -210,7 +210,7 @@ class Writer:
                 yield "".join(lines(about) for _, about in things).encode()
 
         with self._next_index() as target:
-            index.build(target, triples())
+            index.build(target, triples(), self.pool.jobs)
         self.records.set_meta(entities=len(entities), patches=0)
 
     def _patch_index(self, entities: list[str]) -> None:

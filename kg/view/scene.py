@@ -14,6 +14,7 @@ from extractors.fields import FIELDS, Kind, Type
 from extractors.tags import TITLE_TAG
 from kg.answers.names import name_of
 from kg.answers.show import Line, Status, entity_lines, own_lines
+from kg.merge.entity import Citation
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -125,10 +126,7 @@ def facts_of(lines: Iterable[Line]) -> list[dict[str, Any]]:
             "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
             "status": "" if line.status is Status.STATED else line.status,
             "about": line.iri,
-            "evidence": [
-                {"where": f"{_file_name(source)}, {seen.place}", "quote": seen.quote, "rule": seen.rule}
-                for source, seen in line.citations[:3]
-            ],
+            "evidence": [_cited(citation) for citation in line.citations[:3]],
         }
         for line in lines
     ]
@@ -160,3 +158,8 @@ def as_json(scene: Scene) -> dict[str, list[dict[str, Any]]]:
         "nodes": [{"id": node, **attributes} for node, attributes in scene.nodes(data=True)],
         "edges": [{"from": one, "to": other, **attributes} for one, other, attributes in scene.edges(data=True)],
     }
+
+
+def _cited(citation: Citation) -> dict[str, str]:
+    evidence = citation.evidence
+    return {"where": f"{_file_name(citation.source)}, {evidence.place}", "quote": evidence.quote, "rule": evidence.rule}
