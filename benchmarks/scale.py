@@ -1,6 +1,6 @@
 """Ingest an invented crawl beside the floor, and then use its store: python benchmarks/scale.py [PAGES] [MORE PAGES]
 
-With the second number, a crawl of that size is ingested too, to see what a page costs then.
+With the second number, a crawl of that size is ingested too, to see what a page and an answer cost then.
 """
 
 import shutil
@@ -28,6 +28,7 @@ VALUES = {
     "version": "1.0",
 }
 SMALL_INGESTS = 207
+QUESTIONS = ("experts abs", "history abs", "search abs", "status", "report")
 
 
 def ingest(scratch: Path, pages: int) -> float:
@@ -39,9 +40,11 @@ def ingest(scratch: Path, pages: int) -> float:
         size = len(snapshot.graph)
     floor, floor_memory = measure([sys.executable, "-c", LOAD, scratch / "floor", scratch / "all.nt"])
     (scratch / "all.nt").unlink()
+    floor_size = megabytes(scratch / "floor")
     shutil.rmtree(scratch / "floor")
     show(f"kg ingest, {pages:,} pages", ours, f"Oxigraph loading the {size:,} triples", floor)
     print(f"  {pages / ours:.0f} pages a second, in {memory:.2f} GB; Oxigraph alone holds {floor_memory:.2f} GB")
+    print(f"  The store has {megabytes(scratch / 'store'):.0f} MB; Oxigraph's alone has {floor_size:.0f} MB")
     return ours / pages
 
 
@@ -89,6 +92,19 @@ def use(scratch: Path, pages: int) -> None:
             print(f"  {megabytes(store):.0f} MB, against {megabytes(fresh.path):.0f} MB")
 
 
+def ingest_and_ask(scratch: Path, pages: int, cost: float) -> None:
+    """`cost` is the seconds for a page of the first crawl."""
+    store = scratch / "store"
+    crawl.write(scratch / "pages", pages)
+    time, memory = measure([KG, "ingest", scratch / "pages", "--store", store])
+    show(f"kg ingest, {pages:,} pages", time, "at the first crawl's cost for a page", pages * cost)
+    print(f"  in {memory:.2f} GB; the store has {megabytes(store):.0f} MB")
+    floor = seconds([KG, "query", "ASK {}", "--store", store], 5)
+    for question in QUESTIONS:
+        time, memory = measure([KG, *question.split(), "--store", store])
+        show(f"kg {question}, in {memory:.2f} GB", time, "kg query 'ASK {}'", floor)
+
+
 if __name__ == "__main__":
     first, *others = [int(argument) for argument in sys.argv[1:]] or [20_000]
     with tempfile.TemporaryDirectory() as folder:
@@ -96,7 +112,4 @@ if __name__ == "__main__":
         use(Path(folder), first)
     for other in others:
         with tempfile.TemporaryDirectory() as folder:
-            crawl.write(Path(folder, "pages"), other)
-            time, memory = measure([KG, "ingest", Path(folder, "pages"), "--store", Path(folder, "store")])
-            show(f"kg ingest, {other:,} pages", time, f"at the cost of a page among {first:,}", other * cost)
-            print(f"  in {memory:.2f} GB")
+            ingest_and_ask(Path(folder), other, cost)
