@@ -27,6 +27,15 @@ HEADINGS = {
 SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(HEADINGS)}.")
 ALL = About("", f"Every row of each section, and not only the first {SHOWN}.")
 
+_OF_RISKS = {"risks": Risks.lone, "departures": Risks.left}
+_OF_REVIEWING = {
+    "waiting": Reviewing.waiting,
+    "unreviewed": Reviewing.still_waiting,
+    "trends": Reviewing.trends,
+    "load": Reviewing.load,
+    "pairs": Reviewing.pairs,
+    "communities": Reviewing.communities,
+}
 _COVERED = "SELECT ?home (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?home"
 _ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?home } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
 
@@ -62,7 +71,8 @@ def make_report(
     if section is not None and section not in HEADINGS:
         raise UsageError(f'The report has no section "{section}". It has: {", ".join(HEADINGS)}.')
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
-    title, answers = _title(snapshot, scope), _sections(snapshot, scope)
+    wanted = [section] if section else list(HEADINGS)
+    title, answers = _title(snapshot, scope), _sections(snapshot, scope, wanted)
     if section:
         only = answers[section].shortened(limit)
         return Sections(**vars(only), title=title, sections={HEADINGS[section]: only})
@@ -85,18 +95,15 @@ def _title(snapshot: Snapshot, scope: Scope) -> str:
     return ", ".join(filter(None, [f"{', '.join(names[:5])}{more}", days, scope.filters.describe()]))
 
 
-def _sections(snapshot: Snapshot, scope: Scope) -> dict[str, Answer]:
-    risks, reviewing = Risks(snapshot, scope), Reviewing(snapshot, scope)
-    answers = {
-        "risks": risks.lone(),
-        "departures": risks.left(),
-        "waiting": reviewing.waiting(),
-        "unreviewed": reviewing.still_waiting(),
-        "trends": reviewing.trends(),
-        "load": reviewing.load(),
-        "pairs": reviewing.pairs(),
-        "communities": reviewing.communities(),
-    }
+def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str]) -> dict[str, Answer]:
+    """Only what the wanted ones need is read from the graph."""
+    answers: dict[str, Answer] = {}
+    if of_risks := [name for name in wanted if name in _OF_RISKS]:
+        risks = Risks(snapshot, scope)
+        answers |= {name: _OF_RISKS[name](risks) for name in of_risks}
+    if of_reviewing := [name for name in wanted if name in _OF_REVIEWING]:
+        reviewing = Reviewing(snapshot, scope)
+        answers |= {name: _OF_REVIEWING[name](reviewing) for name in of_reviewing}
     for answer in answers.values():
         if 0 < answer.basis < FEW:
             answer.too_few = True

@@ -7,7 +7,7 @@ import typer
 
 from kg.answers.show import THING
 from kg.cli.options import DEFAULT_STORE, StoreOption, opened, output_file
-from kg.cli.terminal import say, utf8
+from kg.cli.terminal import say, showing_progress, utf8
 from kg.cli.user_query import read_query, stoppable
 from kg.errors import UsageError
 
@@ -46,7 +46,8 @@ def view(
             raise typer.Exit(1)
         with stoppable():
             picture = Selection(snapshot, period).picture_of(subject)
-        html = draw_file(snapshot, picture, period)
+        with showing_progress() as progress:
+            html = draw_file(snapshot, picture, period, progress)
         with output_file(output, snapshot) as file:
             file.write(html.encode())
     if str(output) != "-":

@@ -7,6 +7,7 @@ from typing import Any
 import pyvis
 from pyvis.network import Network
 
+from kg.progress import Progress
 from kg.store.snapshot import Snapshot
 from kg.view.dossier import compile_dossier
 from kg.view.layout import place
@@ -18,12 +19,15 @@ from kg.view.selection import Picture, Selection
 _QUICK_TO_ANSWER = ("Operator", "Account")
 
 
-def draw_file(snapshot: Snapshot, picture: Picture, period: Period) -> str:
+def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Progress) -> str:
     """It brings along what a double click can add, and the answers about its operators, its people and its focus."""
     nodes = picture.scene.nodes
     things = [node for node in nodes if nodes[node]["kind"] in _QUICK_TO_ANSWER or node == picture.focus]
     days = {name: str(day) for name, day in period._asdict().items() if day}
-    briefs = {iri: render_brief(compile_dossier(snapshot, iri, days, brief=True), live=False) for iri in things}
+    briefs: dict[str, str] = {}
+    for iri in things:
+        progress("Writing the panel", len(briefs), len(things))
+        briefs[iri] = render_brief(compile_dossier(snapshot, iri, days, brief=True), live=False)
     undrawn = Selection(snapshot, period).undrawn_for(picture)
     return _draw(picture, period, live=False, held={"undrawn": as_json(undrawn), "briefs": briefs})
 
