@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from typing import TypeVar
@@ -75,6 +75,9 @@ class Pool:
 
         if not self._executor:
             self._executor = ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
+            # The first task starts the workers. Ctrl-C only stops the main thread, so they are never half started.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(self._executor.submit, os.getpid).result()
         return self._executor
 
     def prepare(self, function: Callable[[], None]) -> None:
