@@ -69,7 +69,7 @@ class Coverage(Struct, frozen=True):
                 remarks.append(f"The rest, {unclaimed:,}, are left out; --commits reads them too.")
             if not self.pull_refs:
                 remarks.append(
-                    'The clone has no pull refs, which show rebased pull requests; "kg clone" fetches those.'
+                    'It has no pull refs, which show rebased pull requests; "kg clone" gets them from the forge.'
                 )
         if self.never_landed:
             remarks.append(

@@ -57,6 +57,9 @@ def find_owners(
     work = _by_folder(rows, Renames(snapshot, scope.repository), top, depth)
     if layout:
         work = {folder: work[folder] for folder in ["", *layout.folders] if _is_listed(folder, top, depth)}
+    if not top and not work:
+        name = snapshot.label(scope.repository)
+        raise NotFoundError(f"No change to {name} in this period lists its files. Only clones and some exports do.")
     if top not in work:
         raise NotFoundError(f"{snapshot.label(scope.repository)} has no folder {top} with changes in this period.")
 

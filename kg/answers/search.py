@@ -17,7 +17,7 @@ from kg.words import counted
 WORDS = About("WORDS...", "Parts of a name or a title in any order, a number, an address, @login or a commit's hash.")
 
 _RULE = (
-    "Whatever has all the words in a name or a title, in any spelling. Exact matches come first, then the things "
+    "Whatever has all the words in a name or a title, in any order. Exact matches come first, then the things "
     "with the most changes, then the latest changes."
 )
 

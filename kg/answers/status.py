@@ -45,7 +45,7 @@ def take_stock(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False)
     """Say what the store holds, and what it lacks."""
     paths = {path: count for path, count in snapshot.records.paths().items() if count}
     if sources:
-        rule = "How many pull requests each source describes."
+        rule = "How many pull requests each source describes, with the commits that none claims."
         stock = Stock(["source", "pull requests"], [[path, count] for path, count in paths.items()], rule)
     else:
         stock = _coverage(snapshot)

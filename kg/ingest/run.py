@@ -52,7 +52,9 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
         name = next((other for other in (path, path.lower().rstrip("/")) if other in known), source_name(path))
         inside = (name.rstrip(os.sep) + os.sep, name + "/")
         under = {other for other in known if other == name or other.startswith(inside)}
-        under = under or names_of_copies(folder, path)
+        copies = names_of_copies(folder, path)
+        if copies and (path.startswith("file://") or not under):  # The folder itself may be a source too.
+            under = copies
         if not under or not path:
             raise UsageError(f'{path}: not a source of this store. "kg status --sources" lists them.')
         chosen |= under

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kg.query.things import Lookup
 from kg.query.tokens import words_in
 from kg.rdf.iris import PREFIXES, shorten
+from kg.store.snapshot import Snapshot
 from kg.words import did_you_mean, try_search
 
 _KINDS = {"op:": "Operator", "gh:": "Account"}
@@ -13,6 +14,8 @@ _KINDS = {"op:": "Operator", "gh:": "Account"}
 
 def hints(graph: Lookup, query: str) -> Iterator[str]:
     words = words_in(query)
+    if isinstance(graph, Snapshot) and any(word.upper() in ("FROM", "GRAPH") for word in words):
+        yield "The store has no named graphs, so FROM and GRAPH match nothing. Leave them out."
     for word in dict.fromkeys(words):
         prefix, name = word[:3], word[3:]
         if prefix in _KINDS and name and prefix not in words and not _is_there(graph, PREFIXES[prefix[:2]] + name):

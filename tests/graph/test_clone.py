@@ -83,6 +83,13 @@ def test_clone_reads_pull_refs_tags_and_commits_and_then_only_what_is_new(cli, s
     assert (column(store, NUMBERS), list((store.path / "clones").iterdir())) == ([], [])
 
 
+def test_forgetting_a_clone_by_its_url_keeps_the_folder_that_was_ingested(store, repo):
+    store.clone(repo.path.as_uri(), repo="acme/engine")
+    store.ingest(repo.path, repo="acme/engine")
+    store.forget(repo.path.as_uri())
+    assert [row["source"] for row in store.status(sources=True)] == [str(repo.path)]
+
+
 def test_password_in_the_url_is_used_and_neither_stored_nor_printed(cli, store, server, tmp_path):
     server.private = True
     (tmp_path / "gitconfig").write_text(f"[credential]\nhelper = store --file {tmp_path / 'store/kept'}\n")

@@ -189,6 +189,11 @@ def test_diff_gives_its_files_whatever_the_prefixes(repo, options):
     assert sorted(files_in(diff)) == ["a/new.cc", "a/old.cc", "added.cc", "b/页 1.cc", "gone.cc"]
 
 
+def test_owners_of_pages_say_that_no_files_are_known(samples):
+    with pytest.raises(kg.KgError, match="lists its files"):
+        samples.owners(repo="loom")
+
+
 def test_owners_beside_codeowners_and_a_draft_with_only_logins(store, repo):
     (repo.path / "CODEOWNERS").write_text("/src/ @maud @omar maud@quill.test\n")
     for number in range(1, 4):

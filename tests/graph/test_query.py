@@ -116,6 +116,11 @@ def test_empty_parameter_that_cannot_go_alone_is_refused(samples, pattern):
         samples.query(f"# Takes: [repo]\nSELECT * {{ {pattern} }}")
 
 
+@pytest.mark.parametrize("query", ["SELECT * FROM <urn:x> { ?s ?p ?o }", "SELECT * { graph ?g { ?s ?p ?o } }"])
+def test_named_graph_gets_a_hint(cli, samples, query):
+    assert "no named graphs" in cli("query", query, "--store", samples.path).stderr
+
+
 def test_unknown_names_get_a_hint_and_labels_put_names_into_csv(cli, samples):
     query = "SELECT ?pr { ?pr kg:operator op:gathr ; kg:author gh:Ada-X }"
     hints = cli("query", query, "--store", samples.path).stderr
