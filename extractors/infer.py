@@ -11,7 +11,7 @@ from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Rec
 from extractors.names import signer
 from extractors.settings import Settings
 from extractors.tags import read_tags, without_html_comments
-from extractors.targets import read_targets
+from extractors.targets import read_targets, without_outputs
 
 Rule = Callable[[Record, Settings], Iterator[Fact]]
 
@@ -32,7 +32,7 @@ def infer(record: Record, settings: Settings) -> Record:
         return record
     for rule in RULES:
         record = record.plus(list(rule(record, settings)))
-    return record
+    return without_outputs(record)
 
 
 def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:

@@ -18,6 +18,7 @@ _KIND_BY_ROLE = {Role.TEST: "tested", Role.BUILD: "built", Role.FOREIGN: "built"
 _OUTSIDE_THE_PRODUCT = ("built", "tested", "documented")
 _PREFIX = re.compile(r"([A-Za-z]+)(?:\([^()]*\))?!?:")
 _LABEL_GROUP = re.compile(r"^(?:type|kind|t|c)\s*[:/-]\s*")
+_ADDS_MISSING = re.compile(r"\badd\w* (?:a |the |some )?missing\b")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -112,6 +113,10 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
         kinds = ["fixed"]
     if kinds == ["documented"] and shape and shape.added and _says_fix(record) and not _speaks_of_docs(record):
         kinds = ["fixed"]  # The typo is in the code.
+    if shape and not shape.added + shape.removed and _speaks_of_docs(record):
+        kinds = ["documented"]  # Only comments and docstrings have changed.
+    if kinds == ["added"] and shape and _is_an_oversight(record, shape):
+        kinds = ["fixed"]
     if Role.PRODUCT in roles and Role.TEST not in roles:
         kinds = [kind for kind in kinds if kind != "tested"]
     if shape and shape.added + shape.removed > SMALL:  # Tests and docs come along with most work on the product.
@@ -126,6 +131,12 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
 
 def _says_fix(record: Record) -> bool:
     return not _hints("fixed").isdisjoint(_WORD.findall(plain_title(record.text("title"))))
+
+
+def _is_an_oversight(record: Record, shape: Shape) -> bool:
+    """As in "Add a missing check"."""
+    is_small = shape.added + shape.removed <= SMALL and shape.definitions <= 0
+    return is_small and bool(_ADDS_MISSING.search(plain_title(record.text("title"))))
 
 
 def _speaks_of_docs(record: Record) -> bool:

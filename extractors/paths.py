@@ -28,13 +28,13 @@ def role_of(path: str) -> Role:
         return Role.DOCS
     if _has(folders, "foreign_folders") or _has([*words, *name.split(".")[1:]], "generated_names"):
         return Role.FOREIGN
-    if _has(folders, "doc_folders"):
+    last_words = [_BETWEEN_WORDS.split(folder)[-1] for folder in folders]
+    if _has(folders, "doc_folders") or _has(last_words, "example_names"):
         return Role.DOCS
     if suffix in _words("build_suffixes") or name in _words("build_files") or _has(folders, "build_folders"):
         return Role.BUILD
     if name.startswith((".", "dockerfile", "jenkinsfile", "requirements")):
         return Role.BUILD
-    last_words = [_BETWEEN_WORDS.split(folder)[-1] for folder in folders]
     if _has(folders, "test_folders") or _has([words[0], words[-1], *last_words], "test_names"):
         return Role.TEST
     return Role.PRODUCT

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
+
 from extractors.data import load_table, word_list
 from extractors.model import Fact, Record
 from extractors.paths import Role, role_of
@@ -20,6 +22,7 @@ MANY, MOST = 4, 0.8
 _WORD = re.compile(r"[A-Za-z0-9]+|昆仑")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _CONVERTER = re.compile(r"([a-z]+)2[a-z]{3,}")
+_BESIDE_SRC = re.compile(r"^src/([a-z]+)/|[-_]([a-z]+)/src/")
 
 
 class Axis(StrEnum):
@@ -94,22 +97,33 @@ def in_path(path: str, axis: Axis) -> tuple[str, ...]:
     """The one that is named last is the most particular: `nnadapter/driver/tensorrt` is for CUDA."""
     found = named_in(path, axis, Place.PATH)
     if axis is Axis.FRONTEND and word_list("targets.toml", "importing").isdisjoint(_words(path)):
-        return ()
+        beside_src = _BESIDE_SRC.search(path)
+        return named_in(beside_src[1] or beside_src[2], axis, Place.PATH) if beside_src else ()
     return found if axis is Axis.DTYPE else found[-1:]
+
+
+def without_outputs(record: Record) -> Record:
+    outputs = _outputs(record.text("repository").rpartition("/")[2])
+    if not outputs:
+        return record
+    kept = tuple(fact for fact in record.facts if fact.field != Axis.FRONTEND or fact.value not in outputs)
+    return replace(record, facts=kept)
 
 
 def read_targets(record: Record) -> Iterator[Fact]:
     files = _telling_files(record)
     texts = [fact for fact in record.facts if fact.field in ("title", "tag", "label")]
-    own = record.text("repository").rpartition("/")[2]
+    owner, _, own = record.text("repository").rpartition("/")
     for axis in Axis:
         facts: list[Fact] = []
         # A change to the docs or the build may name a framework only to update it.
         if axis is not Axis.FRONTEND or files or not record.fact("file"):
             facts += _in_words(texts, axis, own)
+        if axis is Axis.FRONTEND and files:  # A project names its maker's framework for many reasons.
+            facts = [fact for fact in facts if fact.value not in named_in(owner, axis, Place.PATH)]
         if not record.fact("mechanical"):
             facts += _in_paths(files, axis)
-        known = {fact.value for fact in record.all(axis)}.union(_outputs(own))
+        known = {fact.value for fact in record.all(axis)}
         for fact in facts:
             if fact.value not in known:
                 known.add(fact.value)
@@ -118,8 +132,10 @@ def read_targets(record: Record) -> Iterator[Fact]:
 
 @cache
 def _outputs(project: str) -> list[str]:
-    """Paddle2ONNX and tensorflow-onnx write ONNX, which is therefore no front end of theirs."""
-    _, *later = re.split(r"[2_-]", project)
+    """Paddle2ONNX and tensorflow-onnx write ONNX, which is therefore no front end of theirs. So for coremltools."""
+    first, *later = re.split(r"[2_-]", project)
+    if first.endswith("tools"):
+        later.append(first.removesuffix("tools"))
     return [value for word in later for value in named_in(word, Axis.FRONTEND, Place.PATH)]
 
 

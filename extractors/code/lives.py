@@ -13,6 +13,8 @@ from extractors.targets import Axis, Place, in_path, named_in
 
 FILLED_IN = 8
 """Lines of work from which an edit may turn a stub into an operator's first code."""
+ALL_NAMES = 300
+"""A file that comes with more operators than this lists a framework's names. Nobody implements so many at once."""
 
 
 class Moment(NamedTuple):
@@ -52,10 +54,12 @@ def trace_lives(history: Iterable[tuple[str, list[Touch]]], today: list[Touch]) 
     went: dict[str, Moment] = {}
     ported: dict[tuple[str, str | None], Moment] = {}
     renamed: set[str] = set()
+    lists: set[str] = set()
     for commit, touches in history:
+        lists |= _lists_of_names(touches)
         for touch in sorted(touches, key=Touch.merit):
             operator = touch.owner.operator
-            if not touch.owner.implements:
+            if not touch.owner.implements or touch.site.path in lists:
                 continue
             if touch.fate is Fate.WENT:
                 if operator not in went or went[operator].commit != commit:
@@ -87,6 +91,15 @@ def trace_lives(history: Iterable[tuple[str, list[Touch]]], today: list[Touch]) 
         ):
             lives.append(Life(operator, addition, went[operator], addition.touch, {}, {}))
     return lives
+
+
+def _lists_of_names(touches: list[Touch]) -> set[str]:
+    """The files in which this commit brings too many operators to have implemented them."""
+    by_path = defaultdict(set)
+    for touch in touches:
+        if touch.fate is Fate.CAME and touch.owner.sign is not Sign.REGISTERED:
+            by_path[touch.site.path].add(touch.owner.operator)
+    return {path for path, operators in by_path.items() if len(operators) > ALL_NAMES}
 
 
 def _backend_rule(today: list[Touch]) -> Callable[[Touch], bool]:

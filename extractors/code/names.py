@@ -56,7 +56,7 @@ class Names:
     def _read(self, identifier: str) -> Reading | None:
         """The longest name with only affixes around it, or else the longest that is no English word."""
         split = split_identifier(identifier)
-        is_affix = list(map(is_affix_word, split))
+        is_affix = _affixes_in(split)
         inside = None
         for size in range(min(len(split), 7), 0, -1):
             for first in range(len(split) - size + 1):
@@ -118,10 +118,10 @@ def unqualified(name: str) -> str:
     if name.isidentifier():
         return name
     pieces = _QUALIFIER.split(name)
-    while len(pieces) > 1 and (pieces[-1].lower() in _overloads() or _is_overload(pieces[-1])):
-        pieces.pop()
     if catalogue.words("scalar_namespaces").intersection(pieces[:-1]):
         return ""
+    while len(pieces) > 1 and (pieces[-1].lower() in _overloads() or _is_overload(pieces[-1])):
+        pieces.pop()
     return pieces[-1]
 
 
@@ -139,6 +139,15 @@ def is_affix_word(word: str) -> bool:
     return (
         word in words("affixes") or word in words("variants") or word in target_words() or bool(_SIZE.fullmatch(word))
     )
+
+
+def _affixes_in(split: Parts) -> list[bool]:
+    """Two words may be one affix, as those of `infer_shape` are."""
+    is_affix = list(map(is_affix_word, split))
+    for second in range(1, len(split)):
+        if split[second - 1] + split[second] in words("affixes"):
+            is_affix[second - 1] = is_affix[second] = True
+    return is_affix
 
 
 def trimmed(split: Parts) -> Parts:

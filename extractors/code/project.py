@@ -13,9 +13,13 @@ from extractors.code.languages import Definition, Form, is_registering, language
 from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
 from extractors.code.places import is_a_stand_in, is_among_operators, is_aside, words
 from extractors.operators.catalogue import key
+from extractors.operators.equivalents import are_akin
 from extractors.operators.lexicon import Strength
 from extractors.paths import folder_of, stem_of
 from extractors.targets import Axis, in_path
+
+MIXED = 3
+"""Other operators from which a file is no longer that of the one that it is named for."""
 
 _ONLY_IN_FAMILIES = (Form.MACRO, Form.ENTRY, Form.BRANCH)
 
@@ -66,6 +70,7 @@ class Project:
         self._openings = {name[:size] for name in self._by_key for size in (1, 2)}
         self._classes = {owner.operator for site, owner in self._implementing.items() if _is_own_class(site)}
         self._operator_files = {site.path for site in self._implementing}
+        self._mixed_files = _mixed_files(self._implementing)
         self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
         folders = set(map(folder_of, definitions))
         self._folder_owners = {folder: owner for folder in folders if (owner := self._owner_of_folder(folder))}
@@ -109,9 +114,10 @@ class Project:
         return None
 
     def _owner(self, site: Site) -> Owner | None:
-        form, identifier, context = site.definition
-        if form is Form.METHOD and (of_class := self.owner(Site(site.path, Definition(Form.CLASS, context)))):
-            return of_class
+        form, identifier, _ = site.definition
+        if of_class := self.owner_of_class(site):
+            is_a_check = not words("handling").isdisjoint(split_identifier(identifier))
+            return of_class._replace(sign=Sign.INSIDE) if is_a_check else of_class
         if not self._may_count(site):
             return None
         if owner := self._implementing.get(site) or self._implemented(site):
@@ -128,8 +134,16 @@ class Project:
             return Owner(reading.name, Sign.INSIDE)
         return None
 
+    def owner_of_class(self, site: Site) -> Owner | None:
+        """None for anything but a method."""
+        if site.definition.form is not Form.METHOD:
+            return None
+        return self.owner(Site(site.path, Definition(Form.CLASS, site.definition.context)))
+
     def owner_of_file(self, path: str) -> Owner | None:
         """By its own name, or by that of its folder: `kernels/conv/winograd.cc`."""
+        if path in self._mixed_files:
+            return None
         return self.owner(file_site(path)) or self._folder_owners.get(folder_of(path))
 
     def _owner_of_folder(self, folder: str) -> Owner | None:
@@ -169,6 +183,22 @@ class Project:
         return named
 
 
+def _mixed_files(implementing: dict[Site, Owner]) -> set[str]:
+    """`select.cpp` may hold `gather`, `scatter` and more beside `select`. Then only its definitions have owners."""
+    held = defaultdict(set)
+    for site, owner in implementing.items():
+        if site.definition.form not in (Form.FILE, Form.BRANCH, Form.ENTRY):
+            held[site.path].add(owner.operator)
+    mixed = set()
+    for path, operators in held.items():
+        of_file = implementing.get(file_site(path))
+        if of_file and of_file.operator in operators:
+            others = [other for other in operators if not are_akin(other, of_file.operator)]
+            if len(others) >= MIXED:
+                mixed.add(path)
+    return mixed
+
+
 def _registered(sites: set[Site]) -> Iterator[str]:
     for site in sites:
         if site.definition.form is Form.REGISTRATION and (name := registered_name(site.definition.name)):
@@ -179,7 +209,8 @@ def registered_name(identifier: str) -> str:
     """A gradient is a part of its operator. Empty for a macro's own parameter."""
     name = unqualified(identifier).removeprefix("__xpu__").strip("_")
     for ending in ("_grad", "_backward"):
-        name = name.removesuffix(ending)
+        if name != f"no{ending}":
+            name = name.removesuffix(ending)
     return "" if identifier.endswith("__") or name.lower() in words("placeholders") else name
 
 

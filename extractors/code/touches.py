@@ -50,7 +50,7 @@ def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
         owner = project.owner(inner)
         if edit.name.startswith(_TESTS):
             rest -= edit.size
-        elif owner and not edit.is_stub and (not of_file or _overrules(owner, edit.form, of_file)):
+        elif owner and not edit.is_stub and (not of_file or _overrules(owner, inner, of_file, project)):
             rest -= edit.size
             yield Touch(owner, inner, edit.line, edit.size, edit.fate)
     if not of_file:
@@ -62,15 +62,13 @@ def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
         yield Touch(of_file, site, file.line or 1, max(rest, 0), _fate(file), is_move, formerly)
 
 
-def _overrules(owner: Owner, form: Form, of_file: Owner) -> bool:
+def _overrules(owner: Owner, site: Site, of_file: Owner, project: Project) -> bool:
     """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
-    if (
-        owner.sign is Sign.REGISTERED
-        or owner.operator == of_file.operator
-        or (form is Form.METHOD and owner.implements)
-    ):
+    if owner.sign is Sign.REGISTERED or owner.operator == of_file.operator:
         return True
-    if form in (Form.BRANCH, Form.ENTRY):
+    if owner.implements and project.owner_of_class(site):  # Without that, `Reshape` may be a method of any layer.
+        return True
+    if site.definition.form in (Form.BRANCH, Form.ENTRY):
         return False
     return owner.sign is Sign.FAMILY or (owner.implements and of_file.operator in owner.operator)
 

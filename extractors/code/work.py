@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from extractors.code.edits import Fate, FileEdits
 from extractors.code.languages import Form
 from extractors.code.lives import Moment
+from extractors.code.names import is_telling
 from extractors.code.project import Project
 from extractors.code.touches import place_of
 from extractors.model import Evidence, Fact
@@ -14,29 +15,54 @@ from extractors.targets import Axis, Place, in_path, named_in
 
 SWEEP = 12
 """A change that edits more operators than this treats them alike, and is about none that it does not name."""
+BULK = 40
+"""The same, counting those whose definitions come: a large file was copied, split or restored."""
 SLIGHT = 0.1
 """Beside the operators that its title names, a change is about those that have this share of their lines."""
+LISTED = 0.05
+"""An operator that is only in a change's tables and switches needs this share of its lines."""
 
 
-def touched_operators(moments: list[Moment], titled: set[str]) -> dict[str, Moment]:
-    """Each with its best evidence. `titled` are the operators that the title names."""
+class _Share:
+    """One operator's part of a change."""
+
+    def __init__(self, moments: list[Moment]) -> None:
+        touches = [moment.touch for moment in moments]
+        self.best = min(moments, key=lambda moment: moment.touch.merit())
+        self.size = sum(touch.size for touch in touches)
+        fates = Counter(touch.fate for touch in touches)
+        self.balance = fates[Fate.CAME] - fates[Fate.WENT]
+        self.is_only_listed = all(touch.site.definition.form in (Form.BRANCH, Form.ENTRY) for touch in touches)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """An everyday word in a helper's name, such as `inner` or `max_f`."""
+        owner = self.best.touch.owner
+        return not owner.implements and not is_telling(owner.operator)
+
+
+def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> dict[str, Moment]:
+    """Each with its best evidence. `titled` are the operators that the title names, and `lines` are all its work."""
     by_operator = defaultdict(list)
-    sizes: Counter[str] = Counter()
-    balances: Counter[str] = Counter()
     for moment in moments:
-        touch = moment.touch
-        by_operator[touch.owner.operator].append(moment)
-        sizes[touch.owner.operator] += touch.size
-        if touch.fate is not Fate.EDITED:
-            balances[touch.owner.operator] += 1 if touch.fate is Fate.CAME else -1
-    worked_on = {name for name in by_operator if sizes[name] or balances[name]}
-    named = {name for name in worked_on if any(are_akin(name, other) for other in titled)}
-    edited = {name for name in worked_on - named if balances[name] <= 0}
-    if len(edited) > SWEEP:
-        worked_on = named
+        by_operator[moment.touch.owner.operator].append(moment)
+    shares = {name: _Share(its_moments) for name, its_moments in by_operator.items()}
+    shares = {name: share for name, share in shares.items() if share.size or share.balance}
+
+    named = {name for name in shares if any(are_akin(name, other) for other in titled)}
+    edited = {name for name in shares.keys() - named if shares[name].balance <= 0}
+    kept = set(shares)
+    if len(edited) > SWEEP or len(shares.keys() - named) > BULK:
+        kept = named
     elif named:
-        worked_on -= {name for name in edited if sizes[name] < SLIGHT * max(sizes[other] for other in named)}
-    return {name: min(by_operator[name], key=lambda moment: moment.touch.merit()) for name in sorted(worked_on)}
+        largest = max(shares[name].size for name in named)
+        kept -= {name for name in edited if shares[name].size < SLIGHT * largest}
+
+    kept -= {name for name in kept - named if shares[name].is_only_listed and shares[name].size < LISTED * lines}
+    doubtful = {name for name in kept - titled if shares[name].is_doubtful}
+    if kept - doubtful:
+        kept -= doubtful
+    return {name: shares[name].best for name in sorted(kept)}
 
 
 def place_of_operator_code(files: dict[str, list[FileEdits]], project: Project) -> Evidence | None:

@@ -94,7 +94,8 @@ class Code:
         files = {commit: self._files[commit] for commit in commits}
         moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
         titled = self.project.named_in(change.title)
-        touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled)
+        lines = sum(file.size for its_files in files.values() for file in its_files)
+        touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled, lines)
         milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]
         changed = {str(fact.value): fact.evidence for fact in milestones}
         changed |= {name: touch.evidence(commit) for name, (commit, touch) in touched.items()}

@@ -58,10 +58,10 @@ def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
     if not edit:
         return
     own = {fact.value for fact in record.all("projectOperator")}
-    for fact in in_text:
-        is_seen = any(are_akin(str(fact.value), str(other.value)) for other in changed)
-        if fact.field == "operator" and fact.value in own and not is_seen:
-            yield Fact("touchesOperator", fact.value, edit.evidence)
+    titled = [str(fact.value) for fact in in_text if fact.field == "operator" and fact.value in own]
+    if any(are_akin(name, str(other.value)) for name in titled for other in changed):
+        return  # The others are what it uses, as in "Support GatherND with Loop".
+    yield from (Fact("touchesOperator", name, edit.evidence) for name in titled)
 
 
 def _own_names(record: Record) -> OwnNames | None:

@@ -4,36 +4,12 @@ import shutil
 
 import pytest
 from helpers import triples
+from kernels import KNOWN, body, converters, kernel, touched, values
 from repositories import Repository
 
 import kg
 from extractors.git import code, patches
 from extractors.operators import pipeline
-
-KNOWN = ("relu", "softmax", "conv2d", "sigmoid", "matmul")
-
-
-def body(name, indentation="  ", lines=3):
-    return "".join(f"{indentation}step_{line}({name}_data);\n" for line in range(lines))
-
-
-def kernel(name, lines=3):
-    return f"void {name}_compute(Tensor x) {{\n{body(name, lines=lines)}}}\n"
-
-
-def converters(**lines):
-    return "".join(
-        f"class {name}(Converter):\n    def _impl_v1(cls, x):\n{body(name, ' ' * 8, count)}\n\n"
-        for name, count in lines.items()
-    )
-
-
-def values(store, number, path):
-    return sorted(row["x"] for row in store.query(f"SELECT ?x {{ ?pr kg:number {number} ; {path} ?x }}"))
-
-
-def touched(store, number):
-    return values(store, number, "kg:touchesOperator/kg:name")
 
 
 def cells(answer, *columns):
@@ -239,6 +215,11 @@ def test_sweep_is_about_no_operator_but_those_that_it_names(store, repo):
         ("Vulkan gelu", {"src/kernels/vulkan/gelu.cc": kernel("gelu")}, "added"),
         ("Remove a special case", {"src/kernels/relu.cc": kernel("relu", 2)}, "refactored"),
         ("Remove relu", {"src/kernels/relu.cc": None}, "removed"),
+        ("Add a missing check", {"src/kernels/relu.cc": kernel("relu", 4)}, "fixed"),
+        ("Add the missing gelu", {"src/kernels/gelu.cc": kernel("gelu")}, "added"),
+        ("Fix the docstring", {"src/kernels/relu.cc": "// Never negative.\n" + kernel("relu")}, "documented"),
+        ("Fix a linker error", {"src/kernels/relu.cc": kernel("relu", 4)}, "built"),
+        ("chore: relu again", {"src/kernels/relu.cc": kernel("relu", 4)}, "refactored"),
     ],
 )
 def test_kind_of_change_follows_the_diff(store, repo, title, files, kind):

@@ -5,6 +5,7 @@ from repositories import Repository
 
 from extractors.code.edits import Fate
 from extractors.code.languages import Form, languages
+from extractors.code.project import registered_name
 from extractors.data import load_table
 from extractors.git.patches import UnreadPatches
 from extractors.paths import Role, role_of
@@ -43,7 +44,7 @@ def test_each_registration_reads_its_example(row):
 def test_each_definition_reads_its_example_and_encloses_a_hunk(repo, language, row):
     [definition] = definitions(language, row["example"])
     assert definition.form == row["form"]
-    assert definition.name.lower().startswith("foo")
+    assert definition.name.lower().removeprefix("aten::").startswith("foo")
     if definition.form is not Form.ENTRY:
         body = f"{row['example']}\n{' ' * 12}one()\n{' ' * 12}"
         edits = edits_of(repo, f"a.{LANGUAGES[language].suffixes[0]}", f"{body}two()\n", f"{body}three()\n")
@@ -52,6 +53,19 @@ def test_each_definition_reads_its_example_and_encloses_a_hunk(repo, language, r
 
 def test_body_of_a_macro_registers_nothing():
     assert definitions("c", "#define OURS(kind) \\\n  REGISTER_LITE_OP(kind, Foo)") == []
+
+
+@pytest.mark.parametrize("setting", ["mode", "param->pad_mode", "attr.name()", "act_type"])
+def test_choice_of_a_setting_is_no_operators_branch(setting):
+    assert definitions("c", f'    if ({setting} == "max") {{') == []
+
+
+@pytest.mark.parametrize(
+    ("identifier", "name"),
+    [("relu_grad", "relu"), ("no_grad", "no_grad"), ("relax.nn.relu", "relu"), ("tirx.fma", "")],
+)
+def test_name_that_a_registration_gives(identifier, name):
+    assert registered_name(identifier) == name
 
 
 @pytest.mark.parametrize(
@@ -86,6 +100,8 @@ def test_path_with_spaces_and_windows_line_ends(repo):
         ("crates/quill-tests/src/relu.rs", Role.TEST),
         ("tests/README.md", Role.DOCS),
         ("tutorials/relu.py", Role.DOCS),
+        ("quill-examples/src/relu.rs", Role.DOCS),
+        ("CODEOWNERS", Role.BUILD),
         ("src/CMakeLists.txt", Role.BUILD),
         (".github/workflows/test.yml", Role.BUILD),
         ("third_party/lib/relu.cc", Role.FOREIGN),
@@ -105,7 +121,10 @@ def test_role_of_a_path(path, role):
         ("src/warm_start.cc", Axis.BACKEND, []),
         ("tools/onnx/onnx2quill.cpp", Axis.FRONTEND, ["onnx"]),
         ("lib/Importer/Caffe2ModelLoader.cpp", Axis.FRONTEND, ["caffe"]),
+        ("src/onnx/relu.cpp", Axis.FRONTEND, ["onnx"]),
+        ("quill-onnx/src/eval.rs", Axis.FRONTEND, ["onnx"]),
         ("paddle/kernels/relu.cc", Axis.FRONTEND, []),
+        ("kernels/xtensa/conv.cc", Axis.BACKEND, ["npu"]),
         ("layer/gemm_bf16s.h", Axis.DTYPE, ["bf16"]),
     ],
 )
