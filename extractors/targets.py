@@ -22,7 +22,7 @@ MANY, MOST = 4, 0.8
 _WORD = re.compile(r"[A-Za-z0-9]+|昆仑")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _CONVERTER = re.compile(r"([a-z]+)2[a-z]{3,}")
-_BESIDE_SRC = re.compile(r"^src/([a-z]+)/|[-_]([a-z]+)/src/")
+_BESIDE_SRC = re.compile(r"(?<=^src/)[a-z]+(?=/)|[a-z]+[-_][a-z]+(?=/src/)")
 
 
 class Axis(StrEnum):
@@ -98,7 +98,7 @@ def in_path(path: str, axis: Axis) -> tuple[str, ...]:
     found = named_in(path, axis, Place.PATH)
     if axis is Axis.FRONTEND and word_list("targets.toml", "importing").isdisjoint(_words(path)):
         beside_src = _BESIDE_SRC.search(path)
-        return named_in(beside_src[1] or beside_src[2], axis, Place.PATH) if beside_src else ()
+        return named_in(beside_src[0], axis, Place.PATH) if beside_src else ()
     return found if axis is Axis.DTYPE else found[-1:]
 
 

@@ -21,6 +21,8 @@ from extractors.targets import Axis, in_path
 MIXED = 3
 """Other operators from which a file is no longer that of the one that it is named for."""
 
+_INTERNAL = re.compile(r"^(?:_+(?:backward|contrib|np|npi|npx|xpu)(?=_))+")
+"""Of a registered name, as in `_backward_npi_where`."""
 _ONLY_IN_FAMILIES = (Form.MACRO, Form.ENTRY, Form.BRANCH)
 
 
@@ -69,7 +71,9 @@ class Project:
         self._by_key = {key(name): name for name in sorted(self.operators)}
         self._openings = {name[:size] for name in self._by_key for size in (1, 2)}
         self._classes = {owner.operator for site, owner in self._implementing.items() if _is_own_class(site)}
-        self._operator_files = {site.path for site in self._implementing}
+        self._held: dict[str, set[str]] = defaultdict(set)
+        for site, owner in self._implementing.items():
+            self._held[site.path].add(owner.operator)
         self._mixed_files = _mixed_files(self._implementing)
         self._operator_folders = {folder_of(site.path) for site in self._members if site.definition.form is Form.FILE}
         folders = set(map(folder_of, definitions))
@@ -81,6 +85,8 @@ class Project:
         language = language_of(site.path)
         form, _, context = site.definition
         if site.path in self._generated or not language or is_a_stand_in(site.path):
+            return False
+        if form is Form.FILE and site.path.endswith("/mod.rs"):  # Rust's name for a folder's own file.
             return False
         if form is Form.MACRO:
             return (words("handling") | words("stand_ins")).isdisjoint(split_identifier(context))
@@ -156,7 +162,11 @@ class Project:
 
     def concerns(self, path: str) -> bool:
         """Most files have nothing of any operator."""
-        return path in self._operator_files or folder_of(path) in self._operator_folders
+        return path in self._held or folder_of(path) in self._operator_folders
+
+    def operators_in(self, path: str) -> set[str]:
+        """Those that the file has ever implemented."""
+        return self._held.get(path, set())
 
     def holds_operators(self, path: str) -> bool:
         return self.concerns(path) and not is_aside(path)
@@ -207,7 +217,7 @@ def _registered(sites: set[Site]) -> Iterator[str]:
 
 def registered_name(identifier: str) -> str:
     """A gradient is a part of its operator. Empty for a macro's own parameter."""
-    name = unqualified(identifier).removeprefix("__xpu__").strip("_")
+    name = _INTERNAL.sub("", unqualified(identifier)).strip("_")
     for ending in ("_grad", "_backward"):
         if name != f"no{ending}":
             name = name.removesuffix(ending)

@@ -8,7 +8,7 @@ from extractors.code.languages import Form
 from extractors.code.lives import Moment
 from extractors.code.names import is_telling
 from extractors.code.project import Project
-from extractors.code.touches import place_of
+from extractors.code.touches import Touch, place_of
 from extractors.model import Evidence, Fact
 from extractors.operators.equivalents import are_akin
 from extractors.targets import Axis, Place, in_path, named_in
@@ -63,6 +63,16 @@ def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> di
     if kept - doubtful:
         kept -= doubtful
     return {name: shares[name].best for name in sorted(kept)}
+
+
+def is_a_neighbours(touch: Touch, titled: set[str], project: Project) -> bool:
+    """A line of `select.cc` in no known definition may be `masked_fill`'s, if that is there too and in the title."""
+    if touch.site.definition.form is not Form.FILE or touch.fate is not Fate.EDITED:
+        return False
+    if any(are_akin(touch.owner.operator, name) for name in titled):
+        return False
+    meant = titled - {"add"}  # Nearly always the title's verb.
+    return not meant.isdisjoint(project.operators_in(touch.site.path))
 
 
 def place_of_operator_code(files: dict[str, list[FileEdits]], project: Project) -> Evidence | None:

@@ -10,7 +10,14 @@ from extractors.code.names import Names, is_telling
 from extractors.code.places import is_source
 from extractors.code.project import Project, Sign
 from extractors.code.touches import Touch, touches_in
-from extractors.code.work import place_of_operator_code, shape_of, targets_in_code, targets_that_gain, touched_operators
+from extractors.code.work import (
+    is_a_neighbours,
+    place_of_operator_code,
+    shape_of,
+    targets_in_code,
+    targets_that_gain,
+    touched_operators,
+)
 from extractors.fields import Kind
 from extractors.git.changes import Change, Line
 from extractors.git.clone import Clone
@@ -92,8 +99,9 @@ class Code:
     def facts_of(self, change: Change) -> list[Fact]:
         commits = [commit.hash for commit in change.commits if commit.hash not in self._unknown]
         files = {commit: self._files[commit] for commit in commits}
-        moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
         titled = self.project.named_in(change.title)
+        moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
+        moments = [moment for moment in moments if not is_a_neighbours(moment.touch, titled, self.project)]
         lines = sum(file.size for its_files in files.values() for file in its_files)
         touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled, lines)
         milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]

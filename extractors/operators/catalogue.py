@@ -13,8 +13,9 @@ UNLISTED = "other"
 MAIN_LISTS = ("cinn", "onnx", "paddle", "paddle-lite", "pytorch", "tvm", UNLISTED)
 """They alone decide the spelling of a name that they have, so that another list cannot change an operator's IRI."""
 
+_ONE_WORD = re.compile(r"mat_mul|q_linear|depth_wise|(?<![a-z])(?:re_lu|na_n)(?![a-z])")
 _PART = re.compile(
-    r"\d+x\d+(?:x\d+)?(?:[sSpP]\d)*|[1-5][dD](?![a-z])|[A-Z]+(?![a-z])\d*(?![dDx\d])|[A-Z]+(?![a-z])"
+    r"\d+x\d+(?:x\d+)?(?:[sSpP]\d)*|[1-5][dD](?![a-z])|[A-Z]+(?![a-z])(?:\d+(?![dDx\d]))?"
     r"|[A-Z]?[a-z]+(?:\d+(?![dDx\d]))?|\d+"
 )
 
@@ -31,7 +32,7 @@ def parts(identifier: str) -> list[str]:
 
 def snake_case(words: list[str]) -> str:
     name = re.sub(r"_(?=[1-5]d(?:_|$))", "", "_".join(words))
-    return name.replace("mat_mul", "matmul").replace("q_linear", "qlinear").replace("depth_wise", "depthwise")
+    return _ONE_WORD.sub(lambda match: match[0].replace("_", ""), name)
 
 
 words = partial(word_list, "operators/words.toml")

@@ -28,6 +28,26 @@ def test_file_with_many_operators_is_not_that_of_the_one_in_its_name(store, repo
     assert (touched(store, 3), touched(store, 4)) == ([], ["cumsum"])
 
 
+def test_title_says_whose_a_line_is_that_no_definition_claims(store, repo):
+    path = "src/kernels/gather.cc"
+    repo.write("Indexing (#2)", {path: functions(gather=3, cumsum=3, prepare=3)})
+    repo.write("Fix cumsum (#3)", {path: functions(gather=3, cumsum=3, prepare=4)})
+    repo.write("Fix the bounds (#4)", {path: functions(gather=3, cumsum=3, prepare=5)})
+    store.ingest(repo.path)
+    assert (touched(store, 3), touched(store, 4)) == (["cumsum"], ["gather"])
+
+
+def test_rusts_own_file_of_a_folder_is_not_the_operator_mod(store, repo):
+    def module(name):
+        return f"pub fn {name}(x: T) {{\n{body(name)}}}\n"
+
+    repo.write("Rust (#2)", {f"src/ops/{name}.rs": module(name) for name in KNOWN})
+    repo.write("Remainder (#3)", {"src/ops/binary.rs": "pub struct Mod {\n    exact: bool,\n}\n"})
+    repo.write("Plumbing (#4)", {"src/ops/mod.rs": module("prepare")})
+    store.ingest(repo.path)
+    assert touched(store, 4) == []
+
+
 def test_method_named_like_an_operator_belongs_to_its_file(store, repo):
     path = "src/kernels/softmax.cc"
     repo.write("Reshape (#2)", {"src/kernels/reshape.cc": kernel("reshape")})

@@ -5,6 +5,7 @@ from repositories import Repository
 
 from extractors.code.edits import Fate
 from extractors.code.languages import Form, languages
+from extractors.code.names import listed_name
 from extractors.code.project import registered_name
 from extractors.data import load_table
 from extractors.git.patches import UnreadPatches
@@ -62,15 +63,36 @@ def test_choice_of_a_setting_is_no_operators_branch(setting):
 
 @pytest.mark.parametrize(
     ("identifier", "name"),
-    [("relu_grad", "relu"), ("no_grad", "no_grad"), ("relax.nn.relu", "relu"), ("tirx.fma", "")],
+    [
+        ("relu_grad", "relu"),
+        ("no_grad", "no_grad"),
+        ("relax.nn.relu", "relu"),
+        ("tirx.fma", ""),
+        ("_backward_npi_where", "where"),
+        ("__xpu__conv2d", "conv2d"),
+    ],
 )
 def test_name_that_a_registration_gives(identifier, name):
     assert registered_name(identifier) == name
 
 
 @pytest.mark.parametrize(
+    ("identifier", "name"),
+    [("CTCWobble", "ctc_wobble"), ("CTCDip", "ctc_dip"), ("WobbleLSTM2D", "wobble_lstm2d"), ("DipReLU", "dip_relu")],
+)
+def test_acronym_stays_one_word_of_a_new_name(identifier, name):
+    assert listed_name(identifier) == name
+
+
+@pytest.mark.parametrize("handler", ["partial(self.unary, 'Foo')", "['paddle.foo', {}]"])
+def test_entry_of_an_importers_table(handler):
+    assert [definition.name for definition in definitions("python", f"    'Foo': {handler},")] == ["Foo"]
+
+
+@pytest.mark.parametrize(
     "after",
     [
+        "def relu(x):\n    x: the input, of any shape.\n    Keeps `x` (if positive).\n    return maximum(x, 0)\n",
         "def relu(x):\n    # A comment.\n    return maximum(x, 0)\n",
         "def relu(x):\n    return maximum(\n        x, 0\n    )\n",
         "import os\ndef relu(x):\n    return maximum(x, 0)\n",
@@ -123,6 +145,7 @@ def test_role_of_a_path(path, role):
         ("lib/Importer/Caffe2ModelLoader.cpp", Axis.FRONTEND, ["caffe"]),
         ("src/onnx/relu.cpp", Axis.FRONTEND, ["onnx"]),
         ("quill-onnx/src/eval.rs", Axis.FRONTEND, ["onnx"]),
+        ("torch_quill/src/Runner.cpp", Axis.FRONTEND, ["pytorch"]),
         ("paddle/kernels/relu.cc", Axis.FRONTEND, []),
         ("kernels/xtensa/conv.cc", Axis.BACKEND, ["npu"]),
         ("layer/gemm_bf16s.h", Axis.DTYPE, ["bf16"]),
