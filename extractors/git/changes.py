@@ -1,6 +1,6 @@
 """Divide the main line into changes: the pull requests that messages name, and the commits that none claims."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec import Struct
 from extractors.addresses import Repository
 from extractors.git.commits import Commit, Commits, Step, first_parents, in_order
 from extractors.git.conventions import Claim, claims_in
+from extractors.git.imports import imported_commits
 from extractors.model import Fact, Person, Sign
 
 
@@ -97,8 +98,10 @@ class Line:
         return (step.commit for step in self.steps if self.is_free(step.commit) and not step.commit.is_merge)
 
 
-def add_claimed(line: Line, home: Repository | None, pull_refs: Container[int]) -> None:
+def add_claimed(line: Line, home: Repository | None, pull_refs: dict[int, str]) -> None:
+    """`pull_refs` has the last commit of each pull request, by its number."""
     claims = {step.commit.hash: claims_in(step.commit.message, home) for step in line.steps}
+    claims |= {commit.hash: [] for commit in imported_commits(line.steps, claims, pull_refs)}
     sure = [claim.number for step in line.steps if step.commit.by_forge for claim in claims[step.commit.hash]]
     has_all_refs = bool(sure) and sum(number in pull_refs for number in sure) >= 0.9 * len(sure)
 

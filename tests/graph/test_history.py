@@ -86,6 +86,25 @@ def test_issue_number_inside_a_merged_branch_is_no_pull_request(store, repo):
     assert store.show(repo.git("rev-parse", "side").strip()).label == "apache/tvm#20"
 
 
+@pytest.mark.parametrize("is_own", [False, True])
+def test_history_with_another_root_keeps_its_numbers_only_if_the_pull_refs_agree(store, repo, tmp_path, is_own):
+    repo.merge("Merge pull request #1 from bo/side\n\nOurs", ("Work", "ours.cc"))
+    repo.git("update-ref", "refs/pull/1/head", "side")
+    repo.pull(2, ("Never landed", "refused.cc"))
+    other = Repository(tmp_path / "other")
+    other.git("commit", "--amend", "--allow-empty", "-m", "Another start")
+    other.merge("Merge pull request #2 from bo/side\n\nTheirs", ("Their work", "theirs.cc"))
+    repo.git("fetch", str(other.path), "main:imported")
+    if is_own:
+        repo.git("update-ref", "refs/pull/2/head", "imported^2")
+    repo.git("merge", "--allow-unrelated-histories", "--strategy-option=ours", "imported", "-m", "Bring it in")
+    store.ingest(repo.path, commits=True)
+    assert about(store, 1, "kg:title") == ["Ours"]
+    assert about(store, 2, "kg:title") == (["Theirs"] if is_own else [])
+    commits = column(store, "SELECT ?x { [] a kg:Commit ; kg:title ?x }")
+    assert ("Their work" in commits) != is_own
+
+
 def test_each_pull_request_of_a_batch_has_its_own_author_and_files(store, repo):
     tips = [*repo.pull(31, ("Write it", "a.cc")), *repo.pull(32, ("Pad it", "b.cc"))]
     message = "Merge #31 #32\n\n31: Add softmax r=di a=bo\n\n32: Fix conv2d r=di a=cy"
