@@ -11,8 +11,8 @@ from statistics import mean
 
 import kg
 from kg.answers.authors import Authors
-from kg.answers.changes import fetch_changes, repositories_in
-from kg.answers.scope import Scope
+from kg.answers.changes import fetch_changes
+from kg.answers.scope import Scope, repositories_in
 from kg.store.snapshot import reading
 
 

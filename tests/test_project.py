@@ -1,5 +1,6 @@
 """What holds for the project as a whole."""
 
+import ast
 import os
 import re
 import shlex
@@ -18,6 +19,16 @@ def test_only_one_module_spells_the_addresses_of_forges():
     sources = [path for package in ("kg", "extractors") for path in (ROOT / package).rglob("*.py")]
     spelling = [path.name for path in sources if re.search(r"github\\?\.com|/pull/", path.read_text(encoding="utf-8"))]
     assert spelling == ["addresses.py"]
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "benchmarks").glob("*.py")), ids=lambda path: path.name)
+def test_benchmark_imports_only_what_the_product_has(script):
+    """They take too long to run here."""
+    imports = [node for node in ast.parse(script.read_text(encoding="utf-8")).body if isinstance(node, ast.ImportFrom)]
+    for node in imports:
+        if node.module.startswith(("kg", "extractors")):
+            module = __import__(node.module, fromlist=[alias.name for alias in node.names])
+            assert [alias.name for alias in node.names if not hasattr(module, alias.name)] == []
 
 
 @pytest.mark.slow
