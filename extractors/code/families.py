@@ -100,12 +100,26 @@ def _templates(identifiers: set[str], names: Names, is_among_operators: bool) ->
     return sorted(frequent, key=lambda template: (len(template.before + template.after), template))
 
 
-def new_names(members: dict[Site, Member], names: Names) -> set[str]:
+def new_names(members: dict[Site, Member], sites: Iterable[Site], names: Names) -> set[str]:
+    unknown = {
+        site: member
+        for site, member in members.items()
+        if member.teaches and not names.name_of(member.core) and _may_be_a_name(member.core)
+    }
     families: dict[str, set[Member]] = defaultdict(set)
-    for member in members.values():
-        if member.teaches and not names.name_of(member.core) and _may_be_a_name(member.core):
-            families["".join(member.core)].add(member)
+    for member in (*unknown.values(), *_namesakes(unknown, sites)):
+        families["".join(member.core)].add(member)
     return {_spelling(its_members) for its_members in families.values() if _is_believed(its_members)}
+
+
+def _namesakes(members: dict[Site, Member], sites: Iterable[Site]) -> Iterator[Member]:
+    """A class that is alone in its file has no family but the file's. One word, as in `Runner`, says too little."""
+    files = {site.path: "".join(member.core) for site, member in members.items() if site.definition.form is Form.FILE}
+    for site in sites:
+        if site.path in files and site.definition.form is Form.CLASS and is_among_operators(site.path):
+            core = trimmed(split_identifier(site.definition.name))
+            if len(core) > 1 and "".join(core) == files[site.path]:
+                yield Member(core, scope_of(site), teaches=True)
 
 
 def _spelling(members: set[Member]) -> str:

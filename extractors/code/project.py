@@ -65,7 +65,7 @@ class Project:
         registered = {listed_name(name) for name in _registered(sites)}
         known = Names(sorted(registered))
         self._members = find_members(sites, known)
-        self._names = Names(sorted(registered | new_names(self._members, known)))
+        self._names = Names(sorted(registered | new_names(self._members, sites, known)))
         self._implementing = {site: owner for site in sites if (owner := self._implemented(site))}
         self.operators = {owner.operator for owner in self._implementing.values()}
         self._by_key = {key(name): name for name in sorted(self.operators)}

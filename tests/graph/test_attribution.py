@@ -48,6 +48,15 @@ def test_rusts_own_file_of_a_folder_is_not_the_operator_mod(store, repo):
     assert touched(store, 4) == []
 
 
+def test_file_of_a_family_and_its_class_teach_a_name_of_several_words(store, repo):
+    def layer(name):
+        return f"class {name} : public Layer {{\n{body('x')}}};\n"
+
+    repo.write("More (#2)", {"src/kernels/wobble_mix.cc": layer("WobbleMix"), "src/kernels/runner.cc": layer("Runner")})
+    store.ingest(repo.path)
+    assert values(store, 2, "kg:addsOperator/kg:name") == ["wobble_mix"]
+
+
 def test_method_named_like_an_operator_belongs_to_its_file(store, repo):
     path = "src/kernels/softmax.cc"
     repo.write("Reshape (#2)", {"src/kernels/reshape.cc": kernel("reshape")})
