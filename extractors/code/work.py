@@ -7,6 +7,7 @@ from extractors.code.edits import Fate, FileEdits
 from extractors.code.languages import Form
 from extractors.code.lives import Moment
 from extractors.code.names import is_telling
+from extractors.code.places import words
 from extractors.code.project import Project
 from extractors.code.touches import Touch, place_of
 from extractors.model import Evidence, Fact
@@ -15,8 +16,6 @@ from extractors.targets import Axis, Place, in_path, named_in
 
 SWEEP = 12
 """A change that edits more operators than this treats them alike, and is about none that it does not name."""
-BULK = 40
-"""The same, counting those whose definitions come: a large file was copied, split or restored."""
 SLIGHT = 0.1
 """Beside the operators that its title names, a change is about those that have this share of their lines."""
 LISTED = 0.05
@@ -41,6 +40,11 @@ class _Share:
         return not owner.implements and not is_telling(owner.operator)
 
 
+def meant_as_operators(titled: set[str]) -> set[str]:
+    """Without the words that any title may have, such as the first of "Add a flag"."""
+    return titled - words("of_any_sentence")
+
+
 def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> dict[str, Moment]:
     """Each with its best evidence. `titled` are the operators that the title names, and `lines` are all its work."""
     by_operator = defaultdict(list)
@@ -52,7 +56,7 @@ def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> di
     named = {name for name in shares if any(are_akin(name, other) for other in titled)}
     edited = {name for name in shares.keys() - named if shares[name].balance <= 0}
     kept = set(shares)
-    if len(edited) > SWEEP or len(shares.keys() - named) > BULK:
+    if len(edited) > SWEEP:
         kept = named
     elif named:
         largest = max(shares[name].size for name in named)
@@ -71,8 +75,7 @@ def is_a_neighbours(touch: Touch, titled: set[str], project: Project) -> bool:
         return False
     if any(are_akin(touch.owner.operator, name) for name in titled):
         return False
-    meant = titled - {"add"}  # Nearly always the title's verb.
-    return not meant.isdisjoint(project.operators_in(touch.site.path))
+    return not titled.isdisjoint(project.operators_in(touch.site.path))
 
 
 def place_of_operator_code(files: dict[str, list[FileEdits]], project: Project) -> Evidence | None:

@@ -12,6 +12,7 @@ from extractors.code.project import Project, Sign
 from extractors.code.touches import Touch, touches_in
 from extractors.code.work import (
     is_a_neighbours,
+    meant_as_operators,
     place_of_operator_code,
     shape_of,
     targets_in_code,
@@ -100,10 +101,11 @@ class Code:
         commits = [commit.hash for commit in change.commits if commit.hash not in self._unknown]
         files = {commit: self._files[commit] for commit in commits}
         titled = self.project.named_in(change.title)
+        meant = meant_as_operators(titled)
         moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
-        moments = [moment for moment in moments if not is_a_neighbours(moment.touch, titled, self.project)]
+        moments = [moment for moment in moments if not is_a_neighbours(moment.touch, meant, self.project)]
         lines = sum(file.size for its_files in files.values() for file in its_files)
-        touched = {} if change.is_ignored_by_blame else touched_operators(moments, titled, lines)
+        touched = {} if change.is_ignored_by_blame else touched_operators(moments, meant, lines)
         milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]
         changed = {str(fact.value): fact.evidence for fact in milestones}
         changed |= {name: touch.evidence(commit) for name, (commit, touch) in touched.items()}

@@ -90,11 +90,20 @@ def test_file_that_brings_all_of_a_frameworks_names_adds_none(store, repo, monke
     assert values(store, 3, "kg:addsOperator/kg:name") == ["gelu"]
 
 
-def test_copy_of_a_large_file_is_about_none_of_its_operators(store, repo, monkeypatch):
-    monkeypatch.setattr(work, "BULK", len(KNOWN) - 1)
-    repo.write("Keep the old ones apart (#2)", {"src/kernels/old.cc": functions(**dict.fromkeys(KNOWN, 3))})
+def test_new_importer_touches_every_operator_that_it_converts(store, repo):
+    names = [f"{kind}_pool{size}d" for kind in ("max", "avg", "adaptive_avg", "adaptive_max") for size in (1, 2, 3)]
+    repo.write("An importer (#2)", {"src/importer/all.cc": functions(**dict.fromkeys([*names, *KNOWN], 3))})
     store.ingest(repo.path)
-    assert touched(store, 2) == []
+    assert touched(store, 2) == sorted([*names, *KNOWN])
+
+
+def test_sweep_does_not_take_the_titles_verb_for_an_operator(store, repo, monkeypatch):
+    monkeypatch.setattr(work, "SWEEP", 3)
+    names = (*KNOWN, "add", "and", "expand")
+    repo.write("More (#2)", {f"src/kernels/{name}.cc": kernel(name) for name in names})
+    repo.write("Add a context and a stream (#3)", {f"src/kernels/{name}.cc": kernel(name, 4) for name in names})
+    store.ingest(repo.path)
+    assert touched(store, 3) == []
 
 
 def test_line_in_a_table_is_too_little_of_a_large_change(store, repo):
