@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extractors.addresses import Repository
 from extractors.git.commits import Commit, Commits, Step, first_parents, in_order
-from extractors.git.conventions import Claim, claims_in
+from extractors.git.conventions import Claim, claims_in, split
 from extractors.git.imports import imported_commits
 from extractors.model import Fact, Person, Sign
 
@@ -60,7 +60,7 @@ class Change(Struct, array_like=True):
     def title(self) -> str:
         if self.claim and self.claim.title:
             return self.claim.title
-        return self.commits[0].subject if self.commits else ""
+        return split(self.commits[0].message).subject if self.commits else ""
 
 
 class Line:

@@ -138,6 +138,8 @@ def named_in(message: str, lines: str, slot: str) -> list[str]:
 
 def split(message: str) -> Message:
     """A subject may be wrapped, or have the body right below it."""
+    if preamble := _lines("preambles").match(message):
+        message = message[preamble.end() :].lstrip()
     subject, _, body = message.partition("\n\n")
     first, _, rest = subject.partition("\n")
     if _machine_lines().match(first) and not first.startswith("Summary"):

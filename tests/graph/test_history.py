@@ -121,6 +121,15 @@ def test_trailer_is_no_title_and_only_gits_trailers_name_co_authors(store, repo)
     assert (about(store, 8, "kg:title"), about(store, 9, "kg:coAuthor/kg:login")) == (["Fix cumsum"], ["cy"])
 
 
+@pytest.mark.parametrize("heading", ["Copybara import of the project:\n\n", ""])
+def test_copybaras_preamble_is_no_title(store, repo, heading):
+    message = f"{heading}--\n{'5d' * 20} by {BO}:\n\nFix cumsum\n\nIt was off by one."
+    repo.commit(f"{message}\n\nCOPYBARA_INTEGRATE_REVIEW=https://github.com/apache/tvm/pull/8 from bo:fix")
+    store.ingest(repo.path)
+    assert about(store, 8, "kg:title") == ["Fix cumsum"]
+    assert about(store, 8, "kg:operator/kg:name") == ["cumsum"]
+
+
 @pytest.mark.parametrize("host", ["gitlab.com", "git.corp.test"])
 def test_merge_request_has_gitlabs_address(store, tmp_path, host):
     repo = Repository(tmp_path / "clone", f"https://{host}/acme/engine.git")
