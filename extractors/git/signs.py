@@ -18,8 +18,10 @@ BRANCH = 250
 """Commits of a branch that are looked at."""
 
 _PULLED = re.compile(
-    rf"Merge (?:remote-tracking )?branch(?:es)? '.*' of (?:\w+://)?(?:\S+@)?(?P<host>{HOST})[:/]+(?P<owner>{LOGIN})/"
+    r"Merge (?:remote-tracking )?branch(?:es)? '(?P<branch>.*)' of "
+    rf"(?:\w+://)?(?:\S+@)?(?P<host>{HOST})[:/]+(?P<owner>{LOGIN})/\S*(?: into (?P<target>\S+))?"
 )
+_TRUNKS = ("master", "main", "develop", "dev")
 _LIST = re.compile(r"(?i)(?:contributors|authors|maintainers|committers|acknowledge?ments|credits)(?:\.\w+)?")
 
 _MENTION = re.compile(rf"(?<![\w.`])@({LOGIN})(?![\w(./-])")
@@ -154,7 +156,9 @@ class Signs:
         forks = {}
         for commit in own:
             found = _PULLED.match(commit.subject) if commit.is_merge else None
-            if found and canonical_host(found["host"]) == self._home.host and (owner := self._person(found["owner"])):
+            if not found or _takes_in_another_topic(found):
+                continue
+            if canonical_host(found["host"]) == self._home.host and (owner := self._person(found["owner"])):
                 forks[owner.login.lower()] = Sign(SignKind.PULLED, author, owner, commit.place)
         if len(forks) == 1:
             yield from forks.values()
@@ -167,6 +171,11 @@ class Signs:
 
     def _person(self, owner: str) -> Person | None:
         return None if owner.lower() in self._organisations else account(owner)
+
+
+def _takes_in_another_topic(pull: re.Match[str]) -> bool:
+    """That is how people build on a colleague's work. From their own fork, they pull the same branch or its trunk."""
+    return pull["branch"] not in (pull["target"], *_TRUNKS)
 
 
 def _is_like_a_login(author: Person) -> bool:

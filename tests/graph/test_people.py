@@ -31,10 +31,10 @@ def own_branch(repo):
     repo.pull(1, ("Work",), author="Ines Varga <5+ivarga@users.noreply.github.com>")
 
 
-def pulled(repo):
+def pulled(repo, branch="fix"):
     one, other = (repo.pull(1, (name, name), author=INES)[0] for name in "ab")
     repo.git("checkout", "--detach", one)
-    repo.git("merge", other, "-m", "Merge branch 'fix' of github.com:ivarga/tvm into fix", author=INES)
+    repo.git("merge", other, "-m", f"Merge branch '{branch}' of github.com:ivarga/tvm into fix", author=INES)
     repo.git("update-ref", "refs/pull/1/head", "HEAD")
     repo.git("checkout", "main")
 
@@ -61,6 +61,14 @@ def test_each_sign_gives_a_login_that_is_marked_and_explained(store, repo, sign)
     [author] = [row for row in store.show("1", why=True) if row["property"] == "author"]
     assert (author["status"], "joined to ivarga by" in author["rule"]) == ("inferred", True)
     assert not any("quill.test" in line for line in triples(store))
+
+
+@pytest.mark.parametrize(("branch", "logins"), [("main", ["ivarga"]), ("new-parser", [])])
+def test_fork_that_another_topic_was_pulled_from_may_be_a_colleagues(store, repo, branch, logins):
+    pulled(repo, branch)
+    repo.commit("Fix it (#1)", author=INES)
+    store.ingest(repo.path)
+    assert [row["login"] for row in store.query("SELECT ?login { ?pr kg:author/kg:login ?login }")] == logins
 
 
 def test_distinctive_name_is_one_person_and_a_common_one_is_not(store, repo):
