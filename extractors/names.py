@@ -49,6 +49,11 @@ def name_key(name: str) -> str:
     return " ".join(sorted(re.findall(r"[^\W_]+", name.casefold())))
 
 
+def is_placeholder(name: str) -> bool:
+    """Whether it says nothing of who signed, as "root" and "Your Name" do."""
+    return set(name_key(name).split()) <= word_list("names.toml", "placeholders")
+
+
 @lru_cache(maxsize=2**14)
 def is_common(name: str) -> bool:
     """Whether it is a placeholder, or a name that very many people have."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from extractors.addresses import repository_at
-from extractors.names import is_common, name_key
+from extractors.names import is_common, is_placeholder, name_key
 from kg.answers.answer import Answer, day_cell
 from kg.answers.basis import rest_on
 from kg.answers.names import name_of
@@ -92,7 +92,7 @@ def _suggestions(snapshot: Snapshot, all_links: list[Link], repository: str) -> 
         where = f" in {repository_at(home).name}" if home else ""
         for doubt in doubts[home, name]:
             yield f'"{name}"{where} = {doubt.link.login}  # {RULES[doubt.link.kind]}, but {doubt.why_not}'
-        if not doubts[home, name] and len(logins[home, name_key(name)]) == 1 and name_key(name):
+        if not doubts[home, name] and len(logins[home, name_key(name)]) == 1 and not is_placeholder(name):
             reason = "many people have it" if is_common(name) else "it is short"
             yield f'"{name}"{where} = {min(logins[home, name_key(name)])}  # the same name, but {reason}'
 

@@ -98,6 +98,14 @@ def test_conflict_joins_nothing_and_is_suggested_for_people_txt(store, repo, wri
     assert 'people.txt, line 2: nobody in the store goes by "Nobody Known".' in people.notes
 
 
+@pytest.mark.parametrize(("name", "is_suggested"), [("Alex", True), ("root", False), ("Your Name", False)])
+def test_common_name_is_suggested_for_people_txt_and_a_placeholder_is_not(store, repo, name, is_suggested):
+    repo.commit("Change (#1)", author=f"{name} <5+ivarga@users.noreply.github.com>")
+    repo.commit("Change (#2)", author=f"{name} <somebody@quill.test>")
+    store.ingest(repo.path)
+    assert any("= ivarga" in note for note in store.people().notes) == is_suggested
+
+
 def test_person_whose_addresses_all_show_two_logins_is_one_person_without_a_login(store, repo):
     number = 0
     for address in ("ines@quill.test", "iv@home.test"):
