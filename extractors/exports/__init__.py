@@ -8,6 +8,7 @@ from extractors.exports.node import Located, Node
 from extractors.model import Note, Record
 
 OTHER = Note("passed", "objects that are no pull request")
+NO_LOGIN = "names that are no login, and stay unknown"
 _PULL_KEYS = (
     *("title", "state", "author", "user", "body", "files", "reviews", "comments", "labels"),
     *("headRefName", "baseRefName", "createdAt", "mergedAt", "head", "base", "events", "timeline", "timelineItems"),
@@ -24,6 +25,7 @@ class Export:
         self.source = source
         self._timeline: list[Node] = []
         self._nameless: set[str] = set()
+        self._impossible_logins = 0
 
     def read(self, node: Node, repository: Node | None = None, depth: int = 0) -> Iterator[Record | Note]:
         if error := _api_error(node):
@@ -54,7 +56,7 @@ class Export:
             draft.locate(found)
             for item in self._timeline:
                 draft.add_timeline_item(item)
-            yield draft.record(self.source)
+            yield self._record(draft)
         elif self._timeline:
             self._nameless.add("events")
         for what in sorted(self._nameless):
@@ -62,13 +64,19 @@ class Export:
             if what in _LISTS:
                 advice += f". {_EXPORT_URL}"
             yield Note("skipped", f"a list of {what}, which does not say whose it is. {advice}")
+        if self._impossible_logins:
+            yield Note("passed", NO_LOGIN, count=self._impossible_logins)
+
+    def _record(self, draft: Draft) -> Record:
+        self._impossible_logins += draft.impossible_logins
+        return draft.record(self.source)
 
     def _timeline_item(self, item: Node) -> Iterator[Record | Note]:
         if not item.has("issue"):
             self._timeline.append(item)
         elif draft := _draft(item.get("issue")):  # A whole repository's events carry their issues.
             draft.add_timeline_item(item)
-            yield draft.record(self.source)
+            yield self._record(draft)
         else:
             yield OTHER
 
@@ -76,7 +84,7 @@ class Export:
         draft = _draft(pull, repository)
         if draft and holder is not pull:
             draft.add_lists(holder)
-        return draft.record(self.source) if draft else OTHER
+        return self._record(draft) if draft else OTHER
 
     def _lists(self, node: Node) -> Iterator[Record | Note]:
         """As from `gh pr view --json comments,reviews`. Only a comment's address says whose they are."""
@@ -85,7 +93,7 @@ class Export:
             draft = Draft()
             draft.locate(found)
             draft.add_pull(node)
-            yield draft.record(self.source)
+            yield self._record(draft)
         else:
             yield Note("skipped", f"reviews or comments that do not say whose they are. {_EXPORT_URL}")
 
@@ -98,7 +106,7 @@ class Export:
                 draft.add_review(node)
             else:
                 draft.add_comment(node)
-            yield draft.record(self.source)
+            yield self._record(draft)
         elif node.has("html_url"):
             yield OTHER
         else:
@@ -132,7 +140,7 @@ class Export:
             # Since October 2025 the feed has only the action, whose actor need not be the one who merged.
             draft.state("state", _STATE_AFTER.get(action), payload.get("action"))
             draft.add_event(kind, payload, None if kind == "merged" else actor, when)
-        return draft.record(self.source)
+        return self._record(draft)
 
 
 def _draft(pull: Node, repository: Node | None = None) -> Draft | None:

@@ -43,6 +43,7 @@ class Draft:
         self.facts: list[Fact] = []
         self.events: list[Event] = []
         self.passages: list[Passage] = []
+        self.impossible_logins = 0
         self._organisation = ""
         self._seen: set[tuple[str, str]] = set()
 
@@ -52,6 +53,11 @@ class Draft:
     def state(self, field: str, value: Value | None, node: Node) -> None:
         if value is not None and value != "":
             self.facts.append(Fact(field, value, node.evidence()))
+
+    def person(self, node: Node) -> Person | None:
+        if node.has_impossible_login:
+            self.impossible_logins += 1
+        return node.person(self._organisation)
 
     def locate(self, located: Located) -> None:
         link, node = located
@@ -65,7 +71,7 @@ class Draft:
         self.state("title", " ".join(title.text.split()), title)
         self._add_state(pull)
         for field, node in (("author", pull.get("user", "author")), ("mergedBy", pull.get("merged_by", "mergedBy"))):
-            self.state(field, node.person(), node)
+            self.state(field, self.person(node), node)
         for field in ("created", "updated", "closed"):
             moment = pull.get(f"{field}_at", f"{field}At")
             self.state(field, moment.when, moment)
@@ -104,13 +110,13 @@ class Draft:
         for label in labels.items():
             self.state("label", label.get("name").text or label.text, label)
         for assignee in list(assignees.items()) or [pull.get("assignee")]:
-            self.state("assignee", assignee.person(), assignee)
+            self.state("assignee", self.person(assignee), assignee)
         for field, members in (("label", labels), ("assignee", assignees)):
             if (members.get("nodes", "edges") or members).value == []:
                 self.facts.append(Fact(field, "", members.evidence()))
         for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
             for request in pull.get(key).items():
-                if target := (request.get("requestedReviewer") or request).person(self._organisation):
+                if target := self.person(request.get("requestedReviewer") or request):
                     self.events.append(
                         Event("review_requested", request.evidence("summary"), target=target, summary=True)
                     )
@@ -150,7 +156,7 @@ class Draft:
             if (kind, key) in self._seen:
                 return
             self._seen.add((kind, key))
-        writer = node.get("user", "author", "actor").person()
+        writer = self.person(node.get("user", "author", "actor"))
         self.events.append(Event(kind, node.evidence(), writer, when.when, details, id=number))
         if (body := node.get("body")).text:
             self.passages.append(Passage("comment", body.text, body.evidence(), writer))
@@ -166,7 +172,7 @@ class Draft:
             for comment in item.get("comments").items():
                 self.add_comment(comment)
         elif name in KINDS and item.has("created_at", "createdAt"):
-            self.add_event(KINDS[name], item, item.get("actor").person(), item.get("created_at", "createdAt").when)
+            self.add_event(KINDS[name], item, self.person(item.get("actor")), item.get("created_at", "createdAt").when)
 
     def add_event(self, kind: str, node: Node, actor: Person | None, when: str) -> None:
         rename = node.get("rename")
@@ -181,9 +187,7 @@ class Draft:
         if kind == "referenced":
             in_rest = repository_of_commit(node.get("commit_url").text)
             details["repository"] = in_rest or node.get("commitRepository").repository
-        target = node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee").person(
-            self._organisation
-        )
+        target = self.person(node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee"))
         known = {name: value for name, value in details.items() if value}
         self.events.append(Event(kind, node.evidence(), actor, when, known, target))
 

@@ -91,12 +91,21 @@ class Node:
         name = self.get("full_name", "nameWithOwner").text
         return name if re.fullmatch(REPOSITORY, name) else ""
 
+    @property
+    def login(self) -> str:
+        """What stands in a login's place, which may be none that GitHub allows."""
+        return self.get("login").text or self.text
+
+    @property
+    def has_impossible_login(self) -> bool:
+        return bool(self.login) and not _ACCOUNT.fullmatch(self.login)
+
     def person(self, organisation: str = "") -> Person | None:
         """An account, or a team of the organisation."""
         if (slug := self.get("combinedSlug", "slug").text) and not self.has("login"):
             team = slug if "/" in slug else f"{organisation}/{slug}"
             return Person(team) if re.fullmatch(f"{LOGIN}/{PROJECT}", team) else None
-        found = _ACCOUNT.fullmatch(self.get("login").text or self.text)
+        found = _ACCOUNT.fullmatch(self.login)
         if not found:
             return None
         kind, is_bot = self.get("type", "__typename").value, self.get("is_bot").value

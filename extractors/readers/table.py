@@ -11,7 +11,7 @@ from extractors.addresses import match_pull_in_export, parse_repository
 from extractors.data import load_table
 from extractors.dates import parse_date
 from extractors.errors import SourceError
-from extractors.exports import Export
+from extractors.exports import NO_LOGIN, Export
 from extractors.exports.node import Node
 from extractors.model import Note, Record
 from extractors.page.text import split_lines
@@ -101,7 +101,7 @@ def _read_row(export: Export, header: _Header, cells: list[str], place: str) -> 
         if field in _DATES and not parse_date(text) and text.lower() not in _TRUTHS:
             yield Note("failed", f'"{text[:40]}" is not a date of the form 2024-12-31, so it stays unknown', place)
         elif field in _PEOPLE and not Node(text.removeprefix("@"), place).person():
-            yield Note("passed", "names that are no login, and stay unknown")
+            yield Note("passed", NO_LOGIN)
         elif field not in ("url", "number", "repository"):
             pull[field] = _value(field, text)
     yield from export.read(Node(pull, f"{place}, "))

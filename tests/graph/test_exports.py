@@ -209,3 +209,13 @@ def test_workers_give_the_same_graph_as_one_process(store, write, tmp_path, monk
     monkeypatch.setattr(claims, "HELD", 1)
     assert store.ingest(*sources, jobs=2) == expected
     assert triples(store) == triples(alone)
+
+
+@pytest.mark.parametrize("login", ["ada.", "Ada Quill", "\uff41\uff44\uff41"])
+def test_name_that_is_no_login_stays_unknown_and_is_reported(store, write, login):
+    who = {"login": login}
+    report = store.ingest(
+        write("a.json", json.dumps(NODE | {"author": who, "reviews": [NODE_REVIEW | {"author": who}]}))
+    )
+    assert [(each.reason, each.count) for each in report.skipped] == [("names that are no login, and stay unknown", 2)]
+    assert column(store, "SELECT ?login { [] kg:login ?login }") == []
