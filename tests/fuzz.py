@@ -156,7 +156,8 @@ def read_all(content):
 def main(seconds, *paths):
     corpus = CORPUS + EXPORTS + [Path(path).read_text(encoding="utf-8") for path in paths]
     end, runs, faults = time.monotonic() + float(seconds), 0, 0
-    read_all(corpus[0].encode())  # Loading spaCy would pass for a slow input.
+    # A name of several words loads spaCy, which would pass for a slow input.
+    read_all(b"url,title\nhttps://github.com/acme/engine/pull/1,Fix instance norm\n")
     while (start := time.monotonic()) < end:
         seed = random.getrandbits(48)
         dice = random.Random(seed)
