@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import pyoxigraph as ox
 
@@ -16,7 +16,7 @@ from kg.store.snapshot import Snapshot
 
 _SH = "http://www.w3.org/ns/shacl#"
 _TYPE = ox.NamedNode(f"{PREFIXES['rdf']}type")
-_RULES = """SELECT ?class ?path ?constraint ?value {
+_RULES = """SELECT ?property ?class ?path ?constraint ?value {
   ?shape sh:targetClass ?class ; sh:property ?property .
   ?property sh:path ?path ; ?constraint ?given FILTER(?constraint != sh:path)
   OPTIONAL { ?given rdf:rest*/rdf:first ?member }
@@ -57,10 +57,11 @@ def _rules_by_path() -> dict[ox.NamedNode, list[_Rule]]:
     rows = shapes.query(_RULES, prefixes=PREFIXES | {"sh": _SH})
     assert isinstance(rows, ox.QuerySolutions)
     values = defaultdict(list)
-    for target, path, constraint, value in rows:
-        values[path, target, constraint.value.removeprefix(_SH)].append(value)
+    # Two shapes may limit one path in the same way, and both hold.
+    for shape, target, path, constraint, value in rows:
+        values[shape, path, target, constraint.value.removeprefix(_SH)].append(value)
     rules = defaultdict(list)
-    for (path, target, constraint), given in values.items():
+    for (_, path, target, constraint), given in values.items():
         rules[path].append(_Rule(target, constraint, given))
     return rules
 
@@ -115,11 +116,16 @@ class _Graph:
                 is_fine, fault = _has_datatype(value, given), f"is not an {shorten(given.value)}"
             case "minInclusive":
                 number = as_value(value)
-                is_fine = isinstance(number, int | float) and number >= int(given.value)
+                is_fine = _is_number(number) and number >= int(given.value)
                 fault = f"is not a number of at least {given.value}"
             case unknown:
                 raise NotImplementedError(f"sh:{unknown}")
         return "" if is_fine else fault
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    """To Python, and not to SHACL, true and false are numbers too."""
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _has_datatype(value: Term, datatype: ox.NamedNode) -> bool:

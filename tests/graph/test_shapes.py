@@ -14,7 +14,36 @@ from kg.query.rdf import to_rdflib
 from kg.rdf.iris import PREFIXES, shorten
 from kg.store.snapshot import Snapshot, reading
 
-ODD = [ox.Literal("Soon @ last"), ox.Literal(-1), ox.Literal("soon", datatype=ox.NamedNode(f"{PREFIXES['xsd']}date"))]
+RULES = rdflib.Graph().parse(ROOT / "data/shapes.ttl")
+DATE, MOMENT, DECIMAL = (ox.NamedNode(PREFIXES["xsd"] + name) for name in ("date", "dateTime", "decimal"))
+ODD = [
+    ox.Literal("Soon @ last"),
+    ox.Literal("7"),
+    ox.Literal(-1),
+    ox.Literal(0),
+    ox.Literal(True),
+    ox.Literal(False),
+    ox.Literal("0.5", datatype=DECIMAL),
+    ox.Literal("soon", datatype=DATE),
+    ox.Literal("2024-03-01", datatype=DATE),
+    ox.Literal("2024-03-01T10:00:00Z", datatype=MOMENT),
+    ox.NamedNode("https://github.com/acme/engine"),
+]
+
+
+def compare_with_pyshacl(snapshot):
+    """Gives the kinds of constraint that were broken."""
+    _, report, _ = pyshacl.validate(to_rdflib(snapshot.graph), shacl_graph=RULES)
+    results = list(report.subjects(rdflib.RDF.type, rdflib.SH.ValidationResult))
+    expected = [
+        (
+            snapshot.label(str(report.value(each, rdflib.SH.focusNode))),
+            shorten(str(report.value(each, rdflib.SH.resultPath))),
+        )
+        for each in results
+    ]
+    assert [violation[:2] for violation in shapes.check(snapshot)] == sorted(expected)
+    return {report.value(each, rdflib.SH.sourceConstraintComponent) for each in results}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -29,17 +58,17 @@ def test_check_finds_what_pyshacl_finds_in_a_spoiled_graph(store, tmp_path, seed
             graph.remove(quad)
         graph.add(ox.Quad(quad.subject, quad.predicate, dice.choice([*ODD, dice.choice(quads).object, quad.object])))
     graph.update(f"INSERT {{ ?pr <{PREFIXES['kg']}reviewedBy> ?who }} WHERE {{ ?pr <{PREFIXES['kg']}author> ?who }}")
-    spoiled = Snapshot(store.path, snapshot.records, graph)
+    broken = compare_with_pyshacl(Snapshot(store.path, snapshot.records, graph))
+    assert broken >= {rdflib.SH[f"{name}ConstraintComponent"] for name in ("Class", "Datatype", "MaxCount", "Disjoint")}
 
-    rules = rdflib.Graph().parse(ROOT / "data/shapes.ttl")
-    _, report, _ = pyshacl.validate(to_rdflib(graph), shacl_graph=rules)
-    results = list(report.subjects(rdflib.RDF.type, rdflib.SH.ValidationResult))
-    expected = [
-        (
-            spoiled.label(str(report.value(each, rdflib.SH.focusNode))),
-            shorten(str(report.value(each, rdflib.SH.resultPath))),
-        )
-        for each in results
-    ]
-    assert len({report.value(each, rdflib.SH.sourceConstraintComponent) for each in results}) >= 7
-    assert [violation[:2] for violation in shapes.check(spoiled)] == sorted(expected)
+
+@pytest.mark.parametrize("value", ODD, ids=str)
+def test_check_agrees_with_pyshacl_on_each_kind_of_value_in_every_property(samples, value):
+    graph = ox.Store()
+    for kind in RULES.objects(None, rdflib.SH.targetClass):
+        thing = ox.NamedNode(f"{kind}-example")
+        graph.add(ox.Quad(thing, ox.NamedNode(str(rdflib.RDF.type)), ox.NamedNode(str(kind))))
+        for path in RULES.objects(None, rdflib.SH.path):
+            graph.add(ox.Quad(thing, ox.NamedNode(str(path)), value))
+    with reading(samples.path) as snapshot:
+        assert compare_with_pyshacl(Snapshot(samples.path, snapshot.records, graph))
