@@ -58,8 +58,9 @@ def test_check_finds_what_pyshacl_finds_in_a_spoiled_graph(store, tmp_path, seed
             graph.remove(quad)
         graph.add(ox.Quad(quad.subject, quad.predicate, dice.choice([*ODD, dice.choice(quads).object, quad.object])))
     graph.update(f"INSERT {{ ?pr <{PREFIXES['kg']}reviewedBy> ?who }} WHERE {{ ?pr <{PREFIXES['kg']}author> ?who }}")
-    broken = compare_with_pyshacl(Snapshot(store.path, snapshot.records, graph))
-    assert broken >= {rdflib.SH[f"{name}ConstraintComponent"] for name in ("Class", "Datatype", "MaxCount", "Disjoint")}
+    # Few triples can break a lower limit or a list of values, so chance alone may miss those.
+    graph.update('INSERT DATA { <urn:invented> a kg:PullRequest ; kg:number -1 ; kg:state "soon" }', prefixes=PREFIXES)
+    assert len(compare_with_pyshacl(Snapshot(store.path, snapshot.records, graph))) >= 7
 
 
 @pytest.mark.parametrize("value", ODD, ids=str)
