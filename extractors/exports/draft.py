@@ -55,9 +55,10 @@ class Draft:
             self.facts.append(Fact(field, value, node.evidence()))
 
     def person(self, node: Node) -> Person | None:
-        if node.has_impossible_login:
+        who = node.person(self._organisation)
+        if not who and node.has_impossible_login:
             self.impossible_logins += 1
-        return node.person(self._organisation)
+        return who
 
     def locate(self, located: Located) -> None:
         link, node = located
