@@ -11,7 +11,7 @@ from pathlib import Path
 
 from invent import Story, lined, shredded
 
-from extractors.data import data_path, load_list
+from extractors.data_files import data_path, load_list
 
 OPERATORS = [line.split()[0] for line in load_list(data_path("operators/paddle.txt"))]
 TITLES = (

@@ -10,9 +10,9 @@ from collections import Counter
 from statistics import mean
 
 import kg
-from kg.answers.authors import Authors
-from kg.answers.changes import fetch_changes
-from kg.answers.scope import Scope, repositories_in
+from kg.answers.parts.scope import Scope, repositories_in
+from kg.answers.reviewers.past_changes import fetch_changes
+from kg.answers.reviewers.ranking_by_authorship import Authors
 from kg.store.snapshot import reading
 
 

@@ -14,7 +14,7 @@ import pyoxigraph as ox
 from timing import KG, measure, seconds, show
 
 import kg
-from kg.query.saved import saved_queries
+from kg.query.sparql.saved import saved_queries
 from kg.store.snapshot import reading
 
 LOAD = "import sys, pyoxigraph as ox; ox.Store(sys.argv[1]).bulk_load(path=sys.argv[2], lenient=True)"

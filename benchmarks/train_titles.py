@@ -8,12 +8,12 @@ import sys
 from collections import Counter, defaultdict
 
 import kg
-from extractors.data import data_path
-from extractors.operators import scorer
+from extractors.data_files import data_path
+from extractors.operators import learned_scorer
 from extractors.operators.catalogue import Catalogue
-from extractors.operators.context import Sentence
 from extractors.operators.equivalents import are_akin
 from extractors.operators.recogniser import TOKEN, recogniser
+from extractors.operators.sentence import Sentence
 from kg.store.snapshot import reading
 
 ROUNDS, STEP, SHRINKING, RARE, SLIGHT = 30, 0.05, 0.01, 4, 0.1
@@ -32,9 +32,9 @@ def examples(store):
         sentence = Sentence(TOKEN.findall(row["title"]), prose=False)
         candidates = finder.candidates(sentence)
         accepted = sentence.accept(candidates)
-        for candidate in scorer.undecided(sentence, candidates, accepted):
+        for candidate in learned_scorer.undecided(sentence, candidates, accepted):
             is_operator = any(are_akin(candidate.sense.name, name) for name in edited[row["pr"]])
-            yield scorer.features(sentence, candidate, accepted), is_operator
+            yield learned_scorer.features(sentence, candidate, accepted), is_operator
 
 
 def edited_operators(store):
@@ -56,7 +56,7 @@ def train(labelled):
         order.shuffle(labelled)
         step = STEP / (1 + done / 5)
         for features, is_operator in labelled:
-            error = is_operator - scorer.likelihood(features, weights)
+            error = is_operator - learned_scorer.likelihood(features, weights)
             for feature in filter(weights.__contains__, features):
                 weights[feature] += step * (error - SHRINKING * weights[feature])
     return {feature: weight for feature, weight in weights.items() if abs(weight) >= SLIGHT}
@@ -69,6 +69,6 @@ if __name__ == "__main__":
     homes = sorted({row["home"] for row in store.query(TITLES)})
     lines = ["# Written by benchmarks/train_titles.py, from the histories of:", *(f"#   {home}" for home in homes)]
     lines += [f"{weight:.2f}\t{feature}" for feature, weight in sorted(weights.items())]
-    data_path(scorer.WEIGHTS).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    data_path(learned_scorer.WEIGHTS).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     operators = sum(is_operator for _, is_operator in labelled)
     print(f"{len(weights):,} weights, from {len(labelled):,} words, of which {operators:,} are operators")

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from extractors.addresses import REPOSITORY, Repository
-from extractors.data import data_path, load_list
+from extractors.data_files import data_path, load_list
 from extractors.errors import KgError
-from extractors.model import Person
-from extractors.names import signer
+from extractors.model.addresses import REPOSITORY, Repository
+from extractors.model.people import signer
+from extractors.model.record import Person
 
 USER_FILES = ("projects.txt", "bots.txt", "people.txt")
 
@@ -26,7 +26,7 @@ class RepoOption(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Options:
+class SourceOptions:
     """How the user wants one source read. The store remembers them."""
 
     repo: RepoOption | None = None

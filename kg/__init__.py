@@ -1,11 +1,10 @@
 """A knowledge graph of pull requests. What this module exports is the public API; all else may change."""
 
 from extractors.errors import KgError
-from kg.answers.answer import Answer
+from kg.answers.parts.answer import Answer
 from kg.api import Store, open
 from kg.errors import QueryError, StoreError, UsageError
-from kg.ingest.summary import Problem
-from kg.ingest.summary import Summary as Report
+from kg.ingest.report import Problem, Report
 from kg.versions import __version__
 
 __all__ = [

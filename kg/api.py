@@ -11,15 +11,17 @@ import pyoxigraph as ox
 
 from kg.answers.questions import Questions
 from kg.errors import QueryError
-from kg.ingest.summary import Summary
-from kg.query import sparql
-from kg.query.asking import Parameter, Query, to_day
+from kg.ingest.report import Report
 from kg.query.cells import Cell, as_value, terms_of
+from kg.query.sparql import execution
+from kg.query.sparql.user_query import Parameter, Query, to_day
 from kg.store.snapshot import Snapshot, reading
 
 if TYPE_CHECKING:
     import networkx
     import rdflib
+
+DEFAULT_STORE = Path(".kg")
 
 
 class Store(Questions):
@@ -40,14 +42,14 @@ class Store(Questions):
         ref: str | None = None,
         diffs: bool | None = None,
         encoding: str | None = None,
-    ) -> Summary:
+    ) -> Report:
         """Read files, folders and git clones. A source that fails raises nothing: see the summary's `failed`."""
-        from kg.ingest.jobs import Wishes, given_encoding, given_repository
+        from kg.ingest.planning import IngestOptions, given_encoding, given_repository
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
-        wishes = Wishes(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
-        return ingest(self.path, paths, wishes, pool=Pool(jobs))
+        ingest_options = IngestOptions(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
+        return ingest(self.path, paths, ingest_options, pool=Pool(jobs))
 
     def clone(
         self,
@@ -57,15 +59,15 @@ class Store(Questions):
         jobs: int | None = None,
         ref: str | None = None,
         diffs: bool | None = None,
-    ) -> Summary:
+    ) -> Report:
         """Keep a bare copy of a repository in the store, and read all of it. Called again, it reads what is new."""
         from kg.ingest.cloning import clone
-        from kg.ingest.jobs import Wishes, given_repository
+        from kg.ingest.planning import IngestOptions, given_repository
         from kg.pool import Pool
 
-        return clone(self.path, repository, Wishes(given_repository(repo), ref, diffs=diffs), pool=Pool(jobs))
+        return clone(self.path, repository, IngestOptions(given_repository(repo), ref, diffs=diffs), pool=Pool(jobs))
 
-    def sync(self, repository: str, *, since: date | str | None = None) -> Summary:
+    def sync(self, repository: str, *, since: date | str | None = None) -> Report:
         """Read what is new from the GitHub API. The summary's `read` counts pull requests."""
         from kg.ingest.github.sync import sync
 
@@ -94,7 +96,7 @@ class Store(Questions):
             return bool(result)
 
     def construct(self, query: str, /, **parameters: Parameter) -> "rdflib.Graph":
-        from kg.query.rdf import to_rdflib
+        from kg.export.rdflib_graph import to_rdflib
 
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QueryTriples):
@@ -103,20 +105,20 @@ class Store(Questions):
 
     def to_rdflib(self) -> "rdflib.Graph":
         """A copy of the whole graph."""
-        from kg.query.rdf import to_rdflib
+        from kg.export.rdflib_graph import to_rdflib
 
         with self._reading() as snapshot:
             return to_rdflib(snapshot.graph)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """Pull requests, accounts, repositories and operators. Nodes are IRIs, and an edge's key is its property."""
-        from kg.query.network import to_networkx
+        from kg.export.networks import to_networkx
 
         with self._reading() as snapshot:
             return to_networkx(snapshot)
 
     @contextmanager
-    def _result(self, query: str, parameters: Mapping[str, Parameter]) -> Iterator[sparql.Result]:
+    def _result(self, query: str, parameters: Mapping[str, Parameter]) -> Iterator[execution.Result]:
         with self._reading() as snapshot:
             yield Query(query, parameters).run(snapshot)
 
@@ -137,4 +139,4 @@ class HeldStore(Store):
 
 def open(path: str | os.PathLike[str] | None = None) -> Store:
     """The store at `path`, at $KG_STORE, or in `.kg`. The first ingest creates it."""
-    return Store(path or os.environ.get("KG_STORE") or ".kg")
+    return Store(path or os.environ.get("KG_STORE") or DEFAULT_STORE)

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from extractors.data import data_path
+from extractors.data_files import data_path
 from extractors.settings import USER_FILES
 
 __version__ = "0.1.0"
@@ -53,7 +53,8 @@ def index_version(store: Path) -> str:
 
 def sync_version(query: str) -> str:
     """When it changes, a sync fetches everything again. That is slow, so it covers only what GitHub's answers meet."""
-    readers = [*_EXTRACTORS.glob("*.py"), *_EXTRACTORS.glob("exports/*.py")]
+    folders = (".", "model", "enrich", "readers/github_json")
+    readers = [path for folder in folders for path in (_EXTRACTORS / folder).glob("*.py")]
     readers += map(data_path, ("changes.toml", "paths.toml", "targets.toml"))
     return _digest([query, _digest_of_files(readers)])
 

@@ -32,7 +32,7 @@ def test_benchmark_imports_only_what_the_product_has(script):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("changed", ["extractors/dates.py", "kg/rdf/iris.py", "pullgraph_data/bots.txt"])
+@pytest.mark.parametrize("changed", ["extractors/model/dates.py", "kg/rdf/iris.py", "pullgraph_data/bots.txt"])
 def test_change_to_whatever_shapes_the_triples_makes_the_index_stale(tmp_path, changed):
     for package, folder in (("kg", "kg"), ("extractors", "extractors"), ("pullgraph_data", "data")):
         shutil.copytree(ROOT / folder, tmp_path / package)
@@ -51,8 +51,8 @@ def test_starting_the_command_loads_no_slow_library():
 
 def test_every_folder_is_packaged():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = {path.parent for top in ("kg", "extractors") for path in (ROOT / top).rglob("*.py")}
-    folders |= {path for path in (ROOT / "data").glob("**/") if path.name != "__pycache__"}
+    tops = ("kg", "extractors", "data")
+    folders = {path for top in tops for path in (ROOT / top).glob("**/") if path.name != "__pycache__"}
     names = {".".join(folder.relative_to(ROOT).parts) for folder in folders}
     assert names == {name.replace("pullgraph_data", "data") for name in listed}
 

@@ -11,7 +11,7 @@ from helpers import REVIEWED, ROOT, node
 
 import kg
 from kg.cli import make_app
-from kg.query.saved import saved_queries
+from kg.query.sparql.saved import saved_queries
 from kg.rdf.iris import PREFIXES
 from kg.rdf.vocabulary import terms
 from kg.server.app import create_app

@@ -80,14 +80,14 @@ def read_edits(old: str | None, new: str | None, patch: str, language: Language)
     is_whole = not (old and new)
     if is_whole and hunks and _GENERATED.search(hunks[3][:1500].lower()):
         return FileEdits(old, new, is_generated=True)
-    file = _File(FileEdits(old, new), language)
+    file = _EditCollector(FileEdits(old, new), language)
     for at in range(0, len(hunks), 4):
         old_line, new_line, header, body = hunks[at : at + 4]
         file.add_hunk(int(old_line), int(new_line), header, body)
     return file.finish()
 
 
-class _File:
+class _EditCollector:
     def __init__(self, result: FileEdits, language: Language) -> None:
         self._result, self._language = result, language
         self._edits: dict[Definition, Edit] = {}

@@ -11,15 +11,15 @@ from typing import NamedTuple
 from extractors.code.languages import Definition, Form, is_registering
 from extractors.code.names import Names, Parts, Template, is_telling, split_identifier, trimmed
 from extractors.code.places import is_among_operators, words
+from extractors.model.file_roles import folder_of
 from extractors.operators.catalogue import snake_case
 from extractors.operators.lexicon import Strength
-from extractors.paths import folder_of
 
 MEMBERS = 4
 """Known operators that make a family. Their names must be more than English words."""
 TELLING = 2
 """Of those, how many only deep learning has, if the path does not speak of operators."""
-SHARE = 0.35
+KNOWN_SHARE = 0.35
 """Of a family's members, how many must be known."""
 TEACHING_SHARE = 0.5
 """The same, for its unknown members to count."""
@@ -32,34 +32,34 @@ class Site(NamedTuple):
     definition: Definition
 
 
-class Scope(NamedTuple):
+class FamilyScope(NamedTuple):
     """The definitions that are compared with each other."""
 
     form: Form
     place: str
 
 
-class Member(NamedTuple):
+class FamilyMember(NamedTuple):
     core: Parts
     """The part of its identifier that differs from the others'."""
-    scope: Scope
+    scope: FamilyScope
     teaches: bool
 
 
-def scope_of(site: Site) -> Scope:
+def scope_of(site: Site) -> FamilyScope:
     form = site.definition.form
     if form is Form.MACRO:
-        return Scope(form, site.definition.context)
+        return FamilyScope(form, site.definition.context)
     if form is Form.FILE:
-        return Scope(form, folder_of(site.path))
-    return Scope(form, site.path)
+        return FamilyScope(form, folder_of(site.path))
+    return FamilyScope(form, site.path)
 
 
-def find_members(sites: Iterable[Site], names: Names) -> dict[Site, Member]:
+def find_members(sites: Iterable[Site], names: Names) -> dict[Site, FamilyMember]:
     by_scope = defaultdict(list)
     for site in sites:
         by_scope[scope_of(site)].append(site)
-    members: dict[Site, Member] = {}
+    members: dict[Site, FamilyMember] = {}
     for scope, its_sites in by_scope.items():
         identifiers = {site.definition.name for site in its_sites}
         if len(identifiers) >= MEMBERS:
@@ -68,16 +68,16 @@ def find_members(sites: Iterable[Site], names: Names) -> dict[Site, Member]:
     return members
 
 
-def _members(scope: Scope, identifiers: set[str], names: Names) -> Iterator[tuple[str, Member]]:
+def _members(scope: FamilyScope, identifiers: set[str], names: Names) -> Iterator[tuple[str, FamilyMember]]:
     """The template that says most comes last, and wins."""
     for template in _templates(identifiers, names, is_among_operators(scope.place)):
         cores = {identifier: template.core_of(split_identifier(identifier)) for identifier in identifiers}
         cores = {identifier: _plain(core, names) for identifier, core in cores.items() if core}
         distinct = set(cores.values()) - {()}
         share = sum(names.name_of(core) is not None for core in distinct) / max(1, len(distinct))
-        if share >= SHARE:
+        if share >= KNOWN_SHARE:
             teaches = share >= TEACHING_SHARE
-            yield from ((identifier, Member(core, scope, teaches)) for identifier, core in cores.items() if core)
+            yield from ((identifier, FamilyMember(core, scope, teaches)) for identifier, core in cores.items() if core)
 
 
 def _plain(core: Parts, names: Names) -> Parts:
@@ -100,35 +100,35 @@ def _templates(identifiers: set[str], names: Names, is_among_operators: bool) ->
     return sorted(frequent, key=lambda template: (len(template.before + template.after), template))
 
 
-def new_names(members: dict[Site, Member], sites: Iterable[Site], names: Names) -> set[str]:
+def new_names(members: dict[Site, FamilyMember], sites: Iterable[Site], names: Names) -> set[str]:
     unknown = {
         site: member
         for site, member in members.items()
         if member.teaches and not names.name_of(member.core) and _may_be_a_name(member.core)
     }
-    families: dict[str, set[Member]] = defaultdict(set)
+    families: dict[str, set[FamilyMember]] = defaultdict(set)
     for member in (*unknown.values(), *_namesakes(unknown, sites)):
         families["".join(member.core)].add(member)
     return {_spelling(its_members) for its_members in families.values() if _is_believed(its_members)}
 
 
-def _namesakes(members: dict[Site, Member], sites: Iterable[Site]) -> Iterator[Member]:
+def _namesakes(members: dict[Site, FamilyMember], sites: Iterable[Site]) -> Iterator[FamilyMember]:
     """A class that is alone in its file has no family but the file's. One word, as in `Runner`, says too little."""
     files = {site.path: "".join(member.core) for site, member in members.items() if site.definition.form is Form.FILE}
     for site in sites:
         if site.path in files and site.definition.form is Form.CLASS and is_among_operators(site.path):
             core = trimmed(split_identifier(site.definition.name))
             if len(core) > 1 and "".join(core) == files[site.path]:
-                yield Member(core, scope_of(site), teaches=True)
+                yield FamilyMember(core, scope_of(site), teaches=True)
 
 
-def _spelling(members: set[Member]) -> str:
+def _spelling(members: set[FamilyMember]) -> str:
     """A class shows where the words of a file's name begin."""
     _, core = max((len(member.core), member.core) for member in members)
     return snake_case(list(core))
 
 
-def _is_believed(members: set[Member]) -> bool:
+def _is_believed(members: set[FamilyMember]) -> bool:
     """A registration's word is enough. Otherwise it takes two forms, and for what may be English, one is a file."""
     scopes = {member.scope for member in members}
     if any(scope.form is Form.MACRO and is_registering(scope.place) for scope in scopes):

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from extractors.data import load_table
+from extractors.data_files import load_table
 
 _MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
 _REGISTERING_CALL = r"""(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
@@ -42,7 +42,7 @@ class Depth(StrEnum):
 _INDENTATION = {Depth.TOP: "(?=[A-Za-z_])", Depth.INNER: r"[ \t]++", Depth.ANY: r"[ \t]*+"}
 
 
-class _Row(NamedTuple):
+class _DefinitionPattern(NamedTuple):
     form: Form
     pattern: str
     depth: Depth
@@ -59,7 +59,7 @@ def is_registering(macro: str) -> bool:
     return macro.startswith("@") or "regist" in macro.lower()
 
 
-class Found(NamedTuple):
+class FoundDefinition(NamedTuple):
     definition: Definition
     start: int
     """Of its line, in the text."""
@@ -74,10 +74,15 @@ class Language:
         self.is_code = bool(row["definition"])
         registrations = load_table("code/registrations.toml")["registration"]
         own = [each for each in registrations if each["language"] == self.name]
-        self._rows = [_Row(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]
+        self._rows = [_DefinitionPattern(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]
         if self.is_code:
-            self._rows += [_Row(Form.MACRO, pattern, Depth.ANY) for pattern in (_MACRO, _DECORATOR, _REGISTERING_CALL)]
-        self._rows += [_Row(Form(each["form"]), each["pattern"], Depth(each["depth"])) for each in row["definition"]]
+            self._rows += [
+                _DefinitionPattern(Form.MACRO, pattern, Depth.ANY)
+                for pattern in (_MACRO, _DECORATOR, _REGISTERING_CALL)
+            ]
+        self._rows += [
+            _DefinitionPattern(Form(each["form"]), each["pattern"], Depth(each["depth"])) for each in row["definition"]
+        ]
 
     @property
     def globs(self) -> list[str]:
@@ -93,14 +98,14 @@ class Language:
         branches = [f"{_INDENTATION[depth]}(?:{'|'.join(rows)})" for depth, rows in by_depth.items()]
         return re.compile(rf"\n{_NOT_CONTINUED}(?:{'|'.join(branches)})", re.MULTILINE | re.ASCII)
 
-    def definitions(self, text: str) -> Iterator[Found]:
+    def definitions(self, text: str) -> Iterator[FoundDefinition]:
         """Each line of the text starts with a line break."""
         for match in self._any_row.finditer(text):
             number = str(match.lastgroup).removeprefix("row")
             form, context_group = self._forms[number]
             context = match[context_group] if context_group else ""
             for name in _NAME.findall(match[f"name{number}"]):  # A decorator may list several.
-                yield Found(Definition(form, name, context), match.start())
+                yield FoundDefinition(Definition(form, name, context), match.start())
 
     @cached_property
     def _forms(self) -> dict[str, tuple[Form, str]]:

@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from extractors.code.places import words
+from extractors.enrich.targets import target_words
 from extractors.operators import catalogue
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case
 from extractors.operators.lexicon import Lexicon, Strength
-from extractors.targets import target_words
 
 Parts = tuple[str, ...]
 

@@ -3,9 +3,9 @@
 from functools import cache, lru_cache, partial
 
 from extractors.code.languages import language_of
-from extractors.data import word_list
+from extractors.data_files import word_list
+from extractors.model.file_roles import Role, folders_outside_the_product, role_of, stem_of
 from extractors.operators.catalogue import parts
-from extractors.paths import Role, folders_outside_the_product, role_of, stem_of
 
 words = partial(word_list, "code/words.toml")
 
@@ -30,7 +30,7 @@ def is_among_operators(path: str) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def is_aside(path: str) -> bool:
+def is_helper_path(path: str) -> bool:
     """Whether it holds helpers or passes. The nearest word decides: `transform/legalize_ops/nn.py` does not."""
     *folders, name = path.split("/")
     own_words = set(parts(stem_of(name)))

@@ -11,12 +11,12 @@ from extractors.code.edits import FileEdits
 from extractors.code.families import Site, find_members, new_names
 from extractors.code.languages import Definition, Form, is_registering, language_of
 from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
-from extractors.code.places import is_a_stand_in, is_among_operators, is_aside, words
+from extractors.code.places import is_a_stand_in, is_among_operators, is_helper_path, words
+from extractors.enrich.targets import Axis, in_path
+from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.catalogue import key
 from extractors.operators.equivalents import are_akin
 from extractors.operators.lexicon import Strength
-from extractors.paths import folder_of, stem_of
-from extractors.targets import Axis, in_path
 
 MIXED = 3
 """Other operators from which a file is no longer that of the one that it is named for."""
@@ -26,7 +26,7 @@ _INTERNAL = re.compile(r"^(?:_+(?:backward|contrib|np|npi|npx|xpu)(?=_))+")
 _ONLY_IN_FAMILIES = (Form.MACRO, Form.ENTRY, Form.BRANCH)
 
 
-class Sign(StrEnum):
+class Reason(StrEnum):
     """Why some code is an operator's, the surest first. The words are those of the evidence."""
 
     REGISTERED = "its registration"
@@ -37,12 +37,12 @@ class Sign(StrEnum):
 
 class Owner(NamedTuple):
     operator: str
-    sign: Sign
+    sign: Reason
 
     @property
     def implements(self) -> bool:
         """Whether this code alone shows that the project has the operator."""
-        return self.sign is not Sign.INSIDE
+        return self.sign is not Reason.INSIDE
 
 
 @lru_cache(maxsize=2**16)
@@ -91,7 +91,7 @@ class Project:
         if form is Form.MACRO:
             return (words("handling") | words("stand_ins")).isdisjoint(split_identifier(context))
         if form is Form.ENTRY:
-            return not is_aside(site.path)
+            return not is_helper_path(site.path)
         if form is Form.BRANCH:
             return _may_branch_for_operators(site.path)
         return language.is_code or form is Form.REGISTRATION
@@ -100,30 +100,30 @@ class Project:
         form, identifier, context = site.definition
         if form is Form.REGISTRATION:
             registered = registered_name(identifier)
-            return Owner(listed_name(registered), Sign.REGISTERED) if registered else None
+            return Owner(listed_name(registered), Reason.REGISTERED) if registered else None
         member = self._members.get(site)
         reading = self._names.read(identifier)
-        if is_aside(site.path) and not (reading and reading.is_bare):
+        if is_helper_path(site.path) and not (reading and reading.is_bare):
             return None
         if reading and reading.is_bare and reading.name in words("only_if_registered"):
             return None
         if member and (name := self._names.name_of(member.core)) and not _is_group(name, form):
             is_whole = member.core == split_identifier(identifier)
             is_registered = form is Form.MACRO and is_registering(context) and is_whole
-            return Owner(name, Sign.REGISTERED if is_registered else Sign.FAMILY)
+            return Owner(name, Reason.REGISTERED if is_registered else Reason.FAMILY)
         if form in _ONLY_IN_FAMILIES or not reading or not reading.is_bare:
             return None
-        if is_aside(site.path) or _is_group(reading.name, form):
+        if is_helper_path(site.path) or _is_group(reading.name, form):
             return None
         if is_telling(reading.name) or (is_among_operators(site.path) and reading.strength >= Strength.LIKELY):
-            return Owner(reading.name, Sign.NAMED)
+            return Owner(reading.name, Reason.NAMED)
         return None
 
     def _owner(self, site: Site) -> Owner | None:
         form, identifier, _ = site.definition
         if of_class := self.owner_of_class(site):
             is_a_check = not words("handling").isdisjoint(split_identifier(identifier))
-            return of_class._replace(sign=Sign.INSIDE) if is_a_check else of_class
+            return of_class._replace(sign=Reason.INSIDE) if is_a_check else of_class
         if not self._may_count(site):
             return None
         if owner := self._implementing.get(site) or self._implemented(site):
@@ -137,7 +137,7 @@ class Project:
         if _is_group(reading.name, form):
             is_clear = reading.is_bare and reading.name in self._classes
         if is_clear and words("handling").isdisjoint(reading.template.before + reading.template.after):
-            return Owner(reading.name, Sign.INSIDE)
+            return Owner(reading.name, Reason.INSIDE)
         return None
 
     def owner_of_class(self, site: Site) -> Owner | None:
@@ -157,8 +157,8 @@ class Project:
         reading = self._names.read(name)
         if not reading or not reading.is_bare or reading.name in words("groups") or reading.name not in self.operators:
             return None
-        is_among = is_among_operators(above) and not is_aside(f"{folder}/")
-        return Owner(reading.name, Sign.INSIDE) if is_among else None
+        is_among = is_among_operators(above) and not is_helper_path(f"{folder}/")
+        return Owner(reading.name, Reason.INSIDE) if is_among else None
 
     def concerns(self, path: str) -> bool:
         """Most files have nothing of any operator."""
@@ -169,7 +169,7 @@ class Project:
         return self._held.get(path, set())
 
     def holds_operators(self, path: str) -> bool:
-        return self.concerns(path) and not is_aside(path)
+        return self.concerns(path) and not is_helper_path(path)
 
     @property
     def has_operators(self) -> bool:
@@ -226,7 +226,7 @@ def registered_name(identifier: str) -> str:
 
 def _may_branch_for_operators(path: str) -> bool:
     """Passes and printers ask which operator they have before them too, and implement none."""
-    return not is_aside(path) and (
+    return not is_helper_path(path) and (
         is_among_operators(path) or bool(in_path(path, Axis.FRONTEND) or in_path(path, Axis.BACKEND))
     )
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from extractors.code.edits import Fate, FileEdits
 from extractors.code.families import Site
 from extractors.code.languages import Form
-from extractors.code.project import Owner, Project, Sign, file_site
-from extractors.model import Evidence
+from extractors.code.project import Owner, Project, Reason, file_site
+from extractors.model.record import Evidence
 
-_SIGNS = list(Sign)
+_SIGNS = list(Reason)
 _TESTS = ("test_", "should_")  # Rust keeps them in the file that they test.
 
 
@@ -31,7 +31,7 @@ class Touch(NamedTuple):
         path, definition = self.site
         place = place_of(commit, path, self.line)
         words = path if definition.form is Form.FILE else definition.name
-        return Evidence(place, words, f"diff: {self.owner.sign}", inferred=self.owner.sign is not Sign.REGISTERED)
+        return Evidence(place, words, f"diff: {self.owner.sign}", inferred=self.owner.sign is not Reason.REGISTERED)
 
 
 def place_of(commit: str, path: str, line: int) -> str:
@@ -64,13 +64,13 @@ def touches_in(file: FileEdits, project: Project) -> Iterator[Touch]:
 
 def _overrules(owner: Owner, site: Site, of_file: Owner, project: Project) -> bool:
     """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
-    if owner.sign is Sign.REGISTERED or owner.operator == of_file.operator:
+    if owner.sign is Reason.REGISTERED or owner.operator == of_file.operator:
         return True
     if owner.implements and project.owner_of_class(site):  # Without that, `Reshape` may be a method of any layer.
         return True
     if site.definition.form in (Form.BRANCH, Form.ENTRY):
         return False
-    return owner.sign is Sign.FAMILY or (owner.implements and of_file.operator in owner.operator)
+    return owner.sign is Reason.FAMILY or (owner.implements and of_file.operator in owner.operator)
 
 
 def _fate(file: FileEdits) -> Fate:

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from extractors.code.edits import Fate, FileEdits
 from extractors.code.languages import Form
-from extractors.code.lives import Moment
+from extractors.code.lifetimes import Moment
 from extractors.code.names import is_telling
 from extractors.code.places import words
 from extractors.code.project import Project
 from extractors.code.touches import Touch, place_of
-from extractors.model import Evidence, Fact
+from extractors.enrich.targets import Axis, Place, in_path, named_in
+from extractors.model.record import Evidence, Fact
 from extractors.operators.equivalents import are_akin
-from extractors.targets import Axis, Place, in_path, named_in
 
-SWEEP = 12
+MOST_EDITED_OPERATORS = 12
 """A change that edits more operators than this treats them alike, and is about none that it does not name."""
-SLIGHT = 0.1
+SHARE_BESIDE_TITLED = 0.1
 """Beside the operators that its title names, a change is about those that have this share of their lines."""
-LISTED = 0.05
+SHARE_IF_ONLY_LISTED = 0.05
 """An operator that is only in a change's tables and switches needs this share of its lines."""
 
 
@@ -56,13 +56,17 @@ def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> di
     named = {name for name in shares if any(are_akin(name, other) for other in titled)}
     edited = {name for name in shares.keys() - named if shares[name].balance <= 0}
     kept = set(shares)
-    if len(edited) > SWEEP:
+    if len(edited) > MOST_EDITED_OPERATORS:
         kept = named
     elif named:
         largest = max(shares[name].size for name in named)
-        kept -= {name for name in edited if shares[name].size < SLIGHT * largest}
+        kept -= {name for name in edited if shares[name].size < SHARE_BESIDE_TITLED * largest}
 
-    kept -= {name for name in kept - named if shares[name].is_only_listed and shares[name].size < LISTED * lines}
+    kept -= {
+        name
+        for name in kept - named
+        if shares[name].is_only_listed and shares[name].size < SHARE_IF_ONLY_LISTED * lines
+    }
     doubtful = {name for name in kept - titled if shares[name].is_doubtful}
     if kept - doubtful:
         kept -= doubtful

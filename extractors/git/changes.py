@@ -5,14 +5,14 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from extractors.addresses import Repository
-from extractors.git.commits import Commit, Commits, Step, first_parents, in_order
+from extractors.git.commits import Commit, Commits, MainLineCommit, first_parents, in_order
 from extractors.git.conventions import Claim, claims_in, split
 from extractors.git.imports import imported_commits
-from extractors.model import Fact, Person, Sign
+from extractors.model.addresses import Repository
+from extractors.model.record import Fact, IdentitySign, Person
 
 
-class Fit(StrEnum):
+class PullRefMatch(StrEnum):
     """How a pull ref shows that its pull request landed, the surest first. The words are those of the evidence."""
 
     HEAD = "its pull ref is on the main line"
@@ -42,7 +42,7 @@ class Change(Struct, array_like=True):
     on_first_parent_line: bool
     number: int | None = None
     claim: Claim | None = None
-    fit: Fit | None = None
+    fit: PullRefMatch | None = None
     in_batch: bool = False
     """Other pull requests landed with the same commit."""
     shipping: Shipping | None = None
@@ -53,7 +53,7 @@ class Change(Struct, array_like=True):
     is_reopened: bool = False
     is_ignored_by_blame: bool = False
     fork_owner: Person | None = None
-    signs: list[Sign] = []
+    signs: list[IdentitySign] = []
     from_code: list[Fact] = []
 
     @property
@@ -63,7 +63,7 @@ class Change(Struct, array_like=True):
         return split(self.commits[0].message).subject if self.commits else ""
 
 
-class Line:
+class MainLine:
     """The commits of the main line, and the change that each belongs to."""
 
     def __init__(self, commits: Commits, head: str) -> None:
@@ -90,7 +90,7 @@ class Line:
         commits = (self.steps[position].commit for branch in branches for position in branch)
         return [commit for commit in commits if self.is_free(commit) and not commit.is_merge]
 
-    def work_of(self, step: Step) -> list[Commit]:
+    def work_of(self, step: MainLineCommit) -> list[Commit]:
         return self.brought_in(*step.branches) if step.branches else [step.commit]
 
     def unclaimed(self) -> Iterator[Commit]:
@@ -98,7 +98,7 @@ class Line:
         return (step.commit for step in self.steps if self.is_free(step.commit) and not step.commit.is_merge)
 
 
-def add_claimed(line: Line, home: Repository | None, pull_refs: dict[int, str]) -> None:
+def add_claimed(line: MainLine, home: Repository | None, pull_refs: dict[int, str]) -> None:
     """`pull_refs` has the last commit of each pull request, by its number."""
     claims = {step.commit.hash: claims_in(step.commit.message, home) for step in line.steps}
     claims |= {commit.hash: [] for commit in imported_commits(line.steps, claims, pull_refs)}
@@ -121,7 +121,7 @@ def add_claimed(line: Line, home: Repository | None, pull_refs: dict[int, str]) 
             _add_batch(line, step, believed)
 
 
-def _add_one(line: Line, step: Step, claim: Claim) -> None:
+def _add_one(line: MainLine, step: MainLineCommit, claim: Claim) -> None:
     commit = step.commit
     before = line.change_of.get(commit.parents[0]) if len(commit.parents) == 1 else None
     if (
@@ -139,7 +139,7 @@ def _add_one(line: Line, step: Step, claim: Claim) -> None:
     change.number, change.claim = claim.number, claim
 
 
-def _add_batch(line: Line, step: Step, claims: list[Claim]) -> None:
+def _add_batch(line: MainLine, step: MainLineCommit, claims: list[Claim]) -> None:
     """Its branches are merged in the order of the message. If they are not one each, nobody knows whose is which."""
     for position, claim in enumerate(claims):
         commits = line.brought_in(step.branches[position]) if len(step.branches) == len(claims) else []

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from extractors.code.lives import Life, Moment, trace_lives
+from extractors.code.lifetimes import Lifetime, Moment, trace_lifetimes
 from extractors.code.names import Names, is_telling
 from extractors.code.places import is_source
-from extractors.code.project import Project, Sign
+from extractors.code.project import Project, Reason
 from extractors.code.touches import Touch, touches_in
 from extractors.code.work import (
     is_a_neighbours,
@@ -19,14 +19,14 @@ from extractors.code.work import (
     targets_that_gain,
     touched_operators,
 )
-from extractors.fields import Kind
-from extractors.git.changes import Change, Line
+from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone
 from extractors.git.commits import instant
 from extractors.git.patches import Patch, UnreadPatches, whole_tree
-from extractors.model import Evidence, Fact
+from extractors.model.fields import Kind
+from extractors.model.file_roles import stem_of
+from extractors.model.record import Evidence, Fact
 from extractors.operators.catalogue import parts, words
-from extractors.paths import stem_of
 
 SHORT = 300
 """Commits of a history that is read without asking first whether it has operators."""
@@ -40,7 +40,7 @@ def read_here(path: Path, commits: list[str]) -> list[Patch]:
     return UnreadPatches(path, commits).read()
 
 
-def may_have_operators(clone: Clone, line: Line, head: str) -> bool:
+def may_have_operators(clone: Clone, line: MainLine, head: str) -> bool:
     """From the names of its files or the subjects of its commits, which cost next to nothing."""
     if len(line.commits) <= SHORT:
         return True
@@ -59,14 +59,14 @@ class Patches(NamedTuple):
     """The oldest first."""
 
 
-def read_patches(clone: Clone, line: Line, head: str, reader: PatchReader) -> Patches:
+def read_patches(clone: Clone, line: MainLine, head: str, reader: PatchReader) -> Patches:
     commits = sorted((step.commit for step in line.steps if not step.commit.is_merge), key=lambda commit: commit.time)
     # Git keeps an old version of a file as a change to a newer one, so it is quicker from the newest down.
     today, *history = reader(clone.path, [whole_tree(clone, head), *(commit.hash for commit in reversed(commits))])
     return Patches(today, history[::-1])
 
 
-class Draft(NamedTuple):
+class PartialRecord(NamedTuple):
     """A record without its repository."""
 
     kind: Kind
@@ -74,14 +74,14 @@ class Draft(NamedTuple):
 
 
 class Code:
-    def __init__(self, patches: Patches, line: Line, shallow_ends: str) -> None:
+    def __init__(self, patches: Patches, line: MainLine, shallow_ends: str) -> None:
         self._line = line
         self._unknown = set(shallow_ends.split())
         """These commits seem to add all that was there before."""
         self.project = Project(file for patch in (patches.today, *patches.history) for file in patch.files)
         self._files = {patch.commit: patch.files for patch in patches.history}
         self._touches = {patch.commit: self._touches_in(patch) for patch in patches.history}
-        self.lives = trace_lives(self._touches.items(), self._touches_in(patches.today))
+        self.lives = trace_lifetimes(self._touches.items(), self._touches_in(patches.today))
         self.unread = sum(patch.unread for patch in patches.history)
         self._milestones: dict[str, list[Fact]] = defaultdict(list)
         """By commit."""
@@ -121,24 +121,24 @@ class Code:
         targets = [*targets_in_code(on_purpose), *targets_that_gain(on_purpose)]
         return [*facts, *{(fact.field, fact.value): fact for fact in reversed(targets)}.values()]
 
-    def drafts(self) -> Iterator[Draft]:
+    def drafts(self) -> Iterator[PartialRecord]:
         for life in self.lives:
-            yield Draft(Kind.IMPLEMENTATION, list(self._implementation(life)))
+            yield PartialRecord(Kind.IMPLEMENTATION, list(self._implementation(life)))
             for backend, moment in life.ports.items():
                 evidence = moment.touch.evidence(moment.commit)
                 facts = [Fact("portOf", life.operator, evidence), Fact("portedTo", backend, evidence)]
                 today = life.backends[backend]
                 facts.append(Fact("portDefinedIn", today.site.path, _in_tree(today)))
-                if today.owner.sign is Sign.REGISTERED:
+                if today.owner.sign is Reason.REGISTERED:
                     facts.append(Fact("portRegistered", True, _in_tree(today)))
-                yield Draft(Kind.PORT, [*facts, *self._dated("ported", moment)])
+                yield PartialRecord(Kind.PORT, [*facts, *self._dated("ported", moment)])
 
-    def _implementation(self, life: Life) -> Iterator[Fact]:
+    def _implementation(self, life: Lifetime) -> Iterator[Fact]:
         # Today's line and commit would change with every commit, and the record with them.
         sign = life.sign
         yield Fact("implements", life.operator, _in_tree(sign))
         yield Fact("definedIn", sign.site.path, _in_tree(sign))
-        if sign.owner.sign is Sign.REGISTERED:
+        if sign.owner.sign is Reason.REGISTERED:
             yield Fact("registered", True, _in_tree(sign))
         for backend, touch in sorted(life.backends.items()):
             yield Fact("onBackend", backend, _in_tree(touch))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.addresses import GITHUB_COMMITTER
 from extractors.git.clone import Clone
-from extractors.model import Person
-from extractors.names import signer
+from extractors.model.addresses import GITHUB_COMMITTER
+from extractors.model.people import signer
+from extractors.model.record import Person
 
 _PLACEHOLDERS = ("%H", "%P", "%T", "%aN", "%aE", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold)"
@@ -57,7 +57,7 @@ Commits = dict[str, Commit]
 """By hash."""
 
 
-class Step(NamedTuple):
+class MainLineCommit(NamedTuple):
     """A commit of the main line."""
 
     commit: Commit
@@ -94,9 +94,9 @@ def _commit(*fields: str) -> Commit:
     )
 
 
-def in_order(commits: Commits, head: str) -> list[Step]:
+def in_order(commits: Commits, head: str) -> list[MainLineCommit]:
     """Parents first, and the commits that a merge brings in right before it. With a stack, since histories are deep."""
-    steps: list[Step] = []
+    steps: list[MainLineCommit] = []
     seen = {head}
     stack: list[tuple[Commit, list[int]]] = [(commits[head], [])]
     while stack:
@@ -104,7 +104,7 @@ def in_order(commits: Commits, head: str) -> list[Step]:
         starts.append(len(steps))
         if len(starts) > len(commit.parents):
             stack.pop()
-            steps.append(Step(commit, list(map(range, starts[1:], starts[2:]))))
+            steps.append(MainLineCommit(commit, list(map(range, starts[1:], starts[2:]))))
             continue
         parent = commit.parents[len(starts) - 1]
         if parent not in seen and parent in commits:

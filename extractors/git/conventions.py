@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from extractors.addresses import LOGIN, NUMBER, PROFILE, Forge, Repository, match_pull
-from extractors.data import load_table
+from extractors.data_files import load_table
+from extractors.model.addresses import LOGIN, NUMBER, PROFILE, Forge, Repository, match_pull
 
 _SLOTS = {
     "number": NUMBER,
@@ -79,18 +79,18 @@ class Convention:
     def _line(self) -> re.Pattern[str]:
         return _compile(f"(?mi)^(?:{self.line}) *$")
 
-    def matches(self, message: Message) -> Iterator["_Match"]:
+    def matches(self, message: Message) -> Iterator["_ConventionMatch"]:
         subject = self._subject.fullmatch(message.subject)
         if not subject:
             return
         if not self.line:
-            yield _Match(self, _filled(subject), message.subject)
+            yield _ConventionMatch(self, _filled(subject), message.subject)
             return
         for line in self._line.finditer(message.body):
-            yield _Match(self, _filled(subject) | _filled(line), line[0])
+            yield _ConventionMatch(self, _filled(subject) | _filled(line), line[0])
 
 
-class _Match(NamedTuple):
+class _ConventionMatch(NamedTuple):
     convention: Convention
     slots: dict[str, str]
     words: str
@@ -174,7 +174,7 @@ def claims_in(text: str, home: Repository | None) -> list[Claim]:
     elif any(match.convention.forge == Forge.GITLAB for match in matches):
         return []
 
-    own: list[tuple[_Match, str, int]] = []
+    own: list[tuple[_ConventionMatch, str, int]] = []
     theirs = set()
     for match in matches:
         if not match.target or match.convention.forge != (forge or Forge.GITHUB):
@@ -194,7 +194,7 @@ def claims_in(text: str, home: Repository | None) -> list[Claim]:
     return [_claim(fitting[number], number, named.get(number, ""), message) for number in numbers]
 
 
-def _matches(message: Message) -> list[_Match]:
+def _matches(message: Message) -> list[_ConventionMatch]:
     return [match for convention in conventions() for match in convention.matches(message)]
 
 
@@ -203,7 +203,7 @@ def _is_same_project(name: str, home: Repository | None) -> bool:
     return not name or not home or Repository(name).project.lower() == home.project.lower()
 
 
-def _claim(match: _Match, number: int, repository: str, message: Message) -> Claim:
+def _claim(match: _ConventionMatch, number: int, repository: str, message: Message) -> Claim:
     title, description = _title_and_description(match, message)
     slots = match.slots
     approvers = [Approver(login, match.words) for login in re.findall(LOGIN, slots.get("approvers", ""))]
@@ -223,7 +223,7 @@ def _claim(match: _Match, number: int, repository: str, message: Message) -> Cla
     )
 
 
-def _title_and_description(match: _Match, message: Message) -> tuple[str, str]:
+def _title_and_description(match: _ConventionMatch, message: Message) -> tuple[str, str]:
     if match.convention.batch:
         below = message.body.partition(match.words)[2]
         return match.slots.get("title", ""), without_machine_lines(re.split(r"(?m)^\d+: .* r=", below)[0])

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from extractors.addresses import repository_at
+from extractors.model.addresses import repository_at
 
 
 class Diffs(StrEnum):

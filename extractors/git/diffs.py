@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from extractors.clean import printable
 from extractors.git.clone import Clone, refusal
 from extractors.git.commits import Commit
+from extractors.model.safe_text import printable
 
 UNCHANGED = 97
 """How alike in percent a moved file has to stay for its move to count as pure. It may have to mend an import."""

@@ -11,11 +11,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from extractors.addresses import GITHUB, Forge, forge_of
-from extractors.fields import Kind
-from extractors.git.changes import Line, add_claimed
+from extractors.git.changes import MainLine, add_claimed
 from extractors.git.clone import Clone
-from extractors.git.code import Code, Draft, PatchReader, may_have_operators, read_here, read_patches
+from extractors.git.code import Code, PartialRecord, PatchReader, may_have_operators, read_here, read_patches
 from extractors.git.commits import Commits, instant, read_commits
 from extractors.git.conventions import cited_repositories
 from extractors.git.coverage import Coverage, Diffs
@@ -23,23 +21,25 @@ from extractors.git.layout import read_layout
 from extractors.git.pull_refs import add_referenced, pull_heads
 from extractors.git.records import Home, UnreadChanges
 from extractors.git.releases import Release, find_releases, ship
-from extractors.git.remotes import MainLine, Remote, find_main_line, find_remote
+from extractors.git.remotes import DefaultBranch, Remote, find_default_branch, find_remote
 from extractors.git.reverts import follow_reverts
 from extractors.git.signs import Signs, listed_people
-from extractors.model import Evidence, Fact, Origin, Record
-from extractors.settings import Options, RepoOption, Settings
+from extractors.model.addresses import GITHUB, Forge, forge_of
+from extractors.model.fields import Kind
+from extractors.model.record import Evidence, Fact, Origin, Record
+from extractors.settings import RepoOption, Settings, SourceOptions
 
 LONG = 2000
 """Commits of a history whose outline takes about as long as starting a process."""
-BATCH = 200
+CHANGES_PER_BATCH = 200
 """Changes whose diffs one git process reads."""
 
 
-class Survey(NamedTuple):
+class CloneSurvey(NamedTuple):
     """What a few quick questions tell about a clone."""
 
     path: Path
-    main_line: MainLine
+    main_line: DefaultBranch
     mailmap_blob: str
     basis: str
     """It changes when a change that was read would now give another record."""
@@ -51,27 +51,32 @@ class Survey(NamedTuple):
         return bool(Clone(self.path).read("rev-list", f"--skip={LONG}", "--max-count=1", self.main_line.head))
 
 
-def survey(path: Path, options: Options, reader: str) -> Survey:
+def survey(path: Path, options: SourceOptions, reader: str) -> CloneSurvey:
     """`reader` is the version of the code that reads."""
     clone = Clone(path)
     is_bare = clone.is_bare
-    main_line = find_main_line(clone, options.ref)
+    main_line = find_default_branch(clone, options.ref)
     mailmap = clone.file_at(main_line.head, ".mailmap")
     basis = _digest(reader, options.repo, find_remote(clone), mailmap, "" if is_bare else clone.working_mailmap())
     refs = {name: ref for name, ref in clone.refs.items() if not name.startswith("refs/heads/")}
     position = _digest(main_line, refs, clone.shallow_ends, options)
-    return Survey(clone.path, main_line, f"{main_line.head}:.mailmap" if mailmap else "", basis, position)
+    return CloneSurvey(clone.path, main_line, f"{main_line.head}:.mailmap" if mailmap else "", basis, position)
 
 
 class History:
     def __init__(
-        self, surveyed: Survey, source: str, options: Options, settings: Settings, reader: PatchReader = read_here
+        self,
+        surveyed: CloneSurvey,
+        source: str,
+        options: SourceOptions,
+        settings: Settings,
+        reader: PatchReader = read_here,
     ) -> None:
         self._surveyed, self._source, self._options, self._settings = surveyed, source, options, settings
         self._clone = clone = Clone(surveyed.path, surveyed.mailmap_blob)
         self._head = head = surveyed.main_line.head
         self._remote = find_remote(clone)
-        self._line = line = Line(read_commits(clone, [head]), head)
+        self._line = line = MainLine(read_commits(clone, [head]), head)
         self._home = _find_home(self._remote, options.repo, line.commits)
 
         diffs = self._diffs_to_read()
@@ -156,20 +161,22 @@ class History:
                 yield self._record(draft, stamp)
         new = [stamp for stamp in self._changes if stamp not in known]
         path, mailmap_blob = self._surveyed.path, self._surveyed.mailmap_blob
-        for start in range(0, len(new), BATCH):
-            changes = {stamp: self._changes[stamp] for stamp in new[start : start + BATCH]}
+        for start in range(0, len(new), CHANGES_PER_BATCH):
+            changes = {stamp: self._changes[stamp] for stamp in new[start : start + CHANGES_PER_BATCH]}
             yield UnreadChanges(self._source, path, mailmap_blob, self._home, self._settings, changes)
 
-    def _record(self, draft: Draft, stamp: str) -> Record:
+    def _record(self, draft: PartialRecord, stamp: str) -> Record:
         facts = list(draft.facts)
         for fact in self._home.facts:
             facts.append(replace(fact, field=draft.kind.home_field) if fact.field == "repository" else fact)
         return Record(self._source, tuple(facts), origin=Origin.GIT, kind=draft.kind, stamp=stamp)
 
 
-def _release_draft(release: Release) -> Draft:
+def _release_draft(release: Release) -> PartialRecord:
     tag = Evidence(f"tag {release.tag}", release.tag, "a tag that is a plain version")
-    return Draft(Kind.RELEASE, [Fact("version", release.tag, tag), Fact("released", instant(release.time), tag)])
+    return PartialRecord(
+        Kind.RELEASE, [Fact("version", release.tag, tag), Fact("released", instant(release.time), tag)]
+    )
 
 
 def _find_home(remote: Remote | None, repo: RepoOption | None, commits: Commits) -> Home:
@@ -200,7 +207,7 @@ def _find_home(remote: Remote | None, repo: RepoOption | None, commits: Commits)
     return Home(repository, tuple(facts))
 
 
-def _mark_ignored(line: Line, listing: str) -> None:
+def _mark_ignored(line: MainLine, listing: str) -> None:
     ignored = set(re.findall(r"(?m)^\s*([0-9a-f]{40,64})\b", listing))
     for change in line.changes:
         all_listed = bool(change.commits) and all(commit.hash in ignored for commit in change.commits)

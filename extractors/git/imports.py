@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 
-from extractors.git.commits import Commit, Step
+from extractors.git.commits import Commit, MainLineCommit
 from extractors.git.conventions import Claim
 
 
-def imported_commits(steps: list[Step], claims: dict[str, list[Claim]], pull_refs: dict[int, str]) -> list[Commit]:
+def imported_commits(
+    steps: list[MainLineCommit], claims: dict[str, list[Claim]], pull_refs: dict[int, str]
+) -> list[Commit]:
     """Those that grew from a root of their own, and whose merges the project's pull refs contradict."""
     strands = _by_roots(steps)
     own_root = steps[0].commit.hash
@@ -17,7 +19,7 @@ def imported_commits(steps: list[Step], claims: dict[str, list[Claim]], pull_ref
     return [commit for strand in others if _agreement(strand, claims, pull_refs) < 0 for commit in strand]
 
 
-def _by_roots(steps: list[Step]) -> dict[frozenset[str], list[Commit]]:
+def _by_roots(steps: list[MainLineCommit]) -> dict[frozenset[str], list[Commit]]:
     """The commits, grouped by the roots that they descend from."""
     roots: dict[str, frozenset[str]] = {}
     strands = defaultdict(list)

@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from extractors.addresses import LOGIN, PROJECT
-from extractors.clean import printable
 from extractors.git.clone import Clone
+from extractors.model.addresses import LOGIN, PROJECT
+from extractors.model.safe_text import printable
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _OWNER = re.compile(rf"(?<!\S)@({LOGIN}(?:/{PROJECT})?)")

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.clean import printable
 from extractors.code.edits import FileEdits, read_edits
 from extractors.code.languages import language_of, languages
 from extractors.code.places import folders_without_operators, is_source
 from extractors.errors import SourceError
 from extractors.git.clone import Clone
+from extractors.model.safe_text import printable
 
 HUGE = "1500k"
 """Git takes a larger file for binary, and gives no patch."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from extractors.addresses import PULL_REF
-from extractors.git.changes import Fit, Line
+from extractors.git.changes import MainLine, PullRefMatch
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, Commits, first_parents
+from extractors.model.addresses import PULL_REF
 
 CLOCK_SKEW = 3600
 """Seconds by which a commit may seem to have landed before it was made."""
@@ -18,12 +18,12 @@ TOGETHER = 5
 LATER = 90 * 86400
 """Seconds after a landing by which higher numbers have surely landed too."""
 
-_SURENESS = {fit: rank for rank, fit in enumerate(Fit)}
+_SURENESS = {fit: rank for rank, fit in enumerate(PullRefMatch)}
 
 
-class _Candidate(NamedTuple):
+class _PossibleLanding(NamedTuple):
     number: int
-    fit: Fit
+    fit: PullRefMatch
     landing: Commit
     branch: list[Commit]
     """Its own commits, the newest first, if they are not on the main line themselves."""
@@ -34,7 +34,7 @@ class _Candidate(NamedTuple):
         A commit that is already on the main line can be offered again, so there the first one wins. A rebased
         branch can be offered again until it lands, so there the one that was pushed to last wins, and then the last.
         """
-        if self.fit is Fit.HEAD:
+        if self.fit is PullRefMatch.HEAD:
             return _SURENESS[self.fit], 0, self.number
         return _SURENESS[self.fit], -self.branch[0].time, -self.number
 
@@ -49,7 +49,7 @@ def pull_heads(clone: Clone, remote: str | None) -> dict[int, str]:
     return heads
 
 
-def add_referenced(line: Line, heads: dict[int, str], elsewhere: Commits) -> None:
+def add_referenced(line: MainLine, heads: dict[int, str], elsewhere: Commits) -> None:
     """`elsewhere` are the commits of the pull refs that are not on the main line."""
     claimed = {change.number for change in line.changes}
     finder = _Finder(line, elsewhere)
@@ -57,7 +57,7 @@ def add_referenced(line: Line, heads: dict[int, str], elsewhere: Commits) -> Non
     for number, head in heads.items():
         if number not in claimed and (candidate := finder.find(number, head)):
             by_landing[candidate.landing.hash].append(candidate)
-    winners = {commit: min(rivals, key=_Candidate.doubt) for commit, rivals in by_landing.items()}
+    winners = {commit: min(rivals, key=_PossibleLanding.doubt) for commit, rivals in by_landing.items()}
     latest = _LatestNumbers(line, list(winners.values()))
 
     # In the order of the main line, so that a pull request that is stacked on another leaves that one its commits.
@@ -72,7 +72,7 @@ def add_referenced(line: Line, heads: dict[int, str], elsewhere: Commits) -> Non
 
 
 class _Finder:
-    def __init__(self, line: Line, elsewhere: Commits) -> None:
+    def __init__(self, line: MainLine, elsewhere: Commits) -> None:
         self._line, self._elsewhere = line, elsewhere
         self._merge_of: dict[str, Commit] = {}
         self._by_signature: dict[tuple[int, str], Commit] = {}
@@ -88,7 +88,7 @@ class _Finder:
                 self._by_author[commit.written, commit.address].append(commit)
                 self._by_tree.setdefault(commit.tree, commit)
 
-    def find(self, number: int, head: str) -> _Candidate | None:
+    def find(self, number: int, head: str) -> _PossibleLanding | None:
         if head in self._line.commits:
             return self._on_the_main_line(number, self._line.commits[head])
         branch = [commit for commit in islice(first_parents(self._elsewhere, head), 500) if not commit.is_merge]
@@ -100,30 +100,30 @@ class _Finder:
             if landing and (
                 tip.time <= landing.time or (tip.time == tip.written and tip.time <= landing.time + CLOCK_SKEW)
             ):
-                return _Candidate(number, fit, landing, branch)
+                return _PossibleLanding(number, fit, landing, branch)
         return None
 
-    def _on_the_main_line(self, number: int, head: Commit) -> _Candidate | None:
+    def _on_the_main_line(self, number: int, head: Commit) -> _PossibleLanding | None:
         if not self._line.is_free(head):
             return None
         if head.hash in self._merge_of and head.hash not in self._line.first_parent_line:
-            return _Candidate(number, Fit.HEAD, self._merge_of[head.hash], [])
-        return _Candidate(number, Fit.HEAD, head, []) if head.parents else None
+            return _PossibleLanding(number, PullRefMatch.HEAD, self._merge_of[head.hash], [])
+        return _PossibleLanding(number, PullRefMatch.HEAD, head, []) if head.parents else None
 
-    def _twins(self, tip: Commit, head: Commit) -> Iterator[tuple[Fit, Commit | None]]:
-        yield Fit.REBASED, self._by_signature.get(tip.signature)
+    def _twins(self, tip: Commit, head: Commit) -> Iterator[tuple[PullRefMatch, Commit | None]]:
+        yield PullRefMatch.REBASED, self._by_signature.get(tip.signature)
         reworded = self._by_author.get((tip.written, tip.address), [])
-        yield Fit.REBASED, reworded[0] if len(reworded) == 1 else None
-        yield Fit.SQUASHED, self._by_tree.get(head.tree)
+        yield PullRefMatch.REBASED, reworded[0] if len(reworded) == 1 else None
+        yield PullRefMatch.SQUASHED, self._by_tree.get(head.tree)
 
 
-def _run_up_to(line: Line, candidate: _Candidate) -> list[Commit]:
+def _run_up_to(line: MainLine, candidate: _PossibleLanding) -> list[Commit]:
     """Its landing, and the commits right below that are its own too."""
     landing = candidate.landing
     signatures = {commit.signature for commit in candidate.branch}
     run = [landing]
     for commit in islice(first_parents(line.commits, landing.hash), 1, None):
-        if candidate.fit is Fit.HEAD:  # Git does not keep where a branch began.
+        if candidate.fit is PullRefMatch.HEAD:  # Git does not keep where a branch began.
             is_own = commit.address == landing.address and abs(commit.time - landing.time) <= TOGETHER
         else:
             is_own = commit.signature in signatures
@@ -136,14 +136,14 @@ def _run_up_to(line: Line, candidate: _Candidate) -> list[Commit]:
 class _LatestNumbers:
     """How far the numbers had come at any time."""
 
-    def __init__(self, line: Line, candidates: list[_Candidate]) -> None:
+    def __init__(self, line: MainLine, candidates: list[_PossibleLanding]) -> None:
         landed = [(change.landing.time, change.number or 0) for change in line.changes]
         landed += [(each.landing.time, each.number) for each in candidates]
         landed.sort()
         self._times = [time for time, _ in landed]
         self._numbers = [number for _, number in landed]
 
-    def was_opened_later(self, candidate: _Candidate) -> bool:
+    def was_opened_later(self, candidate: _PossibleLanding) -> bool:
         """A stale branch that somebody offers long afterwards has an old commit of the main line as its head."""
         start = bisect_right(self._times, candidate.landing.time + LATER)
         afterwards = self._numbers[start : start + 20]

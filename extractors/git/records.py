@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from extractors.addresses import Repository
-from extractors.clean import printable, prose, quote
-from extractors.fields import Kind
 from extractors.git.changes import Change
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, instant
 from extractors.git.conventions import split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
-from extractors.model import Event, Evidence, Fact, Origin, Passage, Person, Record, Rename
-from extractors.names import account, signer
-from extractors.paths import Role, role_of
+from extractors.model.addresses import Repository
+from extractors.model.fields import Kind
+from extractors.model.file_roles import Role, role_of
+from extractors.model.people import account, signer
+from extractors.model.record import Event, Evidence, Fact, Origin, Passage, Person, Record, Rename
+from extractors.model.safe_text import printable, prose, quote
 from extractors.settings import Settings
 
-SWEEP = 150
+MECHANICAL_FILE_COUNT = 150
 """Files from which a change is taken for mechanical."""
 
 _CHANGE = msgspec.msgpack.Decoder(Change)
@@ -50,7 +50,7 @@ class UnreadChanges(NamedTuple):
         signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
         for stamp, change in zip(self.changes, changes, strict=True):
             diffs = [(commit, files.get(commit.hash, [])) for commit in _diffed(change)]
-            yield _Draft(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
+            yield _ChangeRecordBuilder(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
 
 
 def _diffed(change: Change) -> list[Commit]:
@@ -75,7 +75,7 @@ def _co_authors(clone: Clone, lines: set[str]) -> dict[str, Person]:
     return signers
 
 
-class _Draft:
+class _ChangeRecordBuilder:
     def __init__(
         self,
         change: Change,
@@ -202,7 +202,7 @@ class _Draft:
         files = {file for _, files in self.diffs for file in files}
         if self.change.is_ignored_by_blame:
             return ".git-blame-ignore-revs lists it"
-        if len(files) >= SWEEP:
+        if len(files) >= MECHANICAL_FILE_COUNT:
             return f"it sweeps over {len(files):,} files"
         if files and not any(file.edited for file in files):
             return "it only moves files"

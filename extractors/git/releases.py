@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors.data import word_list
-from extractors.git.changes import Change, Line, Shipping
+from extractors.data_files import word_list
+from extractors.enrich.tags import TITLE_TAG
+from extractors.git.changes import Change, MainLine, Shipping
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, Commits
 from extractors.git.conventions import named_in
-from extractors.tags import TITLE_TAG
 
 _VERSION = re.compile(
     r"(?P<prefix>.*?)[-_/@]?(?:v\.?)?(?P<numbers>\d+(?:[._]\d+)*)(?:[.-]?post\d+|[.-]final)?", re.IGNORECASE
@@ -54,7 +54,7 @@ def _under_another_name(families: dict[str, list[Release]]) -> list[Release]:
     return largest if len(largest) >= 3 else []
 
 
-def ship(line: Line, releases: list[Release], elsewhere: Commits) -> None:
+def ship(line: MainLine, releases: list[Release], elsewhere: Commits) -> None:
     """`elsewhere` has the commits of release branches."""
     commits = line.commits | elsewhere
     picks = _Picks(line)
@@ -115,7 +115,7 @@ def _ancestors(tip: str, commits: Commits, seen: set[str]) -> Iterator[Commit]:
 class _Picks:
     """Tells which commits of the main line one on a release branch is a copy of."""
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: MainLine) -> None:
         self._line = line
         self._by_signature = {commit.signature: commit for commit in line.commits.values()}
         self._by_number = {change.number: change.landing for change in line.changes if change.number}

@@ -5,9 +5,17 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from extractors.addresses import GITHUB, Forge, GitRemote, Repository, forge_of, is_alias_of_github, parse_git_remote
 from extractors.errors import SourceError
 from extractors.git.clone import Clone
+from extractors.model.addresses import (
+    GITHUB,
+    Forge,
+    GitRemote,
+    Repository,
+    forge_of,
+    is_alias_of_github,
+    parse_git_remote,
+)
 
 _USUAL_BRANCHES = ("main", "master", "develop", "trunk")
 
@@ -19,7 +27,7 @@ class Remote(NamedTuple):
     """Its URL has an ssh alias that nothing here explains, and GitHub is assumed."""
 
 
-class MainLine(NamedTuple):
+class DefaultBranch(NamedTuple):
     ref: str
     head: str
 
@@ -72,13 +80,13 @@ def _real_host(alias: str) -> str:
     return alias
 
 
-def find_main_line(clone: Clone, wanted: str | None) -> MainLine:
+def find_default_branch(clone: Clone, wanted: str | None) -> DefaultBranch:
     """The project's default branch as far as the clone knows it, whatever the user has checked out."""
     if wanted:
         head = clone.commit_at(wanted)
         if not head:
             raise SourceError(f'the clone has no branch, tag or commit "{wanted}".')
-        return MainLine(wanted, head)
+        return DefaultBranch(wanted, head)
     checked_out = clone.ask("symbolic-ref", "--quiet", "HEAD")
     if clone.is_bare and checked_out in clone.refs:  # There, HEAD is the default branch.
         ref = checked_out
@@ -87,7 +95,7 @@ def find_main_line(clone: Clone, wanted: str | None) -> MainLine:
     head = clone.commit_at(ref)
     if not head:
         raise SourceError("the clone's HEAD has no commits. Name the branch to read with --ref.")
-    return MainLine(ref.removeprefix("refs/heads/").removeprefix("refs/remotes/"), head)
+    return DefaultBranch(ref.removeprefix("refs/heads/").removeprefix("refs/remotes/"), head)
 
 
 def _remote_default(clone: Clone) -> str | None:

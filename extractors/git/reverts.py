@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from extractors.addresses import match_pull
-from extractors.git.changes import Change, Line, Revert
+from extractors.git.changes import Change, MainLine, Revert
 from extractors.git.commits import Commit
 from extractors.git.conventions import named_in
+from extractors.model.addresses import match_pull
 
 
-def follow_reverts(line: Line, with_commits: bool) -> None:
+def follow_reverts(line: MainLine, with_commits: bool) -> None:
     """`with_commits` says whether the commits that no pull request claims will be in the graph."""
     by_start = defaultdict(list)
     for hash_ in line.commits:
@@ -55,7 +55,7 @@ def _note(commit: Commit, change: Change | None, target: Change, with_commits: b
         target.reverted_by.append(commit)
 
 
-def _reland(line: Line, earlier: Change, again: Change) -> None:
+def _reland(line: MainLine, earlier: Change, again: Change) -> None:
     """One pull request, and so one change, whose last landing counts."""
     again.earlier_landings = [*earlier.earlier_landings, earlier.landing]
     again.reverted_by = earlier.reverted_by

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from extractors.addresses import HOST, LOGIN, NOREPLY, PROFILE, Repository, canonical_host
-from extractors.git.changes import Change, Line
+from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, Commits, first_parents
-from extractors.model import Person, Sign, SignKind
-from extractors.names import account, is_common, is_distinctive, mailbox_digest, name_key
+from extractors.model.addresses import HOST, LOGIN, NOREPLY, PROFILE, Repository, canonical_host
+from extractors.model.people import account, is_common, is_distinctive, mailbox_digest, name_key
+from extractors.model.record import IdentitySign, Person, SignKind
 from extractors.settings import Settings
 
 BRANCH = 250
@@ -32,19 +32,19 @@ _ENTRIES = (
 )
 
 
-class Entry(NamedTuple):
+class ListedPerson(NamedTuple):
     login: str
     file: str
 
 
-def listed_people(clone: Clone, head: str) -> dict[str, Entry]:
+def listed_people(clone: Clone, head: str) -> dict[str, ListedPerson]:
     """The project's own lists, by `name_key`. A name that stands there with two logins is left out."""
     entries = defaultdict(set)
     for path in clone.ask("ls-tree", "--name-only", head).splitlines():
         if _LIST.fullmatch(path):
             text = clone.file_at(head, path)
             for found in (found for pattern in _ENTRIES for found in pattern.finditer(text)):
-                entries[name_key(found["name"])].add(Entry(found["login"], path))
+                entries[name_key(found["name"])].add(ListedPerson(found["login"], path))
     return {name: min(found) for name, found in entries.items() if len({each.login.lower() for each in found}) == 1}
 
 
@@ -72,22 +72,22 @@ class Directory:
         if is_distinctive(name):
             self._named[name_key(name)].setdefault(login, place)
 
-    def signs(self, author: Person) -> Iterator[Sign]:
+    def signs(self, author: Person) -> Iterator[IdentitySign]:
         for login, place in self._named.get(name_key(author.name), {}).items():
-            yield Sign(SignKind.NAMESAKE, author, Person(login), place)
+            yield IdentitySign(SignKind.NAMESAKE, author, Person(login), place)
         for kind, digest in ((SignKind.HANDLE, mailbox_digest(author.name)), (SignKind.MAILBOX, author.mailbox)):
             if digest in self._known:
                 login, place = self._known[digest]
-                yield Sign(kind, author, Person(login), place)
+                yield IdentitySign(kind, author, Person(login), place)
 
 
 class Signs:
     def __init__(
         self,
-        line: Line,
+        line: MainLine,
         elsewhere: Commits,
         heads: dict[int, str],
-        listed: dict[str, Entry],
+        listed: dict[str, ListedPerson],
         home: Repository | None,
         settings: Settings,
     ) -> None:
@@ -99,7 +99,7 @@ class Signs:
     def fork_owner(self, change: Change) -> Person | None:
         return self._person(change.claim.owner) if change.claim else None
 
-    def of(self, change: Change) -> list[Sign]:
+    def of(self, change: Change) -> list[IdentitySign]:
         branch = self._branch(change)
         work = [commit for commit in branch if not commit.is_merge and not self._settings.is_bot(commit.author)]
         if change.landing.is_merge:
@@ -119,7 +119,7 @@ class Signs:
         is_free_or_own = self._line.change_of.get(commit.hash, change) is change
         return is_free_or_own and commit.hash not in self._line.first_parent_line
 
-    def _of_a_squash(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[Sign]:
+    def _of_a_squash(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[IdentitySign]:
         """GitHub signs a squash with the opener's main address, and the branch has the ones that they work with."""
         author = change.landing.author
         writers = {commit.author for commit in work}
@@ -130,18 +130,18 @@ class Signs:
                 own.append(commit)
             elif name_key(other.name) == name_key(author.name):
                 own.append(commit)
-                yield Sign(SignKind.SAME_NAME_ON_BRANCH, author, other, commit.place)
+                yield IdentitySign(SignKind.SAME_NAME_ON_BRANCH, author, other, commit.place)
             elif writers == {other} and change.landing.by_forge:
                 own.append(commit)
-                yield Sign(SignKind.ALONE_ON_BRANCH, author, other, commit.place)
+                yield IdentitySign(SignKind.ALONE_ON_BRANCH, author, other, commit.place)
         yield from self._pulls(author, own)
         yield from self._looked_up(author)
         if change.landing.by_forge and not author.login and _is_like_a_login(author):
-            yield Sign(SignKind.NAMELESS, author, Person(author.name), change.landing.place)
+            yield IdentitySign(SignKind.NAMELESS, author, Person(author.name), change.landing.place)
         if owner := self.fork_owner(change):
-            yield Sign(SignKind.FORK, author, owner, change.landing.place)
+            yield IdentitySign(SignKind.FORK, author, owner, change.landing.place)
 
-    def _of_a_merge(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[Sign]:
+    def _of_a_merge(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[IdentitySign]:
         writers = sorted({commit.author for commit in work})
         if len({name_key(writer.name) for writer in writers}) != 1:
             return
@@ -149,9 +149,9 @@ class Signs:
             yield from self._pulls(writer, [commit for commit in branch if commit.author == writer])
             yield from self._looked_up(writer)
             if owner := self.fork_owner(change):
-                yield Sign(SignKind.FORK, writer, owner, change.landing.place)
+                yield IdentitySign(SignKind.FORK, writer, owner, change.landing.place)
 
-    def _pulls(self, author: Person, own: list[Commit]) -> Iterator[Sign]:
+    def _pulls(self, author: Person, own: list[Commit]) -> Iterator[IdentitySign]:
         """From "Merge branch 'x' of HOST:LOGIN/project". With two forks on one branch, one is a colleague's."""
         forks = {}
         for commit in own:
@@ -159,13 +159,13 @@ class Signs:
             if not found or _takes_in_another_topic(found):
                 continue
             if canonical_host(found["host"]) == self._home.host and (owner := self._person(found["owner"])):
-                forks[owner.login.lower()] = Sign(SignKind.PULLED, author, owner, commit.place)
+                forks[owner.login.lower()] = IdentitySign(SignKind.PULLED, author, owner, commit.place)
         if len(forks) == 1:
             yield from forks.values()
 
-    def _looked_up(self, author: Person) -> Iterator[Sign]:
+    def _looked_up(self, author: Person) -> Iterator[IdentitySign]:
         if entry := self._listed.get(name_key(author.name)):
-            yield Sign(SignKind.LISTED, author, Person(entry.login), entry.file)
+            yield IdentitySign(SignKind.LISTED, author, Person(entry.login), entry.file)
         if not author.login:
             yield from self._directory.signs(author)
 

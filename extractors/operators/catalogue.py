@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from extractors.data import data_path, load_list, word_list
+from extractors.data_files import data_path, load_list, word_list
 
 UNLISTED = "other"
 """The list of names that belong to no one framework."""

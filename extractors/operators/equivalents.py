@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from extractors.data import data_path, load_list
+from extractors.data_files import data_path, load_list
 from extractors.operators.catalogue import Catalogue, key
 
 ANY = "*"

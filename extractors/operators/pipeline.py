@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from extractors.operators.catalogue import Catalogue
-from extractors.operators.own import OwnNames
+from extractors.operators.project_names import ProjectNames
 from extractors.operators.recogniser import TOKEN, recogniser
 
 _SPACED_TOKEN = re.compile(rf"({TOKEN.pattern}|\s)( ?)")
@@ -28,7 +28,7 @@ class Tokenizer:
         return Doc(self.vocab, words=[word for word, _ in tokens], spaces=[bool(space) for _, space in tokens])
 
 
-def find_operators(doc: Doc, catalogue: Catalogue | None = None, own: OwnNames | None = None) -> Doc:
+def find_operators(doc: Doc, catalogue: Catalogue | None = None, own: ProjectNames | None = None) -> Doc:
     """It reads the text with its own tokenizer, so it fits into any pipeline."""
     spans = (
         doc.char_span(found.start, found.end, found.name, alignment_mode="expand", span_id=found.rule.value)
@@ -44,7 +44,7 @@ def create_component(
 ) -> Callable[[Doc], Doc]:
     """`store` is the folder of a store with lists of its own, and `names` are the operators of one project's code."""
     catalogue = Catalogue.of(Path(store)) if store else Catalogue()
-    return partial(find_operators, catalogue=catalogue, own=None if names is None else OwnNames.of(names))
+    return partial(find_operators, catalogue=catalogue, own=None if names is None else ProjectNames.of(names))
 
 
 def load(store: str | Path | None = None, names: Iterable[str] | None = None) -> Language:

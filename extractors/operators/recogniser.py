@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from extractors.operators.catalogue import Catalogue, Operator, parts, words
-from extractors.operators.context import Candidate, Sentence
+from extractors.operators.learned_scorer import rescue
 from extractors.operators.lexicon import Lexicon, Rule, Sense, Strength
-from extractors.operators.own import OwnNames
-from extractors.operators.scorer import rescue
+from extractors.operators.project_names import ProjectNames
+from extractors.operators.sentence import Candidate, Sentence
 
 # The stock tokenizer keeps Chinese glued to Latin, and splits identifiers in the wrong places.
 TOKEN = re.compile(r"[A-Za-z0-9_]+|算子|新增|添加|增加|支持|反向|单测|\S")
@@ -58,7 +58,7 @@ class Recogniser:
             matcher.add(name, [Doc(vocab, words=list(phrase)) for phrase in phrases])
         return lambda said: [(vocab.strings[key], first, stop) for key, first, stop in matcher(Doc(vocab, words=said))]
 
-    def find(self, text: str, *, prose: bool = False, own: OwnNames | None = None) -> Iterator[Mention]:
+    def find(self, text: str, *, prose: bool = False, own: ProjectNames | None = None) -> Iterator[Mention]:
         """In `prose`, such as a description, an English word needs a cue: titles are terser."""
         if "@" in text or "://" in text:
             text = _ADDRESS.sub(lambda address: "\n" * len(address[0]), text)
@@ -75,7 +75,7 @@ class Recogniser:
             return Strength.SURE
         return max((sense.strength for word in found for sense in self.lexicon.senses(word)), default=0)
 
-    def _find_in_line(self, line: re.Match[str], prose: bool, own: OwnNames | None) -> Iterator[Mention]:
+    def _find_in_line(self, line: re.Match[str], prose: bool, own: ProjectNames | None) -> Iterator[Mention]:
         places = list(TOKEN.finditer(line[0]))
         sentence = Sentence(list(map(re.Match.group, places)), prose=prose)
         candidates = self.candidates(sentence)
@@ -144,7 +144,7 @@ class Recogniser:
         return None
 
 
-def _with_own_names(candidates: list[Candidate], sentence: Sentence, own: OwnNames) -> list[Candidate]:
+def _with_own_names(candidates: list[Candidate], sentence: Sentence, own: ProjectNames) -> list[Candidate]:
     weighed = [(candidate, own.weigh(candidate.sense)) for candidate in candidates]
     kept = [candidate._replace(sense=sense) for candidate, sense in weighed if sense]
     taken = {at for candidate in kept for at in range(candidate.first, candidate.stop)}

@@ -6,12 +6,12 @@ from datetime import date
 from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
-from kg.answers.activity import last_seen
-from kg.answers.answer import Answer, day_cell
-from kg.answers.basis import rest_on
-from kg.answers.filters import Filters
-from kg.answers.names import joined, linked, name_of
-from kg.answers.parameters import (
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.basis import rest_on
+from kg.answers.parts.filters import Filters
+from kg.answers.parts.last_seen import last_seen
+from kg.answers.parts.named_cells import joined, linked, name_of
+from kg.answers.parts.parameters import (
     About,
     Backend,
     ChangeKind,
@@ -24,8 +24,8 @@ from kg.answers.parameters import (
     Repo,
     operator_names,
 )
-from kg.answers.scope import Scope
-from kg.answers.subject import Subject, operator_subject, path_subject, unknown_path
+from kg.answers.parts.scope import Scope
+from kg.answers.parts.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
 from kg.words import try_search
 

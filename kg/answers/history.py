@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from extractors.git.coverage import Diffs
-from kg.answers.answer import Answer, day_cell
-from kg.answers.basis import rest_on
-from kg.answers.filters import Filters
-from kg.answers.milestones import Milestone, Step, among, milestones
-from kg.answers.names import linked, name_of
-from kg.answers.parameters import (
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.basis import rest_on
+from kg.answers.parts.change_verbs import verbs_for
+from kg.answers.parts.filters import Filters
+from kg.answers.parts.milestones import Milestone, MilestoneKind, among, milestones
+from kg.answers.parts.named_cells import linked, name_of
+from kg.answers.parts.parameters import (
     About,
     Backend,
     ChangeKind,
@@ -23,9 +24,8 @@ from kg.answers.parameters import (
     Repo,
     operator_names,
 )
-from kg.answers.scope import Scope
-from kg.answers.subject import Subject, operator_subject
-from kg.answers.verbs import verbs_for
+from kg.answers.parts.scope import Scope
+from kg.answers.parts.subject import Subject, operator_subject
 from kg.store.snapshot import Snapshot
 from kg.words import try_search
 
@@ -62,7 +62,7 @@ _OF_THE_END = ("release", "state")
 Row = dict[str, str]
 
 
-class _Entry(NamedTuple):
+class _HistoryRow(NamedTuple):
     row: Row
     change: str
     backends: str = ""
@@ -103,7 +103,7 @@ def trace_history(
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
     rest_on(answer, changes, snapshot)
-    for row, change, backends in sorted(entries, key=_Entry.order):
+    for row, change, backends in sorted(entries, key=_HistoryRow.order):
         author = name_of(snapshot, row["author"]) if "author" in row else None
         label = linked(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
@@ -130,11 +130,11 @@ class _Story:
         for milestone in milestones(snapshot, list(subject.operators))[0]:
             # An equivalent name brings nothing new to a back end that has the operator.
             place = milestone.repository, milestone.backend
-            if milestone.step is not Step.PORTED or place not in seen:
+            if milestone.step is not MilestoneKind.PORTED or place not in seen:
                 self._milestones[milestone.change].append(milestone)
             seen.add(place)
 
-    def entries(self, changes: dict[str, Row]) -> Iterator[_Entry]:
+    def entries(self, changes: dict[str, Row]) -> Iterator[_HistoryRow]:
         """A pull request that a merge bot reverted and landed again has a row for each step."""
         listed = {row.get("commit") for row in changes.values()}
         relanded = set()
@@ -146,11 +146,11 @@ class _Story:
                 relanded.add(event["pr"])
                 yield self._entry({name: value for name, value in change.items() if name not in _OF_THE_END} | event)
             else:
-                yield _Entry(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
+                yield _HistoryRow(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
         for iri, row in changes.items():
-            yield _Entry(row, "relanded") if iri in relanded else self._entry(row)
+            yield _HistoryRow(row, "relanded") if iri in relanded else self._entry(row)
 
-    def other_milestones(self, changes: dict[str, Row], scope: Scope) -> Iterator[_Entry]:
+    def other_milestones(self, changes: dict[str, Row], scope: Scope) -> Iterator[_HistoryRow]:
         """An operator may have come with a commit that no pull request claims, and that the store leaves out."""
         if scope.filters._replace(backend=None) != Filters():
             return
@@ -163,19 +163,19 @@ class _Story:
                     row["release"] = first.release
                 yield self._entry(row)
 
-    def _entry(self, row: Row) -> _Entry:
+    def _entry(self, row: Row) -> _HistoryRow:
         its_milestones = self._milestones.get(row["pr"], [])
         steps = self._steps(its_milestones)
         undoing = _undoing(row["pr"], self._reverts)
         change = undoing or ", ".join(steps or self._verbs(row))
         if row.get("state") in ("open", "closed"):
             change += f" ({row['state']})"
-        return _Entry(row, change.strip(), ", ".join(sorted({each.backend for each in its_milestones} - {""})))
+        return _HistoryRow(row, change.strip(), ", ".join(sorted({each.backend for each in its_milestones} - {""})))
 
     def _steps(self, its_milestones: list[Milestone]) -> list[str]:
-        whole = [each for each in its_milestones if each.step is not Step.PORTED]
+        whole = [each for each in its_milestones if each.step is not MilestoneKind.PORTED]
         if not whole:
-            return [Step.PORTED.value] if its_milestones else []
+            return [MilestoneKind.PORTED.value] if its_milestones else []
         own = [each.step.value for each in whole if each.operator == self._name]
         return own or [f"{each.step} as {each.operator}" for each in whole]
 

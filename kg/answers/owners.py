@@ -7,13 +7,13 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from extractors.git.layout import Layout
-from kg.answers.answer import Answer
-from kg.answers.basis import rest_on
-from kg.answers.figures import absence_factor, core_of
-from kg.answers.names import Name, names_of
-from kg.answers.parameters import About, Day, Limit, Repo
-from kg.answers.renames import Renames
-from kg.answers.scope import Scope
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.basis import rest_on
+from kg.answers.parts.named_cells import NameCell, names_of
+from kg.answers.parts.parameters import About, Day, Limit, Repo
+from kg.answers.parts.renames import Renames
+from kg.answers.parts.scope import Scope
+from kg.answers.parts.statistics import absence_factor, core_of
 from kg.errors import NotFoundError, UsageError
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -135,8 +135,8 @@ def _compare(answer: Owners, folders: list[str], layout: Layout, active: set[str
     answer.notes.append('Where reviews are unknown, an owner who only reviews looks quiet; "kg sync" fetches them.')
 
 
-def _logins(logins: list[str]) -> Name:
-    return Name(" ".join(logins), " ".join(f"@{login}" for login in logins))
+def _logins(logins: list[str]) -> NameCell:
+    return NameCell(" ".join(logins), " ".join(f"@{login}" for login in logins))
 
 
 def _draft(snapshot: Snapshot, scope: Scope, counts: dict[str, Counter[str]]) -> Iterator[str]:

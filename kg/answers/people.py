@@ -3,18 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from extractors.addresses import repository_at
-from extractors.names import is_common, is_placeholder, name_key
-from kg.answers.answer import Answer, day_cell
-from kg.answers.basis import rest_on
-from kg.answers.names import name_of
-from kg.answers.parameters import Day, Limit, Repo
-from kg.answers.scope import Scope
-from kg.merge.links import RULES, AliasKind, Link, LinkKind
-from kg.merge.overrules import FILE, aliases_meant
+from extractors.model.addresses import repository_at
+from extractors.model.people import is_common, is_placeholder, name_key
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.basis import rest_on
+from kg.answers.parts.named_cells import name_of
+from kg.answers.parts.parameters import Day, Limit, Repo
+from kg.answers.parts.scope import Scope
+from kg.merge.people.links import RULES, AliasKind, IdentityLink, LinkKind
+from kg.merge.people.overrules import PEOPLE_FILE, aliases_meant
 from kg.rdf import iris
-from kg.store import links
-from kg.store.overrules import read_overrules
+from kg.store.index import who_is_who
+from kg.store.people_file import read_overrules
 from kg.store.snapshot import Snapshot
 from kg.words import Verbatim
 
@@ -42,7 +42,7 @@ def list_people(
     for row in rows:
         counts[row["person"]][row["role"].removeprefix(iris.KG)] += 1
         last[row["person"]] = max(last[row["person"]], row.get("day", ""))
-    all_links = [link for found in links.load_links(snapshot.records.db).values() for link in found]
+    all_links = [link for found in who_is_who.load_links(snapshot.records.db).values() for link in found]
     names = _names(snapshot, all_links)
     no_reviews = None if snapshot.has(f"?pr kg:author [] . {scope.pattern()} MINUS {{ ?pr kg:reviewsKnown [] }}") else 0
 
@@ -58,12 +58,14 @@ def list_people(
     answer = answer.shortened(limit, " people; --limit shows more")
     answer.notes += unused_overrules(snapshot, all_links)
     if suggestions := list(dict.fromkeys(_suggestions(snapshot, all_links, scope.repository))):
-        answer.notes.append(f"These joins are not sure. Copy those that are right into {snapshot.folder / FILE}:")
+        answer.notes.append(
+            f"These joins are not sure. Copy those that are right into {snapshot.folder / PEOPLE_FILE}:"
+        )
         answer.notes += map(Verbatim, suggestions)
     return answer
 
 
-def _names(snapshot: Snapshot, all_links: list[Link]) -> dict[str, Counter[str]]:
+def _names(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict[str, Counter[str]]:
     """By account."""
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for link in all_links:
@@ -72,7 +74,7 @@ def _names(snapshot: Snapshot, all_links: list[Link]) -> dict[str, Counter[str]]
     return names
 
 
-def _suggestions(snapshot: Snapshot, all_links: list[Link], repository: str) -> Iterator[str]:
+def _suggestions(snapshot: Snapshot, all_links: list[IdentityLink], repository: str) -> Iterator[str]:
     """Lines for people.txt, those of the busiest first."""
     joins = snapshot.context.people
     unjoined: Counter[tuple[str, str]] = Counter()
@@ -86,7 +88,7 @@ def _suggestions(snapshot: Snapshot, all_links: list[Link], repository: str) -> 
         elif link.kind is LinkKind.SEEN and link.alias.kind is not AliasKind.FORK:
             unjoined[link.home, link.name] += 1
     doubts = defaultdict(list)
-    for doubt in links.load_doubts(snapshot.records.db):
+    for doubt in who_is_who.load_doubts(snapshot.records.db):
         doubts[doubt.link.home, doubt.link.name].append(doubt)
     for (home, name), _ in sorted(unjoined.items(), key=lambda each: (-each[1], each[0])):
         where = f" in {repository_at(home).name}" if home else ""
@@ -97,11 +99,11 @@ def _suggestions(snapshot: Snapshot, all_links: list[Link], repository: str) -> 
             yield f'"{name}"{where} = {min(logins[home, name_key(name)])}  # the same name, but {reason}'
 
 
-def unused_overrules(snapshot: Snapshot, all_links: list[Link]) -> Iterator[str]:
+def unused_overrules(snapshot: Snapshot, all_links: list[IdentityLink]) -> Iterator[str]:
     seen = {link.alias for link in all_links}
     logins = {link.login.lower() for link in all_links if link.login}
     logins |= {row["login"].lower() for row in snapshot.select("SELECT ?login { [] kg:login ?login }")}
     for overrule in read_overrules(snapshot.folder):
         if not aliases_meant(overrule, all_links) & seen and overrule.name.lower() not in logins:
             who = "that address" if overrule.alias and not overrule.name else f'"{overrule.name}"'
-            yield f"{FILE}, line {overrule.line}: nobody in the store goes by {who}."
+            yield f"{PEOPLE_FILE}, line {overrule.line}: nobody in the store goes by {who}."

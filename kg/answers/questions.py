@@ -7,10 +7,10 @@ from typing import Any
 from kg.answers.experts import find_experts
 from kg.answers.history import trace_history
 from kg.answers.owners import find_owners
+from kg.answers.parts.question import Question
 from kg.answers.people import list_people
-from kg.answers.question import Question
-from kg.answers.report import make_report
-from kg.answers.reviewers import rank_reviewers
+from kg.answers.report.sections import make_report
+from kg.answers.reviewers.request import rank_reviewers
 from kg.answers.search import search_words
 from kg.answers.show import show_thing
 from kg.answers.status import take_stock

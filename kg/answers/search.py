@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
 
-from kg.answers.answer import Answer, day_cell
-from kg.answers.names import label_of, name_of
-from kg.answers.parameters import About, Limit
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.named_cells import label_of, name_of
+from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
-from kg.query.search import Fit, Match, search, words_of
-from kg.query.things import KINDS, broad_kind
+from kg.query.lookup import THING_KINDS, broad_kind
+from kg.query.search import MatchQuality, SearchMatch, search, words_of
 from kg.store.snapshot import Snapshot
 from kg.words import counted
 
@@ -48,13 +48,13 @@ def search_words(snapshot: Snapshot, *words: Annotated[str, WORDS], limit: Limit
     if not words_of(text):
         raise UsageError("Give some words to search for.")
     matches = search(snapshot, text)
-    kinds = Counter(KINDS[broad_kind(snapshot, match.iri)] for match in matches)
+    kinds = Counter(THING_KINDS[broad_kind(snapshot, match.iri)] for match in matches)
     answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
     answer.basis = kinds["pull request"]
     answer.counts = ", ".join(counted(count, kind, _plural(kind)) for kind, count in kinds.items())
     answer.cells = [_cells(snapshot, match) for match in matches[:limit]]
     answer.add_logins("match")
-    if matches and matches[0].fit is Fit.SOME_WORDS:
+    if matches and matches[0].fit is MatchQuality.SOME_WORDS:
         answer.notes.append('Nothing has all the words, but they name these. Try "kg experts" or "kg history" next.')
     answer.note_limit(limit, len(matches))
     return answer
@@ -64,7 +64,7 @@ def _plural(kind: str) -> str:
     return "repositories" if kind == "repository" else ""
 
 
-def _cells(snapshot: Snapshot, match: Match) -> list[Cell]:
+def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
     kind = broad_kind(snapshot, match.iri)
     name = name_of(snapshot, match.iri) if kind == "Account" else label_of(snapshot, match.iri)
     title = snapshot.value(match.iri, "title") or ""
@@ -73,8 +73,8 @@ def _cells(snapshot: Snapshot, match: Match) -> list[Cell]:
         text = match.through or (other_name if other_name != name else "")
     elif match.through:
         text = f"{title} (was: {match.through})"
-    elif match.fit is Fit.DESCRIPTION:
+    elif match.fit is MatchQuality.DESCRIPTION:
         text = f"{title} (in its description or labels)"
     else:
         text = title
-    return [name, KINDS[kind], match.changes, day_cell(match.day), text]
+    return [name, THING_KINDS[kind], match.changes, day_cell(match.day), text]

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
-from extractors.fields import FIELDS, Kind, Type
-from extractors.model import Evidence, Person
-from kg.answers.answer import Answer
-from kg.answers.parameters import About
+from extractors.model.fields import FIELDS, Kind, Type
+from extractors.model.record import Evidence, Person
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.parameters import About
 from kg.merge.entity import Citation, Entity, Finding, commit_label
-from kg.merge.links import RULES
+from kg.merge.people.links import RULES
 from kg.query.cells import Cell
-from kg.query.things import CHANGES, describe_choice, find_thing
+from kg.query.lookup import CHANGES, describe_choice, find_thing
 from kg.rdf import iris
 from kg.rdf.triples import describe_event, iri_of
 from kg.store.snapshot import Snapshot
@@ -47,7 +47,7 @@ class Status(StrEnum):
         return cls.INFERRED if inferred else cls.STATED
 
 
-class Line(NamedTuple):
+class FactLine(NamedTuple):
     name: str
     value: str
     status: Status = Status.STATED
@@ -61,7 +61,7 @@ class Profile(Answer):
     iri: str = ""
     label: str = ""
     kind: str = ""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[FactLine] = field(default_factory=list)
 
 
 def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotated[bool, WHY] = False) -> Profile:
@@ -86,7 +86,7 @@ def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotat
     return profile
 
 
-def _cells(line: Line, why: bool) -> Iterator[list[Cell]]:
+def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
     """With `why`, a row for each piece of evidence."""
     fact: list[Cell] = [line.name, line.value, line.status.value]
     if not why:
@@ -99,40 +99,40 @@ def _cells(line: Line, why: bool) -> Iterator[list[Cell]]:
             yield [*fact, citation.source, evidence.place, evidence.quote, evidence.rule]
 
 
-def entity_lines(entity: Entity) -> Iterator[Line]:
+def entity_lines(entity: Entity) -> Iterator[FactLine]:
     for finding in entity.findings:
         yield _line(finding, entity, Status.of(finding.inferred))
     for finding in entity.conflicts:
         yield _line(finding, entity, Status.OVERRULED)
     for rename in entity.renames:
-        yield Line("moved", f"{rename.old} → {rename.new}")
+        yield FactLine("moved", f"{rename.old} → {rename.new}")
     for cited in entity.timeline:
         event = cited.event
         text = f"{event.when[:10] or 'undated':10} {describe_event(event)}"
         if "oldTitle" in event.details:
             text += f' from "{event.details["oldTitle"]}"'
-        yield Line("timeline", text, citations=tuple(cited.citations))
+        yield FactLine("timeline", text, citations=tuple(cited.citations))
     for source in entity.sources:
-        yield Line("source", source)
+        yield FactLine("source", source)
 
 
-def _line(finding: Finding, entity: Entity, status: Status) -> Line:
+def _line(finding: Finding, entity: Entity, status: Status) -> FactLine:
     about = FIELDS[finding.field]
     value = str(finding.value)
     if about.type is Type.BOOLEAN:
         value = "yes" if finding.value else "no"
     elif about.type is Type.CHANGE:
         value = f"#{value}" if isinstance(finding.value, int) else commit_label("", value)
-    return Line(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
+    return FactLine(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
 
 
-def own_lines(snapshot: Snapshot, iri: str) -> Iterator[Line]:
+def own_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
     rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
         <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
         BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
     for row in rows:
         name = iris.shorten(row["property"]).partition(":")[2]
-        line = Line(_WORDS_FOR_THINGS.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
+        line = FactLine(_WORDS_FOR_THINGS.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
         if row["thing"] == "true":
             line = line._replace(value=snapshot.label(row["value"]), iri=row["value"])
         yield line
@@ -145,19 +145,21 @@ def namesakes(snapshot: Snapshot, account: str) -> list[str]:
     return sorted({row["other"] for row in rows} - {account})
 
 
-def _joins(snapshot: Snapshot, iri: str) -> Iterator[Line]:
+def _joins(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
     """The signatures in commits that count as this account. They go by the name that stood beside them."""
     for other in namesakes(snapshot, iri):
-        yield Line("namesake", f"{describe_choice(snapshot, other)}; nothing joins them, but people.txt can", iri=other)
+        yield FactLine(
+            "namesake", f"{describe_choice(snapshot, other)}; nothing joins them, but people.txt can", iri=other
+        )
     for _, join in sorted(snapshot.context.people.items()):
         has_login = join.login and iri.endswith(f"/{join.login.lower()}")
         if has_login or (join.address and iri == iris.person(Person(address=join.address), "")):
             link = join.link
             citation = Citation(link.source, Evidence(link.place, link.name, RULES[link.kind], link.inferred))
-            yield Line("signs as", link.name or join.login, Status.of(link.inferred), (citation,))
+            yield FactLine("signs as", link.name or join.login, Status.of(link.inferred), (citation,))
 
 
-def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:
+def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
     rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?inferred {{
         ?pr ?property <{iri}> FILTER(?property IN ({_LINKS}))
         OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }}
@@ -165,7 +167,7 @@ def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Line]:
     order = list(FIELDS)
     for row in sorted(rows, key=lambda row: order.index(row["field"])):
         text = f"{snapshot.label(row['pr'])}  {row.get('title', '')}".strip()
-        line = Line(FIELDS[row["field"]].reverse, text, iri=row["pr"])
+        line = FactLine(FIELDS[row["field"]].reverse, text, iri=row["pr"])
         if why or row["inferred"] == "true":  # The mark in the graph may be for another value of the same field.
             finding = _finding(snapshot.entity(row["pr"]), row["field"], iri)
             line = line._replace(status=Status.of(finding.inferred), citations=tuple(finding.citations))
@@ -177,7 +179,7 @@ def _finding(entity: Entity, name: str, iri: str) -> Finding:
     return next(finding for finding in entity.findings if finding.field == name and iri_of(finding, entity) == iri)
 
 
-def _other_events(snapshot: Snapshot, actor: str, leave_out: set[str]) -> Iterator[Line]:
+def _other_events(snapshot: Snapshot, actor: str, leave_out: set[str]) -> Iterator[FactLine]:
     rows = snapshot.select(f"SELECT DISTINCT ?pr {{ ?event kg:actor <{actor}> . ?pr kg:event ?event }} ORDER BY ?pr")
     for row in rows:
         if row["pr"] in leave_out:
@@ -186,4 +188,4 @@ def _other_events(snapshot: Snapshot, actor: str, leave_out: set[str]) -> Iterat
         for cited in entity.timeline:
             if cited.event.actor and iris.person(cited.event.actor, entity.iri, entity.host) == actor:
                 text = f"{entity.label}  {describe_event(cited.event)}"
-                yield Line("took part in", text, citations=tuple(cited.citations), iri=entity.iri)
+                yield FactLine("took part in", text, citations=tuple(cited.citations), iri=entity.iri)

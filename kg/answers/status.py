@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from kg.answers.answer import Answer, day_cell
-from kg.answers.basis import caveats
-from kg.answers.names import label_of
-from kg.answers.parameters import About
-from kg.store.positions import positions
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.basis import caveats
+from kg.answers.parts.named_cells import label_of
+from kg.answers.parts.parameters import About
+from kg.store.records.sync_positions import positions
 from kg.store.snapshot import Snapshot
 
 SOURCES = About("", "List the sources instead of the repositories.")

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, NamedTuple
 
+from extractors.enrich.targets import Axis, values_of
 from extractors.errors import KgError
 from extractors.operators import equivalents
-from extractors.targets import Axis, values_of
-from kg.answers.answer import Answer, day_cell
-from kg.answers.filters import target
-from kg.answers.milestones import Milestone, Step, among, milestones
-from kg.answers.names import label_of, linked
-from kg.answers.parameters import About, Limit, Repo, operator_names
-from kg.answers.scope import repositories_in
-from kg.answers.subject import operator_name
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.filters import target
+from kg.answers.parts.milestones import Milestone, MilestoneKind, among, milestones
+from kg.answers.parts.named_cells import label_of, linked
+from kg.answers.parts.parameters import About, Limit, Repo, operator_names
+from kg.answers.parts.scope import repositories_in
+from kg.answers.parts.subject import operator_name
 from kg.errors import UsageError
 from kg.query.cells import Cell
-from kg.query.things import find_thing
+from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -75,7 +75,7 @@ def find_support(
         raise UsageError("Name an operator or give --not-in, but not both.")
     homes = [_read_repository(snapshot, repo, read)] if repo else read
     name = operator_name(snapshot, operator) if operator else None
-    table = _Table(snapshot, name, target(Axis.BACKEND, backend))
+    table = _SupportTable(snapshot, name, target(Axis.BACKEND, backend))
     answer = Support(list(COLUMNS), rule=_RULE, queries=table.queries)
     if name:
         answer.cells = [row for home in homes for row in table.of_operator(name, home)]
@@ -130,7 +130,7 @@ def _meanings(name: str) -> list[str]:
     return [f'{name} means different things in different frameworks: see "kg operators {name}".']
 
 
-class _Table:
+class _SupportTable:
     def __init__(self, snapshot: Snapshot, name: str | None, backend: str | None) -> None:
         self._snapshot, self._backend = snapshot, backend
         names = [name, *equivalents.close_matches(name)] if name else None
@@ -169,7 +169,7 @@ class _Table:
         if own and own.has(self._backend):
             yield from self._by_backend(own, _support(own.is_registered))
         elif own and own.is_removed:
-            yield self._row(own, "removed", "", self._milestones.get((Step.REMOVED, home, name, "")))
+            yield self._row(own, "removed", "", self._milestones.get((MilestoneKind.REMOVED, home, name, "")))
         else:
             yield [name, self.label(home), NOT_FOUND, self._backend or "", None, None, None, None]
         for same in self._equivalents(name, home):
@@ -194,14 +194,16 @@ class _Table:
         )
 
     def _since(self, each: _Implementation, backend: str | None) -> Milestone | None:
-        return self._milestones.get((Step.PORTED if backend else Step.ADDED, each.home, each.name, backend or ""))
+        return self._milestones.get(
+            (MilestoneKind.PORTED if backend else MilestoneKind.ADDED, each.home, each.name, backend or "")
+        )
 
     def _row(self, each: _Implementation, support: str, backend: str, since: Milestone | None) -> list[Cell]:
         when: list[Cell] = [None, None, None]
         if since:
             when = [day_cell(since.day), since.release, linked(since.label, since.change)]
         path = each.path
-        if since and since.step is Step.PORTED:
+        if since and since.step is MilestoneKind.PORTED:
             path = since.path
             support = support if support == EQUIVALENT else _support(since.is_registered)
         return [linked(each.name, iris.operator(each.name)), self.label(each.home), support, backend, *when, path]

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
-from kg.answers.answer import Answer, day_cell
-from kg.answers.basis import rest_on
-from kg.answers.names import label_of, name_of
-from kg.answers.parameters import About, Day, Limit, Repo
-from kg.answers.scope import Scope
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.basis import rest_on
+from kg.answers.parts.named_cells import label_of, name_of
+from kg.answers.parts.parameters import About, Day, Limit, Repo
+from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
-from kg.query.things import find_thing
+from kg.query.lookup import find_thing
 from kg.store.snapshot import Snapshot
 
 FOLDER_DEPTH = 3

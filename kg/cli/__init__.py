@@ -13,9 +13,9 @@ import typer
 
 from extractors.errors import KgError
 from kg.answers.questions import QUESTIONS
-from kg.cli.answers import command_for
 from kg.cli.help import EXAMPLES, CommandsByJob, epilogue
-from kg.cli.terminal import say, warn
+from kg.cli.output.terminal import say, warn
+from kg.cli.question_commands import command_for
 from kg.errors import UsageError
 from kg.versions import __version__
 
@@ -40,9 +40,9 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def _command(name: str) -> Callable[..., None]:
     """A question gets its command by itself, unless it needs more than a table and has a file of its own."""
-    if not find_spec(f"kg.cli.{name}"):
+    if not find_spec(f"kg.cli.commands.{name}"):
         return command_for(QUESTIONS[name])
-    command: Callable[..., None] = getattr(import_module(f"kg.cli.{name}"), name)
+    command: Callable[..., None] = getattr(import_module(f"kg.cli.commands.{name}"), name)
     return command
 
 

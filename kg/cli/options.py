@@ -10,14 +10,13 @@ from typing import IO, Annotated, Any
 import typer
 
 from extractors.errors import KgError
-from kg.answers.parameters import DAY, LIMIT, REPO, About
-from kg.cli.tables import Format
-from kg.cli.terminal import showing_progress, warn
+from kg.answers.parts.parameters import DAY, LIMIT, REPO, About
+from kg.cli.output.tables import Format
+from kg.cli.output.terminal import showing_progress, warn
 from kg.errors import UsageError
-from kg.store.schema import no_store
+from kg.store.records.schema import no_store
 from kg.store.snapshot import Snapshot, reading
 
-DEFAULT_STORE = Path(".kg")
 StoreOption = Annotated[Path, typer.Option("--store", envvar="KG_STORE", metavar="DIR", help="The store's folder.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
 
@@ -83,7 +82,7 @@ def opened(store: Path) -> Iterator[Snapshot]:
 @contextmanager
 def output_file(path: Path | None, snapshot: Snapshot) -> Iterator[IO[bytes]]:
     """Standard output, or a file that is only replaced once the new one is whole."""
-    from kg.ingest.sources import is_store_file, source_name
+    from kg.ingest.discovery import is_store_file, source_name
 
     if path is None or str(path) == "-":
         yield sys.stdout.buffer

@@ -11,8 +11,8 @@ import pyoxigraph as ox
 from kg.endpoints import discovery, results
 from kg.endpoints.connection import Connection, ServerError, connected
 from kg.errors import UsageError
-from kg.query import sparql
-from kg.query.tokens import tokens_of, words_in
+from kg.query.sparql import execution
+from kg.query.sparql.tokens import tokens_of, words_in
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import narrowest_class
 from kg.store.snapshot import as_text
@@ -28,11 +28,11 @@ class ServedGraph:
     endpoint: str
     iri: str
 
-    def run(self, query: str) -> sparql.Result:
+    def run(self, query: str) -> execution.Result:
         """A user's query. It is first tried here, to refuse and explain just what the local store would."""
         names_operators = any(token.startswith("op:") for token in words_in(query))
         spellings = self._construct("CONSTRUCT WHERE { ?x skos:altLabel ?name }") if names_operators else ox.Store()
-        if isinstance(sparql.run(spellings, query), ox.QueryTriples):
+        if isinstance(execution.run(spellings, query), ox.QueryTriples):
             return self._construct(query).query("CONSTRUCT WHERE { ?s ?p ?o }")
         return self._results(query)
 

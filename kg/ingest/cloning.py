@@ -7,15 +7,15 @@ from collections import deque
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from extractors.addresses import PULL_REFS
 from extractors.errors import KgError
 from extractors.git.clone import git_environment
+from extractors.model.addresses import PULL_REFS
 from kg.errors import StoreError
-from kg.ingest.copies import Origin, copy_of, parse_origin
-from kg.ingest.jobs import Wishes
+from kg.ingest.bare_clones import CloneUrl, copy_of, parse_origin
+from kg.ingest.discovery import Source, SourceKind
+from kg.ingest.planning import IngestOptions
+from kg.ingest.report import Report
 from kg.ingest.run import read_sources
-from kg.ingest.sources import Source, SourceKind
-from kg.ingest.summary import Summary
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store import locks
@@ -32,7 +32,9 @@ _SETTINGS = {
 }
 
 
-def clone(folder: Path, text: str, wishes: Wishes, progress: Progress = silent, pool: Pool | None = None) -> Summary:
+def clone(
+    folder: Path, text: str, ingest_options: IngestOptions, progress: Progress = silent, pool: Pool | None = None
+) -> Report:
     origin = parse_origin(text)
     copy = copy_of(folder, origin.name)
     with writing(folder, progress):  # It makes the store. Others may write to it while git fetches.
@@ -42,11 +44,11 @@ def clone(folder: Path, text: str, wishes: Wishes, progress: Progress = silent, 
             raise StoreError(f"Another kg is fetching {origin.url} into this store. Wait for it to end.")
         _Fetch(origin, copy, progress).run()
         source = Source(str(copy), origin.name, named=True, kind=SourceKind.CLONE)
-        return read_sources(folder, [source], wishes._replace(commits=True), progress, pool)
+        return read_sources(folder, [source], ingest_options._replace(commits=True), progress, pool)
 
 
 class _Fetch:
-    def __init__(self, origin: Origin, copy: Path, progress: Progress) -> None:
+    def __init__(self, origin: CloneUrl, copy: Path, progress: Progress) -> None:
         self._origin, self._copy, self._progress = origin, copy, progress
 
     def run(self) -> None:

@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kg.errors import UsageError
-from kg.ingest.copies import names_of_copies, remove_copy
-from kg.ingest.jobs import Wishes, plan
-from kg.ingest.sources import Source, find_sources, source_name
+from kg.ingest.bare_clones import names_of_copies, remove_copy
+from kg.ingest.discovery import Source, find_sources, source_name
+from kg.ingest.planning import IngestOptions, plan
+from kg.ingest.report import Report
 from kg.ingest.staging import Staging
-from kg.ingest.summary import Summary
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store.snapshot import reading
@@ -21,21 +21,23 @@ from kg.versions import reader_version
 def ingest(
     folder: Path,
     paths: Iterable[str | os.PathLike[str]],
-    wishes: Wishes,
+    ingest_options: IngestOptions,
     progress: Progress = silent,
     pool: Pool | None = None,
-) -> Summary:
+) -> Report:
     with TemporaryDirectory() as scratch:
-        return read_sources(folder, find_sources(paths, Path(scratch)), wishes, progress, pool)
+        return read_sources(folder, find_sources(paths, Path(scratch)), ingest_options, progress, pool)
 
 
-def read_sources(folder: Path, sources: list[Source], wishes: Wishes, progress: Progress, pool: Pool | None) -> Summary:
+def read_sources(
+    folder: Path, sources: list[Source], ingest_options: IngestOptions, progress: Progress, pool: Pool | None
+) -> Report:
     with writing(folder, progress, pool) as writer:
         with writer.records.transaction():
-            planned = plan(sources, wishes, reader_version(folder), writer.records.sources)
+            planned = plan(sources, ingest_options, reader_version(folder), writer.records.sources)
             notes = planned.notes | Staging(writer).run(planned.jobs)
         difference = writer.publish({source.name for source in sources})
-    summary = Summary(read=len(planned.jobs), unchanged=planned.unchanged)
+    summary = Report(read=len(planned.jobs), unchanged=planned.unchanged)
     summary.add_difference(difference)
     for source in sources:
         summary.add_notes(source.name, source.named, notes[source.name])
@@ -74,7 +76,7 @@ def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
     return paths
 
 
-def add_totals(folder: Path, summary: Summary) -> None:
+def add_totals(folder: Path, summary: Report) -> None:
     with reading(folder) as snapshot:
         summary.pull_requests = snapshot.count("?x a kg:PullRequest")
         summary.commits = snapshot.count("?x a kg:Commit")

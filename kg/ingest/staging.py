@@ -6,15 +6,15 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from extractors import readers
 from extractors.git.patches import Patch, UnreadPatches
-from extractors.model import Note
+from extractors.model.record import Note
+from extractors.readers import formats
 from extractors.settings import Settings
 from kg.ingest import tasks
-from kg.ingest.jobs import Job
+from kg.ingest.planning import Job
 from kg.pool import batches
-from kg.store import patches
-from kg.store.sources import Replaces, State
+from kg.store.records import patch_cache
+from kg.store.records.source_table import Replaces, State
 from kg.store.writer import Writer
 from kg.versions import shipped_version
 
@@ -74,7 +74,7 @@ class Staging:
         else:
             source, done, notes = self._begin(job), 0, []
         settings = self.writer.settings.given(job.options.repo)
-        parts: Iterable[readers.Part] = islice(job.parts(settings), done, None)
+        parts: Iterable[formats.Part] = islice(job.parts(settings), done, None)
         if job.clone:
             parts = self._new_parts(job, source, settings)
         read = partial(tasks.read_chunk, settings, self.writer.catalogue)
@@ -91,7 +91,7 @@ class Staging:
             self.writer.progress(f"Reading {name.rpartition('/')[2]}:", done, self.expected.get(name, 0))
         return self._finish(job, source, notes, None)
 
-    def _new_parts(self, job: Job, source: int, settings: Settings) -> Iterator[readers.Part]:
+    def _new_parts(self, job: Job, source: int, settings: Settings) -> Iterator[formats.Part]:
         """Of a clone, only the records that the store does not have as they are now."""
         name = job.source.name
         if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
@@ -102,11 +102,11 @@ class Staging:
         self.expected[name] = len(history.stamps - published)
         parts = history.parts(known=published | self.records.stamps(name, staged=True))
         # The workers of a cluster cannot see a clone on this machine.
-        yield from readers.finish(parts) if self.writer.pool.is_cluster else parts
+        yield from formats.finish(parts) if self.writer.pool.is_cluster else parts
         yield from (Note("remark", remark) for remark in history.coverage.remarks())
 
     def _read_patches(self, name: str, clone: Path, commits: list[str]) -> list[Patch]:
-        kept = patches.KeptPatches(self.records.db, name, shipped_version())
+        kept = patch_cache.KeptPatches(self.records.db, name, shipped_version())
         bodies = kept.keep_only(set(commits))
         new = [commit for commit in commits if commit not in bodies]
         unread = [UnreadPatches(clone, batch) for batch in batches(new, PATCHES)]
@@ -117,7 +117,7 @@ class Staging:
             self.writer.progress(f"Reading the diffs of {name.rpartition('/')[2]}:", done * PATCHES, len(new))
             if self._is_checkpoint_due():
                 self._checkpoint()
-        return [patches.unpack(bodies[commit]) for commit in commits]
+        return [patch_cache.unpack(bodies[commit]) for commit in commits]
 
     def _is_checkpoint_due(self) -> bool:
         return time.monotonic() - self.saved > CHECKPOINT_SECONDS

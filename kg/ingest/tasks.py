@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 import msgspec
 
-from extractors import readers
-from extractors.completion import complete
+from extractors.enrich.steps import enrich
 from extractors.errors import KgError, NotTextError, SourceError
 from extractors.git.patches import UnreadPatches
 from extractors.git.records import UnreadChanges
-from extractors.model import Note, Record
+from extractors.model.record import Note, Record
 from extractors.operators.catalogue import Catalogue
 from extractors.operators.recogniser import recogniser
-from extractors.readers.archive import Member
-from extractors.readers.crawl import UnreadPage
+from extractors.readers import formats
+from extractors.readers.files.archive import ArchiveMember
+from extractors.readers.files.crawl_dump import UnreadPage
 from extractors.settings import Settings
-from kg.ingest.jobs import Job
-from kg.ingest.sources import SourceKind
+from kg.ingest.discovery import SourceKind
+from kg.ingest.planning import Job
 from kg.pool import batches
-from kg.store import patches
-from kg.store.rows import Row, to_row
+from kg.store.records import patch_cache
+from kg.store.records.rows import RecordRow, to_row
 
 TASK = 2**18
 """Bytes of pages that make about a tenth of a second of work."""
@@ -39,7 +39,7 @@ _RECORDS = msgspec.json.Decoder(list[Record])
 class Outcome:
     """What a source gave, or a chunk of it."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[RecordRow] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     error: Note | None = None
     """Why it ended early."""
@@ -65,7 +65,7 @@ class Chunk(NamedTuple):
     """Some parts of a large source. Its records are JSON, which is several times as fast as pickle."""
 
     records: bytes
-    others: list[Note | readers.Unread]
+    others: list[Note | formats.Unread]
     parts: int
     error: Note | None
 
@@ -76,7 +76,7 @@ def whole_files(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
 
 
 class _Input(NamedTuple):
-    parts: Iterable[readers.Part]
+    parts: Iterable[formats.Part]
     settings: Settings
     outcome: Outcome
 
@@ -93,14 +93,14 @@ def _read(inputs: list[_Input], catalogue: Catalogue) -> None:
     for batch in batches(_records(inputs), 200):
         for record, (_, settings, outcome) in batch:
             with outcome.noting_errors():
-                outcome.rows.append(to_row(complete(record, settings, catalogue)))
+                outcome.rows.append(to_row(enrich(record, settings, catalogue)))
 
 
 def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
     for each in inputs:
         outcome = each.outcome
         with outcome.noting_errors():
-            for item in readers.finish(each.parts):
+            for item in formats.finish(each.parts):
                 if isinstance(item, Record):
                     yield item, each
                 else:
@@ -108,11 +108,11 @@ def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
         outcome.notes = tally(outcome.notes)
 
 
-def chunks(parts: Iterable[readers.Part]) -> Iterator[Chunk]:
+def chunks(parts: Iterable[formats.Part]) -> Iterator[Chunk]:
     """The last one has the error in which the source ended, if any."""
     ending = Outcome()
 
-    def guarded() -> Iterator[readers.Part]:
+    def guarded() -> Iterator[formats.Part]:
         with ending.noting_errors():
             yield from parts
 
@@ -124,13 +124,13 @@ def chunks(parts: Iterable[readers.Part]) -> Iterator[Chunk]:
         yield Chunk(b"[]", [], 0, ending.error)
 
 
-def _weight(part: readers.Part) -> int:
+def _weight(part: formats.Part) -> int:
     """In bytes of pages that are as much work."""
     if isinstance(part, UnreadChanges):
         return TASK
     if isinstance(part, UnreadPage):
         return len(part.text) + 1000
-    if isinstance(part, Member):
+    if isinstance(part, ArchiveMember):
         return len(part.content) + 1000
     return 1300 if isinstance(part, Record) else 20
 
@@ -142,7 +142,7 @@ def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcom
 
 
 def read_patches(unread: UnreadPatches) -> list[bytes]:
-    return list(map(patches.pack, unread.read()))
+    return list(map(patch_cache.pack, unread.read()))
 
 
 def load_recogniser(catalogue: Catalogue) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 
-from extractors.addresses import match_pull_in_export
 from extractors.errors import SourceError
 from extractors.git.clone import is_clone
-from extractors.readers import table
-from extractors.readers.source import SourceFile
-from kg.store.schema import FILE
+from extractors.model.addresses import match_pull_in_export
+from extractors.readers.files import table
+from extractors.readers.source_file import SourceFile
+from kg.store.records.schema import DATABASE_FILE
 
 _PAGES = (".txt", ".md", ".html", ".htm", ".mhtml", ".mht")
 _OTHERS = (".json", ".jsonl", ".csv", ".tsv")
@@ -22,12 +22,12 @@ _TOP = 200
 """Characters within which a saved page may give its own address."""
 
 
-class Found(Enum):
+class LikelyContent(Enum):
     PAGE = auto()
     EXPORT = auto()
 
 
-def find_in_work_tree(top: str) -> Iterator[tuple[str, Found]]:
+def find_in_work_tree(top: str) -> Iterator[tuple[str, LikelyContent]]:
     """Only a glance at the start of each file. The readers decide."""
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(name for name in folders if _is_own_folder(Path(folder, name)))
@@ -39,15 +39,15 @@ def find_in_work_tree(top: str) -> Iterator[tuple[str, Found]]:
             source = SourceFile(path, name)
             start = _start_of(source)
             if plain.endswith(_PAGES) and (_SIGN_OF_A_PAGE.search(start) or _names_a_pull(start[:_TOP])):
-                yield str(path), Found.PAGE
+                yield str(path), LikelyContent.PAGE
             elif plain.endswith(_OTHERS) and start and (_names_a_pull(start) or table.fits(source)):
-                yield str(path), Found.EXPORT
+                yield str(path), LikelyContent.EXPORT
 
 
 def _is_own_folder(folder: Path) -> bool:
     if folder.name.startswith(".") or folder.name == "node_modules" or not os.access(folder, os.X_OK):
         return False
-    return not (is_clone(folder) or (folder / FILE).exists() or (folder / "pyvenv.cfg").exists())
+    return not (is_clone(folder) or (folder / DATABASE_FILE).exists() or (folder / "pyvenv.cfg").exists())
 
 
 def _start_of(source: SourceFile) -> str:

@@ -6,14 +6,14 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kg.answers.answer import Answer
-from kg.answers.names import links_in
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.named_cells import links_in
 from kg.answers.questions import QUESTIONS
-from kg.answers.report import Sections
+from kg.answers.report.sections import Sections
 from kg.answers.show import Profile
-from kg.query import saved
-from kg.query.asking import Parameter, Query
 from kg.query.cells import Cell, as_value, terms_of
+from kg.query.sparql import saved
+from kg.query.sparql.user_query import Parameter, Query
 from kg.rdf import iris
 from kg.rdf.vocabulary import terms
 from kg.server.workers import Reply, json_reply

@@ -12,7 +12,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from kg.answers.question import Parameter, Question
+from kg.answers.parts.question import Parameter, Question
 from kg.answers.questions import QUESTIONS
 from kg.mcp import results
 from kg.server.workers import Task, Workers

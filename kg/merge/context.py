@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from kg.merge.people import People
+from kg.merge.people.current_logins import People
 
 
 @dataclass(frozen=True)
-class Context:
+class MergeContext:
     people: People = field(default_factory=dict)
     domains: dict[str, bool] = field(default_factory=dict)
     """Whether a repository, by its URL, is about deep learning."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from extractors.addresses import GITHUB, Forge, Repository
-from extractors.fields import Kind
-from extractors.model import Event, Evidence, Rename, Value
+from extractors.model.addresses import GITHUB, Forge, Repository
+from extractors.model.fields import Kind
+from extractors.model.record import Event, Evidence, Rename, Value
 
 
 class Citation(Struct, frozen=True, gc=False):

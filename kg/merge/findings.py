@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extractors.clean import title_key
-from extractors.dates import days_between, is_instant
-from extractors.fields import FIELDS, MOMENTS, Field, Type
-from extractors.model import Fact, Person, Record, Value
+from extractors.model.dates import days_between, is_instant
+from extractors.model.fields import FIELDS, MOMENTS, Field, Type
+from extractors.model.record import Fact, Person, Record, Value
+from extractors.model.safe_text import title_key
 from kg.merge.entity import Citation, Finding
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from extractors.clean import title_key
-from extractors.fields import Kind
-from extractors.model import Record
+from extractors.model.fields import Kind
+from extractors.model.record import Record
+from extractors.model.safe_text import title_key
 
 _NAMING_FIELDS = {
     Kind.PULL_REQUEST: ["number"],

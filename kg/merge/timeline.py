@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from extractors.dates import days_between, is_instant
-from extractors.model import Event, Person, Record
+from extractors.model.dates import days_between, is_instant
+from extractors.model.record import Event, Person, Record
 from kg.merge.entity import Citation, CitedEvent
 
 _LAG = 5 / 86400
@@ -25,7 +25,7 @@ def fold(records: list[Record]) -> list[CitedEvent]:
     """Records come best first. Repeats within one timeline stay."""
     if not any(record.events for record in records):
         return []
-    timeline = _Timeline()
+    timeline = _MergedTimeline()
     for precision in _Precision:
         may_repeat = len(records) > 1 or precision is _Precision.UNDATED
         for position, record in enumerate(records):
@@ -47,7 +47,7 @@ def _precision(event: Event) -> _Precision:
     return _Precision.DAY if event.when else _Precision.UNDATED
 
 
-class _Timeline:
+class _MergedTimeline:
     def __init__(self) -> None:
         self.events: list[CitedEvent] = []
         self._alike: dict[object, dict[str, list[tuple[CitedEvent, set[int]]]]] = defaultdict(lambda: defaultdict(list))

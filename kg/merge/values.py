@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from extractors.addresses import Forge, home_of
-from extractors.clean import title_key
-from extractors.dates import is_instant
-from extractors.fields import FIELDS, MOMENTS, OPERATOR_FIELDS, Policy, fields_with
-from extractors.model import Event, Fact, Origin, Person, Record, Value
+from extractors.enrich.targets import Axis
+from extractors.model.addresses import Forge, home_of
+from extractors.model.dates import is_instant
+from extractors.model.fields import FIELDS, MOMENTS, OPERATOR_FIELDS, Policy, fields_with
+from extractors.model.record import Event, Fact, Origin, Person, Record, Value
+from extractors.model.safe_text import title_key
 from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
-from extractors.targets import Axis
-from kg.merge.context import Context
-from kg.merge.current import replay
+from kg.merge.context import MergeContext
 from kg.merge.entity import Entity, Finding
 from kg.merge.findings import Statement, group, latest_moment, loose_key
-from kg.merge.people import identify_people
-from kg.merge.rivals import choose_commit
+from kg.merge.labels_and_assignees import replay
+from kg.merge.people.current_logins import identify_people
+from kg.merge.rival_commits import choose_commit
 from kg.merge.timeline import fold
 
 _NAMES = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
@@ -31,7 +31,7 @@ Statements = dict[str, list[Statement]]
 """By field, those of the best record first."""
 
 
-def merge(iri: str, records: Iterable[Record], context: Context) -> Entity:
+def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
     chosen, rivals = choose_commit(list(records))
     ranked = [identify_people(record, home_of(iri), context.people) for record in chosen]
     if len(ranked) > 1:
@@ -91,7 +91,7 @@ def _by_the_best_informed(said: Statements) -> Statements:
     return said
 
 
-def _is_about_deep_learning(iri: str, said: Statements, context: Context) -> bool:
+def _is_about_deep_learning(iri: str, said: Statements, context: MergeContext) -> bool:
     verdict = context.domains.get(home_of(iri))
     if verdict is None:
         return "showsDeepLearning" in said or "suggestsDeepLearning" in said

@@ -1,4 +1,4 @@
-"""Find things by some words, in any order. kg/view/search.js does the same inside a file."""
+"""Find things by some words, in any order. kg/view/static/search.js does the same inside a file."""
 
 import re
 import unicodedata
@@ -8,8 +8,8 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from extractors.addresses import canonical_url, match_pull
-from kg.query.things import CHANGES, changes_naming, landed_with
+from extractors.model.addresses import canonical_url, match_pull
+from kg.query.lookup import CHANGES, changes_naming, landed_with
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
@@ -28,7 +28,7 @@ _LONG_TEXTS = """SELECT ?pr ?text {{
 }}"""
 
 
-class Fit(IntEnum):
+class MatchQuality(IntEnum):
     """The best comes first."""
 
     EXACT = 0
@@ -39,9 +39,9 @@ class Fit(IntEnum):
     """Nothing has them all, but some of them are its name."""
 
 
-class Match(NamedTuple):
+class SearchMatch(NamedTuple):
     iri: str
-    fit: Fit
+    fit: MatchQuality
     changes: int | None = None
     """How many name it. None for a change."""
     day: str = ""
@@ -60,12 +60,12 @@ def words_of(text: str) -> list[str]:
     return list(filter(None, words))[:MOST_WORDS]
 
 
-def search(snapshot: Snapshot, text: str) -> list[Match]:
+def search(snapshot: Snapshot, text: str) -> list[SearchMatch]:
     """All matches: the exact ones, then the busiest things, then the latest changes."""
     text = text.strip()
     words = words_of(text)
     if addressed := _at_address(snapshot, text):
-        return list(_measured(snapshot, [Match(addressed, Fit.EXACT)]))
+        return list(_measured(snapshot, [SearchMatch(addressed, MatchQuality.EXACT)]))
     if not words:
         return []
     if re.fullmatch(r"@\S+", text):
@@ -74,7 +74,7 @@ def search(snapshot: Snapshot, text: str) -> list[Match]:
         has_a_digit = any(letter.isdigit() for letter in text)  # Or a project's name would list all its releases.
         kinds = ["Operator", "Account", "Repository", *(["Release"] if has_a_digit else [])]
         found = [*_things(snapshot, words, kinds), *_changes(snapshot, words)]
-    if len(found) < FEW and not text.startswith("@") and all(match.fit is not Fit.EXACT for match in found):
+    if len(found) < FEW and not text.startswith("@") and all(match.fit is not MatchQuality.EXACT for match in found):
         found += _described(snapshot, words, leave_out={match.iri for match in found})
     found = found or list(_named_in_a_question(snapshot, words))
     latest_first = sorted(_measured(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
@@ -90,7 +90,7 @@ def _at_address(snapshot: Snapshot, text: str) -> str | None:
     return url if url and snapshot.kind(url) else None
 
 
-def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[Match]:
+def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[SearchMatch]:
     names = defaultdict(set)
     for row in snapshot.select(_NAMES.format(kinds=" ".join(f"kg:{kind}" for kind in kinds))):
         names[row["thing"]].add(row["name"])
@@ -105,7 +105,9 @@ def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[
         exact = [name for name in own if _is_exactly(name, words)]
         label = snapshot.label(iri)
         best = min(exact or own, key=lambda name: (-sum(word in folded(name) for word in words), name != label, name))
-        yield Match(iri, Fit.EXACT if exact else Fit.NAME, changes=0, through="" if best == label else best)
+        yield SearchMatch(
+            iri, MatchQuality.EXACT if exact else MatchQuality.NAME, changes=0, through="" if best == label else best
+        )
 
 
 def _is_exactly(name: str, words: list[str]) -> bool:
@@ -114,7 +116,7 @@ def _is_exactly(name: str, words: list[str]) -> bool:
     return sorted(own) == sorted(words) or "".join(words) in ("".join(own), folded(name))
 
 
-def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[Match]:
+def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     """Each word has to be in a title of the change, or else to name it, its repository or its author."""
     titles = {row["pr"]: row["text"] for row in snapshot.select(_TITLES)}
     old = defaultdict(list)
@@ -131,11 +133,11 @@ def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[Match]:
     named = set().union(*naming.values())
     for change in found:
         if change in named:
-            yield Match(change, Fit.EXACT)
+            yield SearchMatch(change, MatchQuality.EXACT)
             continue
         lacking = [word for word in words if word not in folded(titles.get(change, "")) and change not in around[word]]
         through = next((title for title in old[change] if any(word in folded(title) for word in lacking)), "")
-        yield Match(change, Fit.TITLE, through=through)
+        yield SearchMatch(change, MatchQuality.TITLE, through=through)
 
 
 def _named_by(snapshot: Snapshot, word: str) -> set[str]:
@@ -156,22 +158,22 @@ def _in_or_by(snapshot: Snapshot, word: str) -> set[str]:
     return {row["pr"] for query in queries for row in snapshot.select(query)}
 
 
-def _described(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[Match]:
+def _described(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[SearchMatch]:
     letters = (letter if letter.isalnum() else "." for letter in max(words, key=len)[:40])
     rows = snapshot.select(_LONG_TEXTS.format(pattern=literal("[_-]*".join(letters))))
     fitting = {row["pr"] for row in rows if all(word in folded(row["text"]) for word in words)}
-    return (Match(change, Fit.DESCRIPTION) for change in fitting if change not in leave_out)
+    return (SearchMatch(change, MatchQuality.DESCRIPTION) for change in fitting if change not in leave_out)
 
 
-def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[Match]:
+def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     """As in "who knows layer norm in tvm?"."""
     wanted = {*words, *map("".join, pairwise(words))}
     rows = snapshot.select(_NAMES.format(kinds="kg:Operator kg:Repository"))
     named = {row["thing"] for row in rows if folded(row["name"]).rpartition("/")[2] in wanted}
-    return (Match(iri, Fit.SOME_WORDS, changes=0) for iri in named)
+    return (SearchMatch(iri, MatchQuality.SOME_WORDS, changes=0) for iri in named)
 
 
-def _measured(snapshot: Snapshot, matches: list[Match]) -> Iterator[Match]:
+def _measured(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
     """With the day of each change, and the number of changes of each other thing."""
     for match in matches:
         if snapshot.kind(match.iri) in CHANGES:

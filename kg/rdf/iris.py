@@ -3,11 +3,11 @@
 import hashlib
 from urllib.parse import quote
 
-from extractors.addresses import GITHUB, account_url, repository_at
-from extractors.model import Person
+from extractors.model.addresses import GITHUB, account_url, repository_at
+from extractors.model.record import Person
 from kg.merge.identity import Place, Unplaced
-from kg.merge.links import AliasKind, Link
-from kg.merge.people import People
+from kg.merge.people.current_logins import People
+from kg.merge.people.links import AliasKind, IdentityLink
 
 KG = "urn:pullgraph:vocab#"
 OP = "urn:pullgraph:operator#"
@@ -46,7 +46,7 @@ def person(who: Person, pull: str, host: str = GITHUB) -> str:
     return digest("person", who.address) if who.address else digest("person", who.name, pull)
 
 
-def of_alias(link: Link, people: People) -> str:
+def of_alias(link: IdentityLink, people: People) -> str:
     """The account that a link's alias stands for."""
     who = Person(link.login, link.name, link.alias.value if link.alias.kind is AliasKind.ADDRESS else "")
     if join := people.get(link.alias):

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from extractors.dates import days_between, is_instant
-from extractors.fields import DETAILS, FIELDS, Type
-from extractors.model import Event, Person
+from extractors.model.dates import days_between, is_instant
+from extractors.model.fields import DETAILS, FIELDS, Type
+from extractors.model.record import Event, Person
 from extractors.settings import Settings
 from kg.merge.entity import Entity, Finding
 from kg.rdf import iris
+from kg.rdf.shared_things import Claims, naming
 from kg.rdf.terms import LABEL, TYPE, Triple, literal, term, typed
-from kg.rdf.things import Claims, naming
 
 _LITERALS = (Type.TEXT, Type.INTEGER, Type.BOOLEAN)
 _VERDICTS = {

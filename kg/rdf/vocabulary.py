@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from extractors.data import data_path
+from extractors.data_files import data_path
 from kg.rdf.iris import KG, shorten
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from kg.answers.question import Parameter
+from kg.answers.parts.question import Parameter
 from kg.answers.questions import QUESTIONS
 from kg.errors import UsageError
 from kg.server.workers import Reply, json_reply

@@ -10,12 +10,12 @@ import pyoxigraph as ox
 
 from extractors.errors import KgError
 from kg.errors import QuerySyntaxError, UsageError
-from kg.query import saved
-from kg.query.asking import THINGS, Query
+from kg.export.spreadsheets import write_csv
 from kg.query.cells import as_text, as_value, terms_of
+from kg.query.lookup import THING_KINDS, broad_kind
 from kg.query.search import search
-from kg.query.spreadsheets import write_csv
-from kg.query.things import KINDS, broad_kind
+from kg.query.sparql import saved
+from kg.query.sparql.user_query import THINGS, Query
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import terms
 from kg.server.protocol import Bounded
@@ -128,5 +128,5 @@ def _text(term: object, snapshot: Snapshot) -> str:
 
 
 def _cell(term: object, snapshot: Snapshot) -> dict[str, str]:
-    has_a_page = isinstance(term, ox.NamedNode) and broad_kind(snapshot, term.value) in KINDS
+    has_a_page = isinstance(term, ox.NamedNode) and broad_kind(snapshot, term.value) in THING_KINDS
     return {"text": _text(term, snapshot)[:2000], "thing": str(as_value(term)) if has_a_page else ""}

@@ -1,18 +1,18 @@
 """What the picture and the search box ask of the store. Each function is a worker's task."""
 
-from kg.answers.names import links_in, marked
+from kg.answers.parts.named_cells import links_in, marked
 from kg.api import HeldStore
 from kg.errors import NotFoundError, UsageError
-from kg.query import saved
-from kg.query.asking import Query
-from kg.query.things import find_thing
-from kg.query.tokens import words_in
+from kg.query.lookup import find_thing
+from kg.query.sparql import saved
+from kg.query.sparql.tokens import words_in
+from kg.query.sparql.user_query import Query
 from kg.server import pages
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
-from kg.view.dossier import compile_dossier
 from kg.view.pages import render_brief
 from kg.view.period import Period
+from kg.view.thing_page import build_thing_page
 
 MATCHES = 10
 _DAYS = ("since", "until")
@@ -49,8 +49,8 @@ def undrawn(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 
 def brief(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     days = {name: fields[name] for name in _DAYS if fields.get(name)}
-    dossier = compile_dossier(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
-    return json_reply(render_brief(dossier, live=True))
+    page = build_thing_page(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
+    return json_reply(render_brief(page, live=True))
 
 
 def matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:

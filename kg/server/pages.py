@@ -2,18 +2,18 @@
 
 from typing import Any
 
+from extractors.enrich.targets import Axis, values_of
 from extractors.errors import KgError
-from extractors.targets import Axis, values_of
-from kg.answers.scope import repositories_in
+from kg.answers.parts.scope import repositories_in
 from kg.api import HeldStore
 from kg.errors import UsageError
+from kg.query.lookup import find_thing, near_things
 from kg.query.search import words_of
-from kg.query.things import find_thing, near_things
 from kg.server.workers import Reply
 from kg.store.snapshot import Snapshot
 from kg.view.charts import by_repository
-from kg.view.dossier import FILTERS, Section, compile_dossier
 from kg.view.pages import as_charts, render
+from kg.view.thing_page import FILTERS, Section, build_thing_page
 
 RESULTS = 1000
 
@@ -23,8 +23,8 @@ def about(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     if unknown := if_unknown(snapshot, thing):
         return unknown
     iri, filters = find_thing(snapshot, thing), _given(fields, *FILTERS)
-    dossier = compile_dossier(snapshot, iri, filters)
-    return _page("about.html", title=dossier.name, dossier=dossier, filters=filters)
+    page = build_thing_page(snapshot, iri, filters)
+    return _page("about.html", title=page.name, page=page, filters=filters)
 
 
 def if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from kg.query import sparql
+from kg.query.sparql import execution
 from kg.rdf.iris import DEFAULT_GRAPH, PREFIXES
 from kg.server.workers import Reply, TooLargeError
 from kg.store.snapshot import Snapshot
@@ -87,11 +87,11 @@ def _text(data: bytes) -> str:
 
 def answer(query: str, accept: str, megabytes: float, snapshot: Snapshot) -> Reply:
     """The whole result is made before any of it is sent, so that a failure can have its status."""
-    result = sparql.run(snapshot.graph, query)
+    result = execution.run(snapshot.graph, query)
     return serialised(result, accept, megabytes)
 
 
-def serialised(result: sparql.Result, accept: str, megabytes: float) -> Reply:
+def serialised(result: execution.Result, accept: str, megabytes: float) -> Reply:
     offers: Mapping[str, object] = _TRIPLES if isinstance(result, ox.QueryTriples) else _ROWS
     try:
         # Of equals, mimeparse takes the last.

@@ -11,19 +11,20 @@ from tempfile import TemporaryDirectory
 
 import pyoxigraph as ox
 
-from extractors.addresses import split_pull_url
+from extractors.model.addresses import split_pull_url
 from kg.errors import StoreError
-from kg.merge.context import Context
+from kg.merge.context import MergeContext
 from kg.merge.entity import Entity
 from kg.merge.values import merge
 from kg.progress import Progress, silent
 from kg.rdf import iris
 from kg.rdf.vocabulary import narrowest_class
-from kg.store import index, schema
-from kg.store.context import load_context
-from kg.store.damage import damaged, is_damage
-from kg.store.moving import has_moved
-from kg.store.records import Records
+from kg.store.index import folders
+from kg.store.index.merge_context import load_context
+from kg.store.records import schema
+from kg.store.records.damage import damaged, is_damage
+from kg.store.records.moved_sources import has_moved
+from kg.store.records.record_table import RecordTable
 from kg.versions import index_version
 
 _TYPE = ox.NamedNode(f"{iris.PREFIXES['rdf']}type")
@@ -33,7 +34,7 @@ _LABEL = ox.NamedNode(f"{iris.PREFIXES['rdfs']}label")
 @dataclass
 class Snapshot:
     folder: Path
-    records: Records
+    records: RecordTable
     graph: ox.Store
     _labels: dict[str, str] = field(default_factory=dict)
 
@@ -88,7 +89,7 @@ class Snapshot:
         return merge(iri, self.records.stored(iri).records(), self.context)
 
     @cached_property
-    def context(self) -> Context:
+    def context(self) -> MergeContext:
         return load_context(self.records.db)
 
     def has(self, pattern: str) -> bool:
@@ -113,12 +114,12 @@ class StaleIndexError(StoreError):
 @contextmanager
 def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -> Iterator[Snapshot]:
     """Raises StoreError where there is no store. An old format is migrated, and an unusable index rebuilt, first."""
-    if not (folder / schema.FILE).is_file():
+    if not (folder / schema.DATABASE_FILE).is_file():
         raise schema.no_store(folder)
     try:
         with ExitStack() as stack:
             yield _open(folder, progress, repair, stack)
-    except index.DamageError as error:
+    except folders.DamageError as error:
         raise StaleIndexError(
             f"The index of {folder} is damaged. Nothing is lost: ask again, and it is rebuilt from the records."
         ) from error
@@ -133,10 +134,10 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
 def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Snapshot:
     for _ in range(10):
         with ExitStack() as stack:
-            records = Records(stack.enter_context(closing(schema.connect_to_read(folder))))
+            records = RecordTable(stack.enter_context(closing(schema.connect_to_read(folder))))
             stack.enter_context(records.transaction())
             if schema.format_of(records.db, folder) == 0:
-                raise damaged(folder, "it is empty") if index.is_any_in(folder) else schema.no_store(folder)
+                raise damaged(folder, "it is empty") if folders.is_any_in(folder) else schema.no_store(folder)
             must_follow = repair and has_moved(folder, records) and schema.is_writable(folder)
             if not must_follow and (graph := _open_index(folder, records, stack)) is not None:
                 held.enter_context(stack.pop_all())
@@ -151,22 +152,22 @@ def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Sn
     raise StoreError(f"Cannot open the index of {folder}, even after rebuilding it.")
 
 
-def _copy(folder: Path, records: Records, target: Path) -> Path:
+def _copy(folder: Path, records: RecordTable, target: Path) -> Path:
     """The records and the user's lists."""
     shutil.copytree(folder, target, ignore=shutil.ignore_patterns(*schema.OWN_FILES), dirs_exist_ok=True)
     target.chmod(0o700)
     with closing(schema.connect(target)) as copy:
         records.db.backup(copy)
-        Records(copy).set_meta(location="")  # Its sources stay where they are.
+        RecordTable(copy).set_meta(location="")  # Its sources stay where they are.
     return target
 
 
-def _open_index(folder: Path, records: Records, stack: ExitStack) -> ox.Store | None:
+def _open_index(folder: Path, records: RecordTable, stack: ExitStack) -> ox.Store | None:
     """The index of an older format is of another version too."""
     if records.meta("index_version") != index_version(folder):
         return None
     try:
-        return stack.enter_context(index.reading(index.location(folder, records.meta("generation"))))
+        return stack.enter_context(folders.reading(folders.location(folder, records.meta("generation"))))
     except (OSError, RuntimeError, sqlite3.Error):
         return None
 
@@ -175,7 +176,7 @@ def _repair(folder: Path, stale: str, progress: Progress) -> None:
     from kg.store.writer import writing  # Queries start faster without it.
 
     with closing(schema.connect(folder)) as db:
-        if Records(db).meta("generation") != stale:  # A writer replaced it between our two looks.
+        if RecordTable(db).meta("generation") != stale:  # A writer replaced it between our two looks.
             return
     with writing(folder, progress) as writer:
         writer.repair()

@@ -7,24 +7,26 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from extractors.enrich.operators import with_operators
 from extractors.operators.catalogue import Catalogue
-from extractors.operators.facts import with_operators
 from extractors.settings import load_settings
 from kg.errors import StoreError
 from kg.pool import Pool, batches
 from kg.progress import Progress, silent
 from kg.rdf.terms import lines
-from kg.store import domains, index, links, locks, patches, schema
-from kg.store.claims import Ledger
-from kg.store.context import load_context
-from kg.store.damage import damaged, is_damage
-from kg.store.describing import BATCH, describe, pack
-from kg.store.difference import Comparison, Difference
-from kg.store.migration import migrate
-from kg.store.moving import follow_move
-from kg.store.overrules import read_overrules
-from kg.store.records import Records, Touched
-from kg.store.rows import Key, Row, decode, entities_of, to_row
+from kg.store import locks
+from kg.store.change_counts import Comparison, Difference
+from kg.store.index import deep_learning, folders, who_is_who
+from kg.store.index.entity_triples import BATCH, describe, pack
+from kg.store.index.merge_context import load_context
+from kg.store.index.shared_things import Ledger
+from kg.store.people_file import read_overrules
+from kg.store.records import patch_cache, schema
+from kg.store.records.damage import damaged, is_damage
+from kg.store.records.migration import migrate
+from kg.store.records.moved_sources import follow_move
+from kg.store.records.record_table import RecordTable, Touched
+from kg.store.records.rows import Key, RecordRow, decode, entities_of, to_row
 from kg.versions import catalogue_version, index_version
 
 LARGEST_PATCH = 10_000
@@ -44,7 +46,7 @@ def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None)
                 schema.create(db, folder)
             elif version < schema.FORMAT:
                 migrate(db, progress)
-            writer = Writer(folder, Records(db), workers, progress)
+            writer = Writer(folder, RecordTable(db), workers, progress)
             follow_move(folder, writer.records)
             if writer.records.meta("generation") and not writer.records.meta("index_version"):
                 writer.repair()  # Now, so that an upgrade or a move does not count as this run's work.
@@ -78,7 +80,7 @@ def _turn(folder: Path, progress: Progress) -> Iterator[None]:
 
 
 class Writer:
-    def __init__(self, folder: Path, records: Records, pool: Pool, progress: Progress) -> None:
+    def __init__(self, folder: Path, records: RecordTable, pool: Pool, progress: Progress) -> None:
         self.folder, self.records, self.pool, self.progress = folder, records, pool, progress
         self.settings = load_settings(folder)
         if not records.meta("catalogue_version"):
@@ -97,12 +99,12 @@ class Writer:
         """
         try:
             self._publish(paths, forgetting)
-        except index.DamageError:
+        except folders.DamageError:
             self._publish(paths, forgetting)  # This time it rebuilds the index.
         return self._comparison.difference
 
     def _publish(self, paths: Container[str], forgetting: Sequence[str]) -> None:
-        index.sweep(self.folder, self._current())
+        folders.sweep(self.folder, self._current())
         try:
             with self.records.transaction():
                 self._comparison = Comparison(self.records.db)
@@ -112,26 +114,26 @@ class Writer:
                 self.records.promote(paths, touched)
                 self.records.remove(forgetting, touched)
                 if forgetting:
-                    patches.drop_those_without_a_source(self.records.db)
+                    patch_cache.drop_those_without_a_source(self.records.db)
                 if self._is_sound():
                     self._update(touched)
                 else:
                     self._start_again()
         finally:
-            index.sweep(self.folder, self._current())
+            folders.sweep(self.folder, self._current())
 
     def repair(self) -> None:
         """Rebuild the index if it is missing, damaged or of another version."""
         self.publish()
 
     def _current(self) -> Path:
-        return index.location(self.folder, self.records.meta("generation") or 0)
+        return folders.location(self.folder, self.records.meta("generation") or 0)
 
     def _is_sound(self) -> bool:
         if self.records.meta("index_version") != index_version(self.folder):
             return False
         try:
-            with index.reading(self._current()):
+            with folders.reading(self._current()):
                 return True
         except (OSError, RuntimeError, sqlite3.Error):
             return False
@@ -151,8 +153,8 @@ class Writer:
         """From the records alone."""
         self._resolve(self.records.all_keys())
         self._find_operators_again()
-        links.reset(self.records.db)
-        domains.reset(self.records.db)
+        who_is_who.reset(self.records.db)
+        deep_learning.reset(self.records.db)
         self._update_context(self.records.entities())
         self._build_index()
 
@@ -184,18 +186,18 @@ class Writer:
     def _update_context(self, entities: set[str]) -> set[str]:
         """Note what some entities show about people and repositories. Returns all those that this changes."""
         db = self.records.db
-        links.remove(db, entities)
+        who_is_who.remove(db, entities)
         telling = map(self.records.stored, self.records.unlinked())
-        for found in self.pool.map(partial(links.find, self.settings), batches(telling, 2 * BATCH)):
-            links.add(db, found)
-        rejoined = links.update_people(db, read_overrules(self.folder))
-        rejudged = domains.update(db, entities, self.settings)
+        for found in self.pool.map(partial(who_is_who.find, self.settings), batches(telling, 2 * BATCH)):
+            who_is_who.add(db, found)
+        rejoined = who_is_who.update_people(db, read_overrules(self.folder))
+        rejudged = deep_learning.update(db, entities, self.settings)
         return self.records.entities() if rejoined is None else rejoined | rejudged
 
     @contextmanager
     def _next_index(self) -> Iterator[Path]:
-        generation = index.next_generation(self.folder, int(self.records.meta("generation") or 0))
-        yield index.location(self.folder, generation)
+        generation = folders.next_generation(self.folder, int(self.records.meta("generation") or 0))
+        yield folders.location(self.folder, generation)
         self.records.set_meta(generation=generation, index_version=index_version(self.folder))
 
     def _build_index(self) -> None:
@@ -210,7 +212,7 @@ class Writer:
                 yield "".join(lines(about) for _, about in things).encode()
 
         with self._next_index() as target:
-            index.build(target, triples(), self.pool.jobs)
+            folders.build(target, triples(), self.pool.jobs)
         self.records.set_meta(entities=len(entities), patches=0)
 
     def _patch_index(self, entities: list[str]) -> None:
@@ -224,7 +226,7 @@ class Writer:
         self.progress("Indexing", 0, 0)
         done = int(self.records.meta("patches") or 0) + 1
         with self._next_index() as target:
-            index.patch(target, self._current(), triples, entities, things, compact=done % PATCHES == 0)
+            folders.patch(target, self._current(), triples, entities, things, compact=done % PATCHES == 0)
         self.records.set_meta(patches=done)
 
     def _describe(self, entities: list[str], ledger: Ledger) -> Iterator[bytes]:
@@ -236,6 +238,6 @@ class Writer:
             yield described.triples
 
 
-def _with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, Row]:
+def _with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, RecordRow]:
     """By the id of each row."""
     return {row: to_row(with_operators(decode(body), catalogue)) for row, body in bodies.items()}

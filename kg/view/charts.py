@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from extractors.addresses import home_of, repository_at
-from kg.answers.answer import Answer, Row
-from kg.answers.names import links_in
+from extractors.model.addresses import home_of, repository_at
+from kg.answers.parts.answer import Answer, Row
+from kg.answers.parts.named_cells import links_in
 from kg.answers.support import NOT_FOUND, Support
 from kg.query.cells import Cell
 

@@ -9,12 +9,12 @@ from pyvis.network import Network
 
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
-from kg.view.dossier import compile_dossier
 from kg.view.layout import place
-from kg.view.pages import HERE, assets, render_brief
+from kg.view.pages import TEMPLATES, assets, render_brief
 from kg.view.period import Period
 from kg.view.scene import Scene, as_json
 from kg.view.selection import Picture, Selection
+from kg.view.thing_page import build_thing_page
 
 _QUICK_TO_ANSWER = ("Operator", "Account")
 
@@ -27,7 +27,7 @@ def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Pr
     briefs: dict[str, str] = {}
     for iri in things:
         progress("Writing the panel", len(briefs), len(things))
-        briefs[iri] = render_brief(compile_dossier(snapshot, iri, days, brief=True), live=False)
+        briefs[iri] = render_brief(build_thing_page(snapshot, iri, days, brief=True), live=False)
     undrawn = Selection(snapshot, period).undrawn_for(picture)
     return _draw(picture, period, live=False, held={"undrawn": as_json(undrawn), "briefs": briefs})
 
@@ -45,7 +45,7 @@ def placed(picture: Picture) -> dict[str, Any]:
 def _draw(picture: Picture, period: Period, *, live: bool, held: dict[str, Any]) -> str:
     drawn = placed(picture)
     page = Network()
-    page.set_template_dir(str(HERE), "page.html")
+    page.set_template_dir(str(TEMPLATES), "page.html")
     page.nodes, page.edges = drawn["nodes"], drawn["edges"]  # pyvis's add_edge takes quadratic time.
     page.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     about = {"summary": picture.summary, "focus": picture.focus, "live": live}

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from extractors.fields import FIELDS
-from kg.answers.scope import Scope
+from extractors.model.fields import FIELDS
+from kg.answers.parts.scope import Scope
 from kg.answers.show import Status, entity_lines
-from kg.query.things import CHANGES
+from kg.query.lookup import CHANGES
 from kg.store.snapshot import Snapshot
 from kg.view.period import Period
 from kg.view.scene import Scene, facts_of, thing_node

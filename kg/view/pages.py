@@ -10,14 +10,15 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
-from kg.answers.answer import Answer
-from kg.answers.names import Link, links_in, marked
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.named_cells import Hyperlink, links_in, marked
 from kg.query.cells import Cell
 from kg.rdf import iris
 from kg.view import charts
-from kg.view.dossier import Dossier, Look, Section
+from kg.view.thing_page import Look, Section, ThingPage
 
-HERE = Path(__file__).parent
+TEMPLATES = Path(__file__).parent / "templates"
+STATIC = Path(__file__).parent / "static"
 
 
 def render_report(title: str, sections: dict[str, Answer]) -> str:
@@ -29,8 +30,8 @@ def as_charts(sections: Mapping[str, Answer]) -> list[Section]:
     return [Section(heading, answer, Look.BARS) for heading, answer in sections.items()]
 
 
-def render_brief(dossier: Dossier, *, live: bool) -> str:
-    return render("brief.html", live=live, dossier=dossier)
+def render_brief(page: ThingPage, *, live: bool) -> str:
+    return render("brief.html", live=live, page=page)
 
 
 def render(name: str, *, live: bool = True, **values: object) -> str:
@@ -40,12 +41,12 @@ def render(name: str, *, live: bool = True, **values: object) -> str:
 
 @cache
 def assets(*names: str) -> Markup:
-    return Markup("\n".join((HERE / name).read_text(encoding="utf-8") for name in names))
+    return Markup("\n".join((STATIC / name).read_text(encoding="utf-8") for name in names))
 
 
 @cache
 def _templates(live: bool) -> Environment:
-    templates = Environment(loader=FileSystemLoader(HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.globals.update(live=live, assets=assets, Look=Look, charts=charts, stretches=_stretches)
     templates.globals.update(href=_own_page if live else _forge_page, is_address=iris.is_address)
     templates.filters.update(file_name=lambda path: PurePath(path).name, without_flags=_without_flags)
@@ -66,11 +67,11 @@ def _without_flags(explanation: str) -> str:
     return re.sub(r"; --(?:limit|all) [a-z ]+", "", explanation)
 
 
-def _stretches(cell: Cell) -> Iterator[Link]:
+def _stretches(cell: Cell) -> Iterator[Hyperlink]:
     """All its text. What stands between two links has no IRI."""
     rest = str(marked(cell))
     for link in links_in(cell):
         before, _, rest = rest.partition(link.text)
-        yield Link(before, "")
+        yield Hyperlink(before, "")
         yield link
-    yield Link(rest, "")
+    yield Hyperlink(rest, "")

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from kg.query.asking import to_day
+from kg.query.sparql.user_query import to_day
 
 
 class Period(NamedTuple):

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import networkx as nx
 from rich.cells import cell_len, set_cell_size
 
-from extractors.fields import FIELDS, Kind, Type
-from extractors.tags import TITLE_TAG
-from kg.answers.names import name_of
-from kg.answers.show import Line, Status, entity_lines, own_lines
+from extractors.enrich.tags import TITLE_TAG
+from extractors.model.fields import FIELDS, Kind, Type
+from kg.answers.parts.named_cells import name_of
+from kg.answers.show import FactLine, Status, entity_lines, own_lines
 from kg.merge.entity import Citation
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -89,7 +89,7 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     lines = list(entity_lines(pull))
     files = [at for at, line in enumerate(lines) if line.field == "file"]
     if len(files) > FILES:
-        lines[files[FILES] : files[-1] + 1] = [Line("file", f"and {len(files) - FILES:,} more")]
+        lines[files[FILES] : files[-1] + 1] = [FactLine("file", f"and {len(files) - FILES:,} more")]
     day = (pull.text("merged") or pull.text("created"))[:10]
     state = "merged" if pull.kind is Kind.COMMIT else pull.text("state")
     old_titles = [cited.event.details["oldTitle"] for cited in pull.timeline if "oldTitle" in cited.event.details]
@@ -116,7 +116,7 @@ def _cut(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
-def facts_of(lines: Iterable[Line]) -> list[dict[str, Any]]:
+def facts_of(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
     """Files go by their names alone: a page that is shared should not show its maker's folders."""
     return [
         {

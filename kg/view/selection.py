@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from kg.answers.scope import Scope
+from kg.answers.parts.scope import Scope
 from kg.answers.show import namesakes
 from kg.errors import UsageError
-from kg.query.asking import Query
-from kg.query.sparql import Result
-from kg.query.things import ANY_CHANGE, CHANGES, broad_kind, find_thing
+from kg.query.lookup import ANY_CHANGE, CHANGES, broad_kind, find_thing
+from kg.query.sparql.execution import Result
+from kg.query.sparql.user_query import Query
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_of_things, build_overview
 from kg.view.period import Period

@@ -14,30 +14,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from extractors.addresses import home_of
 from extractors.errors import KgError
-from extractors.fields import Kind
-from extractors.model import Note
+from extractors.model.addresses import home_of
+from extractors.model.fields import Kind
+from extractors.model.record import Note
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings, load_settings
 from kg.errors import UsageError
 from kg.ingest import tasks
 from kg.ingest.cluster.connection import Cluster, checked
-from kg.ingest.jobs import Job, Wishes, plan
-from kg.ingest.sources import Source, SourceKind, find_sources
-from kg.ingest.summary import Summary
+from kg.ingest.discovery import Source, SourceKind, find_sources
+from kg.ingest.planning import IngestOptions, Job, plan
+from kg.ingest.report import Report
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
-from kg.merge.context import Context
-from kg.merge.domains import is_about_deep_learning
-from kg.merge.overrules import decide_with
+from kg.merge.context import MergeContext
+from kg.merge.deep_learning import is_about_deep_learning
+from kg.merge.people.overrules import decide_with
 from kg.pool import batches
 from kg.progress import Progress
+from kg.rdf.shared_things import ClaimCounts, settle
 from kg.rdf.terms import Triple, lines
-from kg.rdf.things import ClaimCounts, settle
-from kg.store import links
-from kg.store.describing import BATCH, describe, pack
-from kg.store.overrules import read_overrules
-from kg.store.rows import Key, Row, Stored, entities_of
+from kg.store.index import who_is_who
+from kg.store.index.entity_triples import BATCH, describe, pack
+from kg.store.people_file import read_overrules
+from kg.store.records.rows import Key, RecordRow, Stored, entities_of
 
 SHARD = 2**24
 """Bytes of sources for one shard, at most."""
@@ -45,22 +45,22 @@ DONE = "_SUCCESS"
 
 _OURS = re.compile(r"(?:pulls|things)-\d+\.nt")
 
-Entities = dict[str, list[Row]]
+Entities = dict[str, list[RecordRow]]
 """By IRI."""
 
 
 class Read(NamedTuple):
-    rows: list[Row]
+    rows: list[RecordRow]
     notes: dict[str, list[Note]]
 
 
-class Claim(NamedTuple):
+class CountedTriple(NamedTuple):
     subject: str
     triple: Triple
     uses: int
 
 
-class Survey(NamedTuple):
+class PartSummary(NamedTuple):
     """What one part of the pull requests contributes to the merge's Context."""
 
     pulls: int
@@ -71,8 +71,8 @@ class Survey(NamedTuple):
 
 
 def write_shards(
-    cluster: Cluster, paths: Iterable[str], wishes: Wishes, target: str, lists: Path, progress: Progress
-) -> tuple[Summary, int]:
+    cluster: Cluster, paths: Iterable[str], ingest_options: IngestOptions, target: str, lists: Path, progress: Progress
+) -> tuple[Report, int]:
     """`lists` is the folder that may hold the user's own. Returns the summary and the number of shards."""
     import dask.bag
 
@@ -80,7 +80,7 @@ def write_shards(
         target = os.path.abspath(target)  # noqa: PTH100
     settings, catalogue, client = load_settings(lists), Catalogue.of(lists), cluster.client
     sources = _find_files(paths)
-    planned = plan(sources, wishes, reader="", known=None)
+    planned = plan(sources, ingest_options, reader="", known=None)
     _prepare(target)
     size = sum(job.source.size or 0 for job in planned.jobs) // (4 * sum(client.nthreads().values()) or 1)
     groups = list(tasks.whole_files(planned.jobs, min(SHARD, max(size, tasks.TASK)))) or [[]]
@@ -115,7 +115,7 @@ def write_shards(
     list(gathered("Writing", each(_write_things, named("things", things), things)))
     _seal(target, len(parts) + len(things))
 
-    summary = Summary(read=len(planned.jobs), pull_requests=sum(survey.pulls for survey in surveys))
+    summary = Report(read=len(planned.jobs), pull_requests=sum(survey.pulls for survey in surveys))
     for source in sources:
         summary.add_notes(source.name, source.named, notes[source.name])
     return summary, len(parts) + len(things)
@@ -129,16 +129,16 @@ def _find_files(paths: Iterable[str]) -> list[Source]:
     return sources
 
 
-def _context(surveys: list[Survey], settings: Settings, lists: Path) -> Context:
+def _context(surveys: list[PartSummary], settings: Settings, lists: Path) -> MergeContext:
     records: Counter[str] = Counter()
     topical: Counter[str] = Counter()
     for survey in surveys:
         records.update(survey.records)
         topical.update(survey.topical)
     verdicts = {home: is_about_deep_learning(home, records[home], topical[home], settings) for home in records}
-    found = [link for survey in surveys for encoded in survey.links.values() for link in links.decode(encoded)]
+    found = [link for survey in surveys for encoded in survey.links.values() for link in who_is_who.decode(encoded)]
     people = decide_with(read_overrules(lists), found).joins
-    return Context(people, {home: verdict for home, verdict in verdicts.items() if verdict is not None})
+    return MergeContext(people, {home: verdict for home, verdict in verdicts.items() if verdict is not None})
 
 
 def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> Read:
@@ -150,7 +150,7 @@ def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> Read:
     return read
 
 
-def _resolve(groups: Iterable[tuple[Key, list[Row]]]) -> Entities:
+def _resolve(groups: Iterable[tuple[Key, list[RecordRow]]]) -> Entities:
     entities = defaultdict(list)
     for key, rows in groups:
         for row, iri in zip(rows, entities_of(key, (row.identity for row in rows)), strict=True):
@@ -162,10 +162,10 @@ def _stored(iri: str, entities: Entities) -> Stored:
     return Stored(iri, [row.body for row in entities[iri]])
 
 
-def _survey(settings: Settings, entities: Entities) -> Survey:
-    found = links.find(settings, (_stored(iri, entities) for iri in entities))
+def _survey(settings: Settings, entities: Entities) -> PartSummary:
+    found = who_is_who.find(settings, (_stored(iri, entities) for iri in entities))
     pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
-    survey = Survey(pulls, found, Counter(), Counter())
+    survey = PartSummary(pulls, found, Counter(), Counter())
     for iri, rows in entities.items():
         if home := home_of(iri):
             survey.records[home] += len(rows)
@@ -175,7 +175,7 @@ def _survey(settings: Settings, entities: Entities) -> Survey:
 
 def _write_entities(
     settings: Settings, catalogue: Catalogue, url: str, entities: Entities, context: bytes
-) -> list[Claim]:
+) -> list[CountedTriple]:
     """Returns their claims about the things that they share with others."""
     counts = ClaimCounts()
 
@@ -186,10 +186,10 @@ def _write_entities(
             yield described.triples
 
     _write(url, chunks())
-    return [Claim(triple[0], triple, uses) for triple, uses in counts.spelled_out(catalogue).items()]
+    return [CountedTriple(triple[0], triple, uses) for triple, uses in counts.spelled_out(catalogue).items()]
 
 
-def _write_things(url: str, groups: Iterable[tuple[str, list[Claim]]]) -> None:
+def _write_things(url: str, groups: Iterable[tuple[str, list[CountedTriple]]]) -> None:
     def chunks() -> Iterator[bytes]:
         for _, claims in sorted(groups):
             counts: Counter[Triple] = Counter()

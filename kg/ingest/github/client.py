@@ -43,7 +43,7 @@ class Hole(NamedTuple):
     """Then asking again will not help."""
 
 
-class Reply(NamedTuple):
+class GraphqlReply(NamedTuple):
     data: dict[str, Any]
     holes: list[Hole]
 
@@ -52,7 +52,7 @@ class Client:
     def __init__(self, http: httpx.Client, endpoint: str, token: str, wait: Wait) -> None:
         self._http, self._endpoint, self._token, self.wait = http, endpoint, token, wait
 
-    def ask(self, query: str, variables: dict[str, object]) -> Reply:
+    def ask(self, query: str, variables: dict[str, object]) -> GraphqlReply:
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "pullgraph"}
         for attempt in range(ATTEMPTS):
             try:
@@ -76,7 +76,7 @@ class Client:
                 self.wait(seconds, trouble)
         raise GitHubError(trouble)
 
-    def _data(self, response: httpx.Response, body: dict[str, Any]) -> Reply:
+    def _data(self, response: httpx.Response, body: dict[str, Any]) -> GraphqlReply:
         status, errors = response.status_code, _errors(body)
         kinds = {error.get("type") for error in errors}
         said = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
@@ -86,7 +86,7 @@ class Client:
             raise TooHeavyError(f"GitHub gave no whole answer ({said})")
         data = body.get("data")
         if status == 200 and isinstance(data, dict) and data.get("repository") and all(map(_is_a_hole, errors)):
-            return Reply(data, [Hole(error["path"], error.get("type") == "FORBIDDEN") for error in errors])
+            return GraphqlReply(data, [Hole(error["path"], error.get("type") == "FORBIDDEN") for error in errors])
         if "NOT_FOUND" in kinds or status == 404:
             raise GitHubError(f"Not found ({said}). Check the name, and that the token may read the repository")
         names = [found[1] for error in errors if (found := _UNASKABLE.search(str(error.get("message"))))]

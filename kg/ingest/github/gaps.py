@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from extractors.model import Event, Evidence, Fact, Record
+from extractors.model.record import Event, Evidence, Fact, Record
 
 _FIELDS = {"files": "file", "labels": "label", "assignees": "assignee"}
 

@@ -4,8 +4,8 @@ import os
 import re
 import subprocess
 
-from extractors.addresses import GITHUB, Repository, parse_repository
 from extractors.errors import KgError
+from extractors.model.addresses import GITHUB, Repository, parse_repository
 from kg.errors import UsageError
 
 _LOOPBACK = ("localhost", "127.0.0.1")

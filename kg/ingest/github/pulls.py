@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from kg.ingest.github.client import ATTEMPTS, Client, Hole, Reply, TooHeavyError, UnaskableError
+from kg.ingest.github.client import ATTEMPTS, Client, GraphqlReply, Hole, TooHeavyError, UnaskableError
 from kg.ingest.github.queries import TEAM, TIMELINE, Queries
 
 PAGE = 25
@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 
 @dataclass
-class Pull:
+class FetchedPull:
     fields: Json
     forbidden: set[str] = field(default_factory=set)
     """Its lists of which the token may not see all."""
@@ -35,8 +35,8 @@ class Pull:
         (self.forbidden if hole.is_forbidden else self.failed).add(name)
 
 
-class Page(NamedTuple):
-    pulls: list[Pull]
+class ResultPage(NamedTuple):
+    pulls: list[FetchedPull]
     """The most recently updated come first. Their lists may go on: see `Pulls.complete`."""
     cursor: str | None
     is_last: bool
@@ -56,7 +56,7 @@ class Pulls:
         self.full_name: str = repository["nameWithOwner"]
         """As it is today. GitHub follows a rename by itself."""
 
-    def page(self, after: str | None) -> Page:
+    def page(self, after: str | None) -> ResultPage:
         """One pull request's list may spoil every answer that has it. Then the lists are fetched one by one."""
         try:
             page = _page_in(self._ask(self._queries.page, after=after))
@@ -68,12 +68,12 @@ class Pulls:
         whole = {pull.number: pull for pull in page.pulls} if page else {}
         return bare._replace(pulls=[whole.get(pull.number, pull) for pull in bare.pulls])
 
-    def one(self, number: int) -> Pull | None:
+    def one(self, number: int) -> FetchedPull | None:
         """Without its lists. None if it is gone."""
         fields = self._ask(self._queries.pull_without_lists, number=number).data["repository"]["pullRequest"]
-        return Pull(fields) if fields else None
+        return FetchedPull(fields) if fields else None
 
-    def complete(self, pull: Pull) -> None:
+    def complete(self, pull: FetchedPull) -> None:
         """Fetch the rest of each list, and again those that failed or look too short."""
         for name in self._queries.lists:
             listed = pull.fields.get(name)
@@ -84,7 +84,7 @@ class Pulls:
             elif listed and listed["pageInfo"]["hasNextPage"]:
                 self._fetch_list(pull, name, listed["nodes"], listed["pageInfo"]["endCursor"])
 
-    def _fetch_list(self, pull: Pull, name: str, nodes: list[Json], after: str | None) -> None:
+    def _fetch_list(self, pull: FetchedPull, name: str, nodes: list[Json], after: str | None) -> None:
         while True:
             try:
                 reply = self._ask(partial(self._queries.one_list, name), number=pull.number, after=after)
@@ -105,7 +105,7 @@ class Pulls:
                 return
             after = more["pageInfo"]["endCursor"]
 
-    def _ask(self, write_query: Callable[[], str], **variables: object) -> Reply:
+    def _ask(self, write_query: Callable[[], str], **variables: object) -> GraphqlReply:
         """Halve the page when GitHub gives up, and let it grow again after a run of answers."""
         failures = 0
         while True:
@@ -143,18 +143,18 @@ class Pulls:
         self.remarks.append(f"{cause} {', '.join(names)}. The sync went on without.")
 
 
-def _page_in(reply: Reply) -> Page:
+def _page_in(reply: GraphqlReply) -> ResultPage:
     listing = reply.data["repository"]["pullRequests"]
     if not listing:
         raise TooHeavyError("GitHub gave no pull requests")
-    pulls = {position: Pull(fields) for position, fields in enumerate(listing["nodes"]) if fields}
+    pulls = {position: FetchedPull(fields) for position, fields in enumerate(listing["nodes"]) if fields}
     for hole in reply.holes:
         match hole.path:
             case ["repository", "pullRequests", "nodes", int(position), str(name), *_] if position in pulls:
                 pulls[position].note(name, hole)
     info = listing["pageInfo"]
     withheld = len(listing["nodes"]) - len(pulls)
-    return Page(list(pulls.values()), info["endCursor"], not info["hasNextPage"], listing["totalCount"], withheld)
+    return ResultPage(list(pulls.values()), info["endCursor"], not info["hasNextPage"], listing["totalCount"], withheld)
 
 
 def _is_too_short(pull: Json) -> bool:

@@ -10,23 +10,23 @@ from typing import NamedTuple
 import httpx
 import msgspec
 
-from extractors.addresses import Repository, repository_at
-from extractors.completion import complete
+from extractors.enrich.steps import enrich
 from extractors.errors import KgError
-from extractors.exports import Export
-from extractors.exports.node import Node
-from extractors.fields import Kind
-from extractors.model import Evidence, Fact, Record
+from extractors.model.addresses import Repository, repository_at
+from extractors.model.fields import Kind
+from extractors.model.record import Evidence, Fact, Record
+from extractors.readers.github_json.json_node import JsonNode
+from extractors.readers.github_json.objects import ExportReader
 from kg.ingest.github.client import Client, GitHubError
 from kg.ingest.github.gaps import with_gaps
 from kg.ingest.github.hosts import endpoint_of, repository_to_sync, token_for
-from kg.ingest.github.pulls import Pull, Pulls
+from kg.ingest.github.pulls import FetchedPull, Pulls
 from kg.ingest.github.queries import TIMELINE, Queries
+from kg.ingest.report import Problem, Report
 from kg.ingest.run import add_totals
-from kg.ingest.summary import Problem, Summary
 from kg.progress import Progress, silent
-from kg.store.positions import Position, positions
-from kg.store.rows import Key, to_row
+from kg.store.records.rows import Key, to_row
+from kg.store.records.sync_positions import Position, positions
 from kg.store.writer import Writer, writing
 from kg.versions import sync_version
 from kg.words import counted
@@ -37,11 +37,11 @@ PASSES = 3
 _WORDS_FOR_LISTS = {TIMELINE: "timeline", "reviewRequests": "review requests"}
 
 
-def sync(folder: Path, repository: str, progress: Progress = silent, since: date | None = None) -> Summary:
+def sync(folder: Path, repository: str, progress: Progress = silent, since: date | None = None) -> Report:
     """Raises if nothing can be asked at all. A failure on the way is in the summary, and the next run goes on."""
     asked = repository_to_sync(repository)
     token = token_for(asked.host)
-    summary = Summary()
+    summary = Report()
     with _connection() as http:
         try:
             pulls = Pulls(Client(http, endpoint_of(asked.host), token, partial(_wait, progress)), asked.name)
@@ -139,7 +139,7 @@ class _Sync:
             if is_done:
                 return pages
 
-    def _show_progress(self, changed: list[Pull]) -> None:
+    def _show_progress(self, changed: list[FetchedPull]) -> None:
         since = self.position.since
         if not since:
             self.writer.progress("Fetching", self.writer.records.count(self.source), self._total)
@@ -147,18 +147,18 @@ class _Sync:
             days = f"Fetching those updated since {since[:10]}, now at {changed[-1].updated[:10]}:"
             self.writer.progress(days, len(self.fetched), 0)
 
-    def _keep(self, pulls: list[Pull]) -> None:
+    def _keep(self, pulls: list[FetchedPull]) -> None:
         records, position = self.writer.records, self.position
         numbers = {pull.number for pull in pulls}
         position.retry = sorted({*position.retry} - numbers | {pull.number for pull in pulls if pull.failed})
         row = records.sources.stage_sync(self.source, msgspec.json.encode(position).decode())
         for pull in pulls:
-            records.replace(row, to_row(complete(self._record(pull), self.writer.settings, self.catalogue)))
+            records.replace(row, to_row(enrich(self._record(pull), self.writer.settings, self.catalogue)))
             self.fetched[pull.number] = Gaps(pull.forbidden, pull.failed)
         records.checkpoint()
 
-    def _record(self, pull: Pull) -> Record:
-        record = next(Export(self.source).read(Node(pull.fields, f"#{pull.number} ")))
+    def _record(self, pull: FetchedPull) -> Record:
+        record = next(ExportReader(self.source).read(JsonNode(pull.fields, f"#{pull.number} ")))
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull.number} is not a pull request")
         former = [Fact("formerRepository", name, Evidence("the API", name, "renamed")) for name in self.position.former]

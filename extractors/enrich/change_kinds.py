@@ -1,0 +1,218 @@
+"""What kind of change a pull request makes, from its paths, its title, its labels and the shape of its diff."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from extractors.data_files import load_table
+from extractors.enrich.title_verbs import clauses, plain_title
+from extractors.model.file_roles import Role, role_of
+from extractors.model.record import Evidence, Fact, Record
+
+CHANGE_KINDS = ("added", "fixed", "optimised", "refactored", "removed", "reverted", "tested", "documented", "built")
+SMALL = 12
+"""Lines of work up to which a change that nothing else explains is taken for a fix."""
+
+_KIND_BY_ROLE = {Role.TEST: "tested", Role.BUILD: "built", Role.FOREIGN: "built", Role.DOCS: "documented"}
+_OUTSIDE_THE_PRODUCT = ("built", "tested", "documented")
+_PREFIX = re.compile(r"([A-Za-z]+)(?:\([^()]*\))?!?:")
+_LABEL_GROUP = re.compile(r"^(?:type|kind|t|c)\s*[:/-]\s*")
+_ADDS_MISSING = re.compile(r"\badd\w* (?:a |the |some )?missing\b")
+_WORD = re.compile(r"[a-z]+")
+
+
+class Shape(NamedTuple):
+    """Of a diff to the product."""
+
+    added: int
+    removed: int
+    """Lines of work."""
+    definitions: int
+    files: int
+    """How many more of each there are afterwards."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Shape | None":
+        """None if little of it was read."""
+        product = sum(role_of(str(fact.value)) is Role.PRODUCT for fact in record.all("file"))
+        read = int(record.text("filesRead") or 0)
+        if not read or 3 * read < product:
+            return None
+        return cls(
+            *(int(record.text(field) or 0) for field in ("linesAdded", "linesRemoved", "newDefinitions", "newFiles"))
+        )
+
+    @property
+    def grows(self) -> bool:
+        return (self.files > 0 or self.definitions > 0) and self.added >= 2 * self.removed
+
+    @property
+    def shrinks(self) -> bool:
+        return (self.files < 0 or self.definitions < 0) and self.removed >= 3 * self.added
+
+
+def change_kinds(record: Record) -> Iterator[Fact]:
+    """The first rule that knows decides."""
+    for rule in (_reverted, _outside_the_product, _about_the_build, _by_verbs, _by_name, _by_hints, _by_shape):
+        if facts := list(rule(record)):
+            yield from facts
+            return
+
+
+def _said(record: Record) -> list[str]:
+    return list(dict.fromkeys(clause.kind for clause in clauses(record.text("title"))))
+
+
+def _from_title(record: Record, kind: str, rule: str = "the title's words") -> Iterator[Fact]:
+    if title := record.fact("title"):
+        yield Fact("changeKind", kind, title.evidence.infer(rule))
+
+
+def _roles(record: Record) -> dict[Role, Evidence]:
+    return {role_of(str(fact.value)): fact.evidence for fact in record.facts if fact.field == "file"}
+
+
+def _reverted(record: Record) -> Iterator[Fact]:
+    if _said(record) == ["reverted"]:
+        yield from _from_title(record, "reverted")
+
+
+def _outside_the_product(record: Record) -> Iterator[Fact]:
+    """A fix to a test is no fix of the product."""
+    roles = _roles(record)
+    if not roles or Role.PRODUCT in roles:
+        return
+    kinds = {_KIND_BY_ROLE[role]: roles[role] for role in _KIND_BY_ROLE if role in roles}
+    said = [fact.value for rule in (_about_the_build, _by_name, _by_verbs) for fact in rule(record)]
+    kind = next((str(kind) for kind in said if kind in kinds), next(iter(kinds)))
+    yield Fact("changeKind", kind, kinds[kind].infer("it changes no file of the product"))
+
+
+def _about_the_build(record: Record) -> Iterator[Fact]:
+    roles = _roles(record)
+    if Role.TEST in roles and Role.PRODUCT in roles and Role.BUILD not in roles and "fixed" in _said(record):
+        return  # A compiler's own "compile error" comes with a test.
+    if _build_words().search(plain_title(record.text("title"))):
+        yield from _from_title(record, "built")
+        return
+    for fact in _named_kinds(record):
+        # A product's own fix may be tagged "[CI]" because that is where it showed.
+        if fact.value == "built" and (Role.BUILD in roles or not roles):
+            yield fact
+            return
+
+
+def _by_verbs(record: Record) -> Iterator[Fact]:
+    shape, roles = Shape.of(record), _roles(record)
+    named = {fact.value for fact in _named_kinds(record)}
+    kinds = _said(record)
+    if "fixed" in named and not set(kinds) & {"fixed", *_OUTSIDE_THE_PRODUCT}:
+        kinds = ["fixed"]
+    if kinds == ["refactored"] and _says_fix(record):
+        kinds = ["fixed"]
+    if kinds == ["documented"] and shape and shape.added and _says_fix(record) and not _speaks_of_docs(record):
+        kinds = ["fixed"]  # The typo is in the code.
+    if shape and not shape.added + shape.removed and _speaks_of_docs(record):
+        kinds = ["documented"]  # Only comments and docstrings have changed.
+    if kinds == ["added"] and shape and _is_an_oversight(record, shape):
+        kinds = ["fixed"]
+    if Role.PRODUCT in roles and Role.TEST not in roles:
+        kinds = [kind for kind in kinds if kind != "tested"]
+    if shape and shape.added + shape.removed > SMALL:  # Tests and docs come along with most work on the product.
+        kinds = [kind for kind in kinds if kind not in _OUTSIDE_THE_PRODUCT]
+    if shape and not shape.shrinks:  # "Remove a special case" takes nothing away from users.
+        kinds = ["refactored" if kind == "removed" else kind for kind in kinds]
+    if shape and set(kinds) - {"refactored", "tested"}:
+        kinds = [kind for kind in kinds if kind not in ("refactored", "tested")]
+    for kind in dict.fromkeys(kinds):
+        yield from _from_title(record, kind)
+
+
+def _says_fix(record: Record) -> bool:
+    return not _hints("fixed").isdisjoint(_WORD.findall(plain_title(record.text("title"))))
+
+
+def _is_an_oversight(record: Record, shape: Shape) -> bool:
+    """As in "Add a missing check"."""
+    is_small = shape.added + shape.removed <= SMALL and shape.definitions <= 0
+    return is_small and bool(_ADDS_MISSING.search(plain_title(record.text("title"))))
+
+
+def _speaks_of_docs(record: Record) -> bool:
+    return any(word.startswith(("doc", "comment")) for word in _WORD.findall(record.text("title").lower()))
+
+
+def _hints(kind: str) -> frozenset[str]:
+    return frozenset(load_table("changes.toml")["hints"][kind].split())
+
+
+def _named_kinds(record: Record) -> Iterator[Fact]:
+    title = record.fact("title")
+    prefix = _PREFIX.match(str(title.value)) if title else None
+    if title and prefix and (kind := _kind_by_name().get(prefix[1].lower())):
+        yield Fact("changeKind", kind, title.evidence.infer("the title's prefix"))
+    for fact in record.facts:
+        if fact.field == "tag" and (kind := _kind_by_name().get(str(fact.value).lower())):
+            yield Fact("changeKind", kind, fact.evidence.infer("a tag or a template field"))
+
+
+def _by_name(record: Record) -> Iterator[Fact]:
+    facts = [fact for fact in _named_kinds(record) if fact.value != "built" or Role.PRODUCT not in _roles(record)]
+    for fact in record.facts:
+        name = _LABEL_GROUP.sub("", str(fact.value).lower()) if fact.field == "label" else ""
+        if kind := _kind_by_name().get(name):
+            facts.append(Fact("changeKind", kind, fact.evidence.infer("a label")))
+    yield from {fact.value: fact for fact in facts}.values()
+
+
+def _by_hints(record: Record) -> Iterator[Fact]:
+    words = _WORD.findall(plain_title(record.text("title")))
+    table = load_table("changes.toml")
+    for kind in table["hints"]:
+        if not _hints(kind).isdisjoint(words):
+            yield from _from_title(record, kind)
+            return
+    shape = Shape.of(record)
+    for kind, verbs in table["leanings"].items():
+        if shape and words and words[0] in verbs.split() and _agrees(kind, shape):
+            yield from _from_title(record, kind, "the title's first word, and the shape of the diff")
+
+
+def _agrees(kind: str, shape: Shape) -> bool:
+    if kind == "removed":
+        return shape.shrinks
+    if kind == "added":
+        return shape.added >= shape.removed
+    return not shape.grows
+
+
+def _by_shape(record: Record) -> Iterator[Fact]:
+    shape, roles = Shape.of(record), _roles(record)
+    if not shape or Role.PRODUCT not in roles:
+        return
+    kind = None
+    if shape.grows:
+        kind = "added"
+    elif shape.shrinks:
+        kind = "removed"
+    elif 0 < shape.added + shape.removed <= SMALL:
+        kind = "fixed"
+    elif shape.added > 3 * shape.removed:
+        kind = "added"
+    elif shape.removed > shape.added:
+        kind = "refactored"
+    if kind:
+        words = f"{shape.added:,} lines of code added, {shape.removed:,} removed"
+        yield Fact("changeKind", kind, Evidence(roles[Role.PRODUCT].place, words, "the shape of the diff", True))
+
+
+@cache
+def _kind_by_name() -> dict[str, str]:
+    table = load_table("changes.toml")["names"]
+    return {name: kind for kind, names in table.items() for name in names.split(", ")}
+
+
+@cache
+def _build_words() -> re.Pattern[str]:
+    return re.compile("|".join(load_table("changes.toml")["about_the_build"]))

@@ -1,0 +1,11 @@
+"""The last step of every reading, whatever the format: add what follows from what a reader found."""
+
+from extractors.enrich.implied_facts import infer
+from extractors.enrich.operators import with_operators
+from extractors.model.record import Record
+from extractors.operators.catalogue import Catalogue
+from extractors.settings import Settings
+
+
+def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Record:
+    return with_operators(infer(record, settings), catalogue)

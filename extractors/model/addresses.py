@@ -1,0 +1,264 @@
+"""The one owner of the forges' addresses: how they are spelled, and what one says."""
+
+import re
+from collections import Counter
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+GITHUB = "github.com"
+GITHUB_COMMITTER = f"noreply@{GITHUB}"
+"""The committer of whatever GitHub's own buttons land."""
+EXAMPLE = f"https://{GITHUB}/OWNER/NAME/pull/N"
+
+LOGIN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}"
+PROJECT = r"[A-Za-z0-9._-]{1,100}"
+REPOSITORY = rf"{LOGIN}/{PROJECT}"
+NUMBER = r"[1-9][0-9]{0,8}"
+HOST = r"[A-Za-z0-9.-]{1,253}(?::[0-9]{1,5})?"
+
+NOREPLY = re.compile(
+    rf"(?:(?P<id>[0-9]+)\+)?(?P<login>{LOGIN}(?:\[bot\])?)@users\.noreply\.{re.escape(GITHUB)}", re.IGNORECASE
+)
+PROFILE = rf"https://{re.escape(GITHUB)}/"
+"""What stands before a login in the address of its profile."""
+
+_PULL = rf"/(?P<name>{REPOSITORY})/pull/(?P<number>{NUMBER})\b"
+_PULL_PAGE = re.compile(rf"(?:https?://(?P<host>{HOST}))?{_PULL}")
+_PULL_IN_API = re.compile(
+    rf"https?://(?:api\.)?(?P<host>{HOST})(?:/api/v3)?(?:/repos)?/(?P<name>{REPOSITORY})/pulls?/(?P<number>{NUMBER})(?![0-9])"
+)
+_PARTS_OF_A_PULL = ("#event-", "#issue-", "#ref-", "#start-of-content", "#pullrequestreview-", "/commits", "/files")
+_LINK_TO_A_PART = re.compile(rf"https?://(?P<host>{HOST}){_PULL}(?:{'|'.join(_PARTS_OF_A_PULL)})")
+_COMMIT_IN_API = re.compile(r"/repos/([\w-]+/[\w.-]+)/commits/", re.ASCII)
+_NESTED = rf"{PROJECT}(?:/{PROJECT}){{0,20}}/{PROJECT}?"
+_TYPED_REPOSITORY = re.compile(rf"(?:(?:https?://)?(?P<host>{HOST})/)?(?P<name>{LOGIN}/{PROJECT}?)(?:\.git)?/?")
+_TYPED_ON_GITLAB = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<name>{_NESTED})(?:\.git)?/?")
+_ANY_PAGE = re.compile(
+    rf"https?://(?P<host>{HOST})/(?P<path>[\w./-]+?)"
+    r"(?:(?P<part>/pull/\d+|/-/merge_requests/\d+|(?:/-)?/commit/[0-9a-f]+)(?:[/?#].*)?|/?)"
+)
+_OPERATOR = "#operator/"
+_IN_A_REPOSITORY = re.compile(r"(?P<home>https://[^/]+/[^/]+/.+?)/(?:pull|commit|releases/tag|-)/")
+_GITHUB_ALIAS = re.compile(rf"(?:(?:api|redirect|ssh)\.)?{re.escape(GITHUB)}")
+_GIT_REMOTE = re.compile(
+    r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/]+@)?(?P<host>[A-Za-z0-9._-]+)(?P<port>:[0-9]+(?=/))?(?(scheme)/|:/?)"
+    rf"(?P<name>{_NESTED})(?:\.git)?/?"
+)
+_OTHER_FORGES = ("bitbucket", "gitee", "codeberg", "googlesource", "dev.azure", "visualstudio", "sr.ht")
+
+
+class Forge(StrEnum):
+    """The software of a host, which decides how its addresses go on."""
+
+    GITHUB = "github"
+    GITLAB = "gitlab"
+
+
+class _ForgePaths(NamedTuple):
+    sign: str
+    """It stands before a pull request's number."""
+    pull: str
+    commit: str
+    release: str
+
+
+_LAYOUTS = {
+    Forge.GITHUB: _ForgePaths("#", "/pull/", "/commit/", "/releases/tag/"),
+    Forge.GITLAB: _ForgePaths("!", "/-/merge_requests/", "/-/commit/", "/-/tags/"),
+}
+PULL_REFS = ("refs/pull/*/head", "refs/merge-requests/*/head")
+"""Forges keep the last commit of every pull request under these, and give them to anybody."""
+PULL_REF = re.compile(
+    rf"refs/(?:pull|merge-requests|remotes/(?P<remote>[^/]+)/(?:pr|pull))/(?P<number>{NUMBER})(?:/head)?"
+)
+
+
+class Repository(NamedTuple):
+    name: str
+    """`owner/project`"""
+    host: str = GITHUB
+    forge: Forge = Forge.GITHUB
+
+    def __str__(self) -> str:
+        """As a user would type it."""
+        return self.name if self.host == GITHUB else f"{self.host}/{self.name}"
+
+    @property
+    def owner(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def project(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def url(self) -> str:
+        return _url(self.host, self.name)
+
+    def pull_url(self, number: int | str) -> str:
+        return f"{self.url}{_LAYOUTS[self.forge].pull}{number}"
+
+    def commit_url(self, commit: str) -> str:
+        return f"{self.url}{_LAYOUTS[self.forge].commit}{commit}"
+
+    def release_url(self, tag: str) -> str:
+        return f"{self.url}{_LAYOUTS[self.forge].release}{quote(tag)}"
+
+    def operator_url(self, name: str) -> str:
+        """The forge has no page for it, so it is a place within the repository's own."""
+        return f"{self.url}{_OPERATOR}{quote(name)}"
+
+    def pull_label(self, number: int | str) -> str:
+        return f"{self.name}{_LAYOUTS[self.forge].sign}{number}"
+
+
+class GitRemote(NamedTuple):
+    """What the URL of a git remote says."""
+
+    host: str
+    name: str
+    over_ssh: bool
+    """Then the host may be an alias of the user's own."""
+
+
+class PullLink(NamedTuple):
+    """The address of a pull request, as some text gives it."""
+
+    name: str
+    """Its repository's."""
+    number: int
+    host: str | None
+    """None in a relative link."""
+    text: str
+    leads_to_a_part: bool = False
+    """It goes on to an event, the commits or the files, as the links on the pull request's own page do."""
+
+
+class Placed(NamedTuple):
+    """The two parts of a pull request's URL."""
+
+    repository_url: str
+    suffix: str
+    """What follows the repository's name in its label, such as `#12`."""
+
+
+@lru_cache(maxsize=65536)
+def _url(host: str, path: str) -> str:
+    """In lower case, since forges ignore case and one thing must have one address."""
+    return f"https://{quote(host.lower(), safe=':')}/{quote(path.lower())}"
+
+
+def account_url(login: str, host: str = GITHUB) -> str:
+    """A team's login is `organisation/team`."""
+    organisation, _, team = login.partition("/")
+    if team:
+        return _url(host, f"orgs/{organisation}/teams/{team}")
+    return _url(host, login)
+
+
+def canonical_host(host: str) -> str:
+    host = host.lower().removeprefix("www.")
+    return GITHUB if _GITHUB_ALIAS.fullmatch(host) else host
+
+
+def match_pull(text: str, start: int = 0) -> PullLink | None:
+    """The address of a pull request's page, absolute or relative, if one stands at this place."""
+    found = _PULL_PAGE.match(text, start)
+    if not found:
+        return None
+    host = canonical_host(found["host"]) if found["host"] else None
+    leads_to_a_part = text.startswith(_PARTS_OF_A_PULL, found.end())
+    return PullLink(found["name"], int(found["number"]), host, found[0], leads_to_a_part)
+
+
+def match_pull_in_export(url: str) -> PullLink | None:
+    """The address of a pull request's page, or its address in the API."""
+    found = _PULL_IN_API.match(url)
+    if not found:
+        return None
+    return PullLink(found["name"], int(found["number"]), canonical_host(found["host"]), found[0])
+
+
+def repository_of_commit(api_url: str) -> str:
+    found = _COMMIT_IN_API.search(api_url)
+    return found[1] if found else ""
+
+
+def host_of_links(page: str) -> str:
+    """The host that a page's links to its own parts lead to."""
+    hosts = Counter(found["host"] for found in _LINK_TO_A_PART.finditer(page))
+    if not hosts:
+        return GITHUB
+    return canonical_host(max(hosts, key=hosts.__getitem__))
+
+
+def forge_of(host: str) -> Forge | None:
+    """None where the host's name does not tell."""
+    if "github" in host or host.endswith(".ghe.com"):
+        return Forge.GITHUB
+    return Forge.GITLAB if "gitlab" in host else None
+
+
+def parse_repository(text: str, default_host: str = GITHUB) -> Repository | None:
+    """From `OWNER/NAME`, `HOST/OWNER/NAME` or a URL. On GitLab, groups may be nested."""
+    found = _TYPED_ON_GITLAB.fullmatch(text)
+    if found and forge_of(canonical_host(found["host"])) is Forge.GITLAB:
+        return Repository(found["name"], canonical_host(found["host"]), Forge.GITLAB)
+    found = _TYPED_REPOSITORY.fullmatch(text)
+    if not found:
+        return None
+    return Repository(found["name"], canonical_host(found["host"] or default_host))
+
+
+def parse_git_remote(url: str) -> GitRemote | None:
+    """None for a local path, and for a forge whose addresses are not known here."""
+    found = _GIT_REMOTE.fullmatch(url)
+    if not found:
+        return None
+    host = canonical_host(found["host"])
+    if any(forge in host for forge in _OTHER_FORGES):
+        return None
+    over_http = found["scheme"] in ("http", "https")
+    if over_http and found["port"]:
+        host += found["port"]
+    return GitRemote(host, found["name"], over_ssh=found["scheme"] in (None, "ssh"))
+
+
+def is_alias_of_github(host: str) -> bool:
+    """People name their ssh aliases like `github.com-work`, `work.github.com` or `github-work`."""
+    return GITHUB in host or ("." not in host and "github" in host)
+
+
+def canonical_url(pasted: str) -> str | None:
+    """The one address of the pull request, commit, repository or account whose page, or tab of a page, this is."""
+    found = _ANY_PAGE.fullmatch(pasted)
+    if not found:
+        return None
+    return _url(canonical_host(found["host"]), found["path"]) + (found["part"] or "")
+
+
+def split_pull_url(url: str) -> Placed | None:
+    """The reverse of `Repository.pull_url`."""
+    for layout in _LAYOUTS.values():
+        repository_url, _, number = url.rpartition(layout.pull)
+        if repository_url and number.isdecimal():
+            return Placed(repository_url, layout.sign + number)
+    return None
+
+
+def home_of(url: str) -> str:
+    """The URL of the repository that a pull request, a commit or the like is in, or "" if it has no address."""
+    if placed := split_pull_url(url):
+        return placed.repository_url
+    if _OPERATOR in url:
+        return url.partition(_OPERATOR)[0]
+    found = _IN_A_REPOSITORY.match(url)
+    return found["home"] if found else ""
+
+
+def repository_at(url: str) -> Repository:
+    """The reverse of `Repository.url`."""
+    host, _, name = url.removeprefix("https://").partition("/")
+    return Repository(name, host)

@@ -1,0 +1,224 @@
+"""The one table of fields. Merging, RDF, `kg show` and the pages all follow it, and an unknown field is an error."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+
+class Kind(StrEnum):
+    """What a record describes. The value is its class in the vocabulary."""
+
+    PULL_REQUEST = "PullRequest"
+    COMMIT = "Commit"
+    RELEASE = "Release"
+    IMPLEMENTATION = "Implementation"
+    PORT = "Port"
+    """An implementation on one back end."""
+
+    @property
+    def is_change(self) -> bool:
+        return self in (Kind.PULL_REQUEST, Kind.COMMIT)
+
+    @property
+    def home_field(self) -> str:
+        """Each class has its own, so that a query for the pull requests of a repository gets nothing else."""
+        others = {Kind.RELEASE: "releaseOf", Kind.IMPLEMENTATION: "implementedIn", Kind.PORT: "portedIn"}
+        return others.get(self, "repository")
+
+
+class Policy(Enum):
+    """How the values that several records give become those of the graph."""
+
+    ONE = auto()
+    """The best value wins, and the others stay visible as overruled."""
+    CURRENT = auto()
+    """The latest list, changed by the events since."""
+    FROM_TITLE = auto()
+    """All values, except those of records with an older title."""
+    GATHERED = auto()
+    """All values."""
+    LISTED = auto()
+    """One record's whole list, and git's if there is one."""
+    IMPLIED = auto()
+    """No record has it. It follows from the timeline."""
+    INTERNAL = auto()
+    """It steers the merge, and is not in the graph."""
+
+
+class Type(Enum):
+    """What a value is in RDF."""
+
+    TEXT = auto()
+    INTEGER = auto()
+    BOOLEAN = auto()
+    MOMENT = auto()
+    """A day (2022-03-25) or a UTC instant (2022-03-25T10:00:00Z). The field `merged` gives mergedOn and mergedAt."""
+    ACCOUNT = auto()
+    REPOSITORY = auto()
+    OPERATOR = auto()
+    CHANGE = auto()
+    """In the same repository: a pull request's number as an integer, or a commit's hash as text."""
+    RELEASE = auto()
+    """A tag of the same repository."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    """Also its property in the vocabulary."""
+    policy: Policy
+    type: Type
+    words: str = ""
+    """What people call it."""
+    reverse: str = ""
+    """The same, from the side of the thing that it points at."""
+    ignores_case: bool = False
+
+
+# In the order in which they are shown. Of two links between the same things, the first says more.
+_TABLE = (
+    Field("number", Policy.ONE, Type.INTEGER, "number"),
+    Field("repository", Policy.ONE, Type.REPOSITORY, "repository", "pull request", ignores_case=True),
+    Field("title", Policy.ONE, Type.TEXT, "title"),
+    Field("state", Policy.ONE, Type.TEXT, "state"),
+    Field("draft", Policy.ONE, Type.BOOLEAN, "draft"),
+    Field("author", Policy.ONE, Type.ACCOUNT, "author", "wrote"),
+    Field("coAuthor", Policy.GATHERED, Type.ACCOUNT, "co-author", "co-wrote"),
+    Field("approvedBy", Policy.IMPLIED, Type.ACCOUNT, "approved by", "approved"),
+    Field("reviewedBy", Policy.IMPLIED, Type.ACCOUNT, "reviewed by", "reviewed"),
+    Field("mergedBy", Policy.ONE, Type.ACCOUNT, "merged by", "merged"),
+    Field("requestedReviewer", Policy.IMPLIED, Type.ACCOUNT, "asked to review", "asked to review"),
+    Field("commenter", Policy.IMPLIED, Type.ACCOUNT, "commenter", "commented on"),
+    Field("created", Policy.ONE, Type.MOMENT, "created"),
+    Field("ready", Policy.IMPLIED, Type.MOMENT, "ready for review"),
+    Field("merged", Policy.ONE, Type.MOMENT, "merged"),
+    Field("closed", Policy.ONE, Type.MOMENT, "closed"),
+    Field("baseBranch", Policy.ONE, Type.TEXT, "base branch"),
+    Field("headBranch", Policy.ONE, Type.TEXT, "head branch"),
+    Field("mergeCommit", Policy.ONE, Type.TEXT, "merge commit"),
+    Field("firstRelease", Policy.ONE, Type.RELEASE, "first release", "first shipped"),
+    Field("mechanical", Policy.ONE, Type.BOOLEAN, "mechanical"),
+    Field("commitCount", Policy.ONE, Type.INTEGER, "commits"),
+    Field("reviewsKnown", Policy.ONE, Type.BOOLEAN, "reviews known"),
+    Field("description", Policy.ONE, Type.TEXT, "description"),
+    # An empty label or assignee says that there is none, which is more than not knowing.
+    Field("label", Policy.CURRENT, Type.TEXT, "label", ignores_case=True),
+    Field("assignee", Policy.CURRENT, Type.ACCOUNT, "assignee", "assigned to"),
+    Field("operator", Policy.FROM_TITLE, Type.OPERATOR, "operator", "subject of"),
+    Field("operatorFramework", Policy.FROM_TITLE, Type.TEXT, "names as in"),
+    Field("changeKind", Policy.FROM_TITLE, Type.TEXT, "change"),
+    Field("tag", Policy.FROM_TITLE, Type.TEXT, "tag", ignores_case=True),
+    Field("mentionsOperator", Policy.GATHERED, Type.OPERATOR, "mentions", "mentioned in"),
+    Field("touchesOperator", Policy.GATHERED, Type.OPERATOR, "touches", "touched by"),
+    Field("addsOperator", Policy.GATHERED, Type.OPERATOR, "adds", "added by"),
+    Field("removesOperator", Policy.GATHERED, Type.OPERATOR, "removes", "removed by"),
+    Field("backend", Policy.GATHERED, Type.TEXT, "back end"),
+    Field("frontend", Policy.GATHERED, Type.TEXT, "front end"),
+    Field("dtype", Policy.GATHERED, Type.TEXT, "data type"),
+    Field("referencedFrom", Policy.IMPLIED, Type.REPOSITORY, "referenced from", "references"),
+    Field("reverts", Policy.GATHERED, Type.CHANGE, "reverts", "reverted by"),
+    Field("includesCommit", Policy.LISTED, Type.TEXT, "commit"),
+    Field("file", Policy.LISTED, Type.TEXT, "file"),
+    # Of a release.
+    Field("version", Policy.ONE, Type.TEXT, "version"),
+    Field("releaseOf", Policy.ONE, Type.REPOSITORY, "release of", ignores_case=True),
+    Field("released", Policy.ONE, Type.MOMENT, "released"),
+    # Of an implementation.
+    Field("implements", Policy.ONE, Type.OPERATOR, "implements"),
+    Field("implementedIn", Policy.ONE, Type.REPOSITORY, "implemented in", ignores_case=True),
+    Field("definedIn", Policy.ONE, Type.TEXT, "defined in"),
+    Field("registered", Policy.ONE, Type.BOOLEAN, "registered"),
+    Field("onBackend", Policy.GATHERED, Type.TEXT, "on back end"),
+    Field("added", Policy.ONE, Type.MOMENT, "added"),
+    Field("addedByCommit", Policy.ONE, Type.TEXT, "added by commit"),
+    Field("addedWith", Policy.ONE, Type.CHANGE, "added with"),
+    Field("addedInRelease", Policy.ONE, Type.RELEASE, "added in release"),
+    Field("removed", Policy.ONE, Type.MOMENT, "removed"),
+    Field("removedByCommit", Policy.ONE, Type.TEXT, "removed by commit"),
+    Field("removedWith", Policy.ONE, Type.CHANGE, "removed with"),
+    Field("removedInRelease", Policy.ONE, Type.RELEASE, "removed in release"),
+    # Of a port.
+    Field("portOf", Policy.ONE, Type.OPERATOR, "port of"),
+    Field("portedIn", Policy.ONE, Type.REPOSITORY, "ported in", ignores_case=True),
+    Field("portedTo", Policy.ONE, Type.TEXT, "ported to"),
+    Field("portDefinedIn", Policy.ONE, Type.TEXT, "defined in"),
+    Field("portRegistered", Policy.ONE, Type.BOOLEAN, "registered"),
+    Field("ported", Policy.ONE, Type.MOMENT, "ported"),
+    Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
+    Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),
+    Field("portedInRelease", Policy.ONE, Type.RELEASE, "ported in release"),
+    # Where it is: its host and that host's software, the owner that its base branch shows, and an old name.
+    Field("host", Policy.INTERNAL, Type.TEXT),
+    Field("forge", Policy.INTERNAL, Type.TEXT),
+    Field("owner", Policy.INTERNAL, Type.TEXT),
+    Field("formerRepository", Policy.INTERNAL, Type.REPOSITORY),
+    # How fresh and how whole the record is. A page may hide some of its events.
+    Field("updated", Policy.INTERNAL, Type.MOMENT),
+    Field("incomplete", Policy.INTERNAL, Type.BOOLEAN),
+    # Who last committed to its branch. That is its author if the fork's owner turns out to be a company.
+    Field("branchAuthor", Policy.INTERNAL, Type.ACCOUNT),
+    # Why one commit that claims a number is believed before another.
+    Field("committedByForge", Policy.INTERNAL, Type.BOOLEAN),
+    Field("onFirstParentLine", Policy.INTERNAL, Type.BOOLEAN),
+    # What the description says it adds or fixes. That is its operator unless some title names one.
+    Field("describedOperator", Policy.INTERNAL, Type.OPERATOR),
+    # Its operators come from its diff. Then its title may name those that only its project has.
+    Field("diffRead", Policy.INTERNAL, Type.BOOLEAN),
+    Field("changedOperator", Policy.INTERNAL, Type.TEXT),
+    Field("editsOperatorCode", Policy.INTERNAL, Type.BOOLEAN),
+    Field("projectOperator", Policy.INTERNAL, Type.TEXT),
+    # The shape of its diff to the product: lines of work, and how many more of each there are afterwards.
+    Field("linesAdded", Policy.INTERNAL, Type.INTEGER),
+    Field("linesRemoved", Policy.INTERNAL, Type.INTEGER),
+    Field("newDefinitions", Policy.INTERNAL, Type.INTEGER),
+    Field("filesRead", Policy.INTERNAL, Type.INTEGER),
+    Field("newFiles", Policy.INTERNAL, Type.INTEGER),
+    # Its words show that it is about deep learning, or they only call something an "op".
+    Field("showsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
+    Field("suggestsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
+)
+
+
+class UnknownFieldError(LookupError):
+    """A fault in kg itself, and never in a source."""
+
+
+class _Fields(dict[str, Field]):
+    def __missing__(self, name: str) -> Field:
+        raise UnknownFieldError(f'"{name}" is not a field. Add it to the table in extractors/model/fields.py.')
+
+
+FIELDS = _Fields({field.name: field for field in _TABLE})
+
+MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
+OPERATOR_FIELDS = {"operator", "describedOperator", "mentionsOperator", "touchesOperator"}
+OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
+"""All that follows from the catalogue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """What an event may say besides who, when and to whom. Its value is kept as text."""
+
+    term: str
+    """Its property in the vocabulary, where the plain word may already mean something about a pull request."""
+    type: Type = Type.TEXT
+
+
+DETAILS = {
+    "verdict": Detail("verdict"),
+    "label": Detail("labelName"),
+    "milestone": Detail("milestone"),
+    "oldTitle": Detail("oldTitle"),
+    "newTitle": Detail("newTitle"),
+    "branch": Detail("branch"),
+    "previousBranch": Detail("previousBranch"),
+    "commit": Detail("commit"),
+    "previousCommit": Detail("previousCommit"),
+    "repository": Detail("inRepository", Type.REPOSITORY),
+    "count": Detail("count", Type.INTEGER),
+    "codeOwner": Detail("codeOwner", Type.BOOLEAN),
+}
+
+
+def fields_with(policy: Policy) -> list[Field]:
+    return [field for field in _TABLE if field.policy is policy]

@@ -1,0 +1,56 @@
+"""What a path says about its file: whether it is the product, a test, documentation or the build."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache, partial
+
+from extractors.data_files import word_list
+
+_words = partial(word_list, "paths.toml")
+_BETWEEN_WORDS = re.compile(r"[-_. ]+|(?<=[a-z0-9])(?=[A-Z])")
+
+
+class Role(Enum):
+    PRODUCT = auto()
+    TEST = auto()
+    DOCS = auto()
+    BUILD = auto()
+    FOREIGN = auto()
+    """Vendored or generated."""
+
+
+@lru_cache(maxsize=2**16)
+def role_of(path: str) -> Role:
+    *folders, name = path.lower().split("/")
+    suffix = name.rpartition(".")[2]
+    words = [word.lower() for word in _BETWEEN_WORDS.split(stem_of(path).strip("_"))]
+    if suffix in _words("doc_suffixes") or (stem_of(name) in _words("doc_files") and suffix in (name, "txt")):
+        return Role.DOCS
+    if _has(folders, "foreign_folders") or _has([*words, *name.split(".")[1:]], "generated_names"):
+        return Role.FOREIGN
+    last_words = [_BETWEEN_WORDS.split(folder)[-1] for folder in folders]
+    if _has(folders, "doc_folders") or _has(last_words, "example_names"):
+        return Role.DOCS
+    if suffix in _words("build_suffixes") or name in _words("build_files") or _has(folders, "build_folders"):
+        return Role.BUILD
+    if name.startswith((".", "dockerfile", "jenkinsfile", "requirements")):
+        return Role.BUILD
+    if _has(folders, "test_folders") or _has([words[0], words[-1], *last_words], "test_names"):
+        return Role.TEST
+    return Role.PRODUCT
+
+
+def folders_outside_the_product() -> frozenset[str]:
+    return _words("test_folders") | _words("doc_folders") | _words("foreign_folders")
+
+
+def _has(words: list[str], listed: str) -> bool:
+    return not _words(listed).isdisjoint(words)
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]

@@ -1,0 +1,79 @@
+"""A row of a crawl dump: a page's `text`, and perhaps its `url`."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from extractors.model.addresses import match_pull
+from extractors.model.record import Evidence, Fact, Note, Record
+from extractors.model.safe_text import quote
+from extractors.readers.files.json_values import Item
+from extractors.readers.page.formats import saved_page
+from extractors.readers.page.reader import PageContent, read_pages
+from extractors.readers.source_file import PAGE_LIMIT, TOO_LARGE
+
+OTHER_ROW = Note("passed", "rows that are no pull request")
+NO_PAGE = Note("missing", "rows with a pull request's address and some other page, such as an error")
+
+_SIGNS_OF_A_PULL = ("Conversation", "ull request", "Pull Request", "commit")
+
+
+class UnreadPage(NamedTuple):
+    source: str
+    text: str
+    known: list[Fact]
+    first_line: int
+    last_line: int
+    place: str
+
+    def read(self) -> Iterator[Record | Note]:
+        for content in saved_page.cut(self.text.replace("\r\n", "\n")):
+            for result in read_pages(self.source, self._placed(content)):
+                if isinstance(result, Record):
+                    yield result
+                elif result.kind == "skipped":
+                    yield NO_PAGE if self.known else OTHER_ROW
+                else:
+                    yield replace(result, place=self.place)
+
+    def _placed(self, content: PageContent) -> PageContent:
+        """Evidence names the lines of the file, not those of the text inside the row."""
+        return PageContent(
+            [piece._replace(line=self.first_line, last_line=self.last_line) for piece in content.pieces],
+            [hint._replace(evidence=replace(hint.evidence, place=self.place)) for hint in content.hints],
+            [
+                *self.known,
+                *(replace(fact, evidence=replace(fact.evidence, place=self.place)) for fact in content.known),
+            ],
+        )
+
+
+def fits(row: dict[str, Any]) -> bool:
+    return isinstance(row.get("text"), str)
+
+
+def sift(source: str, item: Item) -> UnreadPage | Note:
+    """Most rows of a crawl are other pages, and are passed over at a glance."""
+    text, url = item.value["text"], _url_of(item.value)
+    link = match_pull(url) if isinstance(url, str) else None
+    if url and not link:
+        return OTHER_ROW
+    if not url and not any(sign in text for sign in _SIGNS_OF_A_PULL):
+        return OTHER_ROW
+    if len(text) > PAGE_LIMIT:
+        return Note("failed", TOO_LARGE, item.place)
+    known = []
+    if link:
+        evidence = Evidence(item.place, quote(link.text), "the row's url")
+        known = [Fact("number", link.number, evidence), Fact("repository", link.name, evidence)]
+        if link.host:
+            known.append(Fact("host", link.host, evidence))
+    return UnreadPage(source, text, known, item.first_line, item.last_line, item.place)
+
+
+def _url_of(row: dict[str, Any]) -> object:
+    if row.get("url"):
+        return row["url"]
+    metadata = row.get("metadata")
+    return metadata.get("url") if isinstance(metadata, dict) else None

@@ -1,0 +1,60 @@
+"""Choose the reader of a file by its content. A reader is a module with `fits(source)` and `read(source)`."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from extractors.errors import NotTextError, SourceError
+from extractors.git.records import UnreadChanges
+from extractors.model.record import Note, Record
+from extractors.readers.files import archive, json_file, parquet, table, unsupported
+from extractors.readers.files.crawl_dump import UnreadPage
+from extractors.readers.github_json import gh_text
+from extractors.readers.page.formats import mhtml, saved_page
+from extractors.readers.source_file import SourceFile
+
+READERS = [parquet, archive, mhtml, unsupported, json_file, gh_text, table, saved_page]
+
+Unread = UnreadPage | UnreadChanges | archive.ArchiveMember
+"""Reading it is the slow part of a source, and can be left to another process."""
+Part = Record | Note | Unread
+
+
+def read(source: SourceFile) -> Iterator[Record | Note]:
+    """What a file states. Raises SourceError if it cannot be read, or not to its end."""
+    return finish(parts(source))
+
+
+def parts(source: SourceFile) -> Iterator[Part]:
+    """The part of reading that has to go through the file in order."""
+    reader = next(reader for reader in READERS if reader.fits(source))
+    yield from reader.read(source)
+
+
+def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
+    for part in parts:
+        if isinstance(part, archive.ArchiveMember):
+            yield from _read_member(part)
+        elif isinstance(part, Unread):
+            yield from part.read()
+        else:
+            yield part
+
+
+def _read_member(member: archive.ArchiveMember) -> Iterator[Record | Note]:
+    """Like a file in a folder, it may be something else, and its failure is not that of the others."""
+    source = member.as_source()
+    try:
+        if archive.fits(source):
+            raise NotTextError("an archive inside the archive. Unpack the outer one first.")
+        for item in read(source):
+            if isinstance(item, Record):
+                yield item
+            elif item.kind == "skipped":
+                yield Note("missing", item.reason)
+            else:
+                yield replace(item, place=", ".join(filter(None, [member.path, item.place])))
+    except NotTextError as error:
+        yield Note("missing", str(error))
+    except SourceError as error:
+        yield Note("failed", str(error), member.path)

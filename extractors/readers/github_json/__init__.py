@@ -1,0 +1,1 @@
+"""What GitHub's APIs and its `gh` command give, in all the shapes in which tools save it."""

@@ -1,0 +1,203 @@
+"""Gather one pull request's Record from JSON, in the shapes of REST, GraphQL, gh and Perceval alike."""
+
+import re
+
+from extractors.model.addresses import Repository, repository_of_commit
+from extractors.model.record import Event, Evidence, Fact, Passage, Person, Record, Value
+from extractors.readers.github_json.json_node import JsonNode, Located
+
+VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
+
+# GraphQL's type names become REST's event names in snake case. Kinds that are not here say nothing of use.
+EVENT_KINDS = {
+    **{name: name for name in ("merged", "closed", "reopened", "assigned", "unassigned", "locked", "unlocked")},
+    **{name: name for name in ("milestoned", "demilestoned", "referenced", "renamed", "deployed", "pinned")},
+    **{name: name for name in ("review_requested", "review_request_removed", "review_dismissed", "comment_deleted")},
+    **{name: name for name in ("auto_merge_enabled", "auto_merge_disabled")},
+    "labeled": "labelled",
+    "unlabeled": "unlabelled",
+    "renamed_title": "renamed",
+    "cross_referenced": "mentioned",
+    "ready_for_review": "marked_ready",
+    "convert_to_draft": "marked_draft",
+    "converted_to_draft": "marked_draft",
+    "head_ref_force_pushed": "force_pushed",
+    "head_ref_deleted": "branch_deleted",
+    "head_ref_restored": "branch_restored",
+    "base_ref_changed": "base_changed",
+    "added_to_merge_queue": "queued",
+    "removed_from_merge_queue": "dequeued",
+    "auto_squash_enabled": "auto_merge_enabled",
+    "auto_rebase_enabled": "auto_merge_enabled",
+}
+_COMMENT_LISTS = (
+    *("comments", "review_comments"),
+    *("comments_data", "review_comments_data"),  # Perceval's
+    *("comment_data", "comment_regular_data"),  # python-github-backup's
+)
+_ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-9]+)")
+
+
+class JsonRecordBuilder:
+    def __init__(self) -> None:
+        self.facts: list[Fact] = []
+        self.events: list[Event] = []
+        self.passages: list[Passage] = []
+        self.impossible_logins = 0
+        self._organisation = ""
+        self._seen: set[tuple[str, str]] = set()
+
+    def record(self, source: str) -> Record:
+        return Record(source, tuple(self.facts), tuple(self.events), tuple(self.passages))
+
+    def state(self, field: str, value: Value | None, node: JsonNode) -> None:
+        if value is not None and value != "":
+            self.facts.append(Fact(field, value, node.evidence()))
+
+    def person(self, node: JsonNode) -> Person | None:
+        who = node.person(self._organisation)
+        if not who and node.has_impossible_login:
+            self.impossible_logins += 1
+        return who
+
+    def locate(self, located: Located) -> None:
+        link, node = located
+        self._organisation = Repository(link.name).owner
+        self.state("number", link.number, node)
+        self.state("repository", link.name, node)
+        self.state("host", link.host, node)
+
+    def add_pull(self, pull: JsonNode) -> None:
+        title = pull.get("title")
+        self.state("title", " ".join(title.text.split()), title)
+        self._add_state(pull)
+        for field, node in (("author", pull.get("user", "author")), ("mergedBy", pull.get("merged_by", "mergedBy"))):
+            self.state(field, self.person(node), node)
+        for field in ("created", "updated", "closed"):
+            moment = pull.get(f"{field}_at", f"{field}At")
+            self.state(field, moment.when, moment)
+        for side in ("base", "head"):
+            branch = pull.get(f"{side}RefName") or pull.get(side).get("ref")
+            self.state(f"{side}Branch", branch.text, branch)
+        draft = pull.get("draft", "isDraft")
+        if isinstance(draft.value, bool):
+            self.state("draft", draft.value, draft)
+        commits = pull.get("commits").get("totalCount") or pull.get("commits")
+        self.state("commitCount", commits.count, commits)
+        body = pull.get("body")
+        if text := body.text:
+            self.passages.append(Passage("description", text, body.evidence()))
+        self._add_sets(pull)
+        self.add_lists(pull)
+
+    def _add_state(self, pull: JsonNode) -> None:
+        state = pull.get("state")
+        merged_at = pull.get("merged_at", "mergedAt") or pull.get("pull_request").get("merged_at")
+        if merged_at.when or state.text.lower() == "merged" or pull.get("merged").value is True:
+            self.state("state", "merged", merged_at or pull.get("merged") or state)
+            self.state("merged", merged_at.when, merged_at)
+            # Before the merge, this hash is only that of GitHub's trial merge.
+            commit = pull.get("merge_commit_sha", "mergeCommit")
+            self.state("mergeCommit", commit.commit, commit)
+        elif state.text == "closed" and pull.has("pull_request") and not pull.get("pull_request").has("merged_at"):
+            self.facts.append(
+                Fact("state", "closed", state.evidence().infer("the export does not say if it was merged"))
+            )
+        elif state.text.lower() in ("open", "closed"):
+            self.state("state", state.text.lower(), state)
+
+    def _add_sets(self, pull: JsonNode) -> None:
+        labels, assignees = pull.get("labels"), pull.get("assignees")
+        for label in labels.items():
+            self.state("label", label.get("name").text or label.text, label)
+        for assignee in list(assignees.items()) or [pull.get("assignee")]:
+            self.state("assignee", self.person(assignee), assignee)
+        for field, members in (("label", labels), ("assignee", assignees)):
+            if (members.get("nodes", "edges") or members).value == []:
+                self.facts.append(Fact(field, "", members.evidence()))
+        for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
+            for request in pull.get(key).items():
+                if target := self.person(request.get("requestedReviewer") or request):
+                    self.events.append(
+                        Event("review_requested", request.evidence("summary"), target=target, summary=True)
+                    )
+
+    def add_lists(self, holder: JsonNode) -> None:
+        """Reviews come before the timeline, which may show them again with less to say."""
+        for file in holder.get("files").items():
+            self.state("file", file.get("path", "filename").text, file)
+        reviews = holder.get("reviews", "reviews_data", "review_data", "latestReviews")
+        is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
+        is_readable = all(review.get("state").text for review in reviews.items())
+        if is_listed and is_readable and reviews.get("pageInfo").get("hasNextPage").value is not True:
+            self.facts.append(Fact("reviewsKnown", True, Evidence(reviews.place, "", "export")))
+        for review in reviews.items():
+            self.add_review(review)
+        threads = [thread.get("comments") for thread in holder.get("reviewThreads").items()]
+        for comments in (*map(holder.get, _COMMENT_LISTS), *threads):
+            for comment in comments.items():
+                self.add_comment(comment)
+        for item in holder.get("timelineItems", "timeline", "events", "event_data").items():
+            self.add_timeline_item(item)
+
+    def add_review(self, review: JsonNode) -> None:
+        """A pending review is a draft that only its writer sees."""
+        if (verdict := review.get("state").text.lower()) in VERDICTS:
+            self._add_words(
+                "reviewed", review, review.get("submitted_at", "submittedAt", "createdAt"), {"verdict": verdict}
+            )
+
+    def add_comment(self, comment: JsonNode) -> None:
+        if comment.has("user", "author", "body"):
+            self._add_words("commented", comment, comment.get("created_at", "createdAt"), {})
+
+    def _add_words(self, kind: str, node: JsonNode, when: JsonNode, details: dict[str, str]) -> None:
+        number = _database_id(node)
+        if key := node.get("id").text or number:
+            if (kind, key) in self._seen:
+                return
+            self._seen.add((kind, key))
+        writer = self.person(node.get("user", "author", "actor"))
+        self.events.append(Event(kind, node.evidence(), writer, when.when, details, id=number))
+        if (body := node.get("body")).text:
+            self.passages.append(Passage("comment", body.text, body.evidence(), writer))
+
+    def add_timeline_item(self, item: JsonNode) -> None:
+        name = item.get("event", "__typename").text.removesuffix("Event").replace("-", "_")
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+        if name in ("reviewed", "pull_request_review"):
+            self.add_review(item)
+        elif name in ("commented", "issue_comment"):
+            self.add_comment(item)
+        elif name == "line_commented":
+            for comment in item.get("comments").items():
+                self.add_comment(comment)
+        elif name in EVENT_KINDS and item.has("created_at", "createdAt"):
+            self.add_event(
+                EVENT_KINDS[name], item, self.person(item.get("actor")), item.get("created_at", "createdAt").when
+            )
+
+    def add_event(self, kind: str, node: JsonNode, actor: Person | None, when: str) -> None:
+        rename = node.get("rename")
+        details = {
+            "label": node.get("label").get("name").text,
+            "milestone": (node.get("milestone").get("title") or node.get("milestoneTitle")).text,
+            "oldTitle": (rename.get("from") or node.get("previousTitle")).text,
+            "newTitle": (rename.get("to") or node.get("currentTitle")).text,
+            "branch": node.get("mergeRefName").text,
+            "commit": node.get("commit_id", "commit", "afterCommit").commit,
+        }
+        if kind == "referenced":
+            in_rest = repository_of_commit(node.get("commit_url").text)
+            details["repository"] = in_rest or node.get("commitRepository").repository
+        target = self.person(node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee"))
+        known = {name: value for name, value in details.items() if value}
+        self.events.append(Event(kind, node.evidence(), actor, when, known, target))
+
+
+def _database_id(node: JsonNode) -> str:
+    """GitHub's number for a review or a comment. gh gives it only inside the address."""
+    if number := node.get("fullDatabaseId").text or node.get("databaseId", "id").count:
+        return str(number)
+    anchor = _ANCHOR_ID.search(node.get("html_url", "url").text)
+    return anchor[1] if anchor else ""

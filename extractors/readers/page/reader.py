@@ -1,0 +1,78 @@
+"""Read the page of a pull request, whatever its layout, from the pieces that a reader has cut it into."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from extractors.model.addresses import EXAMPLE
+from extractors.model.record import Fact, Note, Record
+from extractors.readers.page.boilerplate import has_any
+from extractors.readers.page.header import Header, read_header
+from extractors.readers.page.identity import Clue
+from extractors.readers.page.regions import is_vouched
+from extractors.readers.page.splitting import later_pages
+from extractors.readers.page.text import Page, Piece
+from extractors.readers.page.timeline import Timeline
+
+NO_NUMBER = (
+    f"a pull request, but the page does not show its number. Put its address ({EXAMPLE}) on the first line of the file."
+)
+_ONLY_IN_PULL_REQUESTS = {
+    "reviewed",
+    "merged",
+    "force_pushed",
+    "review_requested",
+    "marked_ready",
+    "committed",
+    "status",
+}
+_LIST_ROW = re.compile(r"#\d+\s(?:opened\s.{1,40}\sby\s|by\s\S+\swas\s)", re.DOTALL)
+
+
+class PageContent(NamedTuple):
+    """What a format makes of a file."""
+
+    pieces: list[Piece]
+    hints: Sequence[Clue] = ()
+    """They count only where the page agrees or is silent."""
+    known: Sequence[Fact] = ()
+    """They overrule the page."""
+
+
+def read_pages(source: str, content: PageContent) -> Iterator[Record | Note]:
+    """A file may hold several pages. Hints stand at its top, and are about the first."""
+    whole = Page(content.pieces)
+    pages = [whole]
+    if not content.known and (cuts := later_pages(whole)):
+        pages = [Page(whole.pieces[first:stop]) for first, stop in pairwise([0, *cuts, len(whole)])]
+    hints = list(content.hints)
+    for page in pages:
+        yield from _read_page(source, page, read_header(page, hints), content.known)
+        hints = []
+
+
+def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -> Iterator[Record | Note]:
+    if not header.certain and not known and has_any(page.text, "of_issues"):
+        yield Note("skipped", "the page of an issue, not of a pull request")
+        return
+    settled = {fact.field for fact in known} & {"number", "repository"}
+    head = Record(source, (*known, *(fact for fact in header.facts if fact.field not in settled)))
+    timeline = Timeline(page, header.stop)
+    kinds = {item.kind for item in timeline.found}
+    worded = header.certain or has_any(page.text, "of_pull_requests")
+    shown = any(item.kind in _ONLY_IN_PULL_REQUESTS and is_vouched(item) for item in timeline.found)
+    if head.fact("number"):
+        addressed = header.addressed or "number" in settled
+        has_content = bool(kinds or head.fact("title"))
+        if worded or kinds & _ONLY_IN_PULL_REQUESTS or (addressed and has_content):
+            yield timeline.read(head)
+            yield from timeline.unread()
+            return
+    has_parts = bool(kinds or header.stop or "Add this suggestion" in page.text)
+    if not head.fact("number") and (shown or (worded and has_parts)):
+        yield Note("failed", NO_NUMBER)
+    elif _LIST_ROW.search(page.text):
+        yield Note("skipped", "a list of pull requests or issues, not the page of one")
+    else:
+        yield Note("skipped", 'not the page of a pull request: it has no "Title #N" above a conversation')

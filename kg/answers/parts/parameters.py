@@ -1,0 +1,55 @@
+"""How a question describes what it takes, so that each face can offer it in its own way."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Annotated
+
+from extractors.enrich.change_kinds import CHANGE_KINDS
+from extractors.enrich.targets import Axis, values_of
+from extractors.operators.catalogue import Catalogue
+
+
+@dataclass(frozen=True)
+class About:
+    placeholder: str
+    """What stands for the value in a line of usage. Empty for a switch."""
+    help: str
+    minimum: int | None = None
+    choices: Callable[[], Iterable[str]] | None = None
+    """What a shell can offer for it."""
+
+
+def operator_names() -> list[str]:
+    return list({operator.name for operator in Catalogue().entries.values()})
+
+
+REPO = About("OWNER/NAME", "Only this repository.")
+DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
+
+LIMIT = About("N", "Only the first N rows.", minimum=1)
+
+Limit = Annotated[int | None, LIMIT]
+Repo = Annotated[str | None, REPO]
+Day = Annotated[str | int | date | None, DAY]
+Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]
+
+
+BACKEND = About(
+    "NAME", "Only changes for this back end, such as arm, cuda or npu.", choices=partial(values_of, Axis.BACKEND)
+)
+FRONTEND = About(
+    "NAME",
+    "Only changes for the importer of this framework, such as onnx or pytorch.",
+    choices=partial(values_of, Axis.FRONTEND),
+)
+DTYPE = About("NAME", "Only changes for this data type, such as fp16 or int8.", choices=partial(values_of, Axis.DTYPE))
+PATH = About("PATH", "Only changes to this file or folder.")
+KIND = About("KIND", "Only changes of this kind, such as added, fixed or optimised.", choices=lambda: CHANGE_KINDS)
+
+Backend = Annotated[str | None, BACKEND]
+Frontend = Annotated[str | None, FRONTEND]
+Dtype = Annotated[str | None, DTYPE]
+InPath = Annotated[str | None, PATH]
+ChangeKind = Annotated[str | None, KIND]

@@ -1,0 +1,80 @@
+"""A function that answers from a snapshot, as a method of a store and as something that a face can describe."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, Self, TypeVar, get_args, overload
+
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.parameters import About
+from kg.store.snapshot import Snapshot
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result", bound=Answer)
+
+
+class Readable(Protocol):
+    def _reading(self) -> AbstractContextManager[Snapshot]: ...
+
+
+class Parameter(NamedTuple):
+    declared: inspect.Parameter
+    type: Any
+    about: About
+
+    @property
+    def takes_several(self) -> bool:
+        return self.declared.kind is self.declared.VAR_POSITIONAL
+
+    @property
+    def takes_text(self) -> bool:
+        """Then a face passes on what the user typed, and the question makes sense of it."""
+        return str in (self.type, *get_args(self.type))
+
+
+class Question(Generic[Arguments, Result]):
+    """Each parameter after the snapshot is `Annotated` with an `About`. The docstring's first line is its help."""
+
+    def __init__(self, function: Callable[Concatenate[Snapshot, Arguments], Result]) -> None:
+        self._function = function
+        self.__doc__ = function.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, store: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, store: Readable, owner: type) -> Callable[Arguments, Result]: ...
+    def __get__(self, store: Readable | None, owner: type) -> Self | Callable[Arguments, Result]:
+        if store is None:
+            return self
+
+        def ask(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+            with store._reading() as snapshot:
+                return self._function(snapshot, *arguments, **options)
+
+        vars(ask).update(__signature__=self.signature)  # For help() and for a notebook's completion.
+        ask.__name__, ask.__doc__ = self.name, self.__doc__
+        return ask
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        whole = inspect.signature(self._function)
+        _snapshot, *parameters = whole.parameters.values()
+        return whole.replace(parameters=parameters)
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return [Parameter(each, *get_args(each.annotation)) for each in self.signature.parameters.values()]
+
+    def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> Result:
+        """For a face that has every argument by its name. Where a parameter takes several, they are a list."""
+        named = dict(values)
+        several: list[object] = []
+        for name, parameter in self.signature.parameters.items():
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                several = named.pop(name, None) or []
+        function: Callable[..., Result] = self._function
+        return function(snapshot, *several, **named)

@@ -1,0 +1,136 @@
+"""What an answer is about: an operator with its equivalents, or a path."""
+
+import difflib
+from typing import NamedTuple
+
+from extractors.errors import KgError
+from extractors.operators import equivalents
+from extractors.operators.catalogue import Catalogue
+from kg.answers.parts.renames import FormerPath, Renames
+from kg.errors import UsageError
+from kg.query.lookup import find_thing
+from kg.rdf import iris
+from kg.rdf.terms import literal
+from kg.store.snapshot import Snapshot
+from kg.words import counted, did_you_mean, try_search
+
+_FORMER = """{{
+      VALUES (?file ?home ?until) {{ {names} }}
+      LATERAL {{ ?pr kg:file ?file }} LATERAL {{ ?pr kg:mergedAt ?at OPTIONAL {{ ?pr kg:repository ?in }} }}
+      FILTER(?at <= ?until && COALESCE(STR(?in), "") = ?home)
+    }}"""
+_CHANGING = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
+    {branches}
+    OPTIONAL {{ SELECT ?pr ?file ?move {{
+      VALUES ?file {{ {paths} }}
+      LATERAL {{ ?move kg:oldPath|kg:newPath ?file }}
+      LATERAL {{ ?move kg:edited false . ?pr kg:rename ?move }}
+    }} }}
+  }} GROUP BY ?pr }}"""
+
+
+class Subject(NamedTuple):
+    name: str
+    pattern: str
+    """It binds `?pr`; for an operator `?operator`, and for a path `?moved` where a change only moved it."""
+    notes: list[str]
+    operators: tuple[str, ...] = ()
+    """The name, and those of its equivalents that mean the same everywhere."""
+
+
+def operator_name(snapshot: Snapshot, text: str) -> str:
+    """From any spelling, such as "LayerNorm" or "layer norm"."""
+    spelling = "_".join(text.removeprefix("op:").replace("-", " ").split())
+    known = Catalogue.of(snapshot.folder).get(spelling)
+    return known.name if known else snapshot.label(find_thing(snapshot, spelling, "Operator"))
+
+
+def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Subject:
+    """An operator with its equivalents. A name that means several things counts only where it means this."""
+    name = operator_name(snapshot, text)
+    if framework:
+        framework = equivalents.FAMILIES.get(framework.lower(), framework.lower())
+    names, notes = _equivalents(name, framework)
+    branches = []
+    included = []
+    for other, frameworks in names.items():
+        branch = f"?pr kg:operator|kg:touchesOperator <{iris.operator(other)}> ."
+        if frameworks:
+            listed = " ".join(f'"{each}"' for each in frameworks)
+            branch += f" ?pr kg:operatorFramework ?framework . VALUES ?framework {{ {listed} }}"
+        if not snapshot.has(branch):
+            continue
+        branches.append(f'{{ {branch} BIND("{other}" AS ?operator) }}')
+        if other != name:
+            included.append(f"{other} (in {', '.join(frameworks)})" if frameworks else other)
+    if not branches and snapshot.has(f"[] kg:implements <{iris.operator(name)}>"):
+        branches.append("FILTER(false)")  # Only commits that the store leaves out have worked on it.
+    if not branches:
+        raise KgError(f"No pull request in the store is about {name}. {try_search(name)}")
+    if included:
+        notes.append(f"Equivalents included: {', '.join(included)}.")
+    return Subject(
+        name, "\n  UNION ".join(branches), notes, tuple(other for other in names if other == name or not names[other])
+    )
+
+
+def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]], list[str]]:
+    """Each name with the frameworks in which it counts; with none, it counts everywhere."""
+    meanings = equivalents.meanings(name)
+    if len(meanings) > 1:
+        listed = "; ".join(f"{each.computation} in {', '.join(each.names[name])}" for each in meanings)
+        if not framework:
+            return {name: []}, [f"{name} means different things: {listed}. All are included; --framework picks one."]
+        meanings = [each for each in meanings if framework in equivalents.settled_frameworks(name, each)]
+        if not meanings:
+            raise UsageError(f"{name} has no one meaning in {framework}. It means: {listed}.")
+    names: dict[str, list[str]] = {} if meanings else {name: []}
+    for meaning in meanings:
+        for other in meaning.names:
+            if not equivalents.is_ambiguous(other):
+                names[other] = []
+            elif frameworks := equivalents.settled_frameworks(other, meaning):
+                names[other] = frameworks
+    return names, []
+
+
+def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
+    """A file, or a folder with all that is in it, under any former name too. None if nothing has changed it."""
+    path = _plain_path(text)
+    # Each distinct name is decoded once, and not once for each of its pull requests.
+    within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
+    query = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
+    files = {row["file"] for row in snapshot.select(query)}
+    if not files:
+        return None
+    former = [name for name in Renames(snapshot).former_names(files) if name.path not in files]
+    branches = [f"{{ VALUES ?file {{ {' '.join(map(literal, sorted(files)))} }} ?pr kg:file ?file }}"]
+    notes = []
+    if former:
+        branches.append(_FORMER.format(names=" ".join(map(_as_values, former))))
+        latest = max(former, key=lambda name: name.until).path
+        others = len({name.path for name in former}) - 1
+        notes.append(
+            f"It follows renames, from {latest}" + (f" and {counted(others, 'other path')}." if others else ".")
+        )
+    paths = " ".join(map(literal, sorted({*files, *(name.path for name in former)})))
+    return Subject(path, _CHANGING.format(branches=" UNION ".join(branches), paths=paths), notes)
+
+
+def _as_values(name: FormerPath) -> str:
+    return f'({literal(name.path)} {literal(name.repository)} "{name.until}"^^xsd:dateTime)'
+
+
+def unknown_path(snapshot: Snapshot, text: str) -> KgError:
+    path = _plain_path(text)
+    files = [row["file"] for row in snapshot.select("SELECT DISTINCT ?file { ?pr kg:file ?file }")]
+    if files:
+        same_ending = sorted(file for file in files if file.endswith(f"/{path}"))[:3]
+        hint = did_you_mean(same_ending or difflib.get_close_matches(path, files, cutoff=0.8))
+    else:
+        hint = " Only clones and some exports list files."
+    return KgError(f"No pull request in the store changes {path}.{hint}")
+
+
+def _plain_path(text: str) -> str:
+    return text.removeprefix("./").strip("/")

@@ -1,0 +1,187 @@
+"""The report's figures on reviews: how long pull requests wait, and who does the work."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from extractors.model.dates import days_between
+from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.named_cells import label_of, name_of, names_of
+from kg.answers.parts.scope import Scope
+from kg.answers.parts.statistics import absence_factor, percentile
+from kg.store.snapshot import Snapshot
+
+_PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?landed ?end {{
+  {{ SELECT DISTINCT ?pr {{ {{ ?pr kg:createdOn [] }} UNION {{ ?pr kg:review [] }} }} }}
+  {scope}
+  OPTIONAL {{ ?pr kg:author ?author }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:state ?state }}
+  OPTIONAL {{ ?pr kg:draft ?draft }} OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
+  OPTIONAL {{ ?pr kg:createdAt ?createdAt }} OPTIONAL {{ ?pr kg:mergedAt ?mergedAt }}
+  OPTIONAL {{ ?pr kg:readyAt ?readyAt }} OPTIONAL {{ ?pr kg:readyOn ?readyOn }}
+  OPTIONAL {{ ?pr kg:closedAt ?closedAt }} OPTIONAL {{ ?pr kg:closedOn ?closedOn }}
+  BIND(COALESCE(?createdAt, ?created) AS ?opened)
+  BIND(COALESCE(?readyAt, ?readyOn, ?opened) AS ?start)
+  BIND(COALESCE(?mergedAt, ?merged) AS ?landed)
+  BIND(COALESCE(?landed, ?closedAt, ?closedOn) AS ?end)
+  MINUS {{ ?pr kg:author/a kg:Bot }}
+}}"""
+_REVIEWS = """SELECT ?pr ?reviewer ?when {
+  { SELECT ?pr ?review { ?pr kg:review ?review } }
+  { SELECT ?review ?reviewer { ?review kg:reviewer ?reviewer MINUS { ?reviewer a kg:Bot } } }
+  OPTIONAL { SELECT ?review ?instant { ?review kg:submittedAt ?instant } }
+  OPTIONAL { SELECT ?review ?day { ?review kg:submittedOn ?day } }
+  BIND(COALESCE(?instant, ?day) AS ?when)
+}"""
+
+
+@dataclass
+class _ReviewedPull:
+    facts: dict[str, str]
+    reviewers: set[str] = field(default_factory=set)
+    """Other people who reviewed it while it was open."""
+    waits: list[float] = field(default_factory=list)
+    """Days from its being ready to each of their reviews after that."""
+    has_undated_review: bool = False
+
+    def add_review(self, reviewer: str, when: str | None) -> None:
+        start, end = self.facts.get("start"), self.facts.get("end")
+        if reviewer == self.facts.get("author") or (when and end and days_between(end, when) > 0):
+            return
+        self.reviewers.add(reviewer)
+        if not when:
+            self.has_undated_review = True
+        elif start and (wait := days_between(start, when)) >= 0:
+            self.waits.append(wait)
+
+    @property
+    def to_first_review(self) -> float | None:
+        """An undated review may have been the first."""
+        return min(self.waits) if self.waits and not self.has_undated_review else None
+
+    @property
+    def to_merge(self) -> float | None:
+        if "start" not in self.facts or "landed" not in self.facts:
+            return None
+        return max(0, days_between(self.facts["start"], self.facts["landed"]))
+
+    @property
+    def is_waiting(self) -> bool:
+        is_ready = self.facts.get("state") == "open" and self.facts.get("draft") != "true" and "start" in self.facts
+        return is_ready and "known" in self.facts and not self.waits and not self.has_undated_review
+
+
+class Reviewing:
+    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
+        self._snapshot = snapshot
+        self._queries = [_PULLS.format(scope=scope.pattern()), _REVIEWS]
+        self._pulls = {row["pr"]: _ReviewedPull(row) for row in snapshot.select(self._queries[0])}
+        moments = [pull.facts[name] for pull in self._pulls.values() for name in ("start", "end") if name in pull.facts]
+        for row in snapshot.select(_REVIEWS):
+            if row["pr"] in self._pulls:
+                self._pulls[row["pr"]].add_review(row["reviewer"], row.get("when"))
+                moments.append(row.get("when", ""))
+        self._now = max(moments, default="")
+        self._reviewed = [pull for pull in self._pulls.values() if pull.reviewers]
+        self._pairs = Counter(
+            (reviewer, pull.facts["author"])
+            for pull in self._reviewed
+            if "author" in pull.facts
+            for reviewer in pull.reviewers
+        )
+
+    def _answer(self, columns: list[str], rule: str, basis: int) -> Answer:
+        return Answer(columns, rule=rule, basis=basis, queries=self._queries)
+
+    def waiting(self) -> Answer:
+        timed = [pull for pull in self._pulls.values() if pull.to_first_review is not None or pull.to_merge is not None]
+        rule = (
+            'From "ready for review", or else from the opening, which git does not know. '
+            "Only reviews by other people count, and only while it was open."
+        )
+        answer = self._answer(["until", "median", "90th percentile", "pull requests"], rule, len(timed))
+        waits = {
+            "the first review by a person": [pull.to_first_review for pull in timed],
+            "the merge": [pull.to_merge for pull in timed],
+        }
+        for name, all_days in waits.items():
+            if days := [each for each in all_days if each is not None]:
+                answer.cells.append([name, _median(days), round(percentile(days, 0.9), 2), len(days)])
+        if count := sum(pull.is_waiting for pull in self._pulls.values()):
+            answer.notes.append(
+                f"{count:,} more are still waiting for their first review, and are not in these figures."
+            )
+        return answer
+
+    def still_waiting(self) -> Answer:
+        today = self._now[:10] or "the latest event"
+        rule = f"Open and ready, with no review by another person yet. Days count up to {today}."
+        known = [pull for pull in self._pulls.values() if "known" in pull.facts and "state" in pull.facts]
+        answer = self._answer(["pull request", "days", "ready since", "title"], rule, len(known))
+        for pull in sorted(
+            (pull for pull in known if pull.is_waiting), key=lambda pull: (pull.facts["start"], pull.facts["pr"])
+        ):
+            facts = pull.facts
+            days = round(days_between(facts["start"], self._now), 1)
+            answer.cells.append(
+                [label_of(self._snapshot, facts["pr"]), days, day_cell(facts["start"][:10]), facts.get("title")]
+            )
+        return answer
+
+    def trends(self) -> Answer:
+        by_quarter = defaultdict(list)
+        for pull in self._pulls.values():
+            if opened := pull.facts.get("opened"):
+                by_quarter[f"{opened[:4]} Q{(int(opened[5:7]) + 2) // 3}"].append(pull)
+        columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers"]
+        rule = "By the quarter of the opening, the latest first. Days are medians."
+        answer = self._answer(columns, rule, sum(map(len, by_quarter.values())))
+        for quarter, pulls in sorted(by_quarter.items(), reverse=True):
+            to_review = _median([pull.to_first_review for pull in pulls if pull.to_first_review is not None])
+            to_merge = _median([pull.to_merge for pull in pulls if pull.to_merge is not None])
+            reviewers = len({reviewer for pull in pulls for reviewer in pull.reviewers})
+            is_known = reviewers or all("known" in pull.facts for pull in pulls)
+            answer.cells.append([quarter, len(pulls), to_review, to_merge, reviewers if is_known else None])
+        return answer
+
+    def load(self) -> Answer:
+        counts = Counter(reviewer for pull in self._reviewed for reviewer in pull.reviewers)
+        rule = "Pull requests of others that each person reviewed while they were open, and their share of all those."
+        answer = self._answer(["reviewer", "reviewed", "share"], rule, len(self._reviewed))
+        for who, count in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
+            answer.cells.append([name_of(self._snapshot, who), count, f"{count / counts.total():.0%}"])
+        answer.add_logins("reviewer")
+        if counts:
+            answer.notes.append(
+                f"Half of the reviews come from {absence_factor(counts.values())} of {len(counts):,} people."
+            )
+        return answer
+
+    def pairs(self) -> Answer:
+        answer = self._answer(["reviewer → author", "reviewed"], "The commonest pairs.", self._with_authors())
+        for pair, count in sorted(self._pairs.items(), key=lambda entry: (-entry[1], entry[0])):
+            answer.cells.append([names_of(self._snapshot, pair, " → "), count])
+        return answer
+
+    def communities(self) -> Answer:
+        rule = "Groups who mostly review each other (Louvain), named by their most connected members."
+        answer = self._answer(["around", "people"], rule, self._with_authors())
+        if not self._pairs:
+            return answer
+        import networkx as nx  # It is slow to load, and every command loads this module.
+
+        graph: nx.Graph[str] = nx.Graph()
+        for reviewer, author in sorted(self._pairs):
+            graph.add_edge(reviewer, author, weight=self._pairs[reviewer, author] + self._pairs[author, reviewer])
+        for group in sorted(
+            nx.community.louvain_communities(graph, seed=0), key=lambda group: (-len(group), min(group))
+        ):
+            central = sorted(group, key=lambda who: (-graph.degree(who, weight="weight"), who))[:4]
+            answer.cells.append([names_of(self._snapshot, central), len(group)])
+        return answer
+
+    def _with_authors(self) -> int:
+        return sum("author" in pull.facts for pull in self._reviewed)
+
+
+def _median(days: list[float]) -> float | None:
+    return round(statistics.median(days), 2) if days else None

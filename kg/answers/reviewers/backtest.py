@@ -1,0 +1,82 @@
+"""How well the reviewers of a repository's past pull requests would have been ranked."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
+
+from extractors.errors import KgError
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.renames import Renames
+from kg.answers.parts.scope import Scope, repositories_in
+from kg.answers.reviewers.past_changes import day_of, fetch_changes, start_of
+from kg.answers.reviewers.ranking import PastChange, ReviewHistory
+from kg.answers.reviewers.similarity import terms_of
+from kg.store.snapshot import Snapshot
+
+
+@dataclass
+class Backtest(Answer):
+    predictions: list[dict[str, object]] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, object]:
+        return {"scores": self.rows, "predictions": self.predictions}
+
+
+class _Trial(NamedTuple):
+    """A reviewed change, with two rankings as they were when it was opened."""
+
+    change: PastChange
+    ranking: list[str]
+    most_active: list[str]
+
+
+def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
+    """`since` narrows what is predicted, and not what was known."""
+    rule = "Each reviewed pull request is ranked from what was known when it was opened. The first ten count."
+    answer = Backtest(["repository", "method", "pull requests", "mean reciprocal rank", "top 1"], rule=rule)
+    since = scope.after.when if scope.after else scope.since
+    first = start_of(str(since)) if since else -inf
+    repositories = [scope.repository] if scope.repository else repositories_in(snapshot)
+    for repository in repositories:
+        changes, answer.queries = fetch_changes(snapshot, scope._replace(repository=repository, since=None, after=None))
+        trials = list(_trials(changes, first, Renames(snapshot, repository)))
+        if not trials:
+            continue
+        name = snapshot.label(repository)
+        for trial in trials:
+            ranking = list(map(snapshot.label, trial.ranking))
+            answer.predictions.append({"repository": name, "number": trial.change.number, "ranking": ranking})
+        methods = {
+            "kg reviewers": [_reciprocal_rank(trial.change, trial.ranking) for trial in trials],
+            "most active in 90 days": [_reciprocal_rank(trial.change, trial.most_active) for trial in trials],
+        }
+        for method, ranks in methods.items():
+            mean, top = sum(ranks) / len(ranks), ranks.count(1) / len(ranks)
+            answer.cells.append([name, method, len(ranks), round(mean, 3), round(top, 3)])
+    if not answer.cells:
+        raise KgError("A backtest needs pull requests with a day of opening and reviews. Git holds neither.")
+    answer.basis = len(answer.predictions)
+    return answer
+
+
+def _trials(changes: list[PastChange], first: float, renames: Renames) -> Iterator[_Trial]:
+    history = ReviewHistory(changes)
+    reviews = sorted((when, who) for change in changes for who, when in change.reviews.items())
+    times, reviewers = [when for when, _ in reviews], [who for _, who in reviews]
+    for change in sorted(changes, key=lambda change: (change.opened or 0, change.number)):
+        now = change.opened
+        if not change.reviews or now is None or now < first:
+            continue
+        recent = Counter(reviewers[bisect_left(times, now - 90) : bisect_left(times, now)])
+        del recent[change.author]
+        most_active = [who for who, _ in recent.most_common(10)]
+        files = renames.with_former_names(change.files, before=day_of(now).isoformat())
+        terms = change.terms if files == change.files else terms_of(change.title, files)
+        yield _Trial(change, list(history.rank(change.author, terms, now)), most_active)
+
+
+def _reciprocal_rank(change: PastChange, ranking: list[str]) -> float:
+    return next((1 / rank for rank, who in enumerate(ranking, 1) if who in change.reviews), 0)

@@ -1,0 +1,62 @@
+"""Who should review a change, from whatever a user gives for it."""
+
+import re
+from typing import Annotated
+
+from extractors.model.addresses import match_pull
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.parameters import About, Day, Limit, Repo
+from kg.answers.parts.scope import Scope
+from kg.errors import NotFoundError, UsageError
+from kg.query.lookup import find_thing
+from kg.store.snapshot import Snapshot
+
+CHANGE = About("[PULL_REQUEST | FILE...]", "A pull request, the files of a change, or a diff.")
+AUTHOR = About("LOGIN", "Who wrote the files' change.")
+BACKTEST = About("", "Replay history, and score the ranking.")
+
+_NUMBERED = re.compile(r"(?:\S*#)?[0-9]+")
+
+
+def rank_reviewers(
+    snapshot: Snapshot,
+    *change: Annotated[str | int, CHANGE],
+    author: Annotated[str | None, AUTHOR] = None,
+    backtest: Annotated[bool, BACKTEST] = False,
+    repo: Repo = None,
+    since: Day = None,
+    until: Day = None,
+    limit: Limit = 10,
+) -> Answer:
+    """Rank the people who should review a pull request, some files or a diff."""
+    # They need numpy, which no other command should wait for.
+    from kg.answers.reviewers import suggestions
+    from kg.answers.reviewers.backtest import replay_history
+    from kg.answers.reviewers.diff_files import files_in
+
+    if backtest == bool(change):
+        raise UsageError("Give a pull request, files, a diff, or else --backtest.")
+    scope = Scope.of(snapshot, repo, since, until)
+    if backtest:
+        return replay_history(snapshot, scope)
+    names = [str(name) for name in change]
+    if len(names) == 1 and (pull := _pull_request(snapshot, names[0], scope)):
+        return suggestions.for_pull_request(snapshot, pull, scope, limit)
+    files = [file for name in names for file in files_in(name)]
+    if not files:
+        raise UsageError("The input holds no diff and no list of files.")
+    try:
+        account = find_thing(snapshot, author, "Account") if author else ""
+    except NotFoundError as error:
+        answer = suggestions.for_files(snapshot, files, "", scope, limit)
+        answer.notes.append(f"{error} The author is taken to be new here.")
+        return answer
+    return suggestions.for_files(snapshot, files, account, scope, limit)
+
+
+def _pull_request(snapshot: Snapshot, name: str, scope: Scope) -> str | None:
+    if not _NUMBERED.fullmatch(name) and not match_pull(name):
+        return None
+    if name.isdecimal() and scope.repository:
+        name = f"{snapshot.label(scope.repository)}#{name}"
+    return find_thing(snapshot, name, "PullRequest")

@@ -1,0 +1,154 @@
+"""Suggest reviewers for one change, each with a reason."""
+
+from collections import Counter
+from math import inf, log1p, nextafter
+from typing import NamedTuple
+
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.basis import caveats
+from kg.answers.parts.named_cells import name_of
+from kg.answers.parts.renames import NEVER, Renames
+from kg.answers.parts.scope import Scope, repositories_in
+from kg.answers.reviewers.past_changes import bots_in, day_of, end_of, fetch_changes, start_of
+from kg.answers.reviewers.ranking import REMEMBERED_PULLS, PastChange, ReviewHistory
+from kg.answers.reviewers.ranking_by_authorship import Authors
+from kg.answers.reviewers.similarity import FILES, PathTerm, Term, rarity, terms_of
+from kg.errors import UsageError
+from kg.rdf.terms import literal
+from kg.store.snapshot import Snapshot
+
+
+class _Wanted(NamedTuple):
+    """The change that needs a reviewer."""
+
+    author: str
+    title: str
+    files: tuple[str, ...]
+    start: str = ""
+    """Only what was known before this counts."""
+    iri: str = ""
+
+
+def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | None) -> Answer:
+    """An open one as of now. Any other as of its opening, or else of the day of its merge."""
+    wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
+    rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {wanted} }} <{pull}> ?p ?o }}")
+    said = {row["p"].partition("#")[2]: row["o"] for row in rows}
+    files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
+    scope = scope._replace(repository=scope.repository or said.get("repository") or _home_of(snapshot, files))
+    start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
+    if said.get("state") == "open":  # Whoever was around when it was opened may have left.
+        start = ""
+    change = _Wanted(said.get("author", ""), said.get("title", ""), files, start, pull)
+    answer = _suggest(snapshot, scope, change, limit)
+    if start:
+        event = "opened" if "createdOn" in said else "merged"
+        answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
+    if not files:
+        answer.notes.append("Its files are not known, so only its title, its author and recent activity count.")
+    return answer
+
+
+def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None) -> Answer:
+    """As of the last thing that happened in the repository."""
+    paths = tuple(sorted({file.removeprefix("./") for file in files}))
+    scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
+    return _suggest(snapshot, scope, _Wanted(author, "", paths), limit)
+
+
+def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | None) -> Answer:
+    files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or NEVER)
+    terms = terms_of(wanted.title, files)
+    changes, queries = fetch_changes(
+        snapshot, scope, latest=REMEMBERED_PULLS, before=wanted.start, leave_out=wanted.iri
+    )
+    last = max((when for change in changes for when in (change.known, *change.reviews.values())), default=0)
+    now = start_of(wanted.start) if wanted.start else nextafter(last, inf)
+    if scope.until:
+        now = min(now, nextafter(end_of(scope.until.isoformat()), inf))
+    changes = [change.as_of(now) for change in changes if change.known < now]
+    answer = Answer(["person", "score", "last active", "reason"], queries=queries)
+
+    reviewed = [change for change in changes if change.reviews]
+    if len(reviewed) >= max(1, len(changes) // 100):
+        ranking = ReviewHistory(changes).rank(wanted.author, terms, now, limit=None)
+        grounds, basis = "reviewed and wrote similar ones, reviewed the same author", reviewed
+    else:
+        changes = _written_by_people(snapshot, scope, wanted._replace(files=files), changes, now)
+        ranking = Authors(changes).rank(wanted.author, files, terms, now, limit=None)
+        grounds, basis = "wrote these files and similar ones", changes
+        answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
+
+    having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
+    rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
+    for who in list(ranking)[:limit]:
+        theirs = [change for change in changes if who in change.reviews or change.author == who]
+        active = day_of(max(change.reviews.get(who, change.known) for change in theirs))
+        reason = _reason(snapshot, who, theirs, wanted.author, rarities)
+        answer.cells.append([name_of(snapshot, who), round(ranking[who], 3), active, reason])
+    answer.note_limit(limit, len(ranking), " people; --limit shows more")
+    answer.add_logins("person")
+    answer.rule = (
+        f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "
+        "Similar ones share rare files, folders and words. The author and bots are left out."
+    )
+    answer.basis, answer.commits = len(basis), sum(not change.number for change in basis)
+    answer.notes += caveats(snapshot, [scope.repository])
+    return answer
+
+
+def _written_by_people(
+    snapshot: Snapshot, scope: Scope, wanted: _Wanted, recent: list[PastChange], now: float
+) -> list[PastChange]:
+    """A file's main authors may have written it long before the recent changes."""
+    changes = list(recent)
+    if wanted.files and recent:
+        older, _ = fetch_changes(
+            snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=wanted.files[:FILES]
+        )
+        horizon = min(change.known for change in recent)
+        changes += [change for change in older if change.known < min(horizon, now)]
+    nobody = {"", *bots_in(snapshot)}
+    return [change._replace(reviews={}) for change in changes if change.author not in nobody]
+
+
+def _reason(snapshot: Snapshot, who: str, theirs: list[PastChange], author: str, rarities: dict[Term, float]) -> str:
+    reviewed = [change for change in theirs if who in change.reviews]
+    written = [change for change in theirs if change.author == who]
+    reasons = []
+    if reviewed:
+        reasons.append("reviewed " + (_closest(reviewed, rarities) or f"{len(reviewed):,} in all"))
+    if author and (count := sum(change.author == author for change in reviewed)):
+        reasons.append(f"{count:,} by {snapshot.label(author)}")
+    if closest := _closest(written, rarities):
+        reasons.append(f"wrote {closest}")
+    return ", ".join(reasons) or f"wrote {len(written):,} in all"
+
+
+def _closest(changes: list[PastChange], rarities: dict[Term, float]) -> str:
+    """What these changes most tellingly share with ours, such as "3 in src/io". A path says more than a word."""
+    counts = Counter(term for change in changes for term in change.terms.keys() & rarities.keys())
+
+    def weight(term: Term) -> float:
+        return rarities[term] ** 2 * log1p(counts[term])
+
+    if paths := [term for term in counts if isinstance(term, PathTerm)]:
+        best = max(paths, key=lambda term: (weight(term), term))
+        return f"{counts[best]:,} in {best.path}"
+    if counts:
+        word = max(counts, key=lambda term: (weight(term), term))
+        return f'{counts[word]:,} with "{word}"'
+    return ""
+
+
+def _home_of(snapshot: Snapshot, files: tuple[str, ...]) -> str:
+    """The one repository that knows most of the files, or the only one that there is."""
+    listed = " ".join(map(literal, files[:200]))
+    rows = snapshot.select(
+        f"SELECT DISTINCT ?file ?in {{ VALUES ?file {{ {listed} }} ?pr kg:file ?file ; kg:repository ?in }}"
+    )
+    known = Counter(row["in"] for row in rows) or Counter(repositories_in(snapshot))
+    best = [repository for repository, count in known.items() if count == max(known.values())]
+    if len(best) != 1:
+        raise UsageError("The files do not show which repository is meant. Name it with --repo.")
+    return best[0]

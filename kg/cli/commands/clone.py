@@ -1,0 +1,35 @@
+"""`kg clone`"""
+
+from typing import Annotated
+
+import typer
+
+from kg.api import DEFAULT_STORE
+from kg.cli.options import DiffsOption, JobsOption, RefOption, StoreOption
+from kg.cli.output.summaries import finish
+from kg.cli.output.terminal import showing_progress
+
+
+def clone(
+    repository: Annotated[str, typer.Argument(metavar="OWNER/NAME|URL", help="On GitHub, or any URL that git takes.")],
+    repo: Annotated[
+        str | None, typer.Option(metavar="[HOST/]OWNER/NAME", help="Whose history it is, if the URL is a mirror's.")
+    ] = None,
+    ref: RefOption = None,
+    diffs: DiffsOption = None,
+    jobs: JobsOption = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Fetch a repository into the store, and read all of it. It needs no token.
+
+    Run it again to fetch and read what is new.
+    """
+    from kg.ingest import cloning
+    from kg.ingest.planning import IngestOptions, given_repository
+    from kg.pool import Pool
+
+    with showing_progress() as progress:
+        summary = cloning.clone(
+            store, repository, IngestOptions(given_repository(repo), ref, diffs=diffs), progress, Pool(jobs)
+        )
+    finish(summary, "Nothing is new" if summary.unchanged else "Fetched and read it", False, store)

@@ -1,0 +1,80 @@
+"""`kg ingest`"""
+
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from kg.api import DEFAULT_STORE
+from kg.cli.options import DiffsOption, JobsOption, RefOption, StoreOption
+from kg.cli.output.summaries import finish
+from kg.cli.output.terminal import showing_progress
+from kg.errors import UsageError
+from kg.ingest.report import Report
+from kg.words import counted
+
+
+def ingest(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, git clones, URLs, or - for standard input.")
+    ],
+    repo: Annotated[
+        str | None, typer.Option(metavar="[HOST/]OWNER/NAME", help="The repository of sources that do not state one.")
+    ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="List all that was skipped, and lines that were not understood.")
+    ] = False,
+    commits: Annotated[
+        bool | None,
+        typer.Option("--commits/--no-commits", help="Also read a clone's commits that no pull request claims."),
+    ] = None,
+    ref: RefOption = None,
+    diffs: DiffsOption = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8 or UTF-16, such as gb18030.")
+    ] = None,
+    jobs: JobsOption = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+    ] = None,
+    shards: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="With --cluster, write N-Triples there and not to the store.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Read pull requests into the graph.
+
+    Formats are told apart by content: pages as text, Markdown, HTML or MHTML; crawl dumps in JSON Lines or Parquet;
+    JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; the text of "gh pr view"; and CSV or TSV tables.
+    Files may be compressed, or in a zip or tar archive.
+    """
+    from kg.ingest import run
+    from kg.ingest.cluster.connection import connected
+    from kg.ingest.planning import IngestOptions, given_encoding, given_repository
+    from kg.pool import Pool
+
+    ingest_options = IngestOptions(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
+    if shards and not cluster:
+        raise UsageError("--shards needs --cluster.")
+    if jobs and cluster:
+        raise UsageError("--jobs is not for a cluster. Leave it out.")
+    in_shards = ""
+    with showing_progress() as progress, ExitStack() as stack:
+        workers = stack.enter_context(connected(cluster, progress)) if cluster else None
+        if workers and shards:
+            from kg.ingest.cluster.shards import write_shards
+
+            summary, count = write_shards(workers, paths, ingest_options, shards, store, progress)
+            in_shards = f"{counted(count, 'shard')} hold {counted(summary.pull_requests, 'pull request')}."
+        else:
+            summary = run.ingest(store, paths, ingest_options, progress, workers or Pool(jobs))
+    finish(summary, _done(summary), verbose, store, in_shards)
+
+
+def _done(summary: Report) -> str:
+    parts = [f"Read {counted(summary.read, 'source')}"]
+    if failed := {problem.source for problem in summary.failed}:
+        parts.append(f"{len(failed):,} failed")
+    if summary.unchanged:
+        parts.append(f"{summary.unchanged:,} unchanged")
+    return ", ".join(parts)

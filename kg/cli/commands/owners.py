@@ -1,0 +1,44 @@
+"""`kg owners`, which can print a CODEOWNERS file."""
+
+from typing import Annotated
+
+import typer
+
+from kg.answers.owners import DEPTH, PATH
+from kg.api import DEFAULT_STORE, HeldStore
+from kg.cli.options import (
+    FormatOption,
+    LimitOption,
+    RepoOption,
+    SinceOption,
+    SparqlOption,
+    StoreOption,
+    UntilOption,
+    argument,
+    opened,
+    option,
+)
+from kg.cli.output.tables import Format
+from kg.cli.output.terminal import say, utf8
+from kg.cli.question_commands import print_answer
+
+
+def owners(
+    path: Annotated[str, argument(PATH)] = "",
+    codeowners: Annotated[bool, typer.Option("--codeowners", help="Print a draft of a CODEOWNERS file.")] = False,
+    depth: Annotated[int, option("depth", DEPTH)] = 2,
+    repo: RepoOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: LimitOption = None,
+    sparql: SparqlOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Say who owns each folder, and draft a CODEOWNERS file."""
+    with opened(store) as snapshot:
+        answer = HeldStore(snapshot).owners(utf8(path), repo=repo, since=since, until=until, depth=depth, limit=limit)
+    if codeowners:
+        say(answer.draft.rstrip())
+    else:
+        print_answer(answer, sparql, form)

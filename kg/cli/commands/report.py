@@ -1,0 +1,78 @@
+"""`kg report`, which has several tables, and can draw them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.answers.parts.parameters import BACKEND, DTYPE, FRONTEND, KIND, PATH
+from kg.answers.report.sections import ALL, SECTION
+from kg.api import DEFAULT_STORE, HeldStore
+from kg.cli.options import (
+    FormatOption,
+    LimitOption,
+    RepoOption,
+    SinceOption,
+    SparqlOption,
+    StoreOption,
+    UntilOption,
+    opened,
+    option,
+    output_file,
+)
+from kg.cli.output.tables import Format, print_json
+from kg.cli.output.terminal import say, styled, utf8, warn, wrapped
+from kg.cli.question_commands import print_answer
+
+
+def report(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
+    ] = None,
+    section: Annotated[str | None, option("section", SECTION)] = None,
+    every_row: Annotated[bool, option("all", ALL)] = False,
+    repo: RepoOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    backend: Annotated[str | None, option("backend", BACKEND)] = None,
+    frontend: Annotated[str | None, option("frontend", FRONTEND)] = None,
+    dtype: Annotated[str | None, option("dtype", DTYPE)] = None,
+    path: Annotated[str | None, option("path", PATH)] = None,
+    kind: Annotated[str | None, option("kind", KIND)] = None,
+    limit: LimitOption = None,
+    sparql: SparqlOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Report on operators at risk, waiting times, review load and who reviews whom."""
+    with opened(store) as snapshot:
+        whole = HeldStore(snapshot).report(
+            section=section,
+            all=every_row,
+            repo=repo,
+            since=since,
+            until=until,
+            backend=backend,
+            frontend=frontend,
+            dtype=dtype,
+            path=path,
+            kind=kind,
+            limit=limit,
+        )
+        if output:
+            from kg.view.pages import render_report
+
+            with output_file(output, snapshot) as file:
+                file.write(render_report(whole.title, whole.sections).encode())
+            warn(f"Wrote {utf8(str(output))}.")
+            return
+    if sparql or section or form in (Format.csv, Format.tsv):
+        print_answer(whole, sparql, form)
+    elif form == Format.json:
+        print_json(whole.as_json())
+    else:
+        say(f"{wrapped(whole.title)}\n")
+        for heading, answer in whole.sections.items():
+            print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
+            print_answer(answer, False, form)
+            say()

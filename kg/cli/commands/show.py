@@ -1,0 +1,78 @@
+"""`kg show`, which lays its facts out for reading."""
+
+from itertools import groupby
+from typing import Annotated
+
+from extractors.model.safe_text import safe
+from kg.answers.show import THING, WHY, FactLine, Profile, Status
+from kg.api import DEFAULT_STORE, HeldStore
+from kg.cli.options import FormatOption, StoreOption, argument, opened, option
+from kg.cli.output.tables import Format, print_rows
+from kg.cli.output.terminal import short_path, styled, utf8, wrapped
+from kg.merge.entity import Citation
+from kg.query.lookup import THING_KINDS
+from kg.rdf import iris
+
+LISTED = 20
+DESCRIPTION = 200
+"""Characters that are shown of one."""
+
+
+def show(
+    thing: Annotated[str, argument(THING)],
+    why: Annotated[bool, option("why", WHY)] = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Print what is known about a pull request, an account, a repository or an operator."""
+    with opened(store) as snapshot:
+        profile = HeldStore(snapshot).show(utf8(thing), why=why)
+    if form == Format.table:
+        _print_profile(profile, why)
+    else:
+        print_rows(profile.columns, profile.cells, form)
+
+
+def _print_profile(profile: Profile, why: bool) -> None:
+    kind = THING_KINDS.get(profile.kind, profile.kind.lower())
+    address = profile.iri if iris.is_address(profile.iri) else ""
+    heading = wrapped(f"{profile.label}  {kind}  {address}".rstrip())
+    print(styled(profile.label, "bold") + styled(heading.removeprefix(profile.label), "dim"))
+    width = max((len(line.name) for line in profile.lines), default=0)
+    sources = {citation.source for line in profile.lines for citation in line.citations}
+    for name, group in groupby(profile.lines, key=lambda line: line.name):
+        same = list(group)
+        shown = same if why or name == "timeline" else same[:LISTED]
+        _print_group(name.ljust(width), shown, why, several_sources=len(sources) > 1)
+        if len(shown) < len(same):
+            print(" " * width, styled(f" and {len(same) - len(shown):,} more (--format tsv lists all)", "dim"))
+
+
+def _print_group(name: str, lines: list[FactLine], why: bool, several_sources: bool) -> None:
+    """Values that rest on the same words share one quote."""
+    indent = " " * len(name)
+    for citations, sharing in groupby(lines, key=lambda line: line.citations):
+        for line in sharing:
+            value = wrapped(_value(line), f"{indent}  ", f"{indent}  ").removeprefix(indent)
+            mark = "" if line.status is Status.STATED else f"({line.status})"
+            print(styled(name, "dim") + value.removesuffix(mark) + (styled(mark, "yellow") if mark else ""))
+            name = indent
+        if why:
+            for citation in citations:
+                print(styled(wrapped(_cite(citation, several_sources), f"{indent}    ", f"{indent}    "), "dim"))
+
+
+def _value(line: FactLine) -> str:
+    value = line.value.replace("\n", " ")
+    if line.field == "description" and len(value) > DESCRIPTION:
+        value = value[:DESCRIPTION] + "…"
+    if line.status is Status.STATED:
+        return safe(value)
+    return f"{safe(value)}  ({line.status})"
+
+
+def _cite(citation: Citation, with_source: bool) -> str:
+    source, evidence = citation.source, citation.evidence
+    where = f"{short_path(source)}, {evidence.place}" if with_source else evidence.place
+    rule = f"inferred: {evidence.rule}" if evidence.inferred else evidence.rule
+    return f'{where}: "{evidence.quote}" [{rule}]'

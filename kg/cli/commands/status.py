@@ -1,0 +1,33 @@
+"""`kg status`"""
+
+from typing import Annotated
+
+from kg.answers.status import SOURCES
+from kg.api import DEFAULT_STORE, HeldStore
+from kg.cli.options import FormatOption, StoreOption, opened, option
+from kg.cli.output.tables import Format, print_rows
+from kg.cli.output.terminal import say, short_path, utf8
+from kg.store.records.schema import FORMAT
+from kg.words import counted
+
+
+def status(
+    sources: Annotated[bool, option("sources", SOURCES)] = False,
+    store: StoreOption = DEFAULT_STORE,
+    form: FormatOption = Format.table,
+) -> None:
+    """Say what the store holds, and what it lacks."""
+    with opened(store) as snapshot:
+        stock = HeldStore(snapshot).status(sources=sources)
+    if sources or form != Format.table:
+        print_rows(stock.columns, stock.cells, form)
+        return
+    say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(stock.sources, 'source')}; --sources lists them.\n")
+    print_rows(stock.columns, stock.cells, form)
+    for note in stock.notes:
+        say(note)
+    for source, when in stock.syncs.items():
+        say(f"Last sync of {source}: {when}")
+    if stock.staged:
+        waiting = f"{counted(len(stock.staged), 'source')}, such as {short_path(stock.staged[0])}"
+        say(f"An unfinished run has staged {waiting}. Run it again to go on, or drop it: kg forget --staged")

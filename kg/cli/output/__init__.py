@@ -1,0 +1,1 @@
+"""Write tables, summaries, progress and errors to the terminal."""

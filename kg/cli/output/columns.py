@@ -1,0 +1,113 @@
+"""Lay a table out in columns. On a narrow screen some columns move below their row, so that no name is broken."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from kg.cli.output.terminal import styled
+from kg.export.spreadsheets import NUMERIC_CELL
+
+GAP = "  "
+INDENT = "    "
+WIDEST_PADDING = 120
+"""In a pipe, a longer cell only pushes the rest of its own row aside."""
+PROSE = 28
+"""A column whose texts have spaces and are wider than this may be wrapped, down to this width."""
+
+
+class _Column(NamedTuple):
+    position: int
+    heading: str
+    width: int
+    narrowest: int
+    is_numeric: bool
+
+    @property
+    def is_prose(self) -> bool:
+        return self.narrowest < self.width
+
+    def pad(self, text: str) -> str:
+        room = " " * (self.width - _width(text))
+        return room + text if self.is_numeric else text + room
+
+
+def print_columns(headings: Sequence[str], rows: list[list[str]]) -> None:
+    columns = [_measured(position, heading, rows) for position, heading in enumerate(headings)]
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(GAP.join(map(_Column.pad, columns, row)).rstrip() + "\n" for row in (headings, *rows))
+        return
+    screen = shutil.get_terminal_size().columns
+    beside = _fitted(columns, screen)
+    below = [column for column in columns if all(column.position != other.position for other in beside)]
+    print(styled(GAP.join(column.pad(column.heading) for column in beside).rstrip(), "bold"))
+    for row in rows:
+        cells = [_wrapped(row[column.position], column.width) for column in beside]
+        for parts in zip_longest(*cells, fillvalue=""):
+            print(GAP.join(map(_Column.pad, beside, parts)).rstrip())
+        for line in _lines_below(row, below, screen - len(INDENT)):
+            print(INDENT + line)
+
+
+def _measured(position: int, heading: str, rows: list[list[str]]) -> _Column:
+    texts = {row[position] for row in rows} - {""}
+    is_numeric = all(NUMERIC_CELL.fullmatch(text) for text in texts)
+    widths = [_width(heading), *map(_width, texts)]
+    if not sys.stdout.isatty():
+        width = max((width for width in widths if width <= WIDEST_PADDING), default=0)
+        return _Column(position, heading, width, width, is_numeric)
+    longest_word = max((_width(word) for text in texts for word in text.split(" ")), default=0)
+    return _Column(position, heading, max(widths), min(max(widths), max(PROSE, widths[0], longest_word)), is_numeric)
+
+
+def _fitted(columns: list[_Column], screen: int) -> list[_Column]:
+    """Those that stay side by side, at the widths that they get. Prose makes way first, and then the last column."""
+    beside = list(columns)
+
+    def room() -> int:
+        return screen - len(GAP) * (len(beside) - 1)
+
+    while len(beside) > 1 and sum(column.narrowest for column in beside) > room():
+        prose = [column for column in beside[1:] if column.is_prose]
+        beside.remove(max(prose, key=lambda column: column.width) if prose else beside[-1])
+    beside = [column._replace(width=min(column.width, screen)) for column in beside]
+    while sum(column.width for column in beside) > room():
+        widest = max((column for column in beside if column.is_prose), key=lambda column: column.width)
+        beside[beside.index(widest)] = widest._replace(width=widest.width - 1)
+    return beside
+
+
+def _lines_below(row: list[str], columns: list[_Column], width: int) -> Iterator[str]:
+    """Each cell after its heading, and as many on a line as fit."""
+    line = ""
+    for column in columns:
+        if not row[column.position]:
+            continue
+        cell = f"{column.heading}: {row[column.position]}"
+        if line and _width(line + GAP + cell) <= width:
+            line += GAP + cell
+            continue
+        if line:
+            yield line
+        *whole_lines, line = _wrapped(cell, width)
+        yield from whole_lines
+    if line:
+        yield line
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    from rich.console import Console
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

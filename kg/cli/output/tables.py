@@ -1,0 +1,60 @@
+"""Print rows as a table, CSV, TSV, JSON or Markdown."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from extractors.model.safe_text import safe
+from kg.cli.output.columns import print_columns
+from kg.export.spreadsheets import inert, write_csv
+from kg.query.cells import Cell
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    tsv = "tsv"
+    json = "json"
+    markdown = "markdown"
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str) -> None:
+    if form == Format.json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    elif form == Format.csv:
+        write_csv(columns, rows, sys.stdout)
+    elif form == Format.tsv:
+        for row in (columns, *rows):
+            print("\t".join(_one_line(inert(cell)) for cell in row))
+    elif form == Format.markdown:
+        for row in (columns, ["---"] * len(columns), *rows):
+            print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _shown(cell)) for cell in row), "|")
+    else:
+        print_columns(columns, [list(map(_shown, row)) for row in rows])
+
+
+def print_json(value: object, indent: int | None = 1) -> None:
+    print_json_text(json.dumps(value, ensure_ascii=False, indent=indent, default=str))
+
+
+def print_json_text(text: str) -> None:
+    print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def _text(cell: Cell) -> str:
+    return "" if cell is None else str(cell)
+
+
+def _shown(cell: Cell) -> str:
+    if isinstance(cell, str) and cell.isprintable():  # The quick way.
+        return cell
+    return _one_line(safe(_text(cell)))
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n", " ").replace("\t", " ")

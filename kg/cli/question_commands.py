@@ -1,0 +1,70 @@
+"""Make a command of any question in the list, and print an answer."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from kg.answers.parts.answer import LOGIN_COLUMN, Answer
+from kg.answers.parts.question import Parameter, Question
+from kg.api import DEFAULT_STORE
+from kg.cli.options import FormatOption, SparqlOption, StoreOption, argument, opened, option
+from kg.cli.output.tables import Format, print_rows
+from kg.cli.output.terminal import say, styled, utf8, warn, wrapped
+
+
+def command_for(question: Question[..., Any]) -> Callable[..., None]:
+    def command(
+        *,
+        sparql: SparqlOption = False,
+        store: StoreOption = DEFAULT_STORE,
+        form: FormatOption = Format.table,
+        **typed: object,
+    ) -> None:
+        with opened(store) as snapshot:
+            answer = question.answer(snapshot, {name: _decoded(value) for name, value in typed.items()})
+        print_answer(answer, sparql, form)
+
+    *common, _typed = inspect.signature(command).parameters.values()
+    own = [_for_typer(parameter) for parameter in question.parameters]
+    vars(command).update(__signature__=inspect.Signature([*own, *common]))
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *common)}
+    command.__name__, command.__doc__ = question.name, question.__doc__
+    return command
+
+
+def _decoded(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_decoded, value))
+    return utf8(value) if isinstance(value, str) else value
+
+
+def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    declared = parameter.declared
+    kind = str if parameter.takes_text else parameter.type
+    if parameter.takes_several:
+        annotation = Annotated[list[str], argument(parameter.about)]
+        return declared.replace(kind=declared.POSITIONAL_OR_KEYWORD, annotation=annotation)
+    if declared.kind is declared.KEYWORD_ONLY:
+        return declared.replace(annotation=Annotated[kind, option(declared.name, parameter.about)])
+    return declared.replace(annotation=Annotated[kind, argument(parameter.about)])
+
+
+def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
+    """Beside CSV or JSON, the explanation goes to standard error."""
+    if sparql:
+        say("\n\n".join(answer.queries))
+    elif form == Format.markdown:  # It is pasted where "@" would call everybody over.
+        shown = [position for position, column in enumerate(answer.columns) if column != LOGIN_COLUMN]
+        print_rows([answer.columns[at] for at in shown], ([row[at] for at in shown] for row in answer.cells), form)
+        warn("\n".join(answer.explanation))
+    elif form != Format.table:
+        print_rows(answer.columns, answer.cells, form)
+        warn("\n".join(answer.explanation))
+    elif answer.cells:
+        answer = answer.for_reading()
+        filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
+        rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
+        print_rows(filled, rows, form)
+        print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
+    else:
+        say("\n".join(map(wrapped, [answer.in_place_of_rows, *answer.explanation])))

@@ -1,0 +1,69 @@
+"""The graph in networkx: pull requests, accounts, repositories and operators, without reviews and events."""
+
+from datetime import date
+from typing import TYPE_CHECKING, TypeAlias
+
+import networkx as nx
+import pyoxigraph as ox
+
+from extractors.model.fields import FIELDS, Policy, Type
+from kg.query.cells import as_value
+from kg.query.lookup import ANY_CHANGE
+from kg.rdf.iris import KG
+from kg.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    Network: TypeAlias = nx.MultiDiGraph[str]
+else:
+    Network = nx.MultiDiGraph
+
+_LEFT_OUT = ("review", "event", "source", "inferred", "description", "file", "meaning", "rename", "includesCommit")
+_LISTS = {name for name, field in FIELDS.items() if field.type is Type.TEXT and field.policy is not Policy.ONE}
+_LISTS = (_LISTS | {"framework"}) - {"operatorFramework"}
+_FRACTIONS = ("daysToMerge", "daysToFirstReview")
+
+
+def to_networkx(snapshot: Snapshot) -> Network:
+    """The pull requests, and what they point at. Nodes are IRIs, and an edge's key is its property."""
+    network = Network()
+    waiting = sorted((row["pr"] for row in snapshot.select(f"SELECT ?pr {{ {ANY_CHANGE} }}")), reverse=True)
+    chosen = set(waiting)
+    while waiting:
+        iri = waiting.pop()
+        if iri not in network or "kind" not in network.nodes[iri]:
+            waiting += _add(network, snapshot, iri, chosen)
+    return network
+
+
+def _add(network: Network, snapshot: Snapshot, iri: str, chosen: set[str]) -> list[str]:
+    """Add a node with its attributes and edges. Returns the nodes that the edges lead to."""
+    network.add_node(iri, kind=snapshot.kind(iri), label=snapshot.label(iri))
+    attributes, targets = network.nodes[iri], []
+    quads = snapshot.graph.quads_for_pattern(ox.NamedNode(iri), None, None)
+    values = [
+        (quad.predicate.value.removeprefix(KG), quad.object) for quad in quads if quad.predicate.value.startswith(KG)
+    ]
+    inferred = {
+        value.value.removeprefix(KG) for name, value in values if name == "inferred" and isinstance(value, ox.NamedNode)
+    }
+    for name, value in sorted(values, key=str):
+        if name in _LEFT_OUT:
+            continue
+        if isinstance(value, ox.NamedNode) and name == "firstRelease":
+            attributes[name] = snapshot.label(value.value)
+        elif isinstance(value, ox.NamedNode) and (value.value in chosen or name != "reverts"):
+            network.add_edge(iri, value.value, key=name, relation=name, inferred=name in inferred)
+            targets.append(value.value)
+        elif isinstance(value, ox.Literal) and name in _LISTS:  # GraphML has no lists.
+            attributes[f"{name}s"] = ", ".join(filter(None, [attributes.get(f"{name}s"), value.value]))
+        elif isinstance(value, ox.Literal):
+            attributes[name] = _plain(name, value)
+    return targets
+
+
+def _plain(name: str, literal: ox.Literal) -> object:
+    """GraphML has no dates, and wants one type for all values of an attribute."""
+    if name in _FRACTIONS:
+        return float(literal.value)
+    value = as_value(literal)
+    return literal.value if isinstance(value, date) else value

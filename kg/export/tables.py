@@ -1,0 +1,130 @@
+"""The graph as flat tables, for DuckDB and pandas. A column that can have several values separates them by spaces."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from kg.query.cells import Cell, as_value
+from kg.query.lookup import ANY_CHANGE
+from kg.rdf.iris import KG, PREFIXES
+from kg.store.snapshot import Snapshot
+
+Rows = Iterator[list[Cell]]
+
+_RELATIONS = {
+    "operator": "about",
+    "touchesOperator": "touches",
+    "addsOperator": "adds",
+    "removesOperator": "removes",
+    "mentionsOperator": "mentions",
+}
+
+
+class FlatTable(NamedTuple):
+    columns: dict[str, str]
+    """The type of each, by Arrow's name for it."""
+    rows: Callable[[Snapshot], Rows]
+
+
+def _select(snapshot: Snapshot, query: str) -> Rows:
+    solutions = snapshot.graph.query(query, prefixes=PREFIXES)
+    assert isinstance(solutions, ox.QuerySolutions)
+    return (list(map(as_value, row)) for row in solutions)
+
+
+def _values(snapshot: Snapshot, path: str) -> dict[Cell, list[Cell]]:
+    """By subject. One scan for each column is quicker than a query with a dozen optional parts."""
+    values = defaultdict(list)
+    for subject, value in _select(snapshot, f"SELECT ?x ?value {{ ?x {path} ?value }} ORDER BY ?value"):
+        values[subject].append(value)
+    return values
+
+
+class _FlatColumn(NamedTuple):
+    type: str
+    path: str
+
+
+def _of_things(key: str, pattern: str, columns: dict[str, _FlatColumn]) -> FlatTable:
+    """A row for each `?pr` of the pattern."""
+
+    def rows(snapshot: Snapshot) -> Rows:
+        values = [_values(snapshot, column.path) for column in columns.values()]
+        for [thing] in _select(snapshot, f"SELECT ?pr {{ {pattern} }} ORDER BY ?pr"):
+            yield [thing, *(_cell(each.get(thing, [])) for each in values)]
+
+    return FlatTable({key: "string"} | {name: column.type for name, column in columns.items()}, rows)
+
+
+def _cell(values: list[Cell]) -> Cell:
+    if all(isinstance(value, str) for value in values):
+        return " ".join(str(value).removeprefix(KG) for value in values) or None
+    return values[0]
+
+
+def _people(snapshot: Snapshot) -> Rows:
+    query = """SELECT ?who ?login ?name (EXISTS { ?who a kg:Bot } AS ?bot) (EXISTS { ?who a kg:Team } AS ?team) {
+        ?who a kg:Account OPTIONAL { ?who kg:login ?login } OPTIONAL { ?who kg:name ?name } } ORDER BY ?who"""
+    return _select(snapshot, query)
+
+
+def _files(snapshot: Snapshot) -> Rows:
+    return _select(snapshot, "SELECT ?pr ?file { ?pr kg:file ?file } ORDER BY ?pr ?file")
+
+
+def _operators(snapshot: Snapshot) -> Rows:
+    relations = " ".join(f'(kg:{name} "{relation}")' for name, relation in _RELATIONS.items())
+    query = f"""SELECT ?pr ?name ?relation (EXISTS {{ ?pr kg:inferred ?link }} AS ?inferred) {{
+        VALUES (?link ?relation) {{ {relations} }} ?pr ?link ?operator LATERAL {{ ?operator kg:name ?name }}
+        }} ORDER BY ?pr ?name ?relation"""
+    return _select(snapshot, query)
+
+
+_CHANGES = {
+    "type": _FlatColumn("string", "a"),
+    "repository": _FlatColumn("string", "kg:repository/kg:fullName"),
+    "number": _FlatColumn("int64", "kg:number"),
+    "title": _FlatColumn("string", "kg:title"),
+    "state": _FlatColumn("string", "kg:state"),
+    "author": _FlatColumn("string", "kg:author"),
+    "merged_by": _FlatColumn("string", "kg:mergedBy"),
+    "created_on": _FlatColumn("date32", "kg:createdOn"),
+    "merged_on": _FlatColumn("date32", "kg:mergedOn"),
+    "closed_on": _FlatColumn("date32", "kg:closedOn"),
+    "days_to_first_review": _FlatColumn("double", "kg:daysToFirstReview"),
+    "days_to_merge": _FlatColumn("double", "kg:daysToMerge"),
+    "merge_commit": _FlatColumn("string", "kg:mergeCommit"),
+    "release": _FlatColumn("string", "kg:firstRelease"),
+    "kinds": _FlatColumn("string", "kg:changeKind"),
+    "backends": _FlatColumn("string", "kg:backend"),
+    "frontends": _FlatColumn("string", "kg:frontend"),
+    "dtypes": _FlatColumn("string", "kg:dtype"),
+    "mechanical": _FlatColumn("bool", "kg:mechanical"),
+    "reviews_known": _FlatColumn("bool", "kg:reviewsKnown"),
+    "inferred": _FlatColumn("string", "kg:inferred"),
+}
+_REVIEWS = {
+    "change": _FlatColumn("string", "^kg:review"),
+    "reviewer": _FlatColumn("string", "kg:reviewer"),
+    "verdict": _FlatColumn("string", "kg:verdict"),
+    "submitted_on": _FlatColumn("date32", "kg:submittedOn"),
+}
+_RELEASES = {
+    "repository": _FlatColumn("string", "kg:releaseOf/kg:fullName"),
+    "version": _FlatColumn("string", "kg:version"),
+    "released_on": _FlatColumn("date32", "kg:releasedOn"),
+}
+FLAT_TABLES = {
+    "changes": _of_things("change", ANY_CHANGE, _CHANGES),
+    "people": FlatTable(
+        {"person": "string", "login": "string", "name": "string", "bot": "bool", "team": "bool"}, _people
+    ),
+    "reviews": _of_things("review", "?pr a kg:Review", _REVIEWS),
+    "files": FlatTable({"change": "string", "path": "string"}, _files),
+    "operators": FlatTable(
+        {"change": "string", "operator": "string", "relation": "string", "inferred": "bool"}, _operators
+    ),
+    "releases": _of_things("release", "?pr a kg:Release", _RELEASES),
+}

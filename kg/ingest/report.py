@@ -1,0 +1,59 @@
+"""What an ingest tells its caller."""
+
+from dataclasses import dataclass, field
+
+from extractors.model.record import Note
+from kg.store.change_counts import Difference
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: str
+    reason: str
+    place: str = ""
+    """Where in the source, such as "line 14"."""
+    count: int = 1
+
+
+@dataclass
+class Report:
+    """The four totals are those of the whole store afterwards. The rest is about this run."""
+
+    pull_requests: int = 0
+    people: int = 0
+    repositories: int = 0
+    operators: int = 0
+    read: int = 0
+    unchanged: int = 0
+    failed: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    """Files in a folder, and rows of a file, that are no pull requests."""
+    unread: list[Problem] = field(default_factory=list)
+    """Lines that look like events and fit no phrase. The reason is the line's text."""
+    without_repository: list[str] = field(default_factory=list)
+    """The sources of the store's pull requests that have no repository."""
+
+    commits: int = 0
+    """How many the store has that no pull request claims."""
+    remarks: list[Problem] = field(default_factory=list)
+    """Which branch of each clone was read, how much of it is in pull requests, and what it lacks."""
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    """These three count pull requests."""
+
+    def add_difference(self, difference: Difference) -> None:
+        self.added, self.changed, self.removed = difference.added, difference.changed, difference.removed
+
+    def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:
+        """A file that is no pull request is only a failure if the user named it."""
+        for note in notes:
+            problem = Problem(source, note.reason, note.place, note.count)
+            if note.kind == "failed" or (note.kind == "skipped" and named):
+                self.failed.append(problem)
+            elif note.kind in ("remark", "cut"):
+                self.remarks.append(problem)
+            elif note.kind == "unread":
+                self.unread.append(problem)
+            else:
+                self.skipped.append(problem)

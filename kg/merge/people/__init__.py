@@ -1,0 +1,1 @@
+"""Decide who is who: which names, e-mail addresses and logins are one person."""

@@ -1,0 +1,143 @@
+"""What the records of one entity show about the people in it."""
+
+from collections.abc import Iterator
+from enum import IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+from extractors.model.addresses import GITHUB, repository_at
+from extractors.model.people import name_key
+from extractors.model.record import Origin, Person, Record, SignKind
+from extractors.settings import Settings
+from kg.merge.findings import latest_moment
+from kg.merge.rival_commits import choose_commit
+
+
+class AliasKind(StrEnum):
+    ADDRESS = "address"
+    ID = "id"
+    LOGIN = "login"
+    NAME = "name"
+    """Of somebody who signs with no usable address. It holds in one repository."""
+    FORK = "fork"
+    """A login as the owner of a fork, which may be a company."""
+
+
+class Alias(NamedTuple):
+    """One of the ways in which sources know a person."""
+
+    kind: AliasKind
+    value: str
+
+
+class LinkKind(IntEnum):
+    """Of several links that say the same, the greatest is shown as the reason."""
+
+    SEEN = 0
+    """It only notes that an alias is in use under some name."""
+    SHARED_NAME = auto()
+    NAMELESS = auto()
+    MAILBOX = auto()
+    ALONE_ON_BRANCH = auto()
+    PULLED = auto()
+    FORK = auto()
+    HANDLE = auto()
+    NAMESAKE = auto()
+    SAME_NAME_ON_BRANCH = auto()
+    LISTED = auto()
+    SIGNATURE = auto()
+    SQUASH = auto()
+    USER = auto()
+
+
+RULES = {
+    LinkKind.SHARED_NAME: "the same distinctive name in one project",
+    LinkKind.SIGNATURE: "GitHub's id for the account",
+    LinkKind.SQUASH: "the author of the pull request that this commit squashes",
+    LinkKind.USER: "your own rule",
+    **{LinkKind[kind.name]: kind.value for kind in SignKind},
+}
+
+
+class IdentityLink(NamedTuple):
+    """A sign that an alias belongs to a login, or to the same person as another alias."""
+
+    kind: LinkKind
+    when: str
+    alias: Alias
+    name: str
+    mailbox: str
+    home: str
+    source: str
+    place: str
+    login: str = ""
+    other: Alias = Alias(AliasKind.NAME, "")
+
+    @property
+    def inferred(self) -> bool:
+        return self.kind not in (LinkKind.SIGNATURE, LinkKind.USER)
+
+
+def alias_of(who: Person, home: str) -> Alias:
+    """`home` is the URL of the repository in which they appear. Ids are only unique on one host."""
+    if who.id:
+        return Alias(AliasKind.ID, f"{repository_at(home).host or GITHUB} {who.id}")
+    if who.login:
+        return Alias(AliasKind.LOGIN, who.login.lower())
+    if who.address:
+        return Alias(AliasKind.ADDRESS, who.address)
+    return Alias(AliasKind.NAME, f"{home} {name_key(who.name)}")
+
+
+def people_in(record: Record) -> Iterator[tuple[Person, str]]:
+    """Each with their place."""
+    for fact in record.facts:
+        if isinstance(fact.value, Person):
+            yield fact.value, fact.evidence.place
+    for event in record.events:
+        for who in (event.actor, event.target):
+            if who:
+                yield who, event.evidence.place
+
+
+def find_links(records: list[Record], home: str, settings: Settings) -> Iterator[IdentityLink]:
+    records = choose_commit(records).chosen
+    opener = _stated_author([record for record in records if record.origin is Origin.FORGE])
+    for record in records:
+        yield from _links_in(record, home, opener, settings)
+
+
+def _stated_author(records: list[Record]) -> Person | None:
+    """The one author that the forge names."""
+    authors = {}
+    for record in records:
+        for fact in record.facts:
+            if fact.field == "author" and isinstance(fact.value, Person) and not fact.evidence.inferred:
+                authors[fact.value.login.lower()] = fact.value
+    return next(iter(authors.values())) if len(authors) == 1 else None
+
+
+def _links_in(record: Record, home: str, opener: Person | None, settings: Settings) -> Iterator[IdentityLink]:
+    when = latest_moment(record)
+
+    def link(kind: LinkKind, who: Person, place: str, login: str = "") -> IdentityLink:
+        return IdentityLink(kind, when, alias_of(who, home), who.name, who.mailbox, home, record.source, place, login)
+
+    places = dict(people_in(record))
+    places |= {sign.other: sign.place for sign in record.signs if sign.other.name}
+    places |= {sign.who: sign.place for sign in record.signs if sign.who not in places}
+    for who, place in places.items():
+        if not settings.is_bot(who) and not who.is_team:
+            yield link(LinkKind.SIGNATURE if who.login else LinkKind.SEEN, who, place, who.login)
+    for sign in record.signs:
+        signed = link(LinkKind[sign.kind.name], sign.who, sign.place, sign.other.login)
+        yield signed._replace(other=alias_of(sign.other, home))
+
+    author = record.fact("author")
+    if record.origin is not Origin.GIT or not author or not isinstance(author.value, Person):
+        return
+    if record.fact("branchAuthor"):
+        fork = Alias(AliasKind.FORK, author.value.login.lower())
+        yield link(LinkKind.SEEN, author.value, author.evidence.place)._replace(alias=fork)
+    # A bot may land somebody's commit under its own name, and the other way round.
+    if opener and not author.evidence.inferred and not settings.is_bot(opener) and not settings.is_bot(author.value):
+        yield link(LinkKind.SQUASH, author.value, author.evidence.place, opener.login)

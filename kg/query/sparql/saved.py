@@ -1,0 +1,40 @@
+"""The saved queries. Each says in its first line what it answers, and in the comment "# Takes:" what it takes."""
+
+import difflib
+import re
+from typing import NamedTuple
+
+from extractors.data_files import data_path
+from kg.errors import QueryError
+from kg.words import did_you_mean, try_search
+
+TAKES = re.compile(r"(?m)^# Takes: (.*)$")
+
+
+class SavedQuery(NamedTuple):
+    name: str
+    takes: str
+    meaning: str
+    text: str
+
+
+def saved_queries() -> dict[str, SavedQuery]:
+    queries = {}
+    for path in sorted(data_path("queries").glob("*.rq")):
+        text = path.read_text(encoding="utf-8")
+        takes = TAKES.search(text)
+        queries[path.stem] = SavedQuery(path.stem, takes[1] if takes else "", text.partition("\n")[0][2:], text)
+    return queries
+
+
+def query_text(query: str) -> str:
+    """The text of a saved query, for a name. SPARQL itself is returned as it is."""
+    if not re.fullmatch(r"[\w./\\-]+", query):
+        return query
+    if query in (queries := saved_queries()):
+        return queries[query].text
+    search = try_search(query)
+    hint = did_you_mean(difflib.get_close_matches(query, queries))
+    raise QueryError(
+        f'"{query}" is not a file, a saved query or SPARQL.{hint} "kg queries" lists the saved ones. {search}'
+    )

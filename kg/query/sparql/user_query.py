@@ -1,0 +1,96 @@
+"""Put a query to a graph: the one way from what a user gave to a result.
+
+A parameter is a `$name` in the text. A query lists its optional ones in brackets, and the conditions on one of those
+are left out when it is not given.
+"""
+
+import re
+from calendar import monthrange
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from kg.errors import QueryError, QuerySyntaxError
+from kg.query.lookup import Lookup, find_thing
+from kg.query.sparql import execution, saved
+from kg.query.sparql.hints import hints
+from kg.query.sparql.optional_parameters import without_parameter
+from kg.query.sparql.tokens import SPARQL_TOKEN, words_in
+from kg.rdf.iris import PREFIXES
+from kg.store.snapshot import Snapshot
+
+Parameter = str | int | float | bool | date | datetime
+
+THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
+_DAYS = ("since", "until")
+
+
+class Query(NamedTuple):
+    text: str
+    """SPARQL, or the name of a saved query."""
+    parameters: Mapping[str, Parameter]
+
+    def run(self, snapshot: Snapshot) -> execution.Result:
+        try:
+            return execution.run(snapshot.graph, self.bound(snapshot))
+        except QuerySyntaxError:
+            execution.check_syntax(saved.query_text(self.text))  # Its error points into the text as it was written.
+            raise
+
+    def hints(self, graph: Lookup) -> list[str]:
+        return list(hints(graph, saved.query_text(self.text)))
+
+    def bound(self, graph: Lookup) -> str:
+        """The SPARQL. Values go in as terms, never as text, so that no value can change the query."""
+        text = saved.query_text(self.text)
+        declared = [name for takes in saved.TAKES.findall(text) for name in takes.split()]
+        used = {token[1:] for token in words_in(text) if token.startswith("$")}
+        if unknown := self.parameters.keys() - used:
+            taken = " ".join(declared or sorted(used)) or "none"
+            raise QueryError(f'The query has no parameter "{min(unknown)}". It takes: {taken}.')
+        optional = {entry.strip("[]") for entry in declared if entry.startswith("[")}
+        given = {name: value for name, value in self.parameters.items() if value != "" or name not in optional}
+        for entry in declared:
+            name = entry.strip("[]")
+            if name in given:
+                continue
+            if name == entry:
+                raise QueryError(f'The query needs the parameter "{name}". Add {name}=VALUE.')
+            text = without_parameter(text, name)
+        terms = {f"${name}": str(_term(graph, name, value)) for name, value in given.items()}
+        return SPARQL_TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
+
+
+def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Literal:
+    if not isinstance(value, Parameter):
+        raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
+    if name in THINGS:
+        return ox.NamedNode(find_thing(graph, str(value), THINGS[name]))
+    if name in _DAYS:
+        return _typed(to_day(name, value).isoformat(), "date")
+    if isinstance(value, date):
+        return _typed(value.isoformat(), "dateTime" if isinstance(value, datetime) else "date")
+    if name == "number" and isinstance(value, str) and value.isdecimal():
+        return ox.Literal(int(value))
+    return ox.Literal(value)
+
+
+def to_day(name: str, value: object) -> date:
+    """`name` is "since" or "until". A year or a month starts the one and ends the other."""
+    if re.fullmatch("[1-9][0-9]{3}", str(value)):
+        value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
+    if isinstance(value, datetime):
+        return value.date()
+    try:
+        if re.fullmatch("[0-9]{4}-[0-9]{2}", str(value)):
+            first = date.fromisoformat(f"{value}-01")
+            return first if name == "since" else first.replace(day=monthrange(first.year, first.month)[1])
+        return date.fromisoformat(str(value))
+    except ValueError as error:
+        raise QueryError(f'{name}: "{value}" is not a day of the form 2024-12-31, or a year.') from error
+
+
+def _typed(text: str, datatype: str) -> ox.Literal:
+    return ox.Literal(text, datatype=ox.NamedNode(PREFIXES["xsd"] + datatype))

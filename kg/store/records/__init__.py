@@ -1,0 +1,1 @@
+"""The SQLite tables of sources and records, which are the store's format."""

@@ -1,0 +1,202 @@
+"""The records in the SQLite file, which are the truth, and the name of the current index."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from extractors.model.addresses import home_of
+from extractors.model.fields import Kind
+from extractors.model.record import Record
+from kg.store.records.rows import Key, RecordRow, Stored, address_in, checksum, decode
+from kg.store.records.source_table import Replaces, SourceRow, SourceTable
+
+
+@dataclass
+class Touched:
+    """What has to be worked out again after records came or went."""
+
+    keys: set[Key] = field(default_factory=set)
+    entities: set[str] = field(default_factory=set)
+
+
+class PublishedRecord(NamedTuple):
+    """A published record, as far as it takes to decide which entity it describes."""
+
+    row: int
+    entity: str | None
+    identity: bytes
+
+
+class RecordTable:
+    """Nothing is kept outside a `transaction()`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.sources = SourceTable(db)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.db.execute("BEGIN")
+        try:
+            yield
+        except BaseException:
+            self.db.rollback()
+            raise
+        self.db.commit()
+
+    def checkpoint(self) -> None:
+        """Keep what the transaction has done so far."""
+        self.db.commit()
+        self.db.execute("BEGIN")
+
+    def meta(self, key: str) -> str:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else ""
+
+    def set_meta(self, **values: object) -> None:
+        self.db.executemany("REPLACE INTO meta VALUES (?, ?)", [(key, str(value)) for key, value in values.items()])
+
+    def paths(self) -> dict[str, int]:
+        """The published sources, and how many pull requests and commits each describes."""
+        counting = "SELECT count(DISTINCT entity) FROM records WHERE source = sources.id AND kind IN (?, ?)"
+        query = f"SELECT path, ({counting}) FROM sources WHERE NOT staged ORDER BY path"
+        return dict(self.db.execute(query, (Kind.PULL_REQUEST, Kind.COMMIT)))
+
+    def sources_without_repository(self) -> list[str]:
+        query = "SELECT DISTINCT path FROM records JOIN sources ON source = sources.id WHERE home = ''"
+        return sorted(path for (path,) in self.db.execute(query))
+
+    def has_records(self, path: str, *, staged: bool) -> bool:
+        query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
+        return self.db.execute(query, (path, staged)).fetchone() is not None
+
+    def count(self, path: str) -> int:
+        """Of a source, staged or published."""
+        query = "SELECT count(DISTINCT name) FROM sources JOIN records ON source = sources.id WHERE path = ?"
+        return int(self.db.execute(query, (path,)).fetchone()[0])
+
+    def latest(self, path: str, key: Key) -> Record | None:
+        query = """SELECT body FROM sources JOIN records ON source = sources.id
+                   WHERE path = ? AND kind = ? AND name = ? ORDER BY staged DESC"""
+        row = self.db.execute(query, (path, *key)).fetchone()
+        return decode(row[0]) if row else None
+
+    def stamps(self, path: str, *, staged: bool) -> set[str]:
+        query = "SELECT stamp FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
+        return {stamp for (stamp,) in self.db.execute(query, (path, staged))}
+
+    def add_all(self, source: int, rows: list[RecordRow]) -> None:
+        insert = """INSERT INTO records (source, kind, name, personal, topical, stamp, identity, body, checksum)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+        values = [(source, *row.key, row.personal, row.topical, row.stamp, *_content(row)) for row in rows]
+        self.db.executemany(insert, values)
+
+    def replace(self, source: int, row: RecordRow) -> None:
+        self.db.execute("DELETE FROM records WHERE source = ? AND kind = ? AND name = ?", (source, *row.key))
+        self.add_all(source, [row])
+
+    def all_bodies(self) -> Iterator[tuple[int, bytes]]:
+        return self._bodies("")
+
+    def bodies_of(self, path: str) -> Iterator[tuple[int, bytes]]:
+        return self._bodies("WHERE source IN (SELECT id FROM sources WHERE path = ?)", path)
+
+    def _bodies(self, condition: str, *values: object) -> Iterator[tuple[int, bytes]]:
+        """By id, so that rows can be rewritten meanwhile."""
+        for (row,) in self.db.execute(f"SELECT id FROM records {condition}", values).fetchall():
+            body, identity, kept = self.db.execute(
+                "SELECT body, identity, checksum FROM records WHERE id = ?", (row,)
+            ).fetchone()
+            if checksum(identity, body) == kept:  # Rewriting a damaged one would hide the damage.
+                yield row, body
+
+    def rewrite(self, row: int, new: RecordRow) -> None:
+        update = "UPDATE records SET topical = ?, identity = ?, body = ?, checksum = ? WHERE id = ?"
+        self.db.execute(update, (new.topical, *_content(new), row))
+
+    def promote(self, paths: Container[str], touched: Touched) -> None:
+        """Publish the staged readings of some paths, in place of the published ones."""
+        ready = self.sources.ready(paths)
+        for source in ready:
+            touched.keys |= self._keys("WHERE source = ?", source.id)
+            if source.replaces is not Replaces.ALL:
+                self._carry_over(source)
+        self.remove([source.path for source in ready], touched)
+        self.sources.publish(ready)
+
+    def _carry_over(self, new: SourceRow) -> None:
+        """Move the published records that still hold to the reading that replaces theirs."""
+        old = self.sources.published(new.path)
+        if not old:
+            return
+        if new.replaces is Replaces.SAME_KEY:
+            self._keep_the_fuller(old.id, new.id)
+            return
+        outdated = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
+        update = f"UPDATE records SET source = :new WHERE source = :old AND stamp NOT IN ({outdated})"
+        self.db.execute(update, {"new": new.id, "old": old.id})
+
+    def _keep_the_fuller(self, old: int, new: int) -> None:
+        """A file of events has several records of one pull request, and may be cut off between them."""
+        newer = self._rows_by_subject(new)
+        for subject, rows in self._rows_by_subject(old).items():
+            rivals = newer.get(subject, [])
+            if len(rivals) < len(rows):
+                self.db.executemany("DELETE FROM records WHERE id = ?", [(row,) for row in rivals])
+                self.db.executemany("UPDATE records SET source = ? WHERE id = ?", [(new, row) for row in rows])
+
+    def _rows_by_subject(self, source: int) -> dict[tuple[str, str], list[int]]:
+        rows = defaultdict(list)
+        for row, name, identity in self.db.execute(
+            "SELECT id, name, identity FROM records WHERE source = ?", (source,)
+        ):
+            rows[name, address_in(identity)].append(row)
+        return rows
+
+    def remove(self, paths: Iterable[str], touched: Touched) -> None:
+        """Take published sources out."""
+        query = (
+            "SELECT kind, name, entity FROM sources JOIN records ON source = sources.id WHERE path = ? AND NOT staged"
+        )
+        for path in paths:
+            for kind, name, entity in self.db.execute(query, (path,)):
+                touched.keys.add(Key(Kind(kind), name))
+                touched.entities.add(entity)
+            self.sources.remove(path)
+
+    def members(self, key: Key) -> list[PublishedRecord]:
+        query = """SELECT records.id, entity, identity FROM records JOIN sources ON source = sources.id
+                   WHERE kind = ? AND name = ? AND NOT staged"""
+        return [PublishedRecord(*row) for row in self.db.execute(query, key)]
+
+    def assign(self, row: int, entity: str) -> None:
+        self.db.execute("UPDATE records SET entity = ?, home = ? WHERE id = ?", (entity, home_of(entity), row))
+
+    def all_keys(self) -> set[Key]:
+        return self._keys("")
+
+    def _keys(self, condition: str, *values: object) -> set[Key]:
+        rows = self.db.execute(f"SELECT kind, name FROM records {condition}", values)
+        return {Key(Kind(kind), name) for kind, name in rows}
+
+    def entities(self) -> set[str]:
+        return {entity for (entity,) in self.db.execute("SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL")}
+
+    def unlinked(self) -> list[str]:
+        """The entities whose links are wanted and missing. Beside a clone, even a page's logins may join somebody."""
+        query = """SELECT DISTINCT entity FROM records
+                   WHERE (personal OR home IN (SELECT DISTINCT home FROM records WHERE personal AND home != ''))
+                     AND entity NOT IN (SELECT entity FROM links) ORDER BY entity"""
+        return [entity for (entity,) in self.db.execute(query) if entity]
+
+    def stored(self, entity: str) -> Stored:
+        return Stored(
+            entity, [body for (body,) in self.db.execute("SELECT body FROM records WHERE entity = ?", (entity,))]
+        )
+
+
+def _content(row: RecordRow) -> tuple[bytes, bytes, int]:
+    return row.identity, row.body, checksum(row.identity, row.body)

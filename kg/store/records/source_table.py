@@ -1,0 +1,146 @@
+"""The table of sources. A reading is staged first, and replaces the published one in a single commit."""
+
+import sqlite3
+from collections.abc import Container, Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from extractors.git.coverage import Coverage
+from extractors.git.layout import Layout
+from extractors.model.record import Note
+from extractors.settings import SourceOptions
+
+_NOTES = msgspec.json.Decoder(list[Note])
+
+_OPTIONS = msgspec.json.Decoder(SourceOptions)
+
+
+class State(StrEnum):
+    UNFINISHED = "unfinished"
+    """It is being read, or was when the run was interrupted. It is never published."""
+    WHOLE = "whole"
+    IN_PART = "in part"
+    """It ended in an error, and is read again next time."""
+    SYNCED = "synced"
+
+
+class Replaces(StrEnum):
+    """Which of a source's published records a staged reading replaces."""
+
+    ALL = "all"
+    OUTDATED = "outdated"
+    """Those whose stamps it lists."""
+    SAME_KEY = "same key"
+    """Those of each pull request for which it has as many records, or more."""
+
+
+class Version(NamedTuple):
+    """It stays the same as long as reading a source would give the same."""
+
+    fingerprint: str
+    position: str = ""
+
+
+class SourceRow(NamedTuple):
+    id: int
+    path: str
+    state: State
+    version: Version
+    parts: int
+    options: SourceOptions
+    replaces: Replaces
+    notes: list[Note]
+
+
+class SourceTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def published(self, path: str) -> SourceRow | None:
+        return next(iter(self._select("path = ? AND NOT staged", path)), None)
+
+    def staged(self, path: str) -> SourceRow | None:
+        return next(iter(self._select("path = ? AND staged", path)), None)
+
+    def all_staged(self) -> list[SourceRow]:
+        return self._select("staged")
+
+    def all_paths(self) -> set[str]:
+        return {path for (path,) in self._db.execute("SELECT path FROM sources")}
+
+    def ready(self, paths: Container[str]) -> list[SourceRow]:
+        """Those of some paths that are staged, and can be published."""
+        return [row for row in self.all_staged() if row.path in paths and row.state is not State.UNFINISHED]
+
+    def sync_positions(self) -> dict[str, str]:
+        """By path. A staged one is further on than the published one."""
+        return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", State.SYNCED)}
+
+    def _select(self, condition: str, *values: object) -> list[SourceRow]:
+        columns = "id, path, state, fingerprint, position, parts, options, replaces, notes"
+        rows = self._db.execute(f"SELECT {columns} FROM sources WHERE {condition}", values)
+        return [
+            SourceRow(
+                source,
+                path,
+                State(state),
+                Version(fingerprint, position),
+                parts,
+                _OPTIONS.decode(options),
+                Replaces(replaces),
+                _NOTES.decode(notes),
+            )
+            for source, path, state, fingerprint, position, parts, options, replaces, notes in rows
+        ]
+
+    def coverages(self) -> list[Coverage]:
+        """Of the published clones."""
+        rows = self._db.execute("SELECT coverage FROM sources WHERE coverage IS NOT NULL AND NOT staged ORDER BY path")
+        return [msgspec.json.decode(coverage, type=Coverage) for (coverage,) in rows]
+
+    def stage(self, path: str, version: Version, options: SourceOptions, replaces: Replaces) -> int:
+        """Begin a reading, in place of any other that is staged. Returns its id."""
+        self.unstage(path)
+        insert = """INSERT INTO sources (path, staged, state, fingerprint, position, options, replaces)
+                    VALUES (?, 1, ?, ?, ?, ?, ?)"""
+        values = (path, State.UNFINISHED, *version, msgspec.json.encode(options), replaces)
+        source = self._db.execute(insert, values).lastrowid
+        assert source
+        return source
+
+    def note_history(self, source: int, coverage: Coverage, layout: Layout, outdated: set[str]) -> None:
+        values = map(msgspec.json.encode, (coverage, layout, sorted(outdated)))
+        self._db.execute("UPDATE sources SET coverage = ?, layout = ?, outdated = ? WHERE id = ?", (*values, source))
+
+    def layout_of(self, repository: str) -> Layout | None:
+        """From a clone of the repository with this URL, if there is one."""
+        query = "SELECT coverage, layout FROM sources WHERE layout IS NOT NULL AND NOT staged ORDER BY path"
+        for coverage, layout in self._db.execute(query).fetchall():
+            if msgspec.json.decode(coverage, type=Coverage).repository == repository:
+                return msgspec.json.decode(layout, type=Layout)
+        return None
+
+    def stage_sync(self, path: str, position: str) -> int:
+        """Each record of a sync is whole on its own, so what it has staged can be published at any time."""
+        staged = self.staged(path)
+        source = staged.id if staged else self.stage(path, Version(""), SourceOptions(), Replaces.SAME_KEY)
+        self._db.execute("UPDATE sources SET state = ?, position = ? WHERE id = ?", (State.SYNCED, position, source))
+        return source
+
+    def note(self, source: int, state: State, notes: list[Note], parts: int = 0) -> None:
+        update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
+        self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))
+
+    def let_replace(self, source: int, replaces: Replaces) -> None:
+        self._db.execute("UPDATE sources SET replaces = ? WHERE id = ?", (replaces, source))
+
+    def unstage(self, path: str) -> None:
+        self._db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
+
+    def remove(self, path: str) -> None:
+        self._db.execute("DELETE FROM sources WHERE path = ? AND NOT staged", (path,))
+
+    def publish(self, sources: Iterable[SourceRow]) -> None:
+        self._db.executemany("UPDATE sources SET staged = 0 WHERE id = ?", [(source.id,) for source in sources])

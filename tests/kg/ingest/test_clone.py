@@ -1,0 +1,127 @@
+"""`kg clone`, over file:// and from git's own server on loopback."""
+
+import base64
+import os
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from helpers import column, triples
+from repositories import Repository
+
+import kg
+from kg.ingest import cloning
+from kg.ingest.planning import IngestOptions, given_repository
+
+pytestmark = pytest.mark.slow
+
+NUMBERS = "SELECT ?n { ?pr kg:number ?n }"
+SECRET = "invented-secret"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    (tmp_path / "served/acme").mkdir(parents=True)
+    repo = Repository(tmp_path / "served/acme/engine")
+    repo.commit("One (#1)", "a.cc")
+    repo.git("tag", "v1.0")
+    commits = repo.pull(2, ("Two", "b.cc"))
+    repo.commit("Direct", "c.cc")
+    repo.pick(*commits)
+    return repo
+
+
+@pytest.fixture
+def server(repo, tmp_path):
+    """It wants the login `ada` once its `private` is set."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if (
+                site.private
+                and self.headers["Authorization"] != f"Basic {base64.b64encode(f'ada:{SECRET}'.encode()).decode()}"
+            ):
+                self.send_response(401)
+                self.send_header("WWW-Authenticate", 'Basic realm="git"')
+                self.end_headers()
+                return
+            path, _, query = self.path.partition("?")
+            env = {"PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": str(tmp_path / "served"), "GIT_HTTP_EXPORT_ALL": "1"}
+            env |= {"PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": self.command}
+            env |= {"CONTENT_TYPE": self.headers["Content-Type"] or ""}
+            body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+            answer = subprocess.run(["git", "http-backend"], input=body, env=env, capture_output=True).stdout
+            status = b"404 Not Found" if answer.startswith(b"Status: 404") else b"200 OK"
+            self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + answer)
+
+        def do_POST(self):
+            self.do_GET()
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        site.private, site.host = False, f"127.0.0.1:{site.server_port}"
+        threading.Thread(target=site.serve_forever).start()
+        yield site
+        site.shutdown()
+
+
+def test_clone_reads_pull_refs_tags_and_commits_and_then_only_what_is_new(cli, store, repo, tmp_path):
+    url = repo.path.as_uri()
+    assert "2 pull requests and 2 commits" in cli("clone", url, "--repo", "acme/engine").stdout
+    assert store.ask('ASK { ?pr kg:number 1 ; kg:firstRelease/kg:version "v1.0" }')
+    assert "Nothing is new" in cli("clone", url).stdout
+    repo.commit("Three (#3)")
+    repo.git("tag", "--delete", "v1.0")
+    repo.git("tag", "v2.0")
+    store.clone(url)
+    (fresh := kg.open(tmp_path / "fresh")).clone(url, repo="acme/engine")
+    assert (column(store, NUMBERS), triples(store)) == ([1, 2, 3], triples(fresh))
+    cli("forget", url)
+    assert (column(store, NUMBERS), list((store.path / "clones").iterdir())) == ([], [])
+
+
+def test_forgetting_a_clone_by_its_url_keeps_the_folder_that_was_ingested(store, repo):
+    store.clone(repo.path.as_uri(), repo="acme/engine")
+    store.ingest(repo.path, repo="acme/engine")
+    store.forget(repo.path.as_uri())
+    assert [row["source"] for row in store.status(sources=True)] == [str(repo.path)]
+
+
+def test_password_in_the_url_is_used_and_neither_stored_nor_printed(cli, store, server, tmp_path):
+    server.private = True
+    (tmp_path / "gitconfig").write_text(f"[credential]\nhelper = store --file {tmp_path / 'store/kept'}\n")
+    env = {"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
+    done = cli("clone", f"http://ada:{SECRET}@{server.host}/acme/engine", env=env)
+    assert column(store, "SELECT ?pr { ?pr kg:number 2 }") == [f"https://{server.host}/acme/engine/pull/2"]
+    refused = cli("clone", f"http://ada:not-{SECRET}@{server.host}/acme/engine", status=1)
+    assert SECRET not in done.stdout + done.stderr + refused.stderr
+    assert [path for path in store.path.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()] == []
+
+
+def test_it_never_waits_for_a_password(cli, server, write):
+    server.private = True
+    asking = write("ask", "#!/bin/sh\nsleep 600\n")
+    asking.chmod(0o755)
+    done = cli("clone", f"http://{server.host}/acme/engine", status=1, env={"SSH_ASKPASS": str(asking)})
+    assert "credential helper" in done.stderr
+
+
+def test_wrong_names_are_explained(cli, server):
+    assert "Check the name" in cli("clone", f"http://{server.host}/acme/nothing", status=1).stderr
+    assert "OWNER/NAME" in cli("clone", "--", "--upload-pack=x", status=2).stderr
+
+
+def test_interrupted_clone_goes_on(store, repo):
+    def interrupt(task, done, total):
+        if task.endswith("objects"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cloning.clone(store.path, repo.path.as_uri(), IngestOptions(given_repository("acme/engine")), interrupt)
+    [copy] = (store.path / "clones").glob("*.git")
+    for leftover in ("packed-refs.lock", "packed-refs.new"):  # As a killed git leaves them.
+        (copy / leftover).touch()
+    assert store.clone(repo.path.as_uri(), repo="acme/engine").pull_requests == 2
