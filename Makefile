@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := --store build/demo
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lint quick test bench
+.PHONY: demo lint quick test accuracy bench
 
 demo: .venv/installed
 	$(BIN)/kg ingest data/samples $(DEMO)
@@ -22,6 +22,10 @@ quick: lint
 
 test: lint
 	$(BIN)/pytest -n 3
+
+# MIRRORS holds the bare clones that the keys describe, each as OWNER+NAME/repo.
+accuracy: .venv/installed-dev
+	$(BIN)/python benchmarks/accuracy.py $(MIRRORS) $(STORES)
 
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/startup.py

@@ -10,7 +10,7 @@ from pathlib import Path
 from extractors.data_files import data_path
 from extractors.settings import USER_FILES
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _KG = Path(__file__).parent
 _EXTRACTORS = Path(str(files("extractors")))

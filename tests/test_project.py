@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import tomllib
 
 import invent
 import pytest
+from accuracy import load_checks
 from helpers import ROOT, without_progress
 
 
@@ -91,16 +91,8 @@ def test_wheel_works_outside_the_checkout(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [
-        "score-pages pages/seeds --precision 1 --recall 1",
-        "score-pages pages --precision 0.99 --recall 0.96",
-        "score-exports",
-        "score-operators operators/titles.jsonl --precision 0.95 --recall 0.94",
-    ],
+    "check", [check for check in load_checks() if not check.needs_clones], ids=lambda check: check.scorer
 )
-def test_accuracy_holds_its_floor(shared, arguments):
-    tool, *rest = arguments.split()
-    env = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}
-    done = subprocess.run([sys.executable, f"tools/{tool}", *rest], cwd=shared, env=env, capture_output=True, text=True)
+def test_accuracy_holds_its_floor(shared, check):
+    done = check.run()
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,7 +1,11 @@
 """Build real git repositories, with invented people."""
 
 import os
+import shutil
 import subprocess
+from contextlib import contextmanager
+
+import pytest
 
 ADA, BO = "Ada L <ada@work.test>", "Bo <7+bo@users.noreply.github.com>"
 
@@ -43,6 +47,16 @@ class Repository:
                 (self.path / name).write_bytes(text.encode())
         return self.commit(message, **people)
 
+    def add_empty_commits(self, count):
+        """Make a long history quickly."""
+        script = ""
+        for number in range(count):
+            self.clock += 3600
+            script += f"commit refs/heads/main\ncommitter {ADA} {self.clock} +0200\ndata <<END\nStep {number}\nEND\n"
+            if number == 0:
+                script += "from refs/heads/main^0\n"
+        subprocess.run(["git", "fast-import", "--quiet"], cwd=self.path, input=script, text=True, check=True)
+
     def pull(self, number, *commits, **people):
         """Offer some commits as a pull request, which leaves its pull ref. Returns their hashes."""
         self.git("checkout", "--detach")
@@ -63,6 +77,23 @@ class Repository:
         self.git("checkout", "main")
         self.commit("Meanwhile", "other.txt")
         self.git("merge", "--no-ff", "side", "-m", message, author=BO)
+
+
+@contextmanager
+def input_of_git(option, folder):
+    """Put a script before git on PATH. Afterwards, the list has each line that was given to a git with this option."""
+    git, log, script = shutil.which("git"), folder / "asked.log", folder / "bin/git"
+    log.write_text("")
+    script.parent.mkdir(exist_ok=True)
+    script.write_text(
+        f'#!/bin/sh\ncase " $* " in *" {option} "*) tee -a {log} | {git} "$@";; *) exec {git} "$@";; esac\n'
+    )
+    script.chmod(0o755)
+    asked = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(script.parent), prepend=os.pathsep)
+        yield asked
+    asked += log.read_text().splitlines()
 
 
 def two_importers(path):

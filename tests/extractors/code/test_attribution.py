@@ -4,7 +4,7 @@ import pytest
 from kernels import KNOWN, body, kernel, touched, values
 from repositories import Repository
 
-from extractors.code import lifetimes, work
+from extractors.operators.catalogue import Catalogue
 
 
 def functions(**lines):
@@ -81,9 +81,9 @@ def test_shape_function_is_its_operators_code(store, repo):
     assert touched(store, 3) == ["split"]
 
 
-def test_file_that_brings_all_of_a_frameworks_names_adds_none(store, repo, monkeypatch):
-    monkeypatch.setattr(lifetimes, "ALL_NAMES", 3)
-    repo.write("Schema (#2)", {"src/ops/schema.cc": functions(gelu=3, erf=3, elu=3, cumsum=3)})
+def test_file_that_brings_all_of_a_frameworks_names_adds_none(store, repo):
+    names = [operator.name for operator in Catalogue().entries.values() if "paddle" in operator.frameworks]
+    repo.write("Schema (#2)", {"src/ops/schema.cc": functions(**dict.fromkeys(names, 3))})
     repo.write("Kernel (#3)", {"src/kernels/gelu.cc": kernel("gelu")})
     store.ingest(repo.path)
     assert values(store, 2, "kg:addsOperator/kg:name") == []
@@ -97,9 +97,9 @@ def test_new_importer_touches_every_operator_that_it_converts(store, repo):
     assert touched(store, 2) == sorted([*names, *KNOWN])
 
 
-def test_sweep_does_not_take_the_titles_verb_for_an_operator(store, repo, monkeypatch):
-    monkeypatch.setattr(work, "MOST_EDITED_OPERATORS", 3)
-    names = (*KNOWN, "add", "and", "expand")
+def test_sweep_does_not_take_the_titles_verb_for_an_operator(store, repo):
+    pools = [f"{kind}_pool{size}d" for kind in ("max", "avg", "adaptive_avg") for size in (1, 2, 3)]
+    names = (*KNOWN, *pools, "add", "and", "expand")
     repo.write("More (#2)", {f"src/kernels/{name}.cc": kernel(name) for name in names})
     repo.write("Add a context and a stream (#3)", {f"src/kernels/{name}.cc": kernel(name, 4) for name in names})
     store.ingest(repo.path)

@@ -1,14 +1,14 @@
 """What the diffs of a clone say about operators. The projects are invented."""
 
+import os
 import shutil
 
 import pytest
 from helpers import triples
 from kernels import KNOWN, body, converters, kernel, touched, values
-from repositories import Repository
+from repositories import Repository, input_of_git
 
 import kg
-from extractors.git import code, patches
 from extractors.operators import pipeline
 
 
@@ -228,12 +228,9 @@ def test_kind_of_change_follows_the_diff(store, repo, title, files, kind):
     assert values(store, 2, "kg:changeKind") == [kind]
 
 
-def test_absent_or_huge_blob_costs_only_its_file(store, repo, monkeypatch):
-    monkeypatch.setattr(patches, "HUGE", "2k")
-    repo.write(
-        "Three (#2)",
-        {f"src/kernels/{name}.cc": kernel(name, 200 if name == "erf" else 3) for name in ("gelu", "erf", "elu")},
-    )
+def test_absent_or_huge_blob_costs_only_its_file(store, repo):
+    files = {f"src/kernels/{name}.cc": kernel(name) for name in ("gelu", "elu")}
+    repo.write("Three (#2)", files | {"src/kernels/erf.cc": kernel("erf", lines=80_000)})
     repo.write("Later (#3)", {"src/kernels/relu.cc": kernel("relu", 4)})
     blob = repo.git("rev-parse", "HEAD:src/kernels/elu.cc").strip()
     (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
@@ -249,23 +246,24 @@ def test_shallow_clone_does_not_know_when_an_older_operator_came(store, lived, t
     assert not list(store.query("SELECT * { ?pr kg:addsOperator [] }"))
 
 
-def test_long_history_without_operators_reads_no_diff(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(code, "SHORT", 1)
-    monkeypatch.setattr(patches.UnreadPatches, "read", None)
+def test_long_history_without_operators_reads_no_diff(store, tmp_path):
     repo = Repository(tmp_path / "shop")
     repo.write("Split the basket (#1)", {"src/ops/split.py": "def split(basket):\n    return basket\n"})
-    assert not store.ingest(repo.path).failed
+    repo.add_empty_commits(300)
+    with input_of_git("-p", tmp_path) as asked:
+        assert not store.ingest(repo.path, jobs=1).failed
+    assert asked == []
     assert not list(store.query("SELECT * { ?x a kg:Operator }"))
 
 
-def test_update_reads_only_new_diffs_and_equals_a_fresh_reading(store, lived, tmp_path, monkeypatch):
+def test_update_reads_the_new_diffs_and_todays_tree_and_equals_a_fresh_reading(store, lived, tmp_path):
     store.ingest(lived.path)
     new = lived.write("Back again (#9)", {"src/kernels/erf.cc": kernel("erf")})
-    asked = []
-    read = patches.UnreadPatches.read
-    monkeypatch.setattr(patches.UnreadPatches, "read", lambda self: asked.extend(self.commits) or read(self))
-    store.ingest(lived.path)
-    assert [commit for commit in asked if " " not in commit] == [new]
+    with input_of_git("-p", tmp_path) as asked:
+        store.ingest(lived.path, jobs=1)
+    empty_tree = lived.git("hash-object", "-t", "tree", os.devnull).strip()
+    todays_tree = lived.git("rev-parse", "HEAD^{tree}").strip()
+    assert sorted(asked) == sorted([new, f"{empty_tree} {todays_tree}"])
     fresh = kg.open(tmp_path / "fresh")
     fresh.ingest(lived.path)
     assert triples(store) == triples(fresh)

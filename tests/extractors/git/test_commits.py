@@ -4,10 +4,9 @@ import shutil
 import pytest
 from helpers import column, lacking, story, triples
 from invent import lined
-from repositories import ADA, BO, Repository
+from repositories import ADA, BO, Repository, input_of_git
 
 import kg
-from extractors.git import records
 from extractors.git.clone import Clone
 from extractors.git.remotes import find_remote
 from extractors.model.addresses import Forge
@@ -95,21 +94,14 @@ def test_reverts_come_from_the_title_or_from_the_reverted_commit(store, repo):
     assert pairs(store, "SELECT ?a ?b { ?pr kg:number ?a ; kg:reverts/kg:number ?b }") == [(2, 1), (3, 2), (4, 1)]
 
 
-def test_second_run_reads_only_new_commits_and_a_rewrite_reads_all(store, repo, tmp_path, monkeypatch):
+def test_second_run_reads_only_new_commits_and_a_rewrite_reads_all(store, repo, tmp_path):
     repo.commit("One (#1)", "a.c")
     store.ingest(repo.path)
     assert store.ingest(repo.path).unchanged == 1
-    repo.commit("Two (#2)", "b.c")
-    repo.commit("One again (#1)", "c.c")
-    read, read_files = [], records.read_files
-
-    def noting(clone, commits):
-        read.extend(commits := list(commits))
-        return read_files(clone, commits)
-
-    monkeypatch.setattr(records, "read_files", noting)
-    store.ingest(repo.path)
-    assert [commit.subject for commit in read] == ["Two (#2)", "One again (#1)"]
+    new = [repo.commit("Two (#2)", "b.c"), repo.commit("One again (#1)", "c.c")]
+    with input_of_git("--name-status", tmp_path) as asked:
+        store.ingest(repo.path, jobs=1)
+    assert [commit_and_parent.split()[0] for commit_and_parent in asked] == new
     (fresh := kg.open(tmp_path / "fresh")).ingest(repo.path)
     assert triples(store) == triples(fresh)
     repo.git("reset", "--hard", "HEAD~2")

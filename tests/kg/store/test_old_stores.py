@@ -1,4 +1,4 @@
-"""Each folder in tests/stores was written by a version of its format, and must never be written again.
+"""Each folder in tests/stores was written by an earlier version of kg, and must never be written again.
 
 Their pull requests are invented. Their sources are gone, and their indexes are left out: any upgrade rebuilds those.
 """
@@ -16,12 +16,12 @@ from extractors.model.record import Origin
 from kg.store.records.schema import FORMAT
 from kg.store.snapshot import reading
 
-FORMATS = range(1, FORMAT + 1)
+OLD_STORES = [*(f"format-{version}" for version in range(1, FORMAT + 1)), "release-2e4c535"]
 
 
-@pytest.mark.parametrize("version", FORMATS)
-def test_store_of_each_format_opens_whole_and_takes_more(version, store, cli, write):
-    old = ROOT / f"tests/stores/format-{version}"
+@pytest.mark.parametrize("name", OLD_STORES)
+def test_old_store_opens_whole_and_takes_more(name, store, cli, write):
+    old = ROOT / "tests/stores" / name
     shutil.copytree(old, store.path)
     with reading(store.path) as snapshot:
         triples = {f"{triple} ." for triple in snapshot.graph}
