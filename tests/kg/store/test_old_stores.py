@@ -31,7 +31,7 @@ def test_old_store_opens_whole_and_takes_more(name, store, cli, write):
     status = cli("status").stdout
     assert ("Last sync of" in status, "has staged 1 source" in status) == (True, True)
     assert not store.ingest(write("a.txt", lined(story(number=13, state="open")))).failed
-    assert store.ask('ASK { ?pr kg:number 13 ; kg:file "gather.cc" ; kg:approvedBy gh:robert }')
+    assert store.ask('ASK { ?pr kg:number 13 ; kg:file "gather.cc" ; kg:review/kg:reviewer gh:robert }')
 
 
 def test_migration_converts_the_records_and_leaves_no_old_field(store):
