@@ -9,10 +9,8 @@ from collections import Counter, defaultdict
 
 import kg
 from extractors.data_files import data_path
-from extractors.operators import learned_scorer
-from extractors.operators.catalogue import Catalogue
+from extractors.operators import learned_scorer, pipeline
 from extractors.operators.equivalents import are_akin
-from extractors.operators.recogniser import TOKEN, recogniser
 from extractors.operators.sentence import Sentence
 from kg.store.snapshot import reading
 
@@ -26,11 +24,13 @@ TITLES = """SELECT ?pr ?title ?home {
 
 
 def examples(store):
-    finder = recogniser(Catalogue())
+    nlp = pipeline.load()
+    component = nlp.get_pipe("tensor_operators")
     edited = edited_operators(store)
     for row in sorted(store.query(TITLES), key=lambda row: row["pr"]):
-        sentence = Sentence(TOKEN.findall(row["title"]), prose=False)
-        candidates = finder.candidates(sentence)
+        words = [token.text for token in nlp.make_doc(row["title"]) if not token.text.isspace()]
+        sentence = Sentence(words, prose=False)
+        candidates = component.candidates(sentence)
         accepted = sentence.accept(candidates)
         for candidate in learned_scorer.undecided(sentence, candidates, accepted):
             is_operator = any(are_akin(candidate.sense.name, name) for name in edited[row["pr"]])

@@ -14,7 +14,7 @@ from extractors.model.record import Evidence, Fact, Passage, Record
 from extractors.model.safe_text import quote
 from extractors.operators.catalogue import Catalogue, key, words
 from extractors.operators.equivalents import are_akin
-from extractors.operators.lexicon import Rule, Strength
+from extractors.operators.lexicon import Lexicon, Rule, Strength, lexicon_of
 from extractors.operators.project_names import ProjectNames
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
 
@@ -40,12 +40,13 @@ def with_operators(record: Record, catalogue: Catalogue) -> Record:
     """The record with its operators, in place of any that an earlier catalogue gave it."""
     if any(fact.field in OPERATOR_FIELDS for fact in record.facts):
         record = replace(record, facts=tuple(fact for fact in record.facts if fact.field not in OPERATOR_FIELDS))
-    finder = recogniser(catalogue)
-    named = list(_in_text(record, finder))
+    lexicon = lexicon_of(catalogue)
+    named = list(_in_text(record, recogniser(catalogue)))
     if not record.fact("diffRead"):
-        named += _in_files(record, finder)
+        named += _in_files(record, lexicon)
     facts = [each.fact for each in named]
-    return record.plus([*facts, *_in_diff(record, facts), *_framework(record, facts), *_subject(record, named, finder)])
+    touched = _in_diff(record, facts)
+    return record.plus([*facts, *touched, *_framework(record, facts), *_subject(record, named, lexicon)])
 
 
 def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
@@ -75,10 +76,10 @@ def _own_names(record: Record) -> ProjectNames | None:
 def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
     """It is about those in its title or, if that names none, those that the description says it adds or fixes."""
     found: dict[str, _Named] = {}
-    own = _own_names(record)
+    project = _own_names(record)
     if title := record.fact("title"):
-        for mention in recogniser.find(str(title.value), own=own):
-            evidence = replace(title.evidence, rule=f"title: {mention.rule}", inferred=mention.guessed)
+        for mention in recogniser.find(str(title.value), project=project):
+            evidence = replace(title.evidence, rule=f"title: {mention.rule}", inferred=mention.rule.is_inference)
             found.setdefault(mention.name, _Named(Fact("operator", mention.name, evidence), mention.rule))
     titled = bool(found)
     for passage in record.passages:
@@ -86,7 +87,7 @@ def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
         if passage.role not in ("description", "comment") or is_by_a_bot:
             continue
         text = without_html_comments(passage.text)
-        for mention in recogniser.find(text, prose=True, own=own):
+        for mention in recogniser.find(text, prose=True, project=project):
             is_about = passage.role == "description" and not titled and _is_subject(text, mention)
             known = found.get(mention.name)
             if not known or (is_about and known.fact.field == "mentionsOperator"):
@@ -110,10 +111,10 @@ def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
     before = before.partition(" ")[2] if start > 50 else before  # Whole words only.
     after = after.rpartition(" ")[0] if end + 50 < len(text) else after
     rule = f"{passage.role}: {mention.rule}"
-    return Evidence(passage.evidence.place, quote(before + text[start:end] + after), rule, mention.guessed)
+    return Evidence(passage.evidence.place, quote(before + text[start:end] + after), rule, mention.rule.is_inference)
 
 
-def _in_files(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
+def _in_files(record: Record, lexicon: Lexicon) -> Iterator[_Named]:
     """A change to hundreds of files is about none of them."""
     files = [fact for fact in record.facts if fact.field == "file"]
     if len(files) > SMALL_CHANGE:
@@ -123,7 +124,7 @@ def _in_files(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
         stem = _SOURCE_FILE.search(path)
         if not stem:
             continue
-        senses = recogniser.lexicon.senses(stem[1])
+        senses = lexicon.senses(stem[1])
         if len(senses) != 1 or senses[0].guessed:
             continue
         [sense] = senses
@@ -154,13 +155,13 @@ def _any_framework() -> re.Pattern[str]:
     return re.compile(f"(?<![a-z])(?:{'|'.join(longest_first)})(?![a-z])")
 
 
-def _subject(record: Record, named: list[_Named], recogniser: Recogniser) -> Iterator[Fact]:
+def _subject(record: Record, named: list[_Named], lexicon: Lexicon) -> Iterator[Fact]:
     """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
     if touched := record.fact("changedOperator"):
         yield Fact("showsDeepLearning", True, touched.evidence)
         return
     for each in named:
-        if _is_telling(each, recogniser):
+        if _is_telling(each, lexicon):
             yield Fact("showsDeepLearning", True, each.fact.evidence)
             return
     title = record.fact("title")
@@ -170,13 +171,13 @@ def _subject(record: Record, named: list[_Named], recogniser: Recogniser) -> Ite
         yield Fact("suggestsDeepLearning", True, named[0].fact.evidence)
 
 
-def _is_telling(named: _Named, recogniser: Recogniser) -> bool:
+def _is_telling(named: _Named, lexicon: Lexicon) -> bool:
     """Whether only deep learning would use this name in this way."""
     if named.fact.field == "mentionsOperator":
         return False
     if named.fact.field == "operator" and named.rule is Rule.PHRASE:  # A title's words may meet by chance.
         return False
-    sense = recogniser.lexicon.listed(str(named.fact.value))
+    sense = lexicon.listed(str(named.fact.value))
     return sense is not None and sense.strength == Strength.SURE and key(sense.name) not in _general()
 
 

@@ -61,7 +61,7 @@ def likelihood(its_features: list[str], weights: dict[str, float]) -> float:
     return 1 / (1 + exp(-sum(weights.get(feature, 0) for feature in its_features)))
 
 
-def rescue(sentence: Sentence, candidates: list[Candidate], accepted: list[Candidate]) -> list[Candidate]:
+def accept_undecided(sentence: Sentence, candidates: list[Candidate], accepted: list[Candidate]) -> list[Candidate]:
     return [
         candidate._replace(sense=candidate.sense._replace(rule=Rule.LEARNED))
         for candidate in undecided(sentence, candidates, accepted)

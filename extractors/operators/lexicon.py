@@ -34,6 +34,11 @@ class Rule(StrEnum):
     LEARNED = "its neighbours are like those of operators in other titles"
     CALLED = "called an operator"
 
+    @property
+    def is_inference(self) -> bool:
+        """Whether a name that was found in this way is marked as inferred."""
+        return self in (Rule.MISTYPED, Rule.COMPOUND, Rule.LEARNED, Rule.CALLED)
+
 
 class Sense(NamedTuple):
     """One thing that a word may mean."""
@@ -184,6 +189,12 @@ class Lexicon:
                 for form in (name, *_shortenings(name)):
                     table.setdefault(form, []).append(name)
         return table
+
+
+@lru_cache(maxsize=2)
+def lexicon_of(catalogue: Catalogue) -> Lexicon:
+    """The lexicon of a catalogue, which is shared so that each word is looked up once."""
+    return Lexicon(catalogue)
 
 
 def _as_modified_name(core: list[str], inside: list[Sense], rest: list[str], marked: bool) -> Strength | None:
