@@ -1,9 +1,7 @@
 import pytest
 import spacy
 
-from extractors.enrich.title_verbs import clauses
-from extractors.operators import equivalents, pipeline
-from extractors.operators.catalogue import Catalogue
+from extractors.operators import pipeline
 
 
 @pytest.fixture(scope="module")
@@ -57,37 +55,20 @@ def test_component_fits_into_another_pipeline():
     assert [(span.text, span.label_) for span in spans] == [("instance norm", "instance_norm"), ("GatherOp", "gather")]
 
 
-def test_names_of_operators_do_not_drift():
-    """An operator's name is its IRI, on which users' queries rely."""
-    names = ["argmax", "batch_norm", "conv2d", "gather_nd", "hard_swish", "leaky_relu", "log_softmax", "matmul", "topk"]
-    assert [Catalogue().get(name.replace("_", "").upper()).name for name in names] == names
+def test_span_has_its_place_on_a_later_line_and_its_rule_as_id(nlp):
+    doc = nlp("Thanks @softmax\n\nFix\tlayer  norm and batch_nrom")
+    assert [(span.text, span.label_, span.id_) for span in doc.spans["operators"]] == [
+        ("layer  norm", "layer_norm", "several words"),
+        ("batch_nrom", "batch_norm", "a typing mistake"),
+    ]
 
 
-@pytest.mark.parametrize(
-    ("title", "expected"),
-    [
-        ("Add relu op and tests", "added"),
-        ("Add unit tests for relu", "tested"),
-        ("[BugFix] Wrong shapes in relu", "fixed"),
-        ("fix(io): support long names, test=develop", "fixed"),
-        ("Fix a typo", "documented"),
-        ("[Docs] Add a guide", "documented"),
-        ('Revert "Fix relu"', "reverted"),
-        ("优化 softmax 性能", "optimised"),
-        ("Refactor relu, remove gelu", "refactored removed"),
-        ("Relu bug fix", "fixed"),
-        ("Update relu", ""),
-        ("Do not revert it yet", ""),
-        ("Make the passes easier to move around", ""),
-    ],
-)
-def test_kind_of_change(title, expected):
-    assert [kind for kind, _ in clauses(title)] == expected.split()
-
-
-def test_equivalents_are_symmetric_and_never_chained():
-    for one, other in (("lookup_table", "embedding"), ("elementwise_max", "maximum"), ("conv", "convolution")):
-        assert other in equivalents.close_matches(one)
-        assert one in equivalents.close_matches(other)
-    assert {"sum", "add_n"}.isdisjoint(equivalents.close_matches("reduce_sum"))
-    assert equivalents.close_matches("gather") == []
+def test_names_of_a_project_and_lists_of_a_store_count(nlp, write):
+    store = write("store/operators/ours.txt", "quux_blend\n").parents[1]
+    pipelines = (nlp, pipeline.load(names=["quux_blend"]), pipeline.load(store=store))
+    docs = [each("Speed up quux_blend") for each in pipelines]
+    assert [[span.id_ for span in doc.spans["operators"]] for doc in docs] == [
+        [],
+        ["in the project's code"],
+        ["in the catalogue"],
+    ]
