@@ -9,11 +9,15 @@ from timing import show
 
 from extractors.operators import pipeline
 
-titles = subprocess.check_output(["git", "-C", sys.argv[1], "log", "--format=%s"], errors="replace").splitlines()
-times = []
-for nlp in (pipeline.load(), spacy.blank("en")):
+
+def cpu_seconds(nlp, texts):
     start = time.process_time()
-    for _ in nlp.pipe(titles):
+    for _ in nlp.pipe(texts):
         pass
-    times.append(time.process_time() - start)
-show(f"{len(titles):,} titles, {len(titles) / times[0]:,.0f} a second", times[0], "spaCy's tokenizer alone", times[1])
+    return time.process_time() - start
+
+
+titles = subprocess.check_output(["git", "-C", sys.argv[1], "log", "--format=%s"], errors="replace").splitlines()
+ours = cpu_seconds(pipeline.load(), titles)
+stock = cpu_seconds(spacy.blank("en"), titles)
+show(f"{len(titles):,} titles, {len(titles) / ours:,.0f} a second", ours, "spaCy's tokenizer alone", stock)

@@ -14,16 +14,21 @@ from extractors.operators.equivalents import are_akin
 from extractors.operators.sentence import Sentence
 from kg.store.snapshot import reading
 
-ROUNDS, STEP, SHRINKING, RARE, SLIGHT = 30, 0.05, 0.01, 4, 0.1
+EPOCHS = 30
+LEARNING_RATE = 0.05
+WEIGHT_DECAY = 0.01
+MIN_FEATURE_COUNT = 4
+MIN_WEIGHT = 0.1
 
 # A change to tests or docs may name an operator, and edits none.
-TITLES = """SELECT ?pr ?title ?home {
-  ?pr kg:title ?title ; kg:repository/kg:fullName ?home .
+TITLES = """SELECT ?pr ?title ?repository {
+  ?pr kg:title ?title ; kg:repository/kg:fullName ?repository .
   MINUS { ?pr kg:changeKind ?kind VALUES ?kind { "tested" "documented" } }
 }"""
 
 
 def examples(store):
+    """The features of each undecided word in the store's titles, and whether its change edits that operator."""
     nlp = pipeline.load()
     component = nlp.get_pipe("tensor_operators")
     edited = edited_operators(store)
@@ -38,7 +43,7 @@ def examples(store):
 
 
 def edited_operators(store):
-    """From the diffs alone: kg:touchesOperator also follows the title, and so the weights themselves."""
+    """The operators that each change's diff edits. kg:touchesOperator will not do: it depends on the weights."""
     edited = defaultdict(set)
     with reading(store.path) as snapshot:
         for row in snapshot.select("SELECT DISTINCT ?pr { ?pr kg:touchesOperator [] }"):
@@ -48,27 +53,28 @@ def edited_operators(store):
 
 
 def train(labelled):
-    """Logistic regression, by stochastic gradient descent."""
+    """Fit a logistic regression by stochastic gradient descent, and return the weights that matter."""
     counts = Counter(feature for features, _ in labelled for feature in features)
-    weights = {feature: 0.0 for feature, count in counts.items() if count >= RARE}
+    weights = {feature: 0.0 for feature, count in counts.items() if count >= MIN_FEATURE_COUNT}
     order = random.Random(0)
-    for done in range(ROUNDS):
+    for epoch in range(EPOCHS):
         order.shuffle(labelled)
-        step = STEP / (1 + done / 5)
+        step = LEARNING_RATE / (1 + epoch / 5)
         for features, is_operator in labelled:
             error = is_operator - learned_scorer.likelihood(features, weights)
             for feature in filter(weights.__contains__, features):
-                weights[feature] += step * (error - SHRINKING * weights[feature])
-    return {feature: weight for feature, weight in weights.items() if abs(weight) >= SLIGHT}
+                weights[feature] += step * (error - WEIGHT_DECAY * weights[feature])
+    return {feature: weight for feature, weight in weights.items() if abs(weight) >= MIN_WEIGHT}
 
 
 if __name__ == "__main__":
     store = kg.open(sys.argv[1])
     labelled = list(examples(store))
     weights = train(labelled)
-    homes = sorted({row["home"] for row in store.query(TITLES)})
-    lines = ["# Written by benchmarks/train_titles.py, from the histories of:", *(f"#   {home}" for home in homes)]
+    repositories = sorted({row["repository"] for row in store.query(TITLES)})
+    lines = ["# Written by benchmarks/train_titles.py, from the histories of:"]
+    lines += [f"#   {repository}" for repository in repositories]
     lines += [f"{weight:.2f}\t{feature}" for feature, weight in sorted(weights.items())]
-    data_path(learned_scorer.WEIGHTS).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    data_path(learned_scorer.WEIGHTS_FILE).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     operators = sum(is_operator for _, is_operator in labelled)
     print(f"{len(weights):,} weights, from {len(labelled):,} words, of which {operators:,} are operators")

@@ -1,4 +1,4 @@
-"""What readers know beforehand: the lists in `data/`, extended by the user's own."""
+"""The settings of a reading: the lists of projects and bots in `data/` and the store, and each source's options."""
 
 import re
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class RepoOption(NamedTuple):
 
     repository: Repository
     named: bool
-    """It was given for this very source, and not for its folder, so it overrules what the source only suggests."""
+    """The option was given for this source and not for its folder, so it overrules what the source only suggests."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class SourceOptions:
 
 @dataclass(frozen=True)
 class Settings:
+    """The known projects and bots, and the `--repo` of the source that is being read."""
+
     projects: tuple[str, ...]
     """Known deep-learning repositories, as `owner/name`."""
     other_projects: frozenset[str]
@@ -51,7 +53,7 @@ class Settings:
     repo: RepoOption | None = None
 
     def given(self, repo: RepoOption | None) -> "Settings":
-        """For one source."""
+        """A copy of the settings with the `--repo` of one source."""
         return replace(self, repo=repo)
 
     @cached_property
@@ -60,6 +62,7 @@ class Settings:
         return {name.lower(): True for name in self.projects} | dict.fromkeys(self.other_projects, False)
 
     def is_bot(self, person: Person) -> bool:
+        """Whether GitHub marks an account as a bot, or a list has it."""
         login = person.login.lower()
         if person.bot or login in self.bots or person.address in self.bots:
             return True
@@ -72,11 +75,11 @@ def load_settings(folder: Path | None = None) -> Settings:
     projects: dict[str, str] = {}
     other_projects: set[str] = set()
     bots: set[str] = set()
-    for place in folders:
-        for line in load_list(place / "projects.txt"):
+    for list_folder in folders:
+        for line in load_list(list_folder / "projects.txt"):
             found = _PROJECT_LINE.fullmatch(line)
             if not found:
-                raise KgError(f'{place / "projects.txt"}: "{line}" is not of the form OWNER/NAME.')
+                raise KgError(f'{list_folder / "projects.txt"}: "{line}" is not of the form OWNER/NAME.')
             name = found["name"].lower()
             if found["excluded"]:
                 other_projects.add(name)
@@ -84,13 +87,14 @@ def load_settings(folder: Path | None = None) -> Settings:
             else:
                 other_projects.discard(name)
                 projects[name] = found["name"]
-        bots.update(map(_bot_key, load_list(place / "bots.txt")))
+        bots.update(map(_bot_key, load_list(list_folder / "bots.txt")))
     agents = load_list(data_path("agents.txt"))
     bots.update(_bot_key(agent) for agent in agents if "@" in agent)
     return Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots - {""}), frozenset(agents))
 
 
 def _bot_key(entry: str) -> str:
+    """The form in which `Settings.bots` holds a listed login or e-mail address."""
     if "@" in entry:
         who = signer("", entry)
         return who.address or who.login.lower()

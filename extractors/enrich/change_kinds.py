@@ -11,8 +11,8 @@ from extractors.model.file_roles import Role, role_of
 from extractors.model.record import Evidence, Fact, Record
 
 CHANGE_KINDS = ("added", "fixed", "optimised", "refactored", "removed", "reverted", "tested", "documented", "built")
-SMALL = 12
-"""Lines of work up to which a change that nothing else explains is taken for a fix."""
+_MAX_SMALL_CHANGE_LINES = 12
+"""A change of up to this many lines of code is small. If nothing else explains it, it is taken for a fix."""
 
 _KIND_BY_ROLE = {Role.TEST: "tested", Role.BUILD: "built", Role.FOREIGN: "built", Role.DOCS: "documented"}
 _OUTSIDE_THE_PRODUCT = ("built", "tested", "documented")
@@ -22,26 +22,25 @@ _ADDS_MISSING = re.compile(r"\badd\w* (?:a |the |some )?missing\b")
 _WORD = re.compile(r"[a-z]+")
 
 
-class Shape(NamedTuple):
-    """Of a diff to the product."""
+class DiffShape(NamedTuple):
+    """How much a diff adds to the product's files, and how much it removes."""
 
     added: int
+    """Lines of code, as is `removed`."""
     removed: int
-    """Lines of work."""
     definitions: int
+    """How many more there are afterwards, as is `files`. Both may be negative."""
     files: int
-    """How many more of each there are afterwards."""
 
     @classmethod
-    def of(cls, record: Record) -> "Shape | None":
-        """None if little of it was read."""
+    def of(cls, record: Record) -> "DiffShape | None":
+        """The shape of a record's diff, or None if less than a third of its product files were read."""
         product = sum(role_of(str(fact.value)) is Role.PRODUCT for fact in record.all("file"))
         read = int(record.text("filesRead") or 0)
         if not read or 3 * read < product:
             return None
-        return cls(
-            *(int(record.text(field) or 0) for field in ("linesAdded", "linesRemoved", "newDefinitions", "newFiles"))
-        )
+        fields = ("linesAdded", "linesRemoved", "newDefinitions", "newFiles")
+        return cls(*(int(record.text(field) or 0) for field in fields))
 
     @property
     def grows(self) -> bool:
@@ -53,50 +52,55 @@ class Shape(NamedTuple):
 
 
 def change_kinds(record: Record) -> Iterator[Fact]:
-    """The first rule that knows decides."""
-    for rule in (_reverted, _outside_the_product, _about_the_build, _by_verbs, _by_name, _by_hints, _by_shape):
+    """The `changeKind` facts of a record, from the first rule that gives any."""
+    rules = (_reverted, _outside_the_product, _about_the_build, _by_verbs, _by_tags_and_labels, _by_hints, _by_shape)
+    for rule in rules:
         if facts := list(rule(record)):
             yield from facts
             return
 
 
-def _said(record: Record) -> list[str]:
+def _kinds_in_title(record: Record) -> list[str]:
     return list(dict.fromkeys(clause.kind for clause in clauses(record.text("title"))))
 
 
 def _from_title(record: Record, kind: str, rule: str = "the title's words") -> Iterator[Fact]:
+    """A kind of change with the title as its evidence, if the record has a title."""
     if title := record.fact("title"):
         yield Fact("changeKind", kind, title.evidence.infer(rule))
 
 
-def _roles(record: Record) -> dict[Role, Evidence]:
+def _file_roles(record: Record) -> dict[Role, Evidence]:
+    """The roles of the changed files, each with the evidence of one such file."""
     return {role_of(str(fact.value)): fact.evidence for fact in record.facts if fact.field == "file"}
 
 
 def _reverted(record: Record) -> Iterator[Fact]:
-    if _said(record) == ["reverted"]:
+    if _kinds_in_title(record) == ["reverted"]:
         yield from _from_title(record, "reverted")
 
 
 def _outside_the_product(record: Record) -> Iterator[Fact]:
-    """A fix to a test is no fix of the product."""
-    roles = _roles(record)
+    """The kind of a change that edits no file of the product. A fix to a test is no fix of the product."""
+    roles = _file_roles(record)
     if not roles or Role.PRODUCT in roles:
         return
     kinds = {_KIND_BY_ROLE[role]: roles[role] for role in _KIND_BY_ROLE if role in roles}
-    said = [fact.value for rule in (_about_the_build, _by_name, _by_verbs) for fact in rule(record)]
-    kind = next((str(kind) for kind in said if kind in kinds), next(iter(kinds)))
+    said = [fact.value for rule in (_about_the_build, _by_tags_and_labels, _by_verbs) for fact in rule(record)]
+    confirmed = [str(kind) for kind in said if kind in kinds]
+    kind = confirmed[0] if confirmed else next(iter(kinds))
     yield Fact("changeKind", kind, kinds[kind].infer("it changes no file of the product"))
 
 
 def _about_the_build(record: Record) -> Iterator[Fact]:
-    roles = _roles(record)
-    if Role.TEST in roles and Role.PRODUCT in roles and Role.BUILD not in roles and "fixed" in _said(record):
+    """The kind "built", if the title's words, prefix or tags say so."""
+    roles = _file_roles(record)
+    if Role.TEST in roles and Role.PRODUCT in roles and Role.BUILD not in roles and "fixed" in _kinds_in_title(record):
         return  # A compiler's own "compile error" comes with a test.
     if _build_words().search(plain_title(record.text("title"))):
         yield from _from_title(record, "built")
         return
-    for fact in _named_kinds(record):
+    for fact in _kinds_in_prefix_and_tags(record):
         # A product's own fix may be tagged "[CI]" because that is where it showed.
         if fact.value == "built" and (Role.BUILD in roles or not roles):
             yield fact
@@ -104,9 +108,10 @@ def _about_the_build(record: Record) -> Iterator[Fact]:
 
 
 def _by_verbs(record: Record) -> Iterator[Fact]:
-    shape, roles = Shape.of(record), _roles(record)
-    named = {fact.value for fact in _named_kinds(record)}
-    kinds = _said(record)
+    """The kinds that the title's verbs announce, corrected by its tags, the changed files and the diff's shape."""
+    shape, roles = DiffShape.of(record), _file_roles(record)
+    named = {fact.value for fact in _kinds_in_prefix_and_tags(record)}
+    kinds = _kinds_in_title(record)
     if "fixed" in named and not set(kinds) & {"fixed", *_OUTSIDE_THE_PRODUCT}:
         kinds = ["fixed"]
     if kinds == ["refactored"] and _says_fix(record):
@@ -119,7 +124,9 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
         kinds = ["fixed"]
     if Role.PRODUCT in roles and Role.TEST not in roles:
         kinds = [kind for kind in kinds if kind != "tested"]
-    if shape and shape.added + shape.removed > SMALL:  # Tests and docs come along with most work on the product.
+    if (
+        shape and shape.added + shape.removed > _MAX_SMALL_CHANGE_LINES
+    ):  # Tests and docs come along with most work on the product.
         kinds = [kind for kind in kinds if kind not in _OUTSIDE_THE_PRODUCT]
     if shape and not shape.shrinks:  # "Remove a special case" takes nothing away from users.
         kinds = ["refactored" if kind == "removed" else kind for kind in kinds]
@@ -133,9 +140,9 @@ def _says_fix(record: Record) -> bool:
     return not _hints("fixed").isdisjoint(_WORD.findall(plain_title(record.text("title"))))
 
 
-def _is_an_oversight(record: Record, shape: Shape) -> bool:
-    """As in "Add a missing check"."""
-    is_small = shape.added + shape.removed <= SMALL and shape.definitions <= 0
+def _is_an_oversight(record: Record, shape: DiffShape) -> bool:
+    """Whether a small change only adds what was forgotten, as in "Add a missing check"."""
+    is_small = shape.added + shape.removed <= _MAX_SMALL_CHANGE_LINES and shape.definitions <= 0
     return is_small and bool(_ADDS_MISSING.search(plain_title(record.text("title"))))
 
 
@@ -147,7 +154,8 @@ def _hints(kind: str) -> frozenset[str]:
     return frozenset(load_table("changes.toml")["hints"][kind].split())
 
 
-def _named_kinds(record: Record) -> Iterator[Fact]:
+def _kinds_in_prefix_and_tags(record: Record) -> Iterator[Fact]:
+    """The kinds that a prefix such as `fix:` or a tag such as `[BugFix]` names."""
     title = record.fact("title")
     prefix = _PREFIX.match(str(title.value)) if title else None
     if title and prefix and (kind := _kind_by_name().get(prefix[1].lower())):
@@ -157,29 +165,36 @@ def _named_kinds(record: Record) -> Iterator[Fact]:
             yield Fact("changeKind", kind, fact.evidence.infer("a tag or a template field"))
 
 
-def _by_name(record: Record) -> Iterator[Fact]:
-    facts = [fact for fact in _named_kinds(record) if fact.value != "built" or Role.PRODUCT not in _roles(record)]
+def _by_tags_and_labels(record: Record) -> Iterator[Fact]:
+    facts = [
+        fact
+        for fact in _kinds_in_prefix_and_tags(record)
+        if fact.value != "built" or Role.PRODUCT not in _file_roles(record)
+    ]
     for fact in record.facts:
-        name = _LABEL_GROUP.sub("", str(fact.value).lower()) if fact.field == "label" else ""
+        if fact.field != "label":
+            continue
+        name = _LABEL_GROUP.sub("", str(fact.value).lower())
         if kind := _kind_by_name().get(name):
             facts.append(Fact("changeKind", kind, fact.evidence.infer("a label")))
     yield from {fact.value: fact for fact in facts}.values()
 
 
 def _by_hints(record: Record) -> Iterator[Fact]:
+    """The kind that a weaker word of the title hints at, or else its first word if the diff's shape agrees."""
     words = _WORD.findall(plain_title(record.text("title")))
     table = load_table("changes.toml")
     for kind in table["hints"]:
         if not _hints(kind).isdisjoint(words):
             yield from _from_title(record, kind)
             return
-    shape = Shape.of(record)
+    shape = DiffShape.of(record)
     for kind, verbs in table["leanings"].items():
-        if shape and words and words[0] in verbs.split() and _agrees(kind, shape):
+        if shape and words and words[0] in verbs.split() and _fits_shape(kind, shape):
             yield from _from_title(record, kind, "the title's first word, and the shape of the diff")
 
 
-def _agrees(kind: str, shape: Shape) -> bool:
+def _fits_shape(kind: str, shape: DiffShape) -> bool:
     if kind == "removed":
         return shape.shrinks
     if kind == "added":
@@ -188,7 +203,8 @@ def _agrees(kind: str, shape: Shape) -> bool:
 
 
 def _by_shape(record: Record) -> Iterator[Fact]:
-    shape, roles = Shape.of(record), _roles(record)
+    """The kind that the diff's shape alone suggests."""
+    shape, roles = DiffShape.of(record), _file_roles(record)
     if not shape or Role.PRODUCT not in roles:
         return
     kind = None
@@ -196,7 +212,7 @@ def _by_shape(record: Record) -> Iterator[Fact]:
         kind = "added"
     elif shape.shrinks:
         kind = "removed"
-    elif 0 < shape.added + shape.removed <= SMALL:
+    elif 0 < shape.added + shape.removed <= _MAX_SMALL_CHANGE_LINES:
         kind = "fixed"
     elif shape.added > 3 * shape.removed:
         kind = "added"
@@ -204,7 +220,8 @@ def _by_shape(record: Record) -> Iterator[Fact]:
         kind = "refactored"
     if kind:
         words = f"{shape.added:,} lines of code added, {shape.removed:,} removed"
-        yield Fact("changeKind", kind, Evidence(roles[Role.PRODUCT].place, words, "the shape of the diff", True))
+        evidence = Evidence(roles[Role.PRODUCT].place, words, "the shape of the diff", inferred=True)
+        yield Fact("changeKind", kind, evidence)
 
 
 @cache

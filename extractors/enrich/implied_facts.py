@@ -1,4 +1,7 @@
-"""Named rules over one Record. Each adds what follows from the rest, and marks as inferred what is not stated."""
+"""Rules that add the facts which follow from the rest of a record, such as its state from its last event.
+
+A fact that the source does not state outright is marked as inferred.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,14 +9,14 @@ from collections.abc import Callable, Iterator
 from extractors.enrich.change_kinds import change_kinds
 from extractors.enrich.missing_repository import infer_repository
 from extractors.enrich.tags import read_tags, without_html_comments
-from extractors.enrich.targets import read_targets, without_outputs
+from extractors.enrich.targets import read_targets, without_output_formats
 from extractors.model.addresses import NUMBER, REPOSITORY
 from extractors.model.people import signer
 from extractors.model.record import Event, Evidence, Fact, Origin, Passage, Person, Record, Value
 from extractors.model.safe_text import title_key
 from extractors.settings import Settings
 
-Rule = Callable[[Record, Settings], Iterator[Fact]]
+_Rule = Callable[[Record, Settings], Iterator[Fact]]
 
 _STATE_AFTER = {"merged": "merged", "closed": "closed", "reopened": "open"}
 _LANDED = re.compile(r"(?:Landed|Merged) (?:in|as)\s([0-9a-f]{7,40})\.?")
@@ -28,15 +31,16 @@ _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,10
 
 
 def infer(record: Record, settings: Settings) -> Record:
+    """The record with the facts of every rule added. Each rule sees those of the rules before it."""
     if not record.kind.is_change:
         return record
-    for rule in RULES:
+    for rule in _RULES:
         record = record.plus(list(rule(record, settings)))
-    return without_outputs(record)
+    return without_output_formats(record)
 
 
 def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:
-    """What an event says outright about the pull request as a whole."""
+    """The facts that the opening and the merging event state, such as the author and the merge commit."""
     for event in record.events:
         facts: dict[str, Value | None] = {}
         if event.kind == "opened":
@@ -48,11 +52,12 @@ def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 
 def state_from_events(record: Record, _: Settings) -> Iterator[Fact]:
+    """The state and the closing date, from the last event that merged, closed or reopened the pull request."""
     changes = [event for event in record.events if event.kind in _STATE_AFTER]
     if not changes:
         return
     last = changes[-1]
-    stated = next((fact.value for fact in record.facts if fact.field == "state" and not fact.evidence.inferred), "")
+    stated = next((fact.value for fact in record.all("state") if not fact.evidence.inferred), "")
     if not stated:
         evidence = last.evidence if last.kind == "closed" else last.evidence.infer("nothing closed it afterwards")
         yield Fact("state", _STATE_AFTER[last.kind], evidence)
@@ -61,12 +66,16 @@ def state_from_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 
 def merged_if_forks_have_it(record: Record, _: Settings) -> Iterator[Fact]:
+    """The state "merged", if none is known and a fork has the commit that landed the pull request."""
     if not record.fact("state") and (landed := _landed_commits(record)):
         yield Fact("state", "merged", landed[0].evidence.infer("a fork carries the commit that landed it"))
 
 
 def _landed_commits(record: Record) -> list[Passage]:
-    """References whose message has this number as GitHub adds it on merging. The page may show only its end."""
+    """The referencing commits whose message has this number in the way that GitHub adds it on merging.
+
+    The page may show only the end of a message.
+    """
     title, number = title_key(record.text("title")), record.text("number")
     landed = []
     for passage in record.passages:
@@ -80,6 +89,7 @@ def _landed_commits(record: Record) -> list[Passage]:
 
 
 def commit_from_landing_comment(record: Record, _: Settings) -> Iterator[Fact]:
+    """The merge commit, from a comment such as "Landed in 1a2b3c4"."""
     if record.text("state") == "merged" and not record.fact("mergeCommit"):
         for passage in record.passages:
             if passage.role == "comment" and (found := _LANDED.fullmatch(passage.text)):
@@ -101,7 +111,10 @@ def base_from_events(record: Record, _: Settings) -> Iterator[Fact]:
 
 
 def author_from_events(record: Record, settings: Settings) -> Iterator[Fact]:
-    """The one person who does what authors do. Maintainers push too, so reviewers and the merger are ruled out."""
+    """The author, if exactly one person does what authors do, such as marking the pull request as ready.
+
+    Maintainers push too, so reviewers and the merger are ruled out.
+    """
     if record.fact("author") or record.fact("updated"):  # An export that names no author has a deleted one.
         return
     reviewers = {event.actor for event in record.events if event.kind == "reviewed"}
@@ -126,7 +139,7 @@ def author_from_events(record: Record, settings: Settings) -> Iterator[Fact]:
 
 
 def merged_by_a_bot(record: Record, settings: Settings) -> Iterator[Fact]:
-    """A bot that lands a change by pushing it leaves GitHub calling the pull request closed."""
+    """The state "merged", if a bot landed the change by pushing it. GitHub calls such a pull request closed."""
     if record.text("state") != "closed":
         return
     if sign := next(_signs_of_a_merge_bot(record, settings), None):
@@ -148,7 +161,7 @@ def _signs_of_a_merge_bot(record: Record, settings: Settings) -> Iterator[Eviden
 
 
 def reverts(record: Record, _: Settings) -> Iterator[Fact]:
-    """From the title and the description that GitHub's button writes."""
+    """The pull request that this one reverts, from the title and description that GitHub's Revert button writes."""
     if record.fact("reverts"):  # Git has said which commit it reverts, and a title's number may be an issue's.
         return
     title = record.fact("title")
@@ -163,7 +176,7 @@ def reverts(record: Record, _: Settings) -> Iterator[Fact]:
 
 
 def co_authors(record: Record, _: Settings) -> Iterator[Fact]:
-    """From the trailers of its own commits, or of a fork's copy of the commit that landed it."""
+    """The co-authors in the trailers of the pull request's commits, or of a fork's copy of its landing commit."""
     if record.origin is Origin.GIT or record.fact("coAuthor"):
         return
     author = record.text("author").lower()
@@ -182,7 +195,7 @@ def description(record: Record, _: Settings) -> Iterator[Fact]:
             yield Fact("description", text, passage.evidence)
 
 
-RULES: list[Rule] = [
+_RULES: list[_Rule] = [
     stated_by_events,
     state_from_events,
     merged_if_forks_have_it,

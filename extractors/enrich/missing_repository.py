@@ -13,21 +13,24 @@ from extractors.settings import RepoOption, Settings
 
 
 class NameWithEvidence(NamedTuple):
+    """The name of an owner, a project or a repository, and where the page shows it."""
+
     name: str
     evidence: Evidence
 
-    def means(self, name: str) -> bool:
+    def is_named(self, name: str) -> bool:
         return self.name.lower() == name.lower()
 
 
 def infer_repository(record: Record, settings: Settings) -> Iterator[Fact]:
+    """The facts about a record's repository that `--repo` gives, and then those that its page suggests."""
     repo = settings.repo
     if record.fact("repository"):
         # A page that was saved as text names its repository, but seldom its host.
         if repo and not record.fact("host") and record.text("repository").lower() == repo.repository.name.lower():
             yield from _given_host(repo.repository)
         return
-    found = _locate(record, [Repository(name) for name in settings.projects])
+    found = _from_page(record, [Repository(name) for name in settings.projects])
     if repo and _applies(repo, record, found):
         yield from _given_facts(repo.repository)
     if found:
@@ -35,36 +38,37 @@ def infer_repository(record: Record, settings: Settings) -> Iterator[Fact]:
 
 
 def _given_facts(repository: Repository) -> list[Fact]:
-    return [Fact("repository", repository.name, _given(repository)), *_given_host(repository)]
+    return [Fact("repository", repository.name, _option_evidence(repository)), *_given_host(repository)]
 
 
 def _given_host(repository: Repository) -> Iterator[Fact]:
     if repository.host != GITHUB:
-        yield Fact("host", repository.host, _given(repository))
+        yield Fact("host", repository.host, _option_evidence(repository))
     if repository.forge is not Forge.GITHUB:
-        yield Fact("forge", repository.forge.value, _given(repository))
+        yield Fact("forge", repository.forge.value, _option_evidence(repository))
 
 
-def _given(repository: Repository) -> Evidence:
+def _option_evidence(repository: Repository) -> Evidence:
     return Evidence("the command line", str(repository), "--repo")
 
 
 def _applies(repo: RepoOption, record: Record, found: NameWithEvidence | None) -> bool:
-    """The `--repo` of a folder leaves out the pages that show another repository or another owner."""
+    """Whether `--repo` holds for a record. That of a folder skips pages that show another repository or owner."""
     if repo.named:
         return True
     if found:
-        return found.means(repo.repository.name)
+        return found.is_named(repo.repository.name)
     return record.text("owner").lower() in ("", repo.repository.owner.lower())
 
 
-def _locate(record: Record, projects: list[Repository]) -> NameWithEvidence | None:
+def _from_page(record: Record, projects: list[Repository]) -> NameWithEvidence | None:
+    """The repository that a page's referencing commits, its forks or its text point to, tried in that order."""
     owner = _owner(record)
-    cited = _cited(record, REPOSITORY)
-    if cited and (not owner or owner.means(Repository(cited.name).owner)):
+    cited = _name_before_number(record, REPOSITORY)
+    if cited and (not owner or owner.is_named(Repository(cited.name).owner)):
         return NameWithEvidence(cited.name, cited.evidence.infer("a commit names it with this number"))
     if owner:
-        projects = [project for project in projects if owner.means(project.owner)]
+        projects = [project for project in projects if owner.is_named(project.owner)]
     fork = _fork_name(record)
     if fork and (found := _from_fork(fork, owner, projects)):
         return found
@@ -76,7 +80,8 @@ def _locate(record: Record, projects: list[Repository]) -> NameWithEvidence | No
 def _from_fork(
     fork: NameWithEvidence, owner: NameWithEvidence | None, projects: list[Repository]
 ) -> NameWithEvidence | None:
-    named = [project.name for project in projects if fork.means(project.project)]
+    """The repository that has the same name as its forks, under the given owner or among the known projects."""
+    named = [project.name for project in projects if fork.is_named(project.project)]
     if not owner:
         if len(named) == 1:
             return NameWithEvidence(
@@ -93,35 +98,36 @@ def _from_fork(
 
 
 def _from_mention(record: Record, owner: NameWithEvidence, projects: list[Repository]) -> NameWithEvidence | None:
+    """The one known project of this owner that the page names, if it names exactly one."""
     rule = f"{owner.evidence.place} gives the owner, of whose known projects the page names only this"
     mentioned = []
     for project in projects:
-        if evidence := _naming(record, project.project):
+        if evidence := _where_named(record, project.project):
             mentioned.append(NameWithEvidence(project.name, evidence.infer(rule)))
     return mentioned[0] if len(mentioned) == 1 else None
 
 
 def _owner(record: Record) -> NameWithEvidence | None:
-    """From the base branch `acme:main`, or from `acme#12`, which is how a fork's commit shows this pull request."""
+    """The repository's owner, from the base branch `acme:main`, or from `acme#12` in a fork's commit."""
     if fact := record.fact("owner"):
         return NameWithEvidence(str(fact.value), fact.evidence)
-    return _cited(record, LOGIN)
+    return _name_before_number(record, LOGIN)
 
 
-def _cited(record: Record, shape: str) -> NameWithEvidence | None:
-    """The one name of this shape that referencing commits put before the number."""
+def _name_before_number(record: Record, pattern: str) -> NameWithEvidence | None:
+    """The name that referencing commits put before `#NUMBER`, if exactly one matches the pattern."""
     number = record.text("number")
-    leads: dict[str, NameWithEvidence] = {}
+    names: dict[str, NameWithEvidence] = {}
     for passage in record.passages:
         if passage.role == "reference" and f"#{number}" in passage.text:
-            for name, cited in re.findall(rf"(?<![\w/.…-])({shape})#(\d+)", passage.text):
+            for name, cited in re.findall(rf"(?<![\w/.…-])({pattern})#(\d+)", passage.text):
                 if cited == number and name.lower() not in word_list("english.toml", "before_a_number"):
-                    leads.setdefault(name, NameWithEvidence(name, passage.evidence))
-    return next(iter(leads.values())) if len(leads) == 1 else None
+                    names.setdefault(name, NameWithEvidence(name, passage.evidence))
+    return next(iter(names.values())) if len(names) == 1 else None
 
 
 def _fork_name(record: Record) -> NameWithEvidence | None:
-    """The name that most of the repositories have to which people pushed their own copies."""
+    """The project name that more than half of the forks which reference the pull request have."""
     owner = record.text("owner").lower()
     forks: dict[Repository, Evidence] = {}
     for event in record.events:
@@ -136,8 +142,11 @@ def _fork_name(record: Record) -> NameWithEvidence | None:
     return None
 
 
-def _naming(record: Record, name: str) -> Evidence | None:
-    """Where the page has a name as a whole word, in its own case. A title tag names a component, not a project."""
+def _where_named(record: Record, name: str) -> Evidence | None:
+    """Where the page has a project's name as a whole word, in its own case.
+
+    Title tags do not count, because they name components.
+    """
     if name in word_list("english.toml", "everyday_project_names"):
         return None
     word = re.compile(rf"(?<![A-Za-z0-9_/.-]){re.escape(name)}(?![A-Za-z0-9_/-]|\.\w)")

@@ -1,4 +1,4 @@
-"""Which tensor operators a pull request is about. It runs over Records, once for all formats."""
+"""Add to a record the tensor operators that its title, its prose, its files and its diff name."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from extractors.operators.lexicon import Lexicon, Rule, Strength, lexicon_of
 from extractors.operators.project_names import ProjectNames
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
 
-SMALL_CHANGE = 5
+_MAX_SMALL_CHANGE_FILES = 5
 
 _ADDS_OR_FIXES = re.compile(
     r"(?i)(?:\b(?:add(?:ed|s)?|fix(?:ed|es)?|bugfix|supports?|implement(?:ed|s)?)\s+|新增|添加|增加|修复|支持)"
@@ -29,7 +29,7 @@ _OPERATOR_FOLDER = re.compile(r"(?:^|/)(?:ops?|operators?|kernels?|op_mappers|to
 _CALLED_OP = re.compile(r"(?i)(?<![a-z-])(?:ops?|kernels?|算子)(?![a-z])|[a-z](?-i:Op(?![a-z]))")
 
 
-class _Named(NamedTuple):
+class _FoundOperator(NamedTuple):
     """An operator of a record, and how its name was found."""
 
     fact: Fact
@@ -46,11 +46,16 @@ def with_operators(record: Record, catalogue: Catalogue) -> Record:
         named += _in_files(record, lexicon)
     facts = [each.fact for each in named]
     touched = _in_diff(record, facts)
-    return record.plus([*facts, *touched, *_framework(record, facts), *_subject(record, named, lexicon)])
+    framework = _framework(record, facts)
+    signs = _deep_learning_signs(record, named, lexicon)
+    return record.plus([*facts, *touched, *framework, *signs])
 
 
 def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
-    """A helper's name may not show its operator. If the change edits the files of operators, its title does."""
+    """The operators that the diff changes, and those in the title if it edits their files.
+
+    The title counts because the name of an edited helper function may not show its operator.
+    """
     if [fact.value for fact in record.all("changeKind")] == ["documented"]:  # A docstring's lines look like code.
         return
     changed = record.all("changedOperator")
@@ -65,22 +70,27 @@ def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
     yield from (Fact("touchesOperator", name, edit.evidence) for name in titled)
 
 
-def _own_names(record: Record) -> ProjectNames | None:
-    """None where the project's code is unknown."""
+def _project_names(record: Record) -> ProjectNames | None:
+    """The operators of the project's code that the record knows of, or None if its diff was not read."""
     if not record.fact("diffRead"):
         return None
     names = (str(fact.value) for fact in record.all("projectOperator"))
     return ProjectNames.of(names, (str(fact.value) for fact in record.all("changedOperator")))
 
 
-def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
-    """It is about those in its title or, if that names none, those that the description says it adds or fixes."""
-    found: dict[str, _Named] = {}
-    project = _own_names(record)
+def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_FoundOperator]:
+    """The operators in the title, the description and the comments.
+
+    The change is about those in its title or, if that names none, those that the description adds or fixes. The
+    others are only mentioned.
+    """
+    found: dict[str, _FoundOperator] = {}
+    project = _project_names(record)
     if title := record.fact("title"):
         for mention in recogniser.find(str(title.value), project=project):
             evidence = replace(title.evidence, rule=f"title: {mention.rule}", inferred=mention.rule.is_inference)
-            found.setdefault(mention.name, _Named(Fact("operator", mention.name, evidence), mention.rule))
+            fact = Fact("operator", mention.name, evidence)
+            found.setdefault(mention.name, _FoundOperator(fact, mention.rule))
     titled = bool(found)
     for passage in record.passages:
         is_by_a_bot = passage.author and passage.author.bot
@@ -88,24 +98,28 @@ def _in_text(record: Record, recogniser: Recogniser) -> Iterator[_Named]:
             continue
         text = without_html_comments(passage.text)
         for mention in recogniser.find(text, prose=True, project=project):
-            is_about = passage.role == "description" and not titled and _is_subject(text, mention)
+            is_about = passage.role == "description" and not titled and _is_added_or_fixed(text, mention)
             known = found.get(mention.name)
             if not known or (is_about and known.fact.field == "mentionsOperator"):
                 field = "describedOperator" if is_about else "mentionsOperator"
-                found[mention.name] = _Named(Fact(field, mention.name, _evidence(passage, text, mention)), mention.rule)
+                fact = Fact(field, mention.name, _evidence(passage, text, mention))
+                found[mention.name] = _FoundOperator(fact, mention.rule)
     yield from found.values()
 
 
-def _is_subject(text: str, mention: Mention) -> bool:
-    """The bullets of a squash are its commits' subjects: steps on the way, and often about something else."""
-    line = text.rfind("\n", 0, mention.start) + 1
-    step = (
-        text.startswith("* ", line) and (text.startswith("\n\n* ", line - 2) or line == 0) and text.count("\n\n* ") > 2
-    )
-    return not step and bool(_ADDS_OR_FIXES.search(text[max(0, mention.start - 100) : mention.start]))
+def _is_added_or_fixed(text: str, mention: Mention) -> bool:
+    """Whether words such as "adds" or "fix" lead up to a mention in a description."""
+    line_start = text.rfind("\n", 0, mention.start) + 1
+    starts_paragraph = line_start == 0 or text.startswith("\n\n* ", line_start - 2)
+    is_bullet = starts_paragraph and text.startswith("* ", line_start)
+    # The bullets of a squash are its commits' subjects: steps on the way, and often about something else.
+    if is_bullet and text.count("\n\n* ") > 2:
+        return False
+    return bool(_ADDS_OR_FIXES.search(text[max(0, mention.start - 100) : mention.start]))
 
 
 def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
+    """The evidence for a mention in prose, which quotes up to 50 characters on each side."""
     start, end = mention.start, mention.end
     before, after = text[max(0, start - 50) : start], text[end : end + 50]
     before = before.partition(" ")[2] if start > 50 else before  # Whole words only.
@@ -114,10 +128,10 @@ def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
     return Evidence(passage.evidence.place, quote(before + text[start:end] + after), rule, mention.rule.is_inference)
 
 
-def _in_files(record: Record, lexicon: Lexicon) -> Iterator[_Named]:
-    """A change to hundreds of files is about none of them."""
+def _in_files(record: Record, lexicon: Lexicon) -> Iterator[_FoundOperator]:
+    """The operators that the source files of a small change are named after."""
     files = [fact for fact in record.facts if fact.field == "file"]
-    if len(files) > SMALL_CHANGE:
+    if len(files) > _MAX_SMALL_CHANGE_FILES:  # A change to hundreds of files is about none of them.
         return
     for file in files:
         path = str(file.value)
@@ -131,11 +145,11 @@ def _in_files(record: Record, lexicon: Lexicon) -> Iterator[_Named]:
         needed = Strength.LIKELY if _OPERATOR_FOLDER.search(path) else Strength.SURE
         if sense.strength >= needed:
             evidence = file.evidence.infer("a small change to a file of its name")
-            yield _Named(Fact("touchesOperator", sense.name, evidence), sense.rule)
+            yield _FoundOperator(Fact("touchesOperator", sense.name, evidence), sense.rule)
 
 
 def _framework(record: Record, found: list[Fact]) -> Iterator[Fact]:
-    """An importer's title uses the names of the framework that it imports."""
+    """The framework whose operator names the title uses, if it names exactly one, as an importer's title does."""
     title = record.fact("title")
     if not title or not any(fact.field in ("operator", "describedOperator") for fact in found):
         return
@@ -155,13 +169,13 @@ def _any_framework() -> re.Pattern[str]:
     return re.compile(f"(?<![a-z])(?:{'|'.join(longest_first)})(?![a-z])")
 
 
-def _subject(record: Record, named: list[_Named], lexicon: Lexicon) -> Iterator[Fact]:
-    """What this one text says for deep learning. A repository that is not known is judged by all its texts."""
+def _deep_learning_signs(record: Record, named: list[_FoundOperator], lexicon: Lexicon) -> Iterator[Fact]:
+    """A fact that the record shows or suggests deep learning. An unlisted repository is judged by all such facts."""
     if touched := record.fact("changedOperator"):
         yield Fact("showsDeepLearning", True, touched.evidence)
         return
     for each in named:
-        if _is_telling(each, lexicon):
+        if _shows_deep_learning(each, lexicon):
             yield Fact("showsDeepLearning", True, each.fact.evidence)
             return
     title = record.fact("title")
@@ -171,16 +185,16 @@ def _subject(record: Record, named: list[_Named], lexicon: Lexicon) -> Iterator[
         yield Fact("suggestsDeepLearning", True, named[0].fact.evidence)
 
 
-def _is_telling(named: _Named, lexicon: Lexicon) -> bool:
+def _shows_deep_learning(named: _FoundOperator, lexicon: Lexicon) -> bool:
     """Whether only deep learning would use this name in this way."""
     if named.fact.field == "mentionsOperator":
         return False
     if named.fact.field == "operator" and named.rule is Rule.PHRASE:  # A title's words may meet by chance.
         return False
     sense = lexicon.listed(str(named.fact.value))
-    return sense is not None and sense.strength == Strength.SURE and key(sense.name) not in _general()
+    return sense is not None and sense.strength == Strength.SURE and key(sense.name) not in _general_names()
 
 
 @cache
-def _general() -> frozenset[str]:
+def _general_names() -> frozenset[str]:
     return frozenset(map(key, words("general")))

@@ -8,4 +8,5 @@ from extractors.settings import Settings
 
 
 def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Record:
+    """The record with its implied facts and its operators."""
     return with_operators(infer(record, settings), catalogue)

@@ -12,6 +12,7 @@ _HEADING = re.compile(r"(?i)#|PR \w+$|descri")
 
 
 def read_tags(record: Record) -> Iterator[Fact]:
+    """The `tag` facts of a record: `[ONNX]` at the start of its title, or the values under "PR types"."""
     if title := record.fact("title"):
         at = 0
         while tag := _LEADING_TAG.match(str(title.value), at):
@@ -30,6 +31,6 @@ def read_tags(record: Record) -> Iterator[Fact]:
 
 
 def without_html_comments(text: str) -> str:
-    """A template keeps its instructions in comments, which GitHub does not show."""
+    """The text without its `<!-- comments -->`, which GitHub does not show. Templates keep instructions there."""
     first, *rest = text.split("<!--")
     return first + "".join(part.partition("-->")[2] for part in rest)

@@ -13,22 +13,24 @@ _CI_FLAG = re.compile(r"\btest ?= ?\w+")  # Paddle's "test=develop" only starts 
 _SUBJECTS = ("tested", "documented")
 """Kinds whose words name what is changed, and not how."""
 _MAY_STAND_LAST = ("fixed", "added", "optimised", "refactored")
-"""As in "relu fix"."""
+"""Kinds whose word may end a title, as in "relu fix"."""
 
 
 class Clause(NamedTuple):
+    """A part of a title, and the kind of change that its verb announces."""
+
     kind: str
     words: str
 
 
 def plain_title(title: str) -> str:
-    """In lower case, and without its tags."""
+    """A title in lower case, without its tags and its flags for CI."""
     return _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower()).strip()
 
 
 @lru_cache(maxsize=16)  # Several rules ask about the same title.
 def clauses(title: str) -> list[Clause]:
-    """Each kind with the words that it governs: "fix relu, remove gelu and tanh" has two."""
+    """Split a title into one clause for each change that it announces: "fix relu, remove gelu and tanh" has two."""
     text = plain_title(title)
     first_word = "".join(text.split()[:1])
     if _kinds(first_word)[:1] == ["reverted"]:
@@ -50,7 +52,7 @@ def clauses(title: str) -> list[Clause]:
 
 
 def _kind_of(clause: str, is_first: bool) -> str:
-    """Empty if the clause announces no change of its own."""
+    """The kind of change that a clause announces, or "" if it announces none of its own."""
     kinds = _kinds(clause)
     words = _WORD.findall(clause)
     if not kinds or word_list("english.toml", "negations") & set(words[:2]):
@@ -76,7 +78,10 @@ def _kind_of(clause: str, is_first: bool) -> str:
 
 
 def _subject_of(clause: str) -> str:
-    """Whether the verb's object is tests or docs: it is in "add tests for relu", and not in "add relu for tests"."""
+    """The kind "tested" or "documented" if the verb's object is tests or docs, and otherwise "".
+
+    The object is tests in "add tests for relu", and not in "add relu for tests".
+    """
     verb_and_object = _preposition().split(clause)[0]
     for kind in _kinds(verb_and_object)[1:]:
         if kind in _SUBJECTS:

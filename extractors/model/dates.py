@@ -1,4 +1,4 @@
-"""GitHub's spellings of a date, and what they say for certain."""
+"""Recognise the ways in which GitHub writes a date, and turn them into ISO 8601."""
 
 import re
 from datetime import UTC, date, datetime
@@ -18,19 +18,22 @@ _VAGUE = rf"(?:{_RELATIVE}|{_DAY}{_CLOCK})"
 # A vague date may have the full one glued to it: "3 weeks agoSep 16, 2026".
 DATE = rf"(?:on\s)?(?:{_FULL}|{_VAGUE}(?:\s?{_FULL})?)"
 
-_PARTS = re.compile(
+_SPELLED_DATE = re.compile(
     rf"(?:(?P<month>{_MONTH})\s(?P<day>\d+)|(?P<day2>\d+)\s(?P<month2>{_MONTH}))\s?,?\s(?P<year>\d{{4}})"
 )
 _ISO_PATTERN = re.compile(_ISO)
-_NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
+_MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(_MONTHS, 1)}
 
 
 @lru_cache(maxsize=2**14)
 def parse_date(text: str) -> str:
-    """A day, a UTC instant, or "" if the text settles neither. A clock with no zone gives only the day."""
+    """The day or the UTC instant in a text, in ISO 8601, or "" if it has neither for certain, as in "yesterday".
+
+    A time without a zone gives only the day.
+    """
     try:
-        if found := _PARTS.search(text):
-            month = _NUMBERS[(found["month"] or found["month2"])[:3]]
+        if found := _SPELLED_DATE.search(text):
+            month = _MONTH_NUMBERS[(found["month"] or found["month2"])[:3]]
             return date(int(found["year"]), month, int(found["day"] or found["day2"])).isoformat()
         if found := _ISO_PATTERN.search(text):
             moment = datetime.fromisoformat(re.sub(r"\sUTC", "Z", found[0]))
@@ -43,11 +46,12 @@ def parse_date(text: str) -> str:
 
 
 def is_instant(when: str) -> bool:
+    """Whether a result of `parse_date` has a time as well as a day."""
     return "T" in when
 
 
 def days_between(first: str, second: str) -> float:
-    """Fractions of a day between two instants; otherwise whole days."""
+    """The days from `first` to `second`: with a fraction if both are instants, and otherwise whole."""
     if is_instant(first) and is_instant(second):
         return (datetime.fromisoformat(second) - datetime.fromisoformat(first)).total_seconds() / 86400
     return (date.fromisoformat(second[:10]) - date.fromisoformat(first[:10])).days

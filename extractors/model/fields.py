@@ -20,7 +20,10 @@ class Kind(StrEnum):
 
     @property
     def home_field(self) -> str:
-        """Each class has its own, so that a query for the pull requests of a repository gets nothing else."""
+        """The field that names the repository of a record of this kind.
+
+        Each kind has its own, so that a query for the pull requests of a repository gets nothing else.
+        """
         others = {Kind.RELEASE: "releaseOf", Kind.IMPLEMENTATION: "implementedIn", Kind.PORT: "portedIn"}
         return others.get(self, "repository")
 
@@ -39,13 +42,13 @@ class Policy(Enum):
     LISTED = auto()
     """One record's whole list, and git's if there is one."""
     IMPLIED = auto()
-    """No record has it. It follows from the timeline."""
+    """No record has the field. Its values follow from the timeline."""
     INTERNAL = auto()
-    """It steers the merge, and is not in the graph."""
+    """The field steers the merge, and is not in the graph."""
 
 
 class Type(Enum):
-    """What a value is in RDF."""
+    """The type that a field's value has in RDF."""
 
     TEXT = auto()
     INTEGER = auto()
@@ -56,21 +59,23 @@ class Type(Enum):
     REPOSITORY = auto()
     OPERATOR = auto()
     CHANGE = auto()
-    """In the same repository: a pull request's number as an integer, or a commit's hash as text."""
+    """A change in the same repository: a pull request's number as an integer, or a commit's hash as text."""
     RELEASE = auto()
     """A tag of the same repository."""
 
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """A row of the table of fields."""
+
     name: str
-    """Also its property in the vocabulary."""
+    """The field's name, which is also that of its property in the vocabulary."""
     policy: Policy
     type: Type
     words: str = ""
-    """What people call it."""
+    """The label that is shown, such as "approved by"."""
     reverse: str = ""
-    """The same, from the side of the thing that it points at."""
+    """The label that is shown on the thing that the field points at, such as "approved"."""
     ignores_case: bool = False
 
 
@@ -146,7 +151,7 @@ _TABLE = (
     Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
     Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),
     Field("portedInRelease", Policy.ONE, Type.RELEASE, "ported in release"),
-    # Where it is: its host and that host's software, the owner that its base branch shows, and an old name.
+    # The repository's host and forge, the owner that the base branch shows, and the repository's old name.
     Field("host", Policy.INTERNAL, Type.TEXT),
     Field("forge", Policy.INTERNAL, Type.TEXT),
     Field("owner", Policy.INTERNAL, Type.TEXT),
@@ -161,7 +166,7 @@ _TABLE = (
     Field("onFirstParentLine", Policy.INTERNAL, Type.BOOLEAN),
     # What the description says it adds or fixes. That is its operator unless some title names one.
     Field("describedOperator", Policy.INTERNAL, Type.OPERATOR),
-    # Its operators come from its diff. Then its title may name those that only its project has.
+    # The change's operators come from its diff. Its title may then name operators that only its project has.
     Field("diffRead", Policy.INTERNAL, Type.BOOLEAN),
     Field("changedOperator", Policy.INTERNAL, Type.TEXT),
     Field("editsOperatorCode", Policy.INTERNAL, Type.BOOLEAN),
@@ -172,14 +177,14 @@ _TABLE = (
     Field("newDefinitions", Policy.INTERNAL, Type.INTEGER),
     Field("filesRead", Policy.INTERNAL, Type.INTEGER),
     Field("newFiles", Policy.INTERNAL, Type.INTEGER),
-    # Its words show that it is about deep learning, or they only call something an "op".
+    # The change's words show that it is about deep learning, or only suggest it by calling something an "op".
     Field("showsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
     Field("suggestsDeepLearning", Policy.INTERNAL, Type.BOOLEAN),
 )
 
 
 class UnknownFieldError(LookupError):
-    """A fault in kg itself, and never in a source."""
+    """A name is not in the table of fields. That is a fault in kg itself, and never in a source."""
 
 
 class _Fields(dict[str, Field]):
@@ -192,15 +197,15 @@ FIELDS = _Fields({field.name: field for field in _TABLE})
 MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
 OPERATOR_FIELDS = {"operator", "describedOperator", "mentionsOperator", "touchesOperator"}
 OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
-"""All that follows from the catalogue."""
+"""The fields that depend on the catalogue, and are worked out again when it changes."""
 
 
 @dataclass(frozen=True, slots=True)
 class Detail:
-    """What an event may say besides who, when and to whom. Its value is kept as text."""
+    """Something that an event may say besides who, when and to whom. Its value is kept as text."""
 
     term: str
-    """Its property in the vocabulary, where the plain word may already mean something about a pull request."""
+    """The property in the vocabulary. It differs from the detail's name where a pull request has that property."""
     type: Type = Type.TEXT
 
 

@@ -11,6 +11,8 @@ _BETWEEN_WORDS = re.compile(r"[-_. ]+|(?<=[a-z0-9])(?=[A-Z])")
 
 
 class Role(Enum):
+    """What a file is for."""
+
     PRODUCT = auto()
     TEST = auto()
     DOCS = auto()
@@ -21,34 +23,37 @@ class Role(Enum):
 
 @lru_cache(maxsize=2**16)
 def role_of(path: str) -> Role:
+    """The role of a file, judged from its path with the lists in `data/paths.toml`."""
     *folders, name = path.lower().split("/")
     suffix = name.rpartition(".")[2]
     words = [word.lower() for word in _BETWEEN_WORDS.split(stem_of(path).strip("_"))]
     if suffix in _words("doc_suffixes") or (stem_of(name) in _words("doc_files") and suffix in (name, "txt")):
         return Role.DOCS
-    if _has(folders, "foreign_folders") or _has([*words, *name.split(".")[1:]], "generated_names"):
+    if _any_listed(folders, "foreign_folders") or _any_listed([*words, *name.split(".")[1:]], "generated_names"):
         return Role.FOREIGN
     last_words = [_BETWEEN_WORDS.split(folder)[-1] for folder in folders]
-    if _has(folders, "doc_folders") or _has(last_words, "example_names"):
+    if _any_listed(folders, "doc_folders") or _any_listed(last_words, "example_names"):
         return Role.DOCS
-    if suffix in _words("build_suffixes") or name in _words("build_files") or _has(folders, "build_folders"):
+    if suffix in _words("build_suffixes") or name in _words("build_files") or _any_listed(folders, "build_folders"):
         return Role.BUILD
     if name.startswith((".", "dockerfile", "jenkinsfile", "requirements")):
         return Role.BUILD
-    if _has(folders, "test_folders") or _has([words[0], words[-1], *last_words], "test_names"):
+    if _any_listed(folders, "test_folders") or _any_listed([words[0], words[-1], *last_words], "test_names"):
         return Role.TEST
     return Role.PRODUCT
 
 
 def folders_outside_the_product() -> frozenset[str]:
+    """The names of folders that hold tests, documentation or vendored code."""
     return _words("test_folders") | _words("doc_folders") | _words("foreign_folders")
 
 
-def _has(words: list[str], listed: str) -> bool:
-    return not _words(listed).isdisjoint(words)
+def _any_listed(words: list[str], list_name: str) -> bool:
+    return not _words(list_name).isdisjoint(words)
 
 
 def stem_of(path: str) -> str:
+    """The file's name up to its first dot: `relu` for `ops/relu.cu.h`."""
     return path.rpartition("/")[2].partition(".")[0]
 
 

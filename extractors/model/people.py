@@ -27,36 +27,37 @@ def account(login: str, *, bot: bool = False) -> Person | None:
 
 @lru_cache(maxsize=2**14)
 def signer(name: str, address: str) -> Person:
-    """Whoever signs as `name <address>`. An address that many people share is left out."""
+    """The person who signs a commit as `name <address>`. An address that many people share is left out."""
     name = " ".join(prose(name).split())
     noreply = NOREPLY.fullmatch(address)
     if noreply and (known := account(noreply["login"])):
         return Person(known.login, "" if known.bot else name, bot=known.bot, id=noreply["id"] or "")
     if name in ("", "[e-mail]"):
         name = "(no name)"
-    digest = _digest(address.lower())
+    digest = _address_digest(address.lower())
     mailbox = mailbox_digest(address.partition("@")[0]) if digest else ""
     return Person(name=name, address=digest, bot=name.endswith("[bot]"), mailbox=mailbox)
 
 
 def mailbox_digest(word: str) -> str:
+    """A digest of the part of an e-mail address before the `@`, or of a login to compare with it."""
     return hashlib.sha256(word.lower().encode()).hexdigest()[:12]
 
 
 @lru_cache(maxsize=2**14)
 def name_key(name: str) -> str:
-    """What the spellings of a name share: "Ada Lovelace", "ada.lovelace" and "Lovelace, Ada"."""
+    """A key that is equal for the spellings of a name: "Ada Lovelace", "ada.lovelace" and "Lovelace, Ada"."""
     return " ".join(sorted(re.findall(r"[^\W_]+", name.casefold())))
 
 
 def is_placeholder(name: str) -> bool:
-    """Whether it says nothing of who signed, as "root" and "Your Name" do."""
+    """Whether a name says nothing about who signed, such as "root" or "Your Name"."""
     return set(name_key(name).split()) <= word_list("names.toml", "placeholders")
 
 
 @lru_cache(maxsize=2**14)
 def is_common(name: str) -> bool:
-    """Whether it is a placeholder, or a name that very many people have."""
+    """Whether a name is a placeholder, or one that very many people have."""
     words = name_key(name).split()
     if not words or word_list("names.toml", "placeholders") & set(words):
         return True
@@ -67,7 +68,7 @@ def is_common(name: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def is_distinctive(name: str) -> bool:
-    """Whether two people in one project are unlikely to share it: a full name, or a long or numbered handle."""
+    """Whether two people in one project are unlikely to share a name: a full name, or a long or numbered handle."""
     if is_common(name):
         return False
     words = name_key(name).split()
@@ -78,7 +79,8 @@ def is_distinctive(name: str) -> bool:
     return len(words[0]) >= 9 or (len(words[0]) >= 6 and not words[0].isalpha())
 
 
-def _digest(address: str) -> str:
+def _address_digest(address: str) -> str:
+    """A digest of an e-mail address, or "" if it is malformed, a placeholder or GitHub's own."""
     if address == GITHUB_COMMITTER or _PLACEHOLDER.match(address) or not _ADDRESS.fullmatch(address):
         return ""
     return hashlib.sha256(address.encode()).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""The one model between every reader and the graph.
+"""The Record and its parts: what every reader returns, and all that the graph is built from.
 
 Stores keep Records as JSON arrays in field order, so a new field goes last and needs a default.
 """
@@ -23,7 +23,7 @@ class Evidence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
     inferred: bool = False
 
     def infer(self, rule: str) -> "Evidence":
-        """The same words, as the ground for a conclusion that they do not state."""
+        """The same place and quote, as evidence for a conclusion that `rule` draws from them."""
         return Evidence(self.place, self.quote, rule, inferred=True)
 
 
@@ -40,7 +40,7 @@ class Person(Struct, frozen=True, array_like=True, omit_defaults=True, order=Tru
     mailbox: str = ""
     """A digest of the address's first part, which may be a login."""
     is_user: bool = False
-    """GitHub says that it is no app."""
+    """GitHub says that the account is a user, and not an app."""
 
     def __str__(self) -> str:
         return self.login or self.name
@@ -54,7 +54,7 @@ Value = str | int | bool | Person
 
 
 class Fact(Struct, frozen=True, array_like=True, gc=False):
-    """One value of a field in the table of `extractors.fields`."""
+    """One value of a field in the table of `extractors.model.fields`."""
 
     field: str
     value: Value
@@ -72,9 +72,9 @@ class Event(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     target: Person | None = None
     """Who was asked, assigned or dismissed."""
     id: str = ""
-    """GitHub's number for it."""
+    """GitHub's number for the event."""
     summary: bool = False
-    """It comes from a list of what holds now, such as the sidebar, and may repeat an event of the timeline."""
+    """The event comes from a list of what holds now, such as the sidebar, and may repeat one of the timeline."""
 
 
 class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -87,6 +87,8 @@ class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
 
 
 class Rename(Struct, frozen=True, array_like=True, gc=False):
+    """A file that a change moved from the path `old` to `new`."""
+
     old: str
     new: str
     edited: bool
@@ -94,7 +96,7 @@ class Rename(Struct, frozen=True, array_like=True, gc=False):
 
 
 class SignKind(StrEnum):
-    """The words are those of the evidence."""
+    """The reasons to take two names for one person. Each value is the wording that the evidence shows."""
 
     SAME_NAME_ON_BRANCH = "the same name signs commits on the pull request's own branch"
     ALONE_ON_BRANCH = "nobody else committed to the pull request's own branch"
@@ -117,6 +119,8 @@ class IdentitySign(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Origin(StrEnum):
+    """Where a record comes from."""
+
     FORGE = "forge"
     """A page, an export or the API."""
     GIT = "git"
@@ -133,7 +137,7 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     kind: Kind = Kind.PULL_REQUEST
     renames: tuple[Rename, ...] = ()
     stamp: str = ""
-    """Where a source can tell without reading a record again: it changes when the record would."""
+    """A digest of all that the record is made from, if its source has one. An update skips a stamp that it has."""
     signs: tuple[IdentitySign, ...] = ()
 
     def fact(self, field: str) -> Fact | None:
@@ -150,14 +154,16 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
         return str(fact.value) if fact else ""
 
     def all(self, field: str) -> list[Fact]:
+        """Every fact of a field."""
         name = FIELDS[field].name
         return [fact for fact in self.facts if fact.field == name]
 
     def plus(self, facts: "list[Fact]") -> "Record":
+        """A copy of the record with more facts at the end."""
         return replace(self, facts=(*self.facts, *facts)) if facts else self
 
     def repository_named(self, name: str) -> Repository:
-        """A name that it gives is one on its own host."""
+        """The repository of this name on the record's own host."""
         return Repository(name, self.text("host") or GITHUB, Forge(self.text("forge") or Forge.GITHUB))
 
 
@@ -180,5 +186,5 @@ class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     @property
     def is_a_gap(self) -> bool:
-        """Where it stands, the source may once have had a pull request."""
+        """Whether the source may once have had a pull request at the note's place."""
         return self.kind in ("failed", "missing")

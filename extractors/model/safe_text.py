@@ -2,7 +2,7 @@
 
 import re
 
-QUOTE_LENGTH = 240
+MAX_QUOTE_LENGTH = 240
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def safe(text: str) -> str:
-    """For a terminal or a spreadsheet: without escapes, and without the marks that make text run backwards."""
+    """The text for a terminal or a spreadsheet: without escapes, or the marks that make text run backwards."""
     return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
 
 
@@ -30,6 +30,7 @@ def _picture(control: re.Match[str]) -> str:
 
 
 def without_addresses(text: str) -> str:
+    """The text with `[e-mail]` in place of each e-mail address."""
     if "@" not in text:
         return text
     kept, done = [], 0
@@ -43,15 +44,16 @@ def without_addresses(text: str) -> str:
 
 
 def prose(text: str) -> str:
+    """A title, description or comment as it is stored: printable, with Unix line ends and no e-mail addresses."""
     return without_addresses(printable(text.replace("\r\n", "\n").replace("\r", "\n"))).strip()
 
 
 def quote(text: str) -> str:
-    """The start of a text, on one line."""
-    words = " ".join(without_addresses(printable(text[: 4 * QUOTE_LENGTH])).split())
-    return words if len(words) <= QUOTE_LENGTH else words[:QUOTE_LENGTH] + "…"
+    """The start of a text on one line, to be quoted in evidence."""
+    words = " ".join(without_addresses(printable(text[: 4 * MAX_QUOTE_LENGTH])).split())
+    return words if len(words) <= MAX_QUOTE_LENGTH else words[:MAX_QUOTE_LENGTH] + "…"
 
 
 def title_key(title: str) -> str:
-    """What stays the same in every saving of a title: pages turn backticks into markup, and lose spaces."""
+    """A key that is equal for all copies of a title. Pages turn backticks into markup, and lose spaces."""
     return "".join(title.replace("`", "").split()).casefold()

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from extractors.data_files import data_path, load_list, word_list
 
-UNLISTED = "other"
-"""The list of names that belong to no one framework."""
-MAIN_LISTS = ("cinn", "onnx", "paddle", "paddle-lite", "pytorch", "tvm", UNLISTED)
-"""They alone decide the spelling of a name that they have, so that another list cannot change an operator's IRI."""
+_NO_FRAMEWORK = "other"
+"""The name of the list whose names belong to no one framework."""
+MAIN_LISTS = ("cinn", "onnx", "paddle", "paddle-lite", "pytorch", "tvm", _NO_FRAMEWORK)
+"""The lists that alone decide how their names are spelled, so that another list cannot change an operator's IRI."""
 
 _ONE_WORD = re.compile(r"mat_mul|q_linear|depth_wise|(?<![a-z])(?:re_lu|na_n)(?![a-z])")
 _PART = re.compile(
@@ -21,7 +22,7 @@ _PART = re.compile(
 
 
 def key(name: str) -> str:
-    """What all spellings of a name share."""
+    """A key that is equal for all spellings of a name: `batchnorm` for `BatchNorm` and `batch_norm`."""
     return name.lower().replace("_", "")
 
 
@@ -31,19 +32,24 @@ def parts(identifier: str) -> list[str]:
 
 
 def snake_case(words: list[str]) -> str:
+    """Join the parts of a name as operators are usually spelled: `conv2d_transpose`, `batch_matmul`."""
     name = re.sub(r"_(?=[1-5]d(?:_|$))", "", "_".join(words))
     return _ONE_WORD.sub(lambda match: match[0].replace("_", ""), name)
 
 
 words = partial(word_list, "operators/words.toml")
+"""The words of one list in `data/operators/words.toml`, such as `words("cues")`."""
 
 
 @dataclass(frozen=True)
 class Operator:
+    """An entry of the catalogue: its name, the frameworks that have it, and its other spellings."""
+
     name: str
     frameworks: tuple[str, ...]
     spellings: tuple[str, ...]
     main: bool
+    """Whether one of the main lists has it."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,23 @@ class Catalogue:
 
     @classmethod
     def of(cls, store: Path) -> "Catalogue":
+        """The catalogue with the lists in a store's `operators/` folder."""
         return cls(tuple((path.stem, "\n".join(load_list(path))) for path in sorted(store.glob("operators/*.txt"))))
 
     def get(self, name: str) -> Operator | None:
+        """The operator that has this name in any spelling."""
         return self.entries.get(key(name))
 
     @property
     def entries(self) -> dict[str, Operator]:
+        """Every operator, by the `key` of its name."""
         return _entries(self)
+
+
+class _ListedName(NamedTuple):
+    framework: str
+    spelling: str
+    main: bool
 
 
 @lru_cache(maxsize=4)
@@ -74,16 +89,17 @@ def _entries(catalogue: Catalogue) -> dict[str, Operator]:
     lists += [(framework, names.split("\n"), False) for framework, names in catalogue.learned]
     for framework, spellings, main in lists:
         for spelling in filter(parts, spellings):
-            listed[key(spelling)].append((framework, spelling, main))
+            listed[key(spelling)].append(_ListedName(framework, spelling, main))
     never = set(map(key, words("never")))
     return {name: _operator(rows) for name, rows in listed.items() if name not in never}
 
 
-def _operator(rows: list[tuple[str, str, bool]]) -> Operator:
-    """Its name is its commonest lower-case spelling, or else is made from its CamelCase."""
-    voters = [spelling for _, spelling, main in rows if main] or [rows[0][1]]
+def _operator(rows: list[_ListedName]) -> Operator:
+    """The entry for the spellings of one name. The commonest lower-case one names it, or else its CamelCase does."""
+    voters = [row.spelling for row in rows if row.main] or [rows[0].spelling]
     counts = Counter(spelling for spelling in voters if re.fullmatch("[a-z0-9_]+", spelling))
     name = max(counts, key=lambda spelling: (counts[spelling], spelling.count("_"), spelling), default="")
     name = name or snake_case(parts(voters[0]))
-    frameworks, spellings = {row[0] for row in rows} - {UNLISTED}, {row[1] for row in rows} - {name}
-    return Operator(name, tuple(sorted(frameworks)), tuple(sorted(spellings)), any(row[2] for row in rows))
+    frameworks = {row.framework for row in rows} - {_NO_FRAMEWORK}
+    spellings = {row.spelling for row in rows} - {name}
+    return Operator(name, tuple(sorted(frameworks)), tuple(sorted(spellings)), any(row.main for row in rows))

@@ -8,11 +8,14 @@ from extractors.data_files import data_path, load_list
 from extractors.operators.catalogue import Catalogue, key
 
 ANY = "*"
+"""Stands for every framework in `equivalents.tsv`."""
 FAMILIES = {"paddle-lite": "paddle", "cinn": "paddle"}
 """Frameworks that name their operators as another does."""
 
 
 class Meaning(NamedTuple):
+    """One computation and its names: a row of `data/operators/equivalents.tsv`."""
+
     computation: str
     names: dict[str, tuple[str, ...]]
     """Each name, and the frameworks in which it means this."""
@@ -24,38 +27,40 @@ def _by_name() -> dict[str, list[Meaning]]:
     for line in load_list(data_path("operators/equivalents.tsv")):
         computation, *cells = line.split("\t")
         names: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for framework, _, listed in (cell.partition(":") for cell in cells):
-            for name in listed.split(","):
-                names[operator.name if (operator := catalogue.get(name)) else name] += (framework,)
+        for cell in cells:
+            framework, _, spellings = cell.partition(":")
+            for spelling in spellings.split(","):
+                operator = catalogue.get(spelling)
+                names[operator.name if operator else spelling] += (framework,)
         for name in names:
             meanings[name].append(Meaning(computation, dict(names)))
     return dict(meanings)
 
 
 def meanings(name: str) -> list[Meaning]:
+    """The computations that an operator's name can stand for."""
     return _by_name().get(name, [])
 
 
 def is_ambiguous(name: str) -> bool:
+    """Whether a name stands for several computations, as `gather` does."""
     return len(meanings(name)) > 1
 
 
 def close_matches(name: str) -> list[str]:
-    """The names that mean the same wherever they are used."""
+    """The other names that mean the same as this one, wherever either is used."""
     found = meanings(name)
-    return (
-        sorted(other for other in found[0].names if other != name and not is_ambiguous(other))
-        if len(found) == 1
-        else []
-    )
+    if len(found) != 1:
+        return []
+    return sorted(other for other in found[0].names if other != name and not is_ambiguous(other))
 
 
 def are_akin(one: str, other: str) -> bool:
-    """One is the other, a variant of it, or the same computation."""
+    """Whether two names are equal, one contains the other, or both stand for the same computation."""
     return key(one) in key(other) or key(other) in key(one) or other in close_matches(one)
 
 
 def settled_frameworks(name: str, meaning: Meaning) -> list[str]:
-    """Where a name means only this. In Paddle, "sum" has meant two things."""
+    """The frameworks in which a name has this meaning and no other. In Paddle, "sum" has meant two things."""
     others = {framework for other in meanings(name) if other != meaning for framework in other.names[name]}
     return sorted(set(meaning.names[name]) - others - {ANY})

@@ -8,11 +8,11 @@ from extractors.operators.catalogue import words
 from extractors.operators.lexicon import Rule, Strength
 from extractors.operators.sentence import Candidate, Sentence
 
-WEIGHTS = "operators/weights.tsv"
-THRESHOLD = 0.58
+WEIGHTS_FILE = "operators/weights.tsv"
+_MIN_LIKELIHOOD = 0.58
 """Diffs miss some operators that titles name, so about five in six of the words above this are right."""
 
-_CLASSES = ("cues", "soft_cues", "introducers", "leaders", "followers", "frameworks", "backends", "joins")
+_WORD_CLASSES = ("cues", "soft_cues", "introducers", "leaders", "followers", "frameworks", "backends", "joins")
 
 
 def undecided(sentence: Sentence, candidates: list[Candidate], accepted: list[Candidate]) -> list[Candidate]:
@@ -29,6 +29,7 @@ def undecided(sentence: Sentence, candidates: list[Candidate], accepted: list[Ca
 
 
 def features(sentence: Sentence, candidate: Candidate, accepted: list[Candidate]) -> list[str]:
+    """The names of the features that a candidate has, such as `before:fix` and `strength:LIKELY`."""
     first, stop, sense = candidate
     before, after = sentence.before(first), sentence.after(stop)
     neighbours = {
@@ -39,37 +40,39 @@ def features(sentence: Sentence, candidate: Candidate, accepted: list[Candidate]
     }
     found = ["always", f"name:{sense.name}", f"strength:{sense.strength.name}", f"rule:{sense.rule.name}"]
     for side, word in neighbours.items():
-        found.append(f"{side}:{_spelled(word)}")
-        found += [f"{side} in:{name}" for name in _CLASSES if word in words(name)]
+        found.append(f"{side}:{_escaped(word)}")
+        found += [f"{side} in:{name}" for name in _WORD_CLASSES if word in words(name)]
     is_capital = sentence.tokens[first][0].isupper()
     found.append(f"capital:{is_capital}, opens:{before in ('', ']', ':')}")
     found.append(f"words:{min(sum(word.isalpha() for word in sentence.lower) // 2, 6)}")
     if any(other.stop in range(first - 2, first + 1) or other.first in range(stop, stop + 3) for other in accepted):
         found.append("beside an operator")
     others = set(sentence.lower[:first] + sentence.lower[stop:])
-    found += [f"with:{name}" for name in _CLASSES if others & words(name)]
+    found += [f"with:{name}" for name in _WORD_CLASSES if others & words(name)]
     found += [f"with:{name}" for name in ("compiler_tags", "topics") if others & words(name)]
     return found
 
 
-def _spelled(word: str) -> str:
-    """The list of weights has comments."""
+def _escaped(word: str) -> str:
+    """A word as it can stand in the file of weights, where `#` starts a comment."""
     return "hash sign" if word == "#" else word
 
 
-def likelihood(its_features: list[str], weights: dict[str, float]) -> float:
-    return 1 / (1 + exp(-sum(weights.get(feature, 0) for feature in its_features)))
+def likelihood(candidate_features: list[str], weights: dict[str, float]) -> float:
+    """The probability that a logistic regression gives for these features."""
+    return 1 / (1 + exp(-sum(weights.get(feature, 0) for feature in candidate_features)))
 
 
 def accept_undecided(sentence: Sentence, candidates: list[Candidate], accepted: list[Candidate]) -> list[Candidate]:
+    """The undecided candidates that the learned weights take for operators."""
     return [
         candidate._replace(sense=candidate.sense._replace(rule=Rule.LEARNED))
         for candidate in undecided(sentence, candidates, accepted)
-        if likelihood(features(sentence, candidate, accepted), _weights()) >= THRESHOLD
+        if likelihood(features(sentence, candidate, accepted), _weights()) >= _MIN_LIKELIHOOD
     ]
 
 
 @cache
 def _weights() -> dict[str, float]:
-    rows = (line.partition("\t") for line in load_list(data_path(WEIGHTS)))
+    rows = (line.partition("\t") for line in load_list(data_path(WEIGHTS_FILE)))
     return {feature: float(weight) for weight, _, feature in rows}

@@ -1,4 +1,4 @@
-"""What one word may mean, before its context is known."""
+"""Look up which operators one word may name, before its context is known."""
 
 import re
 from enum import IntEnum, StrEnum
@@ -22,7 +22,7 @@ class Strength(IntEnum):
 
 
 class Rule(StrEnum):
-    """How a name was found. The words are those that the evidence shows."""
+    """How a name was found. Each value is the wording that the evidence shows."""
 
     LISTED = "in the catalogue"
     OWN = "in the project's code"
@@ -51,6 +51,8 @@ class Sense(NamedTuple):
 
 
 class Lexicon:
+    """The senses of single words, from a catalogue and `words.toml`. `senses(word)` is the cached look-up."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self._entries = catalogue, catalogue.entries
         self._strengths = {key(word): Strength.PLAIN for word in words("plain")}
@@ -61,23 +63,26 @@ class Lexicon:
         self.senses = lru_cache(maxsize=200_000)(self._senses)
 
     def listed(self, name: str, rule: Rule = Rule.LISTED) -> Sense | None:
+        """The sense of a name that the catalogue has in some spelling, or None."""
         name = key(name)
         operator = self._entries.get(name)
         return Sense(operator.name, self._strengths.get(name, Strength.SURE), rule) if operator else None
 
     def _senses(self, word: str) -> tuple[Sense, ...]:
-        """Several, for an identifier such as `conv_relu_fuse_pass`."""
+        """The operators that a word may name. An identifier such as `conv_relu_fuse_pass` names several."""
         if len(word) > 80 or not word.isascii() or not (split := parts(word)) or word.strip("_") in words("never"):
             return ()
         if sense := self.listed(word):
-            coded = len(split) > 1 or ("_" in word and sense.strength > Strength.PLAIN)  # "shape_" is a member.
-            return (sense._replace(strength=Strength.SURE),) if coded else (sense,)
+            looks_like_code = len(split) > 1 or (
+                "_" in word and sense.strength > Strength.PLAIN
+            )  # "shape_" is a member.
+            return (sense._replace(strength=Strength.SURE),) if looks_like_code else (sense,)
         if (glued := _GLUED.search(split[-1])) and self.listed(split[-1][: glued.start()]):
             split[-1:] = [split[-1][: glued.start()], glued[0]]  # A lost space: "slicegrad".
         core, marked = self._core(split)
         while "aten" in split and len(core) > 1 and core[-1] in words("overloads") and not self.listed("".join(core)):
             split.remove(core.pop())
-        if sense := self._trimmed(split):
+        if sense := self._without_affixes(split):
             sure = marked and (sense.name not in words("small") or "aten" in split or "op" in split)
             return (sense._replace(strength=Strength.SURE) if sure else sense,)
         if not core or "_".join(core) in words("never"):
@@ -99,7 +104,7 @@ class Lexicon:
         marked = not (self._marks_before.isdisjoint(split[:first]) and self._marks_after.isdisjoint(split[stop:]))
         return split[first:stop], marked
 
-    def _trimmed(self, split: list[str]) -> Sense | None:
+    def _without_affixes(self, split: list[str]) -> Sense | None:
         """The longest listed name that has nothing but affixes around it."""
         droppable = [part in self._affixes or bool(_SIZE.fullmatch(part)) for part in split]
         for size in range(len(split), max(1, droppable.count(False)) - 1, -1):
@@ -113,33 +118,36 @@ class Lexicon:
         return None
 
     def _compound(self, core: list[str], split: list[str], marked: bool) -> tuple[Sense, ...]:
-        """A name that no list has. It may be built on some that are listed."""
+        """The senses of an unlisted name: a guessed new operator, or the listed ones that a pass is named after."""
         core = self._unglued(core)
         inside, rest = self._segments(core)
         sure = tuple(sense for sense in inside if sense.strength == Strength.SURE)
         if words("passes") & set(split[1:]) or core[0] == "fuse":
             return sure
-        strength = _as_modified_name(core, inside, rest, marked)
+        strength = _strength_as_modified_name(core, inside, rest, marked)
         if strength is None:
             is_test = "test" in split and not inside
             if is_test or _is_no_name(core):
                 return ()
-            strength = self._as_new_name(core, split, rest, has_sure_part=bool(sure))
+            strength = self._strength_as_new_name(core, split, rest, has_sure_part=bool(sure))
         rule = Rule.COMPOUND if inside else Rule.CALLED
         return (Sense(snake_case(core), strength, rule, guessed=True),)
 
-    def _as_new_name(self, core: list[str], split: list[str], rest: list[str], has_sure_part: bool) -> Strength:
+    def _strength_as_new_name(
+        self, core: list[str], split: list[str], rest: list[str], has_sure_part: bool
+    ) -> Strength:
+        """The strength of an unlisted name, judged by its affixes and by how technical its parts are."""
         if split[0] == "aten":
             return Strength.SURE
         if has_sure_part and split[-1] in ("op", "kernel", "grad"):
             return Strength.SURE
         if words("no_names") & (set(rest) - words("modifiers")):
             return Strength.UNKNOWN
-        is_technical = len(core) > 1 and words("technical") & set(core) and self._usual_parts.issuperset(core)
+        is_technical = len(core) > 1 and words("technical") & set(core) and self._known_parts.issuperset(core)
         return Strength.PLAIN if has_sure_part or is_technical else Strength.UNKNOWN
 
     def _unglued(self, core: list[str]) -> list[str]:
-        """A modifier may be glued to a name: "globalpool"."""
+        """The parts with a glued modifier split off: "globalpool" gives "global" and "pool"."""
         if len(core) > 1:
             return core
         modifiers = words("modifiers")
@@ -164,25 +172,30 @@ class Lexicon:
         return inside, rest
 
     def _mistyped(self, word: str) -> Sense | None:
-        """One letter missing, added, changed or swapped, away from the ends, where English has its affixes."""
-        if len(word) < 7 or word[:2] + word[-1] not in self._ends or self.listed(word.removesuffix("s")):
+        """The one listed name that a word is a typing mistake for: one letter missing, added, changed or swapped.
+
+        The mistake must be away from the ends of the word, where English has its affixes.
+        """
+        if len(word) < 7 or word[:2] + word[-1] not in self._outer_letters or self.listed(word.removesuffix("s")):
             return None
-        near = {name for form in (word, *_shortenings(word)) for name in self._shortened.get(form, ())}
+        near = {name for form in (word, *_shortenings(word)) for name in self._names_by_shortening.get(form, ())}
         near = {name for name in near if name[:2] == word[:2] and name[-1] == word[-1] and _is_typo(word, name)}
         if len(near) == 1 and (sense := self.listed(near.pop(), Rule.MISTYPED)):
             return sense._replace(guessed=True)
         return None
 
     @cached_property
-    def _ends(self) -> frozenset[str]:
+    def _outer_letters(self) -> frozenset[str]:
+        """The first two letters and the last letter of each name, which a typing mistake must leave alone."""
         return frozenset(name[:2] + name[-1] for name in self.catalogue.entries)
 
     @cached_property
-    def _usual_parts(self) -> frozenset[str]:
+    def _known_parts(self) -> frozenset[str]:
         return frozenset(part for operator in self.catalogue.entries.values() for part in parts(operator.name))
 
     @cached_property
-    def _shortened(self) -> dict[str, list[str]]:
+    def _names_by_shortening(self) -> dict[str, list[str]]:
+        """The long names that are no English words, by themselves and by each form with one letter left out."""
         table: dict[str, list[str]] = {}
         for name in self.catalogue.entries:
             if len(name) >= 7 and name not in self._strengths:
@@ -197,7 +210,7 @@ def lexicon_of(catalogue: Catalogue) -> Lexicon:
     return Lexicon(catalogue)
 
 
-def _as_modified_name(core: list[str], inside: list[Sense], rest: list[str], marked: bool) -> Strength | None:
+def _strength_as_modified_name(core: list[str], inside: list[Sense], rest: list[str], marked: bool) -> Strength | None:
     """The strength of listed names with nothing but modifiers around them, such as `sparse_softmax`."""
     if len(core) == 1 or not inside or not words("modifiers").issuperset(rest):
         return None
@@ -217,6 +230,7 @@ def _is_no_name(core: list[str]) -> bool:
 
 
 def _shortenings(word: str) -> list[str]:
+    """Each form of a word with one letter left out."""
     return [word[:at] + word[at + 1 :] for at in range(len(word)) if not word[at].isdigit()]
 
 

@@ -1,4 +1,4 @@
-"""What a project's own code says about the words of its titles."""
+"""Use the operators in a project's own code to find and weigh the names in its texts."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,10 +8,12 @@ from extractors.operators.lexicon import Rule, Sense, Strength
 
 
 class ProjectNames(NamedTuple):
+    """The operators of one project, and which of them one change edits."""
+
     names: dict[str, str]
     """The project's operators, by their keys."""
     touched: frozenset[str]
-    """The keys of those whose code the change edits."""
+    """The keys of the operators whose code the change edits."""
 
     @classmethod
     def of(cls, names: Iterable[str], touched: Iterable[str] = ()) -> "ProjectNames":
@@ -19,17 +21,25 @@ class ProjectNames(NamedTuple):
         return cls({key(name): name for name in names} | edited, frozenset(edited))
 
     def sense_of(self, word: str) -> Sense | None:
-        """For a word that the catalogue lacks. A name of one word may be English, as ncnn's `Bias` is."""
+        """The project's operator that a word names, if any. It is asked for words that the catalogue lacks."""
         name = self.names.get(key(word))
         if not name:
             return None
-        return self.weigh(Sense(name, Strength.SURE if "_" in name else Strength.PLAIN, Rule.OWN))
+        return self.weigh(_sense_of_project_name(name))
 
     def weigh(self, sense: Sense) -> Sense | None:
-        """An English word is more likely the operator where the change edits it. A guess must be in the code."""
+        """The sense as the project's code corrects it, or None for a guessed name that the code does not have.
+
+        An English word is more likely to be the operator if the change edits that operator.
+        """
         name = self.names.get(key(sense.name))
         if sense.guessed and sense.rule is not Rule.MISTYPED:
-            return Sense(name, Strength.SURE if "_" in name else Strength.PLAIN, Rule.OWN) if name else None
+            return _sense_of_project_name(name) if name else None
         if key(sense.name) in self.touched:
             return sense._replace(strength=max(sense.strength, Strength.USUAL))
         return sense
+
+
+def _sense_of_project_name(name: str) -> Sense:
+    # A name of one word may be English, as ncnn's `Bias` is.
+    return Sense(name, Strength.SURE if "_" in name else Strength.PLAIN, Rule.OWN)

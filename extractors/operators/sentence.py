@@ -14,6 +14,8 @@ _ADJECTIVE = re.compile(r".*(?:ed|ing|al|ive|able|ible|ful|ous|ary|ic|wise|less|
 
 
 class Candidate(NamedTuple):
+    """The tokens from `first` up to `stop`, and the operator that they may name."""
+
     first: int
     stop: int
     sense: Sense
@@ -29,30 +31,33 @@ class Sentence:
         self._about_compiler = bool(tags & words("compiler_tags")) and not tags & words("frameworks")
 
     def accept(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The candidates that are operators: by themselves, by a cue such as "op", or as members of a list."""
         accepted = []
         for group in self._lists([candidate for candidate in candidates if not self.is_ruled_out(candidate)]):
             cued = self._is_cued(group)
             alone = [self._stands_alone(candidate) for candidate in group]
             for candidate, sure in zip(group, alone, strict=True):
-                if (
-                    sure
-                    or (cued and self._takes_cue(candidate, group))
-                    or self._joins_list(candidate, group, any(alone))
-                ):
+                by_cue = cued and self._takes_cue(candidate, group)
+                if sure or by_cue or self._joins_list(candidate, group, any(alone)):
                     accepted.append(candidate)
         return accepted
 
     def before(self, at: int, step: int = 1) -> str:
+        """The lower-case token `step` places before position `at`, or "". Quotation marks are skipped."""
         return _nth_word(reversed(self.lower[max(0, at - 8) : at]), step)
 
     def after(self, at: int, step: int = 1) -> str:
+        """The lower-case token at position `at`, or a later one for a larger `step`. Quotation marks are skipped."""
         return _nth_word(self.lower[at : at + 8], step)
 
     def is_ruled_out(self, candidate: Candidate) -> bool:
+        """Whether the context shows that a candidate is no operator, whatever else speaks for it."""
         first, stop, sense = candidate
         word, after = self.lower[first], self.after(stop)
         scalar = sense.strength < Strength.USUAL or sense.name in words("general")
-        if (self._about_compiler and scalar) or (stop > first + 1 and after in words("spoiled") - {"mode", "size"}):
+        if self._about_compiler and scalar:
+            return True
+        if stop > first + 1 and after in words("spoiled") - {"mode", "size"}:
             return True
         if self.prose and sense.guessed and sense.rule is not Rule.MISTYPED and after not in words("cues"):
             return True  # Prose is full of the names of tests and helpers, which look like new operators.
@@ -85,15 +90,19 @@ class Sentence:
         )
 
     def _closes_list(self, first: int, stop: int) -> bool:
-        """The "add" of "mul and add ops", but not of "fix mul and add tests"."""
+        """Whether a possible verb ends a list, as "add" does in "mul and add ops" but not in "mul and add tests"."""
         after = self.after(stop)
-        listed = self.before(first) in (",", "and") and after in words("cues") and not self.after(stop, 2).isalnum()
-        return listed or (
-            self.lower[first] != "add" and after in words("followers") | words("soft_cues") and self.before(first) != ""
-        )
+        if self.before(first) in (",", "and") and after in words("cues") and not self.after(stop, 2).isalnum():
+            return True
+        if self.lower[first] == "add" or self.before(first) == "":
+            return False
+        return after in words("followers") | words("soft_cues")
 
     def _lists(self, candidates: list[Candidate]) -> list[list[Candidate]]:
-        """Runs such as "abs, neg and relu", whose members vouch for each other. Some people leave the commas out."""
+        """Group candidates into lists such as "abs, neg and relu", whose members vouch for each other.
+
+        Some people leave the commas out.
+        """
         groups: list[list[Candidate]] = []
         for candidate in candidates:
             last = groups[-1][-1] if groups else None
@@ -106,14 +115,14 @@ class Sentence:
         return groups
 
     def _is_cued(self, group: list[Candidate]) -> bool:
-        """Whether "op" stands at either end."""
+        """Whether a cue such as "op" stands at either end of a list."""
         first, stop = group[0].first, group[-1].stop
         if self.after(stop) in words("cues") or (self.before(first), self.after(stop)) == ("新增", "api"):
             return True
         if len(group) > 1 and self._has_soft_cue(stop) and not self.prose:
             return any(member.sense.strength >= Strength.LIKELY for member in group)
         before = self.before(first, 2) if self.before(first) in (":", "：", "for") else self.before(first)
-        closed = self._is_closed(stop) or len(group) > 1
+        closed = self._ends_phrase(stop) or len(group) > 1
         taken = self.before(first, 2) not in words("introducers") | words("no_names") | _CLAUSE_STARTS  # "mul op foo"
         if taken and group[0].sense.strength == Strength.UNKNOWN:
             return False
@@ -123,11 +132,13 @@ class Sentence:
             and (self.before(first) != "for" or group[0].sense.strength > Strength.PLAIN)
         )
 
-    def _is_closed(self, stop: int) -> bool:
+    def _ends_phrase(self, stop: int) -> bool:
+        """Whether a name ends its phrase: punctuation, Chinese, a word such as "bug" or nothing follows it."""
         after = self.after(stop)
         return after in words("followers") or not (after.isalnum() and after.isascii())
 
     def _stands_alone(self, candidate: Candidate) -> bool:
+        """Whether a candidate is an operator without the help of "op" or of a list."""
         first, stop, (_, strength, _, _) = candidate
         before, after = self.before(first), self.after(stop)
         if strength == Strength.SURE:
@@ -143,17 +154,17 @@ class Sentence:
         ):
             return False
         if strength == Strength.PLAIN:
-            return not self.prose and self._is_framed(candidate)
+            return not self.prose and self._has_strong_context(candidate)
         return self._has_soft_cue(stop) or (not self.prose and self._is_noun(candidate))
 
     def _has_soft_cue(self, stop: int) -> bool:
         return self.after(stop, 2 if self.after(stop) in words("backends") else 1) in words("soft_cues")
 
-    def _is_framed(self, candidate: Candidate) -> bool:
-        """What it takes for a plain word, or for a new name with a known one inside."""
+    def _has_strong_context(self, candidate: Candidate) -> bool:
+        """Whether a title gives enough context for a plain word, or for a new name with a known one inside."""
         first, stop, sense = candidate
         before, after = self.before(first), self.after(stop)
-        closed, cued = self._is_closed(stop), self._has_soft_cue(stop)
+        closed, cued = self._ends_phrase(stop), self._has_soft_cue(stop)
         if before in words("frameworks") and closed and after not in words("small"):
             return True  # "support onnx range"
         if sense.guessed or stop > first + 1:
@@ -179,13 +190,14 @@ class Sentence:
         return word in words("vague") or (word in words("small") and word not in words("keywords"))
 
     def _is_marked_object(self, first: int, stop: int) -> bool:
-        """As in "fix Range", or "support `range` inputs"."""
+        """Whether a verb's object has a capital or quotes, as in "fix Range" or "support `range` inputs"."""
         before = self.before(first)
         if before not in words("leaders") or not self._is_marked(first, stop):
             return False
-        return self._is_closed(stop) or before in words("introducers")
+        return self._ends_phrase(stop) or before in words("introducers")
 
     def _is_noun(self, candidate: Candidate) -> bool:
+        """Whether a usual or likely name stands in a title as a noun, as in "fix slice"."""
         first, stop, sense = candidate
         before, after = self.before(first), self.after(stop)
         if self._is_marked(first, stop) or (before, after) == ("[", "]"):
@@ -193,10 +205,11 @@ class Sentence:
         led = before in words("leaders") | words("frameworks") or not before.isascii()
         opens = before in _CLAUSE_STARTS and after in words("followers") - words("small")
         if sense.strength == Strength.USUAL:
-            return led or opens or self._is_closed(stop)
-        return opens or (led and self._is_closed(stop))
+            return led or opens or self._ends_phrase(stop)
+        return opens or (led and self._ends_phrase(stop))
 
     def _takes_cue(self, candidate: Candidate, group: list[Candidate]) -> bool:
+        """Whether the cue beside a list makes this member an operator."""
         first, stop, sense = candidate
         word, before = self.lower[first], self.before(first)
         if self.after(stop) == "-":
@@ -205,13 +218,13 @@ class Sentence:
             return word not in words("small") or len(group) > 1 or self._is_marked(first, stop)
         introduced = self._is_introduced(group)
         if sense.name != word or not word.isalpha():  # It has the shape of an identifier.
-            return introduced or (
-                self.after(group[-1].stop) in words("cues")
-                and (len(group) > 1 or self.after(stop) not in ("ops", "operators"))
-            )
+            cue_follows = self.after(group[-1].stop) in words("cues")
+            lone_name_before_plural = len(group) == 1 and self.after(stop) in ("ops", "operators")
+            return introduced or (cue_follows and not lone_name_before_plural)
         return introduced and not (self.prose or _ADJECTIVE.fullmatch(word) or len(word) < 3 or before == "-")
 
     def _joins_list(self, candidate: Candidate, group: list[Candidate], vouched: bool) -> bool:
+        """Whether a candidate is an operator because of its list. `vouched` says that some member stands alone."""
         first, stop, sense = candidate
         if len(group) == 1 or "-" in (self.before(first), self.after(stop)):
             return False
@@ -224,15 +237,21 @@ class Sentence:
         # In "fix relu and shape inference", the list ends before the last word.
         if self.lower[first] in words("vague") and not inner and len(group) < 3:
             return False
-        return inner or sense.strength == Strength.USUAL or candidate is group[0] or not self._runs_on(candidate)
+        return (
+            inner
+            or sense.strength == Strength.USUAL
+            or candidate is group[0]
+            or not self._is_followed_by_other_words(candidate)
+        )
 
-    def _runs_on(self, candidate: Candidate) -> bool:
+    def _is_followed_by_other_words(self, candidate: Candidate) -> bool:
         after = self.after(candidate.stop)
         if candidate.sense.strength == Strength.PLAIN:
             return after.isalnum() and after not in words("small") | words("soft_cues") | {"support"}
-        return not self._is_closed(candidate.stop) and after not in words("soft_cues")
+        return not self._ends_phrase(candidate.stop) and after not in words("soft_cues")
 
     def _namespace(self, at: int) -> str:
+        """The known namespace before a token, such as "aten" in `aten::cat`, or ""."""
         if self.before(at) == ".":
             name = self.before(at, 2)
         elif self.before(at) == ":" and self.before(at, 2) == ":":
@@ -242,13 +261,13 @@ class Sentence:
         return name if name in words("namespaces") else ""
 
     def _is_introduced(self, group: list[Candidate]) -> bool:
-        """As in "add foo op", "add op foo" and "add support for foo op"."""
+        """Whether a verb introduces a list, as in "add foo op", "add op foo" and "add support for foo op"."""
         first = group[0].first
         steps = (1, 2, 3) if self.before(first) in ("for", "op", "the") else (1,)
         return any(self.before(first, step) in words("introducers") for step in steps)
 
     def _is_marked(self, first: int, stop: int) -> bool:
-        """By quotes, or by a capital in the middle of a sentence whose other words have none."""
+        """Whether a name is set off by quotes, or by a capital in a sentence whose other words have none."""
         if self._is_quoted(first, stop):
             return True
         capital = self.tokens[first][0].isupper() and self.before(first) not in _CLAUSE_STARTS - {",", "and"}
@@ -259,7 +278,7 @@ class Sentence:
 
 
 def _nth_word(tokens: Iterable[str], step: int) -> str:
-    """Quotation marks do not count."""
+    """The `step`-th of the tokens that are not quotation marks, or "" if there are too few."""
     for token in tokens:
         if token not in _QUOTES:
             step -= 1
