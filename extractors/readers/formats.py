@@ -16,22 +16,29 @@ from extractors.readers.source_file import SourceFile
 READERS = [parquet, archive, mhtml, unsupported, json_file, gh_text, table, saved_page]
 
 Unread = UnreadPage | UnreadChanges | archive.ArchiveMember
-"""Reading it is the slow part of a source, and can be left to another process."""
+"""A part of a source that is slow to read, so that reading it can be left to another process."""
 Part = Record | Note | Unread
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
-    """What a file states. Raises SourceError if it cannot be read, or not to its end."""
+    """Yield the records of a file, and notes on what could not be used.
+
+    Raises SourceError if the file cannot be read, or not to its end.
+    """
     return finish(parts(source))
 
 
 def parts(source: SourceFile) -> Iterator[Part]:
-    """The part of reading that has to go through the file in order."""
+    """Split a file into records, notes and parts that are still unread.
+
+    Only this step has to go through the file in order. `finish` does the rest, and may run in another process.
+    """
     reader = next(reader for reader in READERS if reader.fits(source))
     yield from reader.read(source)
 
 
 def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
+    """Read the parts that are still unread, and pass the others on."""
     for part in parts:
         if isinstance(part, archive.ArchiveMember):
             yield from _read_member(part)
@@ -42,7 +49,10 @@ def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
 
 
 def _read_member(member: archive.ArchiveMember) -> Iterator[Record | Note]:
-    """Like a file in a folder, it may be something else, and its failure is not that of the others."""
+    """Read one file of an archive.
+
+    As in a folder, it may hold no pull request, and its failure is only a note that leaves the other files readable.
+    """
     source = member.as_source()
     try:
         if archive.fits(source):
@@ -53,7 +63,8 @@ def _read_member(member: archive.ArchiveMember) -> Iterator[Record | Note]:
             elif item.kind == "skipped":
                 yield Note("missing", item.reason)
             else:
-                yield replace(item, place=", ".join(filter(None, [member.path, item.place])))
+                place = f"{member.path}, {item.place}" if item.place else member.path
+                yield replace(item, place=place)
     except NotTextError as error:
         yield Note("missing", str(error))
     except SourceError as error:

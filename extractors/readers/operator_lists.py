@@ -15,7 +15,10 @@ from extractors.readers.source_file import SourceFile
 
 
 def registered_names(path: Path) -> list[str]:
-    """Without namespaces, gradients or in-place twins."""
+    """The sorted names of the operators in a list, a source file, a folder or a bare clone.
+
+    Namespaces are removed, and gradients and in-place variants are not listed as operators of their own.
+    """
     if not path.exists():
         raise SourceError("no such file or folder")
     if is_clone(path) and not (path / ".git").exists():
@@ -24,11 +27,11 @@ def registered_names(path: Path) -> list[str]:
         found = _in_folder(path)
     else:
         text = SourceFile(path, str(path)).text()
-        found = _in_code(path.name, text) if language_of(path.name) else _listed(text)
+        found = _in_code(path.name, text) if language_of(path.name) else _in_plain_list(text)
     return sorted(set(map(registered_name, found)) - {""})
 
 
-def _listed(text: str) -> Iterator[str]:
+def _in_plain_list(text: str) -> Iterator[str]:
     for number, line in enumerate(text.split("\n"), 1):
         if name := line.partition("#")[0].strip().replace("::", "."):
             if not re.fullmatch(r"[A-Za-z_][\w.]*", name, re.ASCII):

@@ -10,12 +10,12 @@ from typing import Any, BinaryIO, Literal, Protocol, TextIO, cast
 
 from extractors.errors import KgError, NotTextError, SourceError
 
-PAGE_LIMIT = 32 * 2**20
+MAX_PAGE_CHARACTERS = 32 * 2**20
 """Characters in one page. The largest real pages, in HTML, have about a tenth of that."""
-TOO_LARGE = f"larger than the limit of {PAGE_LIMIT // 2**20} MB for one page"
+PAGE_TOO_LARGE = f"larger than the limit of {MAX_PAGE_CHARACTERS // 2**20} MB for one page"
 BAD_BYTE = re.compile("[\udc80-\udcff]")
-"""What stands for a byte of another encoding, in a file that is opened with "surrogateescape"."""
-_START = 65536
+"""Finds a byte that could not be decoded, in text that was read with `errors="surrogateescape"`."""
+_HEAD_BYTES = 65536
 
 
 class Openable(Protocol):
@@ -25,13 +25,22 @@ class Openable(Protocol):
 
 
 class SourceFile:
+    """A file to be read, with its name as a source and the encoding that the user named, if any."""
+
     def __init__(self, file: Openable, name: str, encoding: str | None = None) -> None:
-        self.file, self.name, self.named_encoding = file, name, encoding
+        self.file = file
+        self.name = name
+        self.named_encoding = encoding
 
     @cached_property
     def head(self) -> bytes:
+        """The first bytes, after decompression."""
         with self.unpacked() as stream:
-            return stream.read(_START)
+            return stream.read(_HEAD_BYTES)
+
+    @property
+    def _head_is_whole_file(self) -> bool:
+        return len(self.head) < _HEAD_BYTES
 
     @cached_property
     def encoding(self) -> str:
@@ -39,31 +48,37 @@ class SourceFile:
 
     @cached_property
     def start(self) -> str:
-        """The first characters, by which a reader knows its format."""
+        """The first characters, by which a reader knows its format.
+
+        Raises NotTextError if the file is binary or empty.
+        """
         text = self.head.decode(self.encoding, errors="replace").removeprefix("\ufeff")
         if "\0" in text:
             raise NotTextError("a binary file, not text")
         if text.count("\ufffd") > 8 + len(text) // 4:
             raise NotTextError(f"a binary file, or {self.wrong_encoding}")
-        if not text.strip() and len(self.head) < _START:
+        if not text.strip() and self._head_is_whole_file:
             raise NotTextError("the file is empty")
         return text.lstrip() or text
 
     @property
     def wrong_encoding(self) -> str:
+        """The message for text that cannot be decoded."""
         expected = self.named_encoding or "UTF-8 or UTF-16"
         return f"not {expected} text. Save it as UTF-8, or ingest it by itself with --encoding NAME."
 
     def text(self) -> str:
+        """The whole text. Raises SourceError if it is larger than a page may be."""
         with self.open() as stream:
-            text = stream.read(PAGE_LIMIT + 1 if len(self.head) == _START else -1)
-        if len(text) > PAGE_LIMIT:
-            raise SourceError(TOO_LARGE)
+            text = stream.read(-1 if self._head_is_whole_file else MAX_PAGE_CHARACTERS + 1)
+        if len(text) > MAX_PAGE_CHARACTERS:
+            raise SourceError(PAGE_TOO_LARGE)
         return text.removeprefix("\ufeff")
 
     @contextmanager
     def open(self, errors: str = "strict") -> Iterator[TextIO]:
-        with self.unpacked() if len(self.head) == _START else io.BytesIO(self.head) as stream:
+        opened = io.BytesIO(self.head) if self._head_is_whole_file else self.unpacked()
+        with opened as stream:
             try:
                 yield io.TextIOWrapper(stream, self.encoding, errors)
             except UnicodeError as error:
@@ -71,22 +86,28 @@ class SourceFile:
 
     @contextmanager
     def unpacked(self) -> Iterator[BinaryIO]:
+        """Open the file as bytes, decompressed if it is compressed."""
         from xopen import xopen
 
         with ExitStack() as stack:
             with _explaining_errors():
-                file = stack.enter_context(_Nameless(self.file.open("rb")))
+                file = stack.enter_context(_UnnamedFile(self.file.open("rb")))
                 stream = stack.enter_context(xopen(file, "rb", threads=0))
-            yield io.BufferedReader(_Explained(cast("io.BufferedIOBase", stream)), _START)
+            yield io.BufferedReader(_ErrorExplainingStream(cast("io.BufferedIOBase", stream)), _HEAD_BYTES)
 
 
-class _Nameless(io.BufferedReader):
-    """xopen would believe a name, and a browser may unpack a download and still call it `.gz`."""
+class _UnnamedFile(io.BufferedReader):
+    """A file that hides its name, so that xopen tells the compression by the content.
+
+    A browser may unpack a download and still call it `.gz`.
+    """
 
     name = ""
 
 
-class _Explained(io.RawIOBase):
+class _ErrorExplainingStream(io.RawIOBase):
+    """A stream that raises a SourceError where its decompressor fails."""
+
     def __init__(self, stream: io.BufferedIOBase) -> None:
         self._stream = stream
 
@@ -109,7 +130,10 @@ class _Explained(io.RawIOBase):
 
 @contextmanager
 def _explaining_errors() -> Iterator[None]:
-    """Each decompressor has errors of its own, and xopen chooses among several."""
+    """Turn any failure to read or decompress into a SourceError.
+
+    It catches broadly because each decompressor has errors of its own, and xopen chooses among several.
+    """
     try:
         yield
     except (KgError, MemoryError):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from extractors.errors import SourceError
 from extractors.model.record import Note
 from extractors.readers.files import crawl_dump
-from extractors.readers.files.json_values import Item
+from extractors.readers.files.json_values import JsonObject
 from extractors.readers.source_file import SourceFile
 
 _COLUMNS = ["text", "url", "metadata.url"]
+_ROWS_PER_BATCH = 64
 
 
 def fits(source: SourceFile) -> bool:
@@ -28,14 +29,12 @@ def read(source: SourceFile) -> Iterator[crawl_dump.UnreadPage | Note]:
             if "text" not in file.schema_arrow.names:
                 yield Note("skipped", 'a Parquet file without the column "text", so not a crawl dump')
                 return
-            rows = (
-                row for batch in file.iter_batches(64, columns=_COLUMNS, use_threads=False) for row in batch.to_pylist()
-            )
+            batches = file.iter_batches(_ROWS_PER_BATCH, columns=_COLUMNS, use_threads=False)
+            rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
-                yield (
-                    crawl_dump.sift(source.name, Item(row, number, number, None))
-                    if crawl_dump.fits(row)
-                    else crawl_dump.OTHER_ROW
-                )
+                if crawl_dump.fits(row):
+                    yield crawl_dump.page_of_row(source.name, JsonObject(row, number, number, None))
+                else:
+                    yield crawl_dump.OTHER_ROW
     except (pyarrow.ArrowException, UnicodeError) as error:
         raise SourceError(f"the Parquet file is cut off or damaged ({error})") from error

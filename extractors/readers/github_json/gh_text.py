@@ -10,7 +10,7 @@ from extractors.readers.github_json.json_node import JsonNode
 from extractors.readers.page.text import place
 from extractors.readers.source_file import SourceFile
 
-_BLOCK = re.compile(r"(?m)^title:\t.*\nstate:\t.*\n(?:[\w-]+:(?:\t.*)?\n){1,30}--$")
+_HEADER_BLOCK = re.compile(r"(?m)^title:\t.*\nstate:\t.*\n(?:[\w-]+:(?:\t.*)?\n){1,30}--$")
 _COMMENTS = re.compile(r"author:\t.*\r?\nassociation:\t")
 _REVIEWER = re.compile(r"(\S+) \((Approved|Changes requested|Commented|Requested)\)")
 _STATES = {"OPEN": "open", "DRAFT": "open", "MERGED": "merged", "CLOSED": "closed"}
@@ -18,56 +18,67 @@ _STATES = {"OPEN": "open", "DRAFT": "open", "MERGED": "merged", "CLOSED": "close
 
 def fits(source: SourceFile) -> bool:
     start = source.start[:4000]
-    return ":\t" in start and bool(_BLOCK.search(start.replace("\r\n", "\n")) or _COMMENTS.match(start))
+    return ":\t" in start and bool(_HEADER_BLOCK.search(start.replace("\r\n", "\n")) or _COMMENTS.match(start))
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
     text = source.text()
-    blocks = list(_BLOCK.finditer(text))
+    blocks = list(_HEADER_BLOCK.finditer(text))
     if not blocks:
         advice = 'Save "gh pr view N --json url,comments,reviews" instead.'
         yield Note("skipped", f"comments from gh, which do not say whose they are. {advice}")
-    line, done = 1, 0
-    for block, end in zip(blocks, [*(later.start() for later in blocks[1:]), len(text)], strict=False):
-        line, done = line + text.count("\n", done, block.start()), block.start()
-        yield _read_block(source.name, block[0].split("\n")[:-1], text[block.end() + 1 : end], line)
+        return
+    body_ends = [*(later.start() for later in blocks[1:]), len(text)]
+    line, counted_to = 1, 0
+    for block, body_end in zip(blocks, body_ends, strict=True):
+        line += text.count("\n", counted_to, block.start())
+        counted_to = block.start()
+        header_lines = block[0].split("\n")[:-1]
+        yield _read_block(source.name, header_lines, text[block.end() + 1 : body_end], line)
 
 
-def _read_block(source: str, lines: list[str], body: str, first: int) -> Record | Note:
+def _read_block(source: str, lines: list[str], body: str, first_line: int) -> Record | Note:
     rows = {}
-    for at, line in enumerate(lines, first):
+    for at, line in enumerate(lines, first_line):
         key, _, value = line.partition(":")
         rows[key] = prose(value), Evidence(place(at, at), quote(line), "gh pr view")
-    url, located = rows.get("url", ("", None))
+    url, url_evidence = rows.get("url", ("", None))
     link = match_pull_in_export(url)
-    if not link or not located:
+    if not link or not url_evidence:
         return Note("skipped", "gh's view of an issue, not of a pull request")
-    facts = [Fact("number", link.number, located), Fact("repository", link.name, located)]
+    facts = [Fact("number", link.number, url_evidence), Fact("repository", link.name, url_evidence)]
     if link.host:
-        facts.append(Fact("host", link.host, located))
+        facts.append(Fact("host", link.host, url_evidence))
     for key, (text, evidence) in rows.items():
         facts += [Fact(field, value, evidence) for field, value in _facts(key, text)]
-    events = tuple(_reviews(*rows["reviewers"])) if "reviewers" in rows else ()
+    events: tuple[Event, ...] = ()
     if "reviewers" in rows:
-        facts.append(Fact("reviewsKnown", True, rows["reviewers"][1]))
+        text, evidence = rows["reviewers"]
+        events = tuple(_reviews(text, evidence))
+        facts.append(Fact("reviewsKnown", True, evidence))
     passages = []
     if description := prose(body):
-        start = first + len(lines) + 1
+        start = first_line + len(lines) + 1
         where = place(start, start + body.rstrip().count("\n"))
         passages.append(Passage("description", description, Evidence(where, quote(body), "description")))
     return Record(source, tuple(facts), events, tuple(passages))
 
 
 def _facts(key: str, text: str) -> Iterator[tuple[str, Value]]:
+    """The fields and values that one `key:<TAB>value` line states."""
     if key == "title" and text:
         yield "title", text
     elif key == "state" and text in _STATES:
-        yield from (("state", _STATES[text]), ("draft", text == "DRAFT"))
+        yield "state", _STATES[text]
+        yield "draft", text == "DRAFT"
     elif key == "labels":
         yield from (("label", label) for label in text.split(", "))
     elif key in ("author", "assignees"):
-        people = [person for name in text.split(", ") if (person := JsonNode(name.partition(" ")[0], "").person())]
-        yield from ((key.removesuffix("s"), person) for person in people)
+        field = "author" if key == "author" else "assignee"
+        for name in text.split(", "):
+            login = name.partition(" ")[0]
+            if person := JsonNode(login, "").person():
+                yield field, person
         if key == "assignees" and not text:
             yield "assignee", ""
 

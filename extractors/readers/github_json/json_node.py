@@ -13,11 +13,11 @@ from extractors.model.people import account
 from extractors.model.record import Evidence, Person
 from extractors.model.safe_text import prose, quote
 
-_TELLING_KEYS = ("login", "name", "path", "filename", "slug", "oid", "state", "event", "action", "body", "__typename")
+_KEYS_TO_QUOTE = ("login", "name", "path", "filename", "slug", "oid", "state", "event", "action", "body", "__typename")
 _ACCOUNT = re.compile(rf"(?P<app>app/)?(?P<login>{LOGIN}(?:\[bot\])?)")
 
 
-class Located(NamedTuple):
+class PullAddressField(NamedTuple):
     """A pull request's address, and the field that gives it."""
 
     link: PullLink
@@ -25,7 +25,10 @@ class Located(NamedTuple):
 
 
 class JsonNode:
-    """REST and GraphQL name most fields alike, so each getter takes several keys and uses the first that is there."""
+    """A JSON value with its place in the file. It is false if the value is absent or null.
+
+    REST and GraphQL name most fields alike, so `get` takes several keys and uses the first that is there.
+    """
 
     __slots__ = ("place", "value")
 
@@ -36,6 +39,7 @@ class JsonNode:
         return self.value is not None
 
     def has(self, *keys: str) -> bool:
+        """Whether this is an object with any of the keys, even if its value is null."""
         return isinstance(self.value, dict) and not self.value.keys().isdisjoint(keys)
 
     def get(self, *keys: str) -> "JsonNode":
@@ -53,8 +57,8 @@ class JsonNode:
             return (node for edge in edges._members() if (node := edge.get("node")))
         return self._members()
 
-    def unquoted(self) -> "JsonNode":
-        """An object that stands in the file as a string of JSON, as in BigQuery's tables."""
+    def parsed_if_string(self) -> "JsonNode":
+        """The value that a string of JSON holds, as in BigQuery's tables. Any other node is returned as it is."""
         if not isinstance(self.value, str):
             return self
         try:
@@ -74,26 +78,30 @@ class JsonNode:
 
     @property
     def count(self) -> int | None:
+        """The value if it is a whole number from 0 up that fits in 64 bits."""
         return self.value if type(self.value) is int and 0 <= self.value < 2**63 else None
 
     @property
     def when(self) -> str:
+        """The value as an ISO date or time, or "" if it is none."""
         # gh writes the year 1 for a date that is not set.
         return parse_date(self.value) if isinstance(self.value, str) and not self.value.startswith("0001") else ""
 
     @property
     def commit(self) -> str:
+        """The commit's hash, from a string or from an object's `oid`, or "" if it is none."""
         text = self.get("oid").text or self.text
         return text if re.fullmatch("[0-9a-f]{7,64}", text) else ""
 
     @property
     def repository(self) -> str:
+        """The `owner/name` of a repository object, or "" if it has none."""
         name = self.get("full_name", "nameWithOwner").text
         return name if re.fullmatch(REPOSITORY, name) else ""
 
     @property
     def login(self) -> str:
-        """What stands in a login's place, which may be none that GitHub allows."""
+        """The login as it is written, from an object or a bare string. It may be one that GitHub does not allow."""
         return self.get("login").text or self.text
 
     @property
@@ -101,31 +109,32 @@ class JsonNode:
         return bool(self.login) and not _ACCOUNT.fullmatch(self.login)
 
     def person(self, organisation: str = "") -> Person | None:
-        """An account, or a team of the organisation."""
+        """The account that this names, or the team of `organisation`. None if it names neither."""
         if (slug := self.get("combinedSlug", "slug").text) and not self.has("login"):
             team = slug if "/" in slug else f"{organisation}/{slug}"
             return Person(team) if re.fullmatch(f"{LOGIN}/{PROJECT}", team) else None
         found = _ACCOUNT.fullmatch(self.login)
         if not found:
             return None
-        kind, is_bot = self.get("type", "__typename").value, self.get("is_bot").value
+        kind = self.get("type", "__typename").value
+        is_bot = self.get("is_bot").value
         who = account(found["login"], bot=kind == "Bot" or is_bot is True or bool(found["app"]))
         if not who or who.bot:
             return who
         number = self.get("databaseId", "id").count
         return replace(who, id=str(number or ""), is_user=kind == "User" or is_bot is False)
 
-    def address(self) -> Located | None:
-        """The pull request that its own links point at."""
+    def address(self) -> PullAddressField | None:
+        """The pull request that this object's own URL fields point at, if any."""
         for key in ("html_url", "url", "pull_request_url", "permalink"):
             url = self.get(key)
             if isinstance(url.value, str) and (link := match_pull_in_export(url.value)):
-                return Located(link, url)
+                return PullAddressField(link, url)
         return None
 
     def evidence(self, rule: str = "export") -> Evidence:
-        """An object is quoted by its most telling field."""
-        shown = (self.get(*_TELLING_KEYS) or self).value
+        """Evidence that quotes this value. Of an object it quotes one field, such as the login or the name."""
+        shown = (self.get(*_KEYS_TO_QUOTE) or self).value
         if isinstance(shown, dict):
             return Evidence(self.place, "", rule)
         text = shown if isinstance(shown, str) else json.dumps(shown)

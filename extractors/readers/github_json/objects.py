@@ -4,197 +4,218 @@ from collections.abc import Iterable, Iterator
 
 from extractors.model.addresses import EXAMPLE, PullLink
 from extractors.model.record import Note, Record
-from extractors.readers.github_json.json_node import JsonNode, Located
+from extractors.readers.github_json.json_node import JsonNode, PullAddressField
 from extractors.readers.github_json.pull_request import EVENT_KINDS, JsonRecordBuilder
 
-OTHER = Note("passed", "objects that are no pull request")
-NO_LOGIN = "names that are no login, and stay unknown"
+OTHER_OBJECT = Note("passed", "objects that are no pull request")
+IMPOSSIBLE_LOGINS = "names that are no login, and stay unknown"
 _PULL_KEYS = (
     *("title", "state", "author", "user", "body", "files", "reviews", "comments", "labels"),
     *("headRefName", "baseRefName", "createdAt", "mergedAt", "head", "base", "events", "timeline", "timelineItems"),
 )
-_LISTS = ("comments", "reviews", "latestReviews")
-_EXPORT_URL = 'Export "url" too, as in: gh pr view N --json url,reviews,comments'
-_STATE_AFTER = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
+_REVIEW_AND_COMMENT_KEYS = ("comments", "reviews", "latestReviews")
+_ADVICE_TO_EXPORT_URL = 'Export "url" too, as in: gh pr view N --json url,reviews,comments'
+_MAX_ENVELOPE_DEPTH = 8
+_STATE_AFTER_ACTION = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 
 
 class ExportReader:
-    """Reads the objects of one file. Few items of a bare timeline name their pull request, so they all wait."""
+    """Turns the JSON objects of one file into records. Call `read` for each object, and then `finish`.
+
+    Few items of a bare timeline name their pull request, so all of them are held back until `finish`.
+    """
 
     def __init__(self, source: str) -> None:
         self.source = source
         self._timeline: list[JsonNode] = []
-        self._nameless: set[str] = set()
+        self._lists_without_address: set[str] = set()
         self._impossible_logins = 0
 
     def read(self, node: JsonNode, repository: JsonNode | None = None, depth: int = 0) -> Iterator[Record | Note]:
+        """Yield the records and notes of one object. `repository` and `depth` tell of the envelopes around it."""
         if error := _api_error(node):
             yield Note("failed", f'GitHub answered with an error ("{error}"). Fetch it again.', node.place.rstrip(" ,"))
         elif node.has("payload") or (node.has("action") and node.has("pull_request", "issue", "sender")):
-            yield self._feed_event(node)
+            yield self._read_feed_event(node)
         elif _is_timeline_item(node):
-            yield from self._timeline_item(node)
+            yield from self._read_timeline_item(node)
         elif node.has("pull") or (node.has("issue", "pull_request") and not node.has("number")):
-            yield self._bundle(node, node.get("pull", "pull_request", "issue"))
-        elif _is_remark(node):
-            yield from self._remark(node)
+            yield self._read_pull(node, node.get("pull", "pull_request", "issue"))
+        elif _is_review_or_comment(node):
+            yield from self._read_review_or_comment(node)
         elif node.has("number") or node.address():
-            yield self._bundle(node, node, repository)
+            yield self._read_pull(node, node, repository)
         elif _has_only_lists(node):
-            yield from self._lists(node)
+            yield from self._read_bare_lists(node)
         elif node.has("filename", "files"):
-            self._nameless.add("files")
-        elif depth < 8 and (inner := _wrapped(node, depth)):
+            self._lists_without_address.add("files")
+        elif depth < _MAX_ENVELOPE_DEPTH and (inner := _envelope_contents(node, depth)):
             for child in inner:
                 yield from self.read(child, node if node.repository else repository, depth + 1)
         elif not depth:
-            yield OTHER
+            yield OTHER_OBJECT
 
     def finish(self) -> Iterator[Record | Note]:
-        if found := _one_address(part for item in self._timeline for part in (item, *item.get("comments").items())):
-            draft = JsonRecordBuilder()
-            draft.locate(found)
+        """Yield the record of a bare timeline, and the notes that are about the whole file."""
+        items_and_comments = (part for item in self._timeline for part in (item, *item.get("comments").items()))
+        if found := _common_address(items_and_comments):
+            builder = JsonRecordBuilder()
+            builder.add_address(found)
             for item in self._timeline:
-                draft.add_timeline_item(item)
-            yield self._record(draft)
+                builder.add_timeline_item(item)
+            yield self._record(builder)
         elif self._timeline:
-            self._nameless.add("events")
-        for what in sorted(self._nameless):
+            self._lists_without_address.add("events")
+        for what in sorted(self._lists_without_address):
             advice = f'Save it inside its pull request, as {{"url": "{EXAMPLE}", "{what}": [...]}}'
-            if what in _LISTS:
-                advice += f". {_EXPORT_URL}"
+            if what in _REVIEW_AND_COMMENT_KEYS:
+                advice += f". {_ADVICE_TO_EXPORT_URL}"
             yield Note("skipped", f"a list of {what}, which does not say whose it is. {advice}")
         if self._impossible_logins:
-            yield Note("passed", NO_LOGIN, count=self._impossible_logins)
+            yield Note("passed", IMPOSSIBLE_LOGINS, count=self._impossible_logins)
 
-    def _record(self, draft: JsonRecordBuilder) -> Record:
-        self._impossible_logins += draft.impossible_logins
-        return draft.record(self.source)
+    def _record(self, builder: JsonRecordBuilder) -> Record:
+        self._impossible_logins += builder.impossible_logins
+        return builder.record(self.source)
 
-    def _timeline_item(self, item: JsonNode) -> Iterator[Record | Note]:
+    def _read_timeline_item(self, item: JsonNode) -> Iterator[Record | Note]:
         if not item.has("issue"):
             self._timeline.append(item)
-        elif draft := _draft(item.get("issue")):  # A whole repository's events carry their issues.
-            draft.add_timeline_item(item)
-            yield self._record(draft)
+        elif builder := _builder_of_pull(item.get("issue")):  # A whole repository's events carry their issues.
+            builder.add_timeline_item(item)
+            yield self._record(builder)
         else:
-            yield OTHER
+            yield OTHER_OBJECT
 
-    def _bundle(self, holder: JsonNode, pull: JsonNode, repository: JsonNode | None = None) -> Record | Note:
-        draft = _draft(pull, repository)
-        if draft and holder is not pull:
-            draft.add_lists(holder)
-        return self._record(draft) if draft else OTHER
+    def _read_pull(self, parent: JsonNode, pull: JsonNode, repository: JsonNode | None = None) -> Record | Note:
+        """Read a pull-request object, with the lists that its parent holds beside it, as in a backup."""
+        builder = _builder_of_pull(pull, repository)
+        if builder and parent is not pull:
+            builder.add_lists(parent)
+        return self._record(builder) if builder else OTHER_OBJECT
 
-    def _lists(self, node: JsonNode) -> Iterator[Record | Note]:
-        """As from `gh pr view --json comments,reviews`. Only a comment's address says whose they are."""
-        remarks = [remark for name in _LISTS for remark in node.get(name).items()]
-        if found := _one_address(remarks):
-            draft = JsonRecordBuilder()
-            draft.locate(found)
-            draft.add_pull(node)
-            yield self._record(draft)
+    def _read_bare_lists(self, node: JsonNode) -> Iterator[Record | Note]:
+        """Read an object with only lists, as from `gh pr view --json comments,reviews`.
+
+        Only the address of a comment or a review says which pull request they belong to.
+        """
+        items = [item for name in _REVIEW_AND_COMMENT_KEYS for item in node.get(name).items()]
+        if found := _common_address(items):
+            builder = JsonRecordBuilder()
+            builder.add_address(found)
+            builder.add_pull(node)
+            yield self._record(builder)
         else:
-            yield Note("skipped", f"reviews or comments that do not say whose they are. {_EXPORT_URL}")
+            yield Note("skipped", f"reviews or comments that do not say whose they are. {_ADVICE_TO_EXPORT_URL}")
 
-    def _remark(self, node: JsonNode) -> Iterator[Record | Note]:
-        """A review or a comment, on its own."""
+    def _read_review_or_comment(self, node: JsonNode) -> Iterator[Record | Note]:
+        """Read a review or a comment that stands outside its pull request."""
         if found := node.address():
-            draft = JsonRecordBuilder()
-            draft.locate(found)
+            builder = JsonRecordBuilder()
+            builder.add_address(found)
             if node.has("state"):
-                draft.add_review(node)
+                builder.add_review(node)
             else:
-                draft.add_comment(node)
-            yield self._record(draft)
+                builder.add_comment(node)
+            yield self._record(builder)
         elif node.has("html_url"):
-            yield OTHER
+            yield OTHER_OBJECT
         else:
-            self._nameless.add("reviews" if node.has("state") else "comments")
+            self._lists_without_address.add("reviews" if node.has("state") else "comments")
 
-    def _feed_event(self, node: JsonNode) -> Record | Note:
-        """From GH Archive, the Events API or a webhook."""
-        payload = node.get("payload").unquoted() or node
-        pull, comment = payload.get("pull_request", "issue"), payload.get("comment")
-        actor, when = node.get("actor", "sender").person(), node.get("created_at").when
-        draft = _draft(pull) if pull else None
+    def _read_feed_event(self, node: JsonNode) -> Record | Note:
+        """Read an event from GH Archive, the Events API or a webhook."""
+        payload = node.get("payload").parsed_if_string() or node
+        pull = payload.get("pull_request", "issue")
+        comment = payload.get("comment")
+        actor = node.get("actor", "sender").person()
+        when = node.get("created_at").when
+        builder = _builder_of_pull(pull) if pull else None
         if not pull and (found := comment.address() or node.address()):  # Until 2014, a comment was only its address.
-            draft = JsonRecordBuilder()
-            draft.locate(found)
+            builder = JsonRecordBuilder()
+            builder.add_address(found)
             if not comment and node.get("type").text.endswith("CommentEvent"):
-                draft.add_event("commented", node.get("type"), actor, when)
-        if not draft:
-            return OTHER
+                builder.add_event("commented", node.get("type"), actor, when)
+        if not builder:
+            return OTHER_OBJECT
         action = payload.get("action").text
-        draft.state("updated", when, node.get("created_at"))
+        builder.add_fact("updated", when, node.get("created_at"))
         if payload.has("review"):
-            draft.add_review(payload.get("review"))
+            builder.add_review(payload.get("review"))
         elif comment:
             if action != "deleted":
-                draft.add_comment(comment)
+                builder.add_comment(comment)
         elif pull.has("state"):
-            kind = (
-                "merged"
-                if action == "closed" and draft.record("").text("state") == "merged"
-                else EVENT_KINDS.get(action)
-            )
+            kind = EVENT_KINDS.get(action)
+            if action == "closed" and builder.record("").text("state") == "merged":
+                kind = "merged"
             if kind:
-                draft.add_event(kind, payload, actor, when or pull.get("updated_at").when)
-        elif kind := "opened" if action == "opened" else EVENT_KINDS.get(action):
+                builder.add_event(kind, payload, actor, when or pull.get("updated_at").when)
+        elif action == "opened" or action in EVENT_KINDS:
+            kind = EVENT_KINDS.get(action, "opened")
             # Since October 2025 the feed has only the action, whose actor need not be the one who merged.
-            draft.state("state", _STATE_AFTER.get(action), payload.get("action"))
-            draft.add_event(kind, payload, None if kind == "merged" else actor, when)
-        return self._record(draft)
+            builder.add_fact("state", _STATE_AFTER_ACTION.get(action), payload.get("action"))
+            builder.add_event(kind, payload, None if kind == "merged" else actor, when)
+        return self._record(builder)
 
 
-def _draft(pull: JsonNode, repository: JsonNode | None = None) -> JsonRecordBuilder | None:
-    """None for an issue, a milestone, or whatever else has a number."""
-    draft, number = JsonRecordBuilder(), pull.get("number")
+def _builder_of_pull(pull: JsonNode, repository: JsonNode | None = None) -> JsonRecordBuilder | None:
+    """A builder that holds what a pull-request object says.
+
+    None for an issue, a milestone, or whatever else has a number.
+    """
+    builder, number = JsonRecordBuilder(), pull.get("number")
     found = pull.address() or pull.get("pull_request").address()
     if not found:
-        other = pull.has("url", "html_url", "stateReason") or pull.get("__typename").text not in ("", "PullRequest")
-        if other or not number.count or number.count >= 10**9 or not pull.has(*_PULL_KEYS):
+        if pull.has("url", "html_url", "stateReason") or pull.get("__typename").text not in ("", "PullRequest"):
+            return None
+        if not number.count or number.count >= 10**9 or not pull.has(*_PULL_KEYS):
             return None
         # Without its own address, its comments' may still give the repository.
         addresses = (comment.address() for comment in pull.get("comments").items())
         found = next((each for each in addresses if each and each.link.number == number.count), None)
-    home = pull.get("repository", "baseRepository") or pull.get("base").get("repo") or repository
+    base_repository = pull.get("repository", "baseRepository") or pull.get("base").get("repo") or repository
     if found:
-        draft.locate(found)
-    elif home and number.count and home.repository:
-        link = PullLink(home.repository, number.count, host=None, text=home.repository)
-        draft.locate(Located(link, home.get("full_name", "nameWithOwner")))
+        builder.add_address(found)
+    elif base_repository and number.count and base_repository.repository:
+        link = PullLink(base_repository.repository, number.count, host=None, text=base_repository.repository)
+        builder.add_address(PullAddressField(link, base_repository.get("full_name", "nameWithOwner")))
     else:
-        draft.state("number", number.count, number)
-    draft.add_pull(pull)
-    return draft
+        builder.add_fact("number", number.count, number)
+    builder.add_pull(pull)
+    return builder
 
 
-def _one_address(nodes: Iterable[JsonNode]) -> Located | None:
-    """None unless all that have one agree."""
+def _common_address(nodes: Iterable[JsonNode]) -> PullAddressField | None:
+    """The pull request that the nodes' URLs point at, or None if they point at none or at several."""
     named = [found for node in nodes if (found := node.address())]
     return named[0] if len({(link.host, link.name, link.number) for link, _ in named}) == 1 else None
 
 
 def _has_only_lists(node: JsonNode) -> bool:
-    return not node.has("url", "html_url") and any(next(node.get(name).items(), None) for name in _LISTS)
+    if node.has("url", "html_url"):
+        return False
+    return any(next(node.get(name).items(), None) for name in _REVIEW_AND_COMMENT_KEYS)
 
 
 def _is_timeline_item(node: JsonNode) -> bool:
-    rest = node.has("event") and node.has("actor", "user", "sha", "comments", "url")
-    return rest or node.get("__typename").text.endswith("Event")
+    is_rest_event = node.has("event") and node.has("actor", "user", "sha", "comments", "url")
+    return is_rest_event or node.get("__typename").text.endswith("Event")
 
 
-def _is_remark(node: JsonNode) -> bool:
+def _is_review_or_comment(node: JsonNode) -> bool:
     if node.has("number", "title", "head", "files", "reviews", "comments") or not node.has("user", "author"):
         return False
-    return node.has("pull_request_url", "issue_url", "submitted_at", "submittedAt") or (
-        node.has("id") and node.has("body")
-    )
+    if node.has("pull_request_url", "issue_url", "submitted_at", "submittedAt"):
+        return True
+    return node.has("id") and node.has("body")
 
 
-def _wrapped(node: JsonNode, depth: int) -> list[JsonNode]:
-    """What an envelope holds: that of GraphQL, of a search, or of Perceval. GraphQL's keys may be any alias."""
+def _envelope_contents(node: JsonNode, depth: int) -> list[JsonNode]:
+    """The values inside the envelope of a GraphQL answer, of a search, or of Perceval.
+
+    Below the top level every key is followed, since GraphQL's keys may be any alias.
+    """
     if isinstance(node.value, list) or node.has("nodes", "edges"):
         return list(node.items())
     keys = node.value if depth and isinstance(node.value, dict) else ("data", "items", "repository", "pullRequests")
@@ -202,9 +223,14 @@ def _wrapped(node: JsonNode, depth: int) -> list[JsonNode]:
 
 
 def _api_error(node: JsonNode) -> str:
-    """An answer with errors may have holes anywhere, so none of its data is taken."""
+    """The message of a recorded API error, or "" if the object is none.
+
+    A GraphQL answer with both data and errors counts as an error, since its data may have holes anywhere.
+    """
     if node.has("errors") and (node.has("data") or len(node.value) == 1):
         return next((error.get("message").text or "no message" for error in node.get("errors").items()), "")
-    answer = node.get("body") if node.has("status", "headers") and node.get("body").has("message") else node
-    plain = answer.has("message") and answer.value.keys() <= {"message", "documentation_url", "status", "url", "errors"}
-    return " ".join(answer.get("message").text.split())[:200] if plain else ""
+    is_http_response = node.has("status", "headers") and node.get("body").has("message")
+    answer = node.get("body") if is_http_response else node
+    if answer.has("message") and answer.value.keys() <= {"message", "documentation_url", "status", "url", "errors"}:
+        return " ".join(answer.get("message").text.split())[:200]
+    return ""

@@ -4,9 +4,9 @@ import re
 
 from extractors.model.addresses import Repository, repository_of_commit
 from extractors.model.record import Event, Evidence, Fact, Passage, Person, Record, Value
-from extractors.readers.github_json.json_node import JsonNode, Located
+from extractors.readers.github_json.json_node import JsonNode, PullAddressField
 
-VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
+_REVIEW_VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
 
 # GraphQL's type names become REST's event names in snake case. Kinds that are not here say nothing of use.
 EVENT_KINDS = {
@@ -39,6 +39,8 @@ _ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-
 
 
 class JsonRecordBuilder:
+    """Collects the facts, events and passages of one pull request from the JSON objects that tell of it."""
+
     def __init__(self) -> None:
         self.facts: list[Fact] = []
         self.events: list[Event] = []
@@ -50,108 +52,114 @@ class JsonRecordBuilder:
     def record(self, source: str) -> Record:
         return Record(source, tuple(self.facts), tuple(self.events), tuple(self.passages))
 
-    def state(self, field: str, value: Value | None, node: JsonNode) -> None:
+    def add_fact(self, field: str, value: Value | None, node: JsonNode) -> None:
+        """Add a fact with the node as its evidence, unless the value is None or empty."""
         if value is not None and value != "":
             self.facts.append(Fact(field, value, node.evidence()))
 
     def person(self, node: JsonNode) -> Person | None:
+        """The account or team that a node names. A login that GitHub does not allow gives None, and is counted."""
         who = node.person(self._organisation)
         if not who and node.has_impossible_login:
             self.impossible_logins += 1
         return who
 
-    def locate(self, located: Located) -> None:
-        link, node = located
+    def add_address(self, address: PullAddressField) -> None:
+        link, node = address
         self._organisation = Repository(link.name).owner
-        self.state("number", link.number, node)
-        self.state("repository", link.name, node)
-        self.state("host", link.host, node)
+        self.add_fact("number", link.number, node)
+        self.add_fact("repository", link.name, node)
+        self.add_fact("host", link.host, node)
 
     def add_pull(self, pull: JsonNode) -> None:
+        """Add all that a pull-request object says, apart from its address."""
         title = pull.get("title")
-        self.state("title", " ".join(title.text.split()), title)
+        self.add_fact("title", " ".join(title.text.split()), title)
         self._add_state(pull)
         for field, node in (("author", pull.get("user", "author")), ("mergedBy", pull.get("merged_by", "mergedBy"))):
-            self.state(field, self.person(node), node)
+            self.add_fact(field, self.person(node), node)
         for field in ("created", "updated", "closed"):
             moment = pull.get(f"{field}_at", f"{field}At")
-            self.state(field, moment.when, moment)
+            self.add_fact(field, moment.when, moment)
         for side in ("base", "head"):
             branch = pull.get(f"{side}RefName") or pull.get(side).get("ref")
-            self.state(f"{side}Branch", branch.text, branch)
+            self.add_fact(f"{side}Branch", branch.text, branch)
         draft = pull.get("draft", "isDraft")
         if isinstance(draft.value, bool):
-            self.state("draft", draft.value, draft)
+            self.add_fact("draft", draft.value, draft)
         commits = pull.get("commits").get("totalCount") or pull.get("commits")
-        self.state("commitCount", commits.count, commits)
+        self.add_fact("commitCount", commits.count, commits)
         body = pull.get("body")
         if text := body.text:
             self.passages.append(Passage("description", text, body.evidence()))
-        self._add_sets(pull)
+        self._add_labels_and_people(pull)
         self.add_lists(pull)
 
     def _add_state(self, pull: JsonNode) -> None:
         state = pull.get("state")
         merged_at = pull.get("merged_at", "mergedAt") or pull.get("pull_request").get("merged_at")
         if merged_at.when or state.text.lower() == "merged" or pull.get("merged").value is True:
-            self.state("state", "merged", merged_at or pull.get("merged") or state)
-            self.state("merged", merged_at.when, merged_at)
+            self.add_fact("state", "merged", merged_at or pull.get("merged") or state)
+            self.add_fact("merged", merged_at.when, merged_at)
             # Before the merge, this hash is only that of GitHub's trial merge.
             commit = pull.get("merge_commit_sha", "mergeCommit")
-            self.state("mergeCommit", commit.commit, commit)
+            self.add_fact("mergeCommit", commit.commit, commit)
         elif state.text == "closed" and pull.has("pull_request") and not pull.get("pull_request").has("merged_at"):
-            self.facts.append(
-                Fact("state", "closed", state.evidence().infer("the export does not say if it was merged"))
-            )
+            evidence = state.evidence().infer("the export does not say if it was merged")
+            self.facts.append(Fact("state", "closed", evidence))
         elif state.text.lower() in ("open", "closed"):
-            self.state("state", state.text.lower(), state)
+            self.add_fact("state", state.text.lower(), state)
 
-    def _add_sets(self, pull: JsonNode) -> None:
+    def _add_labels_and_people(self, pull: JsonNode) -> None:
+        """Add the labels, the assignees and the requests for review. An empty list gives the value "", for "none"."""
         labels, assignees = pull.get("labels"), pull.get("assignees")
         for label in labels.items():
-            self.state("label", label.get("name").text or label.text, label)
+            self.add_fact("label", label.get("name").text or label.text, label)
         for assignee in list(assignees.items()) or [pull.get("assignee")]:
-            self.state("assignee", self.person(assignee), assignee)
+            self.add_fact("assignee", self.person(assignee), assignee)
         for field, members in (("label", labels), ("assignee", assignees)):
             if (members.get("nodes", "edges") or members).value == []:
                 self.facts.append(Fact(field, "", members.evidence()))
         for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
             for request in pull.get(key).items():
                 if target := self.person(request.get("requestedReviewer") or request):
-                    self.events.append(
-                        Event("review_requested", request.evidence("summary"), target=target, summary=True)
-                    )
+                    evidence = request.evidence("summary")
+                    self.events.append(Event("review_requested", evidence, target=target, summary=True))
 
-    def add_lists(self, holder: JsonNode) -> None:
-        """Reviews come before the timeline, which may show them again with less to say."""
-        for file in holder.get("files").items():
-            self.state("file", file.get("path", "filename").text, file)
-        reviews = holder.get("reviews", "reviews_data", "review_data", "latestReviews")
+    def add_lists(self, parent: JsonNode) -> None:
+        """Add the files, reviews, comments and timeline that an object lists.
+
+        Reviews come before the timeline, which may show them again with less to say.
+        """
+        for file in parent.get("files").items():
+            self.add_fact("file", file.get("path", "filename").text, file)
+        reviews = parent.get("reviews", "reviews_data", "review_data", "latestReviews")
         is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
         is_readable = all(review.get("state").text for review in reviews.items())
-        if is_listed and is_readable and reviews.get("pageInfo").get("hasNextPage").value is not True:
+        has_more = reviews.get("pageInfo").get("hasNextPage").value is True
+        if is_listed and is_readable and not has_more:
             self.facts.append(Fact("reviewsKnown", True, Evidence(reviews.place, "", "export")))
         for review in reviews.items():
             self.add_review(review)
-        threads = [thread.get("comments") for thread in holder.get("reviewThreads").items()]
-        for comments in (*map(holder.get, _COMMENT_LISTS), *threads):
+        threads = [thread.get("comments") for thread in parent.get("reviewThreads").items()]
+        for comments in (*map(parent.get, _COMMENT_LISTS), *threads):
             for comment in comments.items():
                 self.add_comment(comment)
-        for item in holder.get("timelineItems", "timeline", "events", "event_data").items():
+        for item in parent.get("timelineItems", "timeline", "events", "event_data").items():
             self.add_timeline_item(item)
 
     def add_review(self, review: JsonNode) -> None:
-        """A pending review is a draft that only its writer sees."""
-        if (verdict := review.get("state").text.lower()) in VERDICTS:
-            self._add_words(
-                "reviewed", review, review.get("submitted_at", "submittedAt", "createdAt"), {"verdict": verdict}
-            )
+        """Add a review, unless it is pending: that is a draft which only its writer sees."""
+        if (verdict := review.get("state").text.lower()) in _REVIEW_VERDICTS:
+            when = review.get("submitted_at", "submittedAt", "createdAt")
+            self._add_review_or_comment("reviewed", review, when, {"verdict": verdict})
 
     def add_comment(self, comment: JsonNode) -> None:
         if comment.has("user", "author", "body"):
-            self._add_words("commented", comment, comment.get("created_at", "createdAt"), {})
+            self._add_review_or_comment("commented", comment, comment.get("created_at", "createdAt"), {})
 
-    def _add_words(self, kind: str, node: JsonNode, when: JsonNode, details: dict[str, str]) -> None:
+    def _add_review_or_comment(self, kind: str, node: JsonNode, when: JsonNode, details: dict[str, str]) -> None:
+        """Add the event and its text, unless one with the same id has been added."""
         number = _database_id(node)
         if key := node.get("id").text or number:
             if (kind, key) in self._seen:
@@ -173,9 +181,8 @@ class JsonRecordBuilder:
             for comment in item.get("comments").items():
                 self.add_comment(comment)
         elif name in EVENT_KINDS and item.has("created_at", "createdAt"):
-            self.add_event(
-                EVENT_KINDS[name], item, self.person(item.get("actor")), item.get("created_at", "createdAt").when
-            )
+            actor = self.person(item.get("actor"))
+            self.add_event(EVENT_KINDS[name], item, actor, item.get("created_at", "createdAt").when)
 
     def add_event(self, kind: str, node: JsonNode, actor: Person | None, when: str) -> None:
         rename = node.get("rename")

@@ -27,7 +27,7 @@ _NO_BRANCH = rf"(?!(?:{DATE}|Merged|Open|Closed|Draft|Conversation|Code|Compare|
 
 
 def _branch(name: str) -> str:
-    """`main`, `acme:main`, or either with its tooltip glued on: `mainacme/engine:main`."""
+    """The pattern of a branch: `main`, `acme:main`, or either with its tooltip glued on: `mainacme/engine:main`."""
     return (
         rf"{_NO_BRANCH}(?:(?P<{name}_owner>{LOGIN})(?:/{PROJECT})?\s?:\s?)??(?P<{name}>[^\s:#]{{1,250}}?)"
         rf"(?:\s?(?P<{name}_repository>{REPOSITORY}):(?P={name}))?+(?!\s?:)"
@@ -61,39 +61,44 @@ SLOTS = {
     "links": r"(?P<links>.{1,2000}?)",
 }
 # Without a space around these, "unassigned" would be "un" who assigned.
-_SPACED = {"actor", "person", "people", "removed", "milestone", "text", "labels", "links"}
-FREE_TEXT = ("milestone", "text", "labels", "links")
+_SLOTS_AFTER_A_SPACE = {"actor", "person", "people", "removed", "milestone", "text", "labels", "links"}
+FREE_TEXT_SLOTS = ("milestone", "text", "labels", "links")
 
-_END = r"(?=[\n\t\v]|\Z| ?[•·]| —| via email| edited| with | View (?:reviewed|changes|session|deployment)| Loading)"
+_PHRASE_END = (
+    r"(?=[\n\t\v]|\Z| ?[•·]| —| via email| edited| with | View (?:reviewed|changes|session|deployment)| Loading)"
+)
 _TOKEN = re.compile(r"\{\w+\}|[\[\]()|]|[^\s\[\](){}|]+")
+_REGEX_OF_PUNCTUATION = {"[": "(?:", "]": ")?", "(": "(?:", ")": ")", "|": "|"}
 _CHOICE = re.compile(r"\(([^()]*)\)|([\w-]+(?:\|[\w-]+)+)")
 
 
 @dataclass(frozen=True)
 class Phrase:
+    """A row of `data/phrases.toml`: one of GitHub's wordings, such as "{actor} reopened this [{date}]"."""
+
     kind: str
     pattern: str
     example: str
     region: str = "timeline"
     details: dict[str, str] = field(default_factory=dict)
     bare: bool = False
-    """GitHub shows no avatar before it."""
+    """Whether GitHub shows the phrase without an avatar before it."""
     target: str = ""
-    """The bot that it is about, where the words do not name one."""
+    """The bot that the phrase is about, where the words do not name one."""
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         # Only in the timeline must a phrase fill its lines: that is what tells it from prose.
-        return _compile(self.pattern, _END if self.region != "sidebar" else r"(?=\s|\Z)")
+        return _compile(self.pattern, _PHRASE_END if self.region != "sidebar" else r"(?=\s|\Z)")
 
     @cached_property
     def dated_regex(self) -> re.Pattern[str]:
-        """The same with the date required, so that free text does not stop at its first line break."""
-        return _compile(re.sub(r"\[\{date\}\]$", "{date}", self.pattern), _END)
+        """The regex with a final date required, so that free text does not stop at its first line break."""
+        return _compile(re.sub(r"\[\{date\}\]$", "{date}", self.pattern), _PHRASE_END)
 
     @cached_property
-    def free(self) -> bool:
-        return any(f"{{{slot}}}" in self.pattern for slot in FREE_TEXT)
+    def has_free_text(self) -> bool:
+        return any(f"{{{slot}}}" in self.pattern for slot in FREE_TEXT_SLOTS)
 
 
 def _tokens(pattern: str) -> list[str]:
@@ -101,23 +106,27 @@ def _tokens(pattern: str) -> list[str]:
 
 
 def _compile(pattern: str, end: str) -> re.Pattern[str]:
-    parts, used = [], set()
+    """The regex of a phrase's pattern. `end` is a look-ahead for what must follow the phrase."""
+    parts: list[str] = []
+    used_slots = set()
     for token in _tokens(pattern):
-        if token in "[]()|":
-            parts.append({"[": "(?:", "]": ")?", "(": "(?:"}.get(token, token))
+        if token in _REGEX_OF_PUNCTUATION:
+            parts.append(_REGEX_OF_PUNCTUATION[token])
         elif token.startswith("{"):
             name = token[1:-1]
-            # A group name may stand only once, so a slot that is used again matches without capturing.
-            slot = re.sub(r"\(\?P<\w+>", "(?:", SLOTS[name]) if name in used else SLOTS[name]
-            used.add(name)
-            before = r"\s?+(?<![^\s,:])" if name in _SPACED and len(parts) > 1 else r"\s?+"
-            parts.append(before + slot + (r"(?=\s|\.\s)" if name in FREE_TEXT else ""))
+            slot = SLOTS[name]
+            if name in used_slots:  # A group name may stand only once, so a repeated slot does not capture.
+                slot = re.sub(r"\(\?P<\w+>", "(?:", slot)
+            used_slots.add(name)
+            before = r"\s?+(?<![^\s,:])" if name in _SLOTS_AFTER_A_SPACE and len(parts) > 1 else r"\s?+"
+            after = r"(?=\s|\.\s)" if name in FREE_TEXT_SLOTS else ""
+            parts.append(before + slot + after)
         else:
             parts.append(r"\s?" + re.escape(token).replace("’", "['’]"))
     return re.compile("".join(parts) + end, re.DOTALL)
 
 
-def _verbs(pattern: str) -> Iterator[str]:
+def _first_words(pattern: str) -> Iterator[str]:
     """The words that a phrase can start with, after its leading person."""
     depth, starting = 0, True
     for token in _tokens(re.sub(r"^\[?\{(?:actor|people|person|copilot|count)\}\]? ", "", pattern)):
@@ -138,27 +147,32 @@ def _verbs(pattern: str) -> Iterator[str]:
 
 
 VERB = re.compile("[A-Za-z][a-z]*")
-"""It stops at a capital, as in "commentedOct 25"."""
+"""One word. It ends before a capital, since a date may be glued on: "commentedOct 25"."""
 
 
 @cache
 def phrases(region: str | None = None) -> list[Phrase]:
-    rows = [Phrase(**row) for row in load_table("phrases.toml")["phrase"]] if region is None else phrases()
-    return [phrase for phrase in rows if region in (None, phrase.region)]
+    """The phrases of one region of the page, such as "sidebar", or else all of them."""
+    if region is None:
+        return [Phrase(**row) for row in load_table("phrases.toml")["phrase"]]
+    return [phrase for phrase in phrases() if phrase.region == region]
 
 
 @cache
 def phrases_by_verb() -> dict[str, list[Phrase]]:
-    """Those that start a line. Looking them up by verb leaves most patterns untried, and uncompiled."""
+    """The phrases of the timeline and the merge box, by the first word after the actor.
+
+    Looking them up by that word leaves most patterns untried, and uncompiled.
+    """
     table = defaultdict(list)
     for phrase in (*phrases("timeline"), *phrases("status")):
-        for verb in dict.fromkeys(_verbs(phrase.pattern)):
+        for verb in dict.fromkeys(_first_words(phrase.pattern)):
             table[verb].append(phrase)
     return dict(table)
 
 
 @cache
 def keywords() -> frozenset[str]:
-    """Words of the phrases themselves. Alone on a line they look like logins, and are not."""
+    """The words that the phrases are made of. Alone on a line they look like logins, and are not."""
     words = {token for phrase in phrases() for token in _tokens(phrase.pattern) if token[0].isalpha()}
     return frozenset(words | set(wording("not_a_login")))

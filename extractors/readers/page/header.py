@@ -8,16 +8,16 @@ from extractors.model.addresses import LOGIN
 from extractors.model.record import Fact
 from extractors.readers.page.grammar import phrases
 from extractors.readers.page.headings import (
-    REACH,
-    SIZE,
-    STATES,
+    DIFFSTAT,
+    MAX_HEADER_GAP_PIECES,
+    STATE_BADGES,
     Heading,
     conversations,
     first_heading,
     has_timeline,
     headings_above,
 )
-from extractors.readers.page.identity import Clue, Spot, read_identity
+from extractors.readers.page.identity import Clue, ClueKind, read_identity
 from extractors.readers.page.phrase_matches import PhraseMatch
 from extractors.readers.page.text import Page
 
@@ -27,27 +27,30 @@ _COMMITS_TAB = re.compile(r"(?<=\s)Commits\s?([0-9]{1,5})(?: ?\(\d+\))?\s(?:Chec
 
 
 class Header(NamedTuple):
+    """What the top of a page says, and where it ends."""
+
     facts: list[Fact]
     stop: int
-    """The first piece after it, or 0 if the page has lost its header."""
-    certain: bool
-    """It has words that only the page of a pull request has."""
-    addressed: bool
-    """Its number comes from an address or a window title. A heading such as "Title #12" may be anything's."""
+    """The first piece below the header, or 0 if the page has lost its header."""
+    is_pull_request: bool
+    """Whether it has words that only the page of a pull request has."""
+    has_own_number: bool
+    """Whether an address or a window title gives the number. A heading such as "Title #12" may be anything's."""
 
 
 def read_header(page: Page, hints: list[Clue]) -> Header:
+    """Find the header of a page and read it. `hints` come from outside the page, such as its front matter."""
     merge_lines = _merge_lines(page)
-    anchors = _anchors(page, merge_lines)
-    if anchors:
-        stop = _last_near_anchor(page, anchors)
-        headings = headings_above(page, stop - 1) or headings_above(page, anchors[0] - 1)
+    ends = _possible_ends(page, merge_lines)
+    if ends:
+        stop = _last_close_end(page, ends)
+        headings = headings_above(page, stop - 1) or headings_above(page, ends[0] - 1)
     else:
         headings = first_heading(page)
         stop = _below_badges(page, headings[0].stop) if headings else 0
     merge_lines = [line for line in merge_lines if line.first < stop]
 
-    starts = [stop - 1, *anchors[:1]]
+    starts = [stop - 1, *ends[:1]]
     starts += [heading.first for heading in headings]
     starts += [line.first for line in merge_lines]
     top = max(0, min(starts))
@@ -56,47 +59,49 @@ def read_header(page: Page, hints: list[Clue]) -> Header:
     found = list(identity.facts)
     for line in merge_lines:
         found += _merge_facts(line)
-    found += _opening(page, stop)
+    found += _opening_facts(page, stop)
     found += _state_badge(page, max(0, top - 4), stop)
     found += _commits_tab(page, top, stop)
     facts: dict[str, Fact] = {}
     for fact in found:
         facts.setdefault(fact.field, fact)  # The sticky header says it all again.
 
-    certain = bool(merge_lines) or identity.rests_on_window_title
-    if headings and not certain:
-        certain = _heads_a_pull(page, headings[-1], stop, anchored=bool(anchors), has_state="state" in facts)
-    addressed = identity.numbered_by in (Spot.ADDRESS, Spot.WINDOW_TITLE)
-    return Header(list(facts.values()), stop, certain, addressed)
+    is_pull_request = bool(merge_lines) or identity.rests_on_window_title
+    if headings and not is_pull_request:
+        is_pull_request = _heads_a_pull(page, headings[-1], stop, has_end=bool(ends), has_state="state" in facts)
+    has_own_number = identity.numbered_by in (ClueKind.ADDRESS, ClueKind.WINDOW_TITLE)
+    return Header(list(facts.values()), stop, is_pull_request, has_own_number)
 
 
-def _anchors(page: Page, merge_lines: list[PhraseMatch]) -> list[int]:
-    """Where a header may end: below a merge line, or below the word "Conversation"."""
+def _possible_ends(page: Page, merge_lines: list[PhraseMatch]) -> list[int]:
+    """The pieces at which a header may end: below a merge line, or below the word "Conversation"."""
     below_merge_lines = [line.stop for line in merge_lines]
     below_conversations = [index + 1 for index in conversations(page)[:4]]
     return sorted(below_merge_lines + below_conversations)
 
 
-def _last_near_anchor(page: Page, anchors: list[int]) -> int:
-    stop = anchors[0]
-    for anchor in anchors:
-        if anchor - stop <= REACH and not has_timeline(page, stop, anchor):
-            stop = anchor
+def _last_close_end(page: Page, ends: list[int]) -> int:
+    """The last of the possible ends that follow the first closely, with no event between them."""
+    stop = ends[0]
+    for end in ends:
+        if end - stop <= MAX_HEADER_GAP_PIECES and not has_timeline(page, stop, end):
+            stop = end
     return stop
 
 
 def _below_badges(page: Page, index: int) -> int:
-    while index < len(page) and page.pieces[index].text in STATES:
+    """The first piece from `index` on that is no state badge."""
+    while index < len(page) and page.pieces[index].text in STATE_BADGES:
         index += 1
     return index
 
 
-def _heads_a_pull(page: Page, heading: Heading, stop: int, *, anchored: bool, has_state: bool) -> bool:
-    """An issue has a heading too, but no "Conversation" below it, and no size of a change."""
-    is_near_its_anchor = stop - heading.stop <= 6
-    if anchored and (has_state or is_near_its_anchor):
+def _heads_a_pull(page: Page, heading: Heading, stop: int, *, has_end: bool, has_state: bool) -> bool:
+    """Whether a heading is a pull request's. An issue has a heading too, but no "Conversation" or diffstat below it."""
+    is_near_the_end = stop - heading.stop <= 6
+    if has_end and (has_state or is_near_the_end):
         return True
-    return bool(SIZE.match(page.text, page.starts[max(heading.stop, stop)]))
+    return bool(DIFFSTAT.match(page.text, page.starts[max(heading.stop, stop)]))
 
 
 def _merge_lines(page: Page) -> list[PhraseMatch]:
@@ -106,11 +111,13 @@ def _merge_lines(page: Page) -> list[PhraseMatch]:
         index = page.index(verb.start())
         if count == 4 or has_timeline(page, 0, index):
             break
-        if page.pieces[index].role != "quoted":
-            actor = _MERGE_ACTOR.search(page.text, max(0, verb.start() - 70), verb.start())
-            for phrase in (phrase for phrase in phrases("header") if phrase.kind != "opening"):
-                if match := phrase.regex.match(page.text, actor.start(1) if actor else verb.start()):
-                    lines.append(PhraseMatch(page, phrase, match))
+        if page.pieces[index].role == "quoted":
+            continue
+        actor = _MERGE_ACTOR.search(page.text, max(0, verb.start() - 70), verb.start())
+        start = actor.start(1) if actor else verb.start()
+        for phrase in phrases("header"):
+            if phrase.kind != "opening" and (match := phrase.regex.match(page.text, start)):
+                lines.append(PhraseMatch(page, phrase, match))
     return lines
 
 
@@ -124,11 +131,13 @@ def _merge_facts(line: PhraseMatch) -> Iterator[Fact]:
         if line.when:
             yield Fact("merged", line.when, evidence)
     slots = {"base": "baseBranch", "head": "headBranch", "base_repository": "repository", "base_owner": "owner"}
-    yield from (Fact(field, line.slots[slot], evidence) for slot, field in slots.items() if slot in line.slots)
+    for slot, field in slots.items():
+        if slot in line.slots:
+            yield Fact(field, line.slots[slot], evidence)
 
 
-def _opening(page: Page, stop: int) -> Iterator[Fact]:
-    """Clippers write a head of their own."""
+def _opening_facts(page: Page, stop: int) -> Iterator[Fact]:
+    """The author and the date from "ada opened this …", which clippers write into a header of their own."""
     at = page.text.find("opened this ", 0, page.starts[stop])
     if at <= 0:
         return
@@ -148,9 +157,9 @@ def _state_badge(page: Page, first: int, stop: int) -> Iterator[Fact]:
     for index in range(first, stop):
         text = page.pieces[index].text
         badge = text.split(" ", 1)[0] if _MERGE_VERB.search(text) else text.removeprefix("Status: ")
-        if badge in STATES:
+        if badge in STATE_BADGES:
             evidence = page.evidence_of(index, index + 1, "state badge")
-            yield Fact("state", STATES[badge], evidence)
+            yield Fact("state", STATE_BADGES[badge], evidence)
             if badge in ("Draft", "Open"):
                 yield Fact("draft", badge == "Draft", evidence)
             return

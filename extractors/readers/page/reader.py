@@ -10,12 +10,12 @@ from extractors.model.record import Fact, Note, Record
 from extractors.readers.page.boilerplate import has_any
 from extractors.readers.page.header import Header, read_header
 from extractors.readers.page.identity import Clue
-from extractors.readers.page.regions import is_vouched
-from extractors.readers.page.splitting import later_pages
+from extractors.readers.page.regions import has_event_markup
+from extractors.readers.page.splitting import later_page_starts
 from extractors.readers.page.text import Page, Piece
 from extractors.readers.page.timeline import Timeline
 
-NO_NUMBER = (
+_NO_NUMBER = (
     f"a pull request, but the page does not show its number. Put its address ({EXAMPLE}) on the first line of the file."
 )
 _ONLY_IN_PULL_REQUESTS = {
@@ -31,20 +31,23 @@ _LIST_ROW = re.compile(r"#\d+\s(?:opened\s.{1,40}\sby\s|by\s\S+\swas\s)", re.DOT
 
 
 class PageContent(NamedTuple):
-    """What a format makes of a file."""
+    """A file as a format hands it over: cut into pieces, with what else it says about the pull request."""
 
     pieces: list[Piece]
     hints: Sequence[Clue] = ()
-    """They count only where the page agrees or is silent."""
+    """Clues from around the page, such as its front matter. They count only where the page agrees or is silent."""
     known: Sequence[Fact] = ()
-    """They overrule the page."""
+    """Facts that overrule the page, such as those from the URL of a crawl's row."""
 
 
 def read_pages(source: str, content: PageContent) -> Iterator[Record | Note]:
-    """A file may hold several pages. Hints stand at its top, and are about the first."""
+    """Yield a record for each page in the content, or a note on why it gives none.
+
+    Hints stand at the top of a file, so they apply only to its first page.
+    """
     whole = Page(content.pieces)
     pages = [whole]
-    if not content.known and (cuts := later_pages(whole)):
+    if not content.known and (cuts := later_page_starts(whole)):
         pages = [Page(whole.pieces[first:stop]) for first, stop in pairwise([0, *cuts, len(whole)])]
     hints = list(content.hints)
     for page in pages:
@@ -53,25 +56,25 @@ def read_pages(source: str, content: PageContent) -> Iterator[Record | Note]:
 
 
 def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -> Iterator[Record | Note]:
-    if not header.certain and not known and has_any(page.text, "of_issues"):
+    if not header.is_pull_request and not known and has_any(page.text, "of_issues"):
         yield Note("skipped", "the page of an issue, not of a pull request")
         return
     settled = {fact.field for fact in known} & {"number", "repository"}
-    head = Record(source, (*known, *(fact for fact in header.facts if fact.field not in settled)))
+    record = Record(source, (*known, *(fact for fact in header.facts if fact.field not in settled)))
     timeline = Timeline(page, header.stop)
     kinds = {item.kind for item in timeline.found}
-    worded = header.certain or has_any(page.text, "of_pull_requests")
-    shown = any(item.kind in _ONLY_IN_PULL_REQUESTS and is_vouched(item) for item in timeline.found)
-    if head.fact("number"):
-        addressed = header.addressed or "number" in settled
-        has_content = bool(kinds or head.fact("title"))
-        if worded or kinds & _ONLY_IN_PULL_REQUESTS or (addressed and has_content):
-            yield timeline.read(head)
-            yield from timeline.unread()
+    has_pull_wording = header.is_pull_request or has_any(page.text, "of_pull_requests")
+    has_pull_event = any(item.kind in _ONLY_IN_PULL_REQUESTS and has_event_markup(item) for item in timeline.found)
+    if record.fact("number"):
+        has_own_number = header.has_own_number or "number" in settled
+        has_content = bool(kinds or record.fact("title"))
+        if has_pull_wording or kinds & _ONLY_IN_PULL_REQUESTS or (has_own_number and has_content):
+            yield timeline.read(record)
+            yield from timeline.unread_notes()
             return
     has_parts = bool(kinds or header.stop or "Add this suggestion" in page.text)
-    if not head.fact("number") and (shown or (worded and has_parts)):
-        yield Note("failed", NO_NUMBER)
+    if not record.fact("number") and (has_pull_event or (has_pull_wording and has_parts)):
+        yield Note("failed", _NO_NUMBER)
     elif _LIST_ROW.search(page.text):
         yield Note("skipped", "a list of pull requests or issues, not the page of one")
     else:

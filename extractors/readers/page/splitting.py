@@ -4,7 +4,7 @@ import re
 
 from extractors.model.addresses import match_pull
 from extractors.readers.page.boilerplate import wording
-from extractors.readers.page.headings import SIZE, Heading, conversations, has_timeline, headings_above
+from extractors.readers.page.headings import DIFFSTAT, Heading, conversations, has_timeline, headings_above
 from extractors.readers.page.text import Page
 
 _ADDRESS_LINE = re.compile(r"(?:[\w ]{1,20}: ?)?(?P<url>https://\S+)")
@@ -12,40 +12,55 @@ _WINDOW_TITLE = re.compile(r".{1,400} · Pull Request #(?P<number>[0-9]{1,9}) .{
 _HEADER = re.compile(r"(?m)^(?:Open|Draft|Merged|Closed)\b|(?:merged|to merge) [0-9,]+ commit|^\+[0-9,]+\s−")
 
 
-def later_pages(page: Page) -> list[int]:
-    """A page starts above its "Conversation", or above the size of its change, whichever it has kept."""
-    sizes = [page.index(found.start()) for found in SIZE.finditer(page.text)] if "−" in page.text else []
-    anchors = sorted({*conversations(page), *(index for index in sizes if page.pieces[index].role != "quoted")})
-    cuts: list[int] = []
+def later_page_starts(page: Page) -> list[int]:
+    """The first piece of each page of a file, after the first page.
+
+    A page starts above a landmark: its "Conversation" or its diffstat, whichever it has kept.
+    """
+    landmarks = set(conversations(page))
+    if "−" in page.text:  # Most pages have no diffstat, and are spared the search.
+        diffstats = (page.index(found.start()) for found in DIFFSTAT.finditer(page.text))
+        landmarks.update(index for index in diffstats if page.pieces[index].role != "quoted")
+    starts: list[int] = []
     last, number = 0, None
-    for position, anchor in enumerate(anchors):
-        headings = headings_above(page, anchor, last)
-        if position and (top := _new_page(page, headings, anchor, last, number)):
-            cuts.append(top)
-        last, number = anchor, headings[0].number if headings else number
-    return cuts
+    for position, landmark in enumerate(sorted(landmarks)):
+        headings = headings_above(page, landmark, last)
+        if position > 0 and (top := _new_page_start(page, headings, landmark, last, number)):
+            starts.append(top)
+        last = landmark
+        if headings:
+            number = headings[0].number
+    return starts
 
 
-def _new_page(page: Page, headings: list[Heading], anchor: int, last: int, number: int | None) -> int | None:
-    apart = has_timeline(page, last, anchor) or any(
-        piece.text.endswith(wording("page_ends")) for piece in page.pieces[last:anchor]
-    )
+def _new_page_start(page: Page, headings: list[Heading], landmark: int, last: int, number: int | None) -> int | None:
+    """The first piece of the page that a landmark belongs to, or None if it belongs to the page before.
+
+    `last` is the landmark before it, and `number` is that of the page before.
+    """
+    has_page_end = any(piece.text.endswith(wording("page_ends")) for piece in page.pieces[last:landmark])
+    is_past_a_page = has_page_end or has_timeline(page, last, landmark)
     if headings:
         # The sticky header repeats the heading, and may glue digits to its number.
-        repeat = not apart and (number is None or str(headings[-1].number).startswith(str(number)))
-        below = page.passage(headings[0].stop, anchor + 1) if anchor - headings[0].stop < 200 else ""
+        is_repeat = not is_past_a_page and (number is None or str(headings[-1].number).startswith(str(number)))
+        below = page.passage(headings[0].stop, landmark + 1) if landmark - headings[0].stop < 200 else ""
         above = page.pieces[last : headings[0].first]
         # A comment may hold "Title #12" above the word "Conversation". A page has more, or follows another's end.
-        headed = _HEADER.search(below) or any(
-            piece.text.endswith(wording("page_ends")) or piece.text in wording("page_tops") for piece in above
-        )
-        return None if repeat or not headed else _top(page, headings[0].first, last, number)
-    top = _top(page, anchor, last, number)
-    return top if apart and top < anchor else None
+        has_header = _HEADER.search(below) or any(_separates_pages(piece.text) for piece in above)
+        return None if is_repeat or not has_header else _page_top(page, headings[0].first, last, number)
+    top = _page_top(page, landmark, last, number)
+    return top if is_past_a_page and top < landmark else None
 
 
-def _top(page: Page, heading: int, floor: int, number_before: int | None) -> int:
-    """Navigation stands above a heading. Left with the page before, it would pass for its description."""
+def _separates_pages(line: str) -> bool:
+    return line.endswith(wording("page_ends")) or line in wording("page_tops")
+
+
+def _page_top(page: Page, heading: int, floor: int, number_before: int | None) -> int:
+    """The first piece of a page, with the navigation or the address above its heading.
+
+    Left with the page before, these would pass for that page's description.
+    """
     top = heading
     for index in range(heading - 1, max(floor, heading - 300), -1):
         text = page.pieces[index].text
@@ -59,7 +74,7 @@ def _top(page: Page, heading: int, floor: int, number_before: int | None) -> int
 
 
 def _number_above_a_page(line: str) -> int | None:
-    """From a line that is only an address, or only a window title."""
+    """The pull request's number in a line that is only an address, or only a window title."""
     address = _ADDRESS_LINE.fullmatch(line)
     if address and (link := match_pull(address["url"])):
         return link.number

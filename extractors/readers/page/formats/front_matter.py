@@ -1,10 +1,13 @@
-"""The YAML that clippers put above a page. Its summaries and dates mislead, so only two things are taken from it."""
+"""Read the YAML that web clippers put above a page.
+
+Only the window title and the address are taken from it, since its summaries and dates mislead.
+"""
 
 import re
 
 from extractors.model.addresses import match_pull
 from extractors.readers.page.identity import Clue, window_titles
-from extractors.readers.page.text import Page, Piece, place, tidy
+from extractors.readers.page.text import Page, Piece, clean_text, place
 
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){1,400}?---[ \t]*\n")
 # A value goes on over indented lines.
@@ -21,7 +24,7 @@ def split_front_matter(text: str) -> tuple[list[Clue], str]:
     for entry in _ENTRY.finditer(found[0]):
         first = found[0].count("\n", 0, entry.start()) + 1
         last = first + entry[0].count("\n")
-        value = _unquote(tidy(entry["value"]))
+        value = _unquote(clean_text(entry["value"]))
         if entry["key"] == "title" and value:
             titles += window_titles(Page([Piece(value, first, last)]))
         elif link := match_pull(value):

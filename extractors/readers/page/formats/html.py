@@ -1,4 +1,7 @@
-"""Cut a saved HTML page into pieces: one for each element that holds text, as GitHub's wording is the same in all."""
+"""Cut a saved HTML page into pieces, one for each element that holds text.
+
+The pieces are then read like those of any other format, since GitHub's wording is the same in all.
+"""
 
 import json
 import re
@@ -15,7 +18,7 @@ from extractors.model.record import Evidence, Fact, Value
 from extractors.model.safe_text import prose, quote
 from extractors.readers.page.identity import Clue
 from extractors.readers.page.reader import PageContent
-from extractors.readers.page.text import LINE, Piece, Role, link_role, place, tidy
+from extractors.readers.page.text import LINE_BREAK, Piece, PieceRole, clean_text, link_role, place
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
@@ -36,7 +39,7 @@ _OWN_ADDRESS = re.compile(
 )
 _markup = partial(word_list, "markup.toml")
 _ANCHOR = re.compile(r"(?:event-|issuecomment-|pullrequestreview-|issue-|discussion_r)\d+")
-_EMBEDDED = {
+_FIELD_OF_EMBEDDED_KEY = {
     "state": "state",
     "author": "author",
     "mergedBy": "mergedBy",
@@ -47,14 +50,17 @@ _EMBEDDED = {
     "headBranch": "headBranch",
     "commitsCount": "commitCount",
 }
+_EMBEDDED_STATES = {"OPEN": "open", "DRAFT": "open", "QUEUED": "open", "MERGED": "merged", "CLOSED": "closed"}
 
 
-class _Surroundings(NamedTuple):
-    role: Role = ""
+class _ElementContext(NamedTuple):
+    """What the enclosing elements say about the text inside them."""
+
+    role: PieceRole = ""
     link: str = ""
     anchor: str = ""
     joined: bool = False
-    """Inline elements do not break the text here."""
+    """Whether the text of inline elements is joined into one piece."""
     among_reviewers: bool = False
 
 
@@ -63,6 +69,7 @@ def fits(text: str) -> bool:
 
 
 def cut(text: str) -> Iterator[PageContent]:
+    """The content of each HTML document in the text. A file may hold several, one after the other."""
     from selectolax.lexbor import LexborHTMLParser
 
     first_line = 1
@@ -74,12 +81,13 @@ def cut(text: str) -> Iterator[PageContent]:
         title = tree.css_first("title")
         known: list[Fact] = []
         for script in tree.css('script[data-target="react-app.embeddedData"]'):
-            known += _embedded(script.text(), title.text() if title else "")
+            known += _embedded_facts(script.text(), title.text() if title else "")
         yield PageContent(cutter.pieces, list(_own_addresses(document, first_line)), known)
         first_line += document.count("\n")
 
 
 def _own_addresses(document: str, first_line: int) -> Iterator[Clue]:
+    """The addresses that a document gives as its own: in its head, or in the comment that a browser adds."""
     for label in islice(_OWN_ADDRESS.finditer(document), 3):
         if link := match_pull(document, label.end()):
             line = first_line + document.count("\n", 0, label.end())
@@ -87,6 +95,7 @@ def _own_addresses(document: str, first_line: int) -> Iterator[Clue]:
 
 
 def _mark_lines(text: str) -> str:
+    """Put the line's number before each run of text, since the parser keeps no positions."""
     text = text.replace("\ue000", "")
     parts, done, line = [], 0, 1
     for found in _TEXT_START.finditer(text):
@@ -104,8 +113,8 @@ class _HtmlCutter:
         self.line = 1
 
     def walk(self, root: "LexborNode") -> None:
-        """With a stack of its own, since pages may nest deeper than Python recurses."""
-        stack: list[tuple[LexborNode | None, _Surroundings]] = [(root, _Surroundings())]
+        """Cut an element into pieces. It keeps a stack of its own, since pages may nest deeper than Python recurses."""
+        stack: list[tuple[LexborNode | None, _ElementContext]] = [(root, _ElementContext())]
         while stack:
             node, context = stack.pop()
             if node is None:  # The end of an element that is set apart.
@@ -118,7 +127,7 @@ class _HtmlCutter:
                     stack.append((None, inner))
                 stack += [(child, inner) for child in reversed(list(node.iter(include_text=True)))]
 
-    def _enter(self, node: "LexborNode", context: _Surroundings) -> _Surroundings | None:
+    def _enter(self, node: "LexborNode", context: _ElementContext) -> _ElementContext | None:
         """The context of an element's children, or None if they are to be left out."""
         tag = node.tag or ""
         if tag in _markup("hidden_tags") or tag.startswith(("-", "#", "!")):
@@ -139,29 +148,31 @@ class _HtmlCutter:
             return None
         if context.among_reviewers and "tooltipped" in classes:
             self._add(attributes.get("aria-label", ""), context, "")
-        return _inside(tag, classes, attributes.get("href", ""), self.host, context)
+        return _context_inside(tag, classes, attributes.get("href", ""), self.host, context)
 
-    def _add(self, text: str, context: _Surroundings, link: str) -> None:
+    def _add(self, text: str, context: _ElementContext, link: str) -> None:
+        """Add an attribute's text, such as a time or a tooltip, as a piece of its own."""
         self._flush(context)
         self.words.append(text)
-        self._flush(_Surroundings(link=link))
+        self._flush(_ElementContext(link=link))
 
-    def _flush(self, context: _Surroundings) -> None:
+    def _flush(self, context: _ElementContext) -> None:
+        """End the current piece."""
         if not self.words:
             return
         text, self.words = "".join(self.words), []
         marks = list(_LINE_MARK.finditer(text))
-        if words := tidy(_LINE_MARK.sub("", text)):
+        if words := clean_text(_LINE_MARK.sub("", text)):
             first = self.line
             if marks:
                 first = int(marks[0][1])
                 self.line = int(marks[-1][1]) + text.rstrip().count("\n", marks[-1].end())
-            self.pieces.append(Piece(words, first, self.line, LINE, context.role, context.link))
+            self.pieces.append(Piece(words, first, self.line, LINE_BREAK, context.role, context.link))
 
 
-def _inside(tag: str, classes: set[str], href: str, host: str, context: _Surroundings) -> _Surroundings:
+def _context_inside(tag: str, classes: set[str], href: str, host: str, context: _ElementContext) -> _ElementContext:
     if classes & _markup("body_classes") or tag == "pre":
-        return _Surroundings("quoted", joined=True)
+        return _ElementContext("quoted", joined=True)
     if context.joined:
         return context
     role = link_role(href, host) if href else ""
@@ -176,8 +187,11 @@ def _inside(tag: str, classes: set[str], href: str, host: str, context: _Surroun
     return context
 
 
-def _embedded(script: str, window_title: str) -> Iterator[Fact]:
-    """The React header's data. After in-page navigation it may be that of the page before."""
+def _embedded_facts(script: str, window_title: str) -> Iterator[Fact]:
+    """The facts in the JSON that GitHub embeds for its React header.
+
+    After in-page navigation the JSON may be that of the page before, so its number must be the window title's.
+    """
     line = _LINE_MARK.search(script)
     try:
         pull = _find_pull(json.loads(_LINE_MARK.sub("", script)))
@@ -186,10 +200,10 @@ def _embedded(script: str, window_title: str) -> Iterator[Fact]:
     if not line or not pull or not re.search(rf"Pull\s+Request\s+#{pull['number']}\b", window_title):
         return
     where = place(int(line[1]), int(line[1]) + script.rstrip().count("\n", line.end()))
-    for key, field in _EMBEDDED.items():
+    for key, field in _FIELD_OF_EMBEDDED_KEY.items():
         raw = pull.get(key)
         raw = raw.get("login") if isinstance(raw, dict) else raw
-        if isinstance(raw, str | int) and (value := _value(field, raw)):
+        if isinstance(raw, str | int) and (value := _embedded_value(field, raw)):
             yield Fact(field, value, Evidence(where, quote(str(raw)), f"embedded data: {key}"))
 
 
@@ -204,10 +218,10 @@ def _find_pull(data: Any) -> dict[str, Any] | None:
     return None
 
 
-def _value(field: str, raw: str | int) -> Value | None:
+def _embedded_value(field: str, raw: str | int) -> Value | None:
     text = str(raw)
     if field == "state":
-        return {"OPEN": "open", "DRAFT": "open", "QUEUED": "open", "MERGED": "merged", "CLOSED": "closed"}.get(text)
+        return _EMBEDDED_STATES.get(text)
     if field in ("author", "mergedBy"):
         return account(text) if re.fullmatch(rf"{LOGIN}(?:\[bot\])?", text) else None
     if field == "commitCount":

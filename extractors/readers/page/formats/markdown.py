@@ -8,7 +8,7 @@ import re
 from itertools import islice
 
 from extractors.model.addresses import LOGIN, host_of_links
-from extractors.readers.page.text import CELL, GLUE, LINE, Piece, Role, link_role, tidy
+from extractors.readers.page.text import GLUED_BREAK, LINE_BREAK, SPACED_BREAK, Piece, PieceRole, clean_text, link_role
 
 _TARGET = r"\((?P<target>(?:[^()\\]|\\.|\([^()]{0,300}+\)){0,4000}+)\)"
 # A bot's avatar nests brackets twice: `[![tidy[bot]](image)](page)`.
@@ -38,7 +38,7 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _WRAP = re.compile(r"(?<=\w-)\n(?=\w)")
 _IMAGE_NUMBER = re.compile(r"\AImage [0-9]+: ")
 # Events, reviews and the sidebar have smaller avatars.
-_PORTRAIT = re.compile(r"[?&]s=8[08]\b")
+_LARGE_AVATAR_URL = re.compile(r"[?&]s=8[08]\b")
 _GLUED_BADGE = re.compile(r"\A ?(?:bot|Bot|AI)(?=commented|merged|review)")
 _FULL_NAME = re.compile(rf".{{1,100}} \((?P<login>{LOGIN})\)")
 _HEADING = re.compile(r"(?m)^#{1,3} +(?:Conversation|.{1,400}#\d+) *$")
@@ -47,14 +47,17 @@ _AVATAR = re.compile(rf"@?{LOGIN}(?:\[bot\])?")
 
 
 def fits(text: str) -> bool:
-    """Plain text may hold a comment with some Markdown in it, so one link is not enough."""
+    """Whether the text is Markdown: it has a page's heading in Markdown, or three of the site's links or bold names.
+
+    One link is not enough, since plain text may hold a comment with some Markdown in it.
+    """
     if not any(mark in text for mark in ("](", "# ", "**")):  # The quick way, for most pages.
         return False
     if _HEADING.search(text):
         return True
     own_link = rf"\]\((?:<?/|#|https://{re.escape(host_of_links(text))}/)"
-    signs = re.finditer(f"{own_link}|{_BOLD_NAME}", text)
-    return len(list(islice(signs, 3))) == 3
+    marks = re.finditer(f"{own_link}|{_BOLD_NAME}", text)
+    return len(list(islice(marks, 3))) == 3
 
 
 def pieces(text: str) -> list[Piece]:
@@ -75,10 +78,11 @@ def _with_inline_links(text: str) -> str:
 
 
 def _link_text(label: str, target: str) -> str:
+    """The words that a link shows, without images and markup."""
     words = re.sub(rf"{_ESCAPE.pattern}|\*\*|`|{_TAG}", r"\1", _IMAGE.sub("", label))
     words = html.unescape(words)
     # Some organisations show their people as "Ada Young (ada)".
-    person = _FULL_NAME.fullmatch(tidy(words))
+    person = _FULL_NAME.fullmatch(clean_text(words))
     if person and target.endswith(f"/{person['login']}"):
         return person["login"]
     return words
@@ -109,16 +113,18 @@ class _MarkdownCutter:
             self.line += 1
             self.wraps += 1
         elif token["fence"]:
-            self._fence(token["code"])
+            self._add_fenced_code(token["code"])
         elif token["margin"]:
             self.quoted = ">" in token["margin"]
         elif token["bold"] or token["strike"]:
             self._flush()
-            self.bold ^= bool(token["bold"])
-            self.struck ^= bool(token["strike"])
+            if token["bold"]:
+                self.bold = not self.bold
+            else:
+                self.struck = not self.struck
         elif token["target"] is not None:
             self._flush()
-            self._link(token)
+            self._add_link(token)
         elif token["literal"]:  # Extractors lose the space before a code span.
             if self.words[-1][-1:].isalnum():
                 self.words.append(" ")
@@ -126,7 +132,7 @@ class _MarkdownCutter:
         else:
             self.words.append(token["escaped"] or token["base"] or "")
 
-    def _fence(self, code: str) -> None:
+    def _add_fenced_code(self, code: str) -> None:
         self._end_line()
         if f"](https://{self.host}/" in code or "](/" in code:  # A stray fence has swallowed a part of the timeline.
             self.cut(code)
@@ -137,32 +143,34 @@ class _MarkdownCutter:
             self.words.append(line)
             self._end_line()
 
-    def _link(self, token: re.Match[str]) -> None:
-        first, label = self.line, _WRAP.sub("", token["label"])
-        target = tidy(_WRAP.sub("", token["target"])).lstrip("<").partition(' "')[0].removesuffix(">")
+    def _add_link(self, token: re.Match[str]) -> None:
+        first = self.line
+        label = _WRAP.sub("", token["label"])
+        target = clean_text(_WRAP.sub("", token["target"])).lstrip("<").partition(' "')[0].removesuffix(">")
         target = _ESCAPE.sub(r"\1", target)
         self.line += token[0].count("\n")
         if token["image"]:
-            self._avatar(label, first, is_portrait=False)
+            self._add_avatar(label, first, is_large_avatar=False)
             return
         for image in _IMAGE.finditer(label):
-            self._avatar(image["alt"], first, is_portrait=bool(_PORTRAIT.search(image["source"])))
+            self._add_avatar(image["alt"], first, is_large_avatar=bool(_LARGE_AVATAR_URL.search(image["source"])))
         self._add(_link_text(label, target), first, link_role(target, self.host), target)
 
-    def _avatar(self, alt: str, first: int, *, is_portrait: bool) -> None:
+    def _add_avatar(self, alt: str, first: int, *, is_large_avatar: bool) -> None:
         login = _ESCAPE.sub(r"\1", _IMAGE_NUMBER.sub("", alt))  # Jina numbers each image.
         if _AVATAR.fullmatch(login):
             self._add(login, first, "name")
-            self.pieces[-1] = self.pieces[-1]._replace(is_portrait=is_portrait)
+            self.pieces[-1] = self.pieces[-1]._replace(is_large_avatar=is_large_avatar)
 
     def _flush(self) -> None:
+        """End the current piece."""
         text = "".join(self.words)
         self.words = []
         if text.strip() == "_No description provided._":
             text = text.strip(" _")
         if self.pieces and "/apps/" in self.pieces[-1].link:
             text = _GLUED_BADGE.sub(r"\g<0> ", text)
-        role: Role = ""
+        role: PieceRole = ""
         if self.struck:
             role = "struck"
         elif self.bold and _AVATAR.fullmatch(text.strip()):
@@ -170,19 +178,20 @@ class _MarkdownCutter:
         self._add(text, self.line - self.wraps, role)
         self.wraps = 0
 
-    def _add(self, text: str, first: int, role: Role, link: str = "") -> None:
+    def _add(self, text: str, first: int, role: PieceRole, link: str = "") -> None:
         if text[:1].isspace():
-            self._widen(CELL)
-        if words := tidy(text):
-            end = CELL if text[-1].isspace() or (role == "name" and not link) else GLUE
+            self._widen_last_break(SPACED_BREAK)
+        if words := clean_text(text):
+            end = SPACED_BREAK if text[-1].isspace() or (role == "name" and not link) else GLUED_BREAK
             self.pieces.append(Piece(words, first, self.line, end, "quoted" if self.quoted else role, link))
 
-    def _widen(self, end: str) -> None:
-        if self.pieces and self.pieces[-1].end not in (LINE, end):
+    def _widen_last_break(self, end: str) -> None:
+        """Change the break after the last piece to `end`, unless it already ends a line."""
+        if self.pieces and self.pieces[-1].end not in (LINE_BREAK, end):
             self.pieces[-1] = self.pieces[-1]._replace(end=end)
 
     def _end_line(self) -> None:
         self._flush()
-        self._widen(LINE)
+        self._widen_last_break(LINE_BREAK)
         self.line += 1
         self.quoted = self.struck = self.bold = False

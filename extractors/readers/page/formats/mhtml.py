@@ -1,7 +1,6 @@
 """A page that Chrome or a phone has saved as one file. Its first part is the HTML, whose lines the evidence counts."""
 
 import email
-import email.policy
 import re
 from collections.abc import Iterator
 
@@ -11,24 +10,28 @@ from extractors.model.record import Note, Record
 from extractors.readers.page.formats import html
 from extractors.readers.page.identity import Clue
 from extractors.readers.page.reader import read_pages
-from extractors.readers.source_file import PAGE_LIMIT, TOO_LARGE, SourceFile
+from extractors.readers.source_file import MAX_PAGE_CHARACTERS, PAGE_TOO_LARGE, SourceFile
 
 _HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
-_RELATED = re.compile(rb"(?im)^Content-Type:\s*multipart/related")
-_ADDRESSED = re.compile(rb"(?im)^To:")
+_MULTIPART_HEADER = re.compile(rb"(?im)^Content-Type:\s*multipart/related")
+_RECIPIENT_HEADER = re.compile(rb"(?im)^To:")
 
 
 def fits(source: SourceFile) -> bool:
-    """By its bytes, since a phone leaves the pictures binary. An e-mail with pictures has the same form."""
+    """Whether the file is a multipart message with no recipient.
+
+    An e-mail with pictures has the same form, but has one. The test is on bytes, since a phone leaves the pictures
+    binary.
+    """
     headers = _HEADERS.match(source.head)
-    return bool(headers and _RELATED.search(headers[0]) and not _ADDRESSED.search(headers[0]))
+    return bool(headers and _MULTIPART_HEADER.search(headers[0]) and not _RECIPIENT_HEADER.search(headers[0]))
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
     with source.unpacked() as stream:
-        content = stream.read(PAGE_LIMIT + 1)
-    if len(content) > PAGE_LIMIT:
-        raise SourceError(TOO_LARGE)
+        content = stream.read(MAX_PAGE_CHARACTERS + 1)
+    if len(content) > MAX_PAGE_CHARACTERS:
+        raise SourceError(PAGE_TOO_LARGE)
     parts = email.message_from_bytes(content).walk()
     page = next((part for part in parts if part.get_content_type() == "text/html"), None)
     body = page.get_payload(decode=True) if page else None

@@ -10,11 +10,12 @@ from extractors.readers.page.reader import PageContent, read_pages
 from extractors.readers.page.text import plain_pieces
 from extractors.readers.source_file import SourceFile
 
-_OPENS = re.compile(r"(?i)<html\b")
-_CLOSES = re.compile(r"(?i)</(?:html|body)>")
+_HTML_START_TAG = re.compile(r"(?i)<html\b")
+_HTML_END_TAG = re.compile(r"(?i)</(?:html|body)>")
 
 
 def fits(source: SourceFile) -> bool:
+    """True for any text, so this reader comes last. Raises NotTextError for a file that is not text."""
     return bool(source.start)
 
 
@@ -22,11 +23,12 @@ def read(source: SourceFile) -> Iterator[Record | Note]:
     text = source.text()
     for content in cut(text):
         yield from read_pages(source.name, content)
-    if html.fits(text) and _OPENS.search(text, 0, 4000) and not _CLOSES.search(text):
+    if html.fits(text) and _HTML_START_TAG.search(text, 0, 4000) and not _HTML_END_TAG.search(text):
         yield Note("cut", "The page is cut off: its HTML never ends.")
 
 
 def cut(text: str) -> Iterator[PageContent]:
+    """Cut the text into pieces, as HTML, as Markdown or as plain text."""
     if html.fits(text):
         yield from html.cut(text)
         return

@@ -13,7 +13,7 @@ LINE_STARTING = [*phrases("timeline"), *phrases("status")]
 @pytest.mark.parametrize("phrase", phrases(), ids=lambda phrase: phrase.example)
 def test_each_example_fits_its_pattern(phrase, separator):
     text = phrase.example.replace(" ", separator) + "\n"
-    assert (phrase.dated_regex if phrase.free else phrase.regex).match(text)[0] == text.strip()
+    assert (phrase.dated_regex if phrase.has_free_text else phrase.regex).match(text)[0] == text.strip()
 
 
 @pytest.mark.parametrize("separator", [" ", "\n"])
