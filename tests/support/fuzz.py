@@ -49,72 +49,47 @@ EXPORTS = [
     json.dumps({"reviews": [_REVIEW], "comments": [_REVIEW]}, indent=1),
 ]
 SETTINGS, CATALOGUE = load_settings(), Catalogue()
-BITS = [
-    *(
-        "\n",
-        "|",
-        "\n|\n",
-        "#",
-        " #12",
-        "#0",
-        "@",
-        "[",
-        "]",
-        "](",
-        ")",
-        "**",
-        "~~",
-        "`",
-        "```\n",
-        "---\n",
-        "> ",
-        "<",
-        ">",
-    ),
-    *(
-        "</div>",
-        "<pre>",
-        "&#xD800;",
-        "&#0;",
-        "\x1b",
-        "\u2028",
-        "\ue000",
-        "\ue001",
-        "٣",
-        "²",
-        "9" * 30,
-        ",",
-        '"',
-        "{",
-        "\\",
-    ),
-    *("\nConversation\n", "\nLabels\n", "\nReviewers\n", "\nAssignees\n", "\nAuthor\n", "\nMerged\n", "Feb 30, 0000"),
-    *("0001-01-01T00:00:00+14:00", "Dec 31, 9999", "Jan 1, 0001", "ghost", "null", "[]", "{}", "-1", "1e999"),
-    *(f"\n{phrase.example}\n" for phrase in phrases()),
-]
+MARKUP = ["\n", "|", "\n|\n", "#", " #12", "#0", "@", "[", "]", "](", ")", "**", "~~", "`", "```\n", "---\n", "> "]
+HTML = ["<", ">", "</div>", "<pre>", "&#xD800;", "&#0;"]
+CHARACTERS = ["\x1b", "\u2028", "\ue000", "\ue001", "٣", "²", "9" * 30, ",", '"', "{", "\\"]
+HEADINGS = ["\nConversation\n", "\nLabels\n", "\nReviewers\n", "\nAssignees\n", "\nAuthor\n", "\nMerged\n"]
+DATES = ["Feb 30, 0000", "0001-01-01T00:00:00+14:00", "Dec 31, 9999", "Jan 1, 0001"]
+VALUES = ["ghost", "null", "[]", "{}", "-1", "1e999"]
+EVENTS = [f"\n{phrase.example}\n" for phrase in phrases()]
+FRAGMENTS = [*MARKUP, *HTML, *CHARACTERS, *HEADINGS, *DATES, *VALUES, *EVENTS]
+"""What `mutate` inserts: text that means something to one reader or another."""
 
 
-def mutate(dice, text):
-    for _ in range(dice.randint(1, 8)):
-        at = dice.randint(0, len(text))
-        to = min(len(text), at + dice.choice([0, 0, 1, 5, 40, 400]))
-        other = dice.choice(CORPUS)
-        start = dice.randrange(len(other))
-        patch = dice.choice(["", dice.choice(BITS), dice.choice(BITS), text[at:to] * 3, other[start : start + 300]])
+def mutate(rng, text):
+    """The text as bytes after a few random edits.
+
+    Now and then it is also rewrapped, put in a crawl's row or cut off.
+    """
+    for _ in range(rng.randint(1, 8)):
+        at = rng.randint(0, len(text))
+        to = min(len(text), at + rng.choice([0, 0, 1, 5, 40, 400]))
+        other = rng.choice(CORPUS)
+        start = rng.randrange(len(other))
+        patch = rng.choice(
+            ["", rng.choice(FRAGMENTS), rng.choice(FRAGMENTS), text[at:to] * 3, other[start : start + 300]]
+        )
         text = text[:at] + patch + text[to:]
-    if dice.random() < 0.1:
-        text = re.sub(r"\s+", dice.choice([" ", "\n", "\t", ""]), text)
-    if dice.random() < 0.1:
-        text = json.dumps({"text": text + dice.choice(["", "\ud800"])})
-    return text.encode(dice.choice(["utf-8"] * 9 + ["utf-16"]))[: dice.choice([None] * 9 + [dice.randint(0, 999)])]
+    if rng.random() < 0.1:
+        text = re.sub(r"\s+", rng.choice([" ", "\n", "\t", ""]), text)
+    if rng.random() < 0.1:
+        text = json.dumps({"text": text + rng.choice(["", "\ud800"])})
+    content = text.encode("utf-16" if rng.random() < 0.1 else "utf-8")
+    if rng.random() < 0.1:
+        content = content[: rng.randint(0, 999)]
+    return content
 
 
-def pack(dice, content):
-    """In a container, whose own bytes may be damaged too."""
+def pack(rng, content):
+    """The content compressed, archived or saved as MHTML. The container's own bytes may be damaged too."""
     output = io.BytesIO()
-    form = dice.choice(["gz", "xz", "bz2", "zst", "zip", "tar", "mhtml"])
+    form = rng.choice(["gz", "xz", "bz2", "zst", "zip", "tar", "mhtml"])
     if form == "zip":
-        method = dice.choice([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+        method = rng.choice([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
         with zipfile.ZipFile(output, "w", method) as archive:
             archive.writestr("页面/a.txt", content)
     elif form == "tar":
@@ -130,14 +105,16 @@ def pack(dice, content):
         with xopen(output, "wb", format=form, threads=0) as stream:
             stream.write(content)
     packed = bytearray(output.getvalue())
-    for _ in range(dice.choice([0, 1, 3])):
-        near_an_end = dice.randrange(min(200, len(packed))) * dice.choice([1, -1])
-        packed[dice.choice([near_an_end, dice.randrange(len(packed))])] = dice.randrange(256)
-    return bytes(packed[: dice.choice([None] * 4 + [dice.randrange(len(packed))])])
+    for _ in range(rng.choice([0, 1, 3])):
+        near_an_end = rng.randrange(min(200, len(packed))) * rng.choice([1, -1])
+        packed[rng.choice([near_an_end, rng.randrange(len(packed))])] = rng.randrange(256)
+    if rng.random() < 0.2:
+        packed = packed[: rng.randrange(len(packed))]
+    return bytes(packed)
 
 
 def read_all(content):
-    """The graph of each pull request in the content. Its N-Triples must be valid."""
+    """The triples of each pull request in the content. Raises an error if they are not valid N-Triples."""
     graphs = []
     with tempfile.NamedTemporaryFile() as file, contextlib.suppress(SourceError):
         file.write(content)
@@ -162,10 +139,10 @@ def main(seconds, *paths):
     read_all(b"url,title\nhttps://github.com/acme/engine/pull/1,Fix instance norm\n")
     while (start := time.monotonic()) < end:
         seed = random.getrandbits(48)
-        dice = random.Random(seed)
-        content = mutate(dice, dice.choice(corpus))
-        while content and dice.random() < 0.35:
-            content = pack(dice, content)
+        rng = random.Random(seed)
+        content = mutate(rng, rng.choice(corpus))
+        while content and rng.random() < 0.35:
+            content = pack(rng, content)
         try:
             read_all(content)
             assert time.monotonic() - start < 3, "too slow"

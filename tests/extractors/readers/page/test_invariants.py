@@ -39,21 +39,22 @@ def assert_quotes_are_on_their_lines(text):
             numbers = [int(number) for number in re.findall(r"\d+", evidence.place)]
             there = html.unescape("\n".join(lines[numbers[0] - 1 : numbers[-1]])).replace("`", "")
             # Markup stands between the quoted words, so look for them one after the other.
+            words = re.findall(r"[^\W_]+", evidence.quote.replace("[e-mail]", ""))
+            if "…" in evidence.quote:  # The last word may be cut.
+                words = words[:-1]
             at = 0
-            for word in re.findall(r"[^\W_]+", evidence.quote.replace("[e-mail]", ""))[
-                : -1 if "…" in evidence.quote else None
-            ]:
+            for word in words:
                 at = there.find(word, at)
                 assert at >= 0, (word, evidence)
 
 
 @seeded
 @given(st.sampled_from(CORPUS), st.randoms(use_true_random=False))
-def test_evidence_quotes_text_that_is_on_the_lines_it_names(page, dice):
+def test_evidence_quotes_text_that_is_on_the_lines_it_names(page, rng):
     lines = page.split("\n")
-    for _ in range(dice.randrange(8)):
-        at = dice.randrange(len(lines))
-        lines[at : at + 1] = dice.choice([[], [lines[at], ""], ["", "", lines[at]], [lines[at]] * 2])
+    for _ in range(rng.randrange(8)):
+        at = rng.randrange(len(lines))
+        lines[at : at + 1] = rng.choice([[], [lines[at], ""], ["", "", lines[at]], [lines[at]] * 2])
     with contextlib.suppress(SourceError):
         assert_quotes_are_on_their_lines("\n".join(lines))
 
@@ -67,8 +68,8 @@ def test_evidence_of_real_pages_is_on_the_lines_it_names(shared):
 
 @seeded
 @given(st.randoms(use_true_random=False))
-def test_damaged_input_gives_sound_pull_requests_or_none(dice):
-    content = mutate(dice, dice.choice(CORPUS))
+def test_damaged_input_gives_sound_pull_requests_or_none(rng):
+    content = mutate(rng, rng.choice(CORPUS))
     for triples in read_all(content):
         [number] = [triple.object.value for triple in triples if triple.predicate.value.endswith("#number")]
         states = [triple.object.value for triple in triples if triple.predicate.value.endswith("#state")]

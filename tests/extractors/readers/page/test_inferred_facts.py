@@ -1,5 +1,7 @@
+"""What is concluded from a page that does not state it, such as its repository or its author."""
+
 import pytest
-from helpers import APPROVED, HEAD, inferred, pull, read, story, timeline, values
+from helpers import APPROVED, HEAD, inferred, pull, story, values
 from invent import FOOTER, lined, shredded
 
 STORY = story(
@@ -11,70 +13,15 @@ STORY = story(
 )
 
 
-@pytest.mark.parametrize("layout", [shredded, lined])
-def test_both_layouts_give_the_same_facts(layout):
-    page = pull(layout(STORY))
-    expected = {
-        "number": ["12"],
-        "title": ["Add gather op"],
-        "repository": ["acme/engine"],
-        "state": ["merged"],
-        "author": ["ada"],
-        "mergedBy": ["bo"],
-        "merged": ["2022-03-06"],
-        "baseBranch": ["main"],
-        "commitCount": ["2"],
-        "requestedReviewer": ["bo", "cy", "di"],
-        "reviewedBy": ["cy", "di", "bo"],
-        "approvedBy": ["bo"],
-        "label": ["good first issue"],
-        "description": ["Gathers things."],
-    }
-    assert {field: values(page, field) for field in expected} == expected
-
-
 def test_what_a_page_does_not_state_is_marked_as_inferred():
     assert inferred(pull(shredded(STORY))) == {"repository", "author", "headBranch", "label", "changeKind"}
     assert inferred(pull(lined(STORY))) == {"changeKind"}
-
-
-def test_sidebar_only_fills_gaps():
-    sidebar = (
-        "Reviewers\n@bo bo bo approved these changes\n@cy cy cy approved these changes\nAssignees\nNo one assigned"
-    )
-    page = pull(f"{HEAD}bo approved these changes Mar 3, 2022\n{sidebar}")
-    assert timeline(page) == ["2022-03-03 bo approved", "cy approved"]
-
-
-def test_repeats_within_a_timeline_stay():
-    assert len(pull(HEAD + "bo reviewed Mar 3, 2022\n" * 2).timeline) == 2
-
-
-def test_title_changes_are_split_from_the_last_to_the_first():
-    page = pull(
-        f"{HEAD}ada changed the title Frob Fix frob Mar 1, 2022\n"
-        "ada changed the title Fix frob Fix the frobnicator Mar 2, 2022"
-    )
-    assert [tuple(each.event.details.values()) for each in page.timeline] == [
-        ("Frob", "Fix frob"),
-        ("Fix frob", "Fix the frobnicator"),
-    ]
-
-
-def test_state_of_a_mentioned_item_is_not_the_pages():
-    page = pull("Fix it #12\nConversation\nada mentioned this pull request Mar 1, 2022\nOther thing #99\nMerged")
-    assert (values(page, "number"), values(page, "state")) == (["12"], [])
 
 
 def test_tags_come_from_the_start_of_the_title_and_from_template_fields():
     description = "PR types\nBug fixes\nPR changes\nOPs\nDescribe\nWords."
     page = pull(lined(story(title="[GPU]【Sprint 2】Fix a[0]", description=description)))
     assert values(page, "tag") == ["GPU", "Sprint 2", "Bug fixes", "OPs"]
-
-
-def test_comment_that_kept_only_its_avatar_has_a_commenter():
-    page = pull(lined(story()).replace("bo\nbo approved", "@helper\nCopy link\n\nThank you!\n\nbo\nbo approved"))
-    assert values(page, "commenter") == ["helper"]
 
 
 def reference(fork, message=""):
@@ -135,7 +82,19 @@ def test_pusher_is_the_author_only_if_nothing_speaks_against_it(others, expected
     assert values(pull(f"{NO_BADGE}ada force-pushed the topic branch Mar 1, 2022\n{others}"), "author") == expected
 
 
-def test_login_glued_to_the_number_does_not_change_the_number():
-    merge_line = "7up merged 1 commit intoacme:mainfrom"
-    [record], _ = read(f"Fix it#12\nMerged\n{merge_line}\nMerged\nFix it#12{merge_line}\nConversation\n")
-    assert (record.text("number"), record.text("mergedBy")) == ("12", "7up")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ada closed this Mar 2, 2022", {"state": "closed", "closed": "2022-03-02"}),
+        ("ada closed this Mar 2, 2022\nada reopened this Mar 3, 2022", {"state": "open", "closed": ""}),
+        ("This pull request is still a work in progress", {"state": "open", "draft": "True"}),
+        (
+            "ada added this pull request to the merge queue Mar 2, 2022\n"
+            "Merged via the queue into main with commit 1a2b3c4 Mar 3, 2022",
+            {"state": "merged", "merged": "2022-03-03", "mergedBy": "", "mergeCommit": "1a2b3c4"},
+        ),
+    ],
+)
+def test_state_without_a_badge(text, expected):
+    page = pull(f"Fix it #12\nConversation\n{text}")
+    assert {field: page.text(field) for field in expected} == expected

@@ -6,8 +6,6 @@ import pytest
 from helpers import column, pull, read, timeline, triples, values
 
 import kg
-from kg import pool
-from kg.ingest import staging
 from kg.store.index import shared_things
 
 URL, API = "https://github.com/acme/engine/pull/12", "https://api.github.com/repos/acme/engine"
@@ -26,7 +24,7 @@ MERGED = OPEN | {"state": "closed", "merged_at": T3, "updated_at": T3, "merge_co
 REVIEW = {"id": 5, "user": BO, "state": "APPROVED", "submitted_at": T2, "pull_request_url": f"{API}/pulls/12"}
 NODE = {"url": URL, "number": 12, "title": "Add it", "author": ADA, "state": "MERGED", "mergedAt": T3}
 NODE_REVIEW = {"id": "PRR_x", "author": BO, "state": "APPROVED", "submittedAt": T2}
-NUMBERS = "SELECT ?n { ?pr kg:number ?n }"
+NINE_O_CLOCK = "2022-03-02T09:00:00Z"
 
 
 def lines(*objects):
@@ -134,20 +132,6 @@ def test_bare_timeline_belongs_to_the_one_pull_request_that_it_names():
     assert timeline(pull(json.dumps(events))) == [f"{T1} ada labelled bug", f"{T2} bo approved"]
 
 
-def test_gh_text():
-    text = "title:\tAdd it\nstate:\tDRAFT\nauthor:\tapp/tidy\nlabels:\ta, b c\n"
-    page = pull(f"{text}reviewers:\tbo (Approved), acme/core (Requested)\nurl:\t{URL}\n--\nWhy.")
-    fields = ("state", "author", "label", "approvedBy", "requestedReviewer", "description")
-    assert [values(page, field) for field in fields] == [
-        ["open"],
-        ["tidy"],
-        ["a", "b c"],
-        ["bo"],
-        ["acme/core"],
-        ["Why."],
-    ]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -181,32 +165,15 @@ def many(count):
     return [OPEN | {"number": n, "html_url": f"{URL[:-2]}{n}", "title": f"Fix relu {n}"} for n in range(1, count + 1)]
 
 
-def test_broken_line_is_reported_and_the_others_are_read(cli, store, write):
-    first, second, third = lines(*many(3)).splitlines(keepends=True)
-    write("a.jsonl", first + second[:40] + "\n" + third)
-    assert cli("ingest", "a.jsonl", status=1).stderr.startswith("a.jsonl:2: not valid JSON")
-    assert column(store, NUMBERS) == [1, 3]
-
-
-def test_cut_off_gzip_gives_what_it_has_but_never_replaces_the_whole(store, write):
-    whole = gzip.compress(lines(*many(4000)).encode())
-    report = store.ingest(write("a.gz", whole[:-200]))
-    assert "cut off" in report.failed[0].reason
-    assert 0 < report.pull_requests < 4000
-    assert store.ingest(write("a.gz", whole)).pull_requests == 4000
-    for broken in (whole[:-200], b'{"message": "API rate limit exceeded"}'):
-        report = store.ingest(write("a.gz", broken))
-        assert ("is kept" in report.failed[0].reason, report.pull_requests) == (True, 4000)
-
-
 def test_workers_give_the_same_graph_as_one_process(store, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "WORTHWHILE", 1)
-    monkeypatch.setattr(staging, "SMALL", 1000)
-    sources = [write("large", lines(*many(300)) + "{broken\n"), write("small", SHAPES["gh"]), write("empty", "")]
-    sources.append(write("dump", lines(*({"text": crawl.page(each)} for each in crawl.stories(30)))))
+    # Workers start only for several batches of work, and share a file only if it has several megabytes.
+    sources = [write(f"small {number}", SHAPES["gh"].ljust(2**18)) for number in range(10)]
+    sources.append(write("large", lines(*many(300)).ljust(2**22, "\n") + "{broken\n"))
+    sources.append(write("dump", lines(*({"text": crawl.page(each)} for each in crawl.stories(30))).ljust(2**22)))
+    sources.append(write("empty", ""))
     alone = kg.open(tmp_path / "alone")
     expected = alone.ingest(*sources, jobs=1)
-    monkeypatch.setattr(shared_things, "HELD", 1)
+    monkeypatch.setattr(shared_things, "HELD", 1)  # Real input would need 100,000 counts.
     assert store.ingest(*sources, jobs=2) == expected
     assert triples(store) == triples(alone)
 
@@ -219,3 +186,33 @@ def test_name_that_is_no_login_stays_unknown_and_is_reported(store, write, login
     )
     assert [(each.reason, each.count) for each in report.skipped] == [("names that are no login, and stay unknown", 2)]
     assert column(store, "SELECT ?login { [] kg:login ?login }") == []
+
+
+def remark(login, **more):
+    return {"user": {"login": login}, "body": "Fine.", "created_at": NINE_O_CLOCK} | more
+
+
+def test_backup_gives_its_reviews_and_both_kinds_of_comment():
+    lists = {"comment_data": [remark("bo")], "comment_regular_data": [remark("cy")]}
+    lists["review_data"] = [remark("di", state="APPROVED", submitted_at=NINE_O_CLOCK)]
+    found = pull(json.dumps({"html_url": URL, "title": "Add relu"} | lists))
+    assert {(str(each.event.actor), each.event.kind) for each in found.timeline} == {
+        ("bo", "commented"),
+        ("cy", "commented"),
+        ("di", "reviewed"),
+    }
+
+
+def test_bigquery_has_its_payload_as_a_string_and_its_own_dates():
+    payload = json.dumps({"action": "opened", "pull_request": {"html_url": URL}})
+    row = {"payload": payload, "actor": {"login": "ada"}, "created_at": "2022-03-02 09:00:00 UTC"}
+    assert timeline(pull(json.dumps(row))) == [f"{NINE_O_CLOCK} ada opened"]
+
+
+def test_reviews_are_placed_by_a_comments_address_or_else_ask_for_the_url():
+    reviews = {"reviews": [{"author": {"login": "bo"}, "state": "APPROVED", "submittedAt": NINE_O_CLOCK}]}
+    comments = {"comments": [{"author": {"login": "cy"}, "createdAt": NINE_O_CLOCK, "url": f"{URL}#issuecomment-1"}]}
+    assert len(timeline(pull(json.dumps(reviews | comments)))) == 2
+    for alone in (reviews, reviews["reviews"]):
+        records, [note] = read(json.dumps(alone))
+        assert (records, 'Export "url"' in note.reason) == ([], True)

@@ -1,11 +1,13 @@
 """Markdown as reader services, converters and clippers write it. The pages are invented."""
 
 import pytest
-from helpers import HEAD, inferred, pull, timeline, values
+from helpers import APPROVED, HEAD, ROOT, inferred, pull, timeline, values
 
 PULL = "https://github.com/acme/engine/pull/12"
 TOP = "# Fix it #12\n\n## Conversation\n\n"
 ASKED = "review requested due to automatic review settings"
+URL = "https://github.com/acme/engine/pull/12"
+MARKDOWN = (ROOT / "tests/pages/invented.md").read_text(encoding="utf-8")
 
 
 def name(login):
@@ -197,3 +199,15 @@ def test_escapes_go_from_a_title_and_backslashes_stay_in_code():
     page = pull(f"{title}\n\n## Conversation\n\n{head('ada', 'issue-1')}```\nmake \\\nall\n```\n")
     assert values(page, "title") == ["Fix is_set"]
     assert values(page, "description")[0].split() == ["make", "\\", "all"]
+
+
+def test_markdown_takes_the_repository_and_labels_from_links():
+    page = pull(MARKDOWN)
+    fields = ("title", "repository", "author", "baseBranch", "headBranch", "label", "approvedBy")
+    expected = ["Support **kwargs in [x]", "acme/engine", "ada", "main", "topic", "needs work", "bo"]
+    assert [values(page, field) for field in fields] == [[value] for value in expected]
+
+
+def test_last_word_of_a_comment_is_not_a_reviewer_whose_name_was_lost():
+    page = pull(f"## Conversation\nLGTM\n{APPROVED} [Mar 3, 2022]({URL}#pullrequestreview-5)")
+    assert timeline(page) == ["2022-03-03 approved"]
