@@ -15,6 +15,12 @@ def test_headings_in_a_description_are_not_the_sidebar():
     assert [values(page, field) for field in ("approvedBy", "assignee", "label")] == [["bo"], [], []]
 
 
+def test_headings_above_an_event_are_not_the_sidebar_of_a_page_that_has_none():
+    description = "ada commented Mar 1, 2022\nAssignees\neve\nLabels\nbug"
+    page = pull(f"{HEAD}{description}\n@bo bo {APPROVED} Mar 3, 2022")
+    assert [values(page, field) for field in ("approvedBy", "assignee", "label")] == [["bo"], [], []]
+
+
 def test_assignees_are_replayed_unless_the_sidebar_or_hidden_items_say_otherwise():
     events = f"{HEAD}ada assigned bo and cy Mar 1, 2022\nada assigned di and unassigned bo Mar 2, 2022\n"
     assert values(pull(events), "assignee") == ["cy", "di"]
