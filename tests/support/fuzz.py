@@ -134,9 +134,10 @@ def read_all(content):
 
 def main(seconds, *paths):
     corpus = CORPUS + EXPORTS + [Path(path).read_text(encoding="utf-8") for path in paths]
-    end, runs, faults = time.monotonic() + float(seconds), 0, 0
     # A name of several words loads spaCy, which would pass for a slow input.
     read_all(b"url,title\nhttps://github.com/acme/engine/pull/1,Fix instance norm\n")
+    end = time.monotonic() + float(seconds)
+    runs = faults = 0
     while (start := time.monotonic()) < end:
         seed = random.getrandbits(48)
         rng = random.Random(seed)
