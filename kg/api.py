@@ -1,4 +1,7 @@
-"""The one door. Each call sees the store as it is at that moment, so there is nothing to close."""
+"""The Python interface: `kg.open` and the `Store` that it returns.
+
+Each call sees the store as it is at that moment, so there is nothing to close.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -65,7 +68,8 @@ class Store(Questions):
         from kg.ingest.planning import IngestOptions, given_repository
         from kg.pool import Pool
 
-        return clone(self.path, repository, IngestOptions(given_repository(repo), ref, diffs=diffs), pool=Pool(jobs))
+        ingest_options = IngestOptions(given_repository(repo), ref, diffs=diffs)
+        return clone(self.path, repository, ingest_options, pool=Pool(jobs))
 
     def sync(self, repository: str, *, since: date | str | None = None) -> Report:
         """Read what is new from the GitHub API. The summary's `read` counts pull requests."""
@@ -90,12 +94,14 @@ class Store(Questions):
             return [dict(zip(columns, map(as_value, row), strict=True)) for row in rows]
 
     def ask(self, query: str, /, **parameters: Parameter) -> bool:
+        """The result of an ASK query, given as text or as the name of a saved query."""
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QueryBoolean):
                 raise QueryError("ask() is for ASK queries.")
             return bool(result)
 
     def construct(self, query: str, /, **parameters: Parameter) -> "rdflib.Graph":
+        """The triples of a CONSTRUCT or DESCRIBE query, as an rdflib graph."""
         from kg.export.rdflib_graph import to_rdflib
 
         with self._result(query, parameters) as result:
@@ -104,14 +110,17 @@ class Store(Questions):
             return to_rdflib(result)
 
     def to_rdflib(self) -> "rdflib.Graph":
-        """A copy of the whole graph."""
+        """A copy of the whole graph, as an rdflib graph."""
         from kg.export.rdflib_graph import to_rdflib
 
         with self._reading() as snapshot:
             return to_rdflib(snapshot.graph)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
-        """Pull requests, accounts, repositories and operators. Nodes are IRIs, and an edge's key is its property."""
+        """A networkx graph of the pull requests, accounts, repositories and operators.
+
+        Nodes are IRIs, and an edge's key is its property.
+        """
         from kg.export.networks import to_networkx
 
         with self._reading() as snapshot:
@@ -127,7 +136,7 @@ class Store(Questions):
 
 
 class HeldStore(Store):
-    """A store as it was at one moment, for a face that opens it in its own way. It is not public."""
+    """A store that answers from one open snapshot, for an interface that opens its own. It is not public."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot.folder)

@@ -1,1 +1,1 @@
-"""One module for each question. `questions.py` lists them, and every face reads that list."""
+"""One module or folder for each question. `questions.py` lists them, and every interface reads that list."""

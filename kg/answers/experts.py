@@ -1,4 +1,4 @@
-"""Who knows an operator or a path."""
+"""`kg experts`: who knows an operator or a path."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,10 +7,10 @@ from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.basis import rest_on
+from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
 from kg.answers.parts.last_seen import last_seen
-from kg.answers.parts.named_cells import joined, linked, name_of
+from kg.answers.parts.named_cells import NameCell, joined, link_cell, name_of
 from kg.answers.parts.parameters import (
     About,
     Backend,
@@ -29,11 +29,11 @@ from kg.answers.parts.subject import Subject, operator_subject, path_subject, un
 from kg.store.snapshot import Snapshot
 from kg.words import try_search
 
-SHOWN = 3
-CO_WRITING = 0.25
+_LATEST_CHANGES_SHOWN = 3
+_CO_AUTHOR_WEIGHT = 0.25
 """What a co-author's trailer counts for. GitHub adds one for an accepted suggestion, or a merge from the main line."""
-HALF_AFTER = 3 * 365
-"""Days before the latest change at which one counts for half."""
+_HALF_WEIGHT_DAYS = 3 * 365
+"""A change that is this much older than the latest one counts for half."""
 
 _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   {subject}
@@ -59,15 +59,16 @@ class _Work:
     reviewed: set[str] = field(default_factory=set)
 
     def latest_first(self, days: dict[str, str]) -> list[str]:
-        return sorted(
-            self.wrote | self.co_wrote | self.reviewed, key=lambda change: (days[change], change), reverse=True
-        )
+        changes = self.wrote | self.co_wrote | self.reviewed
+        return sorted(changes, key=lambda change: (days[change], change), reverse=True)
 
-    def weight(self, fading: dict[str, float]) -> float:
-        full = self.wrote | self.reviewed
-        return sum(sorted(map(fading.__getitem__, full))) + CO_WRITING * sum(
-            sorted(map(fading.__getitem__, self.co_wrote - full))
-        )
+    def score(self, weights: dict[str, float]) -> float:
+        """The sum of the changes' weights, where a change that was only co-written counts for less."""
+        wrote_or_reviewed = self.wrote | self.reviewed
+        # Sorted, so that the rounding of a sum does not depend on the order of a set.
+        in_full = sum(sorted(weights[change] for change in wrote_or_reviewed))
+        in_part = sum(sorted(weights[change] for change in self.co_wrote - wrote_or_reviewed))
+        return in_full + _CO_AUTHOR_WEIGHT * in_part
 
 
 def find_experts(
@@ -92,8 +93,8 @@ def find_experts(
     rows = snapshot.select(query)
     days = {row["pr"]: row.get("day", "") for row in rows}
     sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
-    work = _work([row for row in rows if row["pr"] not in sweeping and "person" in row])
-    unknown = len(days.keys() - {row["pr"] for row in rows if "known" in row})
+    work = _work_by_person([row for row in rows if row["pr"] not in sweeping and "person" in row])
+    unknown_reviews = len(days.keys() - {row["pr"] for row in rows if "known" in row})
 
     rule = (
         f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
@@ -101,50 +102,64 @@ def find_experts(
     )
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
-    fading = _fading(days)
-    people = sorted(work, key=lambda person: (-work[person].weight(fading), person))[:limit]
+    weights = _weights_by_age(days)
+    people = sorted(work, key=lambda person: (-work[person].score(weights), person))[:limit]
     seen = last_seen(snapshot, people, scope.until)
     for person in people:
         did = work[person]
         changes = did.latest_first(days)
-        shown = joined([linked(snapshot.label(change).rpartition("/")[2], change) for change in changes[:SHOWN]], " ")
-        reviewed = None if unknown and not did.reviewed else len(did.reviewed)
-        name, latest = name_of(snapshot, person), day_cell(days[changes[0]])
-        answer.cells.append([name, len(did.wrote), reviewed, latest, shown, len(did.co_wrote), seen.get(person)])
+        name = name_of(snapshot, person)
+        reviewed = None if unknown_reviews and not did.reviewed else len(did.reviewed)
+        last_active = day_cell(days[changes[0]])
+        latest = _short_labels(snapshot, changes[:_LATEST_CHANGES_SHOWN])
+        answer.cells.append([name, len(did.wrote), reviewed, last_active, latest, len(did.co_wrote), seen.get(person)])
     answer.add_logins("person")
-    rest_on(answer, days, snapshot)
+    set_basis(answer, days, snapshot)
     if not days:
         answer.notes.append(try_search(topic.name))
     if sweeping:
         answer.notes.append(f"{len(sweeping):,} of them only moved it or swept over it, and count for nobody.")
-    if unknown:
+    if unknown_reviews:
         answer.notes.append(
-            f'The reviews of {unknown:,} of them are unknown: git holds none, and "kg sync" fetches them.'
+            f'The reviews of {unknown_reviews:,} of them are unknown: git holds none, and "kg sync" fetches them.'
         )
     answer.note_limit(limit, len(work), " people; --limit shows more")
     return answer
 
 
-def _work(rows: list[dict[str, str]]) -> dict[str, _Work]:
+def _work_by_person(rows: list[dict[str, str]]) -> dict[str, _Work]:
     work: dict[str, _Work] = defaultdict(_Work)
     for row in rows:
         did = work[row["person"]]
-        {"wrote": did.wrote, "co-wrote": did.co_wrote, "reviewed": did.reviewed}[row["role"]].add(row["pr"])
+        if row["role"] == "wrote":
+            did.wrote.add(row["pr"])
+        elif row["role"] == "co-wrote":
+            did.co_wrote.add(row["pr"])
+        else:
+            did.reviewed.add(row["pr"])
     return work
 
 
-def _fading(days: dict[str, str]) -> dict[str, float]:
-    """What each change still counts for. An undated one counts for half."""
+def _weights_by_age(days: dict[str, str]) -> dict[str, float]:
+    """What each change counts for: 1 for the latest, and less the older it is. An undated one counts for half."""
     latest = max(days.values(), default="")
-    fading = {}
+    weights = {}
     for change, day in days.items():
-        age = (date.fromisoformat(latest) - date.fromisoformat(day)).days if day else HALF_AFTER
-        fading[change] = HALF_AFTER / (HALF_AFTER + age)
-    return fading
+        age = (date.fromisoformat(latest) - date.fromisoformat(day)).days if day else _HALF_WEIGHT_DAYS
+        weights[change] = _HALF_WEIGHT_DAYS / (_HALF_WEIGHT_DAYS + age)
+    return weights
+
+
+def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:
+    """A cell that names changes without their repository's owner, such as "tvm#12 tvm#9"."""
+    return joined([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
 
 
 def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:
-    """With the words for it. A word is an operator if it can be, and otherwise a path. `./conv` is always a path."""
+    """The operator or path that a user typed, and the words for it in the rule, such as "to src/io".
+
+    A word is an operator if it can be, and otherwise a path. `./conv` is always a path.
+    """
     is_path = "/" in text or "." in text
     is_operator = not is_path and (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text))
     if not is_operator and (path := path_subject(snapshot, text)):

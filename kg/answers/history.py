@@ -1,4 +1,4 @@
-"""What happened to an operator, across repositories."""
+"""`kg history`: what happened to an operator, across repositories."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,11 +6,11 @@ from typing import Annotated, NamedTuple
 
 from extractors.git.coverage import Diffs
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.basis import rest_on
+from kg.answers.parts.basis import set_basis
 from kg.answers.parts.change_verbs import verbs_for
 from kg.answers.parts.filters import Filters
-from kg.answers.parts.milestones import Milestone, MilestoneKind, among, milestones
-from kg.answers.parts.named_cells import linked, name_of
+from kg.answers.parts.milestones import Milestone, MilestoneKind, among, find_milestones
+from kg.answers.parts.named_cells import link_cell, name_of
 from kg.answers.parts.parameters import (
     About,
     Backend,
@@ -51,24 +51,30 @@ _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
 GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?commit ?home"""
 _TOUCHING = "SELECT DISTINCT ?pr {{ {operators} ?pr kg:touchesOperator ?operator }}"
 _REVERTS = "SELECT ?pr ?target { ?pr kg:reverts ?target }"
-_UPS_AND_DOWNS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
+_WITH_INFERRED_RELEASE = "SELECT ?pr { ?pr kg:inferred kg:firstRelease }"
+_LANDINGS_AND_REVERTS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
   VALUES ?kind { "landed" "reverted" }
   ?event kg:kind ?kind ; kg:happenedOn ?day ; kg:happenedAt ?at ; kg:commit ?commit ; kg:actor ?author .
   ?pr kg:event ?event
 }"""
 
-_OF_THE_END = ("release", "state")
+_ONLY_OF_THE_LAST_LANDING = ("release", "state")
+"""What a pull request's row says that does not hold for an earlier landing, which was reverted."""
 
-Row = dict[str, str]
+_QueryRow = dict[str, str]
 
 
 class _HistoryRow(NamedTuple):
-    row: Row
+    """One row of the answer, before its cells are made."""
+
+    row: _QueryRow
     change: str
+    """What was done, such as "fixed" or "added (open)"."""
     backends: str = ""
-    """Those that got the operator with it."""
+    """The back ends that got the operator with this change."""
 
     def order(self) -> tuple[bool, str, str, str]:
+        """The key that sorts rows by time, with the undated ones last."""
         return "day" not in self.row, self.row.get("day", ""), self.row.get("at", ""), self.row["pr"]
 
 
@@ -92,8 +98,8 @@ def trace_history(
     subject = operator_subject(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
     changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}
-    story = _Story(snapshot, subject)
-    entries = [*story.entries(changes), *story.other_milestones(changes, scope)]
+    timeline = _Timeline(snapshot, subject)
+    entries = [*timeline.entries(changes), *timeline.other_milestones(changes, scope)]
 
     rule = (
         f"The changes about {subject.name} or to its code, by the day of their merge, or else of their opening. "
@@ -102,14 +108,14 @@ def trace_history(
     )
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
-    rest_on(answer, changes, snapshot)
+    set_basis(answer, changes, snapshot)
     for row, change, backends in sorted(entries, key=_HistoryRow.order):
         author = name_of(snapshot, row["author"]) if "author" in row else None
-        label = linked(row.get("label") or snapshot.label(row["pr"]), row["pr"])
+        label = link_cell(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
         answer.cells.append([day, label, change or None, author, row.get("title"), row.get("release"), backends])
     answer.add_logins("author")
-    inferred = {row["pr"] for row in snapshot.select("SELECT ?pr { ?pr kg:inferred kg:firstRelease }")} & changes.keys()
+    inferred = {row["pr"] for row in snapshot.select(_WITH_INFERRED_RELEASE) if row["pr"] in changes}
     if inferred:
         answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
     if not entries:
@@ -117,7 +123,9 @@ def trace_history(
     return answer.shortened(limit)
 
 
-class _Story:
+class _Timeline:
+    """Works out what each change did to one operator, from milestones, reverts and titles."""
+
     def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
         self._snapshot, self._name = snapshot, subject.name
         self._reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
@@ -125,68 +133,75 @@ class _Story:
         coverages = snapshot.records.sources.coverages()
         self._with_diffs = {coverage.repository for coverage in coverages if coverage.diffs is Diffs.READ}
         self._milestones: dict[str, list[Milestone]] = defaultdict(list)
-        """By their changes."""
+        """The milestones of each change, by its IRI."""
+        found, _ = find_milestones(snapshot, list(subject.operators))
         seen = set()
-        for milestone in milestones(snapshot, list(subject.operators))[0]:
+        for milestone in found:
             # An equivalent name brings nothing new to a back end that has the operator.
             place = milestone.repository, milestone.backend
-            if milestone.step is not MilestoneKind.PORTED or place not in seen:
+            if milestone.kind is not MilestoneKind.PORTED or place not in seen:
                 self._milestones[milestone.change].append(milestone)
             seen.add(place)
 
-    def entries(self, changes: dict[str, Row]) -> Iterator[_HistoryRow]:
-        """A pull request that a merge bot reverted and landed again has a row for each step."""
+    def entries(self, changes: dict[str, _QueryRow]) -> Iterator[_HistoryRow]:
+        """A row for each change. One that a merge bot reverted and landed again has a row for each step."""
         listed = {row.get("commit") for row in changes.values()}
         relanded = set()
-        for event in self._snapshot.select(_UPS_AND_DOWNS):
+        for event in self._snapshot.select(_LANDINGS_AND_REVERTS):
             change = changes.get(event["pr"])
             if not change or event["commit"] in listed:
                 continue
             if event["kind"] == "landed":
                 relanded.add(event["pr"])
-                yield self._entry({name: value for name, value in change.items() if name not in _OF_THE_END} | event)
+                earlier = {name: value for name, value in change.items() if name not in _ONLY_OF_THE_LAST_LANDING}
+                yield self._entry(earlier | event)
             else:
                 yield _HistoryRow(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
         for iri, row in changes.items():
             yield _HistoryRow(row, "relanded") if iri in relanded else self._entry(row)
 
-    def other_milestones(self, changes: dict[str, Row], scope: Scope) -> Iterator[_HistoryRow]:
-        """An operator may have come with a commit that no pull request claims, and that the store leaves out."""
-        if scope.filters._replace(backend=None) != Filters():
+    def other_milestones(self, changes: dict[str, _QueryRow], scope: Scope) -> Iterator[_HistoryRow]:
+        """Rows for the milestones that are not among the changes.
+
+        An operator may have come with a commit that no pull request claims, and that the store leaves out.
+        """
+        if scope.filters._replace(backend=None) != Filters():  # A milestone knows its back end, and nothing else.
             return
-        for change, its_milestones in self._milestones.items():
-            first = its_milestones[0]
-            is_wanted = scope.filters.backend in (None, *(each.backend for each in its_milestones))
+        for change, own_milestones in self._milestones.items():
+            first = own_milestones[0]
+            is_wanted = scope.filters.backend in (None, *(each.backend for each in own_milestones))
             if change not in changes and is_wanted and scope.covers(first.repository, first.day):
                 row = {"pr": change, "label": first.label, "day": first.day, "at": first.at}
                 if first.release:
                     row["release"] = first.release
                 yield self._entry(row)
 
-    def _entry(self, row: Row) -> _HistoryRow:
-        its_milestones = self._milestones.get(row["pr"], [])
-        steps = self._steps(its_milestones)
-        undoing = _undoing(row["pr"], self._reverts)
-        change = undoing or ", ".join(steps or self._verbs(row))
+    def _entry(self, row: _QueryRow) -> _HistoryRow:
+        own_milestones = self._milestones.get(row["pr"], [])
+        change = _revert_verb(row["pr"], self._reverts)
+        if not change:
+            change = ", ".join(self._milestone_verbs(own_milestones) or self._title_verbs(row))
         if row.get("state") in ("open", "closed"):
             change += f" ({row['state']})"
-        return _HistoryRow(row, change.strip(), ", ".join(sorted({each.backend for each in its_milestones} - {""})))
+        backends = sorted({each.backend for each in own_milestones if each.backend})
+        return _HistoryRow(row, change.strip(), ", ".join(backends))
 
-    def _steps(self, its_milestones: list[Milestone]) -> list[str]:
-        whole = [each for each in its_milestones if each.step is not MilestoneKind.PORTED]
+    def _milestone_verbs(self, own_milestones: list[Milestone]) -> list[str]:
+        """Verbs such as "added", or "added as NAME" for an equivalent. "ported" only if nothing more happened."""
+        whole = [each for each in own_milestones if each.kind is not MilestoneKind.PORTED]
         if not whole:
-            return [MilestoneKind.PORTED.value] if its_milestones else []
-        own = [each.step.value for each in whole if each.operator == self._name]
-        return own or [f"{each.step} as {each.operator}" for each in whole]
+            return [MilestoneKind.PORTED.value] if own_milestones else []
+        own = [each.kind.value for each in whole if each.operator == self._name]
+        return own or [f"{each.kind} as {each.operator}" for each in whole]
 
-    def _verbs(self, row: Row) -> list[str]:
+    def _title_verbs(self, row: _QueryRow) -> list[str]:
         has_diff = row.get("home", "") in self._with_diffs and row.get("state", "merged") == "merged"
         names, kinds = row.get("operators", "").split(), row.get("kinds", "").split()
         return verbs_for(row.get("title", ""), names, kinds, is_touched=row["pr"] in self._touching, has_diff=has_diff)
 
 
-def _undoing(iri: str, reverts: dict[str, str]) -> str:
-    """The revert of a revert lands the change again. Empty for what reverts nothing."""
+def _revert_verb(iri: str, reverts: dict[str, str]) -> str:
+    """The verb "reverted" for a revert, or "relanded" for the revert of a revert. Empty for any other change."""
     chain = [iri]
     while chain[-1] in reverts and reverts[chain[-1]] not in chain:
         chain.append(reverts[chain[-1]])

@@ -1,4 +1,4 @@
-"""Who is who, and the joins that the signs suggest but do not settle."""
+"""`kg people`: who is who, and the joins that the signs suggest but do not settle."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractors.model.addresses import repository_at
 from extractors.model.people import is_common, is_placeholder, name_key
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.basis import rest_on
+from kg.answers.parts.basis import set_basis
 from kg.answers.parts.named_cells import name_of
 from kg.answers.parts.parameters import Day, Limit, Repo
 from kg.answers.parts.scope import Scope
@@ -43,21 +43,21 @@ def list_people(
         counts[row["person"]][row["role"].removeprefix(iris.KG)] += 1
         last[row["person"]] = max(last[row["person"]], row.get("day", ""))
     all_links = [link for found in who_is_who.load_links(snapshot.records.db).values() for link in found]
-    names = _names(snapshot, all_links)
-    no_reviews = None if snapshot.has(f"?pr kg:author [] . {scope.pattern()} MINUS {{ ?pr kg:reviewsKnown [] }}") else 0
+    names = _names_by_account(snapshot, all_links)
+    has_unknown_reviews = snapshot.has(f"?pr kg:author [] . {scope.pattern()} MINUS {{ ?pr kg:reviewsKnown [] }}")
 
     rule = "People by the changes that they wrote, with the names that they sign with. Bots are left out."
     answer = Answer(["person", "names", "wrote", "co-wrote", "reviewed", "last active"], rule=rule, queries=[query])
     for person in sorted(counts, key=lambda who: (-counts[who]["author"], -counts[who].total(), who)):
         did, name = counts[person], name_of(snapshot, person)
         signatures = ", ".join(each for each, _ in names[person].most_common())
-        reviewed = did["reviewedBy"] or no_reviews
+        reviewed = None if has_unknown_reviews and not did["reviewedBy"] else did["reviewedBy"]
         answer.cells.append([name, signatures, did["author"], did["coAuthor"], reviewed, day_cell(last[person])])
     answer.add_logins("person")
-    rest_on(answer, {row["pr"] for row in rows}, snapshot)
+    set_basis(answer, {row["pr"] for row in rows}, snapshot)
     answer = answer.shortened(limit, " people; --limit shows more")
-    answer.notes += unused_overrules(snapshot, all_links)
-    if suggestions := list(dict.fromkeys(_suggestions(snapshot, all_links, scope.repository))):
+    answer.notes += _unused_overrules(snapshot, all_links)
+    if suggestions := list(dict.fromkeys(_suggested_joins(snapshot, all_links, scope.repository))):
         answer.notes.append(
             f"These joins are not sure. Copy those that are right into {snapshot.folder / PEOPLE_FILE}:"
         )
@@ -65,8 +65,8 @@ def list_people(
     return answer
 
 
-def _names(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict[str, Counter[str]]:
-    """By account."""
+def _names_by_account(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict[str, Counter[str]]:
+    """How often each account signs with each name, by the account's IRI."""
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for link in all_links:
         if link.name and link.kind in (LinkKind.SEEN, LinkKind.SIGNATURE):
@@ -74,8 +74,8 @@ def _names(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict[str, Count
     return names
 
 
-def _suggestions(snapshot: Snapshot, all_links: list[IdentityLink], repository: str) -> Iterator[str]:
-    """Lines for people.txt, those of the busiest first."""
+def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], repository: str) -> Iterator[str]:
+    """Lines for people.txt that would join a name to a login. The names that are seen most often come first."""
     joins = snapshot.context.people
     unjoined: Counter[tuple[str, str]] = Counter()
     logins = defaultdict(set)
@@ -83,23 +83,29 @@ def _suggestions(snapshot: Snapshot, all_links: list[IdentityLink], repository: 
         join = joins.get(link.alias)
         if not link.name or repository not in ("", link.home):
             continue
-        if login := (join.login if join else "") or (link.login if link.kind is LinkKind.SIGNATURE else ""):
-            logins[link.home, name_key(link.name)].add(login)
+        if join and join.login:
+            logins[link.home, name_key(link.name)].add(join.login)
+        elif link.kind is LinkKind.SIGNATURE and link.login:
+            logins[link.home, name_key(link.name)].add(link.login)
         elif link.kind is LinkKind.SEEN and link.alias.kind is not AliasKind.FORK:
             unjoined[link.home, link.name] += 1
     doubts = defaultdict(list)
     for doubt in who_is_who.load_doubts(snapshot.records.db):
         doubts[doubt.link.home, doubt.link.name].append(doubt)
-    for (home, name), _ in sorted(unjoined.items(), key=lambda each: (-each[1], each[0])):
-        where = f" in {repository_at(home).name}" if home else ""
-        for doubt in doubts[home, name]:
+    for its_repository, name in sorted(unjoined, key=lambda key: (-unjoined[key], key)):
+        where = f" in {repository_at(its_repository).name}" if its_repository else ""
+        its_doubts = doubts[its_repository, name]
+        for doubt in its_doubts:
             yield f'"{name}"{where} = {doubt.link.login}  # {RULES[doubt.link.kind]}, but {doubt.why_not}'
-        if not doubts[home, name] and len(logins[home, name_key(name)]) == 1 and not is_placeholder(name):
+        namesakes = logins[its_repository, name_key(name)]
+        if not its_doubts and len(namesakes) == 1 and not is_placeholder(name):
+            [login] = namesakes
             reason = "many people have it" if is_common(name) else "it is short"
-            yield f'"{name}"{where} = {min(logins[home, name_key(name)])}  # the same name, but {reason}'
+            yield f'"{name}"{where} = {login}  # the same name, but {reason}'
 
 
-def unused_overrules(snapshot: Snapshot, all_links: list[IdentityLink]) -> Iterator[str]:
+def _unused_overrules(snapshot: Snapshot, all_links: list[IdentityLink]) -> Iterator[str]:
+    """A warning for each line of people.txt that matches nobody in the store."""
     seen = {link.alias for link in all_links}
     logins = {link.login.lower() for link in all_links if link.login}
     logins |= {row["login"].lower() for row in snapshot.select("SELECT ?login { [] kg:login ?login }")}

@@ -1,4 +1,4 @@
-"""The one list of questions. Each is a method of `Store`, a command, and a route of the server."""
+"""The one list of questions. Each is a method of `Store`, a command, a route of the server and an MCP tool."""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
@@ -13,13 +13,15 @@ from kg.answers.report.sections import make_report
 from kg.answers.reviewers.request import rank_reviewers
 from kg.answers.search import search_words
 from kg.answers.show import show_thing
-from kg.answers.status import take_stock
+from kg.answers.status import summarise_store
 from kg.answers.support import find_support
 from kg.answers.work import sum_up_work
 from kg.store.snapshot import Snapshot
 
 
 class Questions(ABC):
+    """The questions as methods. A subclass supplies the snapshot that they are answered from."""
+
     search = Question(search_words)
     experts = Question(find_experts)
     history = Question(trace_history)
@@ -30,7 +32,7 @@ class Questions(ABC):
     work = Question(sum_up_work)
     report = Question(make_report)
     show = Question(show_thing)
-    status = Question(take_stock)
+    status = Question(summarise_store)
 
     @abstractmethod
     def _reading(self) -> AbstractContextManager[Snapshot]: ...

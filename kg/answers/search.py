@@ -1,4 +1,4 @@
-"""Anything, by its words."""
+"""`kg search`: find anything in the store by its words."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ from kg.query.search import MatchQuality, SearchMatch, search, words_of
 from kg.store.snapshot import Snapshot
 from kg.words import counted
 
-WORDS = About("WORDS...", "Parts of a name or a title in any order, a number, an address, @login or a commit's hash.")
+_ABOUT_WORDS = About(
+    "WORDS...", "Parts of a name or a title in any order, a number, an address, @login or a commit's hash."
+)
 
 _RULE = (
     "Whatever has all the words in a name or a title, in any order. Exact matches come first, then the things "
@@ -25,10 +27,10 @@ _RULE = (
 @dataclass
 class Matches(Answer):
     counts: str = ""
-    """How many of each kind there are in all, in words."""
+    """All the matches by kind, whatever the limit, such as "2 operators, 3 pull requests"."""
 
     def for_reading(self) -> Answer:
-        """A change has no number of changes to be unknown, and a person no day."""
+        """A copy with blank cells in place of "unknown": a change has no count of changes, and a person no day."""
         readable = super().for_reading()
         readable.cells = [["" if cell is None else cell for cell in row] for row in readable.cells]
         return readable
@@ -42,7 +44,7 @@ class Matches(Answer):
         return "Nothing in the store matches."
 
 
-def search_words(snapshot: Snapshot, *words: Annotated[str, WORDS], limit: Limit = 20) -> Matches:
+def search_words(snapshot: Snapshot, *words: Annotated[str, _ABOUT_WORDS], limit: Limit = 20) -> Matches:
     """Find people, operators, repositories, releases and pull requests by their words."""
     text = " ".join(words)
     if not words_of(text):
@@ -61,6 +63,7 @@ def search_words(snapshot: Snapshot, *words: Annotated[str, WORDS], limit: Limit
 
 
 def _plural(kind: str) -> str:
+    """The plural of a kind where adding "s" would be wrong, and otherwise empty."""
     return "repositories" if kind == "repository" else ""
 
 

@@ -1,4 +1,4 @@
-"""What the graph knows about one thing, with the evidence."""
+"""`kg show`: what the graph knows about one thing, with the evidence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,8 +24,8 @@ THING = About(
 )
 WHY = About("", "Quote the evidence for each fact.")
 
-_LINKS = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
-_WORDS_FOR_THINGS = {
+_LINKING_PROPERTIES = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
+_WORDS_FOR_PROPERTIES = {
     "releaseOf": "release of",
     "releasedOn": "released on",
     "releasedAt": "released at",
@@ -38,6 +38,8 @@ _WORDS_FOR_THINGS = {
 
 
 class Status(StrEnum):
+    """Whether a source states a fact, `kg` inferred it, or another source overruled it."""
+
     STATED = "stated"
     INFERRED = "inferred"
     OVERRULED = "overruled"
@@ -48,16 +50,22 @@ class Status(StrEnum):
 
 
 class FactLine(NamedTuple):
+    """One line of `kg show`, such as "author: ada", with its evidence."""
+
     name: str
     value: str
     status: Status = Status.STATED
     citations: tuple[Citation, ...] = ()
     iri: str = ""
+    """The thing that the value names, if it names one."""
     field: str = ""
+    """The field in `FIELDS`, if the line shows a finding."""
 
 
 @dataclass
 class Profile(Answer):
+    """All that is known about one thing: as a table, and in `lines` for interfaces that lay it out themselves."""
+
     iri: str = ""
     label: str = ""
     kind: str = ""
@@ -76,8 +84,8 @@ def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotat
     else:
         profile.lines += own_lines(snapshot, iri)
         if kind in ("Account", "Bot"):
-            profile.lines += _joins(snapshot, iri)
-        naming = list(_pulls_that_name(snapshot, iri, why))
+            profile.lines += _identity_lines(snapshot, iri)
+        naming = list(_changes_that_name(snapshot, iri, why))
         profile.lines += naming
         profile.basis = len({line.iri for line in naming})
     if why:
@@ -87,7 +95,7 @@ def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotat
 
 
 def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
-    """With `why`, a row for each piece of evidence."""
+    """The table's rows for one line: a single row, or with `why` a row for each piece of evidence."""
     fact: list[Cell] = [line.name, line.value, line.status.value]
     if not why:
         yield fact
@@ -100,10 +108,11 @@ def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
 
 
 def entity_lines(entity: Entity) -> Iterator[FactLine]:
+    """The lines for an entity: its findings, overruled values, moved files, timeline and sources."""
     for finding in entity.findings:
-        yield _line(finding, entity, Status.of(finding.inferred))
+        yield _finding_line(finding, entity, Status.of(finding.inferred))
     for finding in entity.conflicts:
-        yield _line(finding, entity, Status.OVERRULED)
+        yield _finding_line(finding, entity, Status.OVERRULED)
     for rename in entity.renames:
         yield FactLine("moved", f"{rename.old} → {rename.new}")
     for cited in entity.timeline:
@@ -116,7 +125,7 @@ def entity_lines(entity: Entity) -> Iterator[FactLine]:
         yield FactLine("source", source)
 
 
-def _line(finding: Finding, entity: Entity, status: Status) -> FactLine:
+def _finding_line(finding: Finding, entity: Entity, status: Status) -> FactLine:
     about = FIELDS[finding.field]
     value = str(finding.value)
     if about.type is Type.BOOLEAN:
@@ -127,26 +136,30 @@ def _line(finding: Finding, entity: Entity, status: Status) -> FactLine:
 
 
 def own_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
+    """The lines for a thing that has no records, such as a repository: one for each of its triples."""
     rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
         <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
         BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
     for row in rows:
         name = iris.shorten(row["property"]).partition(":")[2]
-        line = FactLine(_WORDS_FOR_THINGS.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
+        line = FactLine(_WORDS_FOR_PROPERTIES.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
         if row["thing"] == "true":
             line = line._replace(value=snapshot.label(row["value"]), iri=row["value"])
         yield line
 
 
 def namesakes(snapshot: Snapshot, account: str) -> list[str]:
-    """Other accounts that go by one of its names, and that nothing joins to it."""
+    """The other accounts that share a name with this one, and that nothing joins to it."""
     rows = snapshot.select(f"""SELECT DISTINCT ?other {{
         <{account}> rdfs:label|kg:name ?name . ?other rdfs:label|kg:name ?name ; a kg:Account }}""")
     return sorted({row["other"] for row in rows} - {account})
 
 
-def _joins(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
-    """The signatures in commits that count as this account. They go by the name that stood beside them."""
+def _identity_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
+    """The lines for an account's namesakes, and for the signatures in commits that count as this account.
+
+    A signature is shown by the name that stood beside its address.
+    """
     for other in namesakes(snapshot, iri):
         yield FactLine(
             "namesake", f"{describe_choice(snapshot, other)}; nothing joins them, but people.txt can", iri=other
@@ -159,9 +172,10 @@ def _joins(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
             yield FactLine("signs as", link.name or join.login, Status.of(link.inferred), (citation,))
 
 
-def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
+def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
+    """A line for each change that names this thing, for example as its author or its operator."""
     rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?inferred {{
-        ?pr ?property <{iri}> FILTER(?property IN ({_LINKS}))
+        ?pr ?property <{iri}> FILTER(?property IN ({_LINKING_PROPERTIES}))
         OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }}
         BIND(EXISTS {{ ?pr kg:inferred ?property }} AS ?inferred) }} ORDER BY DESC(?number) ?pr""")
     order = list(FIELDS)
@@ -176,10 +190,12 @@ def _pulls_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLi
 
 
 def _finding(entity: Entity, name: str, iri: str) -> Finding:
+    """The entity's finding for the field `name` whose value is the thing `iri`."""
     return next(finding for finding in entity.findings if finding.field == name and iri_of(finding, entity) == iri)
 
 
 def _other_events(snapshot: Snapshot, actor: str, leave_out: set[str]) -> Iterator[FactLine]:
+    """A line for each event by this actor, except in the changes `leave_out`."""
     rows = snapshot.select(f"SELECT DISTINCT ?pr {{ ?event kg:actor <{actor}> . ?pr kg:event ?event }} ORDER BY ?pr")
     for row in rows:
         if row["pr"] in leave_out:

@@ -1,4 +1,4 @@
-"""What a store holds, and what it lacks."""
+"""`kg status`: what a store holds, and what it lacks."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from kg.store.snapshot import Snapshot
 
 SOURCES = About("", "List the sources instead of the repositories.")
 
-_COUNTED = {
+_PATTERN_BY_COLUMN = {
     "pull requests": "a kg:PullRequest",
     "with author": "kg:author []",
     "with reviews": "kg:review []",
@@ -33,43 +33,44 @@ _SPANS = f"""SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{
 
 
 @dataclass
-class Stock(Answer):
+class StoreStatus(Answer):
     sources: int = 0
+    """How many sources have records in the store."""
     syncs: dict[str, str] = field(default_factory=dict)
     """When each synced repository was last brought up to date."""
     staged: list[str] = field(default_factory=list)
-    """What unfinished runs have left."""
+    """The sources that an unfinished run has staged, and not published."""
 
 
-def take_stock(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False) -> Stock:
+def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False) -> StoreStatus:
     """Say what the store holds, and what it lacks."""
     paths = {path: count for path, count in snapshot.records.paths().items() if count}
     if sources:
         rule = "How many pull requests each source describes, with the commits that none claims."
-        stock = Stock(["source", "pull requests"], [[path, count] for path, count in paths.items()], rule)
+        status = StoreStatus(["source", "pull requests"], [[path, count] for path, count in paths.items()], rule)
     else:
-        stock = _coverage(snapshot)
-    stock.basis = snapshot.count("?pr a kg:PullRequest")
-    stock.sources = len(paths)
-    stock.staged = [source.path for source in snapshot.records.sources.all_staged()]
+        status = _coverage(snapshot)
+    status.basis = snapshot.count("?pr a kg:PullRequest")
+    status.sources = len(paths)
+    status.staged = [source.path for source in snapshot.records.sources.all_staged()]
     for url, position in sorted(positions(snapshot.records.sources).items()):
-        stock.syncs[url] = "interrupted; run it again to go on" if position.after else position.finished
-    return stock
+        status.syncs[url] = "interrupted; run it again to go on" if position.after else position.finished
+    return status
 
 
-def _coverage(snapshot: Snapshot) -> Stock:
+def _coverage(snapshot: Snapshot) -> StoreStatus:
+    """The table with a row for each repository: its span of days, and how many changes have each fact."""
     rule = "Each repository, the largest first, with its span of days and how many pull requests have each fact."
-    stock = Stock(
-        ["repository", "first", "last", *_COUNTED, "releases", "share of commits"], rule=rule, queries=[_SPANS]
-    )
+    columns = ["repository", "first", "last", *_PATTERN_BY_COLUMN, "releases", "share of commits"]
+    status = StoreStatus(columns, rule=rule, queries=[_SPANS])
     clones = {coverage.repository: coverage for coverage in snapshot.records.sources.coverages()}
-    stock.notes += caveats(snapshot, clones)
+    status.notes += caveats(snapshot, clones)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    present = {column: fact for column, fact in _COUNTED.items() if snapshot.has(f"?pr {fact}")}
+    present = {column: fact for column, fact in _PATTERN_BY_COLUMN.items() if snapshot.has(f"?pr {fact}")}
     for column, fact in present.items():
         without = "" if column == "other commits" else "MINUS { ?pr a kg:Commit }"
-        stock.queries.append(_COUNT.format(fact=fact, repository=_REPOSITORY, without=without))
-    span_rows, *counted = snapshot.select_all(stock.queries)
+        status.queries.append(_COUNT.format(fact=fact, repository=_REPOSITORY, without=without))
+    span_rows, *counted = snapshot.select_all(status.queries)
     for column, rows in zip(present, counted, strict=True):
         for row in rows:
             if row["count"] != "0":
@@ -80,5 +81,5 @@ def _coverage(snapshot: Snapshot) -> Stock:
         span = spans.get(iri, {})
         first, last = day_cell(span.get("first")), day_cell(span.get("last"))
         of_the_clone = [clones[iri].releases, clones[iri].share] if iri in clones else [None, None]
-        stock.cells.append([name, first, last, *(counts[iri][column] for column in _COUNTED), *of_the_clone])
-    return stock
+        status.cells.append([name, first, last, *(counts[iri][column] for column in _PATTERN_BY_COLUMN), *of_the_clone])
+    return status

@@ -1,4 +1,4 @@
-"""The shape that all answers have."""
+"""`Answer`, the table that every question returns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,26 +17,33 @@ LOGIN_COLUMN = "login"
 
 @dataclass
 class Answer(Sequence[Row]):
-    """A table that says how it came about. As a sequence of dictionaries it goes straight into a DataFrame."""
+    """A table, with the rule and the queries that produced it.
+
+    It is a sequence of dictionaries, one for each row, so it goes straight into a DataFrame.
+    """
 
     columns: list[str]
     cells: list[list[Cell]] = field(default_factory=list)
     """A list for each row, in the order of the columns. What is unknown is None."""
     rule: str = ""
+    """How the rows were chosen and ordered, in words."""
     basis: int = 0
-    """How many pull requests and commits it rests on."""
+    """How many pull requests and commits the answer rests on."""
     queries: list[str] = field(default_factory=list)
+    """The SPARQL that `--sparql` prints."""
     notes: list[str] = field(default_factory=list)
     commits: int = 0
-    """How many of its basis are commits that no pull request claims."""
-
+    """How many of the changes in `basis` are commits that no pull request claims."""
     too_few: bool = False
-    """Its figures rest on too few cases to be drawn."""
+    """Whether the figures rest on too few cases to be drawn as a chart."""
     left_out: int = 0
-    """How many more rows there are, beyond its limit."""
+    """How many rows the limit has cut off."""
 
     def add_logins(self, column: str) -> None:
-        """A last column for programs, with the logins of the people in another. It is None for those who have none."""
+        """Append the column "login", for programs, with the logins of the people named in `column`.
+
+        The cell is None for somebody who has no login.
+        """
         position = self.columns.index(column)
         self.columns.append(LOGIN_COLUMN)
         for cells in self.cells:
@@ -44,7 +51,7 @@ class Answer(Sequence[Row]):
             cells.append(name.login if isinstance(name, NameCell) else None)
 
     def for_reading(self) -> "Answer":
-        """With `@` before each login, in place of their column."""
+        """A copy to show to people, with `@` before each login and without the column "login"."""
         kept = [position for position, column in enumerate(self.columns) if column != LOGIN_COLUMN]
         cells = [[marked(row[position]) for position in kept] for row in self.cells]
         return replace(self, columns=[self.columns[position] for position in kept], cells=cells)
@@ -72,30 +79,36 @@ class Answer(Sequence[Row]):
         return dict(zip(self.columns, cells, strict=True))
 
     def shortened(self, limit: int | None, ending: str = "; --limit shows more") -> Self:
-        """The first rows, with a note if there were more."""
+        """A copy with only the first `limit` rows, and a note if there were more."""
         shorter = replace(self, cells=self.cells[:limit], notes=list(self.notes))
         shorter.note_limit(limit, len(self), ending)
         return shorter
 
     def note_limit(self, limit: int | None, total: int, ending: str = "; --limit shows more") -> None:
-        if limit is not None and limit < 1:
+        """Check the limit, and add a note if it cuts off some of the `total` rows. `ending` finishes that note."""
+        if limit is None:
+            return
+        if limit < 1:
             raise UsageError(f"The limit has to be at least 1, and is {limit}.")
-        if limit is not None and total > limit:
+        if total > limit:
             self.left_out += total - limit
             self.notes.append(f"These are the first {limit} of {total:,}{ending}.")
 
     @property
     def explanation(self) -> list[str]:
+        """The sentences under the table: the rule, what the answer rests on, and the notes."""
         return [self.rule, f"It rests on {counted_changes(self.basis - self.commits, self.commits)}.", *self.notes]
 
     @property
     def in_place_of_rows(self) -> str:
+        """The sentence to show when there are no rows."""
         return "None." if self.basis else "Unknown: no pull request here has the facts that this needs."
 
     def as_json(self) -> dict[str, object]:
-        """Its dates still have to be written as text."""
+        """The answer as a JSON object. Days are still `date` objects, which the caller has to write as text."""
         return {"rows": self.rows, "rule": self.rule, "pull requests": self.basis, "notes": self.notes}
 
 
 def day_cell(day: str | None) -> date | None:
+    """An ISO day such as "2022-03-01" as a date. A missing day stays None."""
     return date.fromisoformat(day) if day else None

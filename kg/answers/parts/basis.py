@@ -1,4 +1,4 @@
-"""Say how much of the work an answer rests on."""
+"""Record how many changes an answer rests on, and warn where a repository's history is incomplete."""
 
 from collections.abc import Collection
 
@@ -7,14 +7,18 @@ from kg.answers.parts.answer import Answer
 from kg.store.snapshot import Snapshot
 
 
-def rest_on(answer: Answer, changes: Collection[str], snapshot: Snapshot) -> None:
-    """The changes are IRIs. A history that is only partly in the graph gets a note."""
+def set_basis(answer: Answer, changes: Collection[str], snapshot: Snapshot) -> None:
+    """Count these changes, given as IRIs, as the answer's basis.
+
+    A repository whose history is only partly in the graph gets a note.
+    """
     answer.basis = len(changes)
     answer.commits = sum(split_pull_url(change) is None and snapshot.kind(change) == "Commit" for change in changes)
     answer.notes += caveats(snapshot, {home_of(change) for change in changes})
 
 
 def caveats(snapshot: Snapshot, repositories: Collection[str]) -> list[str]:
+    """A warning for each of these repositories whose history no clone has brought into the graph whole."""
     coverages = [each for each in snapshot.records.sources.coverages() if each.repository in repositories]
     whole = {coverage.repository for coverage in coverages if coverage.is_whole}
     return list(dict.fromkeys(coverage.caveat() for coverage in coverages if coverage.repository not in whole))

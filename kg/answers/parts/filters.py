@@ -10,6 +10,8 @@ from kg.store.snapshot import Snapshot
 
 
 class Filters(NamedTuple):
+    """The values of `--backend`, `--frontend`, `--dtype`, `--path` and `--kind`."""
+
     backend: str | None = None
     frontend: str | None = None
     dtype: str | None = None
@@ -17,17 +19,17 @@ class Filters(NamedTuple):
     kind: str | None = None
 
     def checked(self) -> "Filters":
-        """With each value as the graph spells it."""
+        """A copy with each value spelled as in the graph. An unknown target or kind is a `UsageError`."""
         return Filters(
-            target(Axis.BACKEND, self.backend),
-            target(Axis.FRONTEND, self.frontend),
-            target(Axis.DTYPE, self.dtype),
+            target_name(Axis.BACKEND, self.backend),
+            target_name(Axis.FRONTEND, self.frontend),
+            target_name(Axis.DTYPE, self.dtype),
             self.path or None,
-            _kind(self.kind),
+            _change_kind(self.kind),
         )
 
     def patterns(self, snapshot: Snapshot) -> tuple[str, ...]:
-        """Lines of a query that narrow `?pr`."""
+        """Lines of SPARQL that keep only the `?pr` that pass the filters."""
         values = {"backend": self.backend, "frontend": self.frontend, "dtype": self.dtype, "changeKind": self.kind}
         lines = [f'?pr kg:{name} "{value}" .' for name, value in values.items() if value]
         if self.path:
@@ -38,20 +40,23 @@ class Filters(NamedTuple):
         return tuple(lines)
 
     def describe(self) -> str:
+        """The filters in words, such as "backend arm, kind fixed"."""
         return ", ".join(f"{name} {value}" for name, value in self._asdict().items() if value)
 
 
-def target(axis: Axis, typed: str | None) -> str | None:
-    """In any spelling: "float16" is fp16, and "torch" is pytorch."""
+def target_name(axis: Axis, typed: str | None) -> str | None:
+    """The graph's name for a target that a user typed: "float16" is fp16, and "torch" is pytorch."""
     if not typed:
         return None
-    found = [typed.lower()] if typed.lower() in values_of(axis) else named_in(typed, axis, Place.TITLE)
+    if typed.lower() in values_of(axis):
+        return typed.lower()
+    found = named_in(typed, axis, Place.TITLE)
     if len(found) != 1:
         raise UsageError(f'There is no {axis} "{typed}". Choose one of: {", ".join(values_of(axis))}.')
     return found[0]
 
 
-def _kind(typed: str | None) -> str | None:
+def _change_kind(typed: str | None) -> str | None:
     if not typed:
         return None
     kind = typed.lower().replace("optimized", "optimised")

@@ -1,4 +1,4 @@
-"""The commits with which operators came to a repository or to one of its back ends, and went."""
+"""The commits that added an operator to a repository, ported it to a back end, or removed it."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -11,7 +11,7 @@ from kg.store.snapshot import Snapshot
 
 
 class MilestoneKind(StrEnum):
-    """Each starts the names of its properties."""
+    """What happened to an operator's code. Each value starts the names of properties, as in `kg:addedByCommit`."""
 
     ADDED = "added"
     PORTED = "ported"
@@ -19,7 +19,9 @@ class MilestoneKind(StrEnum):
 
 
 class Milestone(NamedTuple):
-    step: MilestoneKind
+    """One commit that added, ported or removed an operator in one repository."""
+
+    kind: MilestoneKind
     operator: str
     repository: str
     """An IRI, or "" for a clone whose repository is unknown."""
@@ -27,12 +29,14 @@ class Milestone(NamedTuple):
     commit: str
     at: str
     change: str
-    """The IRI of its pull request, or else of the commit."""
+    """The IRI of the commit's pull request, or else of the commit."""
     label: str
+    """The name of that change, such as "apache/tvm#9724"."""
     release: str | None
     path: str
+    """Where a port's code is today."""
     is_registered: bool
-    """Both are of a port's code today."""
+    """Whether a port is registered today."""
 
     @property
     def day(self) -> str:
@@ -41,44 +45,50 @@ class Milestone(NamedTuple):
 
 _QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release ?path ?registered {{
   {operators}
-  ?it kg:{of} ?operator ; kg:{step}ByCommit ?commit ; kg:{step}At ?at . ?operator kg:name ?name .
-  OPTIONAL {{ ?it kg:{home} ?home }}
+  ?it kg:{to_operator} ?operator ; kg:{kind}ByCommit ?commit ; kg:{kind}At ?at . ?operator kg:name ?name .
+  OPTIONAL {{ ?it kg:{to_repository} ?home }}
   OPTIONAL {{ ?it kg:portedTo ?backend ; kg:portDefinedIn ?path }}
   OPTIONAL {{ ?it kg:portRegistered ?registered }}
-  OPTIONAL {{ ?it kg:{step}With ?pr }}
-  OPTIONAL {{ ?it kg:{step}InRelease/kg:version ?release }}
+  OPTIONAL {{ ?it kg:{kind}With ?pr }}
+  OPTIONAL {{ ?it kg:{kind}InRelease/kg:version ?release }}
 }}"""
 
 
 def among(names: Iterable[str] | None) -> str:
-    """A line that binds `?operator`. Without names it is free."""
+    """A line of SPARQL that binds `?operator` to each of these operators. With None it is empty, so any will do."""
     if names is None:
         return ""
     return f"VALUES ?operator {{ {' '.join(f'<{iris.operator(name)}>' for name in names)} }}"
 
 
-def milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[Milestone], list[str]]:
-    """Of some operators or of all, the oldest first, and the queries."""
+def find_milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[Milestone], list[str]]:
+    """The milestones of these operators, or of all with None, the oldest first; and the queries that found them."""
     queries = []
-    for step in MilestoneKind:
-        of, home = ("portOf", "portedIn") if step is MilestoneKind.PORTED else ("implements", "implementedIn")
-        queries.append(_QUERY.format(operators=among(names), of=of, home=home, step=step))
-    results = zip(MilestoneKind, snapshot.select_all(queries), strict=True)
-    found = [_milestone(snapshot, step, row) for step, rows in results for row in rows]
+    for kind in MilestoneKind:
+        if kind is MilestoneKind.PORTED:
+            to_operator, to_repository = "portOf", "portedIn"
+        else:
+            to_operator, to_repository = "implements", "implementedIn"
+        queries.append(
+            _QUERY.format(operators=among(names), to_operator=to_operator, to_repository=to_repository, kind=kind)
+        )
+    found = []
+    for kind, rows in zip(MilestoneKind, snapshot.select_all(queries), strict=True):
+        found += [_milestone(snapshot, kind, row) for row in rows]
     return sorted(found, key=lambda each: (each.at, each.operator, each.backend)), queries
 
 
-def _milestone(snapshot: Snapshot, step: MilestoneKind, row: dict[str, str]) -> Milestone:
-    home, commit = row.get("home", ""), row["commit"]
+def _milestone(snapshot: Snapshot, kind: MilestoneKind, row: dict[str, str]) -> Milestone:
+    repository, commit = row.get("home", ""), row["commit"]
     if "pr" in row:
         change, label = row["pr"], snapshot.label(row["pr"])
     else:
-        change = repository_at(home).commit_url(commit) if home else commit
-        label = commit_label(snapshot.label(home) if home else "", commit)
+        change = repository_at(repository).commit_url(commit) if repository else commit
+        label = commit_label(snapshot.label(repository) if repository else "", commit)
     return Milestone(
-        step=step,
+        kind=kind,
         operator=row["name"],
-        repository=home,
+        repository=repository,
         backend=row.get("backend", ""),
         commit=commit,
         at=row["at"],

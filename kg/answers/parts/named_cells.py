@@ -1,6 +1,6 @@
 """Things as cells of a table: plain text for programs, `@login` for people, and links for pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from kg.query.cells import Cell
@@ -9,46 +9,59 @@ from kg.store.snapshot import Snapshot
 
 
 class Hyperlink(NamedTuple):
+    """A part of a cell's text that a page turns into a link."""
+
     text: str
-    """As it stands in the marked name."""
+    """The linked words, as they stand in `NameCell.marked`."""
     iri: str
 
 
 class NameCell(str):
-    """Of one thing or of several."""
+    """A table cell that names one thing or several. As a string it is the plain text, without any `@`."""
 
     marked: str
-    """With `@` before each login."""
+    """The text with `@` before each login."""
     login: str | None
+    """The logins of the people named, separated by spaces."""
     links: tuple[Hyperlink, ...]
 
     def __new__(cls, text: str, marked: str = "", login: str | None = None, links: Iterable[Hyperlink] = ()) -> Self:
         name = super().__new__(cls, text)
-        name.marked, name.login, name.links = marked or text, login, tuple(links)
+        name.marked = marked or text
+        name.login = login
+        name.links = tuple(links)
         return name
 
 
-def linked(text: str, iri: str) -> NameCell:
+def link_cell(text: str, iri: str) -> NameCell:
+    """A cell whose whole text links to one thing."""
     return NameCell(text, links=[Hyperlink(text, iri)])
 
 
 def label_of(snapshot: Snapshot, iri: str) -> NameCell:
-    """Of anything but an account."""
-    return linked(snapshot.label(iri), iri)
+    """A cell with a thing's label, linked to the thing. For an account, use `name_of`."""
+    return link_cell(snapshot.label(iri), iri)
 
 
 def name_of(snapshot: Snapshot, account: str) -> NameCell:
+    """A cell that names an account: by its login if it has one, and otherwise by its name."""
     label = snapshot.label(account)
     if not iris.is_address(account):
-        return linked(label, account)
+        return link_cell(label, account)
     return NameCell(label, f"@{label}", label, [Hyperlink(f"@{label}", account)])
 
 
-def names_of(snapshot: Snapshot, accounts: Iterable[str], separator: str = ", ", ending: str = "") -> NameCell:
-    return joined([name_of(snapshot, account) for account in accounts], separator, ending)
+def accounts_cell(
+    snapshot: Snapshot, accounts: Sequence[str], separator: str = ", ", at_most: int | None = None
+) -> NameCell:
+    """A cell that names several accounts. With `at_most=2`, five of them are "ada, bo and 3 more"."""
+    names = [name_of(snapshot, account) for account in accounts[:at_most]]
+    unnamed = len(accounts) - len(names)
+    return joined(names, separator, f" and {unnamed} more" if unnamed else "")
 
 
 def joined(names: list[NameCell], separator: str, ending: str = "") -> NameCell:
+    """One cell made of several, which keeps all their logins and links."""
     return NameCell(
         separator.join(names) + ending,
         separator.join(name.marked for name in names) + ending,
@@ -58,6 +71,7 @@ def joined(names: list[NameCell], separator: str, ending: str = "") -> NameCell:
 
 
 def marked(cell: Cell) -> Cell:
+    """The cell with `@` before each login. A cell that names nobody keeps its text."""
     return NameCell(cell.marked, links=cell.links) if isinstance(cell, NameCell) else cell
 
 

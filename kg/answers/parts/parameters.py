@@ -1,4 +1,4 @@
-"""How a question describes what it takes, so that each face can offer it in its own way."""
+"""How a question describes its parameters, so that each interface can offer them in its own way."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,21 +13,23 @@ from extractors.operators.catalogue import Catalogue
 
 @dataclass(frozen=True)
 class About:
+    """The description of one parameter, from which its help and its completion in a shell are made."""
+
     placeholder: str
     """What stands for the value in a line of usage. Empty for a switch."""
     help: str
     minimum: int | None = None
     choices: Callable[[], Iterable[str]] | None = None
-    """What a shell can offer for it."""
+    """Returns the values that a shell offers as completions."""
 
 
 def operator_names() -> list[str]:
+    """The names in the shipped catalogue, for a shell to offer."""
     return list({operator.name for operator in Catalogue().entries.values()})
 
 
 REPO = About("OWNER/NAME", "Only this repository.")
 DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
-
 LIMIT = About("N", "Only the first N rows.", minimum=1)
 
 Limit = Annotated[int | None, LIMIT]

@@ -1,4 +1,4 @@
-"""A function that answers from a snapshot, as a method of a store and as something that a face can describe."""
+"""Turn a function that answers from a snapshot into a method of `Store` that every interface can describe."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -11,14 +11,18 @@ from kg.answers.parts.parameters import About
 from kg.store.snapshot import Snapshot
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result", bound=Answer)
+AnswerType = TypeVar("Result", bound=Answer)
 
 
 class Readable(Protocol):
+    """Whatever can open a snapshot: in practice, a `Store`."""
+
     def _reading(self) -> AbstractContextManager[Snapshot]: ...
 
 
 class Parameter(NamedTuple):
+    """One parameter of a question, with the type and the `About` from its annotation."""
+
     declared: inspect.Parameter
     type: Any
     about: About
@@ -29,14 +33,21 @@ class Parameter(NamedTuple):
 
     @property
     def takes_text(self) -> bool:
-        """Then a face passes on what the user typed, and the question makes sense of it."""
+        """Whether it accepts a string.
+
+        If so, an interface passes on what the user typed, and the question parses it.
+        """
         return str in (self.type, *get_args(self.type))
 
 
-class Question(Generic[Arguments, Result]):
-    """Each parameter after the snapshot is `Annotated` with an `About`. The docstring's first line is its help."""
+class Question(Generic[Arguments, AnswerType]):
+    """A descriptor that makes a function a method of a store, and opens a snapshot for each call.
 
-    def __init__(self, function: Callable[Concatenate[Snapshot, Arguments], Result]) -> None:
+    The function takes the snapshot first, and each further parameter is `Annotated` with an `About`. The first line of
+    its docstring is the command's help.
+    """
+
+    def __init__(self, function: Callable[Concatenate[Snapshot, Arguments], AnswerType]) -> None:
         self._function = function
         self.__doc__ = function.__doc__
 
@@ -46,12 +57,12 @@ class Question(Generic[Arguments, Result]):
     @overload
     def __get__(self, store: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, store: Readable, owner: type) -> Callable[Arguments, Result]: ...
-    def __get__(self, store: Readable | None, owner: type) -> Self | Callable[Arguments, Result]:
+    def __get__(self, store: Readable, owner: type) -> Callable[Arguments, AnswerType]: ...
+    def __get__(self, store: Readable | None, owner: type) -> Self | Callable[Arguments, AnswerType]:
         if store is None:
             return self
 
-        def ask(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        def ask(*arguments: Arguments.args, **options: Arguments.kwargs) -> AnswerType:
             with store._reading() as snapshot:
                 return self._function(snapshot, *arguments, **options)
 
@@ -61,6 +72,7 @@ class Question(Generic[Arguments, Result]):
 
     @cached_property
     def signature(self) -> inspect.Signature:
+        """The function's signature without the snapshot, as callers of the method see it."""
         whole = inspect.signature(self._function)
         _snapshot, *parameters = whole.parameters.values()
         return whole.replace(parameters=parameters)
@@ -69,12 +81,15 @@ class Question(Generic[Arguments, Result]):
     def parameters(self) -> list[Parameter]:
         return [Parameter(each, *get_args(each.annotation)) for each in self.signature.parameters.values()]
 
-    def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> Result:
-        """For a face that has every argument by its name. Where a parameter takes several, they are a list."""
+    def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> AnswerType:
+        """Call the function on an open snapshot, with every argument given by name.
+
+        The value of a parameter that takes several, such as `*words`, is a list.
+        """
         named = dict(values)
         several: list[object] = []
         for name, parameter in self.signature.parameters.items():
             if parameter.kind is parameter.VAR_POSITIONAL:
                 several = named.pop(name, None) or []
-        function: Callable[..., Result] = self._function
+        function: Callable[..., AnswerType] = self._function
         return function(snapshot, *several, **named)

@@ -16,55 +16,61 @@ When = str | int | date | None
 
 
 class ReleaseBound(NamedTuple):
+    """A release that was given as `since` or `until`."""
+
     version: str
     repository: str
     when: str
 
 
 class Scope(NamedTuple):
+    """The changes that count for an answer, by repository, period and filters. The default is all of them."""
+
     repository: str = ""
-    """An IRI."""
+    """The repository's IRI, or "" for all."""
     since: date | None = None
     until: date | None = None
     after: ReleaseBound | None = None
-    """Only what this release lacks, as in `git log v1..`."""
+    """Only the changes that this release lacks count, as in `git log v1..`."""
     up_to: ReleaseBound | None = None
-    """Only what this release or an older one first shipped."""
+    """Only the changes that this release or an older one first shipped count."""
     filters: Filters = Filters()
-    narrowing: tuple[str, ...] = ()
-    """The patterns of the filters."""
+    filter_patterns: tuple[str, ...] = ()
+    """The filters as lines of SPARQL."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, repo: str | None, since: When, until: When) -> "Scope":
-        """From what a user typed. A version implies its repository."""
+        """The scope for what a user typed as `repo`, `since` and `until`. A version implies its repository."""
         scope = cls(find_thing(snapshot, repo, "Repository") if repo else "")
-        if since and (release := _release(snapshot, str(since), scope.repository)):
+        if since and (release := _find_release(snapshot, str(since), scope.repository)):
             scope = scope._replace(repository=release.repository, after=release)
         elif since:
-            scope = scope._replace(since=_day(snapshot, "since", since))
-        if until and (release := _release(snapshot, str(until), scope.repository)):
+            scope = scope._replace(since=_parse_day(snapshot, "since", since))
+        if until and (release := _find_release(snapshot, str(until), scope.repository)):
             scope = scope._replace(repository=release.repository, up_to=release)
         elif until:
-            scope = scope._replace(until=_day(snapshot, "until", until))
+            scope = scope._replace(until=_parse_day(snapshot, "until", until))
         return scope
 
     def narrowed(self, snapshot: Snapshot, filters: Filters) -> "Scope":
+        """A copy that also applies these filters."""
         checked = filters.checked()
-        return self._replace(filters=checked, narrowing=checked.patterns(snapshot))
+        return self._replace(filters=checked, filter_patterns=checked.patterns(snapshot))
 
     @property
     def notes(self) -> list[str]:
-        return [f"Only changes with {self.filters.describe()}."] if self.narrowing else []
+        """A note for the answer that names the filters, if there are any."""
+        return [f"Only changes with {self.filters.describe()}."] if self.filter_patterns else []
 
     def covers(self, repository: str, day: str) -> bool:
-        """For what is no change in the graph."""
+        """Whether a day in a repository is in scope. This is for a commit that the graph does not hold as a change."""
         first = self.after.when[:10] if self.after else str(self.since or "")
         last = self.up_to.when[:10] if self.up_to else str(self.until or day)
         return self.repository in ("", repository) and first <= day <= last
 
     def pattern(self) -> str:
-        """It narrows `?pr`, and binds `?day` to the day of its merge, or else of its opening."""
-        lines = list(self.narrowing)
+        """SPARQL that keeps the `?pr` in scope, and binds `?day` to the day of its merge, or else of its opening."""
+        lines = list(self.filter_patterns)
         if self.repository:
             lines.append(f"?pr kg:repository <{self.repository}> .")
         lines += ["OPTIONAL { ?pr kg:mergedOn ?merged }", "OPTIONAL { ?pr kg:createdOn ?created }"]
@@ -72,7 +78,10 @@ class Scope(NamedTuple):
         return "\n  ".join([*lines, *self.period()])
 
     def period(self) -> list[str]:
-        """Lines of a query in which `?pr`, `?merged` and `?created` are bound as far as they are known."""
+        """Lines of SPARQL that keep the `?pr` between `since` and `until`.
+
+        The query must already have bound `?merged` and `?created`, as far as they are known.
+        """
         day = "COALESCE(?merged, ?created)"
         lines = []
         if self.after or self.up_to:
@@ -89,42 +98,45 @@ class Scope(NamedTuple):
         return lines
 
     def describe(self, snapshot: Snapshot) -> str:
+        """The scope in words, such as "apache/tvm, since v0.8.0, backend arm"."""
         parts = [snapshot.label(self.repository) if self.repository else "All repositories"]
         if self.since or self.after:
             parts.append(f"since {self.after.version if self.after else self.since}")
         if self.until or self.up_to:
             parts.append(f"until {self.up_to.version if self.up_to else self.until}")
-        if self.narrowing:
+        if self.filter_patterns:
             parts.append(self.filters.describe())
         return ", ".join(parts)
 
 
 def _releases(snapshot: Snapshot) -> list[ReleaseBound]:
     rows = snapshot.select(
-        "SELECT ?version ?home ?when { ?r kg:version ?version ; kg:releaseOf ?home ; kg:releasedAt ?when }"
+        "SELECT ?version ?repository ?when { ?r kg:version ?version ; kg:releaseOf ?repository ; kg:releasedAt ?when }"
     )
-    return sorted(ReleaseBound(row["version"], row["home"], row["when"]) for row in rows)
+    return sorted(ReleaseBound(row["version"], row["repository"], row["when"]) for row in rows)
 
 
-def _release(snapshot: Snapshot, text: str, repository: str) -> ReleaseBound | None:
-    """By its tag, or by its numbers: 0.25 is v0.25.0."""
-    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", text):
+def _find_release(snapshot: Snapshot, text: str, repository: str) -> ReleaseBound | None:
+    """The release that a text names by its tag or by its numbers: 0.25 is v0.25.0. None if it names none."""
+    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", text):  # A year or a day.
         return None
     releases = [release for release in _releases(snapshot) if repository in ("", release.repository)]
-    exact = [release for release in releases if release.version == text]
-    alike = [release for release in releases if _numbers(text) and _numbers(release.version) == _numbers(text)]
-    homes = sorted({snapshot.label(release.repository) for release in exact or alike})
-    if len(homes) > 1:
-        raise UsageError(f"{text} is a release of {' and of '.join(homes)}. Name one with --repo.")
-    return next(iter(exact or alike), None)
+    matching = [release for release in releases if release.version == text]
+    if not matching and (numbers := _numbers(text)):
+        matching = [release for release in releases if _numbers(release.version) == numbers]
+    repositories = sorted({snapshot.label(release.repository) for release in matching})
+    if len(repositories) > 1:
+        raise UsageError(f"{text} is a release of {' and of '.join(repositories)}. Name one with --repo.")
+    return matching[0] if matching else None
 
 
 def _numbers(version: str) -> str:
+    """A version without its prefix and trailing zeros: "v0.25.0" gives "0.25". Empty for "v1.0rc1"."""
     plain = re.fullmatch(r"\D*(\d[\d.]*)", version)
     return re.sub(r"(?:\.0)+$", "", plain[1]) if plain else ""
 
 
-def _day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
+def _parse_day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
     try:
         return to_day(name, value)
     except QueryError as error:
@@ -134,5 +146,6 @@ def _day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
 
 
 def repositories_in(snapshot: Snapshot) -> list[str]:
+    """The IRIs of all the repositories that have a change in the store."""
     rows = snapshot.select("SELECT DISTINCT ?repository { ?pr kg:repository ?repository }")
     return sorted(row["repository"] for row in rows)

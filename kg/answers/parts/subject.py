@@ -14,12 +14,12 @@ from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 from kg.words import counted, did_you_mean, try_search
 
-_FORMER = """{{
+_CHANGES_UNDER_FORMER_PATHS = """{{
       VALUES (?file ?home ?until) {{ {names} }}
       LATERAL {{ ?pr kg:file ?file }} LATERAL {{ ?pr kg:mergedAt ?at OPTIONAL {{ ?pr kg:repository ?in }} }}
       FILTER(?at <= ?until && COALESCE(STR(?in), "") = ?home)
     }}"""
-_CHANGING = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
+_CHANGES_TO_PATHS = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
     {branches}
     OPTIONAL {{ SELECT ?pr ?file ?move {{
       VALUES ?file {{ {paths} }}
@@ -30,23 +30,28 @@ _CHANGING = """{{ SELECT ?pr (MIN(BOUND(?move)) AS ?moved) {{
 
 
 class Subject(NamedTuple):
+    """An operator or a path, with the SPARQL that finds its changes."""
+
     name: str
     pattern: str
-    """It binds `?pr`; for an operator `?operator`, and for a path `?moved` where a change only moved it."""
+    """SPARQL that binds `?pr`. It also binds `?operator`, or for a path `?moved`: whether a change only moved it."""
     notes: list[str]
     operators: tuple[str, ...] = ()
-    """The name, and those of its equivalents that mean the same everywhere."""
+    """The operator's name, and the equivalent names that mean the same in every framework."""
 
 
 def operator_name(snapshot: Snapshot, text: str) -> str:
-    """From any spelling, such as "LayerNorm" or "layer norm"."""
+    """The operator's name in the graph, from any spelling: "LayerNorm" and "layer norm" give layer_norm."""
     spelling = "_".join(text.removeprefix("op:").replace("-", " ").split())
     known = Catalogue.of(snapshot.folder).get(spelling)
     return known.name if known else snapshot.label(find_thing(snapshot, spelling, "Operator"))
 
 
 def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Subject:
-    """An operator with its equivalents. A name that means several things counts only where it means this."""
+    """The subject for an operator and its equivalents.
+
+    A name that means several things counts only in the frameworks where it means this one.
+    """
     name = operator_name(snapshot, text)
     if framework:
         framework = equivalents.FAMILIES.get(framework.lower(), framework.lower())
@@ -69,13 +74,15 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Su
         raise KgError(f"No pull request in the store is about {name}. {try_search(name)}")
     if included:
         notes.append(f"Equivalents included: {', '.join(included)}.")
-    return Subject(
-        name, "\n  UNION ".join(branches), notes, tuple(other for other in names if other == name or not names[other])
-    )
+    operators = tuple(other for other, frameworks in names.items() if other == name or not frameworks)
+    return Subject(name, "\n  UNION ".join(branches), notes, operators)
 
 
 def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]], list[str]]:
-    """Each name with the frameworks in which it counts; with none, it counts everywhere."""
+    """The names that mean the same as this one, itself included, and notes for the answer.
+
+    Each name maps to the frameworks in which it counts. With none, it counts everywhere.
+    """
     meanings = equivalents.meanings(name)
     if len(meanings) > 1:
         listed = "; ".join(f"{each.computation} in {', '.join(each.names[name])}" for each in meanings)
@@ -95,7 +102,10 @@ def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]]
 
 
 def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
-    """A file, or a folder with all that is in it, under any former name too. None if nothing has changed it."""
+    """The subject for a file, or a folder with all that is in it, under former names too.
+
+    None if nothing has changed it.
+    """
     path = _plain_path(text)
     # Each distinct name is decoded once, and not once for each of its pull requests.
     within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
@@ -107,21 +117,27 @@ def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
     branches = [f"{{ VALUES ?file {{ {' '.join(map(literal, sorted(files)))} }} ?pr kg:file ?file }}"]
     notes = []
     if former:
-        branches.append(_FORMER.format(names=" ".join(map(_as_values, former))))
-        latest = max(former, key=lambda name: name.until).path
-        others = len({name.path for name in former}) - 1
-        notes.append(
-            f"It follows renames, from {latest}" + (f" and {counted(others, 'other path')}." if others else ".")
-        )
+        branches.append(_CHANGES_UNDER_FORMER_PATHS.format(names=" ".join(map(_as_values, former))))
+        notes.append(_note_on_renames(former))
     paths = " ".join(map(literal, sorted({*files, *(name.path for name in former)})))
-    return Subject(path, _CHANGING.format(branches=" UNION ".join(branches), paths=paths), notes)
+    return Subject(path, _CHANGES_TO_PATHS.format(branches=" UNION ".join(branches), paths=paths), notes)
+
+
+def _note_on_renames(former: list[FormerPath]) -> str:
+    latest = max(former, key=lambda name: name.until).path
+    others = len({name.path for name in former}) - 1
+    if others:
+        return f"It follows renames, from {latest} and {counted(others, 'other path')}."
+    return f"It follows renames, from {latest}."
 
 
 def _as_values(name: FormerPath) -> str:
+    """A former path as one row of a SPARQL `VALUES` block."""
     return f'({literal(name.path)} {literal(name.repository)} "{name.until}"^^xsd:dateTime)'
 
 
 def unknown_path(snapshot: Snapshot, text: str) -> KgError:
+    """The error for a path that no change has touched, with similar paths if there are any."""
     path = _plain_path(text)
     files = [row["file"] for row in snapshot.select("SELECT DISTINCT ?file { ?pr kg:file ?file }")]
     if files:

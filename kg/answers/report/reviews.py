@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from extractors.model.dates import days_between
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.named_cells import label_of, name_of, names_of
+from kg.answers.parts.named_cells import accounts_cell, label_of, name_of
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.statistics import absence_factor, percentile
+from kg.answers.parts.statistics import absence_factor, percentile, quarter_of
 from kg.store.snapshot import Snapshot
 
 _PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?landed ?end {{
@@ -36,6 +36,8 @@ _REVIEWS = """SELECT ?pr ?reviewer ?when {
 
 @dataclass
 class _ReviewedPull:
+    """A pull request's row from `_PULLS`, with the reviews that count for it."""
+
     facts: dict[str, str]
     reviewers: set[str] = field(default_factory=set)
     """Other people who reviewed it while it was open."""
@@ -44,8 +46,11 @@ class _ReviewedPull:
     has_undated_review: bool = False
 
     def add_review(self, reviewer: str, when: str | None) -> None:
+        """Count a review, unless it is by the author or came after the pull request was merged or closed."""
         start, end = self.facts.get("start"), self.facts.get("end")
-        if reviewer == self.facts.get("author") or (when and end and days_between(end, when) > 0):
+        if reviewer == self.facts.get("author"):
+            return
+        if when and end and days_between(end, when) > 0:
             return
         self.reviewers.add(reviewer)
         if not when:
@@ -54,23 +59,27 @@ class _ReviewedPull:
             self.waits.append(wait)
 
     @property
-    def to_first_review(self) -> float | None:
-        """An undated review may have been the first."""
+    def days_to_first_review(self) -> float | None:
+        """Days from being ready to the first review. None if a review is undated, since it may have been the first."""
         return min(self.waits) if self.waits and not self.has_undated_review else None
 
     @property
-    def to_merge(self) -> float | None:
+    def days_to_merge(self) -> float | None:
+        """Days from being ready to the merge. None if either time is unknown."""
         if "start" not in self.facts or "landed" not in self.facts:
             return None
         return max(0, days_between(self.facts["start"], self.facts["landed"]))
 
     @property
     def is_waiting(self) -> bool:
+        """Whether it is open and ready, and known to have had no review since."""
         is_ready = self.facts.get("state") == "open" and self.facts.get("draft") != "true" and "start" in self.facts
         return is_ready and "known" in self.facts and not self.waits and not self.has_undated_review
 
 
-class Reviewing:
+class ReviewSections:
+    """Reads the pull requests in scope with their reviews once. Each public method makes one section from them."""
+
     def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
         self._snapshot = snapshot
         self._queries = [_PULLS.format(scope=scope.pattern()), _REVIEWS]
@@ -80,7 +89,7 @@ class Reviewing:
             if row["pr"] in self._pulls:
                 self._pulls[row["pr"]].add_review(row["reviewer"], row.get("when"))
                 moments.append(row.get("when", ""))
-        self._now = max(moments, default="")
+        self._latest_moment = max(moments, default="")
         self._reviewed = [pull for pull in self._pulls.values() if pull.reviewers]
         self._pairs = Counter(
             (reviewer, pull.facts["author"])
@@ -93,15 +102,19 @@ class Reviewing:
         return Answer(columns, rule=rule, basis=basis, queries=self._queries)
 
     def waiting(self) -> Answer:
-        timed = [pull for pull in self._pulls.values() if pull.to_first_review is not None or pull.to_merge is not None]
+        timed = [
+            pull
+            for pull in self._pulls.values()
+            if pull.days_to_first_review is not None or pull.days_to_merge is not None
+        ]
         rule = (
             'From "ready for review", or else from the opening, which git does not know. '
             "Only reviews by other people count, and only while it was open."
         )
         answer = self._answer(["until", "median", "90th percentile", "pull requests"], rule, len(timed))
         waits = {
-            "the first review by a person": [pull.to_first_review for pull in timed],
-            "the merge": [pull.to_merge for pull in timed],
+            "the first review by a person": [pull.days_to_first_review for pull in timed],
+            "the merge": [pull.days_to_merge for pull in timed],
         }
         for name, all_days in waits.items():
             if days := [each for each in all_days if each is not None]:
@@ -113,31 +126,28 @@ class Reviewing:
         return answer
 
     def still_waiting(self) -> Answer:
-        today = self._now[:10] or "the latest event"
+        today = self._latest_moment[:10] or "the latest event"
         rule = f"Open and ready, with no review by another person yet. Days count up to {today}."
         known = [pull for pull in self._pulls.values() if "known" in pull.facts and "state" in pull.facts]
         answer = self._answer(["pull request", "days", "ready since", "title"], rule, len(known))
-        for pull in sorted(
-            (pull for pull in known if pull.is_waiting), key=lambda pull: (pull.facts["start"], pull.facts["pr"])
-        ):
-            facts = pull.facts
-            days = round(days_between(facts["start"], self._now), 1)
-            answer.cells.append(
-                [label_of(self._snapshot, facts["pr"]), days, day_cell(facts["start"][:10]), facts.get("title")]
-            )
+        waiting = [pull.facts for pull in known if pull.is_waiting]
+        for facts in sorted(waiting, key=lambda facts: (facts["start"], facts["pr"])):
+            label = label_of(self._snapshot, facts["pr"])
+            days = round(days_between(facts["start"], self._latest_moment), 1)
+            answer.cells.append([label, days, day_cell(facts["start"][:10]), facts.get("title")])
         return answer
 
     def trends(self) -> Answer:
         by_quarter = defaultdict(list)
         for pull in self._pulls.values():
             if opened := pull.facts.get("opened"):
-                by_quarter[f"{opened[:4]} Q{(int(opened[5:7]) + 2) // 3}"].append(pull)
+                by_quarter[quarter_of(opened)].append(pull)
         columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers"]
         rule = "By the quarter of the opening, the latest first. Days are medians."
         answer = self._answer(columns, rule, sum(map(len, by_quarter.values())))
         for quarter, pulls in sorted(by_quarter.items(), reverse=True):
-            to_review = _median([pull.to_first_review for pull in pulls if pull.to_first_review is not None])
-            to_merge = _median([pull.to_merge for pull in pulls if pull.to_merge is not None])
+            to_review = _median([pull.days_to_first_review for pull in pulls if pull.days_to_first_review is not None])
+            to_merge = _median([pull.days_to_merge for pull in pulls if pull.days_to_merge is not None])
             reviewers = len({reviewer for pull in pulls for reviewer in pull.reviewers})
             is_known = reviewers or all("known" in pull.facts for pull in pulls)
             answer.cells.append([quarter, len(pulls), to_review, to_merge, reviewers if is_known else None])
@@ -157,14 +167,14 @@ class Reviewing:
         return answer
 
     def pairs(self) -> Answer:
-        answer = self._answer(["reviewer → author", "reviewed"], "The commonest pairs.", self._with_authors())
+        answer = self._answer(["reviewer → author", "reviewed"], "The commonest pairs.", self._count_with_authors())
         for pair, count in sorted(self._pairs.items(), key=lambda entry: (-entry[1], entry[0])):
-            answer.cells.append([names_of(self._snapshot, pair, " → "), count])
+            answer.cells.append([accounts_cell(self._snapshot, pair, " → "), count])
         return answer
 
     def communities(self) -> Answer:
         rule = "Groups who mostly review each other (Louvain), named by their most connected members."
-        answer = self._answer(["around", "people"], rule, self._with_authors())
+        answer = self._answer(["around", "people"], rule, self._count_with_authors())
         if not self._pairs:
             return answer
         import networkx as nx  # It is slow to load, and every command loads this module.
@@ -172,14 +182,14 @@ class Reviewing:
         graph: nx.Graph[str] = nx.Graph()
         for reviewer, author in sorted(self._pairs):
             graph.add_edge(reviewer, author, weight=self._pairs[reviewer, author] + self._pairs[author, reviewer])
-        for group in sorted(
-            nx.community.louvain_communities(graph, seed=0), key=lambda group: (-len(group), min(group))
-        ):
+        groups = nx.community.louvain_communities(graph, seed=0)
+        for group in sorted(groups, key=lambda group: (-len(group), min(group))):
             central = sorted(group, key=lambda who: (-graph.degree(who, weight="weight"), who))[:4]
-            answer.cells.append([names_of(self._snapshot, central), len(group)])
+            answer.cells.append([accounts_cell(self._snapshot, central), len(group)])
         return answer
 
-    def _with_authors(self) -> int:
+    def _count_with_authors(self) -> int:
+        """How many of the reviewed pull requests have a known author."""
         return sum("author" in pull.facts for pull in self._reviewed)
 
 

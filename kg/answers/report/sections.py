@@ -7,14 +7,14 @@ from kg.answers.parts.answer import LOGIN_COLUMN, Answer
 from kg.answers.parts.filters import Filters
 from kg.answers.parts.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Limit, Repo
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.statistics import FEWEST_CASES
-from kg.answers.report.reviews import Reviewing
-from kg.answers.report.risks import Risks
+from kg.answers.parts.statistics import MIN_CASES_TO_CONCLUDE
+from kg.answers.report.reviews import ReviewSections
+from kg.answers.report.risks import RiskSections
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
 
-SHOWN = 15
-HEADINGS = {
+_DEFAULT_ROWS_PER_SECTION = 15
+_HEADINGS = {
     "risks": "Operators that depend on one person",
     "departures": "Operators whose experts have left",
     "waiting": "Days of waiting",
@@ -24,29 +24,29 @@ HEADINGS = {
     "pairs": "Who reviews whom",
     "communities": "Communities",
 }
-SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(HEADINGS)}.")
-ALL = About("", f"Every row of each section, and not only the first {SHOWN}.")
+SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(_HEADINGS)}.")
+ALL = About("", f"Every row of each section, and not only the first {_DEFAULT_ROWS_PER_SECTION}.")
 
-_OF_RISKS = {"risks": Risks.lone, "departures": Risks.left}
-_OF_REVIEWING = {
-    "waiting": Reviewing.waiting,
-    "unreviewed": Reviewing.still_waiting,
-    "trends": Reviewing.trends,
-    "load": Reviewing.load,
-    "pairs": Reviewing.pairs,
-    "communities": Reviewing.communities,
+_RISK_SECTIONS = {"risks": RiskSections.dependent_on_one_person, "departures": RiskSections.departures}
+_REVIEW_SECTIONS = {
+    "waiting": ReviewSections.waiting,
+    "unreviewed": ReviewSections.still_waiting,
+    "trends": ReviewSections.trends,
+    "load": ReviewSections.load,
+    "pairs": ReviewSections.pairs,
+    "communities": ReviewSections.communities,
 }
-_COVERED = "SELECT ?home (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?home"
-_ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?home } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
+_COVERED = "SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?repository"
+_ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?repository } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
 
 
 @dataclass
 class Sections(Answer):
-    """As one table, it has the column "section" and the columns of all its sections."""
+    """The whole report. As one table, it has the column "section" and the columns of all its sections."""
 
     title: str = ""
     sections: dict[str, Answer] = field(default_factory=dict)
-    """By their headings. The second column of each is the number that a chart can show."""
+    """Each section under its heading. The second column of each is the number that a chart can show."""
 
     def as_json(self) -> dict[str, object]:
         return {heading: section.as_json() for heading, section in self.sections.items()}
@@ -68,53 +68,57 @@ def make_report(
     limit: Limit = None,
 ) -> Sections:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
-    if section is not None and section not in HEADINGS:
-        raise UsageError(f'The report has no section "{section}". It has: {", ".join(HEADINGS)}.')
+    if section is not None and section not in _HEADINGS:
+        raise UsageError(f'The report has no section "{section}". It has: {", ".join(_HEADINGS)}.')
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
-    wanted = [section] if section else list(HEADINGS)
+    wanted = [section] if section else list(_HEADINGS)
     title, answers = _title(snapshot, scope), _sections(snapshot, scope, wanted)
     if section:
         only = answers[section].shortened(limit)
-        return Sections(**vars(only), title=title, sections={HEADINGS[section]: only})
+        return Sections(**vars(only), title=title, sections={_HEADINGS[section]: only})
     if limit is None and not all:
-        limit = SHOWN
-    return _as_one_table(
-        title, {HEADINGS[name]: each.shortened(limit, "; --all gives the rest") for name, each in answers.items()}
-    )
+        limit = _DEFAULT_ROWS_PER_SECTION
+    by_heading = {_HEADINGS[name]: each.shortened(limit, "; --all gives the rest") for name, each in answers.items()}
+    return _as_one_table(title, by_heading)
 
 
 def _title(snapshot: Snapshot, scope: Scope) -> str:
-    """The repositories and the days that it covers."""
-    changes = _ALL_CHANGES if scope == Scope() else f"?pr kg:repository ?home . {scope.pattern()} FILTER(BOUND(?day))"
-    rows = [row for row in snapshot.select(_COVERED.format(changes=changes)) if "home" in row]
+    """The report's title: the repositories, days and filters that it covers."""
+    changes = _ALL_CHANGES
+    if scope != Scope():
+        changes = f"?pr kg:repository ?repository . {scope.pattern()} FILTER(BOUND(?day))"
+    rows = [row for row in snapshot.select(_COVERED.format(changes=changes)) if "repository" in row]
     if not rows:
         return scope.describe(snapshot)
-    names = sorted((snapshot.label(row["home"]) for row in rows), key=str.lower)
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    days = f"from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
-    return ", ".join(filter(None, [f"{', '.join(names[:5])}{more}", days, scope.filters.describe()]))
+    names = sorted((snapshot.label(row["repository"]) for row in rows), key=str.lower)
+    title = ", ".join(names[:5])
+    if len(names) > 5:
+        title += f" and {len(names) - 5:,} more"
+    title += f", from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
+    if filters := scope.filters.describe():
+        title += f", {filters}"
+    return title
 
 
 def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str]) -> dict[str, Answer]:
-    """Only what the wanted ones need is read from the graph."""
+    """The wanted sections, by name. Only what they need is read from the graph."""
     answers: dict[str, Answer] = {}
-    if of_risks := [name for name in wanted if name in _OF_RISKS]:
-        risks = Risks(snapshot, scope)
-        answers |= {name: _OF_RISKS[name](risks) for name in of_risks}
-    if of_reviewing := [name for name in wanted if name in _OF_REVIEWING]:
-        reviewing = Reviewing(snapshot, scope)
-        answers |= {name: _OF_REVIEWING[name](reviewing) for name in of_reviewing}
+    if risk_sections := [name for name in wanted if name in _RISK_SECTIONS]:
+        risks = RiskSections(snapshot, scope)
+        answers |= {name: _RISK_SECTIONS[name](risks) for name in risk_sections}
+    if review_sections := [name for name in wanted if name in _REVIEW_SECTIONS]:
+        reviewing = ReviewSections(snapshot, scope)
+        answers |= {name: _REVIEW_SECTIONS[name](reviewing) for name in review_sections}
     for answer in answers.values():
-        if 0 < answer.basis < FEWEST_CASES:
+        if 0 < answer.basis < MIN_CASES_TO_CONCLUDE:
             answer.too_few = True
-            answer.notes.append(f"That is too few to conclude anything from: it takes {FEWEST_CASES} or more.")
+            answer.notes.append(f"That is too few to conclude anything from: it takes {MIN_CASES_TO_CONCLUDE} or more.")
     return answers
 
 
 def _as_one_table(title: str, sections: dict[str, Answer]) -> Sections:
-    columns = list(
-        dict.fromkeys(column for answer in sections.values() for column in answer.columns if column != LOGIN_COLUMN)
-    )
+    all_columns = dict.fromkeys(column for answer in sections.values() for column in answer.columns)
+    columns = [column for column in all_columns if column != LOGIN_COLUMN]
     columns.append(LOGIN_COLUMN)
     whole = Sections(["section", *columns], title=title, sections=sections)
     whole.rule = f"{title}. Each section has a rule of its own, which --section shows."

@@ -20,6 +20,7 @@ from kg.store.snapshot import Snapshot
 @dataclass
 class Backtest(Answer):
     predictions: list[dict[str, object]] = field(default_factory=list)
+    """The repository, number and ranking of each pull request that was replayed."""
 
     def as_json(self) -> dict[str, object]:
         return {"scores": self.rows, "predictions": self.predictions}
@@ -34,7 +35,10 @@ class _Trial(NamedTuple):
 
 
 def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
-    """`since` narrows what is predicted, and not what was known."""
+    """Rank the reviewers of each past pull request as of its opening, and score that against who reviewed it.
+
+    `since` narrows what is predicted, and not what was known.
+    """
     rule = "Each reviewed pull request is ranked from what was known when it was opened. The first ten count."
     answer = Backtest(["repository", "method", "pull requests", "mean reciprocal rank", "top 1"], rule=rule)
     since = scope.after.when if scope.after else scope.since
@@ -50,8 +54,8 @@ def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
             ranking = list(map(snapshot.label, trial.ranking))
             answer.predictions.append({"repository": name, "number": trial.change.number, "ranking": ranking})
         methods = {
-            "kg reviewers": [_reciprocal_rank(trial.change, trial.ranking) for trial in trials],
-            "most active in 90 days": [_reciprocal_rank(trial.change, trial.most_active) for trial in trials],
+            "kg reviewers": [reciprocal_rank(trial.change, trial.ranking) for trial in trials],
+            "most active in 90 days": [reciprocal_rank(trial.change, trial.most_active) for trial in trials],
         }
         for method, ranks in methods.items():
             mean, top = sum(ranks) / len(ranks), ranks.count(1) / len(ranks)
@@ -63,6 +67,7 @@ def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
 
 
 def _trials(changes: list[PastChange], first: float, renames: Renames) -> Iterator[_Trial]:
+    """A trial for each reviewed pull request that was opened at the time `first` or later."""
     history = ReviewHistory(changes)
     reviews = sorted((when, who) for change in changes for who, when in change.reviews.items())
     times, reviewers = [when for when, _ in reviews], [who for _, who in reviews]
@@ -78,5 +83,6 @@ def _trials(changes: list[PastChange], first: float, renames: Renames) -> Iterat
         yield _Trial(change, list(history.rank(change.author, terms, now)), most_active)
 
 
-def _reciprocal_rank(change: PastChange, ranking: list[str]) -> float:
+def reciprocal_rank(change: PastChange, ranking: list[str]) -> float:
+    """1 if the first in the ranking really reviewed the change, 1/2 if the second did, and so on. 0 if none did."""
     return next((1 / rank for rank, who in enumerate(ranking, 1) if who in change.reviews), 0)

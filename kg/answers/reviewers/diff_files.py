@@ -12,10 +12,11 @@ _PREFIXES = re.compile(r'diff --git "?([a-z12])/.* "?(?!\1)[a-z12]/')
 
 
 def files_in(text: str) -> list[str]:
-    """Those of a diff, or one a line."""
+    """The paths of the files that a diff changes. A text that is no diff is read as one path a line."""
     text = text.replace("\r\n", "\n")
     if not _DIFF.search(text):
-        return list(dict.fromkeys(filter(None, map(str.strip, text.split("\n")))))
+        lines = [line.strip() for line in text.split("\n")]
+        return list(dict.fromkeys(line for line in lines if line))
     try:
         sections = re.split(r"(?m)^(?=diff --git )", text)
         return list(dict.fromkeys(path for section in sections for path in _paths(section)))
@@ -24,7 +25,10 @@ def files_in(text: str) -> list[str]:
 
 
 def _paths(section: str) -> list[str]:
-    """Git puts `a/` and `b/` before them, or other letters with `diff.mnemonicPrefix`, or nothing."""
+    """The old and new paths in one section of a diff, without their prefixes.
+
+    Git puts `a/` and `b/` before them, or other letters with `diff.mnemonicPrefix`, or nothing.
+    """
     # The library misreads git's own first line if a name is quoted, so it only gets that where there are no hunks.
     hunks = re.search(r"(?m)^--- .*\n\+\+\+ ", section)
     files = PatchSet(section[hunks.start() :] if hunks else section, metadata_only=True)
@@ -37,7 +41,9 @@ def _paths(section: str) -> list[str]:
 
 
 def _unquoted(path: str) -> str:
-    """Git writes a path with unusual characters as a C string."""
+    """A path without git's quoting. Git writes a path with unusual characters as a C string."""
     if not path.startswith('"'):
         return path
-    return path.strip('"').encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+    # Each escape stands for one byte of UTF-8, and Latin-1 turns the unescaped characters back into those bytes.
+    unescaped = path.strip('"').encode().decode("unicode_escape")
+    return unescaped.encode("latin-1").decode(errors="replace")

@@ -11,10 +11,15 @@ from kg.answers.reviewers.similarity import terms_of
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
+_SECONDS_PER_DAY = 86400
+
+_PROPERTY_BY_VARIABLE = {"number": "number", "instant": "createdAt", "created": "createdOn", "merged": "mergedOn"}
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
-_DATES = {"number": "number", "instant": "createdAt", "created": "createdOn", "merged": "mergedOn"}
-_SCANNED = "\n    ".join(f"OPTIONAL {{ SELECT ?pr ?{name} {{ ?pr kg:{it} ?{name} }} }}" for name, it in _DATES.items())
-_LOOKED_UP = " ".join(f"OPTIONAL {{ ?pr kg:{it} ?{name} }}" for name, it in _DATES.items())
+_SCANNED = "\n    ".join(
+    f"OPTIONAL {{ SELECT ?pr ?{variable} {{ ?pr kg:{name} ?{variable} }} }}"
+    for variable, name in _PROPERTY_BY_VARIABLE.items()
+)
+_LOOKED_UP = " ".join(f"OPTIONAL {{ ?pr kg:{name} ?{variable} }}" for variable, name in _PROPERTY_BY_VARIABLE.items())
 _CHOSEN = """{{ SELECT ?pr ?id ?number ?instant ?created ?merged {{
     {candidates}
     MINUS {{ ?pr kg:mechanical true }}
@@ -56,11 +61,13 @@ def fetch_changes(
     leave_out: str = "",
     touching: tuple[str, ...] = (),
 ) -> tuple[list[PastChange], list[str]]:
-    """The pull requests that have a date, and the queries. Commits come along, with the number 0.
+    """The dated changes of the scope's repository, and the queries that found them. A commit has the number 0.
 
     Mechanical changes, files that were only moved, and reviews by bots and by the author are left out.
 
-    `latest` and `before` go by the opening, or else by the merge.
+    `latest` keeps only that many of the newest, and `before` only those before a day or an instant. Both go by the
+    opening, or else by the merge. `leave_out` is the IRI of a change to skip, and `touching` keeps only the changes
+    to those files.
     """
     filters = scope.period()
     if before:
@@ -70,8 +77,9 @@ def fetch_changes(
         filters.append(f"FILTER({earlier})")
     candidates = f"?pr kg:repository <{scope.repository}> .\n    {_SCANNED}"
     if touching:
-        few = f"SELECT DISTINCT ?pr {{ VALUES ?touched {{ {' '.join(map(literal, touching))} }} ?pr kg:file ?touched }}"
-        candidates = f"{{ {few} }} LATERAL {{ ?pr kg:repository <{scope.repository}> {_LOOKED_UP} }}"
+        paths = " ".join(map(literal, touching))
+        subquery = f"SELECT DISTINCT ?pr {{ VALUES ?touched {{ {paths} }} ?pr kg:file ?touched }}"
+        candidates = f"{{ {subquery} }} LATERAL {{ ?pr kg:repository <{scope.repository}> {_LOOKED_UP} }}"
     if leave_out:
         filters.append(f"FILTER(?pr != <{leave_out}>)")
     chosen = _CHOSEN.format(
@@ -94,22 +102,34 @@ def fetch_changes(
     for row in rows:
         if row["reviewer"] not in bots:
             reviews[row["number"]].append(row)
-    changes = (_change(pull, files[pull["id"]], reviews[pull["id"]]) for pull in pulls)
+    changes = (_past_change(pull, files[pull["id"]], reviews[pull["id"]]) for pull in pulls)
     return [change for change in changes if change.known < inf], [*queries, reviews_query]
 
 
-def _change(pull: dict[str, str], files: list[str], reviews: list[dict[str, str]]) -> PastChange:
-    """A review without a date came before the merge at the latest."""
-    author, opened, merged = pull.get("author", ""), pull.get("instant") or pull.get("created"), pull.get("merged")
-    first: dict[str, float] = {}
+def _past_change(pull: dict[str, str], files: list[str], reviews: list[dict[str, str]]) -> PastChange:
+    """A change from its rows in the three queries. If nothing dates it, its `known` is infinite."""
+    author = pull.get("author", "")
+    opened = pull.get("instant") or pull.get("created")
+    merged = pull.get("merged")
+    first_reviews: dict[str, float] = {}
     for review in reviews:
-        if (who := review["reviewer"]) != author and (when := review.get("when", merged)):
-            first[who] = min(end_of(when), first.get(who, inf))
-    first_sign = min([end_of(merged) if merged else inf, *first.values()])
-    known = end_of(opened) if opened else first_sign
-    title, paths = pull.get("title", ""), tuple(sorted(files))
-    start = start_of(opened) if opened else None
-    return PastChange(int(pull.get("number", 0)), start, known, author, terms_of(title, paths), first, title, paths)
+        reviewer = review["reviewer"]
+        when = review.get("when", merged)  # A review without a date came before the merge at the latest.
+        if when and reviewer != author:
+            first_reviews[reviewer] = min(end_of(when), first_reviews.get(reviewer, inf))
+    earliest_event = min([end_of(merged) if merged else inf, *first_reviews.values()])
+    title = pull.get("title", "")
+    paths = tuple(sorted(files))
+    return PastChange(
+        number=int(pull.get("number", 0)),
+        opened=start_of(opened) if opened else None,
+        known=end_of(opened) if opened else earliest_event,
+        author=author,
+        terms=terms_of(title, paths),
+        reviews=first_reviews,
+        title=title,
+        files=paths,
+    )
 
 
 def bots_in(snapshot: Snapshot) -> set[str]:
@@ -117,14 +137,18 @@ def bots_in(snapshot: Snapshot) -> set[str]:
 
 
 def start_of(when: str) -> float:
-    """A day or an instant, as days since 1970."""
-    return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / 86400
+    """An instant, or the start of a day, as days since 1970."""
+    return datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp() / _SECONDS_PER_DAY
 
 
 def end_of(when: str) -> float:
-    """What is dated only by its day counts from that day's end, so that it is never known too early."""
+    """An instant, or the end of a day, as days since 1970.
+
+    What is dated only by its day counts from that day's end, so that it is never known too early.
+    """
     return start_of(when) + (0 if is_instant(when) else 0.99999)
 
 
 def day_of(days: float) -> date:
-    return datetime.fromtimestamp(days * 86400, UTC).date()
+    """The date of a time that is given as days since 1970."""
+    return datetime.fromtimestamp(days * _SECONDS_PER_DAY, UTC).date()

@@ -1,4 +1,4 @@
-"""Who should review a change, from whatever a user gives for it."""
+"""Work out what the arguments of `kg reviewers` ask for: a pull request, files, a diff or a backtest."""
 
 import re
 from typing import Annotated
@@ -29,7 +29,7 @@ def rank_reviewers(
     limit: Limit = 10,
 ) -> Answer:
     """Rank the people who should review a pull request, some files or a diff."""
-    # They need numpy, which no other command should wait for.
+    # These modules need numpy, which no other command should wait for.
     from kg.answers.reviewers import suggestions
     from kg.answers.reviewers.backtest import replay_history
     from kg.answers.reviewers.diff_files import files_in
@@ -55,6 +55,7 @@ def rank_reviewers(
 
 
 def _pull_request(snapshot: Snapshot, name: str, scope: Scope) -> str | None:
+    """The IRI of the pull request that an argument names. None if it does not look like a number or an address."""
     if not _NUMBERED.fullmatch(name) and not match_pull(name):
         return None
     if name.isdecimal() and scope.repository:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-FILES = 100
+MAX_FILES_COMPARED = 100
 """Of a larger change, an even sample of this many files is used."""
 
 _WORD = re.compile(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])")
@@ -30,8 +30,8 @@ Terms = dict[Term, float]
 """How much of a change each word and path covers."""
 
 
-class Likeness:
-    """The terms of many changes, as a sparse matrix."""
+class TermMatrix:
+    """The terms of many changes as a sparse matrix, with a row for each change and a column for each term."""
 
     def __init__(self, changes: list[Terms]) -> None:
         terms = list(chain.from_iterable(changes))
@@ -40,32 +40,46 @@ class Likeness:
         self._rows = np.repeat(np.arange(len(changes)), np.fromiter(map(len, changes), np.intp))
         self._covers = np.fromiter(chain.from_iterable(change.values() for change in changes), np.float64)
 
-    def to(self, terms: Terms, among: slice) -> Floats:
-        """The cosine with each of those changes, from 0 to 1. A term weighs more the rarer it is among them."""
+    def similarity_to(self, terms: Terms, among: slice) -> Floats:
+        """The cosine similarity of `terms` to each change in the rows `among`, from 0 to 1.
+
+        A term weighs more the rarer it is in those rows.
+        """
         count = among.stop - among.start
         cells = slice(*np.searchsorted(self._rows, [among.start, among.stop]))
-        rows, columns = self._rows[cells] - among.start, self._columns[cells]
+        rows = self._rows[cells] - among.start
+        columns = self._columns[cells]
         rarities = rarity(np.bincount(columns, minlength=len(self._column_of)), count)
-        theirs, ours = self._covers[cells] * rarities[columns], np.zeros(len(rarities))
+        theirs = self._covers[cells] * rarities[columns]
+        ours = np.zeros(len(rarities))
         for term, cover in terms.items():
             if (column := self._column_of.get(term)) is not None:
                 ours[column] = cover * rarities[column]
         # A new term weighs as much as one that only later changes have, so that those make no difference.
         new = [cover * rarity(0, count) for term, cover in terms.items() if term not in self._column_of]
-        lengths = np.sqrt(np.bincount(rows, theirs**2, count) * (np.square(ours).sum() + np.square(new).sum()))
-        return np.bincount(rows, theirs * ours[columns], count) / np.where(lengths, lengths, 1)
+        our_squared_length = np.square(ours).sum() + np.square(new).sum()
+        their_squared_lengths = np.bincount(rows, theirs**2, count)
+        lengths = np.sqrt(their_squared_lengths * our_squared_length)
+        dot_products = np.bincount(rows, theirs * ours[columns], count)
+        return dot_products / np.where(lengths, lengths, 1)
 
 
 def rarity(having: NDArray[np.intp] | int, among: int) -> Floats:
-    """The inverse document frequency. It stays above zero for a term that all have."""
+    """The inverse document frequency of a term that `having` of `among` changes have. It is always above zero."""
     return np.asarray(np.log((among + 2) / (having + 1)))
 
 
 def terms_of(title: str, files: tuple[str, ...]) -> Terms:
-    """A term covers the root of the number of files that have it. A word of the title speaks for all the files."""
-    sample = files[:: max(1, math.ceil(len(files) / FILES))]
-    terms = {term: count**0.5 for term, count in Counter(chain.from_iterable(map(_path_terms, sample))).items()}
-    for word in _words(title.removeprefix("[Merged by Bors]")):  # Nobody knew that when it was opened.
+    """The paths and words of a change, each with its weight.
+
+    A term weighs the square root of the number of files that have it. A word of the title counts as if all the files
+    had it.
+    """
+    step = max(1, math.ceil(len(files) / MAX_FILES_COMPARED))
+    sample = files[::step]
+    file_counts = Counter(chain.from_iterable(map(_path_terms, sample)))
+    terms = {term: count**0.5 for term, count in file_counts.items()}
+    for word in _words(title.removeprefix("[Merged by Bors]")):  # Bors adds that at the merge, so it would leak.
         terms[word] = terms.get(word, 0) + max(len(sample), 1) ** 0.5
     return terms
 

@@ -7,42 +7,45 @@ from typing import NamedTuple
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.basis import caveats
 from kg.answers.parts.named_cells import name_of
-from kg.answers.parts.renames import NEVER, Renames
+from kg.answers.parts.renames import END_OF_TIME, Renames
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.reviewers.past_changes import bots_in, day_of, end_of, fetch_changes, start_of
 from kg.answers.reviewers.ranking import REMEMBERED_PULLS, PastChange, ReviewHistory
-from kg.answers.reviewers.ranking_by_authorship import Authors
-from kg.answers.reviewers.similarity import FILES, PathTerm, Term, rarity, terms_of
+from kg.answers.reviewers.ranking_by_authorship import AuthorHistory
+from kg.answers.reviewers.similarity import MAX_FILES_COMPARED, PathTerm, Term, rarity, terms_of
 from kg.errors import UsageError
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 
-class _Wanted(NamedTuple):
+class _ChangeToReview(NamedTuple):
     """The change that needs a reviewer."""
 
     author: str
     title: str
     files: tuple[str, ...]
     start: str = ""
-    """Only what was known before this counts."""
+    """A day or an instant. Only what was known before it counts. Empty for now."""
     iri: str = ""
 
 
 def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | None) -> Answer:
-    """An open one as of now. Any other as of its opening, or else of the day of its merge."""
-    wanted = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
-    rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {wanted} }} <{pull}> ?p ?o }}")
-    said = {row["p"].partition("#")[2]: row["o"] for row in rows}
+    """Suggest reviewers for a pull request in the store.
+
+    An open one is ranked as of now. Any other is ranked as of its opening, or else of the day of its merge.
+    """
+    properties = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
+    rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {properties} }} <{pull}> ?p ?o }}")
+    facts = {row["p"].partition("#")[2]: row["o"] for row in rows}
     files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
-    scope = scope._replace(repository=scope.repository or said.get("repository") or _home_of(snapshot, files))
-    start = said.get("createdAt") or said.get("createdOn") or said.get("mergedOn", "")
-    if said.get("state") == "open":  # Whoever was around when it was opened may have left.
+    scope = scope._replace(repository=scope.repository or facts.get("repository") or _repository_of(snapshot, files))
+    start = facts.get("createdAt") or facts.get("createdOn") or facts.get("mergedOn", "")
+    if facts.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
-    change = _Wanted(said.get("author", ""), said.get("title", ""), files, start, pull)
+    change = _ChangeToReview(facts.get("author", ""), facts.get("title", ""), files, start, pull)
     answer = _suggest(snapshot, scope, change, limit)
     if start:
-        event = "opened" if "createdOn" in said else "merged"
+        event = "opened" if "createdOn" in facts else "merged"
         answer.notes.append(f"Only what was known before it was {event}, on {start[:10]}, counts.")
     if not files:
         answer.notes.append("Its files are not known, so only its title, its author and recent activity count.")
@@ -50,14 +53,15 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | N
 
 
 def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None) -> Answer:
-    """As of the last thing that happened in the repository."""
+    """Suggest reviewers for a change to these files, as of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
-    scope = scope._replace(repository=scope.repository or _home_of(snapshot, paths))
-    return _suggest(snapshot, scope, _Wanted(author, "", paths), limit)
+    scope = scope._replace(repository=scope.repository or _repository_of(snapshot, paths))
+    return _suggest(snapshot, scope, _ChangeToReview(author, "", paths), limit)
 
 
-def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | None) -> Answer:
-    files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or NEVER)
+def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: int | None) -> Answer:
+    """Rank people by their reviews, or by what they wrote if fewer than 1% of the changes have a review."""
+    files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or END_OF_TIME)
     terms = terms_of(wanted.title, files)
     changes, queries = fetch_changes(
         snapshot, scope, latest=REMEMBERED_PULLS, before=wanted.start, leave_out=wanted.iri
@@ -72,15 +76,17 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | Non
     reviewed = [change for change in changes if change.reviews]
     if len(reviewed) >= max(1, len(changes) // 100):
         ranking = ReviewHistory(changes).rank(wanted.author, terms, now, limit=None)
-        grounds, basis = "reviewed and wrote similar ones, reviewed the same author", reviewed
+        grounds = "reviewed and wrote similar ones, reviewed the same author"
+        basis = reviewed
     else:
         changes = _written_by_people(snapshot, scope, wanted._replace(files=files), changes, now)
-        ranking = Authors(changes).rank(wanted.author, files, terms, now, limit=None)
-        grounds, basis = "wrote these files and similar ones", changes
+        ranking = AuthorHistory(changes).rank(wanted.author, files, terms, now, limit=None)
+        grounds = "wrote these files and similar ones"
+        basis = changes
         answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
 
-    having = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
-    rarities = {term: float(rarity(count, len(changes))) for term, count in having.items()}
+    changes_by_term = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
+    rarities = {term: float(rarity(count, len(changes))) for term, count in changes_by_term.items()}
     for who in list(ranking)[:limit]:
         theirs = [change for change in changes if who in change.reviews or change.author == who]
         active = day_of(max(change.reviews.get(who, change.known) for change in theirs))
@@ -92,41 +98,49 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _Wanted, limit: int | Non
         f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "
         "Similar ones share rare files, folders and words. The author and bots are left out."
     )
-    answer.basis, answer.commits = len(basis), sum(not change.number for change in basis)
+    answer.basis = len(basis)
+    answer.commits = sum(not change.number for change in basis)
     answer.notes += caveats(snapshot, [scope.repository])
     return answer
 
 
 def _written_by_people(
-    snapshot: Snapshot, scope: Scope, wanted: _Wanted, recent: list[PastChange], now: float
+    snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, recent: list[PastChange], now: float
 ) -> list[PastChange]:
-    """A file's main authors may have written it long before the recent changes."""
+    """The recent changes and older ones to the same files, without those by bots or by unknown authors.
+
+    The older ones are fetched because a file's main authors may have written it long ago.
+    """
     changes = list(recent)
     if wanted.files and recent:
         older, _ = fetch_changes(
-            snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=wanted.files[:FILES]
+            snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=wanted.files[:MAX_FILES_COMPARED]
         )
         horizon = min(change.known for change in recent)
         changes += [change for change in older if change.known < min(horizon, now)]
-    nobody = {"", *bots_in(snapshot)}
-    return [change._replace(reviews={}) for change in changes if change.author not in nobody]
+    not_people = {"", *bots_in(snapshot)}
+    return [change._replace(reviews={}) for change in changes if change.author not in not_people]
 
 
 def _reason(snapshot: Snapshot, who: str, theirs: list[PastChange], author: str, rarities: dict[Term, float]) -> str:
+    """Why somebody is suggested, such as "reviewed 2 in io, 2 by ada, wrote 1 in io"."""
     reviewed = [change for change in theirs if who in change.reviews]
     written = [change for change in theirs if change.author == who]
     reasons = []
     if reviewed:
-        reasons.append("reviewed " + (_closest(reviewed, rarities) or f"{len(reviewed):,} in all"))
+        reasons.append("reviewed " + (_shared_term(reviewed, rarities) or f"{len(reviewed):,} in all"))
     if author and (count := sum(change.author == author for change in reviewed)):
         reasons.append(f"{count:,} by {snapshot.label(author)}")
-    if closest := _closest(written, rarities):
-        reasons.append(f"wrote {closest}")
+    if shared := _shared_term(written, rarities):
+        reasons.append(f"wrote {shared}")
     return ", ".join(reasons) or f"wrote {len(written):,} in all"
 
 
-def _closest(changes: list[PastChange], rarities: dict[Term, float]) -> str:
-    """What these changes most tellingly share with ours, such as "3 in src/io". A path says more than a word."""
+def _shared_term(changes: list[PastChange], rarities: dict[Term, float]) -> str:
+    """Words for the most telling term that these changes share with the new one, such as "3 in src/io".
+
+    A path says more than a word.
+    """
     counts = Counter(term for change in changes for term in change.terms.keys() & rarities.keys())
 
     def weight(term: Term) -> float:
@@ -141,7 +155,7 @@ def _closest(changes: list[PastChange], rarities: dict[Term, float]) -> str:
     return ""
 
 
-def _home_of(snapshot: Snapshot, files: tuple[str, ...]) -> str:
+def _repository_of(snapshot: Snapshot, files: tuple[str, ...]) -> str:
     """The one repository that knows most of the files, or the only one that there is."""
     listed = " ".join(map(literal, files[:200]))
     rows = snapshot.select(
