@@ -1,0 +1,29 @@
+from helpers import node, pick
+
+
+def test_experts_count_equivalents_and_leave_bots_out(ask):
+    nodes = [
+        node(1, "Add lookup_table", "ada", 1, ["bo", "tidy[bot]"]),
+        node(2, "Fix embedding op", "cy", 2, ["bo"]),
+        node(3, "Fix relu", "di", 3, ["bo"]),
+    ]
+    rows, said = ask(nodes, "experts", "lookup_table")
+    assert pick(rows, "person", "wrote", "reviewed", "last active") == [
+        ("bo", 0, 2, "2022-03-02"),
+        ("cy", 1, 0, "2022-03-02"),
+        ("ada", 1, 0, "2022-03-01"),
+    ]
+    assert "rests on 2 pull requests" in said
+    assert "Equivalents included: embedding" in said
+    assert pick(ask(nodes, "experts", "lookup_table", "--until", "2022-03-01")[0], "person") == [("ada",), ("bo",)]
+
+
+def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli):
+    nodes = [node(1, "A", "ada", 1, files=["src/io/a.c"]), node(2, "Fix softmax", "bo", 2, files=["src/iota.c"])]
+    assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", 0)]
+    del nodes[0]["reviews"]
+    assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", None)]
+    assert "unknown" in cli("experts", "src/io").stdout
+    assert "Did you mean softmax" in cli("experts", "sofmax", status=1).stderr
+    assert "Did you mean src/io/a.c" in cli("experts", "a.c", status=1).stderr
+    assert "apache/tvm#1" in cli("query", cli("experts", "src/io", "--sparql").stdout).stdout
