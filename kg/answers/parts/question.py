@@ -11,7 +11,7 @@ from kg.answers.parts.parameters import About
 from kg.store.snapshot import Snapshot
 
 Arguments = ParamSpec("Arguments")
-AnswerType = TypeVar("Result", bound=Answer)
+AnswerType = TypeVar("AnswerType", bound=Answer)
 
 
 class Readable(Protocol):
