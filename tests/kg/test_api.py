@@ -75,7 +75,9 @@ def test_command_prints_the_rows_of_its_method(filled, cli):
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_help_shows_a_methods_own_parameters(store, name):
-    assert "snapshot" not in inspect.signature(getattr(store, name)).parameters
+    parameters = inspect.signature(getattr(store, name)).parameters
+    assert list(parameters) == [parameter.declared.name for parameter in QUESTIONS[name].parameters]
+    assert "snapshot" not in parameters
     assert getattr(store, name).__doc__.endswith(".")
 
 

@@ -23,7 +23,8 @@ def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli):
     assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", 0)]
     del nodes[0]["reviews"]
     assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", None)]
-    assert "unknown" in cli("experts", "src/io").stdout
+    first_row = cli("experts", "src/io").stdout.splitlines()[1]
+    assert first_row.split()[:3] == ["@ada", "1", "unknown"]
     assert "Did you mean softmax" in cli("experts", "sofmax", status=1).stderr
     assert "Did you mean src/io/a.c" in cli("experts", "a.c", status=1).stderr
     assert "apache/tvm#1" in cli("query", cli("experts", "src/io", "--sparql").stdout).stdout

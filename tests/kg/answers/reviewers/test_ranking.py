@@ -18,6 +18,10 @@ def each_reviewed(file):
     "changes",
     [
         pytest.param([change(1, "io/b.c", "bo"), change(1, "io/a.c", "zo")], id="reviewed the file, not its folder"),
+        pytest.param(
+            [change(1, "io/a.c", "bo"), change(1, "x", "zo"), change(9, "x", "bo"), change(9, "io/a.c", "zo")],
+            id="reviewed the file more recently",
+        ),
         pytest.param([*each_reviewed("io/a.c"), *[change(-900, "net/x.h", "bo")] * 9], id="specialises"),
         pytest.param(
             [*each_reviewed("io/a.c"), change(1, "io/a.c", author="zo"), change(1, "x", author="bo")], id="wrote"
