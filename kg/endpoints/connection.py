@@ -1,4 +1,4 @@
-"""Send requests to a SPARQL server. It logs in as the server asks, and returns whole answers or none."""
+"""Send requests to a SPARQL server, log in as it asks, and turn each refusal or partial answer into an error."""
 
 import html
 import os
@@ -11,10 +11,11 @@ import httpx
 from extractors.errors import KgError
 from kg.errors import UsageError
 
-USER, PASSWORD = "KG_SPARQL_USER", "KG_SPARQL_PASSWORD"
+USER_VARIABLE = "KG_SPARQL_USER"
+PASSWORD_VARIABLE = "KG_SPARQL_PASSWORD"
 
 # Virtuoso's errors for a limit do not name its setting.
-_SETTINGS = {
+_SETTING_OF_ERROR_CODE = {
     "D1CTX": "ResultSetMaxRows and MaxConstructTriples",
     "SR325": "TransactionAfterImageLimit",
 }
@@ -36,8 +37,8 @@ class OutOfTimeError(ServerError):
     """Virtuoso stopped halfway, and kept or sent what it had done by then."""
 
 
-class Login(httpx.Auth):
-    """Basic or Digest. The password is only used once a host has asked for it, and in the way that it asked."""
+class BasicOrDigestAuth(httpx.Auth):
+    """A login that is only sent once a host has asked for it, and in the scheme that it asked for."""
 
     def __init__(self, user: str, password: str) -> None:
         self._user, self._password = os.fsencode(user), os.fsencode(password)
@@ -47,7 +48,7 @@ class Login(httpx.Auth):
         origin = request.url.scheme, request.url.netloc
         if origin not in self._by_origin:
             response = yield request
-            offered = _schemes(response) if response.status_code == 401 else []
+            offered = _login_schemes(response) if response.status_code == 401 else []
             if "digest" in offered:
                 self._by_origin[origin] = httpx.DigestAuth(self._user, self._password)
             elif "basic" in offered:
@@ -64,6 +65,8 @@ class Login(httpx.Auth):
 
 
 class Connection:
+    """An HTTP client whose errors say what the server refused and what to try."""
+
     def __init__(self, http: httpx.Client, password: str) -> None:
         self._http, self._password = http, password
 
@@ -74,7 +77,10 @@ class Connection:
     def post(
         self, url: str, body: Mapping[str, str] | bytes, headers: Mapping[str, str], seconds: float | None = None
     ) -> httpx.Response:
-        """A form, or bytes. There is no time limit by default, as a swap or a query may take minutes."""
+        """Post a form or bytes, and return the response if it is successful and whole. Raises ServerError.
+
+        There is no time limit by default, as a swap or a query may take minutes.
+        """
         form, content = (None, body) if isinstance(body, bytes) else (body, None)
         timeout = httpx.Timeout(seconds, connect=10)
         try:
@@ -98,19 +104,19 @@ class Connection:
         return response
 
     def quote(self, response: httpx.Response, end: bool = False) -> str:
-        """The start or the end of what the server said, on one line."""
+        """The start or the end of a response's text, on one line and without the login, for an error message."""
         text = response.text
-        if is_page(response):
+        if is_html(response):
             text = html.unescape(re.sub(r"(?s)<head>.*</head>|<[^<>]*>", " ", text))
-        # An error page may echo the request.
-        for secret in filter(
-            None, (response.request.headers.get("authorization", "").partition(" ")[2], self._password)
-        ):
+        credentials = response.request.headers.get("authorization", "").partition(" ")[2]
+        for secret in filter(None, (credentials, self._password)):  # An error page may echo the request.
             text = text.replace(secret, "[hidden]")
         text = " ".join(text.partition("SPARQL query:")[0].split())  # Virtuoso repeats the query.
-        return (text[-200:] if end else text[:300]).rstrip(".") or response.reason_phrase
+        excerpt = text[-200:] if end else text[:300]
+        return excerpt.rstrip(".") or response.reason_phrase
 
     def _refusal(self, url: str, response: httpx.Response) -> ServerError:
+        """The error that explains an unsuccessful response."""
         status = response.status_code
         if response.has_redirect_location:
             return ServerError(
@@ -118,17 +124,19 @@ class Connection:
                 "Redirects are not followed, so that a login goes nowhere else. If you trust that address, give it."
             )
         if status == 401:
-            offered = _schemes(response)
+            offered = _login_schemes(response)
             if offered and not {"basic", "digest"} & set(offered):
                 return ServerError(f"{url} asks for a {offered[0].title()} login. Only Basic and Digest are supported.")
             if self.has_login:
-                return ServerError(f"{url} does not accept the login (HTTP 401). Check {USER} and {PASSWORD}.")
-            return ServerError(f"{url} needs a login (HTTP 401). Set {USER} and {PASSWORD}.")
+                return ServerError(
+                    f"{url} does not accept the login (HTTP 401). Check {USER_VARIABLE} and {PASSWORD_VARIABLE}."
+                )
+            return ServerError(f"{url} needs a login (HTTP 401). Set {USER_VARIABLE} and {PASSWORD_VARIABLE}.")
         said = f"HTTP {status}: {self.quote(response)}"
         if status == 403 or ":SECURITY:" in said:  # Virtuoso's SPARQL endpoint gives that with 500.
             return ServerError(
                 f"{url} does not permit this ({said}). "
-                f"Check that the server is not read-only, and that {USER} names a user with the right."
+                f"Check that the server is not read-only, and that {USER_VARIABLE} names a user with the right."
             )
         if status in (404, 405, 406):
             return NoEndpointError(f"{url} is not an endpoint for this ({said}). Check the path.")
@@ -136,25 +144,28 @@ class Connection:
             return ServerError(f"{url} takes no request of this size (HTTP 413). Push with a smaller --chunk.")
         if status in (502, 504):
             return NoAnswerError(f"The proxy at {url} got no answer ({said}). Check the server, and the time limit.")
-        remedies = (f" Raise {setting} in virtuoso.ini." for code, setting in _SETTINGS.items() if code in said)
-        return ServerError(f"{url} failed ({said}).{next(remedies, '')}")
+        for code, setting in _SETTING_OF_ERROR_CODE.items():
+            if code in said:
+                return ServerError(f"{url} failed ({said}). Raise {setting} in virtuoso.ini.")
+        return ServerError(f"{url} failed ({said}).")
 
 
 @contextmanager
 def connected() -> Iterator[Connection]:
-    user, password = os.environ.get(USER, ""), os.environ.get(PASSWORD, "")
+    """Open a connection with the login that the environment gives, if any."""
+    user, password = os.environ.get(USER_VARIABLE, ""), os.environ.get(PASSWORD_VARIABLE, "")
     if password and not user:
-        raise UsageError(f"{PASSWORD} is set, but {USER} is not. Set both.")
-    login = Login(user, password) if user else None
+        raise UsageError(f"{PASSWORD_VARIABLE} is set, but {USER_VARIABLE} is not. Set both.")
+    login = BasicOrDigestAuth(user, password) if user else None
     with httpx.Client(auth=login, follow_redirects=False, headers={"User-Agent": "pullgraph"}) as http:
         yield Connection(http, password)
 
 
-def is_page(response: httpx.Response) -> bool:
+def is_html(response: httpx.Response) -> bool:
     return "html" in response.headers.get("content-type", "")
 
 
-def _schemes(response: httpx.Response) -> list[str]:
+def _login_schemes(response: httpx.Response) -> list[str]:
     """The kinds of login that the server offers. One header may list several."""
     challenges = re.sub(r'"[^"]*"', "", response.headers.get("www-authenticate", "")).lower()
     return re.findall(r"(?:^|,)\s*([\w-]+)(?=\s+[^=\s]|\s*,|\s*$)", challenges)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import httpx
 
 from kg.endpoints import results
-from kg.endpoints.connection import PASSWORD, USER, Connection, NoEndpointError, is_page
+from kg.endpoints.connection import PASSWORD_VARIABLE, USER_VARIABLE, Connection, NoEndpointError, is_html
 from kg.errors import UsageError
 
 
 class Endpoints(NamedTuple):
+    """Where a server takes Graph Store requests, updates and queries: as URLs, or as paths below its root."""
+
     store: str
     update: str
     query: str
@@ -23,11 +25,17 @@ _LAYOUTS = (_OXIGRAPH, _VIRTUOSO, _OPEN_VIRTUOSO)
 
 
 def for_pushing(connection: Connection, url: str, update: str | None, query: str | None) -> Endpoints:
-    """With both `update` and `query`, `url` is the Graph Store itself, and nothing is derived."""
-    url, update, query = _checked(url), update and _checked(update), query and _checked(query)
+    """Find the three endpoints that a push needs, by trying the paths of Oxigraph and Virtuoso.
+
+    With both `update` and `query`, `url` is the Graph Store itself, and nothing is derived.
+    """
+    _check_url(url)
+    for given in (update, query):
+        if given:
+            _check_url(given)
     if update and query:
         return Endpoints(url, update, query)
-    root, last = _split(url)
+    root, last = _split_endpoint(url)
     is_open = last == _OPEN_VIRTUOSO.store and not connection.has_login
     layouts = [_OPEN_VIRTUOSO] if is_open else [_OXIGRAPH, _VIRTUOSO]
     for layout in layouts:
@@ -40,8 +48,10 @@ def for_pushing(connection: Connection, url: str, update: str | None, query: str
     )
 
 
-def for_asking(connection: Connection, url: str) -> str:
-    root, last = _split(_checked(url))
+def find_query_endpoint(connection: Connection, url: str) -> str:
+    """The URL that answers queries, given a server's root or any of its endpoints."""
+    _check_url(url)
+    root, last = _split_endpoint(url)
     siblings = [f"{root}/{layout.query}" for layout in _LAYOUTS if last in layout]
     for candidate in siblings or [url, f"{root}/{_OXIGRAPH.query}", f"{root}/{_OPEN_VIRTUOSO.query}"]:
         if _answers_queries(connection, candidate):
@@ -58,8 +68,8 @@ def time_limit(connection: Connection, endpoints: Endpoints) -> int:
     return int(found[1]) if found else 0
 
 
-def _checked(url: str) -> str:
-    """The messages do not repeat the address, which may hold a secret."""
+def _check_url(url: str) -> None:
+    """Raise UsageError unless this is a plain HTTP address. The messages do not repeat it: it may hold a secret."""
     try:
         parts = httpx.URL(url)
     except (httpx.InvalidURL, UnicodeError):
@@ -67,14 +77,18 @@ def _checked(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.host or (parts.port or 0) > 65535:
         raise UsageError("That is not the address of a server. Write it as http://HOST:PORT or https://HOST/PATH.")
     if parts.userinfo:
-        raise UsageError(f"Leave the login out of the address, where others can see it. Set {USER} and {PASSWORD}.")
+        raise UsageError(
+            f"Leave the login out of the address, where others can see it. Set {USER_VARIABLE} and {PASSWORD_VARIABLE}."
+        )
     if "?" in url or "#" in url:
         raise UsageError('Leave out the part of the address from "?" or "#" on. --graph names the graph.')
-    return url
 
 
-def _split(url: str) -> tuple[str, str]:
-    """The server's root, which a proxy may have moved to a path, and the endpoint after it, if it is a known one."""
+def _split_endpoint(url: str) -> tuple[str, str]:
+    """Split a URL into the server's root and a known endpoint such as "sparql", or "" if it ends in none.
+
+    The root may have a path of its own, where a proxy has moved it.
+    """
     url = url.rstrip("/")
     root, _, last = url.rpartition("/")
     is_known = httpx.URL(url).path != "/" and any(last in layout for layout in _LAYOUTS)
@@ -83,6 +97,6 @@ def _split(url: str) -> tuple[str, str]:
 
 def _answers_queries(connection: Connection, url: str) -> bool:
     try:
-        return not is_page(connection.post(url, {"query": "ASK {}"}, {"Accept": results.JSON}, seconds=30))
+        return not is_html(connection.post(url, {"query": "ASK {}"}, {"Accept": results.JSON_TYPE}, seconds=30))
     except NoEndpointError:
         return False

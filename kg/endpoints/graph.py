@@ -17,19 +17,25 @@ from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import narrowest_class
 from kg.store.snapshot import as_text
 
-LABELS_AT_ONCE = 500
+LABELS_PER_REQUEST = 500
 
 Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
 class ServedGraph:
+    """A named graph on a server, with the methods of a Snapshot that queries need."""
+
     connection: Connection
     endpoint: str
     iri: str
 
     def run(self, query: str) -> execution.Result:
-        """A user's query. It is first tried here, to refuse and explain just what the local store would."""
+        """Run a user's query on the server.
+
+        It is first run on a local store that has at most the operators' spellings, so that it is refused and explained
+        just as it would be for the user's own store.
+        """
         names_operators = any(token.startswith("op:") for token in words_in(query))
         spellings = self._construct("CONSTRUCT WHERE { ?x skos:altLabel ?name }") if names_operators else ox.Store()
         if isinstance(execution.run(spellings, query), ox.QueryTriples):
@@ -46,11 +52,11 @@ class ServedGraph:
         return self.labels([iri])[iri]
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
-        """Many in a request, as a table may name thousands."""
+        """The label of each IRI, or its short form. One request fetches many, as a table may name thousands."""
         labels = {iri: shorten(iri) for iri in iris}
         nodes = [f"<{iri}>" for iri in labels]
-        for start in range(0, len(nodes), LABELS_AT_ONCE):
-            some = " ".join(nodes[start : start + LABELS_AT_ONCE])
+        for start in range(0, len(nodes), LABELS_PER_REQUEST):
+            some = " ".join(nodes[start : start + LABELS_PER_REQUEST])
             rows = self.select(f"SELECT ?x ?label {{ VALUES ?x {{ {some} }} ?x rdfs:label ?label }}")
             labels.update((row["x"], row["label"]) for row in rows)
         return labels
@@ -64,10 +70,10 @@ class ServedGraph:
         return not self._results("ASK { ?s ?p ?o }")
 
     def _results(self, query: str) -> ox.QuerySolutions | ox.QueryBoolean:
-        return self._ask(query, results.JSON, results.read_rows)
+        return self._ask(query, results.JSON_TYPE, results.read_rows)
 
     def _construct(self, query: str) -> ox.Store:
-        return self._ask(query, results.N_TRIPLES, results.read_triples)
+        return self._ask(query, results.N_TRIPLES_TYPE, results.read_triples)
 
     def _ask(self, query: str, media_type: str, read: Callable[[bytes], Parsed]) -> Parsed:
         form = {"query": _with_prefixes(query), "default-graph-uri": self.iri}
@@ -84,15 +90,17 @@ class ServedGraph:
 
 @contextmanager
 def asking(url: str, iri: str) -> Iterator[ServedGraph]:
+    """Connect to the graph `iri` on the server at `url`. Raises ServerError if the graph is empty or missing."""
     check_name(iri)
     with connected() as connection:
-        graph = ServedGraph(connection, discovery.for_asking(connection, url), iri)
+        graph = ServedGraph(connection, discovery.find_query_endpoint(connection, url), iri)
         if graph.is_empty:
             raise ServerError(f'{url} has no graph <{iri}>. Load it with "kg push", or name another with --graph.')
         yield graph
 
 
 def check_name(iri: str) -> None:
+    """Raise UsageError if the value of `--graph` is not an IRI."""
     try:
         ox.NamedNode(iri)
     except ValueError as error:
@@ -100,7 +108,10 @@ def check_name(iri: str) -> None:
 
 
 def _with_prefixes(query: str) -> str:
-    """They add no line, so that a server's errors point to the right one. Virtuoso wants BASE before them."""
+    """The query with a PREFIX for each of kg's prefixes that it does not declare itself.
+
+    They add no line, so that a server's errors point to the right one. Virtuoso wants BASE before them.
+    """
     tokens = tokens_of(query)
     declared = {name[0] for keyword, name in pairwise(tokens) if keyword[0].lower() == "prefix"}
     missing = "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items() if f"{name}:" not in declared)

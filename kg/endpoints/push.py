@@ -15,13 +15,19 @@ from kg.rdf import iris
 
 
 class Push:
+    """Replaces the graph `target` on a server. The swap is the one MOVE from the staging graph to the target."""
+
     def __init__(self, connection: Connection, endpoints: Endpoints, target: str) -> None:
         self._connection, self._endpoints, self._target = connection, endpoints, target
         # The same names each time, so that a push finds what a killed one left.
-        self._staging, self._rehearsed = iris.digest("staging", target), iris.digest("staging", target, "rehearsed")
+        self._staging = iris.digest("staging", target)
+        self._rehearsed = iris.digest("staging", target, "rehearsed")
 
     def run(self, graph: ox.Store, chunk: int, progress: Progress) -> int:
-        """The number of triples pushed. `progress` may raise to stop it: it is not called once the swap is sent."""
+        """Push a graph in requests of `chunk` triples, and return the number of its triples.
+
+        `progress` may raise to stop the push. It is not called once the swap is sent.
+        """
         size = len(graph)
         progress("Preparing the server", 0, 0)
         self._clean_up()
@@ -45,16 +51,21 @@ class Push:
         for done in range(0, size, chunk):
             progress("Sending triples", done, size)
             body = ox.serialize(islice(triples, chunk), format=ox.RdfFormat.N_TRIPLES) or b""
-            self._connection.post(url, body, {"Content-Type": results.N_TRIPLES})
+            self._connection.post(url, body, {"Content-Type": results.N_TRIPLES_TYPE})
 
     def _rehearse(self, progress: Progress) -> str:
-        """The graph to swap in. Virtuoso commits a move that runs out of time, half done, so it is tried first."""
-        if not (limit := time_limit(self._connection, self._endpoints)):
+        """Time a trial move if the server has a time limit, and return the graph that then holds the triples.
+
+        Virtuoso commits a move that runs out of time, half done, which must not happen to the target.
+        """
+        limit = time_limit(self._connection, self._endpoints)
+        if not limit:
             return self._staging
         progress("Rehearsing the swap", 0, 0)
         start = time.monotonic()
         self._move(self._staging, self._rehearsed)
-        if (seconds := time.monotonic() - start) > limit / 2:  # The real one has the old graph to remove too.
+        seconds = time.monotonic() - start
+        if seconds > limit / 2:  # The real one has the old graph to remove too.
             raise ServerError(
                 f"A trial of the swap took {seconds:.1f} s, which is too near the server's limit of {limit} s. "
                 "Raise MaxQueryExecutionTime in virtuoso.ini."
@@ -62,7 +73,7 @@ class Push:
         return self._rehearsed
 
     def _verify(self, iri: str, size: int) -> None:
-        """A server may answer 200 and yet have failed."""
+        """Raise ServerError unless a graph has `size` triples. A server may answer 200 and yet have failed."""
         found = ServedGraph(self._connection, self._endpoints.query, iri).count("?s ?p ?o")
         if found != size:
             raise ServerError(
@@ -86,6 +97,7 @@ class Push:
             raise self._abandon(error) from error
 
     def _abandon(self, cause: ServerError, outcome: str = "was not replaced") -> ServerError:
+        """Remove the staging graphs if possible, and return an error that says what became of the target."""
         left = ""
         try:
             self._clean_up()
@@ -104,4 +116,4 @@ class Push:
         self._update(f"DROP SILENT GRAPH <{iri}>")
 
     def _update(self, update: str) -> None:
-        self._connection.post(self._endpoints.update, {"update": update}, {"Accept": f"{results.JSON}, */*;q=0.1"})
+        self._connection.post(self._endpoints.update, {"update": update}, {"Accept": f"{results.JSON_TYPE}, */*;q=0.1"})

@@ -1,4 +1,4 @@
-"""Read a server's results, to their end, into what the local store would give. Raises SyntaxError or ValueError."""
+"""Parse a server's results to their end, into the types of the local store. Raises SyntaxError or ValueError."""
 
 import json
 from typing import Any
@@ -7,13 +7,14 @@ import pyoxigraph as ox
 
 from kg.rdf.iris import PREFIXES
 
-JSON = "application/sparql-results+json"
-N_TRIPLES = "application/n-triples"
+JSON_TYPE = "application/sparql-results+json"
+N_TRIPLES_TYPE = "application/n-triples"
 
 _BOOLEAN = f"{PREFIXES['xsd']}boolean"
 
 
 def read_rows(body: bytes) -> ox.QuerySolutions | ox.QueryBoolean:
+    """Parse the JSON result of a SELECT or an ASK."""
     text = json.dumps(json.loads(body, object_hook=_spell_boolean))
     trial = ox.parse_query_results(text, ox.QueryResultsFormat.JSON)
     if isinstance(trial, ox.QuerySolutions):
@@ -25,12 +26,12 @@ def read_rows(body: bytes) -> ox.QuerySolutions | ox.QueryBoolean:
 
 def read_triples(body: bytes) -> ox.Store:
     triples = ox.Store()
-    triples.load(body, ox.RdfFormat.TURTLE)  # It includes N-Triples, and what a server may send in their place.
+    triples.load(body, ox.RdfFormat.TURTLE)  # Turtle includes N-Triples, and what a server may send in their place.
     return triples
 
 
 def _spell_boolean(term: dict[str, Any]) -> dict[str, Any]:
-    """Virtuoso writes true as "1"."""
+    """Respell a boolean term as "true" or "false", where Virtuoso writes "1" or "0"."""
     if term.get("datatype") == _BOOLEAN and term.get("value") in ("0", "1"):
         return term | {"value": "true" if term["value"] == "1" else "false"}
     return term

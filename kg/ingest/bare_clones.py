@@ -14,19 +14,27 @@ _SCP_LIKE = re.compile(r"(?:\w[\w.-]*@)?\w[\w.-]*:(?!//)[^\s@]+")
 
 
 class CloneUrl(NamedTuple):
+    """The address that git fetches a repository from."""
+
     url: str
-    """Without credentials, so that it can be stored and shown."""
+    """The URL without credentials, so that it can be stored and shown."""
     secret_url: str = ""
-    """The same with them, if the user gave any."""
+    """The URL with its credentials, if the user gave any."""
 
     @property
     def name(self) -> str:
-        """It ends in `.git`, since a synced repository goes by its address without that."""
+        """The source's name in the store.
+
+        It ends in `.git`, because the address without that names the same repository as a synced source.
+        """
         return self.url.rstrip("/").removesuffix(".git") + ".git"
 
 
-def parse_origin(text: str) -> CloneUrl:
-    """The message never repeats the text, which may hold a secret."""
+def parse_clone_url(text: str) -> CloneUrl:
+    """Parse the argument of `kg clone`: a URL, a path, OWNER/NAME or USER@HOST:PATH.
+
+    The error never repeats the text, which may hold a secret.
+    """
     if found := _URL.fullmatch(text):
         user, _, password = (found["login"] or "").partition(":")
         if found["scheme"] == "ssh" and user and not password:
@@ -45,23 +53,24 @@ def parse_origin(text: str) -> CloneUrl:
     )
 
 
-def copy_of(store: Path, name: str) -> Path:
-    """One folder for a source's name, with a part that people can read."""
+def path_of_copy(store: Path, name: str) -> Path:
+    """The folder of a source's bare copy, such as `clones/tvm-0123456789ab.git`."""
     readable = re.sub(r"[^A-Za-z0-9._-]", "_", name.removesuffix(".git").rpartition("/")[2])[:40]
-    return store.absolute() / "clones" / f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:12]}.git"
+    digest = hashlib.sha256(name.encode()).hexdigest()[:12]
+    return store.absolute() / "clones" / f"{readable}-{digest}.git"
 
 
-def names_of_copies(store: Path, typed: str) -> set[str]:
-    """The copy that a user means by what they gave to `kg clone`, even if it was never read."""
+def name_of_copy(store: Path, typed: str) -> str | None:
+    """The source name of the bare copy that `kg clone` made for this argument, even if it was never read."""
     try:
-        name = parse_origin(typed).name
+        name = parse_clone_url(typed).name
     except UsageError:
-        return set()
-    return {name} if copy_of(store, name).is_dir() else set()
+        return None
+    return name if path_of_copy(store, name).is_dir() else None
 
 
 def remove_copy(store: Path, name: str) -> None:
-    copy = copy_of(store, name)
+    copy = path_of_copy(store, name)
     if copy.is_dir():
         shutil.rmtree(copy)
         copy.with_suffix(".lock").unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from extractors.errors import KgError
 from extractors.git.clone import git_environment
 from extractors.model.addresses import PULL_REFS
 from kg.errors import StoreError
-from kg.ingest.bare_clones import CloneUrl, copy_of, parse_origin
+from kg.ingest.bare_clones import CloneUrl, parse_clone_url, path_of_copy
 from kg.ingest.discovery import Source, SourceKind
 from kg.ingest.planning import IngestOptions
 from kg.ingest.report import Report
@@ -22,8 +22,10 @@ from kg.store import locks
 from kg.store.writer import writing
 
 _REFS = ("refs/heads/*", "refs/tags/*", *PULL_REFS)
-_PROGRESS = re.compile(r"(?:remote: )?(?P<task>[A-Z][a-z]+ [a-z]+): +(?:\d+% \((?P<done>\d+)/(?P<total>\d+)\)|\d+)")
-_SETTINGS = {
+_PROGRESS_LINE = re.compile(
+    r"(?:remote: )?(?P<task>[A-Z][a-z]+ [a-z]+): +(?:\d+% \((?P<done>\d+)/(?P<total>\d+)\)|\d+)"
+)
+_GIT_CONFIG = {
     "gc.auto": "0",
     "maintenance.auto": "false",
     "fetch.unpackLimit": "1",  # A pack arrives whole or not at all.
@@ -35,9 +37,10 @@ _SETTINGS = {
 def clone(
     folder: Path, text: str, ingest_options: IngestOptions, progress: Progress = silent, pool: Pool | None = None
 ) -> Report:
-    origin = parse_origin(text)
-    copy = copy_of(folder, origin.name)
-    with writing(folder, progress):  # It makes the store. Others may write to it while git fetches.
+    """Create or update the bare copy of the repository that `text` names, and read it into the store in `folder`."""
+    origin = parse_clone_url(text)
+    copy = path_of_copy(folder, origin.name)
+    with writing(folder, progress):  # Only to create the store: others may write to it while git fetches.
         copy.parent.mkdir(exist_ok=True)
     with locks.exclusive(copy.with_suffix(".lock")) as held:
         if not held:
@@ -48,24 +51,27 @@ def clone(
 
 
 class _Fetch:
+    """The git commands that create a bare copy or bring it up to date."""
+
     def __init__(self, origin: CloneUrl, copy: Path, progress: Progress) -> None:
         self._origin, self._copy, self._progress = origin, copy, progress
 
     def run(self) -> None:
         url = self._origin.url
         self._progress(f"Asking {url}", 0, 0)
-        default = re.search(r"(?m)^ref: (\S+)\tHEAD$", self._git("ls-remote", "--symref", "--", url, "HEAD"))
+        remote_head = self._git("ls-remote", "--symref", "--", url, "HEAD")
+        default_branch = re.search(r"(?m)^ref: (\S+)\tHEAD$", remote_head)
         self._remove_leftovers()
         self._git("init", "--quiet", "--bare", "--template=", str(self._copy))
         self._in_copy("config", "remote.origin.url", url)
         refspecs = [f"+{pattern}:{pattern}" for pattern in _REFS]
         self._in_copy("fetch", "--progress", "--prune", "--no-write-fetch-head", "origin", *refspecs)
-        if default:
-            self._in_copy("symbolic-ref", "HEAD", default[1])
+        if default_branch:
+            self._in_copy("symbolic-ref", "HEAD", default_branch[1])
         self._in_copy("pack-refs", "--all")
 
     def _remove_leftovers(self) -> None:
-        """A git that was killed leaves its locks, and the parts of a pack and of a list of refs."""
+        """Delete what a killed git leaves behind: its locks, a partial pack and a partial list of refs."""
         for pattern in ("*.lock", "packed-refs.new", "refs/**/*.lock", "objects/pack/tmp_*"):
             for leftover in self._copy.glob(pattern):
                 leftover.unlink()
@@ -74,29 +80,33 @@ class _Fetch:
         self._git(f"--git-dir={self._copy}", *arguments)
 
     def _git(self, *arguments: str) -> str:
+        """Run git, pass its progress on, and return the last few lines of its other output."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         try:
             git = subprocess.Popen(["git", *arguments], env=self._environment(), cwd=self._copy.parent, **pipes)  # type: ignore[call-overload]
         except FileNotFoundError as error:
             raise KgError("git is not on PATH. Install git 2.31 or later.") from error
-        said: deque[str] = deque(maxlen=6)
+        output: deque[str] = deque(maxlen=6)
         with git:
             try:
-                for line in io.TextIOWrapper(git.stdout, errors="replace"):  # It takes "\r" for the end of a line too.
-                    if found := _PROGRESS.match(line):
+                for line in io.TextIOWrapper(git.stdout, errors="replace"):  # A "\r" ends a line too.
+                    if found := _PROGRESS_LINE.match(line):
                         self._progress(found["task"], int(found["done"] or 0), int(found["total"] or 0))
-                    elif " -> " not in line or line.startswith(" !"):
-                        said.append(line)
+                    elif " -> " not in line or line.startswith(" !"):  # Of the refs, keep only the rejected.
+                        output.append(line)
             except BaseException:
                 git.terminate()
                 raise
         if git.returncode:
-            raise self._failure("".join(said))
-        return "".join(said)
+            raise self._failure("".join(output))
+        return "".join(output)
 
     def _environment(self) -> dict[str, str]:
-        """Git never asks for a password. One that the URL has reaches it through here, and is written nowhere."""
-        settings = dict(_SETTINGS)
+        """The environment for git, in which it never asks for a password.
+
+        A password in the URL reaches git through these variables, so that it is written to no file.
+        """
+        settings = dict(_GIT_CONFIG)
         if self._origin.secret_url:
             settings[f"url.{self._origin.secret_url}.insteadOf"] = self._origin.url
             settings["credential.helper"] = ""
@@ -108,12 +118,13 @@ class _Fetch:
             env |= {f"GIT_CONFIG_KEY_{position}": key, f"GIT_CONFIG_VALUE_{position}": value}
         return env | {"GIT_CONFIG_COUNT": str(first + len(settings))}
 
-    def _failure(self, said: str) -> KgError:
+    def _failure(self, output: str) -> KgError:
+        """The error for a failed git command, with the credentials hidden in its output."""
         login = urlsplit(self._origin.secret_url)
         for secret in filter(None, (login.password, login.username)):
-            said = said.replace(secret, "[hidden]").replace(unquote(secret), "[hidden]")
-        said = " ".join(said.replace("fatal: ", "").split()).rstrip(".")
+            output = output.replace(secret, "[hidden]").replace(unquote(secret), "[hidden]")
+        output = " ".join(output.replace("fatal: ", "").split()).rstrip(".")
         advice = "Nothing is lost: run the command again."
-        if re.search("prompts disabled|Authentication failed|Permission denied|not found", said):
+        if re.search("prompts disabled|Authentication failed|Permission denied|not found", output):
             advice = "Check the name. For a private repository, set up a credential helper or an ssh key for git."
-        return KgError(f"Cannot fetch {self._origin.url}: {said}. {advice}")
+        return KgError(f"Cannot fetch {self._origin.url}: {output}. {advice}")

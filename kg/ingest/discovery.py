@@ -27,39 +27,49 @@ class SourceKind(Enum):
 
 
 class Source(NamedTuple):
+    """A file, stream or clone that was found and has not been read yet."""
+
     path: str
-    """Absolute, or a URL."""
+    """An absolute path, or a URL."""
     name: str
     """What the store calls it: its path, as text that can be printed."""
     named: bool
-    """The user named it, rather than its folder."""
+    """Whether the user named the source itself, rather than a folder that holds it."""
     kind: SourceKind = SourceKind.FILE
     stamp: str = ""
-    """Changes when its content does."""
+    """A text that changes when the content does, such as a file's size and times."""
     size: int | None = None
     """Roughly a file's bytes once unpacked."""
     error: str = ""
+    """Why the source cannot be read, if it cannot."""
     passed_over: str = ""
-    """Why it is not read."""
+    """Why the source is left out on purpose, if it is."""
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
+    """What the store calls the source at a path or URL: its real path, or the URL without secrets."""
     text = os.fspath(path).removeprefix("file://")
-    return spelled(public_name(text).rstrip("/") if is_url(text) else os.path.realpath(text))
+    if is_url(text):
+        return spelled(public_name(text).rstrip("/"))
+    return spelled(os.path.realpath(text))
 
 
 def is_store_file(path: Path) -> bool:
+    """Whether a path has the name of one of a store's own files, such as `kg.sqlite`."""
     return any(fnmatchcase(path.name, pattern) for pattern in OWN_FILES)
 
 
 def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list[Source]:
-    """Each source once. Streams are copied into `scratch`, since readers look at a file twice."""
+    """List the sources at or under some paths and URLs, each once. "-" is standard input.
+
+    Streams are copied into `scratch`, since readers look at a file twice.
+    """
     found: dict[str, Source] = {}
     for path in (os.fspath(path).removeprefix("file://") for path in paths):
         if path == "-":
             sources: Iterable[Source] = [_spool(sys.stdin.buffer, scratch)]
         elif is_url(path):
-            sources = _reach(path)
+            sources = _sources_at_url(path)
         else:
             sources = _walk(path, os.path.realpath(path), True, set(), scratch)
         for source in sources:
@@ -68,16 +78,20 @@ def find_sources(paths: Iterable[str | os.PathLike[str]], scratch: Path) -> list
     return list(found.values())
 
 
-def _reach(url: str) -> Iterator[Source]:
+def _sources_at_url(url: str) -> Iterator[Source]:
     try:
-        for each, named, stamp, size in list_files(url):
-            yield Source(each, source_name(each), named, stamp=stamp, size=_unpacked(each, size))
+        for file in list_files(url):
+            size = _unpacked_size(file.url, file.size)
+            yield Source(file.url, source_name(file.url), file.named, stamp=file.stamp, size=size)
     except OSError as error:
-        yield _failure(url, source_name(url), True, error)
+        yield _unreadable_source(url, source_name(url), True, error)
 
 
 def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scratch: Path) -> Iterator[Source]:
-    """Paths are text here, since Path objects would take most of the time of a run that finds nothing new."""
+    """Yield the sources at or under a local path. `real` is `path` with its links resolved.
+
+    Paths are text here, since Path objects would take most of the time of a run that finds nothing new.
+    """
     name = spelled(real)
     try:
         status = os.stat(path)  # noqa: PTH116
@@ -85,7 +99,7 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             # /dev/stdin may lead to a file that has no name any more.
             reachable = real if os.access(real, os.F_OK) else path
-            yield Source(reachable, name, named, stamp=stamp, size=_unpacked(real, status.st_size))
+            yield Source(reachable, name, named, stamp=stamp, size=_unpacked_size(real, status.st_size))
         elif not stat.S_ISDIR(status.st_mode):
             if named:  # A pipe, as from <(command).
                 with Path(path).open("rb") as stream:
@@ -93,20 +107,24 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
         elif is_clone(Path(real)):
             yield Source(real, name, named, SourceKind.CLONE)
             if Path(real, ".git").exists():
-                yield from _in_work_tree(real, scratch)
+                yield from _sources_in_work_tree(real, scratch)
         elif (status.st_dev, status.st_ino) not in visited:  # Links may form a loop.
             visited.add((status.st_dev, status.st_ino))
             is_store = Path(real, DATABASE_FILE).exists()
             for child in sorted(os.scandir(real), key=lambda child: child.name):
-                if not child.name.startswith(".") and not (is_store and is_store_file(Path(child.name))):
-                    target = os.path.realpath(child.path) if child.is_symlink() else child.path
-                    yield from _walk(child.path, target, False, visited, scratch)
+                if child.name.startswith(".") or (is_store and is_store_file(Path(child.name))):
+                    continue
+                target = os.path.realpath(child.path) if child.is_symlink() else child.path
+                yield from _walk(child.path, target, False, visited, scratch)
     except OSError as error:
-        yield _failure(path, name, named, error)
+        yield _unreadable_source(path, name, named, error)
 
 
-def _in_work_tree(top: str, scratch: Path) -> Iterator[Source]:
-    """Projects test their bots with made-up exports, which must not pass for facts."""
+def _sources_in_work_tree(top: str, scratch: Path) -> Iterator[Source]:
+    """Yield the saved pages in a clone's work tree, and its exports as passed over.
+
+    Projects test their bots with made-up exports, which must not pass for facts.
+    """
     for path, found in find_in_work_tree(top):
         if found is LikelyContent.PAGE:
             yield from _walk(path, os.path.realpath(path), False, set(), scratch)
@@ -115,17 +133,23 @@ def _in_work_tree(top: str, scratch: Path) -> Iterator[Source]:
             yield Source(path, source_name(path), named=False, passed_over=reason)
 
 
-def _unpacked(path: str, size: int) -> int:
-    return size * (10 if path.endswith((".gz", ".tgz", ".zst", ".xz", ".bz2", ".zip", ".parquet")) else 1)
+def _unpacked_size(path: str, size: int) -> int:
+    """A guess at a file's bytes once it is unpacked."""
+    if path.endswith((".gz", ".tgz", ".zst", ".xz", ".bz2", ".zip", ".parquet")):
+        return 10 * size
+    return size
 
 
-def _failure(path: str, name: str, named: bool, error: OSError) -> Source:
+def _unreadable_source(path: str, name: str, named: bool, error: OSError) -> Source:
     reason = "no such file or folder" if isinstance(error, FileNotFoundError) else f"cannot be read: {error.strerror}"
     return Source(path, name, named, error=reason)
 
 
 def _spool(stream: IO[bytes], scratch: Path) -> Source:
-    """A stream has no name, so its content names it: the next one adds to the store instead of replacing it."""
+    """Copy a stream into a file in `scratch`, and name the source by a digest of its content.
+
+    With a fixed name, each stream would replace the one before it in the store.
+    """
     try:
         with NamedTemporaryFile(dir=scratch, delete=False) as file:
             shutil.copyfileobj(stream, file)

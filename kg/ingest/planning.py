@@ -21,7 +21,7 @@ from kg.store.records.source_table import SourceTable, State, Version
 
 
 class IngestOptions(NamedTuple):
-    """The options of one run. What it leaves at None stays as each source was last given it."""
+    """The options of one run. For an option that is None, each source keeps the value that it was last read with."""
 
     repository: Repository | None = None
     ref: str | None = None
@@ -30,16 +30,19 @@ class IngestOptions(NamedTuple):
     encoding: str | None = None
 
     def for_source(self, source: Source, last: SourceOptions) -> SourceOptions:
+        """These options laid over a source's `last` ones. A `ref` or `encoding` of "" clears the earlier value."""
         return SourceOptions(
             repo=RepoOption(self.repository, source.named) if self.repository else last.repo,
-            ref=last.ref if self.ref is None else self.ref or None,
+            ref=last.ref if self.ref is None else (self.ref or None),
             commits=last.commits if self.commits is None else self.commits,
             diffs=last.diffs if self.diffs is None else self.diffs,
-            encoding=last.encoding if self.encoding is None else self.encoding or None,
+            encoding=last.encoding if self.encoding is None else (self.encoding or None),
         )
 
 
 class Job(NamedTuple):
+    """A source that has to be read, with its options and the version that the store will note for it."""
+
     source: Source
     options: SourceOptions
     version: Version
@@ -50,6 +53,7 @@ class Job(NamedTuple):
         return History(self.clone, self.source.name, self.options, settings, reader)
 
     def parts(self, settings: Settings) -> Iterator[formats.Part]:
+        """Yield the source's records, its notes, and the parts that a worker has yet to read."""
         path = self.source.path
         if self.clone:
             yield from self.history(settings).parts()
@@ -60,13 +64,16 @@ class Job(NamedTuple):
 
 @dataclass
 class Plan:
+    """The jobs of one run, and what is known of the sources that need none."""
+
     jobs: list[Job] = field(default_factory=list)
     notes: dict[str, list[Note]] = field(default_factory=dict)
-    """By name, of the sources that get no job: why they cannot be read, or what their last reading noted."""
+    """For each source without a job, by name: why it cannot be read, or what its last reading noted."""
     unchanged: int = 0
 
 
 def given_repository(repo: str | None) -> Repository | None:
+    """Parse the value of `--repo`, or raise UsageError."""
     if repo is None:
         return None
     repository = parse_repository(repo)
@@ -78,6 +85,7 @@ def given_repository(repo: str | None) -> Repository | None:
 
 
 def given_encoding(encoding: str | None) -> str | None:
+    """Return the value of `--encoding`, or raise UsageError if Python knows no such text encoding."""
     try:
         if encoding:
             b"text".decode(encoding, "replace")
@@ -86,8 +94,11 @@ def given_encoding(encoding: str | None) -> str | None:
     return encoding
 
 
-def plan(sources: list[Source], ingest_options: IngestOptions, reader: str, known: SourceTable | None) -> Plan:
-    """`reader` is the version of the readers. Without a store, nothing is `known`."""
+def plan(sources: list[Source], ingest_options: IngestOptions, reader_version: str, known: SourceTable | None) -> Plan:
+    """Make a job for each source that the store does not have whole and in its present version.
+
+    `known` is the store's table of sources, or None if there is no store.
+    """
     planned = Plan()
     for source in sources:
         if source.passed_over:
@@ -95,10 +106,9 @@ def plan(sources: list[Source], ingest_options: IngestOptions, reader: str, know
             continue
         published = known.published(source.name) if known else None
         staged = known.staged(source.name) if known else None
+        last_options = published.options if published else SourceOptions()
         try:
-            job = _job(
-                source, ingest_options.for_source(source, published.options if published else SourceOptions()), reader
-            )
+            job = _job(source, ingest_options.for_source(source, last_options), reader_version)
         except SourceError as error:
             planned.notes[source.name] = [Note("failed", str(error))]
             continue
@@ -111,11 +121,12 @@ def plan(sources: list[Source], ingest_options: IngestOptions, reader: str, know
     return planned
 
 
-def _job(source: Source, options: SourceOptions, reader: str) -> Job:
+def _job(source: Source, options: SourceOptions, reader_version: str) -> Job:
     if source.error:
         raise SourceError(source.error)
     if source.kind is SourceKind.CLONE:
-        clone = survey(Path(source.path), options, reader)
+        clone = survey(Path(source.path), options, reader_version)
         return Job(source, options, Version(clone.basis, clone.position), clone)
-    fingerprint = hashlib.sha256(repr((reader, source.stamp, options.repo, options.encoding)).encode()).hexdigest()[:32]
+    inputs = (reader_version, source.stamp, options.repo, options.encoding)
+    fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
     return Job(source, options, Version(fingerprint))

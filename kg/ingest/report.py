@@ -8,6 +8,8 @@ from kg.store.change_counts import Difference
 
 @dataclass(frozen=True)
 class Problem:
+    """A failure, a skipped part or a remark, with the source that it is about."""
+
     source: str
     reason: str
     place: str = ""
@@ -17,14 +19,20 @@ class Problem:
 
 @dataclass
 class Report:
-    """The four totals are those of the whole store afterwards. The rest is about this run."""
+    """What an ingest, a clone or a sync did.
+
+    `pull_requests`, `commits`, `people`, `repositories`, `operators` and `without_repository` describe the whole store
+    afterwards. The other fields describe this run.
+    """
 
     pull_requests: int = 0
     people: int = 0
     repositories: int = 0
     operators: int = 0
     read: int = 0
+    """How many sources were read. For a sync, how many pull requests were fetched."""
     unchanged: int = 0
+    """How many sources did not have to be read again."""
     failed: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
     """Files in a folder, and rows of a file, that are no pull requests."""
@@ -34,19 +42,22 @@ class Report:
     """The sources of the store's pull requests that have no repository."""
 
     commits: int = 0
-    """How many the store has that no pull request claims."""
+    """How many commits the store has that no pull request claims."""
     remarks: list[Problem] = field(default_factory=list)
     """Which branch of each clone was read, how much of it is in pull requests, and what it lacks."""
     added: int = 0
     changed: int = 0
     removed: int = 0
-    """These three count pull requests."""
+    """`added`, `changed` and `removed` count pull requests."""
 
     def add_difference(self, difference: Difference) -> None:
         self.added, self.changed, self.removed = difference.added, difference.changed, difference.removed
 
     def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:
-        """A file that is no pull request is only a failure if the user named it."""
+        """Sort a source's notes into `failed`, `remarks`, `unread` and `skipped`.
+
+        A file that is no pull request is only a failure if the user named it.
+        """
         for note in notes:
             problem = Problem(source, note.reason, note.place, note.count)
             if note.kind == "failed" or (note.kind == "skipped" and named):

@@ -1,4 +1,4 @@
-"""Read sources into a store."""
+"""Read sources into a store, and take them out again."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kg.errors import UsageError
-from kg.ingest.bare_clones import names_of_copies, remove_copy
+from kg.ingest.bare_clones import name_of_copy, remove_copy
 from kg.ingest.discovery import Source, find_sources, source_name
 from kg.ingest.planning import IngestOptions, plan
 from kg.ingest.report import Report
@@ -25,6 +25,7 @@ def ingest(
     progress: Progress = silent,
     pool: Pool | None = None,
 ) -> Report:
+    """Read the sources at or under some paths into the store in `folder`."""
     with TemporaryDirectory() as scratch:
         return read_sources(folder, find_sources(paths, Path(scratch)), ingest_options, progress, pool)
 
@@ -32,17 +33,18 @@ def ingest(
 def read_sources(
     folder: Path, sources: list[Source], ingest_options: IngestOptions, progress: Progress, pool: Pool | None
 ) -> Report:
+    """Stage the sources that have changed, and publish them together."""
     with writing(folder, progress, pool) as writer:
         with writer.records.transaction():
             planned = plan(sources, ingest_options, reader_version(folder), writer.records.sources)
             notes = planned.notes | Staging(writer).run(planned.jobs)
         difference = writer.publish({source.name for source in sources})
-    summary = Report(read=len(planned.jobs), unchanged=planned.unchanged)
-    summary.add_difference(difference)
+    report = Report(read=len(planned.jobs), unchanged=planned.unchanged)
+    report.add_difference(difference)
     for source in sources:
-        summary.add_notes(source.name, source.named, notes[source.name])
-    add_totals(folder, summary)
-    return summary
+        report.add_notes(source.name, source.named, notes[source.name])
+    add_totals(folder, report)
+    return report
 
 
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:
@@ -50,16 +52,8 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
     with reading(folder, progress) as snapshot:
         known = set(snapshot.records.paths())
     chosen: set[str] = set()
-    for path in (os.fspath(path) for path in paths):
-        name = next((other for other in (path, path.lower().rstrip("/")) if other in known), source_name(path))
-        inside = (name.rstrip(os.sep) + os.sep, name + "/")
-        under = {other for other in known if other == name or other.startswith(inside)}
-        copies = names_of_copies(folder, path)
-        if copies and (path.startswith("file://") or not under):  # The folder itself may be a source too.
-            under = copies
-        if not under or not path:
-            raise UsageError(f'{path}: not a source of this store. "kg status --sources" lists them.')
-        chosen |= under
+    for path in paths:
+        chosen |= _sources_to_forget(folder, os.fspath(path), known)
     with writing(folder, progress) as writer:
         writer.publish(forgetting=sorted(chosen))
         for name in chosen:
@@ -67,8 +61,23 @@ def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Prog
     return sorted(chosen)
 
 
+def _sources_to_forget(folder: Path, path: str, known: set[str]) -> set[str]:
+    """The names of the sources that one argument of `kg forget` stands for. Raises UsageError if there is none."""
+    spellings = (path, path.lower().rstrip("/"))
+    name = next((spelling for spelling in spellings if spelling in known), source_name(path))
+    prefixes = (name.rstrip(os.sep) + os.sep, name + "/")
+    names = {other for other in known if other == name or other.startswith(prefixes)}
+    copy = name_of_copy(folder, path)
+    # A local repository may be both ingested and cloned. Then its path means the first, and its URL the second.
+    if copy and (path.startswith("file://") or not names):
+        names = {copy}
+    if not names or not path:
+        raise UsageError(f'{path}: not a source of this store. "kg status --sources" lists them.')
+    return names
+
+
 def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
-    """Drop what unfinished runs have left, and nothing that is in the graph."""
+    """Drop what unfinished runs have staged, and return the names of those sources. The graph stays as it is."""
     with reading(folder, progress), writing(folder, progress) as writer, writer.records.transaction():
         paths = [source.path for source in writer.records.sources.all_staged()]
         for path in paths:
@@ -76,11 +85,12 @@ def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
     return paths
 
 
-def add_totals(folder: Path, summary: Report) -> None:
+def add_totals(folder: Path, report: Report) -> None:
+    """Fill in the report's fields that describe the whole store."""
     with reading(folder) as snapshot:
-        summary.pull_requests = snapshot.count("?x a kg:PullRequest")
-        summary.commits = snapshot.count("?x a kg:Commit")
-        summary.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
-        summary.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
-        summary.operators = snapshot.count("?x a kg:Operator")
-        summary.without_repository = snapshot.records.sources_without_repository()
+        report.pull_requests = snapshot.count("?x a kg:PullRequest")
+        report.commits = snapshot.count("?x a kg:Commit")
+        report.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
+        report.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
+        report.operators = snapshot.count("?x a kg:Operator")
+        report.without_repository = snapshot.records.sources_without_repository()

@@ -1,4 +1,4 @@
-"""The reading that needs no store, in the form in which it goes to a worker and comes back."""
+"""The tasks that workers run to read sources, and the results that they send back. None needs a store."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -26,29 +26,31 @@ from kg.store.records import patch_cache
 from kg.store.records.rows import RecordRow, to_row
 
 TASK = 2**18
-"""Bytes of pages that make about a tenth of a second of work."""
-NO_PULLS_IN_CLONE = (
+"""The size of one task: the bytes of pages that make about a tenth of a second of work."""
+_NO_PULLS_IN_CLONE = (
     "a git clone in which no commit names a pull request of this repository. "
     "Add --commits to read the commits themselves."
 )
 
+_OVERHEAD_BYTES = 1000
+"""The work that any file or page takes whatever its size, in bytes of pages."""
 _RECORDS = msgspec.json.Decoder(list[Record])
 
 
 @dataclass
 class Outcome:
-    """What a source gave, or a chunk of it."""
+    """The rows and notes from reading a source, or a chunk of one."""
 
     rows: list[RecordRow] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     error: Note | None = None
-    """Why it ended early."""
+    """Why the reading ended early, if it did."""
     parts: int = 0
-    """How many of the source's parts it covers."""
+    """How many of the source's parts were read."""
 
     @contextmanager
     def noting_errors(self) -> Iterator[None]:
-        """A fault that one source brings out must not stop the others."""
+        """Turn an exception into `error`, so that a fault in one source does not stop the others."""
         try:
             yield
         except SourceError as error:
@@ -62,7 +64,7 @@ class Outcome:
 
 
 class Chunk(NamedTuple):
-    """Some parts of a large source. Its records are JSON, which is several times as fast as pickle."""
+    """Some parts of a large source, for one worker. The records are JSON, which is several times as fast as pickle."""
 
     records: bytes
     others: list[Note | formats.Unread]
@@ -70,26 +72,41 @@ class Chunk(NamedTuple):
     error: Note | None
 
 
-def whole_files(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
-    """A source of unknown size is a task of its own."""
-    return batches(jobs, size, lambda job: size if job.source.size is None else job.source.size + 1000)
+def batch_jobs(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
+    """Group jobs into tasks of about `size` bytes. A source of unknown size fills a task."""
+
+    def weigh(job: Job) -> int:
+        if job.source.size is None:
+            return size
+        return job.source.size + _OVERHEAD_BYTES
+
+    return batches(jobs, size, weigh)
 
 
 class _Input(NamedTuple):
+    """Some parts to read, with their settings and the outcome that collects their rows and notes."""
+
     parts: Iterable[formats.Part]
     settings: Settings
     outcome: Outcome
 
 
 def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Outcome]:
-    given = {repo: settings.given(repo) for repo in {job.options.repo for job in jobs}}
-    inputs = [_Input(job.parts(given[job.options.repo]), given[job.options.repo], Outcome()) for job in jobs]
+    """Read each job's source from start to end, and return an outcome for each."""
+    settings_by_repo = {repo: settings.given(repo) for repo in {job.options.repo for job in jobs}}
+    inputs = []
+    for job in jobs:
+        job_settings = settings_by_repo[job.options.repo]
+        inputs.append(_Input(job.parts(job_settings), job_settings, Outcome()))
     _read(inputs, catalogue)
     return [each.outcome for each in inputs]
 
 
 def _read(inputs: list[_Input], catalogue: Catalogue) -> None:
-    """Each step goes over many records before the next begins, which is a seventh faster than one record at a time."""
+    """Read and enrich the inputs' records, and add their rows to the outcomes.
+
+    Each step goes over many records before the next begins, which is a seventh faster than one record at a time.
+    """
     for batch in batches(_records(inputs), 200):
         for record, (_, settings, outcome) in batch:
             with outcome.noting_errors():
@@ -97,6 +114,7 @@ def _read(inputs: list[_Input], catalogue: Catalogue) -> None:
 
 
 def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
+    """Yield each record with the input that it came from. Notes and errors go to that input's outcome."""
     for each in inputs:
         outcome = each.outcome
         with outcome.noting_errors():
@@ -105,52 +123,56 @@ def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
                     yield item, each
                 else:
                     outcome.notes.append(item)
-        outcome.notes = tally(outcome.notes)
+        outcome.notes = tally_notes(outcome.notes)
 
 
-def chunks(parts: Iterable[formats.Part]) -> Iterator[Chunk]:
-    """The last one has the error in which the source ended, if any."""
+def split_into_chunks(parts: Iterable[formats.Part]) -> Iterator[Chunk]:
+    """Group a source's parts into tasks. If the source ends in an error, a last, empty chunk carries it."""
     ending = Outcome()
 
     def guarded() -> Iterator[formats.Part]:
         with ending.noting_errors():
             yield from parts
 
-    for batch in batches(guarded(), TASK, _weight):
+    for batch in batches(guarded(), TASK, _work_in_bytes):
         records = msgspec.json.encode([part for part in batch if isinstance(part, Record)])
         size = sum(len(part.changes) if isinstance(part, UnreadChanges) else 1 for part in batch)
-        yield Chunk(records, [part for part in batch if not isinstance(part, Record)], size, None)
+        others = [part for part in batch if not isinstance(part, Record)]
+        yield Chunk(records, others, size, None)
     if ending.error:
         yield Chunk(b"[]", [], 0, ending.error)
 
 
-def _weight(part: formats.Part) -> int:
-    """In bytes of pages that are as much work."""
+def _work_in_bytes(part: formats.Part) -> int:
+    """How much work a part is, as the bytes of pages that would take as long."""
     if isinstance(part, UnreadChanges):
         return TASK
     if isinstance(part, UnreadPage):
-        return len(part.text) + 1000
+        return len(part.text) + _OVERHEAD_BYTES
     if isinstance(part, ArchiveMember):
-        return len(part.content) + 1000
+        return len(part.content) + _OVERHEAD_BYTES
     return 1300 if isinstance(part, Record) else 20
 
 
 def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcome:
     outcome = Outcome(error=chunk.error, parts=chunk.parts)
-    _read([_Input([*_RECORDS.decode(chunk.records), *chunk.others], settings, outcome)], catalogue)
+    parts: list[formats.Part] = [*_RECORDS.decode(chunk.records), *chunk.others]
+    _read([_Input(parts, settings, outcome)], catalogue)
     return outcome
 
 
 def read_patches(unread: UnreadPatches) -> list[bytes]:
+    """Read some commits' diffs, packed as the store caches them."""
     return list(map(patch_cache.pack, unread.read()))
 
 
 def load_recogniser(catalogue: Catalogue) -> None:
+    """Make a worker load spaCy ahead of its first task, by looking for a name of several words."""
     list(recogniser(catalogue).find("fix layer norm"))
 
 
-def tally(notes: list[Note]) -> list[Note]:
-    """With one note for all the parts that were passed over for one reason."""
+def tally_notes(notes: list[Note]) -> list[Note]:
+    """Fold the "passed" and "missing" notes into one for each reason, with a count. Other notes stay as they are."""
     single = []
     counts: Counter[Note] = Counter()
     for note in notes:
@@ -161,14 +183,14 @@ def tally(notes: list[Note]) -> list[Note]:
     return [*single, *(Note(note.kind, note.reason, count=count) for note, count in counts.items())]
 
 
-def conclude(job: Job, notes: list[Note], error: Note | None, gave_records: bool) -> tuple[list[Note], Note | None]:
-    """The notes on a whole source, and the one that makes it a failure, if any."""
-    notes = tally(notes)
+def final_notes(job: Job, notes: list[Note], error: Note | None, gave_records: bool) -> tuple[list[Note], Note | None]:
+    """Return the notes on a source that has been read, and apart from them the one that makes it a failure, if any."""
+    notes = tally_notes(notes)
     if error or gave_records:
         return notes, error
     if failures := [note for note in notes if note.kind == "failed"]:
         return failures[:-1], failures[-1]
     if all(note.kind in ("passed", "missing", "remark") for note in notes):
-        reason = NO_PULLS_IN_CLONE if job.source.kind is SourceKind.CLONE else "it holds no pull request"
+        reason = _NO_PULLS_IN_CLONE if job.source.kind is SourceKind.CLONE else "it holds no pull request"
         return [Note("skipped", reason)], None
     return notes, None

@@ -1,5 +1,6 @@
 """Files at any address that fsspec can reach, such as s3://bucket/crawl/*.parquet."""
 
+import errno
 import hashlib
 import io
 import re
@@ -10,14 +11,18 @@ from uuid import uuid4
 
 from kg.errors import UsageError
 
-SILENCE = 300
+READ_TIMEOUT_SECONDS = 300
 """Seconds without a byte after which a download is given up."""
 
-_STAMPS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
-_SIGNING = re.compile(r"(?i)x-amz-.*|x-goog-.*|signature|sig|s[tepv]|expires|policy|key-pair-id|(?:access_)?token")
+_VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "Last-Modified", "blob_id")
+_SIGNING_PARAMETER = re.compile(
+    r"(?i)x-amz-.*|x-goog-.*|signature|sig|s[tepv]|expires|policy|key-pair-id|(?:access_)?token"
+)
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
+    """A file that was found at a URL. `named`, `stamp` and `size` become those of its Source."""
+
     url: str
     named: bool
     stamp: str
@@ -25,6 +30,8 @@ class Listed(NamedTuple):
 
 
 class FileAtUrl(NamedTuple):
+    """A remote file that a reader can open as it would a Path."""
+
     url: str
 
     def open(self, mode: Literal["rb"], /) -> io.BufferedReader:
@@ -37,66 +44,84 @@ def is_url(path: str) -> bool:
 
 
 def public_name(url: str) -> str:
-    """Without a password or a query, which may hold a secret. A digest tells queries for different files apart."""
+    """A URL as it may be stored and shown: without its login or its query, which may hold secrets.
+
+    A digest stands for the query's parameters other than signatures, so that `?file=a` and `?file=b` stay apart.
+    """
     name = re.sub(r"://[^/]*@", "://", url)
     if not url.startswith("http"):
         return name
     name, _, query = name.partition("?")
-    fields = [field for field in query.split("&") if field and not _SIGNING.fullmatch(field.partition("=")[0])]
+    fields = [
+        field for field in query.split("&") if field and not _SIGNING_PARAMETER.fullmatch(field.partition("=")[0])
+    ]
     if not fields:
         return name
-    return f"{name}?{hashlib.sha256('&'.join(fields).encode()).hexdigest()[:8]}"
+    digest = hashlib.sha256("&".join(fields).encode()).hexdigest()[:8]
+    return f"{name}?{digest}"
 
 
 def file_system(url: str) -> tuple[Any, str]:
+    """Return the fsspec file system for a URL, and the path in it."""
     try:
         import fsspec
     except ImportError as error:
         raise UsageError(f"{public_name(url)} needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
     try:
-        system, path = fsspec.url_to_fs(url, **(_web_options() if url.startswith("http") else {}))
+        options = _web_options() if url.startswith("http") else {}
+        system, path = fsspec.url_to_fs(url, **options)
     except (ImportError, ValueError) as error:  # They name the package to install, or the unknown protocol.
         raise UsageError(f"{public_name(url)}: {error}") from error
     return system, path
 
 
 def _web_options() -> dict[str, object]:
-    """By default, aiohttp ignores the proxies in the environment, and limits the time of a whole download."""
+    """The options for fsspec's HTTP client.
+
+    By default, aiohttp ignores the proxies in the environment, and limits the time of a whole download.
+    """
     import aiohttp
 
-    timeout = aiohttp.ClientTimeout(total=None, sock_connect=60, sock_read=SILENCE)
+    timeout = aiohttp.ClientTimeout(total=None, sock_connect=60, sock_read=READ_TIMEOUT_SECONDS)
     return {"client_kwargs": {"timeout": timeout, "trust_env": True}}
 
 
-def list_files(url: str) -> list[Listed]:
-    """Those at an address, under it or matching it."""
+def list_files(url: str) -> list[ListedFile]:
+    """List the file at a URL, the files under it, or those that match its `*`. Hidden files are left out."""
     with as_os_errors():
         system, path = file_system(url)
         is_web = url.startswith("http")
         if "*" not in path and (is_web or not system.isdir(path)):
-            return [_listed(url, True, system.info(path))]
-        found = system.glob(path, detail=True) if "*" in path else system.find(path, detail=True)
-        # A listing gives paths without the host, which the first part of the address has.
-        root = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
-        start = url.partition("*")[0].rpartition("/")[0] if "*" in path else url.rstrip("/")
-        files = [
-            _listed(start + below, False, system.info(name) if is_web else info)
-            for name, info in sorted(found.items())
-            if info["type"] == "file" and "/." not in (below := name.removeprefix(root))
-        ]
+            return [_listed_file(url, True, system.info(path))]
+        # A listing gives paths without the host. So each file's URL is `root_url` and its path below `root`.
+        if "*" in path:
+            found = system.glob(path, detail=True)
+            root, root_url = _folder_before_glob(path), _folder_before_glob(url)
+        else:
+            found = system.find(path, detail=True)
+            root, root_url = path.rstrip("/"), url.rstrip("/")
+        files = []
+        for name, info in sorted(found.items()):
+            below = name.removeprefix(root)
+            if info["type"] == "file" and "/." not in below:
+                files.append(_listed_file(root_url + below, False, system.info(name) if is_web else info))
     if not files:
         raise FileNotFoundError(url)
     return files
 
 
-def _listed(url: str, named: bool, info: dict[str, Any]) -> Listed:
-    """A file that comes with no sign of its version is read every time."""
-    version = " ".join(str(info[key]) for key in _STAMPS if info.get(key)) or uuid4().hex
-    return Listed(url, named, f"{info['size']} {version}", info["size"] or 0)
+def _folder_before_glob(pattern: str) -> str:
+    return pattern.partition("*")[0].rpartition("/")[0]
+
+
+def _listed_file(url: str, named: bool, info: dict[str, Any]) -> ListedFile:
+    # A file that comes with no sign of its version gets a new one, so that it is read every time.
+    version = " ".join(str(info[key]) for key in _VERSION_KEYS if info.get(key)) or uuid4().hex
+    return ListedFile(url, named, f"{info['size']} {version}", info["size"] or 0)
 
 
 class _Stream(io.RawIOBase):
-    """Each of fsspec's file systems has errors of its own, and readers expect OSError."""
+    """An open fsspec file that raises only OSError, as readers expect. Each file system has errors of its own."""
 
     def __init__(self, url: str) -> None:
         system, path = file_system(url)
@@ -129,6 +154,7 @@ class _Stream(io.RawIOBase):
 
 @contextmanager
 def as_os_errors() -> Iterator[None]:
+    """Turn whatever a file system raises into an OSError whose message holds no secret of a URL."""
     try:
         yield
     except UsageError:
@@ -136,7 +162,6 @@ def as_os_errors() -> Iterator[None]:
     except Exception as error:
         cause = error.__cause__ or error  # Over HTTP, fsspec calls every failure "not found".
         if isinstance(cause, FileNotFoundError):
-            raise FileNotFoundError(2, "no such file or folder") from error
-        raise OSError(
-            5, re.sub(r"\w+://[^\s'\"]+", lambda url: public_name(url[0]), str(cause) or repr(cause))
-        ) from error
+            raise FileNotFoundError(errno.ENOENT, "no such file or folder") from error
+        message = re.sub(r"\w+://[^\s'\"]+", lambda url: public_name(url[0]), str(cause) or repr(cause))
+        raise OSError(errno.EIO, message) from error

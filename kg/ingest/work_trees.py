@@ -13,12 +13,12 @@ from extractors.readers.files import table
 from extractors.readers.source_file import SourceFile
 from kg.store.records.schema import DATABASE_FILE
 
-_PAGES = (".txt", ".md", ".html", ".htm", ".mhtml", ".mht")
-_OTHERS = (".json", ".jsonl", ".csv", ".tsv")
+_PAGE_SUFFIXES = (".txt", ".md", ".html", ".htm", ".mhtml", ".mht")
+_EXPORT_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
 _COMPRESSED = re.compile(r"\.(?:gz|zst|xz|bz2)$")
-_SIGN_OF_A_PAGE = re.compile(r"(?m)Pull\sRequest\s#\d|(?:merged|to\s+merge)\s+\d+\s+commit|^[#\s]{0,4}Conversation\s*$")
+_PAGE_WORDING = re.compile(r"(?m)Pull\sRequest\s#\d|(?:merged|to\s+merge)\s+\d+\s+commit|^[#\s]{0,4}Conversation\s*$")
 _ADDRESS = re.compile(r"https?://[^\s\"',;]{1,300}")
-_TOP = 200
+_OWN_ADDRESS_WITHIN = 200
 """Characters within which a saved page may give its own address."""
 
 
@@ -28,23 +28,28 @@ class LikelyContent(Enum):
 
 
 def find_in_work_tree(top: str) -> Iterator[tuple[str, LikelyContent]]:
-    """Only a glance at the start of each file. The readers decide."""
+    """Yield the path of each file under `top` that looks like a saved page or an export, and which of the two.
+
+    This only glances at the start of each file. The readers decide what it is.
+    """
     for folder, folders, names in os.walk(top):
-        folders[:] = sorted(name for name in folders if _is_own_folder(Path(folder, name)))
+        folders[:] = sorted(name for name in folders if _is_project_folder(Path(folder, name)))
         for name in sorted(names):
-            plain = _COMPRESSED.sub("", name.lower())
+            plain_name = _COMPRESSED.sub("", name.lower())
             path = Path(folder, name)
-            if name.startswith(".") or not plain.endswith(_PAGES + _OTHERS) or not path.is_file():
+            if name.startswith(".") or not plain_name.endswith(_PAGE_SUFFIXES + _EXPORT_SUFFIXES) or not path.is_file():
                 continue
             source = SourceFile(path, name)
             start = _start_of(source)
-            if plain.endswith(_PAGES) and (_SIGN_OF_A_PAGE.search(start) or _names_a_pull(start[:_TOP])):
-                yield str(path), LikelyContent.PAGE
-            elif plain.endswith(_OTHERS) and start and (_names_a_pull(start) or table.fits(source)):
+            if plain_name.endswith(_PAGE_SUFFIXES):
+                if _PAGE_WORDING.search(start) or _names_a_pull(start[:_OWN_ADDRESS_WITHIN]):
+                    yield str(path), LikelyContent.PAGE
+            elif start and (_names_a_pull(start) or table.fits(source)):
                 yield str(path), LikelyContent.EXPORT
 
 
-def _is_own_folder(folder: Path) -> bool:
+def _is_project_folder(folder: Path) -> bool:
+    """Whether to look in a folder: not if it is hidden, or holds dependencies, another clone or a store."""
     if folder.name.startswith(".") or folder.name == "node_modules" or not os.access(folder, os.X_OK):
         return False
     return not (is_clone(folder) or (folder / DATABASE_FILE).exists() or (folder / "pyvenv.cfg").exists())

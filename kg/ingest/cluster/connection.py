@@ -1,4 +1,4 @@
-"""Dask's workers in the place of this machine's processes."""
+"""Connect to a Dask scheduler, and use its workers in place of this machine's processes."""
 
 import logging
 import re
@@ -19,6 +19,8 @@ from kg.versions import shipped_version
 
 
 class Cluster(Pool):
+    """A pool whose tasks run on Dask's workers."""
+
     is_cluster = True
 
     def __init__(self, client: Any) -> None:
@@ -28,18 +30,22 @@ class Cluster(Pool):
     def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
         # Bound beforehand, a task is opaque to Dask, which would otherwise search its lists and tuples for keys.
         def submit(task: Item) -> Any:
-            return self.client.submit(checked(partial(function, task)), key=f"kg-{uuid4()}")
+            return self.client.submit(with_version_check(partial(function, task)), key=f"kg-{uuid4()}")
 
         with _explaining_faults():
-            yield from in_order(submit, tasks, 4 * max(1, sum(self.client.nthreads().values())))
+            threads = max(1, sum(self.client.nthreads().values()))
+            yield from in_order(submit, tasks, 4 * threads)
 
 
-def checked(function: Callable[..., Result]) -> Callable[..., Result]:
-    """Each task checks its worker's kg, since a worker may join at any time."""
-    return partial(_run_if_same, shipped_version(), function)
+def with_version_check(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Wrap a function so that it refuses to run on a worker with another version of kg.
+
+    Each task makes the check, since a worker may join at any time.
+    """
+    return partial(_run_if_same_version, shipped_version(), function)
 
 
-def _run_if_same(version: str, function: Callable[..., Result], *arguments: object) -> Result:
+def _run_if_same_version(version: str, function: Callable[..., Result], *arguments: object) -> Result:
     if shipped_version() != version:
         raise KgError("A worker has another version of kg than this machine. Install the same one everywhere.")
     return function(*arguments)
@@ -47,6 +53,7 @@ def _run_if_same(version: str, function: Callable[..., Result], *arguments: obje
 
 @contextmanager
 def connected(address: str, progress: Progress) -> Iterator[Cluster]:
+    """Connect to the scheduler at an address, and wait until it has a worker."""
     try:
         import distributed
     except ImportError as error:
@@ -68,6 +75,7 @@ def connected(address: str, progress: Progress) -> Iterator[Cluster]:
 
 @contextmanager
 def _explaining_faults() -> Iterator[None]:
+    """Turn Dask's errors for dead workers and lost connections into a KgError that says what to do."""
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
 
@@ -81,6 +89,6 @@ def _explaining_faults() -> Iterator[None]:
 
 
 def _check_workers(client: Any) -> None:
-    """One without kg could not even unpack a task."""
+    """Raise KgError if a worker lacks kg. It could not even unpack a task, and so not check its version."""
     if lacking := [worker for worker, spec in client.run(find_spec, "kg").items() if spec is None]:
         raise KgError(f"kg is not installed on the worker {lacking[0]}. Install the same version everywhere.")

@@ -1,7 +1,7 @@
-"""From sources to shards of N-Triples, with no store. Records stay on the workers.
+"""Write sources as shards of N-Triples, with no store. Records stay on the workers.
 
-All records of an entity have its key, so a shuffle by key brings them together. What the merge has to know
-of the whole, which is who is who and what each repository is about, is small enough to pass through the client.
+All records of an entity have its key, so a shuffle by key brings them together. What the merge has to know of the
+whole, which is who is who and what each repository is about, is small enough to pass through the client.
 """
 
 import os
@@ -22,7 +22,7 @@ from extractors.operators.catalogue import Catalogue
 from extractors.settings import Settings, load_settings
 from kg.errors import UsageError
 from kg.ingest import tasks
-from kg.ingest.cluster.connection import Cluster, checked
+from kg.ingest.cluster.connection import Cluster, with_version_check
 from kg.ingest.discovery import Source, SourceKind, find_sources
 from kg.ingest.planning import IngestOptions, Job, plan
 from kg.ingest.report import Report
@@ -39,86 +39,109 @@ from kg.store.index.entity_triples import BATCH, describe, pack
 from kg.store.people_file import read_overrules
 from kg.store.records.rows import Key, RecordRow, Stored, entities_of
 
-SHARD = 2**24
+MAX_SHARD_BYTES = 2**24
 """Bytes of sources for one shard, at most."""
-DONE = "_SUCCESS"
+SUCCESS_FILE = "_SUCCESS"
 
-_OURS = re.compile(r"(?:pulls|things)-\d+\.nt")
+_SHARD_NAME = re.compile(r"(?:pulls|things)-\d+\.nt")
 
 Entities = dict[str, list[RecordRow]]
-"""By IRI."""
+"""The rows of each entity's records, by its IRI."""
 
 
-class Read(NamedTuple):
+class ReadResult(NamedTuple):
+    """The rows from a group of sources, and the notes on each source by its name."""
+
     rows: list[RecordRow]
     notes: dict[str, list[Note]]
 
 
 class CountedTriple(NamedTuple):
+    """A triple about a shared thing, such as an account, with the number of entities that give it."""
+
     subject: str
     triple: Triple
     uses: int
 
 
 class PartSummary(NamedTuple):
-    """What one part of the pull requests contributes to the merge's Context."""
+    """What one part of the entities contributes to the MergeContext."""
 
     pulls: int
     links: dict[str, bytes]
+    """The signs of who is who, as JSON, by the entity's IRI."""
     records: Counter[str]
+    """How many records each repository has."""
     topical: Counter[str]
-    """Both by repository."""
+    """How many of each repository's records are about deep learning."""
 
 
 def write_shards(
     cluster: Cluster, paths: Iterable[str], ingest_options: IngestOptions, target: str, lists: Path, progress: Progress
 ) -> tuple[Report, int]:
-    """`lists` is the folder that may hold the user's own. Returns the summary and the number of shards."""
+    """Read and merge sources on a cluster, and write their triples to the folder or URL `target`.
+
+    `lists` is the folder that may hold the user's own lists. Returns the report and the number of shards.
+    """
     import dask.bag
 
     if not is_url(target):
         target = os.path.abspath(target)  # noqa: PTH100
-    settings, catalogue, client = load_settings(lists), Catalogue.of(lists), cluster.client
+    settings = load_settings(lists)
+    catalogue = Catalogue.of(lists)
+    client = cluster.client
     sources = _find_files(paths)
-    planned = plan(sources, ingest_options, reader="", known=None)
-    _prepare(target)
-    size = sum(job.source.size or 0 for job in planned.jobs) // (4 * sum(client.nthreads().values()) or 1)
-    groups = list(tasks.whole_files(planned.jobs, min(SHARD, max(size, tasks.TASK)))) or [[]]
+    planned = plan(sources, ingest_options, reader_version="", known=None)
+    _prepare_folder(target)
+    groups = _group_jobs(planned.jobs, threads=sum(client.nthreads().values()))
 
-    def each(function: Any, *futures: list[Any]) -> list[Any]:
-        return list(client.map(checked(function), *futures, pure=False))
+    def on_workers(function: Any, *futures: list[Any]) -> list[Any]:
+        return list(client.map(with_version_check(function), *futures, pure=False))
 
-    def gathered(task: str, futures: list[Any]) -> Iterator[Any]:
+    def results_of(task: str, futures: list[Any]) -> Iterator[Any]:
         for done, future in enumerate(futures):
             progress(task, done, len(futures))
             yield future.result()
 
-    def named(kind: str, parts: list[Any]) -> list[str]:
+    def shard_urls(kind: str, parts: list[Any]) -> list[str]:
         return [f"{target}/{kind}-{number:05}.nt" for number in range(len(parts))]
 
     def shuffled(futures: list[Any], attribute: str) -> list[Any]:
-        """From lists of items to lists of groups that share an attribute. There may be more lists afterwards."""
+        """Regroup lists of items into lists of (value, items), by an attribute. There may be more lists afterwards."""
         bag = dask.bag.from_delayed(futures).groupby(attrgetter(attribute), shuffle="tasks")
         return list(client.compute(bag.to_delayed()))
 
-    read = [client.submit(checked(partial(_read, settings, catalogue, group)), pure=False) for group in groups]
-    parts = each(_resolve, shuffled(each(attrgetter("rows"), read), "key"))
+    read_tasks = [with_version_check(partial(_read, settings, catalogue, group)) for group in groups]
+    read = [client.submit(task, pure=False) for task in read_tasks]
+    rows_by_key = shuffled(on_workers(attrgetter("rows"), read), "key")
+    parts = on_workers(_group_by_entity, rows_by_key)
+    del rows_by_key  # A worker keeps a result for as long as the client has its future.
     notes = dict(planned.notes)
-    for said in gathered("Reading", each(attrgetter("notes"), read)):
-        notes |= said
-    del read  # The workers may now forget them.
+    for group_notes in results_of("Reading", on_workers(attrgetter("notes"), read)):
+        notes |= group_notes
+    del read
 
-    surveys = list(gathered("Sorting", each(partial(_survey, settings), parts)))
-    context = client.submit(bytes, pack(_context(surveys, settings, lists)), pure=False)
-    claims = each(partial(_write_entities, settings, catalogue), named("pulls", parts), parts, [context] * len(parts))
-    things = shuffled(claims, "subject")
-    list(gathered("Writing", each(_write_things, named("things", things), things)))
-    _seal(target, len(parts) + len(things))
+    summaries = list(results_of("Sorting", on_workers(partial(_summarise, settings), parts)))
+    context = client.submit(bytes, pack(_merge_context(summaries, settings, lists)), pure=False)
+    write_entities = partial(_write_entities, settings, catalogue)
+    shared_triples = on_workers(write_entities, shard_urls("pulls", parts), parts, [context] * len(parts))
+    things = shuffled(shared_triples, "subject")
+    list(results_of("Writing", on_workers(_write_things, shard_urls("things", things), things)))
+    shard_count = len(parts) + len(things)
+    _mark_finished(target, shard_count)
 
-    summary = Report(read=len(planned.jobs), pull_requests=sum(survey.pulls for survey in surveys))
+    report = Report(read=len(planned.jobs), pull_requests=sum(summary.pulls for summary in summaries))
     for source in sources:
-        summary.add_notes(source.name, source.named, notes[source.name])
-    return summary, len(parts) + len(things)
+        report.add_notes(source.name, source.named, notes[source.name])
+    return report, shard_count
+
+
+def _group_jobs(jobs: list[Job], threads: int) -> list[list[Job]]:
+    """Split the jobs into about four groups for each thread, and at least one. Each group makes a shard."""
+    total_bytes = sum(job.source.size or 0 for job in jobs)
+    even_share = total_bytes // (4 * threads or 1)
+    group_bytes = min(MAX_SHARD_BYTES, max(even_share, tasks.TASK))
+    return list(tasks.batch_jobs(jobs, group_bytes)) or [[]]
 
 
 def _find_files(paths: Iterable[str]) -> list[Source]:
@@ -129,28 +152,36 @@ def _find_files(paths: Iterable[str]) -> list[Source]:
     return sources
 
 
-def _context(surveys: list[PartSummary], settings: Settings, lists: Path) -> MergeContext:
+def _merge_context(summaries: list[PartSummary], settings: Settings, lists: Path) -> MergeContext:
+    """Decide from all the parts who is who, and which repositories are about deep learning."""
     records: Counter[str] = Counter()
     topical: Counter[str] = Counter()
-    for survey in surveys:
-        records.update(survey.records)
-        topical.update(survey.topical)
-    verdicts = {home: is_about_deep_learning(home, records[home], topical[home], settings) for home in records}
-    found = [link for survey in surveys for encoded in survey.links.values() for link in who_is_who.decode(encoded)]
-    people = decide_with(read_overrules(lists), found).joins
-    return MergeContext(people, {home: verdict for home, verdict in verdicts.items() if verdict is not None})
+    for summary in summaries:
+        records.update(summary.records)
+        topical.update(summary.topical)
+    verdicts = {}
+    for repository in records:
+        verdict = is_about_deep_learning(repository, records[repository], topical[repository], settings)
+        if verdict is not None:
+            verdicts[repository] = verdict
+    links = []
+    for summary in summaries:
+        for encoded in summary.links.values():
+            links += who_is_who.decode(encoded)
+    people = decide_with(read_overrules(lists), links).joins
+    return MergeContext(people, verdicts)
 
 
-def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> Read:
-    read = Read([], {})
+def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> ReadResult:
+    result = ReadResult([], {})
     for job, outcome in zip(jobs, tasks.read_whole(settings, catalogue, jobs), strict=True):
-        notes, failure = tasks.conclude(job, outcome.notes, outcome.error, bool(outcome.rows))
-        read.rows.extend(outcome.rows)
-        read.notes[job.source.name] = [*notes, failure] if failure else notes
-    return read
+        notes, failure = tasks.final_notes(job, outcome.notes, outcome.error, bool(outcome.rows))
+        result.rows.extend(outcome.rows)
+        result.notes[job.source.name] = [*notes, failure] if failure else notes
+    return result
 
 
-def _resolve(groups: Iterable[tuple[Key, list[RecordRow]]]) -> Entities:
+def _group_by_entity(groups: Iterable[tuple[Key, list[RecordRow]]]) -> Entities:
     entities = defaultdict(list)
     for key, rows in groups:
         for row, iri in zip(rows, entities_of(key, (row.identity for row in rows)), strict=True):
@@ -162,21 +193,21 @@ def _stored(iri: str, entities: Entities) -> Stored:
     return Stored(iri, [row.body for row in entities[iri]])
 
 
-def _survey(settings: Settings, entities: Entities) -> PartSummary:
+def _summarise(settings: Settings, entities: Entities) -> PartSummary:
     found = who_is_who.find(settings, (_stored(iri, entities) for iri in entities))
     pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
-    survey = PartSummary(pulls, found, Counter(), Counter())
+    summary = PartSummary(pulls, found, Counter(), Counter())
     for iri, rows in entities.items():
-        if home := home_of(iri):
-            survey.records[home] += len(rows)
-            survey.topical[home] += sum(row.topical for row in rows)
-    return survey
+        if repository := home_of(iri):
+            summary.records[repository] += len(rows)
+            summary.topical[repository] += sum(row.topical for row in rows)
+    return summary
 
 
 def _write_entities(
     settings: Settings, catalogue: Catalogue, url: str, entities: Entities, context: bytes
 ) -> list[CountedTriple]:
-    """Returns their claims about the things that they share with others."""
+    """Write one shard of entities, and return their triples about the things that entities share."""
     counts = ClaimCounts()
 
     def chunks() -> Iterator[bytes]:
@@ -190,11 +221,13 @@ def _write_entities(
 
 
 def _write_things(url: str, groups: Iterable[tuple[str, list[CountedTriple]]]) -> None:
+    """Write one shard of shared things, each settled from all the triples that entities gave about it."""
+
     def chunks() -> Iterator[bytes]:
-        for _, claims in sorted(groups):
+        for _, triples in sorted(groups):
             counts: Counter[Triple] = Counter()
-            for claim in claims:
-                counts[claim.triple] += claim.uses
+            for counted in triples:
+                counts[counted.triple] += counted.uses
             yield lines(settle(counts.items())).encode()
 
     _write(url, chunks())
@@ -212,14 +245,14 @@ def _write(url: str, chunks: Iterable[bytes]) -> None:
         ) from error
 
 
-def _prepare(target: str) -> None:
-    """Only the shards of a run that never finished are removed."""
+def _prepare_folder(target: str) -> None:
+    """Create the target folder, or clear it of an unfinished run's shards. Any other content is refused."""
     system, path = file_system(target)
     try:
         with as_os_errors():
             system.makedirs(path, exist_ok=True)
             present = system.ls(path, detail=False) if system.exists(path) else []
-            if not all(_OURS.fullmatch(name.rpartition("/")[2]) for name in present):
+            if not all(_SHARD_NAME.fullmatch(name.rpartition("/")[2]) for name in present):
                 raise UsageError(f"{public_name(target)} is not empty. Name a new folder for the shards.")
             for name in present:
                 system.rm_file(name)
@@ -227,9 +260,10 @@ def _prepare(target: str) -> None:
         raise KgError(f"Cannot write to {public_name(target)}: {error.strerror}.") from error
 
 
-def _seal(target: str, count: int) -> None:
+def _mark_finished(target: str, count: int) -> None:
+    """Check that all `count` shards have arrived, and write the file that says so."""
     system, path = file_system(target)
     system.invalidate_cache()
     if len(system.ls(path)) != count:
         raise KgError(f"Not all shards are in {public_name(target)}. It has to be a folder that all machines share.")
-    _write(f"{target}/{DONE}", ())
+    _write(f"{target}/{SUCCESS_FILE}", ())

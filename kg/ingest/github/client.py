@@ -9,14 +9,15 @@ import httpx
 
 from extractors.errors import KgError
 
-ATTEMPTS = 6
+MAX_ATTEMPTS = 6
+_MAX_ATTEMPTS_TO_CONNECT = 3
 Wait = Callable[[float, str], None]
 """Called with the seconds to wait, and the reason."""
 
-_UNASKABLE = re.compile(
+_REFUSED_NAME = re.compile(
     r"^(?:Field|Cannot query field|The|No such type|Unknown type) '?(\w+)(?:' (?:doesn|on|field)|'\.|, so)"
 )
-_TOO_HEAVY = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
+_TOO_HEAVY_TYPES = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 
 
 class GitHubError(KgError):
@@ -27,7 +28,7 @@ class TooHeavyError(GitHubError):
     """GitHub gave up on the query. A smaller page may do."""
 
 
-class UnaskableError(GitHubError):
+class RefusedFieldError(GitHubError):
     """The query names fields or types that the server lacks, or that the token's scopes do not cover."""
 
     def __init__(self, message: str, names: list[str], lacks_scopes: bool) -> None:
@@ -35,26 +36,27 @@ class UnaskableError(GitHubError):
         self.names, self.lacks_scopes = names, lacks_scopes
 
 
-class Hole(NamedTuple):
-    """A place in an answer that GitHub left empty."""
+class FieldError(NamedTuple):
+    """A field that GitHub left empty in an otherwise good reply."""
 
     path: list[str | int]
     is_forbidden: bool
-    """Then asking again will not help."""
+    """Whether the token may not see the field, in which case asking again will not help."""
 
 
 class GraphqlReply(NamedTuple):
     data: dict[str, Any]
-    holes: list[Hole]
+    field_errors: list[FieldError]
 
 
-class Client:
+class GraphqlClient:
     def __init__(self, http: httpx.Client, endpoint: str, token: str, wait: Wait) -> None:
         self._http, self._endpoint, self._token, self.wait = http, endpoint, token, wait
 
     def ask(self, query: str, variables: dict[str, object]) -> GraphqlReply:
+        """Send a query, and send it again after a rate limit or a failed connection. Raises GitHubError."""
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "pullgraph"}
-        for attempt in range(ATTEMPTS):
+        for attempt in range(MAX_ATTEMPTS):
             try:
                 response = self._http.post(
                     self._endpoint, json={"query": query, "variables": variables}, headers=headers
@@ -64,43 +66,48 @@ class Client:
             except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError) as error:
                 raise TooHeavyError("GitHub's answer was cut off") from error
             except httpx.RequestError as error:
-                trouble, seconds = f"Cannot reach {self._endpoint}: {error}", 2.0**attempt
-                if attempt == 2:
+                trouble = f"Cannot reach {self._endpoint}: {error}"
+                seconds = 2.0**attempt
+                if attempt == _MAX_ATTEMPTS_TO_CONNECT - 1:
                     break
             else:
                 body = _body(response)
-                if not _is_limited(response, body):
-                    return self._data(response, body)
-                trouble, seconds = "GitHub's rate limit is reached", _pause(response, attempt)
-            if attempt < ATTEMPTS - 1:
+                if not _is_rate_limited(response, body):
+                    return self._parse_reply(response, body)
+                trouble = "GitHub's rate limit is reached"
+                seconds = _seconds_to_wait(response, attempt)
+            if attempt < MAX_ATTEMPTS - 1:
                 self.wait(seconds, trouble)
         raise GitHubError(trouble)
 
-    def _data(self, response: httpx.Response, body: dict[str, Any]) -> GraphqlReply:
+    def _parse_reply(self, response: httpx.Response, body: dict[str, Any]) -> GraphqlReply:
+        """Return the data of a response, or raise the kind of GitHubError that tells the caller what to try next."""
         status, errors = response.status_code, _errors(body)
         kinds = {error.get("type") for error in errors}
-        said = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
+        message = _message(body).replace(self._token, "[token]")[:300] or f"HTTP {status}"
         if status == 401:
-            raise GitHubError(f"GitHub does not accept the token ({said}). Renew it")
-        if status >= 500 or kinds & set(_TOO_HEAVY):
-            raise TooHeavyError(f"GitHub gave no whole answer ({said})")
+            raise GitHubError(f"GitHub does not accept the token ({message}). Renew it")
+        if status >= 500 or kinds & set(_TOO_HEAVY_TYPES):
+            raise TooHeavyError(f"GitHub gave no whole answer ({message})")
         data = body.get("data")
-        if status == 200 and isinstance(data, dict) and data.get("repository") and all(map(_is_a_hole, errors)):
-            return GraphqlReply(data, [Hole(error["path"], error.get("type") == "FORBIDDEN") for error in errors])
+        has_repository = isinstance(data, dict) and data.get("repository")
+        if status == 200 and has_repository and all(map(_is_field_error, errors)):
+            field_errors = [FieldError(error["path"], error.get("type") == "FORBIDDEN") for error in errors]
+            return GraphqlReply(body["data"], field_errors)
         if "NOT_FOUND" in kinds or status == 404:
-            raise GitHubError(f"Not found ({said}). Check the name, and that the token may read the repository")
-        names = [found[1] for error in errors if (found := _UNASKABLE.search(str(error.get("message"))))]
+            raise GitHubError(f"Not found ({message}). Check the name, and that the token may read the repository")
+        names = [found[1] for error in errors if (found := _REFUSED_NAME.search(str(error.get("message"))))]
         if names or "INSUFFICIENT_SCOPES" in kinds:
-            raise UnaskableError(f"GitHub refused the query ({said})", names, "INSUFFICIENT_SCOPES" in kinds)
+            raise RefusedFieldError(f"GitHub refused the query ({message})", names, "INSUFFICIENT_SCOPES" in kinds)
         # A time-out comes as a 502, as an error with no type, or as a body with no data.
-        timed_out = status == 200 and not any(error.get("locations") and "data" not in body for error in errors)
-        if timed_out and kinds <= {None, "SERVICE_UNAVAILABLE", "INTERNAL"}:
-            raise TooHeavyError(f"GitHub gave no whole answer ({said})")
-        raise GitHubError(f"GitHub refused the query ({said})")
+        is_invalid_query = "data" not in body and any(error.get("locations") for error in errors)
+        if status == 200 and not is_invalid_query and kinds <= {None, "SERVICE_UNAVAILABLE", "INTERNAL"}:
+            raise TooHeavyError(f"GitHub gave no whole answer ({message})")
+        raise GitHubError(f"GitHub refused the query ({message})")
 
 
-def _is_a_hole(error: dict[str, Any]) -> bool:
-    """Its path starts with the repository, and goes on below it."""
+def _is_field_error(error: dict[str, Any]) -> bool:
+    """Whether an error is about a field below the repository, rather than about the whole query."""
     path = error.get("path")
     return isinstance(path, list) and len(path) > 1
 
@@ -118,11 +125,13 @@ def _errors(body: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _message(body: dict[str, Any]) -> str:
-    return "; ".join(dict.fromkeys(str(part["message"]) for part in (body, *_errors(body)) if part.get("message")))
+    """All the messages in a reply's body, each once."""
+    messages = [str(part["message"]) for part in (body, *_errors(body)) if part.get("message")]
+    return "; ".join(dict.fromkeys(messages))
 
 
-def _is_limited(response: httpx.Response, body: dict[str, Any]) -> bool:
-    """GraphQL reports both kinds of limit with HTTP 200 too."""
+def _is_rate_limited(response: httpx.Response, body: dict[str, Any]) -> bool:
+    """Whether a primary or secondary rate limit was hit. GraphQL reports both with HTTP 200 too."""
     if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in _errors(body)):
         return True
     signalled = "retry-after" in response.headers or response.headers.get("x-ratelimit-remaining") == "0"
@@ -133,7 +142,7 @@ def _is_limited(response: httpx.Response, body: dict[str, Any]) -> bool:
     )
 
 
-def _pause(response: httpx.Response, attempt: int) -> float:
+def _seconds_to_wait(response: httpx.Response, attempt: int) -> float:
     headers = response.headers
     if headers.get("retry-after", "").isdecimal():
         return float(headers["retry-after"])

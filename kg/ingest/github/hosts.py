@@ -1,4 +1,4 @@
-"""Where a repository's API is, and the token for it, found as gh finds them."""
+"""Find a repository's API and the token for it, in the way that gh does."""
 
 import os
 import re
@@ -12,6 +12,7 @@ _LOOPBACK = ("localhost", "127.0.0.1")
 
 
 def repository_to_sync(text: str) -> Repository:
+    """Parse the argument of `kg sync`. Without a host, the repository is on GH_HOST or github.com."""
     default_host = re.sub(r"^https?://|/+$", "", os.environ.get("GH_HOST") or GITHUB)
     repository = parse_repository(text, default_host)
     if not repository or not parse_repository(str(repository)):
@@ -20,6 +21,7 @@ def repository_to_sync(text: str) -> Repository:
 
 
 def endpoint_of(host: str) -> str:
+    """The URL of a host's GraphQL API."""
     if _is_cloud(host):
         return f"https://api.{host}/graphql"
     scheme = "http" if host.partition(":")[0] in _LOOPBACK else "https"
@@ -27,10 +29,13 @@ def endpoint_of(host: str) -> str:
 
 
 def token_for(host: str) -> str:
-    """A token for GitHub's own cloud is never sent to another host."""
+    """The token for a host, from the environment or else from gh's login.
+
+    A token for GitHub's own cloud is never sent to another host.
+    """
     names = ("GH_TOKEN", "GITHUB_TOKEN") if _is_cloud(host) else ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
     tokens = (os.environ.get(name, "").strip() for name in names)
-    token = next(filter(None, tokens), "") or _stored_token(host)
+    token = next(filter(None, tokens), "") or _token_from_gh(host)
     if not token:
         raise KgError(
             f'No token for {host}. Set {names[0]}, or run "gh auth login". '
@@ -45,7 +50,7 @@ def _is_cloud(host: str) -> bool:
     return host == GITHUB or host.endswith(".ghe.com")
 
 
-def _stored_token(host: str) -> str:
+def _token_from_gh(host: str) -> str:
     try:
         done = subprocess.run(["gh", "auth", "token", "--hostname", host], capture_output=True, text=True)
     except FileNotFoundError:

@@ -1,27 +1,36 @@
-"""Page through a repository's pull requests, and through the lists inside each. It takes whatever can be had."""
+"""Page through a repository's pull requests, and through the lists inside each, keeping whatever GitHub gives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from kg.ingest.github.client import ATTEMPTS, Client, GraphqlReply, Hole, TooHeavyError, UnaskableError
-from kg.ingest.github.queries import TEAM, TIMELINE, Queries
+from kg.ingest.github.client import (
+    MAX_ATTEMPTS,
+    FieldError,
+    GraphqlClient,
+    GraphqlReply,
+    RefusedFieldError,
+    TooHeavyError,
+)
+from kg.ingest.github.queries import TEAM_TYPE, TIMELINE_LIST, QueryBuilder
 
-PAGE = 25
-GROWTH = 10
-"""Answers in a row after which a page that was halved is doubled again."""
+PULLS_PER_PAGE = 25
+REPLIES_BEFORE_GROWTH = 10
+"""Replies in a row after which a page that was halved is doubled again."""
 
 Json = dict[str, Any]
 
 
 @dataclass
 class FetchedPull:
+    """A pull request as GitHub gave it, with the names of the lists that have gaps."""
+
     fields: Json
     forbidden: set[str] = field(default_factory=set)
-    """Its lists of which the token may not see all."""
+    """The lists of which the token may not see all."""
     failed: set[str] = field(default_factory=set)
-    """Those that GitHub did not give whole, and may give another time."""
+    """The lists that GitHub did not give whole, and may give another time."""
 
     @property
     def number(self) -> int:
@@ -31,45 +40,56 @@ class FetchedPull:
     def updated(self) -> str:
         return str(self.fields["updatedAt"])
 
-    def note(self, name: str, hole: Hole) -> None:
-        (self.forbidden if hole.is_forbidden else self.failed).add(name)
+    def note_error(self, name: str, error: FieldError) -> None:
+        if error.is_forbidden:
+            self.forbidden.add(name)
+        else:
+            self.failed.add(name)
 
 
 class ResultPage(NamedTuple):
     pulls: list[FetchedPull]
-    """The most recently updated come first. Their lists may go on: see `Pulls.complete`."""
+    """The most recently updated come first. Their lists may go on: see `PullFetcher.complete`."""
     cursor: str | None
     is_last: bool
     total: int
     withheld: int
-    """Pull requests of which GitHub gave nothing, not even the number."""
+    """How many of the page's pull requests came back empty, without even a number."""
 
 
-class Pulls:
-    def __init__(self, client: Client, full_name: str) -> None:
-        self._client, self._size, self._streak = client, PAGE, 0
-        self._queries = Queries()
-        self._place = dict(zip(("owner", "name"), full_name.split("/"), strict=True))
+class PullFetcher:
+    """Fetches one repository's pull requests, and adapts the page size and the fields to what GitHub will answer."""
+
+    def __init__(self, client: GraphqlClient, full_name: str) -> None:
+        self._client = client
+        self._page_size = PULLS_PER_PAGE
+        self._replies_in_a_row = 0
+        self._queries = QueryBuilder()
+        self._repository_variables = dict(zip(("owner", "name"), full_name.split("/"), strict=True))
         self.remarks: list[str] = []
         repository = self._ask(self._queries.repository).data["repository"]
         self.id: str = repository["id"]
         self.full_name: str = repository["nameWithOwner"]
-        """As it is today. GitHub follows a rename by itself."""
+        """The repository's present OWNER/NAME. GitHub follows a rename by itself."""
 
     def page(self, after: str | None) -> ResultPage:
-        """One pull request's list may spoil every answer that has it. Then the lists are fetched one by one."""
+        """Fetch the page of pull requests after a cursor.
+
+        One pull request's list may spoil every reply that has it. Then the page is fetched without lists, and
+        `complete` fetches them one by one.
+        """
         try:
-            page = _page_in(self._ask(self._queries.page, after=after))
+            page = _parse_page(self._ask(self._queries.page, after=after))
         except TooHeavyError:
             page = None
         if page and not page.withheld:
             return page
-        bare = _page_in(self._ask(self._queries.page_without_lists, after=after))
+        bare = _parse_page(self._ask(self._queries.page_without_lists, after=after))
         whole = {pull.number: pull for pull in page.pulls} if page else {}
         return bare._replace(pulls=[whole.get(pull.number, pull) for pull in bare.pulls])
 
     def one(self, number: int) -> FetchedPull | None:
-        """Without its lists. None if it is gone."""
+        """Fetch one pull request without its lists. Returns None if it is gone."""
         fields = self._ask(self._queries.pull_without_lists, number=number).data["repository"]["pullRequest"]
         return FetchedPull(fields) if fields else None
 
@@ -77,7 +97,7 @@ class Pulls:
         """Fetch the rest of each list, and again those that failed or look too short."""
         for name in self._queries.lists:
             listed = pull.fields.get(name)
-            is_doubtful = name == TIMELINE and listed and _is_too_short(pull.fields)
+            is_doubtful = name == TIMELINE_LIST and listed and _is_too_short(pull.fields)
             if (not listed and name not in pull.forbidden) or name in pull.failed or is_doubtful:
                 pull.failed.discard(name)
                 self._fetch_list(pull, name, [], None)
@@ -85,14 +105,15 @@ class Pulls:
                 self._fetch_list(pull, name, listed["nodes"], listed["pageInfo"]["endCursor"])
 
     def _fetch_list(self, pull: FetchedPull, name: str, nodes: list[Json], after: str | None) -> None:
+        """Page through one list of a pull request from the cursor `after`. `nodes` are the items before it."""
         while True:
             try:
                 reply = self._ask(partial(self._queries.one_list, name), number=pull.number, after=after)
             except TooHeavyError:
                 pull.failed.add(name)
                 return
-            for hole in reply.holes:
-                pull.note(name, hole)
+            for error in reply.field_errors:
+                pull.note_error(name, error)
             more = (reply.data["repository"]["pullRequest"] or {}).get(name)
             if not more:
                 return
@@ -106,33 +127,37 @@ class Pulls:
             after = more["pageInfo"]["endCursor"]
 
     def _ask(self, write_query: Callable[[], str], **variables: object) -> GraphqlReply:
-        """Halve the page when GitHub gives up, and let it grow again after a run of answers."""
+        """Send a query. Halve the page size when GitHub gives up, and let it grow again after a run of replies.
+
+        The query is written anew for each attempt, since fields may have been left out meanwhile.
+        """
         failures = 0
         while True:
             query = write_query()
-            sizes = {"size": self._size, "inner": min(100, 10 * self._size)}
+            sizes = {"size": self._page_size, "inner": min(100, 10 * self._page_size)}
             used = {name: size for name, size in sizes.items() if f"${name}" in query}
             try:
-                reply = self._client.ask(query, self._place | variables | used)
+                reply = self._client.ask(query, self._repository_variables | variables | used)
                 break
-            except UnaskableError as error:
+            except RefusedFieldError as error:
                 self._leave_out(error)
             except TooHeavyError as error:
-                if self._size == 1:
+                if self._page_size == 1:
                     failures += 1
-                if failures == ATTEMPTS // 2:
+                if failures == MAX_ATTEMPTS // 2:
                     raise
                 self._client.wait(2.0**failures, str(error))
-                self._size, self._streak = max(1, self._size // 2), 0
-        self._streak += 1
-        if self._streak % GROWTH == 0:
-            self._size = min(PAGE, 2 * self._size)
+                self._page_size = max(1, self._page_size // 2)
+                self._replies_in_a_row = 0
+        self._replies_in_a_row += 1
+        if self._replies_in_a_row % REPLIES_BEFORE_GROWTH == 0:
+            self._page_size = min(PULLS_PER_PAGE, 2 * self._page_size)
         return reply
 
-    def _leave_out(self, error: UnaskableError) -> None:
-        """Raises the error if there is nothing left to leave out."""
-        if error.lacks_scopes and self._queries.can_leave_out(TEAM):
-            self._queries.left_out.add(TEAM)
+    def _leave_out(self, error: RefusedFieldError) -> None:
+        """Leave the refused fields out of later queries. Raises the error if there is none to leave out."""
+        if error.lacks_scopes and self._queries.can_leave_out(TEAM_TYPE):
+            self._queries.left_out.add(TEAM_TYPE)
             self.remarks.append('The token lacks the scope "read:org", so requests to teams are unknown.')
             return
         names = sorted(set(filter(self._queries.can_leave_out, error.names)))
@@ -143,25 +168,28 @@ class Pulls:
         self.remarks.append(f"{cause} {', '.join(names)}. The sync went on without.")
 
 
-def _page_in(reply: GraphqlReply) -> ResultPage:
+def _parse_page(reply: GraphqlReply) -> ResultPage:
     listing = reply.data["repository"]["pullRequests"]
     if not listing:
         raise TooHeavyError("GitHub gave no pull requests")
     pulls = {position: FetchedPull(fields) for position, fields in enumerate(listing["nodes"]) if fields}
-    for hole in reply.holes:
-        match hole.path:
+    for error in reply.field_errors:
+        match error.path:
             case ["repository", "pullRequests", "nodes", int(position), str(name), *_] if position in pulls:
-                pulls[position].note(name, hole)
+                pulls[position].note_error(name, error)
     info = listing["pageInfo"]
     withheld = len(listing["nodes"]) - len(pulls)
     return ResultPage(list(pulls.values()), info["endCursor"], not info["hasNextPage"], listing["totalCount"], withheld)
 
 
 def _is_too_short(pull: Json) -> bool:
-    """In a large answer, GitHub may cut a timeline short and still say that it has no next page."""
-    if pull[TIMELINE]["pageInfo"]["hasNextPage"]:
+    """Whether a timeline lacks an event that it must have, such as the merge of a merged pull request.
+
+    In a large reply, GitHub may cut a timeline short and still say that it has no next page.
+    """
+    if pull[TIMELINE_LIST]["pageInfo"]["hasNextPage"]:
         return False
-    happened = {item["__typename"] for item in pull[TIMELINE]["nodes"] if item}
+    happened = {item["__typename"] for item in pull[TIMELINE_LIST]["nodes"] if item}
     must_have = {
         "MergedEvent": pull.get("state") == "MERGED",
         "ClosedEvent": pull.get("state") == "CLOSED",

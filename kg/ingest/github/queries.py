@@ -6,27 +6,29 @@ from typing import NamedTuple
 
 
 class GraphqlField(NamedTuple):
-    """A field, or with `on` a fragment."""
+    """A field with the fields inside it, or an inline fragment such as `... on User { login }`."""
 
     name: str
     inner: "tuple[GraphqlField | str, ...]" = ()
     arguments: str = ""
-    on: bool = False
+    is_fragment: bool = False
 
 
 def _on(name: str, *inner: GraphqlField | str) -> GraphqlField:
-    return GraphqlField(name, inner, on=True)
+    return GraphqlField(name, inner, is_fragment=True)
 
 
 def _account(name: str) -> GraphqlField:
     return GraphqlField(name, ("__typename", "login", _on("User", "databaseId")))
 
 
-TEAM = "Team"
-_ASKED = GraphqlField("requestedReviewer", ("__typename", _on("Actor", "login"), _on(TEAM, "combinedSlug")))
-_EVENTS: dict[str, tuple[GraphqlField | str, ...]] = {
-    "ReviewRequestedEvent": (_ASKED,),
-    "ReviewRequestRemovedEvent": (_ASKED,),
+TEAM_TYPE = "Team"
+_REQUESTED_REVIEWER = GraphqlField(
+    "requestedReviewer", ("__typename", _on("Actor", "login"), _on(TEAM_TYPE, "combinedSlug"))
+)
+_FIELDS_OF_EVENTS: dict[str, tuple[GraphqlField | str, ...]] = {
+    "ReviewRequestedEvent": (_REQUESTED_REVIEWER,),
+    "ReviewRequestRemovedEvent": (_REQUESTED_REVIEWER,),
     "LabeledEvent": (GraphqlField("label", ("name",)),),
     "UnlabeledEvent": (GraphqlField("label", ("name",)),),
     "RenamedTitleEvent": ("previousTitle", "currentTitle"),
@@ -38,51 +40,65 @@ _EVENTS: dict[str, tuple[GraphqlField | str, ...]] = {
     "ConvertToDraftEvent": (),
     "HeadRefForcePushedEvent": (),
 }
-TIMELINE = "timelineItems"
-LISTS: dict[str, tuple[GraphqlField | str, ...]] = {
+TIMELINE_LIST = "timelineItems"
+FIELDS_OF_LISTS: dict[str, tuple[GraphqlField | str, ...]] = {
     "reviews": ("id", "fullDatabaseId", "state", "submittedAt", "body", _account("author")),
     "comments": ("id", "fullDatabaseId", "createdAt", "body", _account("author")),
-    "reviewRequests": (_ASKED,),
+    "reviewRequests": (_REQUESTED_REVIEWER,),
     "files": ("path",),
     "labels": ("name",),
     "assignees": ("login",),
-    TIMELINE: ("__typename", *(_on(name, "createdAt", _account("actor"), *own) for name, own in _EVENTS.items())),
+    TIMELINE_LIST: (
+        "__typename",
+        *(_on(name, "createdAt", _account("actor"), *own) for name, own in _FIELDS_OF_EVENTS.items()),
+    ),
 }
-_OWN: tuple[GraphqlField | str, ...] = (
+_PULL_FIELDS: tuple[GraphqlField | str, ...] = (
     *("number", "url", "title", "body", "state", "isDraft", "createdAt", "updatedAt", "closedAt", "mergedAt"),
     *("baseRefName", "headRefName", _account("author"), _account("mergedBy")),
     GraphqlField("mergeCommit", ("oid",)),
     GraphqlField("commits", ("totalCount",), "first: 1"),
 )
 _PAGE_INFO = GraphqlField("pageInfo", ("hasNextPage", "endCursor"))
-_ESSENTIAL = ("number", "url", "updatedAt")
-_TYPES = {"owner": "String!", "name": "String!", "size": "Int!", "inner": "Int!", "after": "String", "number": "Int!"}
+_ESSENTIAL_FIELDS = ("number", "url", "updatedAt")
+_VARIABLE_TYPES = {
+    "owner": "String!",
+    "name": "String!",
+    "size": "Int!",
+    "inner": "Int!",
+    "after": "String",
+    "number": "Int!",
+}
 
 
-class Queries:
+class QueryBuilder:
+    """Writes the text of each query, without the fields that have been refused so far."""
+
     def __init__(self) -> None:
         self.left_out: set[str] = set()
-        """Fields and types."""
+        """The names of the fields and types that no query asks for any more."""
 
     def can_leave_out(self, name: str) -> bool:
-        fields = (*_OWN, *(GraphqlField(listed, inner) for listed, inner in LISTS.items()))
-        return name in set(_names(fields)) and name not in (*_ESSENTIAL, *self.left_out)
+        """Whether the queries still ask for a field or type, and a sync can do without it."""
+        fields = (*_PULL_FIELDS, *(GraphqlField(listed, inner) for listed, inner in FIELDS_OF_LISTS.items()))
+        return name in set(_names(fields)) and name not in (*_ESSENTIAL_FIELDS, *self.left_out)
 
     @property
     def lists(self) -> list[str]:
-        return [name for name in LISTS if name not in self.left_out]
+        """The names of a pull request's lists that are still asked for, such as "reviews"."""
+        return [name for name in FIELDS_OF_LISTS if name not in self.left_out]
 
     def repository(self) -> str:
         return self._query("id", "nameWithOwner")
 
     def page(self) -> str:
-        return self._page((*_OWN, *(self._list(name, "first: $inner") for name in LISTS)))
+        return self._page((*_PULL_FIELDS, *(self._list(name, "first: $inner") for name in FIELDS_OF_LISTS)))
 
     def page_without_lists(self) -> str:
-        return self._page(_OWN)
+        return self._page(_PULL_FIELDS)
 
     def pull_without_lists(self) -> str:
-        return self._query(GraphqlField("pullRequest", _OWN, "number: $number"))
+        return self._query(GraphqlField("pullRequest", _PULL_FIELDS, "number: $number"))
 
     def one_list(self, name: str) -> str:
         return self._query(
@@ -96,27 +112,34 @@ class Queries:
         )
 
     def _list(self, name: str, paging: str) -> GraphqlField:
-        if name == TIMELINE:
-            events = (event for event in _EVENTS if event not in self.left_out)
-            paging += f", itemTypes: [{', '.join(re.sub(r'(?<=.)(?=[A-Z])', '_', event).upper() for event in events)}]"
-        return GraphqlField(name, (_PAGE_INFO, GraphqlField("nodes", LISTS[name])), paging)
+        if name == TIMELINE_LIST:
+            item_types = [_item_type(event) for event in _FIELDS_OF_EVENTS if event not in self.left_out]
+            paging += f", itemTypes: [{', '.join(item_types)}]"
+        return GraphqlField(name, (_PAGE_INFO, GraphqlField("nodes", FIELDS_OF_LISTS[name])), paging)
 
     def _query(self, *fields: GraphqlField | str) -> str:
-        body = _written(GraphqlField("repository", fields, "owner: $owner, name: $name"), self.left_out)
-        declared = ", ".join(f"${name}: {kind}" for name, kind in _TYPES.items() if f"${name}" in body)
+        body = _render(GraphqlField("repository", fields, "owner: $owner, name: $name"), self.left_out)
+        declared = ", ".join(f"${name}: {kind}" for name, kind in _VARIABLE_TYPES.items() if f"${name}" in body)
         return f"query({declared}) {{ {body} }}"
 
 
-def _written(field: GraphqlField | str, left_out: Container[str]) -> str:
-    """Empty if it is left out, or if all that is inside it is."""
+def _item_type(event: str) -> str:
+    """The enum value that selects a type of event: MERGED_EVENT for MergedEvent."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).upper()
+
+
+def _render(field: GraphqlField | str, left_out: Container[str]) -> str:
+    """A field as GraphQL text, or "" if it is left out or everything inside it is."""
     if isinstance(field, str):
         return "" if field in left_out else field
-    inner = " ".join(filter(None, (_written(each, left_out) for each in field.inner)))
+    inner = " ".join(filter(None, (_render(each, left_out) for each in field.inner)))
     if field.name in left_out or not inner:
         return ""
-    if field.on:
+    if field.is_fragment:
         return f"... on {field.name} {{ {inner} }}"
-    return f"{field.name}({field.arguments}) {{ {inner} }}" if field.arguments else f"{field.name} {{ {inner} }}"
+    if field.arguments:
+        return f"{field.name}({field.arguments}) {{ {inner} }}"
+    return f"{field.name} {{ {inner} }}"
 
 
 def _names(fields: tuple[GraphqlField | str, ...]) -> Iterator[str]:
