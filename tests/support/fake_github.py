@@ -20,12 +20,16 @@ def load_schema(path):
 
 
 def refused(kind, message):
-    """As a value, it makes GitHub leave a hole in the answer, with an error at its path."""
+    """An error to put in place of a field's value. GitHub then leaves the field empty, with the error at its path."""
     return graphql.GraphQLError(message, extensions={"type": kind})
 
 
 def connection(members):
-    """`members` may be an error, or a function that takes whether it is asked for within a page of pull requests."""
+    """A resolver that pages through `members`.
+
+    `members` may also be an error, or a function that is told whether the list is asked for within a page of pull
+    requests.
+    """
     if isinstance(members, Exception):
         return members
     if callable(members):
@@ -48,9 +52,9 @@ class FakeGitHub:
         self.interfere = lambda variables: None
         """May return a status, headers and a body to send in place of the answer."""
         self.refuse = lambda query, variables: None
-        """The same, by the query."""
+        """Like `interfere`, and it is also given the query."""
         self.largest_whole_page = 100
-        """The answer to a larger one is cut off."""
+        """The answer to a request for a larger page is cut off."""
         fake = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -74,6 +78,7 @@ class FakeGitHub:
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
 
     def put(self, number, updated, **fields):
+        """Add or replace a pull request. `updated` counts minutes from the start of 1 March 2022."""
         self.pulls[number] = {
             "number": number,
             "updatedAt": f"2022-03-01T{updated // 60:02}:{updated % 60:02}:00Z",

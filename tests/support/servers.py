@@ -1,4 +1,4 @@
-"""Real SPARQL servers on loopback, and a proxy that puts a Basic login, or trouble, in front of one."""
+"""Servers on loopback: Oxigraph, Virtuoso, `kg serve`, and a proxy that adds a Basic login or trouble."""
 
 import base64
 import shutil
@@ -34,12 +34,13 @@ MaxQueryExecutionTime = 600 ; With a limit, a push rehearses its swap.
 
 
 def login(user, password):
+    """The environment variables that give kg this login."""
     return {"KG_SPARQL_USER": user, "KG_SPARQL_PASSWORD": password}
 
 
 @dataclass
 class Server:
-    """The tests look at it with requests of their own, and not through kg."""
+    """A running SPARQL server. The tests look at it with requests of their own, and not through kg."""
 
     url: str
     env: dict
@@ -62,7 +63,7 @@ def free_ports(count):
 
 
 def program(name):
-    """Also beside this Python, since make does not activate the environment."""
+    """The path of a program on PATH, or else beside this Python, since make does not activate the environment."""
     path = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
     if not path:
         lacking(f"no {name} on PATH: see docs/servers.md")
@@ -71,6 +72,7 @@ def program(name):
 
 @contextmanager
 def running(command, folder, url):
+    """Run a server's command, and wait until it answers queries at `url`."""
     log = folder / "output.log"
     with log.open("wb") as output, subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as process:
         try:
@@ -107,7 +109,7 @@ def virtuoso(folder):
 
 
 class Proxy(ThreadingHTTPServer):
-    """It serves `behind` under /graphs, to one user.
+    """A proxy that serves the server `behind` under /graphs, to one user.
 
     `meddle` gets the path and text of each request of that user, and may give a status, headers and body in its place.
     """
@@ -161,11 +163,12 @@ class _Forwarder(BaseHTTPRequestHandler):
 
 
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+"""A query that runs until it is stopped."""
 
 
 @contextmanager
 def serving(store, *options):
-    """A client of `kg serve`, which must end without a traceback."""
+    """Run `kg serve` and yield a client of it. The server must end without a traceback."""
     command = [sys.executable, "-m", "kg", "serve", "--port", "0", "--store", store.path, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -179,6 +182,8 @@ def serving(store, *options):
 
 
 def busy_workers(server):
+    """The worker processes of `kg serve` that have a snapshot open."""
+
     def is_busy(worker):
         with suppress(psutil.NoSuchProcess):
             return any(file.path.endswith("lease") for file in worker.open_files())

@@ -34,14 +34,12 @@ def repo(tmp_path):
 
 @pytest.fixture
 def server(repo, tmp_path):
-    """It wants the login `ada` once its `private` is set."""
+    """`git http-backend` over HTTP. It wants the login `ada` once its `private` is set."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            if (
-                site.private
-                and self.headers["Authorization"] != f"Basic {base64.b64encode(f'ada:{SECRET}'.encode()).decode()}"
-            ):
+            login = base64.b64encode(f"ada:{SECRET}".encode()).decode()
+            if site.private and self.headers["Authorization"] != f"Basic {login}":
                 self.send_response(401)
                 self.send_header("WWW-Authenticate", 'Basic realm="git"')
                 self.end_headers()
@@ -101,11 +99,12 @@ def test_password_in_the_url_is_used_and_neither_stored_nor_printed(cli, store, 
     assert [path for path in store.path.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()] == []
 
 
-def test_it_never_waits_for_a_password(cli, server, write):
+def test_git_never_asks_for_a_password(cli, server, write, tmp_path):
     server.private = True
-    asking = write("ask", "#!/bin/sh\nsleep 600\n")
-    asking.chmod(0o755)
-    done = cli("clone", f"http://{server.host}/acme/engine", status=1, env={"SSH_ASKPASS": str(asking)})
+    askpass = write("askpass", f"#!/bin/sh\ntouch '{tmp_path}/asked'\n")
+    askpass.chmod(0o755)
+    done = cli("clone", f"http://{server.host}/acme/engine", status=1, env={"SSH_ASKPASS": str(askpass)})
+    assert not (tmp_path / "asked").exists()
     assert "credential helper" in done.stderr
 
 

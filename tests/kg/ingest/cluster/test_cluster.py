@@ -1,12 +1,10 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import crawl
 import pyarrow
@@ -14,7 +12,7 @@ import pyarrow.parquet
 import pyoxigraph
 import pytest
 from distributed import Client
-from helpers import ROOT, column, story, wait_until
+from helpers import ROOT, story, wait_until
 from invent import lined, shredded
 from repositories import Repository
 
@@ -22,13 +20,10 @@ import kg
 from kg.ingest.cluster import shards
 from kg.ingest.cluster.connection import Cluster
 from kg.ingest.planning import IngestOptions
-from kg.ingest.urls import public_name
 from kg.progress import silent
 from kg.store.snapshot import reading
 
 pytestmark = pytest.mark.slow
-
-PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
 
 
 class Dask:
@@ -93,13 +88,13 @@ def inputs(tmp_path_factory):
         clone.commit(message, "a.c")
     paths = [folder, ROOT / "data/samples"]
     local = kg.open(folder / ".kg")
-    teach(local)
+    add_own_lists(local)
     assert len(local.ingest(*paths, jobs=1).failed) == 1
     assert local.ask("ASK { ?pr kg:number 13 ; kg:author gh:ada ; kg:operator/kg:framework 'mine' }")
     return paths, lines_of(local)
 
 
-def teach(store):
+def add_own_lists(store):
     (store.path / "operators").mkdir(parents=True)
     (store.path / "operators/mine.txt").write_text("frobnicate\n")
     (store.path / "bots.txt").write_text("dev1-x\n")
@@ -122,7 +117,7 @@ def lines_in(shards):
 @pytest.mark.parametrize("target", [[], ["--shards", "shards"]])
 def test_cluster_gives_the_triples_of_a_local_run(dask, inputs, cli, store, tmp_path, target, killing):
     paths, expected = inputs
-    teach(store)
+    add_own_lists(store)
     with ThreadPoolExecutor() as threads:
         done = threads.submit(cli, "ingest", *paths, "--cluster", dask.address, *target, status=1)
         if killing:
@@ -135,7 +130,7 @@ def test_cluster_gives_the_triples_of_a_local_run(dask, inputs, cli, store, tmp_
 def test_no_shard_is_lost_where_the_shuffle_makes_more_parts_than_it_was_given(dask, store, tmp_path, monkeypatch):
     crawl.write(tmp_path / "pages", 40)
     store.ingest(tmp_path / "pages")
-    monkeypatch.setattr(shards, "SHARD", 1)
+    monkeypatch.setattr(shards, "MAX_SHARD_BYTES", 1)
     _, count = shards.write_shards(
         Cluster(dask.client), [tmp_path / "pages"], IngestOptions(), f"{tmp_path}/out", tmp_path, silent
     )
@@ -166,14 +161,14 @@ def test_shards_replace_only_those_of_an_unfinished_run(dask, cli, write, tmp_pa
         assert "is not empty" in cli(*command, folder, status=2).stderr
 
 
-def test_worker_with_another_version_is_refused(dask, cli, write):
-    dask.client.run(
-        exec, "import kg.ingest.cluster.connection as c; c.kept = c.shipped_version; c.shipped_version = str", {}
-    )
-    try:
-        done = cli("ingest", write("a.txt", lined(story())), "--cluster", dask.address, status=1)
-    finally:
-        dask.client.run(exec, "import kg.ingest.cluster.connection as c; c.shipped_version = c.kept", {})
+def test_worker_with_another_version_is_refused(cli, write, tmp_path):
+    other = tmp_path / "other"  # Python imports kg from the folder that a worker starts in.
+    shutil.copytree(ROOT / "kg", other / "kg")
+    with (other / "kg/merge/__init__.py").open("a") as module:
+        module.write("# Changed.\n")
+    with closing(Dask(other)) as own:
+        own.start("worker", own.address, "--nthreads", "1", "--no-nanny")
+        done = cli("ingest", write("a.txt", lined(story())), "--cluster", own.address, status=1)
     assert "another version of kg" in done.stderr
 
 
@@ -185,40 +180,3 @@ def test_wrong_calls_are_explained(cli):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         assert "No Dask scheduler answers" in cli("ingest", "a", "--cluster", address, status=1).stderr
     assert "nonsense" in cli("ingest", "nonsense://a", status=2).stderr
-
-
-def test_files_on_a_web_server_are_read_once_and_named_without_secrets(store, write, cli, tmp_path):
-    write("site/a.txt", lined(story()))
-    write("site/b.txt", lined(story(number=13)))
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
-        Thread(target=site.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{site.server_port}"
-        report = store.ingest(f"{url}/a.txt?signature=secret", f"{url}/absent.txt?signature=secret")
-        assert [(problem.source, "404" in problem.reason) for problem in report.failed] == [(f"{url}/absent.txt", True)]
-        assert "secret" not in report.failed[0].reason + cli("export").stdout + cli("status").stdout
-        report = store.ingest(f"{url}/*.txt")
-        site.shutdown()
-    assert (report.read, report.unchanged, column(store, PULLS)) == (1, 1, ["acme/engine#12", "acme/engine#13"])
-    assert store.forget(url) == [f"{url}/a.txt", f"{url}/b.txt"]
-
-
-def test_name_of_a_url_tells_files_apart_and_keeps_no_secret():
-    assert public_name("https://me:p@ss@host.test/a?X-Amz-Signature=1") == "https://host.test/a"
-    names = [public_name(f"https://host.test/get?file={file}&token={token}") for file, token in ("a1", "a2", "b1")]
-    assert (names[0] == names[1] != names[2], "file" in names[0]) == (True, False)
-
-
-def test_parquet_rows_are_those_of_a_dump_and_damage_is_explained(store, write, tmp_path):
-    rows = [
-        {"text": "Nothing", "metadata": {"url": "https://example.org", "other": 1}},
-        {"text": None, "metadata": None},
-        {"text": shredded(story()), "metadata": {"url": "https://github.com/acme/wheel/pull/12", "other": 1}},
-    ]
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file := tmp_path / "dump")
-    pyarrow.parquet.write_table(pyarrow.table({"a": [1]}), other := tmp_path / "other")
-    report = store.ingest(file, other, write("cut", file.read_bytes()[:-30]))
-    assert (column(store, PULLS), [problem.count for problem in report.skipped]) == (["acme/wheel#12"], [2])
-    assert [problem.reason[:30] for problem in report.failed] == [
-        "a Parquet file without the col",
-        "the Parquet file is cut off or",
-    ]

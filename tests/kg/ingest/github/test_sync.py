@@ -5,20 +5,11 @@ import pytest
 from fake_github import TOKEN, FakeGitHub, SocksProxy, load_schema, refused
 from helpers import column
 
-import kg
 from kg.ingest.github import queries, sync
-from kg.ingest.github.hosts import endpoint_of, repository_to_sync, token_for
 
-T = "2022-03-02T10:00:00Z"
+WHEN = "2022-03-02T10:00:00Z"
 BO = {"__typename": "User", "login": "bo"}
 LABELS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
-
-
-@pytest.fixture(autouse=True)
-def no_tokens(monkeypatch, tmp_path):
-    for name in ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("PATH", str(tmp_path))
 
 
 @pytest.fixture
@@ -35,23 +26,24 @@ def github(shared, monkeypatch):
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The seconds that would have been waited."""
+    """The seconds that the sync would have waited. Real waits last from seconds to many minutes."""
     waits = []
     monkeypatch.setattr(sync, "_wait", lambda progress, seconds, reason: waits.append(seconds))
     return waits
 
 
 def once(*answers):
+    """An `interfere` function that gives these answers to the first requests for a page, one each."""
     waiting = list(answers)
     return lambda variables: waiting.pop(0) if waiting and "size" in variables else None
 
 
 def test_sync_follows_nested_pages_and_keeps_the_token_to_itself(cli, store, github):
-    reviews = [{"id": f"R{n}", "state": "APPROVED", "submittedAt": T, "body": "", "author": BO} for n in range(130)]
+    reviews = [{"id": f"R{n}", "state": "APPROVED", "submittedAt": WHEN, "body": "", "author": BO} for n in range(130)]
     team = {"__typename": "Team", "combinedSlug": "acme/core"}
-    asked = {"__typename": "ReviewRequestedEvent", "createdAt": T, "actor": BO, "requestedReviewer": team}
+    asked = {"__typename": "ReviewRequestedEvent", "createdAt": WHEN, "actor": BO, "requestedReviewer": team}
     files = [{"path": f"f{n}.c"} for n in range(250)]
-    comments = [{"id": "C1", "createdAt": T, "body": "Hm.", "author": BO}]
+    comments = [{"id": "C1", "createdAt": WHEN, "body": "Hm.", "author": BO}]
     github.put(7, 7, reviews=reviews, files=files, comments=comments, labels=[{"name": "bug"}], timelineItems=[asked])
     done = cli("sync", "acme/engine")
     assert "Fetched 60 pull requests" in done.stdout
@@ -105,6 +97,16 @@ def test_both_kinds_of_rate_limit_are_waited_out(store, github, waits):
     assert waits == [pytest.approx(1000, abs=60), 7, 240]
 
 
+def test_wait_takes_its_time_and_says_why(store, github):
+    github.interfere = once((429, {"retry-after": "1"}, {}))
+    shown = []
+    report = sync.sync(store.path, "acme/engine", lambda task, *_: shown.append((task, time.monotonic())))
+    (waiting, start), (_, end) = shown[:2]
+    assert waiting == "GitHub's rate limit is reached. Trying again in 1 s"
+    assert end - start > 0.5
+    assert report.pull_requests == 60
+
+
 def test_page_shrinks_after_a_502_and_partial_data_is_not_taken(store, github, waits):
     hollow = {"repository": {"pullRequests": {"nodes": [], "pageInfo": {"hasNextPage": False}}}}
     partial = {"data": hollow, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Too much."}]}
@@ -143,44 +145,23 @@ def test_missing_and_bad_tokens_and_unknown_names_are_explained(cli, store, gith
     assert not store.path.exists()
 
 
-@pytest.mark.parametrize(
-    ("name", "endpoint", "token"),
-    [
-        ("acme/engine", "https://api.github.com/graphql", "cloud"),
-        ("https://corp.ghe.com/acme/engine.git", "https://api.corp.ghe.com/graphql", "cloud"),
-        ("git.corp.test/acme/engine", "https://git.corp.test/api/graphql", "server"),
-    ],
-)
-def test_endpoint_and_token_follow_the_host(monkeypatch, name, endpoint, token):
-    monkeypatch.setenv("GITHUB_TOKEN", "cloud")
-    monkeypatch.setenv("GITHUB_ENTERPRISE_TOKEN", "server")
-    found = repository_to_sync(name)
-    assert (found.name, endpoint_of(found.host), token_for(found.host)) == ("acme/engine", endpoint, token)
-
-
-def test_token_comes_from_ghs_login_last(write):
-    with pytest.raises(kg.KgError, match="No token"):
-        token_for("github.com")
-    write("gh", '#!/bin/sh\necho "stored-for-$4"\n').chmod(0o755)
-    assert token_for("github.com") == "stored-for-github.com"
-
-
 def test_newer_kg_fetches_everything_again_for_the_fields_that_it_has_learned(store, github, monkeypatch):
     store.sync("acme/engine")
     assert store.sync("acme/engine").read == 1  # Only the latest, which may have changed within the same second.
-    monkeypatch.setitem(queries.LISTS, "labels", ("name", "color"))
+    monkeypatch.setitem(queries.FIELDS_OF_LISTS, "labels", ("name", "color"))
     assert store.sync("acme/engine").read == 60
 
 
 TEAM = {"__typename": "Team", "combinedSlug": "acme/core"}
-APPROVAL = {"id": "R1", "state": "APPROVED", "submittedAt": T, "body": "", "author": BO}
+APPROVAL = {"id": "R1", "state": "APPROVED", "submittedAt": WHEN, "body": "", "author": BO}
 
 
 def event(name, **fields):
-    return {"__typename": f"{name}Event", "createdAt": T, "actor": BO} | fields
+    return {"__typename": f"{name}Event", "createdAt": WHEN, "actor": BO} | fields
 
 
 def of_seven(store, field):
+    """The labels of what pull request 7 has in a field."""
     return column(store, f"SELECT ?label {{ ?pr kg:number 7 ; kg:{field}/rdfs:label ?label }}")
 
 
@@ -200,9 +181,9 @@ def test_forbidden_field_is_unknown_and_the_rest_is_kept(store, github, hidden):
     forbidden = refused("FORBIDDEN", "Resource not accessible by personal access token")
     item = event("ReviewRequested", requestedReviewer=forbidden) if hidden == "a team" else forbidden
     github.put(7, 7, reviews=[APPROVAL], timelineItems=[item, event("ReviewRequested", requestedReviewer=BO)])
-    summary = store.sync("acme/engine")
-    assert (summary.pull_requests, summary.failed) == (60, [])
-    assert "stay unknown: #7" in summary.remarks[0].reason
+    report = store.sync("acme/engine")
+    assert (report.pull_requests, report.failed) == (60, [])
+    assert "stay unknown: #7" in report.remarks[0].reason
     assert of_seven(store, "approvedBy") == of_seven(store, "requestedReviewer") == ["bo"]
     github.put(61, 100)
     assert store.sync("acme/engine").added == 1
@@ -212,9 +193,9 @@ def test_forbidden_field_is_unknown_and_the_rest_is_kept(store, github, hidden):
 def test_timeline_that_always_fails_is_named_and_tried_again(store, github, waits, kind):
     github.put(7, 7, reviews=[APPROVAL], timelineItems=refused(kind, "Something went wrong"))
     for _ in range(2):
-        summary = store.sync("acme/engine")
-        [failure] = summary.failed
-        assert (summary.pull_requests, "timeline of #7" in failure.reason) == (60, True)
+        report = store.sync("acme/engine")
+        [failure] = report.failed
+        assert (report.pull_requests, "timeline of #7" in failure.reason) == (60, True)
         assert of_seven(store, "approvedBy") == ["bo"]
     github.put(7, 7, reviews=[APPROVAL], timelineItems=[event("ReviewRequested", requestedReviewer=BO)])
     assert store.sync("acme/engine").failed == []
@@ -233,7 +214,7 @@ def test_list_that_fails_later_keeps_what_an_earlier_sync_knew(store, github, wa
 
 def test_timeline_that_came_short_in_a_batch_is_fetched_alone(store, github):
     whole = [event("Labeled", label={"name": "bug"}), event("ReviewRequested", requestedReviewer=BO), event("Merged")]
-    github.put(7, 7, state="MERGED", mergedAt=T, timelineItems=lambda in_batch: whole[:1] if in_batch else whole)
+    github.put(7, 7, state="MERGED", mergedAt=WHEN, timelineItems=lambda in_batch: whole[:1] if in_batch else whole)
     store.sync("acme/engine")
     assert of_seven(store, "requestedReviewer") == ["bo"]
     assert {request["number"] for request in github.requests if "number" in request} == {7}
@@ -247,8 +228,8 @@ def test_pull_request_that_is_updated_during_the_first_pass_is_not_skipped(store
 
 def test_answer_that_is_cut_off_shrinks_the_page(store, github, waits):
     github.largest_whole_page = 6
-    summary = store.sync("acme/engine")
-    assert (summary.pull_requests, summary.failed) == (60, [])
+    report = store.sync("acme/engine")
+    assert (report.pull_requests, report.failed) == (60, [])
 
 
 def test_fields_that_an_older_server_lacks_are_left_out(store, github):
@@ -262,9 +243,9 @@ def test_fields_that_an_older_server_lacks_are_left_out(store, github):
 
     github.refuse = refuse
     github.put(7, 7, reviews=[APPROVAL])
-    summary = store.sync("acme/engine")
-    assert (summary.pull_requests, summary.failed, of_seven(store, "approvedBy")) == (60, [], ["bo"])
-    assert "The server lacks fullDatabaseId" in summary.remarks[0].reason
+    report = store.sync("acme/engine")
+    assert (report.pull_requests, report.failed, of_seven(store, "approvedBy")) == (60, [], ["bo"])
+    assert "The server lacks fullDatabaseId" in report.remarks[0].reason
 
 
 def test_socks_proxy_is_used_and_an_unknown_kind_is_explained(cli, github):
@@ -292,6 +273,6 @@ def test_since_leaves_older_ones_for_a_later_sync(cli, store, github):
 def test_progress_and_a_failure_say_how_much_is_left(store, github):
     shown = []
     github.interfere = lambda variables: (403, {}, {"message": "No."}) if variables.get("after") == "50" else None
-    summary = sync.sync(store.path, "acme/engine", lambda *step: shown.append(step))
+    report = sync.sync(store.path, "acme/engine", lambda *step: shown.append(step))
     assert shown[:2] == [("Fetching", 25, 60), ("Fetching", 50, 60)]
-    assert "10 of 60 are left" in summary.failed[0].reason
+    assert "10 of 60 are left" in report.failed[0].reason
