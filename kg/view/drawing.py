@@ -10,6 +10,7 @@ from pyvis.network import Network
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
 from kg.view.layout import place
+from kg.view.offline_search import search_entries
 from kg.view.pages import TEMPLATES, assets, render_brief
 from kg.view.period import Period
 from kg.view.scene import Scene, as_json
@@ -29,7 +30,9 @@ def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Pr
         progress("Writing the panel", len(briefs), len(things))
         briefs[iri] = render_brief(build_thing_page(snapshot, iri, days, brief=True), live=False)
     undrawn = Selection(snapshot, period).undrawn_for(picture)
-    return _draw(picture, period, live=False, held={"undrawn": as_json(undrawn), "briefs": briefs})
+    entries = search_entries(snapshot, [picture.scene, undrawn])
+    embedded = {"undrawn": as_json(undrawn), "briefs": briefs, "searchEntries": entries}
+    return _draw(picture, period, live=False, held=embedded)
 
 
 def draw_live(picture: Picture, period: Period) -> str:

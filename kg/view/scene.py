@@ -77,8 +77,7 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     node = _node(kind, label, name_of(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label, iri)
     pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {naming(iri)} }}")
     facts = facts_of(line for line in own_lines(snapshot, iri) if line.value != node["name"])
-    names = snapshot.select(f"SELECT ?name {{ <{iri}> rdfs:label|kg:name|skos:altLabel ?name }}")
-    return node | {"pulls": pulls, "facts": facts, "names": sorted({row["name"] for row in names})}
+    return node | {"pulls": pulls, "facts": facts}
 
 
 def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
@@ -92,10 +91,7 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
         lines[files[FILES] : files[-1] + 1] = [FactLine("file", f"and {len(files) - FILES:,} more")]
     day = (pull.text("merged") or pull.text("created"))[:10]
     state = "merged" if pull.kind is Kind.COMMIT else pull.text("state")
-    old_titles = [cited.event.details["oldTitle"] for cited in pull.timeline if "oldTitle" in cited.event.details]
-    hashes = [str(finding.value) for finding in pull.findings if finding.field in ("mergeCommit", "includesCommit")]
-    details: dict[str, Any] = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
-    details |= {"names": [title, *old_titles], "hashes": hashes}
+    details = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
     return _node("PullRequest", pull.label, caption, iri) | details
 
 

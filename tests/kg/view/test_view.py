@@ -94,6 +94,8 @@ def test_crowd_of_code_owners_is_one_node_whose_members_can_be_found(view, store
     page.get_by_role("button", name="Expand").click()
     expect(page.locator("#notice")).to_have_text("Added the 14 asked to review.")
     assert sum(name.startswith("owner") for name in drawn(page)) == 14
+    find(page, "owner13")
+    expect(page.locator("#panel h2")).to_have_text("@owner13")
 
 
 def test_file_works_inside_another_sites_frame(view, store, write, tmp_path):
@@ -214,16 +216,29 @@ def test_file_answers_about_its_operators_and_people(view, samples):
     expect(page.locator("#panel section", has_text="Operators that they know")).to_contain_text("gather")
 
 
-@pytest.mark.parametrize(
-    "words",
-    ["loom 475", "https://github.com/example-ml/loom/pull/475/files", "@mira", "nd scatter", "算子", "fix loom"],
-)
-def test_file_and_store_agree_on_a_search(view, samples, words):
+def test_file_and_store_agree_on_a_search(view, samples):
     page = view("--store", samples.path)
-    in_store = [row for row in samples.search(words, limit=None) if "description" not in row["text"]]
-    in_file = page.evaluate("searchTheFile", words)
-    assert in_file["matches"][0]["match"].removeprefix("@") == in_store[0]["match"]
-    assert in_file["total"] == len(in_store)
+    for words in ("loom 475", "example-ml/loom#475", "@mira", "nd scatter", "算子", "fix loom", "gather ada-x"):
+        in_store = [row for row in samples.search(words, limit=None) if "description" not in row["text"]]
+        in_file = page.evaluate("searchTheFile", words)
+        assert in_file["matches"][0]["match"].removeprefix("@") == in_store[0]["match"], words
+        assert in_file["total"] == len(in_store), words
+
+
+def test_search_of_a_file_lists_an_exact_name_or_number_first(view, store, write):
+    titles = {1: "Add gather op", 2: "Add gather_nd op", 3: "Fix gather_nd op after #1"}
+    stories = [story(number=n, title=title, opened=date(2022, n, 1)) for n, title in titles.items()]
+    store.ingest(*(write(f"{each.number}.txt", lined(each)) for each in stories))
+    page = view()
+
+    def listed(words):
+        return [row["match"] for row in page.evaluate("searchTheFile", words)["matches"]]
+
+    pulls = ["acme/engine#3", "acme/engine#2", "acme/engine#1"]
+    assert listed("gath") == ["gather_nd", "gather", *pulls]
+    assert listed("gather") == ["gather", "gather_nd", *pulls]
+    assert listed("engine 1") == ["acme/engine#1", "acme/engine#3"]
+    assert listed("#") == []
 
 
 def test_hiding_the_selected_node_fades_nothing(view, samples):
