@@ -10,19 +10,20 @@ from kg.store.snapshot import Snapshot
 
 
 def answer(name: str, fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """Answer the question `name` as JSON. The fields of the query string are its arguments."""
     parameters = {parameter.declared.name: parameter for parameter in QUESTIONS[name].parameters}
     if unknown := fields.keys() - parameters.keys():
         raise UsageError(f'{name} has no parameter "{min(unknown)}". It takes: {", ".join(parameters)}.')
     values = {}
     for key, parameter in parameters.items():
         if key in fields:
-            values[key] = _value(parameter, fields[key])
+            values[key] = _parse_argument(parameter, fields[key])
         elif parameter.declared.default is parameter.declared.empty and not parameter.takes_several:
             raise UsageError(f'{name} needs the parameter "{key}".')
     return json_reply(QUESTIONS[name].answer(snapshot, values).as_json())
 
 
-def _value(parameter: Parameter, text: str) -> object:
+def _parse_argument(parameter: Parameter, text: str) -> object:
     if parameter.takes_several:
         return [text]
     if parameter.takes_text:

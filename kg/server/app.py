@@ -1,4 +1,4 @@
-"""The routes, and who may use them."""
+"""The server's routes, and the checks on who may use them."""
 
 import socket
 from collections.abc import Awaitable, Callable, Sequence
@@ -29,18 +29,22 @@ _HEADERS = {
 
 
 def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> Starlette:
+    """The application. Pages of the `origins` may use /sparql, and `megabytes` is the size of the largest result."""
+
     async def respond(request: Request, task: Task) -> Response:
-        async def abandoned() -> None:
+        async def wait_for_disconnect() -> None:
             while (await request.receive())["type"] != "http.disconnect":
                 pass
 
-        reply = await workers.answer(task, abandoned)
-        is_for_a_person = request.headers.get("sec-fetch-dest") in ("document", "iframe")
-        if reply.status != 200 and reply.media_type == "text/plain" and is_for_a_person:
-            reply = pages.trouble(reply)
+        reply = await workers.answer(task, wait_for_disconnect)
+        is_shown_as_page = request.headers.get("sec-fetch-dest") in ("document", "iframe")
+        if reply.status != 200 and reply.media_type == "text/plain" and is_shown_as_page:
+            reply = pages.error_page(reply)
         return Response(reply.body, reply.status, _HEADERS, reply.media_type)
 
-    def page(task: Callable[[dict[str, str], Snapshot], Reply]) -> Callable[[Request], Awaitable[Response]]:
+    def handler(task: Callable[[dict[str, str], Snapshot], Reply]) -> Callable[[Request], Awaitable[Response]]:
+        """A route's function, which has a worker run the task on the fields of the query string."""
+
         async def route(request: Request) -> Response:
             _check_origin(request, ())
             return await respond(request, partial(task, dict(request.query_params)))
@@ -56,44 +60,50 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
             return RedirectResponse("editor")
         return await respond(request, partial(protocol.describe_service, str(request.url_for("endpoint")), accept))
 
-    sharing = Middleware(
+    cors = Middleware(
         CORSMiddleware, origins, allow_methods=["GET", "POST"], allow_headers=["*"], allow_private_network=True
     )
     routes = [
-        Route("/", page(explorer.view)),
-        Route("/about", page(pages.about)),
-        Route("/report", page(pages.report)),
-        Route("/support", page(pages.support)),
-        Route("/search", page(pages.search)),
-        Route("/editor", page(editor.editor)),
-        Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[sharing]),
-        Route("/internal/undrawn", page(explorer.undrawn)),
-        Route("/internal/search", page(explorer.matches)),
-        Route("/internal/picture", page(explorer.picture)),
-        Route("/internal/brief", page(explorer.brief)),
-        Route("/internal/table", page(editor.table)),
-        Route("/internal/download", page(partial(editor.download, megabytes))),
-        Route("/internal/suggestions", page(editor.suggestions)),
+        Route("/", handler(explorer.picture_page)),
+        Route("/about", handler(pages.about)),
+        Route("/report", handler(pages.report)),
+        Route("/support", handler(pages.support)),
+        Route("/search", handler(pages.search)),
+        Route("/editor", handler(editor.editor_page)),
+        Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[cors]),
+        Route("/internal/undrawn", handler(explorer.undrawn_pulls)),
+        Route("/internal/search", handler(explorer.search_matches)),
+        Route("/internal/picture", handler(explorer.picture_json)),
+        Route("/internal/panel", handler(explorer.panel_answers)),
+        Route("/internal/table", handler(editor.table)),
+        Route("/internal/download", handler(partial(editor.download, megabytes))),
+        Route("/internal/suggestions", handler(editor.suggestions)),
     ]
-    routes += [Route(f"/answers/{name}", page(partial(answers.answer, name))) for name in QUESTIONS]
+    routes += [Route(f"/answers/{name}", handler(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, ["localhost", "127.0.0.1"])])
 
 
 def _check_origin(request: Request, allowed: Sequence[str]) -> None:
-    """Another site's page could not read the answer, but it could keep the workers busy. A link may come from one."""
+    """Refuse a request from another site's page, unless its origin is allowed or the user follows a link.
+
+    Such a page could not read the answer, but it could keep the workers busy.
+    """
     headers = request.headers
     origin, site = headers.get("origin"), headers.get("sec-fetch-site")
-    foreign = site in ("cross-site", "same-site") if site else origin not in (None, f"http://{headers['host']}")
+    is_other_origin = origin not in (None, f"http://{headers['host']}")
+    is_foreign = site in ("cross-site", "same-site") if site else is_other_origin  # Not every client names the site.
     is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
-    if foreign and not is_link and origin not in allowed:
+    if is_foreign and not is_link and origin not in allowed:
         raise HTTPException(403, "Another site may only use /sparql, once kg serve --allow-origin names it.")
 
 
 def run(listener: socket.socket, workers: Workers, origins: Sequence[str], megabytes: float) -> None:
+    """Serve on a socket that is already listening, until Ctrl-C."""
+
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            workers.give_up()  # Ctrl-C does not wait for a query.
+            workers.cancel_all()  # Ctrl-C does not wait for a query.
             await super().shutdown(sockets)
 
     config = uvicorn.Config(
@@ -103,6 +113,6 @@ def run(listener: socket.socket, workers: Workers, origins: Sequence[str], megab
         log_level="warning",
         proxy_headers=False,
         timeout_graceful_shutdown=5,
-        h11_max_incomplete_event_size=protocol.REQUEST_LIMIT,
+        h11_max_incomplete_event_size=protocol.MAX_REQUEST_BYTES,
     )
     Server(config).run([listener])

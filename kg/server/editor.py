@@ -18,26 +18,27 @@ from kg.query.sparql import saved
 from kg.query.sparql.user_query import THINGS, Query
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import terms
-from kg.server.protocol import Bounded
+from kg.server.protocol import BoundedBuffer
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
 from kg.view.pages import render
 
-ROWS = 1000
-"""Those that the editor shows of a result."""
-COUNTED = 500_000
-"""Those that it counts and sorts. A cross product would never end."""
-SUGGESTIONS = 30
+ROWS_SHOWN = 1000
+"""How many rows of a result the editor shows."""
+MAX_ROWS_COUNTED = 500_000
+"""How many rows of a result are counted and sorted. Without a limit, a cross product would never end."""
+VALUES_SUGGESTED = 30
 
-_SORTING = ("sort-by", "sort-down")
-_BUSIEST = {
+_SORT_FIELDS = ("sort-by", "sort-down")
+_PULLS_OF_KIND = {
     "Account": "?pr kg:author ?thing",
     "Operator": "?pr kg:operator ?thing",
     "Repository": "?pr kg:repository ?thing",
 }
 
 
-def editor(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def editor_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The editor's HTML, with the saved queries and the words that it completes."""
     operators = snapshot.select("SELECT ?operator { ?operator a kg:Operator } ORDER BY ?operator")
     words = {term.name: term.meaning for term in terms().values()}
     words |= {shorten(row["operator"]): "" for row in operators} | {f"{name}:": iri for name, iri in PREFIXES.items()}
@@ -46,7 +47,7 @@ def editor(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 
 
 def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    """A mistake in the query is an ordinary result here, with its place in the text."""
+    """Run a query and return its first rows as JSON. A mistake in it is an ordinary reply, with its position."""
     query = _query(fields)
     try:
         result = query.run(snapshot)
@@ -56,32 +57,31 @@ def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
         return json_reply({"error": str(error)})
     hints = query.hints(snapshot)
     if isinstance(result, ox.QueryBoolean):
-        return json_reply(
-            {"columns": ["answer"], "rows": [[{"text": str(bool(result)).lower()}]], "total": 1, "hints": hints}
-        )
+        cell = {"text": "true" if result else "false"}
+        return json_reply({"columns": ["answer"], "rows": [[cell]], "total": 1, "hints": hints})
     columns, all_rows = terms_of(result)
-    counted = _sorted(list(islice(all_rows, COUNTED)), columns, fields, snapshot)
-    rows = [[_cell(term, snapshot) for term in row] for row in counted[:ROWS]]
-    total = {"total": len(counted), "goesOn": len(counted) == COUNTED}
+    counted = _sorted(list(islice(all_rows, MAX_ROWS_COUNTED)), columns, fields, snapshot)
+    rows = [[_cell(term, snapshot) for term in row] for row in counted[:ROWS_SHOWN]]
+    total = {"total": len(counted), "isTruncated": len(counted) == MAX_ROWS_COUNTED}
     return json_reply({"columns": columns, "rows": rows, "hints": hints} | total)
 
 
 def download(megabytes: float, fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    """All rows, with names in place of IRIs."""
+    """All rows of a result as CSV, with names in place of IRIs."""
     result = _query(fields).run(snapshot)
     if isinstance(result, ox.QueryBoolean):
         raise UsageError("ASK has no rows to download.")
     columns, rows = terms_of(result)
     if "sort-by" in fields:
         rows = _sorted(list(rows), columns, fields, snapshot)
-    output = Bounded(megabytes)
-    text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="", write_through=True)  # Excel needs the mark.
+    output = BoundedBuffer(megabytes)
+    text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="", write_through=True)  # Excel needs the BOM.
     write_csv(columns, ([_text(term, snapshot) for term in row] for row in rows), text)
     return Reply(output.getvalue(), "text/csv")
 
 
 def suggestions(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    """Values for a parameter, by its name."""
+    """Suggest values for the query's parameter `name`: those that match the typed `text`, or else the busiest."""
     name, text = fields.get("name", ""), fields.get("text", "").strip()
     kind = THINGS.get(name)
     if name == "version":
@@ -90,22 +90,22 @@ def suggestions(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     things: Iterable[str] = []
     if kind and text:
         things = (match.iri for match in search(snapshot, text) if broad_kind(snapshot, match.iri) == kind)
-    elif kind in _BUSIEST:
-        rows = snapshot.select(f"SELECT ?thing {{ {_BUSIEST[kind]} }} GROUP BY ?thing ORDER BY DESC(COUNT(*))")
+    elif kind in _PULLS_OF_KIND:
+        rows = snapshot.select(f"SELECT ?thing {{ {_PULLS_OF_KIND[kind]} }} GROUP BY ?thing ORDER BY DESC(COUNT(*))")
         things = (row["thing"] for row in rows)
-    return json_reply([snapshot.label(thing) for thing in islice(things, SUGGESTIONS)])
+    return json_reply([snapshot.label(thing) for thing in islice(things, VALUES_SUGGESTED)])
 
 
 def _query(fields: dict[str, str]) -> Query:
-    """Each other field is one of its parameters."""
-    parameters = {name: value for name, value in fields.items() if name not in ("query", *_SORTING)}
+    """The query of a request. Every field but `query` and the sort order is one of its parameters."""
+    parameters = {name: value for name, value in fields.items() if name not in ("query", *_SORT_FIELDS)}
     return Query(fields.get("query", ""), parameters)
 
 
 def _sorted(
     rows: list[Iterable[object]], columns: list[str], fields: dict[str, str], snapshot: Snapshot
 ) -> list[Iterable[object]]:
-    """By what the table shows. Empty cells come last either way."""
+    """Sort rows by the text that the column `sort-by` shows, with #9 before #10. Empty cells come last either way."""
     if fields.get("sort-by") not in columns:
         return rows
     position = columns.index(fields["sort-by"])
@@ -115,8 +115,9 @@ def _sorted(
         value = as_value(term)
         if isinstance(value, int | float):
             return value, []
-        stretches = re.split("([0-9]{1,18})", _text(term, snapshot).casefold())
-        return inf, [int(stretch) if at % 2 else stretch for at, stretch in enumerate(stretches)]
+        # Every second part is a run of digits.
+        parts = re.split("([0-9]{1,18})", _text(term, snapshot).casefold())
+        return inf, [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
     filled = [row for row in rows if list(row)[position] is not None]
     empty = [row for row in rows if list(row)[position] is None]
@@ -128,5 +129,6 @@ def _text(term: object, snapshot: Snapshot) -> str:
 
 
 def _cell(term: object, snapshot: Snapshot) -> dict[str, str]:
+    """A cell of the table: its text, and the IRI to link to if it is a thing with a page."""
     has_a_page = isinstance(term, ox.NamedNode) and broad_kind(snapshot, term.value) in THING_KINDS
     return {"text": _text(term, snapshot)[:2000], "thing": str(as_value(term)) if has_a_page else ""}

@@ -10,35 +10,38 @@ from kg.query.sparql.user_query import Query
 from kg.server import pages
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
-from kg.view.pages import render_brief
+from kg.view.pages import render_panel_answers
 from kg.view.period import Period
 from kg.view.thing_page import build_thing_page
 
-MATCHES = 10
-_DAYS = ("since", "until")
+MATCHES_SHOWN = 10
+_PERIOD_FIELDS = ("since", "until")
 
 
-def view(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def picture_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The HTML page with the picture of a thing, a query or the whole store."""
     from kg.view.drawing import draw_live  # networkx and pyvis are slow to load, and a query needs neither.
     from kg.view.selection import Selection
 
     subject = _subject(fields)
     if subject is None and snapshot.is_empty:
         raise NotFoundError('The store is empty. Fill it with "kg ingest PATH", and load this page again.')
-    if isinstance(subject, str) and (unknown := pages.if_unknown(snapshot, subject)):
+    if isinstance(subject, str) and (unknown := pages.suggestions_if_unknown(snapshot, subject)):
         return unknown
     period = _period(fields)
     return Reply(draw_live(Selection(snapshot, period).picture_of(subject), period), "text/html")
 
 
-def picture(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    from kg.view.drawing import placed
+def picture_json(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The nodes and edges of a picture, which a page asks for when its dates change."""
+    from kg.view.drawing import laid_out_json
     from kg.view.selection import Selection
 
-    return json_reply(placed(Selection(snapshot, _period(fields)).picture_of(_subject(fields))))
+    return json_reply(laid_out_json(Selection(snapshot, _period(fields)).picture_of(_subject(fields))))
 
 
-def undrawn(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def undrawn_pulls(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The next pull requests that a double click on `thing` can add, after the first `skip`."""
     from kg.view.scene import as_json, build_scene
     from kg.view.selection import Selection
 
@@ -47,15 +50,17 @@ def undrawn(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply(as_json(build_scene(snapshot, pulls)) | {"order": pulls})
 
 
-def brief(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    days = {name: fields[name] for name in _DAYS if fields.get(name)}
+def panel_answers(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The answers about `thing` for the panel: an HTML fragment in a JSON string."""
+    days = {name: fields[name] for name in _PERIOD_FIELDS if fields.get(name)}
     page = build_thing_page(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
-    return json_reply(render_brief(page, live=True))
+    return json_reply(render_panel_answers(page, live=True))
 
 
-def matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def search_matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The best matches for the `text` in the search box, and how many there are in all."""
     try:
-        answer = HeldStore(snapshot).search(fields.get("text", ""), limit=MATCHES)
+        answer = HeldStore(snapshot).search(fields.get("text", ""), limit=MATCHES_SHOWN)
     except UsageError:  # Only "@" or "#" has been typed so far.
         return json_reply({"matches": [], "total": 0})
     found = [
@@ -70,11 +75,13 @@ def _period(fields: dict[str, str]) -> Period:
 
 
 def _subject(fields: dict[str, str]) -> Query | str | None:
-    """Each field other than `query` is one of its parameters. The days are that only if it uses them."""
+    """What a request asks to draw: a query, one thing, or None for everything.
+
+    The other fields are the query's parameters, but `since` and `until` only if the query uses them.
+    """
     if "query" not in fields:
         return fields.get("thing")
     used = words_in(saved.query_text(fields["query"]))
-    unused_days = [name for name in _DAYS if f"${name}" not in used]
-    return Query(
-        fields["query"], {name: value for name, value in fields.items() if name not in ("query", *unused_days)}
-    )
+    unused_days = [name for name in _PERIOD_FIELDS if f"${name}" not in used]
+    parameters = {name: value for name, value in fields.items() if name not in ("query", *unused_days)}
+    return Query(fields["query"], parameters)

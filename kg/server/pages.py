@@ -12,23 +12,24 @@ from kg.query.search import words_of
 from kg.server.workers import Reply
 from kg.store.snapshot import Snapshot
 from kg.view.charts import by_repository
-from kg.view.pages import as_charts, render
-from kg.view.thing_page import FILTERS, Section, build_thing_page
+from kg.view.pages import as_bar_charts, render
+from kg.view.thing_page import PAGE_FILTERS, Section, build_thing_page
 
-RESULTS = 1000
+MAX_SEARCH_RESULTS = 1000
 
 
 def about(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+    """The page of one thing."""
     thing = fields.get("thing", "")
-    if unknown := if_unknown(snapshot, thing):
+    if unknown := suggestions_if_unknown(snapshot, thing):
         return unknown
-    iri, filters = find_thing(snapshot, thing), _given(fields, *FILTERS)
+    iri, filters = find_thing(snapshot, thing), _filled_fields(fields, *PAGE_FILTERS)
     page = build_thing_page(snapshot, iri, filters)
-    return _page("about.html", title=page.name, page=page, filters=filters)
+    return _page("thing_page.html", title=page.name, page=page, filters=filters)
 
 
-def if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
-    """A page of suggestions, unless the name is that of exactly one thing."""
+def suggestions_if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
+    """A page of suggestions if the name is unknown or ambiguous, and None if it names exactly one thing."""
     try:
         find_thing(snapshot, thing)
     except KgError as error:
@@ -44,10 +45,10 @@ def if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
 
 
 def report(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    filters = _given(fields, "repo", "since", "until")
+    filters = _filled_fields(fields, "repo", "since", "until")
     whole = HeldStore(snapshot).report(all="all" in fields, repo=filters.get("repo"), **_days(filters))
     choices = {"repo": _repositories(snapshot)}
-    values = {"sections": as_charts(whole.sections), "choices": choices, "filters": filters}
+    values = {"sections": as_bar_charts(whole.sections), "choices": choices, "filters": filters}
     return _page("report.html", title=whole.title, **values)
 
 
@@ -56,18 +57,13 @@ def _days(filters: dict[str, str]) -> dict[str, Any]:
 
 
 def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
-    filters = _given(fields, "repo", "backend", "not_in")
+    filters = _filled_fields(fields, "repo", "backend", "not_in")
     try:
-        section = Section(
-            "Operators in the code",
-            by_repository(
-                HeldStore(snapshot).support(
-                    repo=filters.get("repo"), backend=filters.get("backend"), not_in=filters.get("not_in")
-                )
-            ),
-        )
+        store = HeldStore(snapshot)
+        table = store.support(repo=filters.get("repo"), backend=filters.get("backend"), not_in=filters.get("not_in"))
+        section = Section("Operators in the code", by_repository(table))
     except KgError as error:
-        section = Section("Operators in the code", None, trouble=str(error))
+        section = Section("Operators in the code", None, error=str(error))
     repositories = _repositories(snapshot)
     choices = {"repo": repositories, "backend": values_of(Axis.BACKEND), "not_in": repositories}
     return _page("sections.html", title="Support", sections=[section], choices=choices, filters=filters)
@@ -75,17 +71,17 @@ def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 
 def search(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     words = fields.get("words", "")
-    matches = HeldStore(snapshot).search(words, limit=RESULTS)
+    matches = HeldStore(snapshot).search(words, limit=MAX_SEARCH_RESULTS)
     return _page("sections.html", title=f"Search: {words}", sections=[Section("Matches", matches)])
 
 
-def trouble(reply: Reply) -> Reply:
-    """A refusal as a page, from which there is a way on."""
+def error_page(reply: Reply) -> Reply:
+    """Turn a plain-text error into a page, so that the user keeps the navigation and the search box."""
     page = render("sections.html", title="That did not work", message=reply.body, sections=[])
     return Reply(page, "text/html", reply.status)
 
 
-def _given(fields: dict[str, str], *names: str) -> dict[str, str]:
+def _filled_fields(fields: dict[str, str], *names: str) -> dict[str, str]:
     return {name: fields[name].strip() for name in names if fields.get(name, "").strip()}
 
 

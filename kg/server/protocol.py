@@ -15,12 +15,12 @@ from kg.rdf.iris import DEFAULT_GRAPH, PREFIXES
 from kg.server.workers import Reply, TooLargeError
 from kg.store.snapshot import Snapshot
 
-REQUEST_LIMIT = 2**20
-"""Bytes in a request's address, or in its body."""
+MAX_REQUEST_BYTES = 2**20
+"""The limit applies to a request's address, and to its body."""
 
 _Rows, _Rdf = ox.QueryResultsFormat, ox.RdfFormat
 # The first of each is the default.
-_ROWS = {
+_ROW_FORMATS = {
     "application/sparql-results+json": _Rows.JSON,
     "application/sparql-results+xml": _Rows.XML,
     "text/csv": _Rows.CSV,
@@ -28,7 +28,7 @@ _ROWS = {
     "application/json": _Rows.JSON,
     "application/xml": _Rows.XML,
 }
-_TRIPLES = {
+_TRIPLE_FORMATS = {
     "text/turtle": _Rdf.TURTLE,
     "application/n-triples": _Rdf.N_TRIPLES,
     "application/rdf+xml": _Rdf.RDF_XML,
@@ -38,7 +38,7 @@ _TRIPLES = {
 
 
 async def query_in(request: Request) -> str | None:
-    """None for a GET that asks nothing."""
+    """The query that a request sends, or None for a GET without one. An update or a named graph is refused."""
     fields = _fields(request.scope["query_string"])
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if request.method == "POST":
@@ -66,14 +66,15 @@ async def _body(request: Request) -> bytes:
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > REQUEST_LIMIT:
-                raise HTTPException(413, f"The request is above the limit of {REQUEST_LIMIT >> 20} MB.")
+            if len(body) > MAX_REQUEST_BYTES:
+                raise HTTPException(413, f"The request is above the limit of {MAX_REQUEST_BYTES >> 20} MB.")
     except ClientDisconnect as error:
         raise HTTPException(400, "The request ended early.") from error
     return body
 
 
 def _fields(encoded: bytes) -> list[tuple[str, str]]:
+    """The names and values of a query string or a form. Latin-1 keeps the bytes for `_text` to check."""
     pairs = parse_qsl(encoded.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
     return [(name, _text(value.encode("latin-1"))) for name, value in pairs]
 
@@ -86,13 +87,14 @@ def _text(data: bytes) -> str:
 
 
 def answer(query: str, accept: str, megabytes: float, snapshot: Snapshot) -> Reply:
-    """The whole result is made before any of it is sent, so that a failure can have its status."""
+    """Run a query. The whole result is made before any of it is sent, so that a failure can have its status."""
     result = execution.run(snapshot.graph, query)
-    return serialised(result, accept, megabytes)
+    return _serialise(result, accept, megabytes)
 
 
-def serialised(result: execution.Result, accept: str, megabytes: float) -> Reply:
-    offers: Mapping[str, object] = _TRIPLES if isinstance(result, ox.QueryTriples) else _ROWS
+def _serialise(result: execution.Result, accept: str, megabytes: float) -> Reply:
+    """Write a result in the format that the Accept header prefers."""
+    offers: Mapping[str, object] = _TRIPLE_FORMATS if isinstance(result, ox.QueryTriples) else _ROW_FORMATS
     try:
         # Of equals, mimeparse takes the last.
         chosen = mimeparse.best_match(reversed(list(offers)), accept or "*/*")
@@ -100,22 +102,24 @@ def serialised(result: execution.Result, accept: str, megabytes: float) -> Reply
         return Reply("The Accept header is not a list of media types.", status=400)
     if not chosen:
         return Reply(f"This result can be had as: {', '.join(offers)}.", status=406)
-    output = Bounded(megabytes)
+    output = BoundedBuffer(megabytes)
     if isinstance(result, ox.QueryTriples):
-        ox.serialize(result, output, _TRIPLES[chosen], prefixes=PREFIXES if chosen == "text/turtle" else None)
+        ox.serialize(result, output, _TRIPLE_FORMATS[chosen], prefixes=PREFIXES if chosen == "text/turtle" else None)
     else:
-        result.serialize(output, _ROWS[chosen])
+        result.serialize(output, _ROW_FORMATS[chosen])
     return Reply(output.getvalue(), chosen)
 
 
 def describe_service(address: str, accept: str, snapshot: Snapshot) -> Reply:
-    """What the protocol recommends for a GET with no query."""
+    """A SPARQL service description, which the protocol recommends for a GET with no query."""
     description = f"""PREFIX sd: <http://www.w3.org/ns/sparql-service-description#> CONSTRUCT {{
         [] a sd:Service ; sd:endpoint {ox.NamedNode(address)} ; sd:supportedLanguage sd:SPARQL11Query }} {{}}"""
-    return serialised(snapshot.graph.query(description), accept, 1)
+    return _serialise(snapshot.graph.query(description), accept, 1)
 
 
-class Bounded(io.BytesIO):
+class BoundedBuffer(io.BytesIO):
+    """A buffer that raises `TooLargeError` when it would grow beyond some megabytes."""
+
     def __init__(self, megabytes: float) -> None:
         super().__init__()
         self.megabytes = megabytes

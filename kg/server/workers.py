@@ -20,10 +20,10 @@ from kg.errors import StoreError, UsageError
 from kg.pool import follow
 from kg.store.snapshot import Snapshot, StaleIndexError, reading
 
-WORKERS = 6
-"""Requests that run at once. Others wait, and their time starts when they do."""
-MEMORY = 2 * 2**30
-"""Bytes that one worker may hold."""
+MAX_WORKERS = 6
+"""How many requests run at once. Others wait, and their time starts when they do."""
+MAX_WORKER_BYTES = 2 * 2**30
+"""The memory at which a worker ends itself."""
 
 
 class Reply(NamedTuple):
@@ -37,28 +37,31 @@ def json_reply(value: object) -> Reply:
 
 
 Task = Callable[[Snapshot], Reply]
-"""It must survive pickling."""
+"""What a worker does for one request. It is sent to another process, so it must survive pickling."""
 
 
 class TooLargeError(KgError):
-    """A result has passed its limit."""
+    """A result has passed its size limit."""
 
 
 @dataclass
 class Workers:
+    """The processes that answer from the store in `folder`. A task that takes more than `seconds` is killed."""
+
     folder: Path
     seconds: float
 
     def __post_init__(self) -> None:
-        self._turns, self._processes = anyio.Semaphore(WORKERS), anyio.CapacityLimiter(WORKERS)
+        self._turns = anyio.Semaphore(MAX_WORKERS)
+        self._processes = anyio.CapacityLimiter(MAX_WORKERS)
         self._running: set[anyio.CancelScope] = set()
 
-    def give_up(self) -> None:
+    def cancel_all(self) -> None:
         for scope in self._running:
             scope.cancel()
 
     async def answer(self, task: Task, abandoned: Callable[[], Awaitable[object]]) -> Reply:
-        """Each task sees the store as it is now. It is killed when `abandoned` returns."""
+        """Run a task in a worker, on the store as it is now. The worker is killed if `abandoned` returns first."""
         reply = Reply("The request was given up.", status=503)
         async with anyio.create_task_group() as group:
 
@@ -69,22 +72,25 @@ class Workers:
             group.start_soon(watch)
             self._running.add(group.cancel_scope)
             try:
-                reply = await self._answer(task)
+                reply = await self._answer_with_retries(task)
             finally:
                 self._running.remove(group.cancel_scope)
             group.cancel_scope.cancel()
         return reply
 
-    async def _answer(self, task: Task) -> Reply:
+    async def _answer_with_retries(self, task: Task) -> Reply:
+        """Run a task, and again after a rebuild if the index was stale. Each failure becomes a reply."""
         try:
             for _ in range(3):
                 if reply := await self._attempt(task):
                     return reply
-                await anyio.to_thread.run_sync(_refresh, self.folder)  # A rebuild may take longer than a query may.
+                # Not in a worker, since a rebuild may take longer than a query may.
+                await anyio.to_thread.run_sync(_rebuild_stale_index, self.folder)
         except TimeoutError:
             return Reply(f"Stopped at the limit of {self.seconds:g} s. --timeout sets it.", status=503)
         except anyio.BrokenWorkerProcess:
-            return Reply(f"The worker ended, most likely at its limit of {MEMORY >> 30} GB of memory.", status=507)
+            gigabytes = MAX_WORKER_BYTES >> 30
+            return Reply(f"The worker ended, most likely at its limit of {gigabytes} GB of memory.", status=507)
         except KgError as error:
             return Reply(str(error), status=503)
         return Reply("The index stays stale. If kg was upgraded, start it again.", status=503)
@@ -93,36 +99,46 @@ class Workers:
         async with self._turns:
             with anyio.fail_after(self.seconds):
                 arguments = self.folder, task, os.getpid()
-                return await anyio.to_process.run_sync(_work, *arguments, cancellable=True, limiter=self._processes)
+                return await anyio.to_process.run_sync(_run_task, *arguments, cancellable=True, limiter=self._processes)
 
 
-def _refresh(folder: Path) -> None:
-    with reading(folder):
+def _rebuild_stale_index(folder: Path) -> None:
+    with reading(folder):  # Opening it repairs it.
         pass
 
 
-def _work(folder: Path, task: Task, server: int) -> Reply | None:
-    """None if the index has to be rebuilt first."""
-    _guard(server)
+def _run_task(folder: Path, task: Task, server_pid: int) -> Reply | None:
+    """Run a task inside a worker. Returns None if the index has to be rebuilt first."""
+    _start_watchdogs(server_pid)
     try:
         with reading(folder, repair=False) as snapshot:
             return task(snapshot)
     except StaleIndexError:
         return None
     except KgError as error:
-        statuses = {UsageError: 400, TooLargeError: 507, StoreError: 503, KgError: 404}
-        return Reply(str(error), status=next(status for kind, status in statuses.items() if isinstance(error, kind)))
+        return Reply(str(error), status=_http_status(error))
+
+
+def _http_status(error: KgError) -> int:
+    if isinstance(error, UsageError):
+        return 400
+    if isinstance(error, TooLargeError):
+        return 507
+    if isinstance(error, StoreError):
+        return 503
+    return 404
 
 
 @cache
-def _guard(server: int) -> None:
-    follow(server)
+def _start_watchdogs(server_pid: int) -> None:
+    """Make this worker end with the server, or at its memory limit. The cache makes it happen once."""
+    follow(server_pid)
     threading.Thread(target=_watch_memory, daemon=True).start()
 
 
 def _watch_memory() -> None:
-    """Sorting a cross product fills any machine well within the time limit."""
+    """End the process at its memory limit. Sorting a cross product fills any machine well within the time limit."""
     process = psutil.Process()
-    while process.memory_info().rss < MEMORY:
+    while process.memory_info().rss < MAX_WORKER_BYTES:
         time.sleep(0.1)
     os._exit(1)

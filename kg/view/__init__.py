@@ -1,1 +1,1 @@
-"""The pages: the interactive graph, the report and the SPARQL editor."""
+"""The HTML pages: the interactive graph, the page of each thing, the report and the SPARQL editor."""

@@ -1,5 +1,6 @@
-"""Rearrange an answer for a page: as lanes along its days, as quarters, or with a column for each repository."""
+"""Rearrange an answer for a page: as a timeline, as quarters, or as a table with a column for each repository."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
@@ -11,41 +12,51 @@ from kg.answers.parts.named_cells import links_in
 from kg.answers.support import NOT_FOUND, Support
 from kg.query.cells import Cell
 
-YEARS = 6
-"""Labels along the axis, at most."""
+MAX_YEAR_LABELS = 6
 
 
-class Mark(NamedTuple):
-    place: float
-    """In per cent of the width."""
+class TimelineMark(NamedTuple):
+    """One change on a timeline."""
+
+    position: float
+    """From the left, in per cent of the width."""
     row: Row
     kind: str
+    """Such as "added" or "fixed", which decides its colour."""
 
 
-class Lanes(NamedTuple):
-    marks: dict[str, list[Mark]]
-    """By repository."""
+class TimelineLanes(NamedTuple):
+    marks: dict[str, list[TimelineMark]]
+    """The marks of each repository's lane."""
     years: dict[int, float]
+    """The position of each year that labels the axis."""
 
 
-def lanes(history: Answer) -> Lanes:
+def timeline_lanes(history: Answer) -> TimelineLanes:
+    """Lay out the dated rows of `kg history` along an axis of whole years, with a lane for each repository."""
     dated = [(day, row) for row in history if isinstance(day := row["day"], date)]
     if not dated:
-        return Lanes({}, {})
+        return TimelineLanes({}, {})
     first, last = dated[0][0].year, dated[-1][0].year
     span = last + 1 - first
 
-    def place(day: date) -> float:
+    def position(day: date) -> float:
         return round(100 * (day.year - first + day.timetuple().tm_yday / 366) / span, 2)
 
     marks = defaultdict(list)
     for day, row in dated:
-        home = "".join(home_of(link.iri) for link in links_in(row["pull request"]))
-        label = str(row["pull request"])
-        name = label[: len(repository_at(home).name)] if home else "unknown repository"  # The label has its capitals.
-        marks[name].append(Mark(place(day), row, str(row["change"]).partition(" ")[0].rstrip(",")))
-    step = -(-span // YEARS)
-    return Lanes(marks, {year: place(date(year, 1, 1)) for year in range(first, last + 1, step)})
+        kind = str(row["change"]).partition(" ")[0].rstrip(",")
+        marks[_repository_name(row["pull request"])].append(TimelineMark(position(day), row, kind))
+    step = math.ceil(span / MAX_YEAR_LABELS)
+    return TimelineLanes(marks, {year: position(date(year, 1, 1)) for year in range(first, last + 1, step)})
+
+
+def _repository_name(change: Cell) -> str:
+    """The name of a change's repository. It is cut from the change's label, which has the capitals that a URL lacks."""
+    url = "".join(home_of(link.iri) for link in links_in(change))
+    if not url:
+        return "unknown repository"
+    return str(change)[: len(repository_at(url).name)]
 
 
 class Quarter(NamedTuple):
@@ -54,8 +65,8 @@ class Quarter(NamedTuple):
     reviewed: int | None
 
 
-def years_of(activity: Answer) -> dict[int, list[Quarter]]:
-    """Every quarter from the first year to the last, the idle ones too."""
+def quarters_by_year(activity: Answer) -> dict[int, list[Quarter]]:
+    """A person's work in every quarter from their first year to their last, idle quarters included."""
     known = {str(cells[0]): cells for cells in activity.cells}
     years = [int(name[:4]) for name in known]
     quarters = defaultdict(list)
@@ -68,11 +79,14 @@ def years_of(activity: Answer) -> dict[int, list[Quarter]]:
 
 
 def by_repository(support: Support) -> Support:
-    """A row for each operator. It keeps the column "there" of a comparison."""
+    """Turn the support table so that it has a row for each operator and a column for each repository.
+
+    A comparison of two repositories keeps its column "there" at the end.
+    """
     last = [column for column in support.columns if column == "there"]
     rows: dict[Cell, dict[Cell, Cell]] = defaultdict(dict)
     for row in support:
-        rows[row["operator"]][row["repository"]] = _in_words(row)
+        rows[row["operator"]][row["repository"]] = _describe_support(row)
         rows[row["operator"]].update({column: row[column] for column in last})
     columns = [*support.repositories, *last]
     cells = [[name, *(found.get(column, NOT_FOUND) for column in columns)] for name, found in rows.items()]
@@ -80,7 +94,8 @@ def by_repository(support: Support) -> Support:
     return replace(support, columns=["operator", *columns], cells=cells, notes=notes)
 
 
-def _in_words(row: Row) -> str:
+def _describe_support(row: Row) -> str:
+    """A row of the support table as one cell, such as `since 2022-03-01 (v0.2.0). Today: arm`."""
     words = f"since {row['since']}" if row["since"] else "present"
     if row["release"]:
         words += f" ({row['release']})"

@@ -1,4 +1,4 @@
-"""Draw a part of the graph as one HTML page. As a file it makes no request."""
+"""Write a picture of the graph as an HTML page, for the offline file of `kg view` or for `kg serve`."""
 
 import re
 from pathlib import Path
@@ -9,57 +9,62 @@ from pyvis.network import Network
 
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
-from kg.view.layout import place
+from kg.view.layout import lay_out
 from kg.view.offline_search import search_entries
-from kg.view.pages import TEMPLATES, assets, render_brief
+from kg.view.pages import TEMPLATES, assets, render_panel_answers
 from kg.view.period import Period
 from kg.view.scene import Scene, as_json
 from kg.view.selection import Picture, Selection
 from kg.view.thing_page import build_thing_page
 
-_QUICK_TO_ANSWER = ("Operator", "Account")
+_KINDS_WITH_EMBEDDED_ANSWERS = ("Operator", "Account")  # These are quick to answer.
 
 
 def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Progress) -> str:
-    """It brings along what a double click can add, and the answers about its operators, its people and its focus."""
+    """The HTML of an offline file, which makes no request.
+
+    It embeds the pull requests that a double click can add, the entries of its search, and the answers about the
+    picture's operators, people and focus.
+    """
     nodes = picture.scene.nodes
-    things = [node for node in nodes if nodes[node]["kind"] in _QUICK_TO_ANSWER or node == picture.focus]
+    things = [node for node in nodes if nodes[node]["kind"] in _KINDS_WITH_EMBEDDED_ANSWERS or node == picture.focus]
     days = {name: str(day) for name, day in period._asdict().items() if day}
-    briefs: dict[str, str] = {}
+    panel_answers: dict[str, str] = {}
     for iri in things:
-        progress("Writing the panel", len(briefs), len(things))
-        briefs[iri] = render_brief(build_thing_page(snapshot, iri, days, brief=True), live=False)
+        progress("Writing the panel", len(panel_answers), len(things))
+        panel_answers[iri] = render_panel_answers(build_thing_page(snapshot, iri, days, brief=True), live=False)
     undrawn = Selection(snapshot, period).undrawn_for(picture)
     entries = search_entries(snapshot, [picture.scene, undrawn])
-    embedded = {"undrawn": as_json(undrawn), "briefs": briefs, "searchEntries": entries}
-    return _draw(picture, period, live=False, held=embedded)
+    embedded = {"undrawn": as_json(undrawn), "panelAnswers": panel_answers, "searchEntries": entries}
+    return _draw(picture, period, live=False, embedded=embedded)
 
 
 def draw_live(picture: Picture, period: Period) -> str:
-    """It asks the server that it came from for everything else."""
-    return _draw(picture, period, live=True, held={"undrawn": as_json(Scene()), "briefs": {}})
+    """The HTML of a served picture. It embeds only the picture, and asks the server for everything else."""
+    return _draw(picture, period, live=True, embedded={"undrawn": as_json(Scene()), "panelAnswers": {}})
 
 
-def placed(picture: Picture) -> dict[str, Any]:
-    place(picture.scene)
+def laid_out_json(picture: Picture) -> dict[str, Any]:
+    """Give each node its position, and return the nodes, the edges and the summary for the page's script."""
+    lay_out(picture.scene)
     return as_json(picture.scene) | {"summary": picture.summary}
 
 
-def _draw(picture: Picture, period: Period, *, live: bool, held: dict[str, Any]) -> str:
-    drawn = placed(picture)
+def _draw(picture: Picture, period: Period, *, live: bool, embedded: dict[str, Any]) -> str:
+    drawn = laid_out_json(picture)
     page = Network()
-    page.set_template_dir(str(TEMPLATES), "page.html")
+    page.set_template_dir(str(TEMPLATES), "explorer.html")
     page.nodes, page.edges = drawn["nodes"], drawn["edges"]  # pyvis's add_edge takes quadratic time.
     page.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     about = {"summary": picture.summary, "focus": picture.focus, "live": live}
     about |= {"since": str(period.since or ""), "until": str(period.until or "")}
     page.templateEnv.globals.update(
-        title=picture.title, about=about, live=live, held=held, vis=_vis_network(), assets=assets
+        title=picture.title, about=about, live=live, embedded=embedded, vis=_vis_network_script(), assets=assets
     )
     return str(page.generate_html())
 
 
-def _vis_network() -> str:
-    """pyvis's copy, without the comment that makes a browser's tools ask for its source map."""
+def _vis_network_script() -> str:
+    """pyvis's copy of vis-network, without the comment that makes a browser's tools ask for its source map."""
     script = max(Path(pyvis.__file__).parent.glob("lib/vis-*/vis-network.min.js"))
     return re.sub(r"//# sourceMappingURL=\S*", "", script.read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""Give each node a place at which no label covers another, so that the page opens settled and always the same."""
+"""Give each node a position at which no label covers another, so that the page opens settled and always the same."""
 
 import networkx as nx
 import numpy as np
@@ -6,16 +6,17 @@ from numpy.typing import NDArray
 
 from kg.view.scene import Scene
 
-ASPECT = 1.95
-FILL = 0.5
+ASPECT_RATIO = 1.95
+"""The width of the picture, divided by its height."""
+FILLED_SHARE = 0.5
 """The share of the picture that nodes and their labels cover."""
 
 Points = NDArray[np.float64]
 
-_PULL = {"repository": 0.6, "author": 1.0, "operator": 1.5, "approvedBy": 0.5, "reviewedBy": 0.5}
+_SPRING_WEIGHTS = {"repository": 0.6, "author": 1.0, "operator": 1.5, "approvedBy": 0.5, "reviewedBy": 0.5}
 
 
-def place(scene: Scene) -> None:
+def lay_out(scene: Scene) -> None:
     """Set `x` and `y` on every node."""
     nodes = list(scene)
     if not nodes:
@@ -24,22 +25,27 @@ def place(scene: Scene) -> None:
     # A small graph has room to show the edges around its pull requests.
     if len(scene.edges) < 80:
         sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44
-    height = np.sqrt(sizes.prod(axis=1).sum() / FILL / ASPECT)
-    frame = np.array([ASPECT * height, height])
+    height = np.sqrt(sizes.prod(axis=1).sum() / FILLED_SHARE / ASPECT_RATIO)
+    frame = np.array([ASPECT_RATIO * height, height])
     # A layout is a matter of luck, so take the one of several whose edges are shortest.
-    attempts = (_separate(_spread(_springs(scene, seed)) * frame, sizes, frame) for seed in range(4))
+    attempts = (_separate(_spread(_spring_layout(scene, seed)) * frame, sizes, frame) for seed in range(4))
     ends = np.array([[nodes.index(one), nodes.index(other)] for one, other in scene.edges], dtype=int).reshape(-1, 2)
-    points = min(attempts, key=lambda points: float(np.square(points[ends[:, 0]] - points[ends[:, 1]]).sum()))
+
+    def squared_edge_lengths(points: Points) -> float:
+        return float(np.square(points[ends[:, 0]] - points[ends[:, 1]]).sum())
+
+    points = min(attempts, key=squared_edge_lengths)
     for node, (x, y) in zip(nodes, points, strict=True):
         scene.nodes[node].update(x=round(x), y=round(y))
 
 
-def _springs(scene: Scene, seed: int) -> Points:
+def _spring_layout(scene: Scene, seed: int) -> Points:
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(scene)
     for one, other in scene.edges:
         strongest = scene.edges[one, other]["relations"][0][0]
-        graph.add_edge(one, other, weight=1.5 if scene.degree(other) == 1 else _PULL.get(strongest, 0.2))
+        is_leaf = scene.degree(other) == 1
+        graph.add_edge(one, other, weight=1.5 if is_leaf else _SPRING_WEIGHTS.get(strongest, 0.2))
     # A weak tie to one hidden node keeps unconnected parts from flying apart.
     graph.add_edges_from((("", node) for node in scene), weight=0.03)
     places = nx.spring_layout(graph, iterations=200, seed=seed, method="force")

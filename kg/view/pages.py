@@ -15,60 +15,64 @@ from kg.answers.parts.named_cells import Hyperlink, links_in, marked
 from kg.query.cells import Cell
 from kg.rdf import iris
 from kg.view import charts
-from kg.view.thing_page import Look, Section, ThingPage
+from kg.view.thing_page import Section, SectionStyle, ThingPage
 
 TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
 
 
 def render_report(title: str, sections: dict[str, Answer]) -> str:
-    """As a file, with no script."""
-    return render("report.html", live=False, title=title, sections=as_charts(sections))
+    """The report as an offline HTML file, which has no script."""
+    return render("report.html", live=False, title=title, sections=as_bar_charts(sections))
 
 
-def as_charts(sections: Mapping[str, Answer]) -> list[Section]:
-    return [Section(heading, answer, Look.BARS) for heading, answer in sections.items()]
+def as_bar_charts(sections: Mapping[str, Answer]) -> list[Section]:
+    return [Section(heading, answer, SectionStyle.BARS) for heading, answer in sections.items()]
 
 
-def render_brief(page: ThingPage, *, live: bool) -> str:
-    return render("brief.html", live=live, page=page)
+def render_panel_answers(page: ThingPage, *, live: bool) -> str:
+    """The HTML fragment with a thing's answers, for the panel beside the picture."""
+    return render("panel_answers.html", live=live, page=page)
 
 
 def render(name: str, *, live: bool = True, **values: object) -> str:
-    """A live page comes from the server, and links to its other pages."""
+    """Fill a template. A `live` page is served and links to the server's other pages. A file links to the forge."""
     return _templates(live).get_template(name).render(values)
 
 
 @cache
 def assets(*names: str) -> Markup:
+    """The text of some files in static/, to be put into a page unescaped."""
     return Markup("\n".join((STATIC / name).read_text(encoding="utf-8") for name in names))
 
 
 @cache
 def _templates(live: bool) -> Environment:
     templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    templates.globals.update(live=live, assets=assets, Look=Look, charts=charts, stretches=_stretches)
-    templates.globals.update(href=_own_page if live else _forge_page, is_address=iris.is_address)
+    templates.globals.update(
+        live=live, assets=assets, SectionStyle=SectionStyle, charts=charts, split_at_links=_split_at_links
+    )
+    templates.globals.update(href=_thing_page_url if live else _forge_url, is_address=iris.is_address)
     templates.filters.update(file_name=lambda path: PurePath(path).name, without_flags=_without_flags)
     templates.tests.update(day=lambda value: isinstance(value, date))
     return templates
 
 
-def _own_page(iri: str) -> str:
+def _thing_page_url(iri: str) -> str:
     return f"about?{urlencode({'thing': iri})}"
 
 
-def _forge_page(iri: str) -> str:
+def _forge_url(iri: str) -> str:
     return iri if iris.is_address(iri) else ""
 
 
 def _without_flags(explanation: str) -> str:
-    """A page has a link in place of "; --limit shows more"."""
+    """Remove hints such as "; --limit shows more" from an explanation. A page has a link in their place."""
     return re.sub(r"; --(?:limit|all) [a-z ]+", "", explanation)
 
 
-def _stretches(cell: Cell) -> Iterator[Hyperlink]:
-    """All its text. What stands between two links has no IRI."""
+def _split_at_links(cell: Cell) -> Iterator[Hyperlink]:
+    """Cut a cell's text into its links and the text around them, which gets an empty IRI."""
     rest = str(marked(cell))
     for link in links_in(cell):
         before, _, rest = rest.partition(link.text)

@@ -12,10 +12,14 @@ class Period(NamedTuple):
 
     @classmethod
     def of(cls, since: str | None, until: str | None) -> "Period":
+        """Parse the two ends as a user typed them: each a year, a month, a day, or nothing."""
         return cls(to_day("since", since) if since else None, to_day("until", until) if until else None)
 
-    def filter(self) -> str:
-        """It narrows `?pr` by the day of its merge, or else of its opening, wherever it stands in a group."""
+    def sparql_filter(self) -> str:
+        """A SPARQL filter that keeps `?pr` if it was merged in the period, or, with no day of merging, opened in it.
+
+        It may stand anywhere in a group.
+        """
         if self == Period():
             return ""
         within = f'FILTER(?on >= "{self.since or date.min}"^^xsd:date && ?on <= "{self.until or date.max}"^^xsd:date)'

@@ -1,4 +1,4 @@
-"""What a picture of pull requests holds: their nodes and edges, thinned for reading, with the evidence."""
+"""Build the scene of some pull requests: a networkx graph of the nodes and edges to draw, with their evidence."""
 
 import re
 from collections import defaultdict
@@ -23,13 +23,14 @@ if TYPE_CHECKING:
 else:
     Scene = nx.DiGraph
 
-CROWD = 3
+MAX_BYSTANDERS_DRAWN = 3
 """More bystanders than this around one pull request are drawn as one node."""
-FILES = 30
-"""Of those that a pull request changes, how many its panel lists."""
+FILES_LISTED = 30
+"""How many of a pull request's changed files its panel lists."""
 TITLE_WIDTH = 24
+"""The characters of a title that a node shows. A Chinese one counts as two."""
 
-_BYSTANDERS = {
+_CROWD_LABELS = {
     "requestedReviewer": "asked to review",
     "referencedFrom": "forks",
     "commenter": "commenters",
@@ -37,22 +38,23 @@ _BYSTANDERS = {
     "mentionsOperator": "mentioned",
     "touchesOperator": "touched",
 }
-_DRAWN = [field.name for field in FIELDS.values() if field.reverse and field.type is not Type.RELEASE]
-_EDGES = ", ".join(f"kg:{name}" for name in _DRAWN)
+EDGE_FIELDS = [field.name for field in FIELDS.values() if field.reverse and field.type is not Type.RELEASE]
+"""The fields that are drawn as edges. RELATIONS in graph.js has a style for each."""
+_EDGE_PROPERTIES = ", ".join(f"kg:{name}" for name in EDGE_FIELDS)
 _LEADING_TAGS = re.compile(rf"(?:\s*(?:{TITLE_TAG.pattern}))+\s*")
 
 
 def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
-    """One edge for each pair of nodes. Its `relations` say, the strongest first, whether each is inferred."""
+    """The pull requests, and the accounts, operators and repositories that they link to.
+
+    A pair of nodes has one edge. Its `relations` are pairs of a field and whether it is inferred, the strongest first.
+    """
     scene = Scene()
     scene.add_nodes_from((pull, _pull_node(snapshot, pull)) for pull in sorted(pulls))
     for pull in sorted(pulls):
         relations: dict[str, dict[str, bool]] = defaultdict(dict)
         for fact in scene.nodes[pull]["facts"]:
-            drawable = (
-                fact["about"] and fact["field"] in _DRAWN and (fact["field"] != "reverts" or fact["about"] in scene)
-            )
-            if drawable and fact["status"] != Status.OVERRULED:
+            if _is_edge(fact, scene):
                 relations[fact["about"]][fact["field"]] = fact["status"] == Status.INFERRED
         for target, fields in relations.items():
             if target not in scene:
@@ -63,20 +65,27 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
     return scene
 
 
-def naming(thing: str) -> str:
-    """The pattern for the pull requests that have an edge to it."""
-    return f"?pr ?link <{thing}> FILTER(?link IN ({_EDGES}))"
+def _is_edge(fact: dict[str, Any], scene: Scene) -> bool:
+    if not fact["about"] or fact["field"] not in EDGE_FIELDS or fact["status"] == Status.OVERRULED:
+        return False
+    return fact["field"] != "reverts" or fact["about"] in scene  # A revert brings no further pull request along.
+
+
+def pulls_linked_to(thing: str) -> str:
+    """A SPARQL pattern that binds `?pr` to each pull request with an edge to the thing."""
+    return f"?pr ?link <{thing}> FILTER(?link IN ({_EDGE_PROPERTIES}))"
 
 
 def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
-    """An account, an operator or a repository."""
+    """The attributes of the node of an account, an operator or a repository."""
     kind = snapshot.kind(iri)
     if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
         kind = "Fork"
     label = snapshot.label(iri)
-    node = _node(kind, label, name_of(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label, iri)
-    pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {naming(iri)} }}")
-    facts = facts_of(line for line in own_lines(snapshot, iri) if line.value != node["name"])
+    caption = name_of(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
+    node = _node(kind, label, caption, iri)
+    pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {pulls_linked_to(iri)} }}")
+    facts = facts_as_json(line for line in own_lines(snapshot, iri) if line.value != node["name"])
     return node | {"pulls": pulls, "facts": facts}
 
 
@@ -84,36 +93,41 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     pull = snapshot.entity(iri)
     title = pull.text("title")
     subject = title[tags.end() :] if (tags := _LEADING_TAGS.match(title)) else title
-    caption = f"{pull.label.rpartition('/')[2]}\n{_cut(subject or title, TITLE_WIDTH)}".strip()
+    caption = f"{pull.label.rpartition('/')[2]}\n{_truncate(subject or title, TITLE_WIDTH)}".strip()
     lines = list(entity_lines(pull))
     files = [at for at, line in enumerate(lines) if line.field == "file"]
-    if len(files) > FILES:
-        lines[files[FILES] : files[-1] + 1] = [FactLine("file", f"and {len(files) - FILES:,} more")]
+    if len(files) > FILES_LISTED:
+        lines[files[FILES_LISTED] : files[-1] + 1] = [FactLine("file", f"and {len(files) - FILES_LISTED:,} more")]
     day = (pull.text("merged") or pull.text("created"))[:10]
     state = "merged" if pull.kind is Kind.COMMIT else pull.text("state")
-    details = {"heading": title, "state": state, "day": day, "facts": facts_of(lines)}
+    details = {"heading": title, "state": state, "day": day, "facts": facts_as_json(lines)}
     return _node("PullRequest", pull.label, caption, iri) | details
 
 
 def _node(kind: str, name: str, caption: str, iri: str = "") -> dict[str, Any]:
-    """Its `room` is roughly what graph.js draws, with a margin. A dot's label hangs below its centre."""
+    """The attributes that every node has. `room` is roughly the width and height that graph.js draws, with a margin."""
     lines = caption.split("\n")
-    letter = 7.6 if kind in ("PullRequest", "Operator", "Group") else 9  # Names have more capitals and digits.
-    width = round(letter * max(map(cell_len, lines)))
-    room = (width + 16, 62) if kind in ("Account", "Bot", "Team", "Fork") else (width + 34, 18 * len(lines) + 34)
+    letter_width = 7.6 if kind in ("PullRequest", "Operator", "Group") else 9  # Names have more capitals and digits.
+    width = round(letter_width * max(map(cell_len, lines)))
+    is_dot = kind in ("Account", "Bot", "Team", "Fork")  # A dot's label hangs below its centre.
+    room = (width + 16, 62) if is_dot else (width + 34, 18 * len(lines) + 34)
     return {"kind": kind, "name": name, "caption": caption, "room": room, "url": iri if iris.is_address(iri) else ""}
 
 
-def room_for(scene: Scene) -> int:
+def area_of(scene: Scene) -> int:
+    """The square pixels that all the nodes need."""
     return sum(width * height for width, height in (scene.nodes[node]["room"] for node in scene))
 
 
-def _cut(text: str, width: int) -> str:
+def _truncate(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
-def facts_of(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
-    """Files go by their names alone: a page that is shared should not show its maker's folders."""
+def facts_as_json(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
+    """Facts with their evidence, as the panel's script reads them.
+
+    Source files go by their names alone: a page that is shared should not show its maker's folders.
+    """
     return [
         {
             "field": line.field,
@@ -122,7 +136,7 @@ def facts_of(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
             "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
             "status": "" if line.status is Status.STATED else line.status,
             "about": line.iri,
-            "evidence": [_cited(citation) for citation in line.citations[:3]],
+            "evidence": [_citation_as_json(citation) for citation in line.citations[:3]],
         }
         for line in lines
     ]
@@ -134,12 +148,15 @@ def _file_name(source: str) -> str:
 
 
 def _gather_bystanders(scene: Scene, pulls: list[str]) -> None:
-    """A bystander does one small thing and never anything else, like most code owners who are asked to review."""
+    """Replace each crowd of bystanders around a pull request with one node, such as "14 asked to review".
+
+    A bystander has one minor role in the scene and no other, like most code owners who are asked to review.
+    """
     roles = {node: {field for edge in scene.pred[node].values() for field, _ in edge["relations"]} for node in scene}
     for pull in sorted(pulls):
-        for field, words in _BYSTANDERS.items():
+        for field, words in _CROWD_LABELS.items():
             crowd = [node for node in scene.successors(pull) if roles.get(node) == {field}]
-            if len(crowd) > CROWD:
+            if len(crowd) > MAX_BYSTANDERS_DRAWN:
                 group, name = f"{pull} {field}", f"{len(crowd)} {words}"
                 facts = [fact for fact in scene.nodes[pull]["facts"] if fact["about"] in crowd]
                 members = [{"id": node, **scene.nodes[node], **scene.edges[pull, node]} for node in crowd]
@@ -156,6 +173,6 @@ def as_json(scene: Scene) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _cited(citation: Citation) -> dict[str, str]:
+def _citation_as_json(citation: Citation) -> dict[str, str]:
     evidence = citation.evidence
     return {"where": f"{_file_name(citation.source)}, {evidence.place}", "quote": evidence.quote, "rule": evidence.rule}

@@ -1,4 +1,4 @@
-"""What a thing's page says: the answers of `Store` that bear on it, and the few lines that sum them up."""
+"""Gather the content of a thing's page: the answers that bear on it, and the key facts that sum them up."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from extractors.errors import KgError
-from kg.answers.parts.answer import Answer
+from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.basis import caveats
 from kg.answers.parts.milestones import among
 from kg.answers.parts.named_cells import NameCell, joined, label_of, links_in, name_of
@@ -19,17 +19,24 @@ from kg.query.lookup import CHANGES, THING_KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
-FILTERS = ("repo", "frontend", "backend", "kind", "since", "until", "all")
-ASKED = 3
+PAGE_FILTERS = ("repo", "frontend", "backend", "kind", "since", "until", "all")
+EXPERTS_TO_ASK = 3
 
-_CHOICES = {"repo": "repository/kg:fullName", "frontend": "frontend", "backend": "backend", "kind": "changeKind"}
-_LEADING_FIELDS = {"author": "Author", "approvedBy": "Approved by", "firstRelease": "First release", "state": "State"}
+_FILTER_PATHS = {"repo": "repository/kg:fullName", "frontend": "frontend", "backend": "backend", "kind": "changeKind"}
+_KEY_FACT_HEADINGS = {
+    "author": "Author",
+    "approvedBy": "Approved by",
+    "firstRelease": "First release",
+    "state": "State",
+}
 
 
-class Look(Enum):
+class SectionStyle(Enum):
+    """How a section shows its answer."""
+
     TABLE = auto()
     BARS = auto()
-    """The second column is also drawn."""
+    """A table whose second column is also drawn as bars."""
     TIMELINE = auto()
     ACTIVITY = auto()
     CARD = auto()
@@ -39,23 +46,27 @@ class Look(Enum):
 class Section(NamedTuple):
     heading: str
     answer: Answer | None
-    look: Look = Look.TABLE
-    trouble: str = ""
+    style: SectionStyle = SectionStyle.TABLE
+    error: str = ""
     """Why there is no answer."""
 
 
 class KeyFact(NamedTuple):
+    """One line at the top of a page, such as "Latest fix" with its pull request, day and release."""
+
     heading: str
     cells: list[Cell]
 
 
 @dataclass
 class ThingPage:
+    """All that the page of one thing shows. templates/thing_page.html lays it out."""
+
     iri: str
     name: str
     kind: str
     title: str = ""
-    leads: list[KeyFact] = field(default_factory=list)
+    key_facts: list[KeyFact] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     choices: dict[str, list[str]] = field(default_factory=dict)
     """The values that each filter can have here."""
@@ -64,17 +75,21 @@ class ThingPage:
 
 
 def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, str], *, brief: bool = False) -> ThingPage:
-    """A brief one is for the explorer's panel, which has the facts already."""
+    """Ask the questions that suit the thing's kind. A `brief` page is for the panel, which has the facts already."""
     kind = broad_kind(snapshot, iri)
     name = name_of(snapshot, iri).marked if kind == "Account" else snapshot.label(iri)
     page = ThingPage(iri, name, THING_KINDS.get(kind, kind.lower()))
-    writer = _ThingPageBuilder(snapshot, page, filters, brief)
+    builder = _ThingPageBuilder(snapshot, page, filters, brief)
     if kind in CHANGES:
-        writer.change()
+        builder.fill_change()
+    elif kind == "Operator":
+        builder.fill_operator()
+    elif kind == "Account":
+        builder.fill_person()
+    elif kind == "Repository":
+        builder.fill_repository()
     else:
-        {"Operator": writer.operator, "Account": writer.person, "Repository": writer.repository}.get(
-            kind, writer.other
-        )()
+        builder.fill_other()
     return page
 
 
@@ -86,107 +101,123 @@ class _ThingPageBuilder:
             self._limit = None
 
     def _ask(self, question: str, **values: object) -> Any:
-        """With those of the filters that it takes."""
-        taken = {
-            name: value for name, value in self._filters.items() if name in QUESTIONS[question].signature.parameters
-        }
+        """Answer a question with `values`, and with those of the page's filters that the question takes."""
+        parameters = QUESTIONS[question].signature.parameters
+        taken = {name: value for name, value in self._filters.items() if name in parameters}
         return QUESTIONS[question].answer(self._snapshot, taken | values)
 
-    def _add(self, heading: str, ask: Callable[[], Answer], look: Look = Look.TABLE) -> Answer:
-        """An answer that cannot be had says why, and leaves the others standing."""
+    def _add_section(self, heading: str, ask: Callable[[], Answer], style: SectionStyle = SectionStyle.TABLE) -> Answer:
+        """Add a section and return its answer. If the question fails, the section says why and the page goes on."""
         try:
             answer = ask()
         except KgError as error:
-            self._page.sections.append(Section(heading, None, trouble=str(error)))
+            self._page.sections.append(Section(heading, None, error=str(error)))
             return Answer([])
-        self._page.sections.append(Section(heading, answer, look))
+        self._page.sections.append(Section(heading, answer, style))
         return answer
 
-    def operator(self) -> None:
+    def fill_operator(self) -> None:
         page, name = self._page, f"op:{self._page.name}"
-        experts = self._add("Who knows it", partial(self._ask, "experts", subject=name, limit=self._limit), Look.BARS)
-        life = self._add("Its life", partial(self._ask, "history", operator=name), Look.TIMELINE)
-        self._add("Support by back end", partial(self._ask, "support", operator=name))
-        if people := [row["person"] for row in experts[:ASKED] if isinstance(row["person"], NameCell)]:
-            page.leads.append(KeyFact("Ask", [joined(people, ", ")]))
-        if fixes := [row for row in life if "fixed" in str(row["change"]).split(", ")]:
-            fix = fixes[-1]
-            release = f"first in {fix['release']}" if fix["release"] else "in no known release"
-            if any(
-                self._snapshot.has(f"<{iri}> kg:inferred kg:firstRelease") for _, iri in links_in(fix["pull request"])
-            ):
-                release += " (inferred)"
-            cells = [fix["pull request"], fix["day"], release, fix["title"]]
-            if not self._title_names(fix["pull request"], name):
-                cells.append("(inferred from its diff alone)")
-            page.leads.append(KeyFact("Latest fix", cells))
+        ask_experts = partial(self._ask, "experts", subject=name, limit=self._limit)
+        experts = self._add_section("Who knows it", ask_experts, SectionStyle.BARS)
+        history = self._add_section("Its life", partial(self._ask, "history", operator=name), SectionStyle.TIMELINE)
+        self._add_section("Support by back end", partial(self._ask, "support", operator=name))
+        if people := [row["person"] for row in experts[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
+            page.key_facts.append(KeyFact("Ask", [joined(people, ", ")]))
+        if fixes := [row for row in history if "fixed" in str(row["change"]).split(", ")]:
+            page.key_facts.append(KeyFact("Latest fix", self._describe_fix(fixes[-1], name)))
         if not self._brief:
-            page.choices, page.takes_dates = self._choices(name), True
+            page.choices = self._filter_choices(name)
+            page.takes_dates = True
 
-    def _title_names(self, change: Cell, operator: str) -> bool:
+    def _describe_fix(self, fix: Row, operator: str) -> list[Cell]:
+        change = fix["pull request"]
+        release = f"first in {fix['release']}" if fix["release"] else "in no known release"
+        if any(self._snapshot.has(f"<{iri}> kg:inferred kg:firstRelease") for _, iri in links_in(change)):
+            release += " (inferred)"
+        cells = [change, fix["day"], release, fix["title"]]
+        if not self._title_names_operator(change, operator):
+            cells.append("(inferred from its diff alone)")
+        return cells
+
+    def _title_names_operator(self, change: Cell, operator: str) -> bool:
         names = among(operator_subject(self._snapshot, operator, None).operators)
         return any(self._snapshot.has(f"{names} <{iri}> kg:operator ?operator") for _, iri in links_in(change))
 
-    def _choices(self, operator: str) -> dict[str, list[str]]:
+    def _filter_choices(self, operator: str) -> dict[str, list[str]]:
+        """The values that each filter can have among an operator's changes, and the one that is chosen now."""
         try:
             changes = f"{{ SELECT DISTINCT ?pr {{ {operator_subject(self._snapshot, operator, None).pattern} }} }}"
         except KgError:  # Its sections say that nothing is about it.
             return {}
         choices = {}
-        for name, path in _CHOICES.items():
+        for name, path in _FILTER_PATHS.items():
             rows = self._snapshot.select(f"SELECT DISTINCT ?value {{ {changes} LATERAL {{ ?pr kg:{path} ?value }} }}")
-            if values := ({row["value"] for row in rows} | {self._filters.get(name, "")}) - {""}:
+            values = {row["value"] for row in rows}
+            values.add(self._filters.get(name, ""))
+            values.discard("")
+            if values:
                 choices[name] = sorted(values, key=str.lower)
         return choices
 
-    def person(self) -> None:
+    def fill_person(self) -> None:
         page = self._page
         work = partial(self._ask, "work", person=page.iri)
         page.title = self._snapshot.value(page.iri, "name") or ""
-        page.leads.append(KeyFact("Login", [page.name if iris.is_address(page.iri) else None]))
-        self._add("Operators that they know", partial(work, by="operator", limit=self._limit), Look.BARS)
+        page.key_facts.append(KeyFact("Login", [page.name if iris.is_address(page.iri) else None]))
+        self._add_section(
+            "Operators that they know", partial(work, by="operator", limit=self._limit), SectionStyle.BARS
+        )
         if not self._brief:
-            self._add("Folders that they know", partial(work, by="folder", limit=self._limit), Look.BARS)
-            self._add("Repositories", partial(work, by="repository"), Look.BARS)
-        self._add("Activity", partial(work, by="quarter"), Look.ACTIVITY)
+            self._add_section(
+                "Folders that they know", partial(work, by="folder", limit=self._limit), SectionStyle.BARS
+            )
+            self._add_section("Repositories", partial(work, by="repository"), SectionStyle.BARS)
+        self._add_section("Activity", partial(work, by="quarter"), SectionStyle.ACTIVITY)
         page.takes_dates = True
 
-    def repository(self) -> None:
+    def fill_repository(self) -> None:
         iri = self._page.iri
 
         def coverage() -> Answer:
-            stock: Answer = self._ask("status")
-            own = [row for row in stock.cells if iri in (link.iri for link in links_in(row[0]))]
+            status: Answer = self._ask("status")
+            own = [row for row in status.cells if iri in (link.iri for link in links_in(row[0]))]
             basis = self._snapshot.count(f"?pr kg:repository <{iri}> ; a kg:PullRequest")
             rule = "Its span of days, and how many of its pull requests have each fact."
-            return Answer(stock.columns, own, rule, basis, notes=caveats(self._snapshot, [iri]))
+            return Answer(status.columns, own, rule, basis, notes=caveats(self._snapshot, [iri]))
 
-        self._add("What is known of it", coverage, Look.CARD)
-        self._add("Who owns what", partial(self._ask, "owners", repo=iri, depth=1 if self._brief else 2))
+        self._add_section("What is known of it", coverage, SectionStyle.CARD)
+        self._add_section("Who owns what", partial(self._ask, "owners", repo=iri, depth=1 if self._brief else 2))
 
-    def change(self) -> None:
+    def fill_change(self) -> None:
         page, snapshot = self._page, self._snapshot
         page.title = snapshot.value(page.iri, "title") or ""
         if snapshot.value(page.iri, "state") == "open" and iris.is_address(page.iri):
-            self._add("Who should review it", partial(self._ask, "reviewers", change=[page.iri], limit=self._limit))
+            self._add_section(
+                "Who should review it", partial(self._ask, "reviewers", change=[page.iri], limit=self._limit)
+            )
         if self._brief:
             return
         profile: Profile = self._ask("show", thing=page.iri)
         page.facts = profile.lines
-        holding = [line for line in profile.lines if line.status is not Status.OVERRULED]
-        for name, heading in _LEADING_FIELDS.items():
-            cells = [cell for line in holding if line.field == name for cell in self._with_status(line)]
-            nobody = name == "approvedBy" and snapshot.value(page.iri, "reviewsKnown")
-            if cells or name != "state":
-                page.leads.append(KeyFact(heading, cells or ["nobody" if nobody else None]))
+        not_overruled = [line for line in profile.lines if line.status is not Status.OVERRULED]
+        for name, heading in _KEY_FACT_HEADINGS.items():
+            cells = [cell for line in not_overruled if line.field == name for cell in self._with_status(line)]
+            if not cells:
+                if name == "state":
+                    continue
+                is_unapproved = name == "approvedBy" and snapshot.value(page.iri, "reviewsKnown")
+                cells = ["nobody" if is_unapproved else None]
+            page.key_facts.append(KeyFact(heading, cells))
 
     def _with_status(self, line: FactLine) -> list[Cell]:
+        """The cell of a fact's value, followed by "(inferred)" if it is."""
         name = line.value
         if line.iri:
             is_person = broad_kind(self._snapshot, line.iri) == "Account"
             name = name_of(self._snapshot, line.iri) if is_person else label_of(self._snapshot, line.iri)
         return [name, "(inferred)"] if line.status is Status.INFERRED else [name]
 
-    def other(self) -> None:
-        """A release, or an operator's code in one repository."""
+    def fill_other(self) -> None:
+        """List the facts of any other thing: a release, or an operator's code in one repository."""
         self._page.facts = self._ask("show", thing=self._page.iri).lines

@@ -1,28 +1,28 @@
 // The SPARQL editor. Its address holds the query, the parameters and the state of the result.
 
-const FIRST = "SELECT ?pr ?title ?author {\n  ?pr kg:title ?title ;\n      kg:author ?author .\n}\nLIMIT 20\n";
-const EXAMPLES = { who: "a login", repo: "owner/name", other: "owner/name", operator: "gather", pr: "name#123", since: "2024-01-01" };
+const DEFAULT_QUERY = "SELECT ?pr ?title ?author {\n  ?pr kg:title ?title ;\n      kg:author ?author .\n}\nLIMIT 20\n";
+const PARAMETER_PLACEHOLDERS = { who: "a login", repo: "owner/name", other: "owner/name", operator: "gather", pr: "name#123", since: "2024-01-01" };
 const values = Object.fromEntries(new URLSearchParams(location.search));
-const writing = new Writing(byId("query"));
-const latestRun = new Latest();
-const latestSuggestions = new Latest();
+const queryBox = new QueryBox(byId("query"));
+const latestRun = new LatestRequest();
+const latestSuggestions = new LatestRequest();
 
 function parameterNames() {
-  const code = writing.text.replace(/"(?:[^"\\\n]|\\.)*"|<[^<>\s]*>|#.*/g, "");
+  const code = queryBox.text.replace(/"(?:[^"\\\n]|\\.)*"|<[^<>\s]*>|#.*/g, "");
   return [...new Set(code.match(/\$\w+/g))].map((token) => token.slice(1));
 }
 
 async function suggest(name, list) {
   try {
-    const names = await ask("suggestions", { name, text: values[name] ?? "" }, { controller: latestSuggestions.start(), quiet: true });
+    const names = await askServer("suggestions", { name, text: values[name] ?? "" }, { controller: latestSuggestions.start(), quiet: true });
     list.replaceChildren(...names.map((value) => element("option", { value })));
   } catch (error) {
-    if (!(error instanceof Failure)) throw error; // A later keystroke has stopped it, or Run will say what is wrong.
+    if (!(error instanceof RequestError)) throw error; // A later keystroke has stopped it, or Run will say what is wrong.
   }
 }
 
-function offerParameters() {
-  const takes = writing.text.match(/^# Takes: (.*)$/m)?.[1].split(" ") ?? [];
+function showParameterFields() {
+  const takes = queryBox.text.match(/^# Takes: (.*)$/m)?.[1].split(" ") ?? [];
   byId("parameters").replaceChildren(...parameterNames().map((name) => {
     const list = element("datalist", { id: `suggestions-${name}` });
     const input = element("input", {
@@ -30,7 +30,7 @@ function offerParameters() {
       ariaLabel: name,
       value: values[name] ?? "",
       required: takes.includes(name),
-      placeholder: takes.includes(`[${name}]`) ? "optional" : EXAMPLES[name] ?? "",
+      placeholder: takes.includes(`[${name}]`) ? "optional" : PARAMETER_PLACEHOLDERS[name] ?? "",
       onfocus: () => suggest(name, list),
       oninput: () => { values[name] = input.value; suggest(name, list); },
     });
@@ -39,11 +39,18 @@ function offerParameters() {
   }));
 }
 
-function askedFields() {
-  const given = parameterNames().filter((name) => values[name]?.trim()).map((name) => [name, values[name].trim()]);
-  return [["query", writing.text], ...given];
+// Whether the box still holds the query that was run. The user may have typed on since.
+function isStillInBox(fields) {
+  return new Map(fields).get("query") === queryBox.text;
 }
 
+// The query and its filled-in parameters, as pairs of name and value.
+function askedFields() {
+  const given = parameterNames().filter((name) => values[name]?.trim()).map((name) => [name, values[name].trim()]);
+  return [["query", queryBox.text], ...given];
+}
+
+// Write the query and its parameters into the address.
 // The hash says what the result is: a table with its order, a graph with its state, or a draft that was not run.
 function keepInAddress(fields, hash) {
   history.replaceState(null, "", `?${new URLSearchParams(fields)}${hash && `#${hash}`}`);
@@ -60,7 +67,7 @@ function tableOf({ columns, rows }, fields, order) {
   const cell = ({ text, thing }) => element(
     "td",
     { className: !thing && text.length > 40 ? "long" : "" },
-    thing ? element("a", { href: pageOf(thing) }, text) : text,
+    thing ? element("a", { href: thingPageUrl(thing) }, text) : text,
   );
   return element(
     "table",
@@ -80,23 +87,23 @@ function showError(message) {
 }
 
 async function showTable(fields, order = {}) {
-  if (new Map(fields).get("query") === writing.text) keepInAddress(fields, String(new URLSearchParams(order)));
+  if (isStillInBox(fields)) keepInAddress(fields, String(new URLSearchParams(order)));
   const controller = latestRun.start();
   byId("status").textContent = "Running…";
   let result;
   try {
-    result = await ask("table", [...fields, ...Object.entries(order)], { controller });
+    result = await askServer("table", [...fields, ...Object.entries(order)], { controller });
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof RequestError)) throw error;
     if (latestRun.is(controller)) showError(error.message);
     return;
   }
-  if (new Map(fields).get("query") === writing.text) writing.mark(result.start, result.stop);
+  if (isStillInBox(fields)) queryBox.mark(result.start, result.stop);
   if (result.error) {
     showError(result.error);
     return;
   }
-  let total = `${result.goesOn ? "at least " : ""}${counted(result.total, "row")}`;
+  let total = `${result.isTruncated ? "at least " : ""}${counted(result.total, "row")}`;
   if (result.total > result.rows.length) total = `The first ${result.rows.length.toLocaleString("en")} of ${total}`;
   showResult(total, ...result.hints.map((hint) => element("p", { role: "note" }, hint)), tableOf(result, fields, order));
 }
@@ -105,7 +112,9 @@ function showGraph(fields, state = "") {
   latestRun.start();
   const keep = (hash) => keepInAddress(fields, ["graph", hash].filter(Boolean).join("&"));
   const frame = element("iframe", { src: `./?${new URLSearchParams(fields)}${state && `#${state}`}`, title: "The result as a graph" });
-  frame.addEventListener("state", ({ detail }) => new Map(fields).get("query") === writing.text && keep(detail));
+  frame.addEventListener("state", ({ detail }) => {
+    if (isStillInBox(fields)) keep(detail);
+  });
   frame.onload = () => { byId("busy").hidden = true; };
   keep(state);
   byId("busy").hidden = false;
@@ -115,60 +124,61 @@ function showGraph(fields, state = "") {
 async function download(fields) {
   const order = [...new URLSearchParams(location.hash.slice(1))].filter(([name]) => name.startsWith("sort-"));
   try {
-    const file = await fetchOwn(`internal/download?${new URLSearchParams([...fields, ...order])}`, (answer) => answer.blob());
+    const file = await fetchFromServer(`internal/download?${new URLSearchParams([...fields, ...order])}`, (answer) => answer.blob());
     element("a", { href: URL.createObjectURL(file), download: "kg.csv" }).click();
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof RequestError)) throw error;
     showError(error.message);
   }
 }
 
-function takeText(text) {
-  keepOwnText(writing.text);
-  writing.text = text;
-  listTexts(text);
-  offerParameters();
+function loadQuery(text) {
+  keepOwnQuery(queryBox.text);
+  queryBox.text = text;
+  listQueries(text);
+  showParameterFields();
 }
 
-completeIn(byId("query"), byId("words"));
+setUpCompletion(byId("query"), byId("words"));
 byId("saved").onchange = ({ target }) => {
   if (!target.value) return;
-  takeText(target.selectedOptions[0].query);
+  loadQuery(target.selectedOptions[0].query);
   keepInAddress(askedFields(), "draft");
-  if (byId("asking").checkValidity()) showTable(askedFields());
+  if (byId("query-form").checkValidity()) showTable(askedFields());
   else showResult("Fill in its parameters, and run it.");
 };
 let pendingAddress; // A browser refuses to change the address at every keystroke.
-byId("asking").addEventListener("input", ({ target }) => {
+byId("query-form").addEventListener("input", ({ target }) => {
   if (target === byId("saved")) return;
   if (target === byId("query")) {
     byId("saved").value = "";
-    offerParameters();
+    showParameterFields();
   }
   clearTimeout(pendingAddress);
   pendingAddress = setTimeout(() => keepInAddress(askedFields(), "draft"), 400);
 });
-byId("asking").onsubmit = (event) => {
+byId("query-form").onsubmit = (event) => {
   event.preventDefault();
   clearTimeout(pendingAddress);
-  ({ table: showTable, graph: showGraph, csv: download })[event.submitter.value](askedFields());
+  const actions = { table: showTable, graph: showGraph, csv: download };
+  actions[event.submitter.value](askedFields());
 };
-byId("asking").onkeydown = ({ key, ctrlKey, metaKey }) => {
+byId("query-form").onkeydown = ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) byId("table").click();
 };
 // A reload may come before the address has caught up with the typing.
 addEventListener("pagehide", () => {
-  keepOwnText(writing.text);
-  sessionStorage["kg-text"] = writing.text;
+  keepOwnQuery(queryBox.text);
+  sessionStorage["kg-text"] = queryBox.text;
   sessionStorage["kg-values"] = JSON.stringify(values);
 });
 
 const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-const addressed = savedText(values.query) ?? values.query ?? FIRST;
+const addressed = savedQuery(values.query) ?? values.query ?? DEFAULT_QUERY;
 if (isReload) Object.assign(values, JSON.parse(sessionStorage["kg-values"] ?? "{}"));
-takeText((isReload ? sessionStorage["kg-text"] : null) ?? addressed);
+loadQuery((isReload ? sessionStorage["kg-text"] : null) ?? addressed);
 byId("query").focus({ preventScroll: true });
 const [form, ...rest] = location.hash.slice(1).split("&");
-if (form === "draft" || writing.text !== addressed) keepInAddress(askedFields(), "draft");
+if (form === "draft" || queryBox.text !== addressed) keepInAddress(askedFields(), "draft");
 else if (form === "graph") showGraph(askedFields(), rest.join("&"));
-else if (byId("asking").checkValidity()) showTable(askedFields(), Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+else if (byId("query-form").checkValidity()) showTable(askedFields(), Object.fromEntries(new URLSearchParams(location.hash.slice(1))));

@@ -32,11 +32,12 @@ const RELATIONS = {
   referencedFrom: { label: "referenced", colour: "faint", width: 0.8 },
 };
 
-const READABLE = 0.72; // The smallest scale at which labels are.
-const NARROW = matchMedia("(max-width: 560px)");
+const MIN_READABLE_SCALE = 0.72; // Below this scale, labels are too small to read.
+const PHONE_SCREEN = matchMedia("(max-width: 560px)");
 const palette = new Map();
 
-// Only a property that is in use has its light-dark() resolved.
+// A colour of the style sheet as #rrggbb, for the canvas.
+// It takes a probe element, since only a property that is in use has its light-dark() resolved.
 function paletteColour(name) {
   const key = `${document.documentElement.style.colorScheme} ${name}`;
   if (!palette.has(key)) {
@@ -48,19 +49,21 @@ function paletteColour(name) {
   return palette.get(key);
 }
 
+// Mix two colours. `share` is how much of `top` goes in.
 function blend(top, bottom, share) {
   const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
   const mixed = [1, 3, 5].map((at) => Math.round(share * channel(top, at) + (1 - share) * channel(bottom, at)));
   return `#${mixed.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
 }
 
-// An edge of the overview sums up pull requests, and has their `days`. Any other starts at one pull request.
+// The nodes and edges of the picture, and the vis-network that draws them.
+// An edge of the overview sums up pull requests, and has their `days`. Any other edge starts at one pull request.
 class Graph {
   constructor(container, picture) {
     this.nodes = new Map();
     this.edges = new Map();
     this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
-    this.strip = NARROW.matches ? container.clientWidth / 0.85 : Infinity; // The width that nodes keep within.
+    this.maxWidth = PHONE_SCREEN.matches ? container.clientWidth / 0.85 : Infinity; // The width that nodes keep within.
     this.replace(picture);
     this.network = new vis.Network(container, this.data, {
       physics: false,
@@ -77,29 +80,30 @@ class Graph {
 
   replace({ nodes, edges }) {
     for (const collection of [this.nodes, this.edges, this.data.edges, this.data.nodes]) collection.clear();
-    this.add(NARROW.matches ? this.inRows(nodes) : nodes, edges);
+    this.add(PHONE_SCREEN.matches ? this.inRows(nodes) : nodes, edges);
   }
 
-  // A phone cannot show a wide picture with readable labels. So what ran from left to right runs down the page.
+  // Rearrange the nodes in rows, so that what ran from left to right runs down the page.
+  // A phone cannot show a wide picture with readable labels.
   inRows(nodes) {
     const rows = [[]];
     const widthOf = (row) => row.reduce((total, node) => total + node.room[0], 0);
     for (const node of nodes.toSorted((one, other) => one.x - other.x)) {
-      if (rows.at(-1).length && widthOf([...rows.at(-1), node]) > this.strip) rows.push([]);
+      if (rows.at(-1).length && widthOf([...rows.at(-1), node]) > this.maxWidth) rows.push([]);
       rows.at(-1).push(node);
     }
     return rows.flatMap((row, at) => {
-      const gap = (this.strip - widthOf(row)) / (row.length + 1);
+      const gap = (this.maxWidth - widthOf(row)) / (row.length + 1);
       return row.sort((one, other) => one.y - other.y).map((node, place) => (
-        { ...node, x: widthOf(row.slice(0, place)) + gap * (place + 1) + (node.room[0] - this.strip) / 2, y: 74 * at }));
+        { ...node, x: widthOf(row.slice(0, place)) + gap * (place + 1) + (node.room[0] - this.maxWidth) / 2, y: 74 * at }));
     });
   }
 
-  // A node without a place gets the free one that is nearest to `origin`.
+  // Add nodes and edges. A node without a position gets the free one that is nearest to `origin`.
   add(nodes, edges, origin) {
     for (const node of nodes) {
       if (this.nodes.has(node.id)) continue;
-      const { x, y } = "x" in node ? node : this.freePlace(node, this.nodes.get(node.beside) ?? origin);
+      const { x, y } = "x" in node ? node : this.freePosition(node, this.nodes.get(node.beside) ?? origin);
       this.nodes.set(node.id, { ...node, x, y, edges: [] });
       this.data.nodes.add({ id: node.id, x, y });
     }
@@ -123,15 +127,15 @@ class Graph {
     this.data.nodes.remove(id);
   }
 
-  freePlace({ room: [width, height] }, origin) {
+  freePosition({ room: [width, height] }, origin) {
     const others = [...this.nodes.values()];
     for (let step = 1; ; step++) { // A sunflower's spiral.
       const [radius, angle] = [14 * Math.sqrt(step), 2.4 * step];
       const [x, y] = [origin.x + 1.5 * radius * Math.cos(angle), origin.y + radius * Math.sin(angle)];
       const covers = (other) => 2 * Math.abs(x - other.x) < width + other.room[0]
         && 2 * Math.abs(y - other.y) < height + other.room[1];
-      const isInStrip = 2 * Math.abs(x) <= Math.max(this.strip - width, 60);
-      if (isInStrip && !others.some(covers)) return { x, y };
+      const isWithinWidth = 2 * Math.abs(x) <= Math.max(this.maxWidth - width, 60);
+      if (isWithinWidth && !others.some(covers)) return { x, y };
     }
   }
 
@@ -139,13 +143,13 @@ class Graph {
     return node.state || node.kind;
   }
 
-  isOff(node) {
+  isFilteredOut(node) {
     return (node.kind === "PullRequest" && !inPeriod(node.day)) || state.hidden.includes(this.kindOf(node));
   }
 
   // The relations of an edge that are switched on, the strongest first, with their pull requests in the period.
   shownRelations(edge) {
-    if ([edge.from, edge.to].some((id) => this.isOff(this.nodes.get(id)))) return [];
+    if ([edge.from, edge.to].some((id) => this.isFilteredOut(this.nodes.get(id)))) return [];
     const sum = (days) => Object.entries(days).reduce((total, [day, count]) => total + count * inPeriod(day), 0);
     return edge.relations
       .map(([name, inferred]) => ({ name, inferred, count: edge.days ? sum(edge.days[name]) : 1 }))
@@ -153,20 +157,21 @@ class Graph {
       .sort((one, other) => other.count - one.count);
   }
 
+  // Restyle every node and edge for the current selection, legend, period and theme.
   paint() {
     const canvas = paletteColour("canvas");
     const relations = new Map([...this.edges.values()].map((edge) => [edge, this.shownRelations(edge)]));
     const shown = [...this.edges.values()].filter((edge) => relations.get(edge).length);
     const linked = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
     const chosen = this.nodes.get(state.selected);
-    const selected = chosen && !this.isOff(chosen) ? chosen.id : null; // A hidden one would fade all the rest.
+    const selected = chosen && !this.isFilteredOut(chosen) ? chosen.id : null; // A hidden one would fade all the rest.
     const touches = (edge) => edge.from === selected || edge.to === selected;
     const near = new Set([selected, ...shown.filter(touches).flatMap((edge) => [edge.from, edge.to])]);
 
     this.data.nodes.update([...this.nodes.values()].map((node) => {
       const strength = !selected || near.has(node.id) ? 1 : 0.3;
       const orphan = node.kind !== "PullRequest" && node.edges.length && !linked.has(node.id);
-      const hidden = this.isOff(node) || Boolean(orphan && node.id !== selected);
+      const hidden = this.isFilteredOut(node) || Boolean(orphan && node.id !== selected);
       return { id: node.id, hidden, ...this.nodeStyle(node, (colour) => blend(colour, canvas, strength)) };
     }));
     this.data.edges.update([...relations].map(([edge, all]) => {
@@ -174,12 +179,15 @@ class Graph {
       const { colour, width } = RELATIONS[all[0].name];
       const words = ({ name, inferred, count }) =>
         [RELATIONS[name].label, edge.days && count.toLocaleString("en"), inferred && "(inferred)"].filter(Boolean).join(" ");
+      const usualWidth = edge.days ? 0.4 + Math.log10(1 + all[0].count) ** 2 / 1.5 : width;
+      let opacity = 0.55;
+      if (selected) opacity = touches(edge) ? 1 : 0.12;
       return {
         id: edge.id,
         hidden: false,
-        width: (edge.days ? 0.4 + Math.log10(1 + all[0].count) ** 2 / 1.5 : width) * (touches(edge) ? 1.5 : 1),
+        width: touches(edge) ? 1.5 * usualWidth : usualWidth,
         dashes: all[0].inferred && [7, 5],
-        color: { color: paletteColour(colour), opacity: !selected ? 0.55 : touches(edge) ? 1 : 0.12, inherit: false },
+        color: { color: paletteColour(colour), opacity, inherit: false },
         title: all.map(words).join(", "),
       };
     }));
@@ -192,6 +200,8 @@ class Graph {
     const filled = shape !== "box" || look === "solid";
     const minor = ["Fork", "Bot", "Group"].includes(kind);
     const ink = look === "solid" ? canvas : paletteColour(minor ? "muted" : "text");
+    let fontSize = minor ? 13 : 14;
+    if (look === "solid" || node.id === data.about.focus) fontSize = 16;
     return {
       shape,
       label: node.caption, // vis-network draws labels and tooltips as text, never as markup.
@@ -203,7 +213,7 @@ class Graph {
       color: { border: fade(colour), background: fade(filled ? colour : blend(colour, surface, look ? 0.18 : 0.07)) },
       font: {
         face: getComputedStyle(document.body).fontFamily,
-        size: look === "solid" || node.id === data.about.focus ? 16 : minor ? 13 : 14,
+        size: fontSize,
         color: fade(ink),
         strokeWidth: shape === "box" ? 0 : 4,
         strokeColor: canvas,
@@ -211,6 +221,7 @@ class Graph {
     };
   }
 
+  // Zoom so that all visible nodes show.
   // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be.
   fit() {
     const visible = this.data.nodes.getIds({ filter: (node) => !node.hidden });
@@ -222,7 +233,7 @@ class Graph {
     const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
     const { container } = this.network.body;
-    if (NARROW.matches) {
+    if (PHONE_SCREEN.matches) {
       container.style.minHeight = `${Math.min(0.85 * (bottom - top), 8000)}px`;
       this.network.setSize("100%", `${container.clientHeight}px`);
     }

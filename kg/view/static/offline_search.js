@@ -16,5 +16,6 @@ function searchTheFile(typed) {
     const isInCrowd = crowd && !graph.nodes.has(row.id);
     return isInCrowd ? { ...row, id: crowd.id, text: `among ${crowd.name}` } : row;
   });
-  return { matches, total: found.length, nothing: 'Nothing in this file matches. "kg search" looks at everything.', all: "Add a word." };
+  const ifNone = 'Nothing in this file matches. "kg search" looks at everything.';
+  return { matches, total: found.length, ifNone, ifMore: "Add a word." };
 }

@@ -1,23 +1,23 @@
 // The panel with the answers about a node, and the facts of a node or an edge with their evidence.
 
-const LEADING = ["author", "approvedBy", "firstRelease", "state"];
-const briefs = new Map(); // By node and period.
-const latestBrief = new Latest();
+const KEY_FIELDS = ["author", "approvedBy", "firstRelease", "state"];
+const fetchedAnswers = new Map(); // By node and period.
+const latestPanelRequest = new LatestRequest();
 
 function fillPanel(node) {
   const kind = [node.kind === "PullRequest" ? node.name : KINDS[node.kind].label];
   if (node.pulls) kind.push(counted(node.pulls, "pull request"));
   const isExpanded = state.steps.some((step) => isExpansionOf(node.id, step));
   const actions = [
-    data.about.live && !node.members && element("a", { href: pageOf(node.id), target: "_top" }, "Its page"),
+    data.about.live && !node.members && element("a", { href: thingPageUrl(node.id), target: "_top" }, "Its page"),
     element("button", { id: "expand", className: "link", onclick: () => expand(node.id) }, node.members ? "Expand" : "Show more"),
     isExpanded && element("button", { id: "collapse", className: "link", onclick: () => collapse(node.id) }, "Collapse"),
   ];
-  const leading = LEADING.flatMap((field) => node.facts.filter((fact) => fact.field === field));
-  const others = [...node.facts.filter((fact) => !leading.includes(fact)), ...factsAbout(node)];
+  const keyFacts = KEY_FIELDS.flatMap((field) => node.facts.filter((fact) => fact.field === field));
+  const others = [...node.facts.filter((fact) => !keyFacts.includes(fact)), ...factsAbout(node)];
   const answers = element("div");
   const heading = node.kind === "PullRequest" ? node.heading || node.name : node.caption;
-  showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(leading), answers, ...factRows(others));
+  showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(keyFacts), answers, ...factRows(others));
   const hasAnswers = node.kind === "PullRequest" ? node.state === "open" : !node.members && node.kind !== "Fork";
   if (hasAnswers) fillAnswers(answers, node.id);
 }
@@ -25,18 +25,18 @@ function fillPanel(node) {
 async function fillAnswers(place, id) {
   const { since, until } = state;
   const key = [id, since, until].join(" ");
-  if (data.about.live && !briefs.has(key)) {
-    const controller = latestBrief.start();
+  if (data.about.live && !fetchedAnswers.has(key)) {
+    const controller = latestPanelRequest.start();
     try {
-      briefs.set(key, await ask("brief", { thing: id, since, until }, { controller }));
+      fetchedAnswers.set(key, await askServer("panel", { thing: id, since, until }, { controller }));
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       place.replaceChildren(element("p", { className: "muted" }, error.message));
       return;
     }
   }
-  place.innerHTML = briefs.get(key) ?? data.briefs[id] ?? "";
-  if (!data.about.live && !data.briefs[id]) {
+  place.innerHTML = fetchedAnswers.get(key) ?? data.panelAnswers[id] ?? "";
+  if (!data.about.live && !data.panelAnswers[id]) {
     place.append(element("p", { className: "muted" }, 'This file has no answers about it. "kg serve" has.'));
   } else if (!data.about.live && (since !== data.about.since || until !== data.about.until)) {
     place.prepend(element("p", { className: "muted" }, "In a file, these answers do not follow the dates."));
@@ -62,6 +62,7 @@ function showPanel({ kind, heading, url, actions = [] }, ...parts) {
   byId("panel").scrollTop = 0;
 }
 
+// A heading for each name of a fact, with a row for each value. Short values without evidence share one line.
 function factRows(facts) {
   return [...new Set(facts.map((fact) => fact.name))].flatMap((name) => {
     const same = facts.filter((fact) => fact.name === name);
@@ -91,12 +92,18 @@ function factsAbout(node) {
   return [...sums.sort((one, other) => other.count - one.count), ...said];
 }
 
+// A button that goes to the value's node, or else a link to its page, or else plain text.
+function factValue(fact) {
+  if (graph.nodes.has(fact.about)) {
+    return element("button", { className: "link", onclick: () => reveal(fact.about) }, fact.value);
+  }
+  const hasPage = data.about.live && fact.about && fact.reverse !== "" && fact.field !== "reverts";
+  if (hasPage) return element("a", { href: thingPageUrl(fact.about), target: "_top" }, fact.value);
+  return element("span", { className: "value" }, fact.value);
+}
+
 function factRow(fact) {
-  const value = graph.nodes.has(fact.about)
-    ? element("button", { className: "link", onclick: () => reveal(fact.about) }, fact.value)
-    : data.about.live && fact.about && fact.reverse !== "" && fact.field !== "reverts"
-      ? element("a", { href: pageOf(fact.about), target: "_top" }, fact.value)
-      : element("span", { className: "value" }, fact.value);
+  const value = factValue(fact);
   const status = fact.status && element("span", { className: "status" }, fact.status);
   const day = fact.day && element("span", { className: "name muted" }, fact.day);
   if (!fact.evidence?.length) return element("div", {}, day, " ", value, " ", status);

@@ -1,24 +1,25 @@
-// Pull requests that wait for a double click. A file brings them along, and a served page asks for them.
+// Expand a node on a double click: add more of its pull requests to the picture, or unfold a crowd.
 
-const STEP = 6;
+const PULLS_PER_EXPANSION = 6;
 
-class Undrawn {
+// The pull requests that can still be added. An offline file embeds them, and a served page fetches them.
+class UndrawnPulls {
   constructor(scene) {
     this.nodes = new Map();
     this.edges = new Map(); // By pull request.
     this.fetched = new Map(); // For each node and period, the pull requests that the server has sent, in its order.
-    this.take(scene);
+    this.add(scene);
   }
 
-  take({ nodes, edges }) {
+  add({ nodes, edges }) {
     for (const node of nodes) {
       this.nodes.set(node.id, node);
       if (node.kind === "PullRequest") this.edges.set(node.id, edges.filter((edge) => edge.from === node.id));
     }
   }
 
-  // Those that name a node, or that share an operator with a pull request, in the order that the server would give.
-  heldFor(node) {
+  // The embedded pull requests that link to a node or share an operator with it, in the order that the server gives.
+  embeddedFor(node) {
     const subjects = node.facts.filter((fact) => fact.field === "operator").map((fact) => fact.about);
     const fits = (fact) => fact.status !== "overruled"
       && (fact.about === node.id || (fact.field === "operator" && subjects.includes(fact.about)));
@@ -30,32 +31,33 @@ class Undrawn {
         || other.day.localeCompare(one.day) || other.id.localeCompare(one.id, "en", { numeric: true }));
   }
 
+  // The node's pull requests that are not drawn yet. It fetches until there are enough, or no more.
   async fetchedFor(node) {
     const { since, until } = state;
     const key = [node.id, since, until].join(" ");
     if (!this.fetched.has(key)) this.fetched.set(key, []);
     const order = this.fetched.get(key);
     const waiting = () => order.filter((id) => !graph.nodes.has(id));
-    while (waiting().length < STEP) {
-      const scene = await ask("undrawn", { thing: node.id, skip: order.length, since, until });
+    while (waiting().length < PULLS_PER_EXPANSION) {
+      const scene = await askServer("undrawn", { thing: node.id, skip: order.length, since, until });
       if (!scene.order.length) break;
-      this.take(scene);
+      this.add(scene);
       order.push(...scene.order);
     }
     return waiting().map((id) => this.nodes.get(id));
   }
 
   async next(node) {
-    return (data.about.live ? await this.fetchedFor(node) : this.heldFor(node)).slice(0, STEP);
+    return (data.about.live ? await this.fetchedFor(node) : this.embeddedFor(node)).slice(0, PULLS_PER_EXPANSION);
   }
 
-  // A pull request, or one that points at the node.
+  // Draw a pull request. For any other node, draw a pull request that links to it.
   reveal(id) {
     const pull = this.edges.has(id) ? id : [...this.edges.values()].flat().find((edge) => edge.to === id).from;
     this.draw([this.nodes.get(pull)], { x: 0, y: 0 });
   }
 
-  // With whatever they point at.
+  // Add pull requests to the picture near `origin`, with the nodes that they link to.
   draw(pulls, origin) {
     const isDrawable = ({ to }) => graph.nodes.has(to) || this.nodes.get(to).kind !== "PullRequest";
     const edges = pulls.flatMap((pull) => this.edges.get(pull.id)).filter(isDrawable);
@@ -74,16 +76,16 @@ async function unfold(node) {
   const pulls = await undrawn.next(node);
   undrawn.draw(pulls, node);
   const hasPeriod = state.since || state.until;
-  const naming = (pull) => pull.kind === "PullRequest" && pull.facts.some((fact) => fact.about === node.id);
-  const drawn = [...graph.nodes.values()].filter(naming).length;
+  const linksToNode = (pull) => pull.kind === "PullRequest" && pull.facts.some((fact) => fact.about === node.id);
+  const drawn = [...graph.nodes.values()].filter(linksToNode).length;
   if (!pulls.length) {
     const whose = hasPeriod ? `${node.name} in these dates` : node.name;
     if (data.about.live || drawn >= node.pulls) return `There are no more for ${whose}.`;
     return `This file holds no more for ${whose}. "kg serve" can show all.`;
   }
   const sentences = [`Added ${counted(pulls.length, "pull request")}${node.pulls ? "." : " on the same operators."}`];
-  const off = pulls.filter((pull) => graph.isOff(pull)).length;
-  if (off) sentences.push(`The legend hides ${off} of them.`);
+  const hiddenCount = pulls.filter((pull) => graph.isFilteredOut(pull)).length;
+  if (hiddenCount) sentences.push(`The legend hides ${hiddenCount} of them.`);
   if (node.pulls && !hasPeriod) sentences.push(`${drawn} of ${counted(node.pulls, "pull request")} of ${node.name} in the picture.`);
   return sentences.join(" ");
 }

@@ -1,8 +1,9 @@
-// The state of the picture. The address holds all of it, so a link, Back and Forward each lead to one.
+// The state of the picture: what is expanded, hidden and selected, and the period.
+// The address holds all of it, so a link, Back and Forward each restore a picture.
 
 let state = { steps: [], hidden: [], since: data.about.since, until: data.about.until, selected: null };
-let base = { nodes: data.nodes, edges: data.edges, summary: data.about.summary }; // The picture before any step.
-let queue = Promise.resolve();
+let basePicture = { nodes: data.nodes, edges: data.edges, summary: data.about.summary }; // The picture before any step.
+let pendingChanges = Promise.resolve();
 
 function stateInAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
@@ -27,15 +28,16 @@ function keepInAddress({ asNewEntry }) {
   frameElement?.dispatchEvent(new CustomEvent("state", { detail: String(fields) })); // For the editor's own address.
 }
 
-// One change at a time. `changes` gets the state as it is by then. If it fails or is stopped, what was done stays.
-function change(changes, { asNewEntry = true } = {}) {
-  queue = queue.then(async () => {
+// Change the state, after any earlier change has finished. `changes` gets the state as it is by then, and returns
+// the fields to set. If the change fails or is stopped, what was done so far stays.
+function changeState(changes, { asNewEntry = true } = {}) {
+  pendingChanges = pendingChanges.then(async () => {
     document.body.ariaBusy = "true";
     const wanted = { ...state, ...changes(state) };
     try {
-      await reach(wanted);
+      await applyState(wanted);
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       byId("notice").textContent = error.message;
     }
     state.selected = graph.nodes.has(wanted.selected) ? wanted.selected : null;
@@ -43,23 +45,24 @@ function change(changes, { asNewEntry = true } = {}) {
     keepInAddress({ asNewEntry });
     document.body.ariaBusy = "false";
   });
-  return queue;
+  return pendingChanges;
 }
 
-async function reach({ steps, hidden, since, until }) {
+// Bring the picture to a state. Unless that only adds steps, it starts again from the base picture.
+async function applyState({ steps, hidden, since, until }) {
   const isNewPeriod = since !== state.since || until !== state.until;
   if (isNewPeriod && data.about.live) {
-    base = await ask("picture", { ...Object.fromEntries(new URLSearchParams(location.search)), since, until });
+    basePicture = await askServer("picture", { ...Object.fromEntries(new URLSearchParams(location.search)), since, until });
   }
-  const goesOn = state.steps.every((step, at) => String(step) === String(steps[at]));
+  const keepsEarlierSteps = state.steps.every((step, at) => String(step) === String(steps[at]));
   Object.assign(state, { hidden, since, until });
-  if (isNewPeriod || !goesOn) {
+  if (isNewPeriod || !keepsEarlierSteps) {
     state.steps = [];
-    graph.replace(base);
-    byId("notice").textContent = isNewPeriod ? periodNotice() : HINT;
+    graph.replace(basePicture);
+    byId("notice").textContent = isNewPeriod ? periodNotice() : DEFAULT_NOTICE;
   }
   for (const step of steps.slice(state.steps.length)) {
-    if (await take(step)) state.steps = [...state.steps, step];
+    if (await applyStep(step)) state.steps = [...state.steps, step];
   }
   if (isNewPeriod) {
     graph.paint();
@@ -67,8 +70,8 @@ async function reach({ steps, hidden, since, until }) {
   }
 }
 
-// Returns whether it added anything.
-async function take([step, id]) {
+// Expand or reveal one node. Returns whether the number of nodes changed.
+async function applyStep([step, id]) {
   const before = graph.nodes.size;
   if (step === "expand" && graph.nodes.has(id)) byId("notice").textContent = await unfold(graph.nodes.get(id));
   if (step === "reveal" && undrawn.nodes.has(id)) undrawn.reveal(id);

@@ -1,58 +1,59 @@
-// What a click does.
+// The page with the picture: what a click or a key does, and the start of the page.
 
-const HINT = byId("notice").textContent;
-const graph = new Graph(byId("graph"), base);
-const undrawn = new Undrawn(data.undrawn);
+const DEFAULT_NOTICE = byId("notice").textContent;
+const graph = new Graph(byId("graph"), basePicture);
+const undrawn = new UndrawnPulls(data.undrawn);
 
 function showState() {
   keepingFocus(() => {
-    byId("summary").textContent = base.summary;
+    byId("summary").textContent = basePicture.summary;
     byId("panel").hidden = !state.selected;
     if (state.selected) fillPanel(graph.nodes.get(state.selected));
     buildLegend();
     showPeriod();
   }, () => (state.selected ? byId("panel").querySelector("h2") : byId("search")));
   graph.paint();
-  if (NARROW.matches) graph.fit();
+  if (PHONE_SCREEN.matches) graph.fit();
   else graph.network.setSize("100%", "100%");
   graph.network.redraw();
 }
 
+// Move the selected node to the middle.
 function centre() {
   if (!state.selected) return;
-  if (NARROW.matches) scrollTo({ top: graph.network.canvasToDOM(graph.network.getPosition(state.selected)).y });
+  if (PHONE_SCREEN.matches) scrollTo({ top: graph.network.canvasToDOM(graph.network.getPosition(state.selected)).y });
   else graph.network.focus(state.selected, { scale: Math.max(0.9, graph.network.getScale()), locked: false });
 }
 
 function select(id) {
-  return change(() => ({ selected: id }), { asNewEntry: false });
+  return changeState(() => ({ selected: id }), { asNewEntry: false });
 }
 
 function expand(id) {
   const node = graph.nodes.get(id);
   const selected = node.members ? node.edges[0].from : id; // A crowd is gone once it is unfolded.
-  return change(({ steps }) => ({ steps: [...steps, ["expand", id]], selected })).then(centre);
+  return changeState(({ steps }) => ({ steps: [...steps, ["expand", id]], selected })).then(centre);
 }
 
-// A crowd's id starts with that of its pull request.
+// Whether a step expanded this node or one of its crowds. A crowd's id starts with that of its pull request.
 function isExpansionOf(id, [step, expanded]) {
   return step === "expand" && (expanded === id || expanded.startsWith(`${id} `));
 }
 
 function collapse(id) {
-  return change(({ steps }) => ({ steps: steps.filter((step) => !isExpansionOf(id, step)) }));
+  return changeState(({ steps }) => ({ steps: steps.filter((step) => !isExpansionOf(id, step)) }));
 }
 
 // Select a node of the picture, or one that the file holds undrawn.
 function reveal(id) {
   if (graph.nodes.has(id)) return select(id).then(centre);
-  return change(({ steps }) => ({ steps: [...steps, ["reveal", id]], selected: id })).then(centre);
+  return changeState(({ steps }) => ({ steps: [...steps, ["reveal", id]], selected: id })).then(centre);
 }
 
 // In a small window the whole picture is too small to have labels, so this shows its middle. Fit still shows all of it.
 function fitReadably() {
   graph.fit();
-  if (graph.network.getScale() < READABLE) graph.network.moveTo({ scale: READABLE });
+  if (graph.network.getScale() < MIN_READABLE_SCALE) graph.network.moveTo({ scale: MIN_READABLE_SCALE });
 }
 
 let pendingClick;
@@ -77,12 +78,12 @@ document.onkeydown = ({ key }) => {
 };
 document.querySelector("header").hidden = Boolean(frameElement) && data.about.live; // The editor has its own.
 byId("fit").onclick = () => graph.fit();
-graph.network.setOptions({ interaction: { dragView: !NARROW.matches, zoomView: !NARROW.matches } }); // A phone scrolls.
-NARROW.onchange = () => location.reload();
+graph.network.setOptions({ interaction: { dragView: !PHONE_SCREEN.matches, zoomView: !PHONE_SCREEN.matches } }); // A phone scrolls.
+PHONE_SCREEN.onchange = () => location.reload();
 addEventListener("theme", () => graph.paint());
-onpopstate = () => change(stateInAddress, { asNewEntry: false });
-offerPeriod();
-if (data.about.live) offerSearch(searchTheStore, openPageOf);
-else offerSearch(searchTheFile, reveal);
+onpopstate = () => changeState(stateInAddress, { asNewEntry: false });
+setUpPeriodFields();
+if (data.about.live) setUpSearchBox(searchTheStore, openThingPage);
+else setUpSearchBox(searchTheFile, reveal);
 
-change(stateInAddress, { asNewEntry: false }).then(fitReadably);
+changeState(stateInAddress, { asNewEntry: false }).then(fitReadably);

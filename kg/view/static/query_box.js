@@ -1,10 +1,10 @@
-// The editor's box: its line numbers, and the mark of an error. Both lie behind the text, and scroll with it.
+// The editor's text box, with its line numbers and the mark of an error. Both lie behind the text and scroll with it.
 
-class Writing {
+class QueryBox {
   constructor(area) {
     this.area = area;
     area.addEventListener("input", () => this.mark());
-    area.addEventListener("scroll", () => this.follow());
+    area.addEventListener("scroll", () => this.syncScroll());
   }
 
   get text() {
@@ -16,7 +16,8 @@ class Writing {
     this.mark();
   }
 
-  // The server counts code points, where a string counts UTF-16 units. Without a place, the mark goes.
+  // Mark the error from `start` to `stop`, or remove the mark if they are not given, and number the lines.
+  // The server counts code points, where a string counts UTF-16 units.
   mark(start, stop) {
     const characters = [...this.text];
     const isMarked = start !== undefined;
@@ -30,10 +31,10 @@ class Writing {
       this.area.scrollTop = mark.offsetTop - this.area.clientHeight / 2;
       this.area.scrollLeft = mark.offsetLeft - this.area.clientWidth + 80;
     }
-    this.follow();
+    this.syncScroll();
   }
 
-  follow() {
+  syncScroll() {
     byId("lines").firstChild.style.translate = `0 ${-this.area.scrollTop}px`;
     byId("marks").firstChild.style.translate = `${-this.area.scrollLeft}px ${-this.area.scrollTop}px`;
   }

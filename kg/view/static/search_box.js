@@ -1,20 +1,21 @@
-// The search box. `find` gives the best matches with their total, and `choose` takes the id of one.
+// The search box at the top of every page, and its list of matches.
 
-const latestSearch = new Latest();
+const latestSearch = new LatestRequest();
 
 async function searchTheStore(text) {
   const controller = latestSearch.start();
   await new Promise((resolve) => { setTimeout(resolve, 150); }); // Until the typing pauses.
-  const found = await ask("search", { text }, { controller, quiet: true });
-  const all = element("a", { href: `search?${new URLSearchParams({ words: text })}`, target: "_top" }, "List them");
-  return { ...found, nothing: "Nothing in the store matches.", all };
+  const found = await askServer("search", { text }, { controller, quiet: true });
+  const ifMore = element("a", { href: `search?${new URLSearchParams({ words: text })}`, target: "_top" }, "List them");
+  return { ...found, ifNone: "Nothing in the store matches.", ifMore };
 }
 
-function openPageOf(id) {
-  top.location.href = pageOf(id);
+function openThingPage(id) {
+  top.location.href = thingPageUrl(id);
 }
 
-function offerSearch(find, choose) {
+// `find(text)` gives the best matches with their total. `choose(id)` is called with the match that the user picks.
+function setUpSearchBox(find, choose) {
   const [box, list] = [byId("search"), byId("matches")];
   const note = (...parts) => element("li", {}, element("p", { className: "muted" }, ...parts));
 
@@ -34,13 +35,13 @@ function offerSearch(find, choose) {
     if (!text) return;
     list.replaceChildren(note("Searching…"));
     try {
-      const { matches, total, nothing, all } = await find(text);
+      const { matches, total, ifNone, ifMore } = await find(text);
       if (box.value.trim() !== text) return;
       list.replaceChildren(...matches.map(row));
-      if (!total) list.append(note(nothing));
-      if (total > matches.length) list.append(note(`${(total - matches.length).toLocaleString("en")} more match. `, all));
+      if (!total) list.append(note(ifNone));
+      if (total > matches.length) list.append(note(`${(total - matches.length).toLocaleString("en")} more match. `, ifMore));
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       if (box.value.trim() === text) list.replaceChildren(note(error.message));
     }
   }
@@ -52,7 +53,7 @@ function offerSearch(find, choose) {
     await (list.hidden ? search() : searching);
     list.querySelector("button")?.click();
   };
-  byId("finder").onkeydown = (event) => {
+  byId("search-box").onkeydown = (event) => {
     if (event.key === "Escape") {
       list.hidden = true;
       box.focus();
@@ -63,5 +64,5 @@ function offerSearch(find, choose) {
     event.preventDefault();
     stops[stops.indexOf(event.target) + step]?.focus();
   };
-  addEventListener("pointerdown", ({ target }) => { list.hidden ||= !byId("finder").contains(target); });
+  addEventListener("pointerdown", ({ target }) => { list.hidden ||= !byId("search-box").contains(target); });
 }

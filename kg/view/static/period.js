@@ -1,0 +1,44 @@
+// The fields Since and Until, which limit the picture to a period.
+
+// Whether the text is a year, a month, a day or empty. February 30 comes back from a Date as a day in March.
+function isDateOrEmpty(typed) {
+  return !typed || (/^[1-9]\d{3}(-\d\d){0,2}$/.test(typed) && Boolean(new Date(typed).toJSON()?.startsWith(typed)));
+}
+
+// Whether a day lies in the period, each end of which is a year, a month or a day.
+// A pull request with no date is in no period.
+function inPeriod(day) {
+  if (!state.since && !state.until) return true;
+  return Boolean(day) && day >= state.since && day.slice(0, state.until.length) <= state.until;
+}
+
+function periodNotice() {
+  if (!state.since && !state.until) return DEFAULT_NOTICE;
+  if (state.until && state.since.slice(0, state.until.length) > state.until) return "Since is later than Until, so nothing fits.";
+  if (data.about.live) return "The picture was chosen anew for these dates. Undated pull requests are left out.";
+  return 'A file can only thin out what it holds. "kg view --since" and "kg serve" choose anew for the dates.';
+}
+
+// Put the state's dates into the fields. What is being typed into one field stays while the other one loads.
+function showPeriod() {
+  for (const end of ["since", "until"]) {
+    if (!byId(end).dataset.typing) byId(end).value = state[end];
+  }
+}
+
+function setUpPeriodFields() {
+  byId("dates").onsubmit = (event) => event.preventDefault();
+  byId("dates").oninput = ({ target }) => { target.dataset.typing = "yes"; };
+  byId("dates").onchange = ({ target }) => {
+    const typed = target.value.trim();
+    target.ariaInvalid = String(!isDateOrEmpty(typed));
+    if (!isDateOrEmpty(typed)) {
+      byId("notice").textContent = `"${typed}" is not a date. Type it as 2023, 2023-05 or 2023-05-17.`;
+      return;
+    }
+    changeState(() => {
+      delete target.dataset.typing;
+      return { [target.id]: typed };
+    });
+  };
+}

@@ -1,0 +1,31 @@
+"""The search box of an offline file."""
+
+from datetime import date
+
+from helpers import story
+from invent import lined
+
+
+def test_file_and_store_agree_on_a_search(view, samples):
+    page = view("--store", samples.path)
+    for words in ("loom 475", "example-ml/loom#475", "@mira", "nd scatter", "算子", "fix loom", "gather ada-x"):
+        in_store = [row for row in samples.search(words, limit=None) if "description" not in row["text"]]
+        in_file = page.evaluate("searchTheFile", words)
+        assert in_file["matches"][0]["match"].removeprefix("@") == in_store[0]["match"], words
+        assert in_file["total"] == len(in_store), words
+
+
+def test_search_of_a_file_lists_an_exact_name_or_number_first(view, store, write):
+    titles = {1: "Add gather op", 2: "Add gather_nd op", 3: "Fix gather_nd op after #1"}
+    stories = [story(number=n, title=title, opened=date(2022, n, 1)) for n, title in titles.items()]
+    store.ingest(*(write(f"{each.number}.txt", lined(each)) for each in stories))
+    page = view()
+
+    def listed(words):
+        return [row["match"] for row in page.evaluate("searchTheFile", words)["matches"]]
+
+    pulls = ["acme/engine#3", "acme/engine#2", "acme/engine#1"]
+    assert listed("gath") == ["gather_nd", "gather", *pulls]
+    assert listed("gather") == ["gather", "gather_nd", *pulls]
+    assert listed("engine 1") == ["acme/engine#1", "acme/engine#3"]
+    assert listed("#") == []
