@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
@@ -124,7 +124,7 @@ class _Decider:
         for link in self.links:
             if link.kind is LinkKind.SAME_NAME_ON_BRANCH and link.alias.kind is link.other.kind is AliasKind.ADDRESS:
                 pairs.append((link.alias, link.other))
-        return _components(self.seen, pairs)
+        return _connected_groups(self.seen, pairs)
 
     def _votes(self) -> Iterator[IdentityLink]:
         """Each is a signer's link to a login."""
@@ -269,10 +269,13 @@ def _winner(votes: list[IdentityLink]) -> IdentityLink | None:
     return max(vote for vote in votes if vote.login.lower() == best)
 
 
-def _components(aliases: Iterable[Alias], pairs: list[tuple[Alias, Alias]]) -> dict[Alias, list[Alias]]:
-    groups = {alias: {alias} for alias in aliases}
-    for one, other in pairs:
-        if one in groups and other in groups and groups[one] is not groups[other]:
-            joined = groups[one] | groups[other]
-            groups.update(dict.fromkeys(joined, joined))
-    return {min(group): sorted(group) for group in groups.values()}
+def _connected_groups(aliases: Collection[Alias], pairs: list[tuple[Alias, Alias]]) -> dict[Alias, list[Alias]]:
+    """Split aliases into the groups that the pairs connect. Each group is sorted, and keyed by its first member."""
+    if not aliases:  # A store without clones need not wait for networkx to load.
+        return {}
+    import networkx as nx
+
+    graph: nx.Graph[Alias] = nx.Graph()
+    graph.add_nodes_from(aliases)
+    graph.add_edges_from((one, other) for one, other in pairs if one in aliases and other in aliases)
+    return {min(group): sorted(group) for group in nx.connected_components(graph)}
