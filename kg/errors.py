@@ -1,4 +1,4 @@
-"""The errors of the graph's side. All derive from KgError."""
+"""The errors that the `kg` package raises. All derive from KgError."""
 
 from extractors.errors import KgError
 
@@ -12,7 +12,7 @@ class QueryError(UsageError):
 
 
 class QuerySyntaxError(QueryError):
-    """It knows its place, so that an editor can mark it."""
+    """A query does not parse. `start` and `stop` are offsets into its text, so that an editor can mark the place."""
 
     def __init__(self, message: str, start: int = 0, stop: int = 0) -> None:
         super().__init__(message)

@@ -18,10 +18,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTHWHILE = 8
-"""Batches, each of which should be about a tenth of a second of work."""
+"""With fewer batches than this, no workers are started. A batch should be about a tenth of a second of work."""
 
 
 def batches(items: Iterable[Item], size: int, weigh: Callable[[Item], int] = lambda _: 1) -> Iterator[list[Item]]:
+    """Cut items into lists. A list ends as soon as it weighs `size`, and by default each item weighs 1."""
     batch: list[Item] = []
     weight = 0
     for item in items:
@@ -35,7 +36,7 @@ def batches(items: Iterable[Item], size: int, weigh: Callable[[Item], int] = lam
 
 
 def in_order(submit: Callable[[Item], "Future[Result]"], tasks: Iterable[Item], ahead: int) -> Iterator[Result]:
-    """Only a few tasks are ahead at any time, so that memory stays flat."""
+    """Submit tasks and yield their results in order. At most `ahead` are left waiting, so that memory stays flat."""
     running: deque[Future[Result]] = deque()
     for task in tasks:
         running.append(submit(task))
@@ -46,6 +47,8 @@ def in_order(submit: Callable[[Item], "Future[Result]"], tasks: Iterable[Item], 
 
 
 class Pool:
+    """Worker processes, which start when they are first needed. By default there is one a core, up to eight."""
+
     is_cluster = False
 
     def __init__(self, jobs: int | None = None) -> None:
@@ -54,7 +57,7 @@ class Pool:
         self._executor: Executor | None = None
 
     def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
-        """Results in order."""
+        """Yield the function's result for each task, in order. A few tasks are done in this process."""
         tasks = iter(tasks)
         first = list(islice(tasks, WORTHWHILE))
         if self.jobs == 1 or (len(first) < WORTHWHILE and not self._executor):
@@ -70,6 +73,7 @@ class Pool:
             ) from error
 
     def _started(self) -> Executor:
+        """Return the executor, and start it if need be."""
         # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
         from loky import ProcessPoolExecutor
 
@@ -81,7 +85,7 @@ class Pool:
         return self._executor
 
     def prepare(self, function: Callable[[], None]) -> None:
-        """Start the workers, and have them get ready for later work. Nobody waits for it, or depends on it."""
+        """Start the workers, and have them run a function that warms them up. Nothing waits for it or needs it."""
         if self.jobs > 1 and not self.is_cluster:
             for _ in range(self.jobs):
                 self._started().submit(function)
@@ -92,7 +96,7 @@ class Pool:
 
 
 def follow(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive one that was killed."""
+    """Set up a worker process: it ignores Ctrl-C, which its parent handles, and exits when the parent is gone."""
 
     def watch() -> None:
         import psutil

@@ -1,4 +1,4 @@
-"""What the rest of the store says that bears on one entity."""
+"""What the merge of one entity needs to know from the rest of the store."""
 
 from dataclasses import dataclass, field
 

@@ -10,10 +10,13 @@ from extractors.model.record import Event, Evidence, Rename, Value
 
 
 class Citation(Struct, frozen=True, gc=False):
+    """A piece of evidence, and the source that it is in."""
+
     source: str
     evidence: Evidence
 
     def infer(self, rule: str) -> "Citation":
+        """Cite the same place for a value that a rule infers from it."""
         return Citation(self.source, self.evidence.infer(rule))
 
 
@@ -26,6 +29,8 @@ class Finding(Struct, frozen=True, gc=False):
 
     @property
     def inferred(self) -> bool:
+        """Whether no source states it outright."""
+        # Most findings are stated, and their first citation shows that quickly.
         return self.citations[0].evidence.inferred and all(citation.evidence.inferred for citation in self.citations)
 
 
@@ -39,6 +44,8 @@ class CitedEvent:
 
 @dataclass
 class Entity:
+    """All the records of one pull request, commit, release or implementation, merged."""
+
     iri: str
     kind: Kind
     sources: list[str]
@@ -51,34 +58,36 @@ class Entity:
     renames: tuple[Rename, ...] = ()
 
     def value(self, name: str) -> Value | None:
+        """The first value of a field, or None."""
         for finding in self.findings:
             if finding.field == name:
                 return finding.value
         return None
 
     def text(self, name: str) -> str:
+        """The first value of a field as text, or ""."""
         return str(self.value(name) or "")
 
     def repository_named(self, name: str) -> Repository:
-        """A name that it gives is one on its own forge."""
+        """The repository with this `owner/name` on the entity's own forge."""
         return Repository(name, self.host, self.forge)
 
     @property
-    def home(self) -> Repository:
-        """Its name is empty if it is unknown."""
+    def repository(self) -> Repository:
+        """The repository that the entity belongs to. Its name is empty if it is unknown."""
         return self.repository_named(self.text(self.kind.home_field))
 
     @property
     def label(self) -> str:
         if self.kind is Kind.COMMIT:
-            return commit_label(self.home.name, self.text("mergeCommit"))
+            return commit_label(self.repository.name, self.text("mergeCommit"))
         if self.kind is Kind.RELEASE:
-            return f"{self.home.name} {self.text('version')}"
+            return f"{self.repository.name} {self.text('version')}"
         if self.kind is Kind.IMPLEMENTATION:
-            return f"{self.text('implements')} in {self.home.name or 'a clone'}"
+            return f"{self.text('implements')} in {self.repository.name or 'a clone'}"
         if self.kind is Kind.PORT:
-            return f"{self.text('portOf')} on {self.text('portedTo')} in {self.home.name or 'a clone'}"
-        return self.home.pull_label(self.text("number"))
+            return f"{self.text('portOf')} on {self.text('portedTo')} in {self.repository.name or 'a clone'}"
+        return self.repository.pull_label(self.text("number"))
 
 
 def commit_label(repository: str, commit: str) -> str:

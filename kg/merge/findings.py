@@ -22,23 +22,24 @@ class Statement(Struct, frozen=True, gc=False):
         return Finding(self.fact.field, self.fact.value, [Citation(self.record.source, self.fact.evidence)])
 
 
-def group(statements: Iterable[Statement]) -> list[Finding]:
+def group_into_findings(statements: Iterable[Statement]) -> list[Finding]:
     """One finding for each value of one field, in the order of their first facts."""
     findings: dict[object, Finding] = {}
     for statement in statements:
         fact = statement.fact
         field = FIELDS[fact.field]
-        key = _key_in(field, fact.value)
+        key = _value_key(field, fact.value)
         if field.type is Type.MOMENT:
             key = next((known for known in findings if _is_same_moment(str(known), str(fact.value))), key)
         if key in findings:
-            findings[key] = _supported(findings[key], statement)
+            findings[key] = _with_citation(findings[key], statement)
         else:
             findings[key] = statement.as_finding()
     return list(findings.values())
 
 
-def _supported(finding: Finding, statement: Statement) -> Finding:
+def _with_citation(finding: Finding, statement: Statement) -> Finding:
+    """Add a statement's citation to the finding that it agrees with."""
     citation = Citation(statement.record.source, statement.fact.evidence)
     if citation in finding.citations[-5:]:
         return finding
@@ -50,13 +51,14 @@ def _supported(finding: Finding, statement: Statement) -> Finding:
 
 
 def loose_key(value: Value) -> object:
-    """What all spellings of a person, a label or a name share."""
+    """A key that is equal for all spellings of one person, label or name."""
     if isinstance(value, Person):
         return value.login.lower() or (value.address or value.name,)
     return str(value).lower()
 
 
-def _key_in(field: Field, value: Value) -> object:
+def _value_key(field: Field, value: Value) -> object:
+    """A key that is equal for two values of a field if they say the same."""
     if field.ignores_case or field.type is Type.ACCOUNT:
         return loose_key(value)
     if field.name == "title":
@@ -67,13 +69,13 @@ def _key_in(field: Field, value: Value) -> object:
 
 
 def _is_same_moment(one: str, other: str) -> bool:
-    """A displayed day is the reader's own, and may be the one before or after."""
+    """Whether two dates or times may be one moment. A page shows days in its viewer's time zone, so may be one off."""
     tolerance = 0.001 if is_instant(one) and is_instant(other) else 1
     return abs(days_between(one, other)) <= tolerance
 
 
 def latest_moment(record: Record) -> str:
-    """How fresh it is."""
+    """The latest date or time in a record, which tells how fresh it is. Empty if it has none."""
     moments = [str(fact.value) for fact in record.facts if fact.field in MOMENTS]
     moments += [event.when for event in record.events]
     return max(moments, default="")

@@ -23,15 +23,16 @@ class Identity(NamedTuple):
     address: str
     """The URL that its repository and number give, or "" without a repository."""
     stated: bool
+    """Whether the source states the repository outright."""
     titles: tuple[str, ...]
-    """Its title and any older ones. With none, its source stands in, so that it joins no other."""
+    """The keys of its title and of older ones. With neither title nor repository, its source, so that it joins none."""
     commit: str
     former: tuple[str, ...] = ()
     """The URLs that it had before its repository was renamed."""
 
 
 class Unplaced(NamedTuple):
-    """What stands for a pull request whose repository is unknown."""
+    """What identifies a pull request whose repository is unknown."""
 
     number: int
     titles: tuple[str, ...]
@@ -39,20 +40,28 @@ class Unplaced(NamedTuple):
 
 
 Place = str | Unplaced
-"""A pull request's URL, where it has one."""
+"""Which pull request a record belongs to: its URL, or an `Unplaced` if it has none."""
 
 
 def name_of(record: Record) -> str:
-    """What tells it from the others of its kind in its repository."""
+    """The number, hash, tag or operator that tells a record's entity from others of its kind in the repository."""
     return "/".join(map(record.text, _NAMING_FIELDS[record.kind]))
 
 
 def identify(record: Record) -> Identity:
+    """Gather what a record says about which entity it describes."""
     if record.kind is Kind.PULL_REQUEST:
         return _identify_pull(record)
-    home = record.repository_named(record.text(record.kind.home_field))
-    url_of = {Kind.COMMIT: home.commit_url, Kind.RELEASE: home.release_url}.get(record.kind, home.operator_url)
-    return Identity(url_of(name_of(record)) if home.name else "", stated=True, titles=(), commit="")
+    repository = record.repository_named(record.text(record.kind.home_field))
+    if not repository.name:
+        address = ""
+    elif record.kind is Kind.COMMIT:
+        address = repository.commit_url(name_of(record))
+    elif record.kind is Kind.RELEASE:
+        address = repository.release_url(name_of(record))
+    else:
+        address = repository.operator_url(name_of(record))
+    return Identity(address, stated=True, titles=(), commit="")
 
 
 def _identify_pull(record: Record) -> Identity:
@@ -71,13 +80,14 @@ def _identify_pull(record: Record) -> Identity:
 
 
 def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, Place]:
-    """The place of each of one number's records. Their order makes no difference."""
+    """Decide which pull request each of the records with one number belongs to. Their order makes no difference."""
     ordered = sorted(set(identities), key=_surest_first)
     moved = {old: identity.address for identity in ordered for old in identity.former}
     groups = _Groups()
     for identity in ordered:
         today = identity._replace(address=moved[identity.address]) if identity.address in moved else identity
-        groups.add(today.address if today.stated else _place(number, today, groups), identity)
+        place = today.address if today.stated else _place(number, today, groups)
+        groups.add(place, identity)
     return {identity: place for place, members in groups.members.items() for identity in members}
 
 
@@ -86,7 +96,10 @@ def _surest_first(identity: Identity) -> tuple[bool, bool, int, Identity]:
 
 
 class _Groups:
-    """A crawl has a pull request number 1 for each of its repositories, which is too many to compare in pairs."""
+    """The records placed so far, which can be looked up by commit and by title.
+
+    A crawl has a pull request number 1 for each of its repositories, which is too many to compare in pairs.
+    """
 
     def __init__(self) -> None:
         self.members: dict[Place, list[Identity]] = {}
@@ -108,23 +121,25 @@ def _place(number: int, loose: Identity, groups: _Groups) -> Place:
     if loose.address:
         members = groups.members.get(loose.address, [])
         # Short titles repeat across repositories, so a title never overrules an inferred repository.
-        if not any(_contradicts(loose, member) for member in members) or _has_title(loose, members):
+        if not any(_may_contradict(loose, member) for member in members) or _shares_title(loose, members):
             return loose.address
     else:
         alike = {place for title in loose.titles for place in groups.by_title[title]}
-        by_title = [place for place in alike if _has_title(loose, groups.members[place])]
+        by_title = [place for place in alike if _shares_title(loose, groups.members[place])]
         if len(by_title) == 1:
             return by_title[0]
     return Unplaced(number, loose.titles[:1], loose.commit)
 
 
-def _has_title(loose: Identity, members: list[Identity]) -> bool:
-    return any(set(loose.titles) & set(member.titles) and not _other_commit(loose, member) for member in members)
+def _shares_title(loose: Identity, members: list[Identity]) -> bool:
+    """Whether a member shares a title with the record, and does not name another merge commit."""
+    return any(set(loose.titles) & set(member.titles) and not _commits_differ(loose, member) for member in members)
 
 
-def _contradicts(loose: Identity, other: Identity) -> bool:
-    return _other_commit(loose, other) or bool(loose.titles and other.titles)
+def _may_contradict(loose: Identity, other: Identity) -> bool:
+    """Whether two records name different merge commits or both have titles. The caller tests for a shared title."""
+    return _commits_differ(loose, other) or bool(loose.titles and other.titles)
 
 
-def _other_commit(one: Identity, other: Identity) -> bool:
+def _commits_differ(one: Identity, other: Identity) -> bool:
     return bool(one.commit and other.commit) and one.commit != other.commit

@@ -6,16 +6,19 @@ from extractors.model.dates import is_instant
 from kg.merge.entity import CitedEvent, Finding
 
 
-class _Kinds(NamedTuple):
+class _EventKinds(NamedTuple):
     added: str
     removed: str
 
 
-_EVENTS = {"label": _Kinds("labelled", "unlabelled"), "assignee": _Kinds("assigned", "unassigned")}
+_EVENTS = {"label": _EventKinds("labelled", "unlabelled"), "assignee": _EventKinds("assigned", "unassigned")}
 
 
 def replay(field: str, listed: list[Finding], since: str | None, timeline: list[CitedEvent]) -> list[Finding]:
-    """Apply the events after `since` to what was listed then. With no list at all, `since` is None."""
+    """Bring a list of labels or assignees up to date, by applying the events after `since`.
+
+    `since` is the moment of the list. It is None if no source has a list, and then all events are applied.
+    """
     kept = {str(finding.value).lower(): finding for finding in listed}
     kinds = _EVENTS[field]
     for cited in timeline:

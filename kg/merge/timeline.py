@@ -11,7 +11,7 @@ from extractors.model.dates import days_between, is_instant
 from extractors.model.record import Event, Person, Record
 from kg.merge.entity import Citation, CitedEvent
 
-_LAG = 5 / 86400
+_MAX_LAG_DAYS = 5 / 86400
 """Days by which two records of one event may differ: GitHub stamps its feeds a moment late."""
 
 
@@ -21,8 +21,8 @@ class _Precision(Enum):
     UNDATED = auto()
 
 
-def fold(records: list[Record]) -> list[CitedEvent]:
-    """Records come best first. Repeats within one timeline stay."""
+def merge_timelines(records: list[Record]) -> list[CitedEvent]:
+    """Merge the events of records, which are given best first, in order of time. Repeats within one record stay."""
     if not any(record.events for record in records):
         return []
     timeline = _MergedTimeline()
@@ -51,13 +51,15 @@ class _MergedTimeline:
     def __init__(self) -> None:
         self.events: list[CitedEvent] = []
         self._alike: dict[object, dict[str, list[tuple[CitedEvent, set[int]]]]] = defaultdict(lambda: defaultdict(list))
+        """By match key and day: each event, with the positions of the records that show it."""
 
     def add(self, event: Event, record: int, source: str) -> None:
         cited = CitedEvent(event, [Citation(source, event.evidence)])
         self.events.append(cited)
-        self._alike[_sort(event)][event.when[:10]].append((cited, {record}))
+        self._alike[_match_key(event)][event.when[:10]].append((cited, {record}))
 
     def absorb(self, event: Event, record: int, source: str, exact: bool) -> bool:
+        """Merge an event into a known one that is the same. Returns whether there was one."""
         for cited, records in self._near(event, exact):
             free = record not in records or event.summary
             if free and _is_same(cited.event, event, exact):
@@ -68,21 +70,28 @@ class _MergedTimeline:
         return False
 
     def _near(self, event: Event, exact: bool) -> Iterator[tuple[CitedEvent, set[int]]]:
-        by_day = self._alike[_sort(event)]
+        """Yield the known events of the same sort on the same day, and unless `exact` on the days beside it."""
+        by_day = self._alike[_match_key(event)]
         days = [event.when[:10]] if event.when else list(by_day)
-        if event.when and not exact and "0002" < event.when < "9999":  # The displayed day is the reader's own.
+        # A page shows days in its viewer's time zone. The first and last years would overflow a date.
+        if event.when and not exact and "0002" < event.when < "9999":
             days += [(date.fromisoformat(days[0]) + timedelta(step)).isoformat() for step in (-1, 1)]
         for day in days:
             yield from by_day.get(day, ())
 
 
-def _sort(event: Event) -> tuple[str, ...]:
-    """What two views of one event never differ in."""
+def _match_key(event: Event) -> tuple[str, ...]:
+    """The parts of an event in which two sources never differ."""
     details = event.details
-    return event.kind, _key(event.target), details.get("label", "").lower(), details.get("repository", "").lower()
+    return (
+        event.kind,
+        _person_key(event.target),
+        details.get("label", "").lower(),
+        details.get("repository", "").lower(),
+    )
 
 
-def _key(person: Person | None) -> str:
+def _person_key(person: Person | None) -> str:
     return str(person or "").lower()
 
 
@@ -91,22 +100,25 @@ def _is_same(one: Event, other: Event, exact: bool) -> bool:
         return one.id == other.id
     if one.kind in ("opened", "merged"):
         return True
-    if _key(one.actor) != _key(other.actor) and (exact or (one.actor and other.actor)):
+    if _person_key(one.actor) != _person_key(other.actor) and (exact or (one.actor and other.actor)):
         return False
-    if is_instant(one.when) and is_instant(other.when) and abs(days_between(one.when, other.when)) > _LAG:
+    if is_instant(one.when) and is_instant(other.when) and abs(days_between(one.when, other.when)) > _MAX_LAG_DAYS:
         return False
     commits = one.details.get("commit", "")[:7], other.details.get("commit", "")[:7]
     if all(commits) and commits[0] != commits[1]:
         return False
     verdicts = {one.details.get("verdict"), other.details.get("verdict")}
-    # A later saving shows the same review as dismissed.
-    return len(verdicts) == 1 or (
-        not exact and "dismissed" in verdicts and "commented" not in verdicts and _may_be_dismissed(one, other)
-    )
+    if len(verdicts) == 1:
+        return True
+    # A page that was saved later shows the same review as dismissed.
+    return not exact and "dismissed" in verdicts and "commented" not in verdicts and _may_be_dismissed(one, other)
 
 
 def _may_be_dismissed(one: Event, other: Event) -> bool:
-    """A sidebar that shows an approval beside a dismissed one on the same page means a second review."""
+    """Whether two reviews, of which one is dismissed, may be the same review.
+
+    An undated approval in the sidebar, beside a dismissed review on the same page, means a second review.
+    """
     return bool(other.when) or other.details.get("verdict") == "dismissed" or one.details.get("verdict") != "dismissed"
 
 
@@ -118,7 +130,10 @@ def _combine(kept: Event, other: Event) -> Event:
 
 
 def _apply_dismissals(timeline: list[CitedEvent]) -> None:
-    """Older layouts go on saying "approved these changes" after "dismissed ada's review"."""
+    """Mark as dismissed the review that each dismissal refers to.
+
+    Older layouts go on saying "approved these changes" after "dismissed ada's review".
+    """
     for position, dismissal in enumerate(timeline):
         reviewer = dismissal.event.target
         if dismissal.event.kind != "review_dismissed" or not reviewer or _has_dismissed(timeline, reviewer):
@@ -131,9 +146,16 @@ def _apply_dismissals(timeline: list[CitedEvent]) -> None:
 
 
 def _is_verdict_of(event: Event, reviewer: Person) -> bool:
-    return event.kind == "reviewed" and event.details["verdict"] != "commented" and _key(event.actor) == _key(reviewer)
+    return (
+        event.kind == "reviewed"
+        and event.details["verdict"] != "commented"
+        and _person_key(event.actor) == _person_key(reviewer)
+    )
 
 
 def _has_dismissed(timeline: list[CitedEvent], reviewer: Person | None) -> bool:
     events = (cited.event for cited in timeline)
-    return any(event.details.get("verdict") == "dismissed" and _key(event.actor) == _key(reviewer) for event in events)
+    return any(
+        event.details.get("verdict") == "dismissed" and _person_key(event.actor) == _person_key(reviewer)
+        for event in events
+    )

@@ -15,56 +15,57 @@ from extractors.operators.catalogue import MAIN_LISTS
 from extractors.operators.equivalents import FAMILIES
 from kg.merge.context import MergeContext
 from kg.merge.entity import Entity, Finding
-from kg.merge.findings import Statement, group, latest_moment, loose_key
+from kg.merge.findings import Statement, group_into_findings, latest_moment, loose_key
 from kg.merge.labels_and_assignees import replay
-from kg.merge.people.current_logins import identify_people
+from kg.merge.people.current_logins import apply_joins
 from kg.merge.rival_commits import choose_commit
-from kg.merge.timeline import fold
+from kg.merge.timeline import merge_timelines
 
-_NAMES = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
+_FIELDS_BY_POLICY = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
 _SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
 """A value of the first field is left out where the second has it."""
 
 _ONLY_IN_DEEP_LEARNING = OPERATOR_FIELDS | {axis.value for axis in Axis}
 
 Statements = dict[str, list[Statement]]
-"""By field, those of the best record first."""
+"""All statements by their field. In each list, those of the best record come first."""
 
 
 def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
+    """Merge the records of one entity. Each field's policy says how its values are chosen or gathered."""
     chosen, rivals = choose_commit(list(records))
-    ranked = [identify_people(record, home_of(iri), context.people) for record in chosen]
+    ranked = [apply_joins(record, home_of(iri), context.people) for record in chosen]
     if len(ranked) > 1:
         ranked.sort(key=_precedence, reverse=True)
     said = _by_field(ranked)
     if not _is_about_deep_learning(iri, said, context):
         said = {name: statements for name, statements in said.items() if name not in _ONLY_IN_DEEP_LEARNING}
-    said = _by_the_best_informed(said)
-    entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), timeline=fold(ranked))
+    said = _keep_best_informed(said)
+    entity = Entity(iri, ranked[0].kind, sorted({record.source for record in ranked}), timeline=merge_timelines(ranked))
     if "host" in said:
         entity.host = str(said["host"][0].fact.value)
     if "forge" in said:
         entity.forge = Forge(str(said["forge"][0].fact.value))
     entity.renames = next((record.renames for record in ranked if record.renames), ())
 
-    for name in _NAMES[Policy.ONE]:
+    for name in _FIELDS_BY_POLICY[Policy.ONE]:
         if name in said:
-            _choose(entity, said[name])
-    for name in _NAMES[Policy.CURRENT]:
+            _choose_value(entity, said[name])
+    for name in _FIELDS_BY_POLICY[Policy.CURRENT]:
         if name in said or entity.timeline:
             _bring_up_to_date(entity, name, said.get(name, []), has_all_events="incomplete" not in said)
     entity.findings += _from_title(entity, said)
-    for name in _NAMES[Policy.GATHERED]:
+    for name in _FIELDS_BY_POLICY[Policy.GATHERED]:
         if name in said:
-            entity.findings += _gathered(entity, name, said[name])
+            entity.findings += _from_all_records(entity, name, said[name])
     entity.findings += _own_framework(entity)
-    entity.findings += _implied(entity)
-    entity.findings += _ready(entity)
-    for name in _NAMES[Policy.LISTED]:
+    entity.findings += _from_timeline(entity)
+    entity.findings += _marked_ready(entity)
+    for name in _FIELDS_BY_POLICY[Policy.LISTED]:
         if name in said:
-            entity.findings += _one_list(said[name])
+            entity.findings += _from_one_record(said[name])
     if rivals:
-        entity.conflicts += group(_by_field(rivals)["mergeCommit"])
+        entity.conflicts += group_into_findings(_by_field(rivals)["mergeCommit"])
     return entity
 
 
@@ -76,14 +77,17 @@ def _by_field(records: list[Record]) -> Statements:
     return {FIELDS[name].name: statements for name, statements in said.items()}  # It raises on an unknown field.
 
 
-def _by_the_best_informed(said: Statements) -> Statements:
-    """A record that has the diff, or at least the paths, knows better than one that has only words."""
+def _keep_best_informed(said: Statements) -> Statements:
+    """Keep only the best-informed records' statements on the touched operators and the kind of change.
+
+    A record that has the diff, or at least the paths, knows better than one that has only words.
+    """
     said = dict(said)
     if "diffRead" in said and "touchesOperator" in said:
         said["touchesOperator"] = [each for each in said["touchesOperator"] if each.record.fact("diffRead")]
     if len(said.get("changeKind", ())) > 1:
-        for sign in ("diffRead", "file"):
-            informed = [each for each in said["changeKind"] if each.record.fact(sign)]
+        for detail in ("diffRead", "file"):
+            informed = [each for each in said["changeKind"] if each.record.fact(detail)]
             title = said["title"][0].record.text("title") if "title" in said else ""
             if any(_is_same_title(each.record.text("title"), title) for each in informed):
                 said["changeKind"] = informed
@@ -99,7 +103,7 @@ def _is_about_deep_learning(iri: str, said: Statements, context: MergeContext) -
 
 
 def _precedence(record: Record) -> tuple[object, ...]:
-    """The latest first. Git comes last: a commit's title and author are only copies."""
+    """Sort key under which the latest record is greatest. Git is least: a commit's title and author are copies."""
     ended = record.text("state") in ("merged", "closed")
     place = record.facts[0].evidence.place
     return (
@@ -113,14 +117,15 @@ def _precedence(record: Record) -> tuple[object, ...]:
     )
 
 
-def _choose(entity: Entity, statements: list[Statement]) -> None:
+def _choose_value(entity: Entity, statements: list[Statement]) -> None:
+    """Add the best value of a single-valued field to the entity's findings, and the others to its conflicts."""
     if len(statements) == 1:  # The usual case, and the quick way.
         best, others = statements[0].as_finding(), []
     else:
         ranked = sorted(statements, key=lambda each: _strength(each, entity), reverse=True)
         if reopened := _reopened_since_it_landed(statements):
             ranked.insert(0, reopened)
-        best, *others = group(ranked)
+        best, *others = group_into_findings(ranked)
     if best.field == "state" and best.value == "merged" and _only_git_says_merged(statements):
         rule = "GitHub calls it closed, but a commit landed it"
         best = replace(best, citations=[citation.infer(rule) for citation in best.citations])
@@ -133,7 +138,7 @@ def _choose(entity: Entity, statements: list[Statement]) -> None:
 
 
 def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
-    """The forge's word that it is open, if that is newer than the commit which alone says that it is merged."""
+    """Find the forge's statement that the state is open, if only git says "merged" and its commit is older."""
     latest = statements[0]
     if latest.fact.field != "state" or latest.fact.value != "open" or latest.fact.evidence.inferred:
         return None
@@ -144,12 +149,13 @@ def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
 
 
 def _only_git_says_merged(states: list[Statement]) -> bool:
+    """Whether only git says "merged", while another record says "closed"."""
     origins = {each.record.origin for each in states if each.fact.value == "merged"}
     return origins == {Origin.GIT} and any(each.fact.value == "closed" for each in states)
 
 
 def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
-    """Stated beats inferred, and exact beats rough. A tie goes to the latest record."""
+    """Sort key for rival values: stated beats inferred, and exact beats rough. A tie goes to the latest record."""
     record, fact = statement.record, statement.fact
     stated = not fact.evidence.inferred
     if fact.field == "state":  # Merged is final. Otherwise the latest record decides, by its best fact.
@@ -161,7 +167,7 @@ def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
 
 
 def _is_exact(fact: Fact) -> bool:
-    """An instant beats a day, a login beats a name, and a whole hash beats its start."""
+    """Whether a value has its precise form: a time and not a day, a login and not a name, or a whole hash."""
     if isinstance(fact.value, Person):
         return bool(fact.value.login)
     if fact.field in MOMENTS:
@@ -170,6 +176,7 @@ def _is_exact(fact: Fact) -> bool:
 
 
 def _still_holds(finding: Finding, entity: Entity) -> bool:
+    """Whether a value fits what is already chosen. For example, an open pull request has no date of closing."""
     if finding.field == "repository":  # Other records may have contradicted the inference.
         return bool(home_of(entity.iri))
     if finding.field in ("merged", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
@@ -182,9 +189,12 @@ def _still_holds(finding: Finding, entity: Entity) -> bool:
 
 
 def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], has_all_events: bool) -> None:
-    """The latest list, and the events since. Hidden events may have undone those in sight."""
+    """Add the current labels or assignees: the latest list, with the events since then applied to it.
+
+    If some events are hidden, none is applied, since the hidden ones may have undone those in sight.
+    """
     lister = statements[0].record if statements else None
-    ever = group(statement for statement in statements if statement.fact.value)
+    ever = group_into_findings(statement for statement in statements if statement.fact.value)
     listed = {loose_key(each.fact.value) for each in statements if each.record is lister}
     now = [finding for finding in ever if loose_key(finding.value) in listed]
     if has_all_events and entity.timeline:
@@ -195,14 +205,15 @@ def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], ha
 
 
 def _from_title(entity: Entity, said: Statements) -> Iterator[Finding]:
+    """Yield the values that were read from the title, leaving out records that have an older title."""
     title = entity.text("title")
 
     def under_the_title(name: str) -> list[Finding]:
         if name not in said:
             return []
-        return group(each for each in said[name] if _is_same_title(each.record.text("title"), title))
+        return group_into_findings(each for each in said[name] if _is_same_title(each.record.text("title"), title))
 
-    for name in _NAMES[Policy.FROM_TITLE]:
+    for name in _FIELDS_BY_POLICY[Policy.FROM_TITLE]:
         findings = under_the_title(name)
         if name == "operator" and not findings:
             findings = [replace(finding, field=name) for finding in under_the_title("describedOperator")]
@@ -213,14 +224,18 @@ def _is_same_title(own: str, latest: str) -> bool:
     return own in ("", latest) or title_key(own) == title_key(latest)
 
 
-def _gathered(entity: Entity, name: str, statements: list[Statement]) -> list[Finding]:
+def _from_all_records(entity: Entity, name: str, statements: list[Statement]) -> list[Finding]:
+    """The values of a field from all records together, but for those that a stronger field already has."""
     stronger = _SAYS_LESS_THAN.get(name)
     taken = {loose_key(finding.value) for finding in entity.findings if finding.field == stronger}
-    return [finding for finding in group(statements) if loose_key(finding.value) not in taken]
+    return [finding for finding in group_into_findings(statements) if loose_key(finding.value) not in taken]
 
 
-def _one_list(statements: list[Statement]) -> list[Finding]:
-    """Git has what landed. An export may have an earlier list, or one that is cut off."""
+def _from_one_record(statements: list[Statement]) -> list[Finding]:
+    """The values of a list, such as the files, from one record alone: git's, or else the latest.
+
+    Git has what landed. An export may have an earlier list, or one that is cut off.
+    """
     from_git = (statement for statement in statements if statement.record.origin is Origin.GIT)
     lister = next(from_git, statements[0]).record
     by_value = {statement.fact.value: statement for statement in statements if statement.record is lister}
@@ -228,16 +243,16 @@ def _one_list(statements: list[Statement]) -> list[Finding]:
 
 
 def _own_framework(entity: Entity) -> Iterator[Finding]:
-    """Where the title names no other framework, a framework's own pull requests use its own names."""
-    project = entity.home.project.lower()
+    """Infer the framework from the repository, if it is a framework itself and the title names no other."""
+    project = entity.repository.project.lower()
     if project in MAIN_LISTS and entity.value("operator") and not entity.value("operatorFramework"):
         repository = next(finding for finding in entity.findings if finding.field == "repository")
         citation = repository.citations[0].infer("the repository's own")
         yield Finding("operatorFramework", FAMILIES.get(project, project), [citation])
 
 
-def _implied(entity: Entity) -> list[Finding]:
-    """What the timeline says about people and repositories, one step from the pull request."""
+def _from_timeline(entity: Entity) -> list[Finding]:
+    """The reviewers, commenters and referring repositories in the timeline, as findings of the entity itself."""
     findings: dict[tuple[str, object], Finding] = {}
     author = loose_key(entity.value("author") or "")
     for cited in entity.timeline:
@@ -251,8 +266,8 @@ def _implied(entity: Entity) -> list[Finding]:
     return sorted(findings.values(), key=lambda finding: finding.field)
 
 
-def _ready(entity: Entity) -> list[Finding]:
-    """When the wait for a review began, if it was a draft: the last time that it was marked ready before one came."""
+def _marked_ready(entity: Entity) -> list[Finding]:
+    """Find when a draft began to wait for a review: the last time that it was marked ready before one came."""
     author = loose_key(entity.value("author") or "")
     ready: list[Finding] = []
     for cited in entity.timeline:
@@ -265,6 +280,7 @@ def _ready(entity: Entity) -> list[Finding]:
 
 
 def _implied_by(event: Event) -> Iterator[tuple[str, Value | None]]:
+    """Yield each field that an event gives a value to, with that value."""
     if event.kind == "reviewed":
         yield "reviewedBy", event.actor
         if event.details["verdict"] == "approved":

@@ -1,4 +1,4 @@
-"""The one place where IRIs are built. What has an address on a forge goes by that, and the rest by a digest."""
+"""The one place where IRIs are built. A thing's IRI is its URL on the forge if it has one, and else a digest."""
 
 import hashlib
 from urllib.parse import quote
@@ -29,25 +29,29 @@ DEFAULT_GRAPH = "urn:pullgraph:graph"
 
 
 def digest(kind: str, *parts: object) -> str:
-    """For whatever has no address of its own."""
+    """Make an IRI for something that has no URL, such as `urn:pullgraph:review:` and a hash of the parts."""
     return f"urn:pullgraph:{kind}:{hashlib.blake2b(repr(parts).encode(), digest_size=10).hexdigest()}"
 
 
 def of_place(place: Place) -> str:
+    """The IRI of a pull request: its URL, or a digest if its repository is unknown."""
     if isinstance(place, Unplaced):
         return digest("pull", place.number, place.titles, place.commit)
     return place
 
 
 def person(who: Person, pull: str, host: str = GITHUB) -> str:
-    """A name alone identifies nobody, so it is never shared between pull requests."""
+    """The IRI of a person who appears in the entity `pull`.
+
+    A name alone identifies nobody, so without a login or an address the IRI is never shared between pull requests.
+    """
     if who.login:
         return account_url(who.login, host)
     return digest("person", who.address) if who.address else digest("person", who.name, pull)
 
 
 def of_alias(link: IdentityLink, people: People) -> str:
-    """The account that a link's alias stands for."""
+    """The IRI of the account that a link's alias stands for, once the joins are applied."""
     who = Person(link.login, link.name, link.alias.value if link.alias.kind is AliasKind.ADDRESS else "")
     if join := people.get(link.alias):
         who = Person(join.login, link.name, join.address)
@@ -63,8 +67,13 @@ def operator(name: str) -> str:
 
 
 def is_address(iri: str) -> bool:
+    """Whether an IRI is a URL on a forge, and not one that `kg` made up."""
     return iri.startswith("https://")
 
 
 def shorten(iri: str) -> str:
-    return next((f"{name}:{iri[len(start) :]}" for name, start in PREFIXES.items() if iri.startswith(start)), iri)
+    """Write an IRI with its prefix, as in `kg:author`. One that has no prefix stays as it is."""
+    for name, namespace in PREFIXES.items():
+        if iri.startswith(namespace):
+            return f"{name}:{iri.removeprefix(namespace)}"
+    return iri

@@ -1,6 +1,7 @@
-"""The triples of the things that pull requests share: accounts, repositories, operators and sources.
+"""The triples of the things that entities share: accounts, repositories, operators and sources.
 
-Each pull request makes claims about the things that it names. A thing's triples follow from all the claims together.
+Each entity gives *shared triples* about the things that it names, such as an account's login. Entities may disagree,
+so the shared triples are counted, and a thing's triples in the graph are chosen from all of them together.
 """
 
 from collections import Counter
@@ -15,56 +16,61 @@ from kg.rdf.iris import PREFIXES
 from kg.rdf.terms import LABEL, TYPE, Triple, literal, term
 
 _SKOS = PREFIXES["skos"]
-_ONE_VALUE = {LABEL, *map(term, ("login", "name", "fullName", "forkOf"))}
+_SINGLE_VALUED = {LABEL, *map(term, ("login", "name", "fullName", "forkOf"))}
 
 
-class Claims(NamedTuple):
-    """Those of one pull request."""
+class SharedTriples(NamedTuple):
+    """The triples that one entity gives about the shared things that it names."""
 
     triples: set[Triple]
     operators: set[str]
-    """Each stands for the many triples of its catalogue entry."""
+    """The names of its operators. Each name stands for the many triples of its catalogue entry."""
 
 
 class ClaimCounts:
-    """How many pull requests make each claim. A count below zero withdraws it."""
+    """How many entities give each shared triple. A negative count means that so many no longer give it."""
 
     def __init__(self) -> None:
         self.triples: Counter[Triple] = Counter()
         self.operators: Counter[str] = Counter()
 
-    def add(self, claims: "Claims | ClaimCounts") -> None:
-        self.triples.update(claims.triples)
-        self.operators.update(claims.operators)
+    def add(self, shared: "SharedTriples | ClaimCounts") -> None:
+        self.triples.update(shared.triples)
+        self.operators.update(shared.operators)
 
-    def withdraw(self, claims: Claims) -> None:
-        self.triples.subtract(claims.triples)
-        self.operators.subtract(claims.operators)
+    def withdraw(self, shared: SharedTriples) -> None:
+        self.triples.subtract(shared.triples)
+        self.operators.subtract(shared.operators)
 
     def spelled_out(self, catalogue: Catalogue) -> Counter[Triple]:
+        """Return the count of each triple, with each operator's name expanded to its catalogue entry."""
         counts = self.triples.copy()
         for name, count in self.operators.items():
             counts.update(dict.fromkeys(_catalogue_entry(name, catalogue), count))
         return counts
 
 
-def settle(claims: Iterable[tuple[Triple, int]]) -> list[Triple]:
-    """A thing's triples, from what its pull requests claim and how many claim it."""
+def settle(counts: Iterable[tuple[Triple, int]]) -> list[Triple]:
+    """Choose a thing's triples from its shared triples and their counts. A label, login or name gets one value."""
     chosen: dict[object, Triple] = {}
-    for triple, _ in sorted(claims, key=_merit):
+    for triple, _ in sorted(counts, key=_preference):
         subject, predicate, _ = triple
-        chosen[(subject, predicate) if predicate in _ONE_VALUE else triple] = triple
+        if predicate in _SINGLE_VALUED:
+            chosen[subject, predicate] = triple  # The preferred value comes last, and replaces the others.
+        else:
+            chosen[triple] = triple
     return list(chosen.values())
 
 
-def _merit(claim: tuple[Triple, int]) -> tuple[bool, int, str]:
-    """Of several spellings, one with capitals wins, since an address has lost them; then the commonest."""
-    (_, _, value), count = claim
+def _preference(counted: tuple[Triple, int]) -> tuple[bool, int, str]:
+    """Sort key for the spellings of a value. One with capitals wins, since a URL has lost them; then the commonest."""
+    (_, _, value), count = counted
     return not value.islower(), count, value
 
 
 @lru_cache(maxsize=2**14)
-def naming(iri: str, kind: str, label: str, **properties: str) -> list[Triple]:
+def naming_triples(iri: str, kind: str, label: str, **properties: str) -> list[Triple]:
+    """The triples that give a thing its class, its label and those of the properties that are not empty."""
     node = f"<{iri}>"
     triples = [(node, TYPE, term(kind)), (node, LABEL, literal(label))]
     triples += [(node, term(name), literal(value)) for name, value in properties.items() if value]
@@ -73,7 +79,10 @@ def naming(iri: str, kind: str, label: str, **properties: str) -> list[Triple]:
 
 @lru_cache(maxsize=2**12)
 def _catalogue_entry(name: str, catalogue: Catalogue) -> list[Triple]:
-    """Names that it links to are only concepts until a pull request names them too."""
+    """The triples that the catalogue gives about an operator.
+
+    The other operators that it links to are only `skos:Concept`s, until a pull request names them too.
+    """
     node = _operator(name)
     triples = list(_concept(name))
     if operator := catalogue.get(name):
@@ -82,7 +91,7 @@ def _catalogue_entry(name: str, catalogue: Catalogue) -> list[Triple]:
     triples += [(node, f"<{_SKOS}closeMatch>", _operator(other)) for other in equivalents.close_matches(name)]
     for meaning in equivalents.meanings(name):
         computation = iris.digest("computation", meaning.computation)
-        triples += naming(computation, "Computation", meaning.computation)
+        triples += naming_triples(computation, "Computation", meaning.computation)
         for other in meaning.names:
             triples += _concept(other)
             triples += _meaning(other, meaning, computation)
@@ -97,12 +106,13 @@ def _concept(name: str) -> Iterator[Triple]:
 
 
 def _meaning(name: str, meaning: equivalents.Meaning, computation: str) -> Iterator[Triple]:
+    """The triples that link an operator's name to a computation, and to the frameworks in which it means that."""
     frameworks = []
     if equivalents.is_ambiguous(name):
         frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY]
     label = f"{meaning.computation} (in {', '.join(frameworks)})" if frameworks else meaning.computation
     iri = iris.digest("meaning", name, meaning.computation)
-    yield from naming(iri, "Meaning", label)
+    yield from naming_triples(iri, "Meaning", label)
     yield _operator(name), term("meaning"), f"<{iri}>"
     yield f"<{iri}>", term("computation"), f"<{computation}>"
     for framework in frameworks:

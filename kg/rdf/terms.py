@@ -16,7 +16,7 @@ _XSD = PREFIXES["xsd"]
 
 @cache
 def term(name: str) -> str:
-    """One of the `kg:` vocabulary."""
+    """A term of the `kg:` vocabulary, such as `<urn:pullgraph:vocab#author>` for "author"."""
     return f"<{KG}{name}>"
 
 
@@ -29,8 +29,10 @@ def literal(value: str | int | bool) -> str:
 
 
 def typed(text: str, datatype: str) -> str:
+    """A literal with an XSD datatype, such as `date`."""
     return f'"{text}"^^<{_XSD}{datatype}>'
 
 
 def lines(triples: Iterable[Triple]) -> str:
+    """Write triples as N-Triples, one a line."""
     return "".join([f"{subject} {predicate} {value} .\n" for subject, predicate, value in triples])

@@ -10,7 +10,7 @@ from extractors.model.record import Event, Person
 from extractors.settings import Settings
 from kg.merge.entity import Entity, Finding
 from kg.rdf import iris
-from kg.rdf.shared_things import Claims, naming
+from kg.rdf.shared_things import SharedTriples, naming_triples
 from kg.rdf.terms import LABEL, TYPE, Triple, literal, term, typed
 
 _LITERALS = (Type.TEXT, Type.INTEGER, Type.BOOLEAN)
@@ -33,7 +33,7 @@ _VERBS = {
 
 
 def iri_of(finding: Finding, entity: Entity) -> str | None:
-    """What a finding points at. None for a literal, and for a number whose repository is unknown."""
+    """The IRI that a finding points at. None for a literal, and for a number whose repository is unknown."""
     value, value_type = finding.value, FIELDS[finding.field].type
     if isinstance(value, Person):
         return iris.person(value, entity.iri, entity.host)
@@ -41,21 +41,21 @@ def iri_of(finding: Finding, entity: Entity) -> str | None:
         return iris.operator(str(value))
     if value_type is Type.REPOSITORY:
         return entity.repository_named(str(value)).url
-    if value_type is Type.RELEASE and entity.home.name:
-        return entity.home.release_url(str(value))
-    if value_type is Type.CHANGE and entity.home.name:
-        return entity.home.pull_url(value) if isinstance(value, int) else entity.home.commit_url(str(value))
+    if value_type is Type.RELEASE and entity.repository.name:
+        return entity.repository.release_url(str(value))
+    if value_type is Type.CHANGE and entity.repository.name:
+        return entity.repository.pull_url(value) if isinstance(value, int) else entity.repository.commit_url(str(value))
     return None
 
 
 class Description:
-    """The triples of one entity, its reviews and its events, and its claims about the things that it shares."""
+    """The triples of one entity, its reviews and its events, and apart from those the shared triples that it gives."""
 
     def __init__(self, entity: Entity, settings: Settings) -> None:
         self._entity, self._settings = entity, settings
         self._node = f"<{entity.iri}>"
         self._accounts: dict[Person, str] = {}
-        self.claims = Claims(set(), set())
+        self.claims = SharedTriples(set(), set())
         self.triples: list[Triple] = [
             *dict.fromkeys(self._facts()),
             *self._durations(),
@@ -83,7 +83,7 @@ class Description:
             yield node, term("source"), self._thing(iris.source(path), "Source", file_name or path, path=path)
 
     def _values(self, finding: Finding) -> list[tuple[str, str]]:
-        """Each predicate with its object."""
+        """Return the predicate and the object of each triple that a finding gives."""
         name, value = finding.field, finding.value
         value_type = FIELDS[name].type
         if isinstance(value, Person):
@@ -105,7 +105,10 @@ class Description:
             return
         ends = {"daysToMerge": self._entity.text("merged"), "daysToFirstReview": self._first_review()}
         for name, end in ends.items():
-            if end and (days := round(days_between(created, end), 4)) >= 0:
+            if not end:
+                continue
+            days = round(days_between(created, end), 4)
+            if days >= 0:
                 value = literal(int(days)) if days == int(days) else typed(f"{days:.4f}", "decimal")
                 yield self._node, term(name), value
 
@@ -169,13 +172,15 @@ class Description:
         return literal(text)
 
     def _thing(self, iri: str, kind: str, label: str, **properties: str) -> str:
-        self.claims.triples.update(naming(iri, kind, label, **properties))
+        """Note the shared triples that name a thing, and return its node."""
+        self.claims.triples.update(naming_triples(iri, kind, label, **properties))
         return f"<{iri}>"
 
     def _account(self, who: Person) -> str:
         if who not in self._accounts:
             iri = iris.person(who, self._entity.iri, self._entity.host)
-            node = self._accounts[who] = self._thing(iri, "Account", str(who), login=who.login, name=who.name)
+            node = self._thing(iri, "Account", str(who), login=who.login, name=who.name)
+            self._accounts[who] = node
             if who.is_team:
                 self.claims.triples.add((node, TYPE, term("Team")))
             elif self._settings.is_bot(who):
@@ -185,7 +190,7 @@ class Description:
     def _repository(self, name: str) -> str:
         repository = self._entity.repository_named(name)
         node = self._thing(repository.url, "Repository", name, fullName=name)
-        own = self._entity.home
+        own = self._entity.repository
         if repository.url != own.url and repository.project.lower() == own.project.lower():
             self.claims.triples.add((node, term("forkOf"), f"<{own.url}>"))
             self.claims.triples.add((node, term("inferred"), term("forkOf")))
@@ -197,7 +202,7 @@ class Description:
 
 
 def describe_event(event: Event) -> str:
-    """Such as "ada approved" or "ada labelled bug"."""
+    """Put an event into words, such as "ada approved" or "ada labelled bug"."""
     details = event.details
     if event.kind == "reviewed":
         verb = _VERDICTS[details["verdict"]]
@@ -210,6 +215,7 @@ def describe_event(event: Event) -> str:
 
 
 def _dates(name: str, when: str) -> list[tuple[str, str]]:
+    """The predicates and objects for a moment: `mergedOn` with its day, and `mergedAt` if the time is known too."""
     day = term(f"{name}On"), typed(when[:10], "date")
     if is_instant(when):
         return [day, (term(f"{name}At"), typed(when, "dateTime"))]

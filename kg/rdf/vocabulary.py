@@ -12,6 +12,8 @@ from kg.rdf.iris import KG, shorten
 
 
 class Term(NamedTuple):
+    """A class or a property of the ontology."""
+
     name: str
     subject: str
     """The class that has this property. Empty for a class, and for a property of several."""
@@ -32,6 +34,7 @@ def _statements() -> dict[str, dict[str, list[str]]]:
 
 @cache
 def terms() -> dict[str, Term]:
+    """All terms by their local names, such as "author"."""
     table = {}
     for name, said in _statements().items():
         subject = ", ".join(said["rdfs:domain"])
@@ -41,7 +44,7 @@ def terms() -> dict[str, Term]:
 
 
 def narrowest_class(classes: Iterable[str]) -> str:
-    """Of the IRIs of a thing's classes, the local name of ours that no other is a kind of. Empty if none is ours."""
+    """Pick the most specific `kg:` class from some IRIs, such as "Bot" over "Account". Empty if there is none."""
     names = [iri.removeprefix(KG) for iri in classes if iri.startswith(KG)]
     if len(names) > 1:
         broader = {parent for name in names for parent in _statements()[name]["rdfs:subClassOf"]}

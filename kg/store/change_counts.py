@@ -1,6 +1,7 @@
 """Count the pull requests that a write adds, changes and removes.
 
-Each has a digest of its triples. The table belongs to the index, and is no part of the store's format.
+The store keeps a digest of each one's triples to compare with. That table belongs to the index, and is no part of the
+store's format.
 """
 
 import sqlite3
@@ -12,19 +13,23 @@ _TABLE = "CREATE TABLE IF NOT EXISTS digests (iri TEXT PRIMARY KEY, digest BLOB 
 
 @dataclass
 class Difference:
+    """How many pull requests a write has added, changed and removed."""
+
     added: int = 0
     changed: int = 0
     removed: int = 0
 
 
-class Comparison:
+class DigestComparison:
+    """Compares pull requests with their stored digests during one write, and counts the `difference`."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.difference = Difference()
         db.execute(_TABLE)
 
     def compare(self, digests: dict[str, bytes]) -> None:
-        """By IRI."""
+        """Count the pull requests whose digests, given by IRI, are new or different, and store the digests."""
         for iri, digest in digests.items():
             before = self._db.execute("SELECT digest FROM digests WHERE iri = ?", (iri,)).fetchone()
             if not before:
@@ -33,9 +38,11 @@ class Comparison:
                 self.difference.changed += 1
         self._db.executemany("REPLACE INTO digests VALUES (?, ?)", digests.items())
 
-    def drop_those_gone(self, candidates: Iterable[str]) -> None:
+    def drop_removed(self, candidates: Iterable[str]) -> None:
+        """Count as removed the candidates that have no record left, and delete their digests."""
         delete = "DELETE FROM digests WHERE iri = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE entity = ?1)"
         self.difference.removed += self._db.executemany(delete, [(iri,) for iri in candidates]).rowcount
 
     def known(self) -> list[str]:
+        """The IRIs of all pull requests that have a digest."""
         return [iri for (iri,) in self._db.execute("SELECT iri FROM digests")]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def shared(path: Path) -> Iterator[None]:
+    """Hold a lock that others may hold too, and that keeps an exclusive one out. It waits up to a minute."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=60)) as lock:
         lock.execute("BEGIN")
         lock.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -16,7 +17,7 @@ def shared(path: Path) -> Iterator[None]:
 
 @contextmanager
 def exclusive(path: Path, seconds: float = 0) -> Iterator[bool]:
-    """Yields whether the lock was had in time."""
+    """Try for some seconds to be the only holder of a lock, and yield whether that succeeded."""
     with closing(sqlite3.connect(path, timeout=seconds)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")

@@ -18,16 +18,18 @@ _FORMS = 'Write ADDRESS = LOGIN, OLD_LOGIN = LOGIN or "NAME" = LOGIN, or - for n
 
 
 def read_overrules(folder: Path) -> list[Overrule]:
+    """Parse `people.txt` in a store's folder. Raises KgError for a bad line, a conflict or a cycle."""
     path = folder / PEOPLE_FILE
     overrules: dict[object, Overrule] = {}
     for number, text in load_numbered_list(path):
         overrule = _parse(number, text)
         if not overrule:
             raise KgError(f'{path}, line {number}: cannot use "{text}". {_FORMS}')
-        earlier = overrules.setdefault(overrule.alias or (name_key(overrule.name), overrule.repository), overrule)
+        who = overrule.alias or (name_key(overrule.name), overrule.repository)
+        earlier = overrules.setdefault(who, overrule)
         if (earlier.login or "").lower() != (overrule.login or "").lower():
             raise KgError(f'{path}, line {number}: "{text}" conflicts with line {earlier.line}, "{earlier.text}".')
-    return [_followed(overrule, overrules, path) for overrule in overrules.values()]
+    return [_follow_chain(overrule, overrules, path) for overrule in overrules.values()]
 
 
 def _parse(number: int, text: str) -> Overrule | None:
@@ -44,8 +46,8 @@ def _parse(number: int, text: str) -> Overrule | None:
     return overrule._replace(name=overrule.name or who)
 
 
-def _followed(overrule: Overrule, overrules: dict[object, Overrule], path: Path) -> Overrule:
-    """With the login at the end of its chain, as in "a = b" and "b = c"."""
+def _follow_chain(overrule: Overrule, overrules: dict[object, Overrule], path: Path) -> Overrule:
+    """Return an overrule with the login at the end of its chain: "a = b" and "b = c" give "a = c"."""
     chain = [overrule]
     while login := chain[-1].login:
         step = overrules.get(Alias(AliasKind.LOGIN, login.lower()))

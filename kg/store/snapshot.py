@@ -33,34 +33,41 @@ _LABEL = ox.NamedNode(f"{iris.PREFIXES['rdfs']}label")
 
 @dataclass
 class Snapshot:
+    """A store as it was at one moment: its records, and the index that was made from them."""
+
     folder: Path
     records: RecordTable
     graph: ox.Store
     _labels: dict[str, str] = field(default_factory=dict)
 
     def select(self, query: str) -> list[dict[str, str]]:
+        """Run one of the project's own SELECT queries. Each row has its bound values as text."""
         return as_text(self.graph.query(query, prefixes=iris.PREFIXES))
 
     def select_all(self, queries: Iterable[str]) -> list[list[dict[str, str]]]:
-        """Side by side, since Oxigraph lets go of the interpreter while it works."""
+        """Run several queries at once, in threads. Oxigraph releases the GIL while it works."""
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor() as threads:
             return list(threads.map(self.select, queries))
 
     def count(self, pattern: str) -> int:
+        """Count the matches of a SPARQL pattern, such as `?pr a kg:PullRequest`."""
         return int(self.select(f"SELECT (COUNT(*) AS ?count) {{ {pattern} }}")[0]["count"])
 
     def label(self, iri: str) -> str:
+        """A thing's `rdfs:label`, or else its shortened IRI."""
         if iri not in self._labels:
-            labels = (quad.object for quad in self.graph.quads_for_pattern(ox.NamedNode(iri), _LABEL, None))
-            self._labels[iri] = next(
-                (label.value for label in labels if isinstance(label, ox.Literal)), iris.shorten(iri)
-            )
+            quads = self.graph.quads_for_pattern(ox.NamedNode(iri), _LABEL, None)
+            labels = (quad.object.value for quad in quads if isinstance(quad.object, ox.Literal))
+            self._labels[iri] = next(labels, iris.shorten(iri))
         return self._labels[iri]
 
     def labels(self, things: Iterable[str]) -> dict[str, str]:
-        """For a long table. A pull request's follows from its repository's, which spares a lookup for each row."""
+        """The labels of many things, by IRI.
+
+        A pull request's label is made from its repository's, which spares a lookup for each row of a long table.
+        """
 
         @cache
         def full_name(iri: str) -> str:
@@ -80,12 +87,12 @@ class Snapshot:
         return narrowest_class(kind.value for kind in types if isinstance(kind, ox.NamedNode))
 
     def value(self, iri: str, name: str) -> str | None:
-        """Of a `kg:` property that has at most one."""
+        """A thing's value for a `kg:` property that has at most one, or None."""
         quads = self.graph.quads_for_pattern(ox.NamedNode(iri), ox.NamedNode(iris.KG + name), None)
         return next((quad.object.value for quad in quads if isinstance(quad.object, ox.NamedNode | ox.Literal)), None)
 
     def entity(self, iri: str) -> Entity:
-        """With the evidence, which the index does not hold."""
+        """Merge an entity again from its records. That gives the evidence, which the index does not hold."""
         return merge(iri, self.records.stored(iri).records(), self.context)
 
     @cached_property
@@ -93,6 +100,7 @@ class Snapshot:
         return load_context(self.records.db)
 
     def has(self, pattern: str) -> bool:
+        """Whether a SPARQL pattern has any match."""
         return bool(self.graph.query(f"ASK {{ {pattern} }}", prefixes=iris.PREFIXES))
 
     @property
@@ -101,7 +109,7 @@ class Snapshot:
 
 
 def as_text(solutions: object) -> list[dict[str, str]]:
-    """For the project's own queries: each value as text, and unbound ones left out."""
+    """Turn the solutions of a SELECT query into rows of text. Unbound variables are left out."""
     assert isinstance(solutions, ox.QuerySolutions)
     names = [variable.value for variable in solutions.variables]
     return [{name: term.value for name, term in zip(names, row, strict=True) if term is not None} for row in solutions]
@@ -113,13 +121,16 @@ class StaleIndexError(StoreError):
 
 @contextmanager
 def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -> Iterator[Snapshot]:
-    """Raises StoreError where there is no store. An old format is migrated, and an unusable index rebuilt, first."""
+    """Open a snapshot of a store. Raises StoreError where there is none.
+
+    An old format is migrated, and an unusable index rebuilt, first. Without `repair`, those raise StaleIndexError.
+    """
     if not (folder / schema.DATABASE_FILE).is_file():
         raise schema.no_store(folder)
     try:
         with ExitStack() as stack:
             yield _open(folder, progress, repair, stack)
-    except folders.DamageError as error:
+    except folders.IndexDamageError as error:
         raise StaleIndexError(
             f"The index of {folder} is damaged. Nothing is lost: ask again, and it is rebuilt from the records."
         ) from error
@@ -132,14 +143,16 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
 
 
 def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Snapshot:
+    """Open a snapshot, with as many repairs as it takes. What must stay open goes onto `held`."""
     for _ in range(10):
         with ExitStack() as stack:
             records = RecordTable(stack.enter_context(closing(schema.connect_to_read(folder))))
             stack.enter_context(records.transaction())
             if schema.format_of(records.db, folder) == 0:
                 raise damaged(folder, "it is empty") if folders.is_any_in(folder) else schema.no_store(folder)
-            must_follow = repair and has_moved(folder, records) and schema.is_writable(folder)
-            if not must_follow and (graph := _open_index(folder, records, stack)) is not None:
+            must_follow_move = repair and has_moved(folder, records) and schema.is_writable(folder)
+            graph = None if must_follow_move else _open_index(folder, records, stack)
+            if graph is not None:
                 held.enter_context(stack.pop_all())
                 return Snapshot(folder, records, graph)
             stale = records.meta("generation")
@@ -153,7 +166,7 @@ def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Sn
 
 
 def _copy(folder: Path, records: RecordTable, target: Path) -> Path:
-    """The records and the user's lists."""
+    """Copy a store's records and the user's lists to `target`, without the index and the clones."""
     shutil.copytree(folder, target, ignore=shutil.ignore_patterns(*schema.OWN_FILES), dirs_exist_ok=True)
     target.chmod(0o700)
     with closing(schema.connect(target)) as copy:
@@ -163,7 +176,7 @@ def _copy(folder: Path, records: RecordTable, target: Path) -> Path:
 
 
 def _open_index(folder: Path, records: RecordTable, stack: ExitStack) -> ox.Store | None:
-    """The index of an older format is of another version too."""
+    """Open the current index. None if it is unusable or of another version, as that of an older format always is."""
     if records.meta("index_version") != index_version(folder):
         return None
     try:
@@ -173,6 +186,7 @@ def _open_index(folder: Path, records: RecordTable, stack: ExitStack) -> ox.Stor
 
 
 def _repair(folder: Path, stale: str, progress: Progress) -> None:
+    """Rebuild the index of the generation `stale`, unless a writer has replaced it meanwhile."""
     from kg.store.writer import writing  # Queries start faster without it.
 
     with closing(schema.connect(folder)) as db:

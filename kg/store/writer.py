@@ -15,32 +15,32 @@ from kg.pool import Pool, batches
 from kg.progress import Progress, silent
 from kg.rdf.terms import lines
 from kg.store import locks
-from kg.store.change_counts import Comparison, Difference
+from kg.store.change_counts import Difference, DigestComparison
 from kg.store.index import deep_learning, folders, who_is_who
 from kg.store.index.entity_triples import BATCH, describe, pack
 from kg.store.index.merge_context import load_context
-from kg.store.index.shared_things import Ledger
+from kg.store.index.shared_things import SharedTripleTable
 from kg.store.people_file import read_overrules
 from kg.store.records import patch_cache, schema
 from kg.store.records.damage import damaged, is_damage
 from kg.store.records.migration import migrate
 from kg.store.records.moved_sources import follow_move
-from kg.store.records.record_table import RecordTable, Touched
+from kg.store.records.record_table import RecordTable, TouchedEntities
 from kg.store.records.rows import Key, RecordRow, decode, entities_of, to_row
 from kg.versions import catalogue_version, index_version
 
-LARGEST_PATCH = 10_000
-"""Entities. A patch is held in memory, and a rebuild is not."""
-PATCHES = 16
-"""Changes after which the index is compacted. Each leaves files behind that slow queries down."""
+MAX_ENTITIES_PER_PATCH = 10_000
+"""If more entities than this change, the index is rebuilt. A patch is held in memory, and a rebuild is not."""
+PATCHES_PER_COMPACTION = 16
+"""The index is compacted after so many patches. Each leaves files behind that slow queries down."""
 
 
 @contextmanager
 def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None) -> Iterator["Writer"]:
-    """Create or migrate the store if need be, and wait for any other writer."""
+    """Open a store for writing, after any other writer has ended. It is created or migrated if need be."""
     try:
         _make_folder(folder)
-        with _turn(folder, progress), closing(schema.connect(folder)) as db, closing(pool or Pool()) as workers:
+        with _write_lock(folder, progress), closing(schema.connect(folder)) as db, closing(pool or Pool()) as workers:
             version = schema.format_of(db, folder)
             if version == 0:
                 schema.create(db, folder)
@@ -68,7 +68,8 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _turn(folder: Path, progress: Progress) -> Iterator[None]:
+def _write_lock(folder: Path, progress: Progress) -> Iterator[None]:
+    """Hold the store's write lock. While another writer has it, wait and say so."""
     seconds = 0
     while True:
         with locks.exclusive(folder / "kg.lock", seconds) as held:
@@ -80,6 +81,8 @@ def _turn(folder: Path, progress: Progress) -> Iterator[None]:
 
 
 class Writer:
+    """The one writer of a store. Callers stage sources in `records`, and then `publish` them."""
+
     def __init__(self, folder: Path, records: RecordTable, pool: Pool, progress: Progress) -> None:
         self.folder, self.records, self.pool, self.progress = folder, records, pool, progress
         self.settings = load_settings(folder)
@@ -99,58 +102,62 @@ class Writer:
         """
         try:
             self._publish(paths, forgetting)
-        except folders.DamageError:
+        except folders.IndexDamageError:
             self._publish(paths, forgetting)  # This time it rebuilds the index.
         return self._comparison.difference
 
     def _publish(self, paths: Container[str], forgetting: Sequence[str]) -> None:
-        folders.sweep(self.folder, self._current())
+        folders.delete_unused(self.folder, self._current_index())
         try:
             with self.records.transaction():
-                self._comparison = Comparison(self.records.db)
+                self._comparison = DigestComparison(self.records.db)
                 for path in forgetting:
                     self.records.sources.unstage(path)
-                touched = Touched()
+                touched = TouchedEntities()
                 self.records.promote(paths, touched)
                 self.records.remove(forgetting, touched)
                 if forgetting:
-                    patch_cache.drop_those_without_a_source(self.records.db)
-                if self._is_sound():
+                    patch_cache.drop_orphans(self.records.db)
+                if self._is_index_usable():
                     self._update(touched)
                 else:
-                    self._start_again()
+                    self._rebuild_from_records()
         finally:
-            folders.sweep(self.folder, self._current())
+            folders.delete_unused(self.folder, self._current_index())
 
     def repair(self) -> None:
         """Rebuild the index if it is missing, damaged or of another version."""
         self.publish()
 
-    def _current(self) -> Path:
+    def _current_index(self) -> Path:
         return folders.location(self.folder, self.records.meta("generation") or 0)
 
-    def _is_sound(self) -> bool:
+    def _is_index_usable(self) -> bool:
+        """Whether the current index opens, and was made by this code from these lists."""
         if self.records.meta("index_version") != index_version(self.folder):
             return False
         try:
-            with folders.reading(self._current()):
+            with folders.reading(self._current_index()):
                 return True
         except (OSError, RuntimeError, sqlite3.Error):
             return False
 
-    def _update(self, touched: Touched) -> None:
+    def _update(self, touched: TouchedEntities) -> None:
+        """Bring the index up to date with the records that came or went, by a patch or a rebuild."""
         entities = touched.entities | self._resolve(touched.keys)
         if not entities:
             return
         entities |= self._update_context(entities)
         size = int(self.records.meta("entities") or 0)
-        if len(entities) > min(size / 10, LARGEST_PATCH):  # Removing triples soon costs more than loading them all.
+        if len(entities) > min(
+            size / 10, MAX_ENTITIES_PER_PATCH
+        ):  # Removing triples soon costs more than loading them all.
             self._build_index()
         else:
             self._patch_index(sorted(entities))
 
-    def _start_again(self) -> None:
-        """From the records alone."""
+    def _rebuild_from_records(self) -> None:
+        """Work out entities, operators, people and the index again, from the records alone."""
         self._resolve(self.records.all_keys())
         self._find_operators_again()
         who_is_who.reset(self.records.db)
@@ -159,6 +166,7 @@ class Writer:
         self._build_index()
 
     def _find_operators_again(self) -> None:
+        """Look for operators in all stored records, if the catalogue or the code has changed."""
         version = catalogue_version(self.folder)
         if self.records.meta("catalogue_version") == version:
             return
@@ -184,31 +192,34 @@ class Writer:
         return changed
 
     def _update_context(self, entities: set[str]) -> set[str]:
-        """Note what some entities show about people and repositories. Returns all those that this changes."""
+        """Note what some entities show about people and repositories. Returns the entities that this affects."""
         db = self.records.db
         who_is_who.remove(db, entities)
-        telling = map(self.records.stored, self.records.unlinked())
-        for found in self.pool.map(partial(who_is_who.find, self.settings), batches(telling, 2 * BATCH)):
+        unlinked = map(self.records.stored, self.records.unlinked())
+        for found in self.pool.map(partial(who_is_who.find, self.settings), batches(unlinked, 2 * BATCH)):
             who_is_who.add(db, found)
         rejoined = who_is_who.update_people(db, read_overrules(self.folder))
         rejudged = deep_learning.update(db, entities, self.settings)
-        return self.records.entities() if rejoined is None else rejoined | rejudged
+        if rejoined is None:
+            return self.records.entities()
+        return rejoined | rejudged
 
     @contextmanager
     def _next_index(self) -> Iterator[Path]:
+        """Yield the folder for a new index, and name it as the current one once it is made."""
         generation = folders.next_generation(self.folder, int(self.records.meta("generation") or 0))
         yield folders.location(self.folder, generation)
         self.records.set_meta(generation=generation, index_version=index_version(self.folder))
 
     def _build_index(self) -> None:
         entities = sorted(self.records.entities())
-        self._comparison.drop_those_gone(self._comparison.known())
+        self._comparison.drop_removed(self._comparison.known())
 
         def triples() -> Iterator[bytes]:
-            ledger = Ledger(self.records.db, self.catalogue, anew=True)
-            yield from self._describe(entities, ledger)
+            shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=True)
+            yield from self._describe(entities, shared)
             self.progress("Indexing", 0, 0)
-            for things in batches(ledger.changed_things(), BATCH):
+            for things in batches(shared.changed_things(), BATCH):
                 yield "".join(lines(about) for _, about in things).encode()
 
         with self._next_index() as target:
@@ -216,28 +227,31 @@ class Writer:
         self.records.set_meta(entities=len(entities), patches=0)
 
     def _patch_index(self, entities: list[str]) -> None:
-        ledger = Ledger(self.records.db, self.catalogue, anew=False)
+        shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=False)
         for entity in entities:
-            ledger.withdraw(entity)
-        self._comparison.drop_those_gone(entities)
-        triples = b"".join(self._describe(entities, ledger))
-        things = dict(ledger.changed_things())
+            shared.withdraw(entity)
+        self._comparison.drop_removed(entities)
+        triples = b"".join(self._describe(entities, shared))
+        things = dict(shared.changed_things())
         triples += "".join(map(lines, things.values())).encode()
         self.progress("Indexing", 0, 0)
         done = int(self.records.meta("patches") or 0) + 1
         with self._next_index() as target:
-            folders.patch(target, self._current(), triples, entities, things, compact=done % PATCHES == 0)
+            folders.patch(
+                target, self._current_index(), triples, entities, things, compact=done % PATCHES_PER_COMPACTION == 0
+            )
         self.records.set_meta(patches=done)
 
-    def _describe(self, entities: list[str], ledger: Ledger) -> Iterator[bytes]:
+    def _describe(self, entities: list[str], shared: SharedTripleTable) -> Iterator[bytes]:
+        """Merge entities and yield their N-Triples in chunks. Their shared triples go to the table."""
         task = partial(describe, self.settings, pack(load_context(self.records.db)))
         for done, described in enumerate(self.pool.map(task, batches(map(self.records.stored, entities), BATCH))):
             self.progress("Merging", done * BATCH, len(entities))
-            ledger.add(described)
+            shared.add(described)
             self._comparison.compare(described.digests)
             yield described.triples
 
 
 def _with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, RecordRow]:
-    """By the id of each row."""
+    """Look for operators again in some stored records. Both dictionaries are keyed by the id of the row."""
     return {row: to_row(with_operators(decode(body), catalogue)) for row, body in bodies.items()}

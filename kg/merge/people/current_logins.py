@@ -1,4 +1,4 @@
-"""Give a record today's logins. Its evidence says which join gave them."""
+"""Apply the joins to a record, so that each person in it has today's login. The evidence names the join."""
 
 from collections.abc import Mapping
 
@@ -9,28 +9,30 @@ from kg.merge.people.joins import Join
 from kg.merge.people.links import RULES, Alias, AliasKind, alias_of
 
 People = Mapping[Alias, Join]
+"""Whom each joined alias stands for."""
 
 
-def identify_people(record: Record, home: str, people: People) -> Record:
+def apply_joins(record: Record, repository: str, people: People) -> Record:
+    """Return the record with each person replaced by whom they are joined to. `repository` is a URL."""
     if not people:
         return record
     facts = _without_company(record, people)
-    facts = tuple(_join_fact(fact, home, people) if isinstance(fact.value, Person) else fact for fact in facts)
-    events = tuple(_join_event(event, home, people) for event in record.events)
+    facts = tuple(_join_fact(fact, repository, people) if isinstance(fact.value, Person) else fact for fact in facts)
+    events = tuple(_join_event(event, repository, people) for event in record.events)
     return replace(record, facts=facts, events=events)
 
 
 def _without_company(record: Record, people: People) -> tuple[Fact, ...]:
-    """A company's fork is no person, so the author is whoever wrote the branch."""
+    """Return the record's facts. If the author is a company that owns the fork, the branch's author replaces it."""
     writer = record.fact("branchAuthor")
     if not writer or Alias(AliasKind.FORK, record.text("author").lower()) not in people:
         return record.facts
     return tuple(replace(writer, field="author") if fact.field == "author" else fact for fact in record.facts)
 
 
-def _join_fact(fact: Fact, home: str, people: People) -> Fact:
+def _join_fact(fact: Fact, repository: str, people: People) -> Fact:
     assert isinstance(fact.value, Person)
-    join = _join_of(fact.value, home, people)
+    join = _join_of(fact.value, repository, people)
     if not join:
         return fact
     evidence, link = fact.evidence, join.link
@@ -39,18 +41,18 @@ def _join_fact(fact: Fact, home: str, people: People) -> Fact:
     return Fact(fact.field, _joined(fact.value, join), evidence)
 
 
-def _join_event(event: Event, home: str, people: People) -> Event:
+def _join_event(event: Event, repository: str, people: People) -> Event:
     def joined(who: Person | None) -> Person | None:
-        if who and (join := _join_of(who, home, people)):
+        if who and (join := _join_of(who, repository, people)):
             return _joined(who, join)
         return who
 
     return replace(event, actor=joined(event.actor), target=joined(event.target))
 
 
-def _join_of(who: Person, home: str, people: People) -> Join | None:
-    """None if it would change nothing."""
-    join = people.get(alias_of(who, home))
+def _join_of(who: Person, repository: str, people: People) -> Join | None:
+    """Find a person's join. None if they have none, or if it would change nothing."""
+    join = people.get(alias_of(who, repository))
     if not join or (who.login and who.login.lower() == join.login.lower()):
         return None
     return join

@@ -1,4 +1,9 @@
-"""Decide who is who from all the links in a store. A wrong join is worse than a split, so a conflict joins nothing."""
+"""Decide who is who from all the links in a store.
+
+A *signer* is an address, or a bare name, that signs commits without a login. Signers that share a name are grouped into
+one person, and the links then vote on that person's login. A wrong join is worse than a split, so a conflict joins
+nothing.
+"""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -21,16 +26,16 @@ LINK_WEIGHTS = {
     LinkKind.ALONE_ON_BRANCH: 1,
     LinkKind.NAMELESS: 0.01,
 }
-LEAD = 3
+MIN_LEAD_FACTOR = 3
 """How many times the weight of all other logins together the best one needs."""
-NAMES = 4
+MAX_NAMES_PER_ADDRESS = 4
 """An address with more distinctive names than this is a machine's, which several people use."""
 
-RARELY = 20
-"""A branch that shows a login in fewer than one in so many of a person's changes is taken for an exception."""
+CHANGES_PER_EXCEPTION = 20
+"""A login that only branches show, and in fewer than one in so many of a person's changes, is an exception."""
 
 _CIRCUMSTANTIAL = (LinkKind.FORK, LinkKind.PULLED, LinkKind.ALONE_ON_BRANCH)
-"""These also arise when somebody works with a colleague's fork or commits."""
+"""The weak signs, which also arise when somebody works with a colleague's fork or commits."""
 _SIGNERS = (AliasKind.ADDRESS, AliasKind.NAME)
 
 
@@ -38,7 +43,7 @@ class Join(NamedTuple):
     """Whom an alias stands for: a login, or else the address that all of one person's aliases go by."""
 
     link: IdentityLink
-    """The reason."""
+    """The sign that is shown as the reason."""
     login: str = ""
     address: str = ""
 
@@ -52,12 +57,12 @@ class SuggestedJoin(NamedTuple):
 
 class Decision(NamedTuple):
     joins: dict[Alias, Join]
-    """That of a FORK alias says that its owner is no person."""
-    doubts: list[SuggestedJoin]
+    """The join of each alias. One for a FORK alias means that the fork's owner is a company, and no person."""
+    suggestions: list[SuggestedJoin]
 
 
 def decide(links: Iterable[IdentityLink], apart: set[Alias]) -> Decision:
-    """The aliases that the user keeps `apart` join nobody, and lead to nobody."""
+    """Decide the joins. The aliases that the user keeps `apart` join nobody, and lead to nobody."""
     return _Decider([link for link in links if link.alias not in apart and link.other not in apart]).decide()
 
 
@@ -66,8 +71,9 @@ class _Decider:
         self.links = links
         self.decision = Decision({}, [])
         self._renames: dict[str, str] = {}
+        """Today's login for each old one, which is in lower case."""
         self.seen: dict[Alias, dict[tuple[str, str], IdentityLink]] = defaultdict(dict)
-        """Of each signer without a login, the latest link under each name in each repository."""
+        """For each signer, the latest link under each pair of a repository and a name."""
         self._uses: Counter[Alias] = Counter()
         for link in links:
             if link.kind is LinkKind.SEEN and link.alias.kind in _SIGNERS:
@@ -80,17 +86,17 @@ class _Decider:
         groups = self._groups()
         votes: dict[Alias, list[IdentityLink]] = defaultdict(list)
         for vote in self._votes():
-            votes[vote.alias].append(vote._replace(login=self._today(vote.login)))
+            votes[vote.alias].append(vote._replace(login=self._current_login(vote.login)))
         owners = self._owners(groups, votes)
         for first, members in groups.items():
             credible = {
                 alias: [vote for vote in votes[alias] if self._is_credible(vote, first, owners)] for alias in members
             }
-            self._settle(members, credible)
+            self._join_group(members, credible)
         return self.decision
 
     def _follow_ids(self) -> None:
-        """An id goes to its latest login, and so do the logins that only this id has had."""
+        """Join each of GitHub's ids to its latest login, and likewise the old logins that only this id has had."""
         signs = defaultdict(list)
         for link in self.links:
             if link.alias.kind is AliasKind.ID and link.kind in (LinkKind.SIGNATURE, LinkKind.SQUASH):
@@ -109,15 +115,15 @@ class _Decider:
                 self._renames[login] = join.login
                 self.decision.joins[Alias(AliasKind.LOGIN, login)] = join
 
-    def _today(self, login: str) -> str:
+    def _current_login(self, login: str) -> str:
         return self._renames.get(login.lower(), login)
 
     def _groups(self) -> dict[Alias, list[Alias]]:
-        """Signers who share a distinctive name in a project, or any name on a branch. Each goes by its first."""
+        """Group the signers who share a distinctive name in a project, or any name on a pull request's branch."""
         together = defaultdict(list)
         for alias, seen in self.seen.items():
-            names = {(home, name_key(name)) for home, name in seen if home and is_distinctive(name)}
-            if len({name for _, name in names}) <= NAMES:
+            names = {(repository, name_key(name)) for repository, name in seen if repository and is_distinctive(name)}
+            if len({name for _, name in names}) <= MAX_NAMES_PER_ADDRESS:
                 for name in names:
                     together[name].append(alias)
         pairs = [(aliases[0], other) for aliases in together.values() for other in aliases[1:]]
@@ -127,7 +133,7 @@ class _Decider:
         return _connected_groups(self.seen, pairs)
 
     def _votes(self) -> Iterator[IdentityLink]:
-        """Each is a signer's link to a login."""
+        """Yield every link from a signer to a login: those in the records, and those that matching names give."""
         logins: dict[str, dict[str, str]] = defaultdict(dict)
         named = defaultdict(set)
         for link in self.links:
@@ -141,18 +147,22 @@ class _Decider:
             elif link.kind is LinkKind.SIGNATURE and is_distinctive(link.name):
                 named[link.home, name_key(link.name)].add(link.login)
         yield from self._votes_from_branches()
-        mailboxes = {home: {mailbox_digest(login): login for login in known.values()} for home, known in logins.items()}
+        mailboxes = {}
+        for repository, known in logins.items():
+            mailboxes[repository] = {mailbox_digest(login): login for login in known.values()}
         for seen in self.seen.values():
-            for (home, name), link in seen.items():
-                for login in named[home, name_key(name)]:
+            for (repository, name), link in seen.items():
+                for login in named[repository, name_key(name)]:
                     yield link._replace(kind=LinkKind.NAMESAKE, login=login)
-                if (handle := logins[home].get(name.lower())) and not is_common(name):
+                handle = logins[repository].get(name.lower())
+                if handle and not is_common(name):
                     yield link._replace(kind=LinkKind.HANDLE, login=handle)
-                if (mailbox := mailboxes.get(home, {}).get(link.mailbox)) and not is_common(mailbox):
+                mailbox = mailboxes.get(repository, {}).get(link.mailbox)
+                if mailbox and not is_common(mailbox):
                     yield link._replace(kind=LinkKind.MAILBOX, login=mailbox)
 
     def _votes_from_branches(self) -> Iterator[IdentityLink]:
-        """A squash with a noreply address gives its login to the address that signs its branch under the same name."""
+        """Link the login in a squash's noreply address to the signer of the commits on that pull request's branch."""
         logins = {link.alias: link.login for link in self.links if link.kind is LinkKind.SIGNATURE}
         for link in self.links:
             on_a_branch = link.kind in (LinkKind.SAME_NAME_ON_BRANCH, LinkKind.ALONE_ON_BRANCH)
@@ -163,7 +173,10 @@ class _Decider:
     def _owners(
         self, groups: dict[Alias, list[Alias]], votes: dict[Alias, list[IdentityLink]]
     ) -> dict[str, Alias | None]:
-        """Whom the circumstantial signs of each login point at, for the most part. None if at no one person."""
+        """Find, for each login, the person at whom two thirds of its circumstantial signs point, or else None.
+
+        A fork with no such owner is noted as a company's, unless another sign shows that its login is a person's.
+        """
         counts: dict[str, Counter[Alias]] = defaultdict(Counter)
         forks: dict[str, IdentityLink] = {}
         first_of = {alias: first for first, members in groups.items() for alias in members}
@@ -177,7 +190,7 @@ class _Decider:
                 elif alias in first_of:
                     counts[vote.login.lower()][first_of[alias]] += 1
         for link in self.links:
-            login = self._today(link.login).lower()
+            login = self._current_login(link.login).lower()
             if link.kind is LinkKind.SIGNATURE and link.name:
                 confirmed.add(login)
             elif link.kind is LinkKind.FORK:
@@ -193,29 +206,30 @@ class _Decider:
         return owners
 
     def _is_credible(self, vote: IdentityLink, first: Alias, owners: dict[str, Alias | None]) -> bool:
+        """Whether a vote counts for the group whose first member is `first`. No vote for a company's login does."""
         login = vote.login.lower()
         if vote.kind in _CIRCUMSTANTIAL:
             return owners.get(login) == first
         return Alias(AliasKind.FORK, login) not in self.decision.joins
 
-    def _settle(self, members: list[Alias], votes: dict[Alias, list[IdentityLink]]) -> None:
+    def _join_group(self, members: list[Alias], votes: dict[Alias, list[IdentityLink]]) -> None:
+        """Join the members of one group to the login that wins their votes, or else only to each other."""
         joins = self.decision.joins
         votes = self._without_exceptions(members, votes)
-        everybodys = [vote for alias in members for vote in votes[alias]]
-        if not everybodys:
+        all_votes = [vote for alias in members for vote in votes[alias]]
+        if not all_votes:
             self._join_without_login(members)
             return
-        winner = _winner(everybodys)
+        winner = _winner(all_votes)
         for alias in members:
             own = _winner(votes[alias])
-            is_stated = own is not None and own.kind is LinkKind.SQUASH
-            best = own if is_stated or not winner or (own and own.login.lower() == winner.login.lower()) else winner
+            best = _own_or_groups(own, winner)
             if best and self._is_one_person(alias):
                 joins[alias] = Join(best, best.login)
         if not winner:
-            logins = {vote.login.lower(): vote for vote in sorted(everybodys) if vote.alias not in joins}
+            logins = {vote.login.lower(): vote for vote in sorted(all_votes) if vote.alias not in joins}
             why_not = "the signs point at several logins"
-            self.decision.doubts.extend(SuggestedJoin(vote, why_not) for vote in logins.values())
+            self.decision.suggestions.extend(SuggestedJoin(vote, why_not) for vote in logins.values())
         # After a rename, each address shows both logins. Which is today's stays unknown, but the person is one.
         if not any(alias in joins for alias in members):
             self._join_without_login(members)
@@ -223,20 +237,24 @@ class _Decider:
     def _without_exceptions(
         self, members: list[Alias], votes: dict[Alias, list[IdentityLink]]
     ) -> dict[Alias, list[IdentityLink]]:
-        """Somebody else's pull request may once carry the commits of a person who wrote hundreds."""
+        """Drop the votes from branches for a login that is rare among a person's changes.
+
+        Somebody else's pull request may once carry the commits of a person who wrote hundreds.
+        """
         counts = Counter(vote.login.lower() for alias in members for vote in votes[alias])
         uses = sum(self._uses[alias] for alias in members)
 
         def is_exception(vote: IdentityLink) -> bool:
-            return vote.kind is LinkKind.ALONE_ON_BRANCH and counts[vote.login.lower()] * RARELY < uses
+            return vote.kind is LinkKind.ALONE_ON_BRANCH and counts[vote.login.lower()] * CHANGES_PER_EXCEPTION < uses
 
         return {alias: [vote for vote in votes[alias] if not is_exception(vote)] for alias in members}
 
     def _is_one_person(self, alias: Alias) -> bool:
-        """A name with no address, such as "root", is another person in each pull request."""
+        """Whether an alias is one person. A common name with no address, such as "root", may be anybody."""
         return alias.kind is AliasKind.ADDRESS or not any(is_common(name) for _, name in self.seen[alias])
 
     def _join_without_login(self, members: list[Alias]) -> None:
+        """Join a group's members to the address of the first, or to a digest of its name if it has none."""
         first = members[0]
         address = first.value if first.kind is AliasKind.ADDRESS else hashlib.sha256(first.value.encode()).hexdigest()
         for alias in members:
@@ -247,7 +265,10 @@ class _Decider:
 
 
 def _latest_login(signs: list[IdentityLink]) -> IdentityLink:
-    """Of the signs for one id. The forge shows today's login even on an old pull request, and so comes first."""
+    """Pick the sign that gives today's login, from those for one id.
+
+    The forge shows today's login even on an old pull request, and so it beats a signature in a commit.
+    """
     best = max(signs)
     signatures = [sign for sign in signs if sign.kind is LinkKind.SIGNATURE]
     # If the old login still signs afterwards, it was not renamed: somebody else pushed this person's commit.
@@ -264,9 +285,18 @@ def _winner(votes: list[IdentityLink]) -> IdentityLink | None:
     if not weights:
         return None
     best = max(weights, key=weights.__getitem__)
-    if weights[best] < LEAD * (sum(weights.values()) - weights[best]):
+    if weights[best] < MIN_LEAD_FACTOR * (sum(weights.values()) - weights[best]):
         return None
     return max(vote for vote in votes if vote.login.lower() == best)
+
+
+def _own_or_groups(own: IdentityLink | None, groups: IdentityLink | None) -> IdentityLink | None:
+    """Choose between a signer's own winning vote and their group's. Only a squash holds against the group."""
+    if not own or not groups:
+        return own or groups
+    if own.kind is LinkKind.SQUASH or own.login.lower() == groups.login.lower():
+        return own
+    return groups
 
 
 def _connected_groups(aliases: Collection[Alias], pairs: list[tuple[Alias, Alias]]) -> dict[Alias, list[Alias]]:

@@ -1,4 +1,4 @@
-"""What the records of one entity show about the people in it."""
+"""Find the links in one entity's records: the signs that a name, an address or an id belongs to a login."""
 
 from collections.abc import Iterator
 from enum import IntEnum, StrEnum, auto
@@ -17,7 +17,7 @@ class AliasKind(StrEnum):
     ID = "id"
     LOGIN = "login"
     NAME = "name"
-    """Of somebody who signs with no usable address. It holds in one repository."""
+    """The name of somebody who signs with no usable address. It identifies them in one repository only."""
     FORK = "fork"
     """A login as the owner of a fork, which may be a company."""
 
@@ -30,10 +30,10 @@ class Alias(NamedTuple):
 
 
 class LinkKind(IntEnum):
-    """Of several links that say the same, the greatest is shown as the reason."""
+    """What kind of sign a link is. Of several links that say the same, the greatest is shown as the reason."""
 
     SEEN = 0
-    """It only notes that an alias is in use under some name."""
+    """No sign of a login: the alias is merely in use under some name."""
     SHARED_NAME = auto()
     NAMELESS = auto()
     MAILBOX = auto()
@@ -56,6 +56,7 @@ RULES = {
     LinkKind.USER: "your own rule",
     **{LinkKind[kind.name]: kind.value for kind in SignKind},
 }
+"""How the evidence words each kind of link."""
 
 
 class IdentityLink(NamedTuple):
@@ -66,7 +67,9 @@ class IdentityLink(NamedTuple):
     alias: Alias
     name: str
     mailbox: str
+    """A digest of the part of the address before the "@"."""
     home: str
+    """The URL of the repository in which the sign was found."""
     source: str
     place: str
     login: str = ""
@@ -77,19 +80,22 @@ class IdentityLink(NamedTuple):
         return self.kind not in (LinkKind.SIGNATURE, LinkKind.USER)
 
 
-def alias_of(who: Person, home: str) -> Alias:
-    """`home` is the URL of the repository in which they appear. Ids are only unique on one host."""
+def alias_of(who: Person, repository: str) -> Alias:
+    """The surest alias that a person has: their id, login, address or name, in that order.
+
+    `repository` is the URL of the repository in which they appear. A name holds only there, and an id on its host.
+    """
     if who.id:
-        return Alias(AliasKind.ID, f"{repository_at(home).host or GITHUB} {who.id}")
+        return Alias(AliasKind.ID, f"{repository_at(repository).host or GITHUB} {who.id}")
     if who.login:
         return Alias(AliasKind.LOGIN, who.login.lower())
     if who.address:
         return Alias(AliasKind.ADDRESS, who.address)
-    return Alias(AliasKind.NAME, f"{home} {name_key(who.name)}")
+    return Alias(AliasKind.NAME, f"{repository} {name_key(who.name)}")
 
 
 def people_in(record: Record) -> Iterator[tuple[Person, str]]:
-    """Each with their place."""
+    """Yield each person in a record's facts and events, with their place in the source."""
     for fact in record.facts:
         if isinstance(fact.value, Person):
             yield fact.value, fact.evidence.place
@@ -99,15 +105,16 @@ def people_in(record: Record) -> Iterator[tuple[Person, str]]:
                 yield who, event.evidence.place
 
 
-def find_links(records: list[Record], home: str, settings: Settings) -> Iterator[IdentityLink]:
+def find_links(records: list[Record], repository: str, settings: Settings) -> Iterator[IdentityLink]:
+    """Yield the links in the records of one entity, whose repository has the URL `repository`."""
     records = choose_commit(records).chosen
     opener = _stated_author([record for record in records if record.origin is Origin.FORGE])
     for record in records:
-        yield from _links_in(record, home, opener, settings)
+        yield from _links_in(record, repository, opener, settings)
 
 
 def _stated_author(records: list[Record]) -> Person | None:
-    """The one author that the forge names."""
+    """The author that the records state. None if they state none, or disagree."""
     authors = {}
     for record in records:
         for fact in record.facts:
@@ -116,11 +123,12 @@ def _stated_author(records: list[Record]) -> Person | None:
     return next(iter(authors.values())) if len(authors) == 1 else None
 
 
-def _links_in(record: Record, home: str, opener: Person | None, settings: Settings) -> Iterator[IdentityLink]:
+def _links_in(record: Record, repository: str, opener: Person | None, settings: Settings) -> Iterator[IdentityLink]:
     when = latest_moment(record)
 
     def link(kind: LinkKind, who: Person, place: str, login: str = "") -> IdentityLink:
-        return IdentityLink(kind, when, alias_of(who, home), who.name, who.mailbox, home, record.source, place, login)
+        alias = alias_of(who, repository)
+        return IdentityLink(kind, when, alias, who.name, who.mailbox, repository, record.source, place, login)
 
     places = dict(people_in(record))
     places |= {sign.other: sign.place for sign in record.signs if sign.other.name}
@@ -130,7 +138,7 @@ def _links_in(record: Record, home: str, opener: Person | None, settings: Settin
             yield link(LinkKind.SIGNATURE if who.login else LinkKind.SEEN, who, place, who.login)
     for sign in record.signs:
         signed = link(LinkKind[sign.kind.name], sign.who, sign.place, sign.other.login)
-        yield signed._replace(other=alias_of(sign.other, home))
+        yield signed._replace(other=alias_of(sign.other, repository))
 
     author = record.fact("author")
     if record.origin is not Origin.GIT or not author or not isinstance(author.value, Person):

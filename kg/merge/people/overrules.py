@@ -1,4 +1,4 @@
-"""The user's own word on who is who, laid over what the signs say."""
+"""Apply the user's `people.txt`, which overrules what the signs say about who is who."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,21 +13,25 @@ PEOPLE_FILE = "people.txt"
 
 
 class Overrule(NamedTuple):
+    """One line of `people.txt`, such as `ada@work.example = ada`."""
+
     line: int
     text: str
     alias: Alias | None
     """An address, an id or a login."""
     name: str
-    """It also holds for whoever signs with this name."""
+    """The line also holds for whoever signs with this name."""
     repository: str
     """If given, the name holds only there."""
     login: str | None
-    """At the end of its chain. None joins them to nobody."""
+    """The login to join them to, after following lines such as `a = b` and `b = c`. None joins them to nobody."""
 
 
 def decide_with(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Decision:
+    """Decide who is who from the links, and then apply the user's lines."""
     meant = {overrule: aliases_meant(overrule, links) for overrule in overrules}
-    decision = decide(links, apart={alias for overrule in overrules if not overrule.login for alias in meant[overrule]})
+    apart = {alias for overrule in overrules if not overrule.login for alias in meant[overrule]}
+    decision = decide(links, apart)
     joins = decision.joins
     by_login = defaultdict(list)
     by_address = defaultdict(list)
@@ -40,14 +44,15 @@ def decide_with(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Dec
         for alias in meant[overrule]:
             # Whoever was joined to it goes along.
             followers = by_login[alias.value] if alias.kind is AliasKind.LOGIN else by_address[alias.value]
-            link = IdentityLink(
-                LinkKind.USER, "", alias, overrule.name, "", "", PEOPLE_FILE, f"{PEOPLE_FILE}, line {overrule.line}"
-            )
+            place = f"{PEOPLE_FILE}, line {overrule.line}"
+            link = IdentityLink(LinkKind.USER, "", alias, overrule.name, "", "", PEOPLE_FILE, place)
             joins.update(dict.fromkeys([*followers, alias], Join(link, overrule.login)))
-    return Decision(joins, [doubt for doubt in decision.doubts if doubt.link.alias not in joins])
+    still_open = [suggestion for suggestion in decision.suggestions if suggestion.link.alias not in joins]
+    return Decision(joins, still_open)
 
 
 def aliases_meant(overrule: Overrule, links: list[IdentityLink]) -> set[Alias]:
+    """The aliases that a line applies to: the one that it names, and all that sign with its name."""
     aliases = {overrule.alias} if overrule.alias else set()
     if overrule.name:
         key = name_key(overrule.name)

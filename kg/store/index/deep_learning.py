@@ -1,4 +1,4 @@
-"""Which repositories are about deep learning. Like the claims, the verdicts belong to the index."""
+"""The table of which repositories are about deep learning. It belongs to the index, and is rebuilt with it."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -14,21 +14,22 @@ def reset(db: sqlite3.Connection) -> None:
 
 
 def load(db: sqlite3.Connection) -> dict[str, bool]:
-    """A repository that is not here leaves it to each pull request's own text."""
+    """The verdicts by repository URL. For a repository that has none, each pull request's own text decides."""
     return {repository: bool(verdict) for repository, verdict in db.execute("SELECT * FROM domains")}
 
 
 def update(db: sqlite3.Connection, entities: Iterable[str], settings: Settings) -> set[str]:
-    """Judge the repositories of some entities again. Returns all those of a repository whose verdict changed."""
+    """Judge the repositories of some entities again. Returns all entities of those whose verdict changed."""
     old = load(db)
     changed: set[str] = set()
-    for home in {home_of(entity) for entity in entities} - {""}:
-        records, topical = db.execute("SELECT count(*), total(topical) FROM records WHERE home = ?", (home,)).fetchone()
-        verdict = is_about_deep_learning(home, records, int(topical), settings)
-        if verdict == old.get(home):
+    for repository in {home_of(entity) for entity in entities} - {""}:
+        query = "SELECT count(*), total(topical) FROM records WHERE home = ?"
+        records, topical = db.execute(query, (repository,)).fetchone()
+        verdict = is_about_deep_learning(repository, records, int(topical), settings)
+        if verdict == old.get(repository):
             continue
-        db.execute("DELETE FROM domains WHERE repository = ?", (home,))
+        db.execute("DELETE FROM domains WHERE repository = ?", (repository,))
         if verdict is not None:
-            db.execute("INSERT INTO domains VALUES (?, ?)", (home, verdict))
-        changed.update(entity for (entity,) in db.execute("SELECT entity FROM records WHERE home = ?", (home,)))
+            db.execute("INSERT INTO domains VALUES (?, ?)", (repository, verdict))
+        changed.update(entity for (entity,) in db.execute("SELECT entity FROM records WHERE home = ?", (repository,)))
     return changed

@@ -12,30 +12,33 @@ from kg.merge.values import merge
 from kg.rdf.shared_things import ClaimCounts
 from kg.rdf.terms import lines
 from kg.rdf.triples import Description
-from kg.store.records.rows import Stored, packed
+from kg.store.records.rows import Stored, compressed_json
 
 BATCH = 250
-"""Entities that make about a tenth of a second of work."""
+"""So many entities are about a tenth of a second of work."""
 
 
-class Described(NamedTuple):
+class DescribedBatch(NamedTuple):
+    """All that a batch of entities gives."""
+
     triples: bytes
-    """As N-Triples."""
-    claims: dict[str, bytes]
-    """Those of each entity as compressed JSON, by its IRI."""
+    """The entities' own triples, as N-Triples."""
+    shared: dict[str, bytes]
+    """Each entity's shared triples as compressed JSON, by its IRI."""
     counts: ClaimCounts
     digests: dict[str, bytes]
-    """Of each pull request's triples, by its IRI."""
+    """A digest of each pull request's own triples, by its IRI."""
 
 
 def pack(context: MergeContext) -> bytes:
-    """It goes with every batch, and a worker unpacks it only once."""
+    """Pickle the context ahead of time. It goes with every batch, and a worker unpickles it only once."""
     return pickle.dumps(context)
 
 
-def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) -> Described:
+def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) -> DescribedBatch:
+    """Merge each entity's records, and make its triples. Entities with no record left are skipped."""
     triples = []
-    claims = {}
+    shared = {}
     counts = ClaimCounts()
     digests = {}
     for stored in entities:
@@ -45,11 +48,12 @@ def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) 
         description = Description(entity, settings)
         own = lines(description.triples).encode()
         triples.append(own)
-        claims[stored.iri] = packed(description.claims)
+        shared[stored.iri] = compressed_json(description.claims)
         counts.add(description.claims)
         if entity.kind is Kind.PULL_REQUEST:
-            digests[stored.iri] = hashlib.blake2b(b"".join(sorted(own.split(b"\n"))), digest_size=8).digest()
-    return Described(b"".join(triples), claims, counts, digests)
+            in_order = b"".join(sorted(own.split(b"\n")))
+            digests[stored.iri] = hashlib.blake2b(in_order, digest_size=8).digest()
+    return DescribedBatch(b"".join(triples), shared, counts, digests)
 
 
 @lru_cache(maxsize=1)

@@ -16,16 +16,18 @@ from kg.pool import batches, in_order
 from kg.rdf.iris import KG
 from kg.store import locks
 
-PART = 2**24
-"""Bytes of triples that are loaded at once. Given all, Oxigraph would wait for a million before it began."""
+BYTES_PER_LOAD = 2**24
+"""So many bytes of triples are loaded at once. Given all, Oxigraph would wait for a million triples to begin."""
 
-_NAME = re.compile(r"kg-index-\d+")
-_FILES = {"lease", "graph", "graph.tmp", "damaged"}
-_OWNED = [ox.NamedNode(KG + name) for name in ("review", "event", "rename")]
+_FOLDER_NAME = re.compile(r"kg-index-\d+")
+_OWN_FILES = {"lease", "graph", "graph.tmp", "damaged"}
+_OWNING_PROPERTIES = [ox.NamedNode(KG + name) for name in ("review", "event", "rename")]
+"""The properties whose objects belong to one entity alone, and are replaced with it."""
 _begun: set[Path] = set()
+"""The folders in which this process has begun an index."""
 
 
-class DamageError(RuntimeError):
+class IndexDamageError(RuntimeError):
     """A checksum failed in the middle of the work. The index has been marked, and will not open again."""
 
 
@@ -34,11 +36,15 @@ def location(store: Path, generation: int | str) -> Path:
 
 
 def is_any_in(store: Path) -> bool:
-    return any(_NAME.fullmatch(child.name) for child in store.iterdir())
+    """Whether a store's folder holds an index of any generation."""
+    return any(_FOLDER_NAME.fullmatch(child.name) for child in store.iterdir())
 
 
 def next_generation(store: Path, generation: int) -> int:
-    """After a failure, a traceback may keep this process's lock on a folder, even on one that has been deleted."""
+    """Pick the next number whose folder does not exist, and has never been used by this process.
+
+    After a failure, a traceback may keep this process's lock on a folder, even on one that has been deleted.
+    """
     while True:
         generation += 1
         index = location(store.absolute(), generation)
@@ -49,10 +55,10 @@ def next_generation(store: Path, generation: int) -> int:
 
 @contextmanager
 def reading(index: Path) -> Iterator[ox.Store]:
-    """No writer deletes the index while this is open."""
+    """Open an index read-only, with a lease that keeps writers from deleting it. Marks it if it proves damaged."""
     with locks.shared(index / "lease"):
         if (index / "damaged").exists():
-            raise DamageError
+            raise IndexDamageError
         try:
             yield ox.Store.read_only(str(index / "graph"))
         except Exception as error:
@@ -61,20 +67,23 @@ def reading(index: Path) -> Iterator[ox.Store]:
             if not os.access(index, os.W_OK):
                 raise StoreError(f"{index} is damaged, and read-only. A copy of the store mends itself.") from error
             (index / "damaged").touch()
-            raise DamageError from error
+            raise IndexDamageError from error
 
 
 def _is_corruption(error: BaseException | None) -> bool:
-    """RocksDB checks each block when it reads it, and Oxigraph has no class for that error."""
-    is_it = isinstance(error, RuntimeError | OSError) and str(error).startswith("Corruption")
-    return is_it or (error is not None and _is_corruption(error.__cause__))
+    """Whether an error, or one of its causes, is a failed checksum in RocksDB. Oxigraph has no class for that."""
+    while error is not None:
+        if isinstance(error, RuntimeError | OSError) and str(error).startswith("Corruption"):
+            return True
+        error = error.__cause__
+    return False
 
 
 def build(index: Path, triples: Iterable[bytes], threads: int) -> None:
     """Make an index from chunks of N-Triples. It loads the first while the last are still being made."""
     graph = ox.Store(_create(index))
     load = partial(graph.bulk_load, format=ox.RdfFormat.N_TRIPLES, lenient=True)
-    parts = map(b"".join, batches(triples, PART, len))
+    parts = map(b"".join, batches(triples, BYTES_PER_LOAD, len))
     with ThreadPoolExecutor(threads) as loaders:
         for _ in in_order(partial(loaders.submit, load), parts, ahead=threads):
             pass
@@ -86,11 +95,12 @@ def patch(
 ) -> None:
     """Make an index from another, in which the triples replace those of some entities and shared things."""
     with reading(base) as old:
-        old.backup(path := _create(index))  # Hard links, so it costs next to nothing.
+        path = _create(index)
+        old.backup(path)  # Hard links, so it costs next to nothing.
         graph = ox.Store(path)
         subjects = [*map(ox.NamedNode, things)]
         for entity in map(ox.NamedNode, entities):
-            owned = (quad.object for link in _OWNED for quad in graph.quads_for_pattern(entity, link, None))
+            owned = (quad.object for link in _OWNING_PROPERTIES for quad in graph.quads_for_pattern(entity, link, None))
             subjects += [entity, *(node for node in owned if isinstance(node, ox.NamedNode))]
         before = {quad for subject in subjects for quad in graph.quads_for_pattern(subject, None, None)}
         after = set(ox.parse(triples, ox.RdfFormat.N_TRIPLES, lenient=True))
@@ -108,11 +118,11 @@ def _create(index: Path) -> Path:
     return index / "graph"
 
 
-def sweep(store: Path, current: Path) -> None:
+def delete_unused(store: Path, current: Path) -> None:
     """Delete the other versions that no reader holds. A folder with other files in it is not one of them."""
     for index in store.iterdir():
-        is_old = _NAME.fullmatch(index.name) and index != current and index.is_dir() and not index.is_symlink()
-        if is_old and _FILES.issuperset(file.name for file in index.iterdir()):
+        is_old = _FOLDER_NAME.fullmatch(index.name) and index != current and index.is_dir() and not index.is_symlink()
+        if is_old and _OWN_FILES.issuperset(file.name for file in index.iterdir()):
             with locks.exclusive(index / "lease") as unused:
                 if unused and (index / "graph").exists():
                     shutil.rmtree(index / "graph")

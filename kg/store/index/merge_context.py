@@ -1,4 +1,4 @@
-"""What the whole store says that bears on each entity in it."""
+"""Load what a merge needs to know from the whole store: who is who, and which repositories are deep learning."""
 
 import sqlite3
 

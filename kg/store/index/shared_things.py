@@ -1,7 +1,8 @@
-"""Count what entities claim about the accounts, repositories, operators and sources that they share.
+"""Count the shared triples: those that entities give about accounts, repositories, operators and sources.
 
-With the counts, a change to one pull request mends those things exactly as a rebuild would. The tables belong to
-the index: they are made anew with it, and are no part of the store's format.
+With the counts, a change to one pull request updates those things exactly as a rebuild would. The table `claimants` has
+each entity's shared triples, and `claims` has each triple's count. Both belong to the index: they are rebuilt with it,
+and are no part of the store's format.
 """
 
 import sqlite3
@@ -14,14 +15,14 @@ from typing import Any
 import msgspec
 
 from extractors.operators.catalogue import Catalogue
-from kg.rdf.shared_things import ClaimCounts, Claims, settle
+from kg.rdf.shared_things import ClaimCounts, SharedTriples, settle
 from kg.rdf.terms import Triple
-from kg.store.index.entity_triples import Described
+from kg.store.index.entity_triples import DescribedBatch
 
 HELD = 100_000
-"""Counts that are kept in memory before they are written."""
+"""During a rebuild, the counts are written to SQLite whenever memory holds more than so many."""
 
-_CLAIMS = msgspec.json.Decoder(Claims)
+_SHARED_TRIPLES = msgspec.json.Decoder(SharedTriples)
 _TABLES = (
     "DROP TABLE IF EXISTS claimants",
     "DROP TABLE IF EXISTS claims",
@@ -31,37 +32,40 @@ _TABLES = (
 )
 
 
-class Ledger:
-    def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, *, anew: bool) -> None:
-        self._db, self._catalogue, self._anew = db, catalogue, anew
+class SharedTripleTable:
+    """The counts of shared triples during one write. With `rebuilding`, they start from nothing."""
+
+    def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, *, rebuilding: bool) -> None:
+        self._db, self._catalogue, self._rebuilding = db, catalogue, rebuilding
         self._changes = ClaimCounts()
-        if anew:
+        if rebuilding:
             for statement in _TABLES:
                 db.execute(statement)
 
-    def add(self, described: Described) -> None:
-        self._db.executemany("INSERT INTO claimants VALUES (?, ?)", described.claims.items())
+    def add(self, described: DescribedBatch) -> None:
+        self._db.executemany("INSERT INTO claimants VALUES (?, ?)", described.shared.items())
         self._changes.add(described.counts)
-        if self._anew and len(self._changes.triples) > HELD:
+        if self._rebuilding and len(self._changes.triples) > HELD:
             self._write()
 
     def withdraw(self, entity: str) -> None:
-        for (claims,) in self._db.execute("SELECT claims FROM claimants WHERE iri = ?", (entity,)).fetchall():
-            self._changes.withdraw(_CLAIMS.decode(zlib.decompress(claims)))
+        """Take the shared triples that an entity gave before out of the counts."""
+        for (shared,) in self._db.execute("SELECT claims FROM claimants WHERE iri = ?", (entity,)).fetchall():
+            self._changes.withdraw(_SHARED_TRIPLES.decode(zlib.decompress(shared)))
         self._db.execute("DELETE FROM claimants WHERE iri = ?", (entity,))
 
     def changed_things(self) -> Iterator[tuple[str, list[Triple]]]:
-        """Each thing's IRI with all its triples, which are none if nothing names it any more."""
+        """Yield each changed thing's IRI with all its triples, which are none if nothing names it any more."""
         changed = self._write()
-        if self._anew:
+        if self._rebuilding:
             for subject, rows in groupby(self._db.execute("SELECT * FROM claims ORDER BY subject"), itemgetter(0)):
-                yield _settled(subject, rows)
+                yield _triples_of_thing(subject, rows)
         else:
             for subject in changed:
-                yield _settled(subject, self._db.execute("SELECT * FROM claims WHERE subject = ?", (subject,)))
+                yield _triples_of_thing(subject, self._db.execute("SELECT * FROM claims WHERE subject = ?", (subject,)))
 
     def _write(self) -> list[str]:
-        """Returns the subjects whose counts have changed."""
+        """Write the pending changes of the counts. Returns the subjects whose counts have changed."""
         changes = sorted(self._changes.spelled_out(self._catalogue).items())
         self._changes = ClaimCounts()
         add = "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses"
@@ -71,6 +75,7 @@ class Ledger:
         return list(dict.fromkeys(subject for (subject, _, _), change in changes if change))
 
 
-def _settled(node: str, rows: Iterable[Any]) -> tuple[str, list[Triple]]:
-    claims = (((subject, predicate, value), uses) for subject, predicate, value, uses in rows)
-    return node.strip("<>"), settle(claims)
+def _triples_of_thing(node: str, rows: Iterable[Any]) -> tuple[str, list[Triple]]:
+    """Return a thing's IRI and its chosen triples, from its rows of counts."""
+    counts = (((subject, predicate, value), uses) for subject, predicate, value, uses in rows)
+    return node.strip("<>"), settle(counts)

@@ -1,4 +1,4 @@
-"""The signs of who is who, and the joins that follow. Like the claims, they belong to the index."""
+"""The tables of the signs of who is who, and of the joins that follow. They are rebuilt with the index."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ def reset(db: sqlite3.Connection) -> None:
 
 
 def find(settings: Settings, entities: Iterable[Stored]) -> dict[str, bytes]:
-    """Each one's links as JSON, by its IRI. It needs no store, so that a worker can do it."""
+    """Find each entity's links, and return them as JSON by its IRI. It needs no store, so that a worker can do it."""
     return {
         entity.iri: msgspec.json.encode(list(find_links(entity.records(), home_of(entity.iri), settings)))
         for entity in entities
@@ -58,6 +58,7 @@ def load_people(db: sqlite3.Connection) -> People:
 
 
 def load_doubts(db: sqlite3.Connection) -> list[SuggestedJoin]:
+    """The joins that the signs suggest, but do not settle."""
     return msgspec.json.decode(db.execute("SELECT doubts FROM people").fetchone()[0], type=list[SuggestedJoin])
 
 
@@ -65,10 +66,9 @@ def update_people(db: sqlite3.Connection, overrules: Sequence[Overrule]) -> set[
     """Decide the joins again. Returns the entities in which somebody has changed, or None if that may be any."""
     old = load_people(db)
     by_entity = load_links(db)
-    new, doubts = decide_with(overrules, [link for links in by_entity.values() for link in links])
-    db.execute(
-        "UPDATE people SET joins = ?, doubts = ?", (msgspec.json.encode(list(new.items())), msgspec.json.encode(doubts))
-    )
+    new, suggestions = decide_with(overrules, [link for links in by_entity.values() for link in links])
+    encoded = msgspec.json.encode(list(new.items())), msgspec.json.encode(suggestions)
+    db.execute("UPDATE people SET joins = ?, doubts = ?", encoded)
     changed = {alias for alias in old.keys() | new.keys() if _outcome(old.get(alias)) != _outcome(new.get(alias))}
     if any(alias.kind is AliasKind.LOGIN for alias in changed):  # Pages name logins too, and have no links.
         return None
@@ -76,5 +76,5 @@ def update_people(db: sqlite3.Connection, overrules: Sequence[Overrule]) -> set[
 
 
 def _outcome(join: Join | None) -> tuple[str, str, bool] | None:
-    """All of a join that shows in the triples."""
+    """The parts of a join that show in the triples."""
     return (join.login, join.address, join.link.inferred) if join else None

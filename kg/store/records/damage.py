@@ -11,19 +11,21 @@ from kg.errors import StoreError
 from kg.store.records.rows import checksum
 from kg.store.records.schema import DATABASE_FILE
 
-_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def is_damage(error: Exception) -> bool:
-    """For an error that reading the file itself has raised."""
+    """Whether an error that came up while reading the SQLite file means that the file is damaged."""
     if isinstance(error, sqlite3.Error):
-        # Python's own error for a text that is not UTF-8 has no code.
         code = getattr(error, "sqlite_errorcode", None)
-        return isinstance(error, sqlite3.OperationalError) if code is None else code & 0xFF in _CODES
+        if code is None:  # Python's own error for a text that is not UTF-8 has no code.
+            return isinstance(error, sqlite3.OperationalError)
+        return code & 0xFF in _DAMAGE_CODES
     return isinstance(error, msgspec.DecodeError | zlib.error)
 
 
 def damaged(folder: Path, what: object) -> StoreError:
+    """Make the error that says that the file is damaged, and how to recover."""
     return StoreError(
         f"{folder / DATABASE_FILE} is damaged: {what}. Restore it from a backup, or delete it and ingest, clone or "
         "sync the sources again. Your lists and the copies of clones in that folder stay. "
@@ -32,7 +34,10 @@ def damaged(folder: Path, what: object) -> StoreError:
 
 
 def verify(folder: Path, db: sqlite3.Connection) -> None:
-    """Raises StoreError. SQLite checks its own structure, and the checksums show a changed byte inside a record."""
+    """Check the whole file, and raise StoreError if it is damaged.
+
+    SQLite checks its own structure, and the checksums show a changed byte inside a record.
+    """
     [verdict] = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise damaged(folder, verdict.splitlines()[-1])

@@ -57,9 +57,9 @@ def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:
     for done, (source, entity, body) in enumerate(db.execute("SELECT source, pull, body FROM old_records ORDER BY id")):
         progress("Upgrading the store", done, total)
         row = to_row(_convert(_RECORD.decode(body)))
-        home = None if entity is None else home_of(entity)
+        repository_url = None if entity is None else home_of(entity)
         content = (row.identity, row.body, checksum(row.identity, row.body))
-        db.execute(insert, (source, *row.key, entity, home, row.personal, row.topical, *content))
+        db.execute(insert, (source, *row.key, entity, repository_url, row.personal, row.topical, *content))
 
 
 def _convert(record: Record) -> Record:

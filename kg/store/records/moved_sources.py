@@ -11,7 +11,7 @@ from kg.store.records.rows import decode, to_row
 
 
 def spelled(path: str) -> str:
-    """A path as a source's name: the same under every locale. Bytes that are not UTF-8 are spelled out."""
+    """Turn a path into a source's name, which is the same under every locale. Bytes that are not UTF-8 are escaped."""
     text = os.fsencode(path).decode("utf-8", "backslashreplace")
     return printable(text.replace("\n", "\\n").replace("\r", "\\r"))
 
@@ -21,6 +21,7 @@ def _location(folder: Path) -> str:
 
 
 def has_moved(folder: Path, records: RecordTable) -> bool:
+    """Whether the store is in another folder than when it was last written."""
     return records.meta("location") not in ("", _location(folder))
 
 
@@ -39,7 +40,10 @@ def follow_move(folder: Path, records: RecordTable) -> None:
 
 
 def _place_now(source: Path, store_before: Path, store_now: Path) -> Path:
-    """A store may also move alone, and leave its sources where they are."""
+    """Work out where a source is after its store has moved or was copied.
+
+    It may have come along with the store. A store may also move alone, and leave its sources where they are.
+    """
     beside = Path(os.path.normpath(store_now / os.path.relpath(source, store_before)))
     is_in_project = source.is_relative_to(store_before.parent)
     if _is_there(source):
@@ -50,7 +54,7 @@ def _place_now(source: Path, store_before: Path, store_now: Path) -> Path:
 
 
 def _is_there(path: Path) -> bool:
-    """`Path.exists` raises in a folder that is another user's."""
+    """Whether a path exists. `Path.exists` would raise in a folder that is another user's."""
     return os.access(path, os.F_OK)
 
 

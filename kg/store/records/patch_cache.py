@@ -1,4 +1,4 @@
-"""What was read from each commit's diff, so that an update reads only the new ones. It can always be read again."""
+"""A cache of what was read from each commit's diff, so that an update reads only the new commits."""
 
 import sqlite3
 import zlib
@@ -20,13 +20,13 @@ def unpack(body: bytes) -> Patch:
 
 
 class KeptPatches:
-    """Those of one source, as one version of kg read them."""
+    """The cached patches of one source. Only the version of kg that read a patch uses it."""
 
     def __init__(self, db: sqlite3.Connection, path: str, version: str) -> None:
         self._db, self._path, self._version = db, path, version
 
     def keep_only(self, commits: set[str]) -> dict[str, bytes]:
-        """Returns those of them that are here."""
+        """Delete the patches of other commits and of other versions. Returns those that remain, by commit."""
         self._db.execute("DELETE FROM patches WHERE path = ? AND version != ?", (self._path, self._version))
         bodies = dict(self._db.execute("SELECT hash, body FROM patches WHERE path = ?", (self._path,)))
         gone = [(self._path, commit) for commit in bodies.keys() - commits]
@@ -38,5 +38,5 @@ class KeptPatches:
         self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
 
 
-def drop_those_without_a_source(db: sqlite3.Connection) -> None:
+def drop_orphans(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM patches WHERE path NOT IN (SELECT path FROM sources)")

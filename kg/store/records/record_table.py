@@ -15,7 +15,7 @@ from kg.store.records.source_table import Replaces, SourceRow, SourceTable
 
 
 @dataclass
-class Touched:
+class TouchedEntities:
     """What has to be worked out again after records came or went."""
 
     keys: set[Key] = field(default_factory=set)
@@ -31,7 +31,7 @@ class PublishedRecord(NamedTuple):
 
 
 class RecordTable:
-    """Nothing is kept outside a `transaction()`."""
+    """Reads and writes the tables of records and of metadata. Changes that belong together need a `transaction()`."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -48,11 +48,12 @@ class RecordTable:
         self.db.commit()
 
     def checkpoint(self) -> None:
-        """Keep what the transaction has done so far."""
+        """Commit what the transaction has done so far, and begin another."""
         self.db.commit()
         self.db.execute("BEGIN")
 
     def meta(self, key: str) -> str:
+        """A value from the table of metadata, or ""."""
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return row[0] if row else ""
 
@@ -74,11 +75,12 @@ class RecordTable:
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
     def count(self, path: str) -> int:
-        """Of a source, staged or published."""
+        """Count the distinct numbers, hashes and tags that a source has records of, staged or published."""
         query = "SELECT count(DISTINCT name) FROM sources JOIN records ON source = sources.id WHERE path = ?"
         return int(self.db.execute(query, (path,)).fetchone()[0])
 
     def latest(self, path: str, key: Key) -> Record | None:
+        """A source's record with this key: the staged one if there is one, or else the published one."""
         query = """SELECT body FROM sources JOIN records ON source = sources.id
                    WHERE path = ? AND kind = ? AND name = ? ORDER BY staged DESC"""
         row = self.db.execute(query, (path, *key)).fetchone()
@@ -95,6 +97,7 @@ class RecordTable:
         self.db.executemany(insert, values)
 
     def replace(self, source: int, row: RecordRow) -> None:
+        """Add a record to a source, in place of any with the same key."""
         self.db.execute("DELETE FROM records WHERE source = ? AND kind = ? AND name = ?", (source, *row.key))
         self.add_all(source, [row])
 
@@ -105,11 +108,10 @@ class RecordTable:
         return self._bodies("WHERE source IN (SELECT id FROM sources WHERE path = ?)", path)
 
     def _bodies(self, condition: str, *values: object) -> Iterator[tuple[int, bytes]]:
-        """By id, so that rows can be rewritten meanwhile."""
+        """Yield the id and body of each undamaged record. Each is fetched alone, so rows can be rewritten meanwhile."""
+        query = "SELECT body, identity, checksum FROM records WHERE id = ?"
         for (row,) in self.db.execute(f"SELECT id FROM records {condition}", values).fetchall():
-            body, identity, kept = self.db.execute(
-                "SELECT body, identity, checksum FROM records WHERE id = ?", (row,)
-            ).fetchone()
+            body, identity, kept = self.db.execute(query, (row,)).fetchone()
             if checksum(identity, body) == kept:  # Rewriting a damaged one would hide the damage.
                 yield row, body
 
@@ -117,7 +119,7 @@ class RecordTable:
         update = "UPDATE records SET topical = ?, identity = ?, body = ?, checksum = ? WHERE id = ?"
         self.db.execute(update, (new.topical, *_content(new), row))
 
-    def promote(self, paths: Container[str], touched: Touched) -> None:
+    def promote(self, paths: Container[str], touched: TouchedEntities) -> None:
         """Publish the staged readings of some paths, in place of the published ones."""
         ready = self.sources.ready(paths)
         for source in ready:
@@ -140,23 +142,26 @@ class RecordTable:
         self.db.execute(update, {"new": new.id, "old": old.id})
 
     def _keep_the_fuller(self, old: int, new: int) -> None:
-        """A file of events has several records of one pull request, and may be cut off between them."""
-        newer = self._rows_by_subject(new)
-        for subject, rows in self._rows_by_subject(old).items():
-            rivals = newer.get(subject, [])
+        """For each pull request, keep the records of the old reading if it has more of them than the new one.
+
+        A file of events has several records of one pull request, and may be cut off between them.
+        """
+        newer = self._rows_by_pull_request(new)
+        for pull_request, rows in self._rows_by_pull_request(old).items():
+            rivals = newer.get(pull_request, [])
             if len(rivals) < len(rows):
                 self.db.executemany("DELETE FROM records WHERE id = ?", [(row,) for row in rivals])
                 self.db.executemany("UPDATE records SET source = ? WHERE id = ?", [(new, row) for row in rows])
 
-    def _rows_by_subject(self, source: int) -> dict[tuple[str, str], list[int]]:
+    def _rows_by_pull_request(self, source: int) -> dict[tuple[str, str], list[int]]:
+        """The ids of a source's rows, by the number and URL of their pull request."""
         rows = defaultdict(list)
-        for row, name, identity in self.db.execute(
-            "SELECT id, name, identity FROM records WHERE source = ?", (source,)
-        ):
+        query = "SELECT id, name, identity FROM records WHERE source = ?"
+        for row, name, identity in self.db.execute(query, (source,)):
             rows[name, address_in(identity)].append(row)
         return rows
 
-    def remove(self, paths: Iterable[str], touched: Touched) -> None:
+    def remove(self, paths: Iterable[str], touched: TouchedEntities) -> None:
         """Take published sources out."""
         query = (
             "SELECT kind, name, entity FROM sources JOIN records ON source = sources.id WHERE path = ? AND NOT staged"
@@ -168,11 +173,13 @@ class RecordTable:
             self.sources.remove(path)
 
     def members(self, key: Key) -> list[PublishedRecord]:
+        """The published records that have this key."""
         query = """SELECT records.id, entity, identity FROM records JOIN sources ON source = sources.id
                    WHERE kind = ? AND name = ? AND NOT staged"""
         return [PublishedRecord(*row) for row in self.db.execute(query, key)]
 
     def assign(self, row: int, entity: str) -> None:
+        """Note which entity a record describes."""
         self.db.execute("UPDATE records SET entity = ?, home = ? WHERE id = ?", (entity, home_of(entity), row))
 
     def all_keys(self) -> set[Key]:
@@ -186,16 +193,19 @@ class RecordTable:
         return {entity for (entity,) in self.db.execute("SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL")}
 
     def unlinked(self) -> list[str]:
-        """The entities whose links are wanted and missing. Beside a clone, even a page's logins may join somebody."""
+        """The entities whose links about people have yet to be found.
+
+        Only repositories with a record from git or with ids need them. There, even a page's logins may join somebody.
+        """
         query = """SELECT DISTINCT entity FROM records
                    WHERE (personal OR home IN (SELECT DISTINCT home FROM records WHERE personal AND home != ''))
                      AND entity NOT IN (SELECT entity FROM links) ORDER BY entity"""
         return [entity for (entity,) in self.db.execute(query) if entity]
 
     def stored(self, entity: str) -> Stored:
-        return Stored(
-            entity, [body for (body,) in self.db.execute("SELECT body FROM records WHERE entity = ?", (entity,))]
-        )
+        """An entity with the bodies of all its records."""
+        rows = self.db.execute("SELECT body FROM records WHERE entity = ?", (entity,))
+        return Stored(entity, [body for (body,) in rows])
 
 
 def _content(row: RecordRow) -> tuple[bytes, bytes, int]:

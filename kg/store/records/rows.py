@@ -17,7 +17,7 @@ _IDENTITY = msgspec.json.Decoder(Identity)
 
 
 class Key(NamedTuple):
-    """What all records of one entity share. Records of different entities may share it too."""
+    """The kind and name that all records of one entity share. Other repositories' entities may have them too."""
 
     kind: Kind
     name: str
@@ -25,11 +25,13 @@ class Key(NamedTuple):
 
 
 class RecordRow(NamedTuple):
+    """A record, encoded for the table `records`."""
+
     key: Key
     personal: bool
-    """It may show who is who: it is from git, or has GitHub's ids."""
+    """Whether it may show who is who: it is from git, or has GitHub's ids."""
     topical: bool
-    """Its words show that it is about deep learning."""
+    """Whether its words show that it is about deep learning."""
     stamp: str
     identity: bytes
     body: bytes
@@ -49,8 +51,8 @@ def decode(body: bytes) -> Record:
     return _RECORD.decode(zlib.decompress(body))
 
 
-def packed(value: object) -> bytes:
-    """JSON repeats itself so much that the quickest compression leaves a fifth."""
+def compressed_json(value: object) -> bytes:
+    """Encode a value as compressed JSON. JSON repeats itself so much that the quickest level leaves a fifth."""
     return zlib.compress(msgspec.json.encode(value), 1)
 
 
@@ -59,6 +61,7 @@ def checksum(identity: bytes, body: bytes) -> int:
 
 
 def address_in(identity: bytes) -> str:
+    """The URL in an encoded `Identity`, or ""."""
     return _IDENTITY.decode(identity).address
 
 
@@ -70,12 +73,12 @@ def to_row(record: Record) -> RecordRow:
         personal=record.origin is Origin.GIT or any(who.id for who, _ in people_in(record)),
         topical="showsDeepLearning" in fields,
         identity=msgspec.json.encode(identify(record)),
-        body=packed(record),
+        body=compressed_json(record),
     )
 
 
 def entities_of(key: Key, identities: Iterable[bytes]) -> list[str]:
-    """The IRI of each of the records that share a key, in their order."""
+    """Return the IRI of the entity that each record belongs to, for the identities of all records with one key."""
     decoded = [_IDENTITY.decode(identity) for identity in identities]
     if key.kind is not Kind.PULL_REQUEST:
         return [identity.address or iris.digest(key.kind.lower(), key.name) for identity in decoded]

@@ -75,9 +75,10 @@ def connect(folder: Path, options: str = "") -> sqlite3.Connection:
 
 
 def connect_to_read(folder: Path) -> sqlite3.Connection:
-    """Even a reader makes two files beside the store's, which a read-only folder or a full disk refuses.
+    """Connect for reading, also in a read-only folder or on a full disk.
 
-    Without a write-ahead log the file alone is the whole store, and can be read as one that never changes.
+    Even a reader makes two files beside the store's, which those refuse. Without a write-ahead log the file alone is
+    the whole store, and can be read as one that never changes.
     """
     try:
         return connect(folder)
@@ -93,7 +94,7 @@ def is_writable(folder: Path) -> bool:
 
 
 def format_of(db: sqlite3.Connection, folder: Path) -> int:
-    """0 for a file that is still empty."""
+    """The number of the store's format, or 0 for a file that is still empty. Raises StoreError for a newer one."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise StoreError(f"{folder} was written by a newer kg (format {version}; this one reads {FORMAT}). Upgrade kg.")
@@ -101,6 +102,7 @@ def format_of(db: sqlite3.Connection, folder: Path) -> int:
 
 
 def create(db: sqlite3.Connection, folder: Path) -> None:
+    """Create the tables in an empty file. Raises StoreError if it has another program's."""
     if db.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise StoreError(f"{folder / DATABASE_FILE} belongs to another program. Name another folder with --store.")
     db.execute("PRAGMA journal_mode = WAL")
@@ -111,4 +113,5 @@ def create(db: sqlite3.Connection, folder: Path) -> None:
 
 
 def no_store(folder: Path) -> StoreError:
+    """Make the error for a folder that holds no store."""
     return StoreError(f'The store {folder} is empty. Fill it with "kg ingest PATH", or name another with --store.')

@@ -13,11 +13,12 @@ from extractors.model.record import Note
 from extractors.settings import SourceOptions
 
 _NOTES = msgspec.json.Decoder(list[Note])
-
 _OPTIONS = msgspec.json.Decoder(SourceOptions)
 
 
 class State(StrEnum):
+    """How far the reading of a source has got."""
+
     UNFINISHED = "unfinished"
     """It is being read, or was when the run was interrupted. It is never published."""
     WHOLE = "whole"
@@ -31,19 +32,21 @@ class Replaces(StrEnum):
 
     ALL = "all"
     OUTDATED = "outdated"
-    """Those whose stamps it lists."""
+    """The records whose stamps the reading lists as outdated."""
     SAME_KEY = "same key"
-    """Those of each pull request for which it has as many records, or more."""
+    """The records of each pull request for which the reading has as many records, or more."""
 
 
 class Version(NamedTuple):
-    """It stays the same as long as reading a source would give the same."""
+    """Tells whether a source has changed: it stays the same as long as reading would give the same records."""
 
     fingerprint: str
     position: str = ""
 
 
 class SourceRow(NamedTuple):
+    """One reading of a source, staged or published."""
+
     id: int
     path: str
     state: State
@@ -71,11 +74,11 @@ class SourceTable:
         return {path for (path,) in self._db.execute("SELECT path FROM sources")}
 
     def ready(self, paths: Container[str]) -> list[SourceRow]:
-        """Those of some paths that are staged, and can be published."""
+        """The staged readings of some paths that have ended, and so can be published."""
         return [row for row in self.all_staged() if row.path in paths and row.state is not State.UNFINISHED]
 
     def sync_positions(self) -> dict[str, str]:
-        """By path. A staged one is further on than the published one."""
+        """Each synced source's position as JSON, by path. A staged one wins, since it is further on."""
         return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", State.SYNCED)}
 
     def _select(self, condition: str, *values: object) -> list[SourceRow]:
@@ -96,7 +99,7 @@ class SourceTable:
         ]
 
     def coverages(self) -> list[Coverage]:
-        """Of the published clones."""
+        """The coverage of each published clone."""
         rows = self._db.execute("SELECT coverage FROM sources WHERE coverage IS NOT NULL AND NOT staged ORDER BY path")
         return [msgspec.json.decode(coverage, type=Coverage) for (coverage,) in rows]
 
@@ -111,11 +114,12 @@ class SourceTable:
         return source
 
     def note_history(self, source: int, coverage: Coverage, layout: Layout, outdated: set[str]) -> None:
+        """Store what a clone's reading found about it as a whole, and the stamps of the records that it outdates."""
         values = map(msgspec.json.encode, (coverage, layout, sorted(outdated)))
         self._db.execute("UPDATE sources SET coverage = ?, layout = ?, outdated = ? WHERE id = ?", (*values, source))
 
     def layout_of(self, repository: str) -> Layout | None:
-        """From a clone of the repository with this URL, if there is one."""
+        """The layout that a published clone gives for the repository with this URL, or None."""
         query = "SELECT coverage, layout FROM sources WHERE layout IS NOT NULL AND NOT staged ORDER BY path"
         for coverage, layout in self._db.execute(query).fetchall():
             if msgspec.json.decode(coverage, type=Coverage).repository == repository:
@@ -123,17 +127,22 @@ class SourceTable:
         return None
 
     def stage_sync(self, path: str, position: str) -> int:
-        """Each record of a sync is whole on its own, so what it has staged can be published at any time."""
+        """Begin or continue the staged reading of a sync, and store its position. Returns its id.
+
+        Each record of a sync is whole on its own, so what it has staged can be published at any time.
+        """
         staged = self.staged(path)
         source = staged.id if staged else self.stage(path, Version(""), SourceOptions(), Replaces.SAME_KEY)
         self._db.execute("UPDATE sources SET state = ?, position = ? WHERE id = ?", (State.SYNCED, position, source))
         return source
 
     def note(self, source: int, state: State, notes: list[Note], parts: int = 0) -> None:
+        """Store a reading's state, its notes, and how many parts it has staged."""
         update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
         self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))
 
     def let_replace(self, source: int, replaces: Replaces) -> None:
+        """Change which of the published records a staged reading will replace."""
         self._db.execute("UPDATE sources SET replaces = ? WHERE id = ?", (replaces, source))
 
     def unstage(self, path: str) -> None:

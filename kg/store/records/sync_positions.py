@@ -6,18 +6,22 @@ from kg.store.records.source_table import SourceTable
 
 
 class Position(msgspec.Struct):
+    """Where the sync of one repository stands."""
+
     id: str
-    """The repository's, which outlasts a rename."""
+    """GitHub's id for the repository, which outlasts a rename."""
     former: list[str] = []
-    """Its earlier names, under which other sources may know it."""
+    """The repository's earlier names, under which other sources may know it."""
     since: str = ""
-    """Everything updated between the floor and this is in the store."""
+    """Every pull request that was updated between `floor` and this moment is in the store."""
     newest: str = ""
     """The latest update that the pass under way has seen."""
     after: str | None = None
+    """GitHub's cursor, from which the pass under way goes on."""
     finished: str = ""
+    """When the last whole pass ended."""
     version: str = ""
-    """Of what was asked for, and how it was read."""
+    """A digest of the query and of the code that read its answers."""
     floor: str = ""
     """What was last updated before this day may be missing."""
     retry: list[int] = []
@@ -25,5 +29,5 @@ class Position(msgspec.Struct):
 
 
 def positions(sources: SourceTable) -> dict[str, Position]:
-    """By the repository's URL."""
+    """The position of each synced repository, by its URL."""
     return {path: msgspec.json.decode(text, type=Position) for path, text in sources.sync_positions().items()}
