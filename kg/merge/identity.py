@@ -39,7 +39,7 @@ class Unplaced(NamedTuple):
     commit: str
 
 
-Place = str | Unplaced
+PullRequestPlace = str | Unplaced
 """Which pull request a record belongs to: its URL, or an `Unplaced` if it has none."""
 
 
@@ -79,7 +79,7 @@ def _identify_pull(record: Record) -> Identity:
     return Identity(address, not named.evidence.inferred, keys, commit, former)
 
 
-def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, Place]:
+def resolve(number: int, identities: Iterable[Identity]) -> dict[Identity, PullRequestPlace]:
     """Decide which pull request each of the records with one number belongs to. Their order makes no difference."""
     ordered = sorted(set(identities), key=_surest_first)
     moved = {old: identity.address for identity in ordered for old in identity.former}
@@ -102,18 +102,18 @@ class _Groups:
     """
 
     def __init__(self) -> None:
-        self.members: dict[Place, list[Identity]] = {}
-        self.by_commit: dict[str, set[Place]] = defaultdict(set)
-        self.by_title: dict[str, set[Place]] = defaultdict(set)
+        self.members: dict[PullRequestPlace, list[Identity]] = {}
+        self.by_commit: dict[str, set[PullRequestPlace]] = defaultdict(set)
+        self.by_title: dict[str, set[PullRequestPlace]] = defaultdict(set)
 
-    def add(self, place: Place, identity: Identity) -> None:
+    def add(self, place: PullRequestPlace, identity: Identity) -> None:
         self.members.setdefault(place, []).append(identity)
         self.by_commit[identity.commit].add(place)
         for title in identity.titles:
             self.by_title[title].add(place)
 
 
-def _place(number: int, loose: Identity, groups: _Groups) -> Place:
+def _place(number: int, loose: Identity, groups: _Groups) -> PullRequestPlace:
     """Where a record belongs whose repository is inferred or unknown."""
     if loose.commit and len(groups.by_commit[loose.commit]) == 1:
         [place] = groups.by_commit[loose.commit]

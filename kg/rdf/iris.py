@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from extractors.model.addresses import GITHUB, account_url, repository_at
 from extractors.model.record import Person
-from kg.merge.identity import Place, Unplaced
+from kg.merge.identity import PullRequestPlace, Unplaced
 from kg.merge.people.current_logins import People
 from kg.merge.people.links import AliasKind, IdentityLink
 
@@ -33,7 +33,7 @@ def digest(kind: str, *parts: object) -> str:
     return f"urn:pullgraph:{kind}:{hashlib.blake2b(repr(parts).encode(), digest_size=10).hexdigest()}"
 
 
-def of_place(place: Place) -> str:
+def of_place(place: PullRequestPlace) -> str:
     """The IRI of a pull request: its URL, or a digest if its repository is unknown."""
     if isinstance(place, Unplaced):
         return digest("pull", place.number, place.titles, place.commit)

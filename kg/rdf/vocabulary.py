@@ -11,7 +11,7 @@ from extractors.data_files import data_path
 from kg.rdf.iris import KG, shorten
 
 
-class Term(NamedTuple):
+class OntologyTerm(NamedTuple):
     """A class or a property of the ontology."""
 
     name: str
@@ -33,13 +33,13 @@ def _statements() -> dict[str, dict[str, list[str]]]:
 
 
 @cache
-def terms() -> dict[str, Term]:
+def terms() -> dict[str, OntologyTerm]:
     """All terms by their local names, such as "author"."""
     table = {}
     for name, said in _statements().items():
         subject = ", ".join(said["rdfs:domain"])
         value = ", ".join(said["rdfs:range"]) or "a class"
-        table[name] = Term(f"kg:{name}", subject, value, " ".join(said["rdfs:comment"]))
+        table[name] = OntologyTerm(f"kg:{name}", subject, value, " ".join(said["rdfs:comment"]))
     return table
 
 
