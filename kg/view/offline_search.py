@@ -12,8 +12,9 @@ _KIND_NAMES = {"PullRequest": "pull request", "Account": "person"}
 def search_entries(snapshot: Snapshot, scenes: list[Scene]) -> list[dict[str, Any]]:
     """An entry for each thing in the scenes: first those with the most pull requests, then the latest pull requests.
 
-    A typed word may be any part of an entry's `searchText`, or one of its `wholeWords`. One of its `exactNames` moves
-    it to the top. Its `row` is what the list shows. Its `crowd` is the node to go to, if it has none of its own.
+    A typed word may be any part of an entry's `searchText`, or one of its `wholeWords`. It may also start with one of
+    its `prefixes`, as a pasted address or hash does. One of its `exactNames` moves it to the top. Its `row` is what the
+    list shows. Its `crowd` is the node to go to, if it has none of its own.
     """
     nodes: dict[str, dict[str, Any]] = {}
     for scene in scenes:
@@ -52,7 +53,10 @@ def _words_of_pull(snapshot: Snapshot, iri: str, node: dict[str, Any]) -> dict[s
     label = words_of(node["name"])  # Such as ["acme/engine", "12"].
     repository_parts = [part for word in label for part in word.split("/")]
     authors = [folded(fact["value"]) for fact in node["facts"] if fact["field"] == "author"]
+    commits = snapshot.select(f"SELECT ?hash {{ <{iri}> kg:mergeCommit|kg:includesCommit ?hash }}")
+    short_hashes = sorted(commit["hash"][:7] for commit in commits)
     return {
+        "prefixes": [f"{_address(iri)}/", *short_hashes],
         "searchText": folded("\n".join(titles)),
         "wholeWords": sorted({*label, *repository_parts, *authors}),
         "exactNames": label[-1:],
@@ -66,6 +70,11 @@ def _words_of_thing(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     short_names = {name.rpartition("/")[2] for name in names}
     return {
         "searchText": folded("\n".join(sorted(names))),
-        "wholeWords": [],
+        "wholeWords": [_address(iri)],
+        "prefixes": [],
         "exactNames": sorted({"".join(words_of(name)) for name in names | short_names}),
     }
+
+
+def _address(iri: str) -> str:
+    return folded(iri.removeprefix("https://"))

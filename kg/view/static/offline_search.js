@@ -4,8 +4,11 @@ const MATCHES_SHOWN = 10;
 
 function searchTheFile(typed) {
   const folded = typed.normalize("NFKC").toLowerCase().replace(/[_-]/g, ""); // As the entries are.
-  const words = folded.match(/[^\s#!@]+/g) ?? [];
-  const hasWord = (entry, word) => entry.searchText.includes(word) || entry.wholeWords.includes(word);
+  const bare = folded.replace(/^op:/, "").replace(/https?:\/\/(?:www\.)?([^\s?#]*[^\s?#/])\S*/, "$1");
+  const words = bare.match(/[^\s#!@,;'"?]+/g) ?? [];
+  const hasWord = (entry, word) => entry.searchText.includes(word)
+    || entry.wholeWords.includes(word)
+    || entry.prefixes.some((prefix) => `${word}/`.startsWith(prefix));
   const found = data.searchEntries.filter((entry) => words.length && words.every((word) => hasWord(entry, word)));
 
   // Otherwise Enter would open gather_nd for "gather", if gather_nd has more pull requests.
