@@ -6,20 +6,42 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from extractors.errors import KgError
 from kg.answers.questions import QUESTIONS
-from kg.cli.help import EXAMPLES, CommandsByJob, epilogue
+from kg.cli.help import CommandsByJob, epilogue
 from kg.cli.output.terminal import say, warn
 from kg.cli.question_commands import command_for
 from kg.errors import UsageError
 from kg.versions import __version__
 
-COMMANDS = tuple(dict.fromkeys([*EXAMPLES, *QUESTIONS]))
+COMMAND_MODULES = (
+    "check",
+    "clone",
+    "export",
+    "forget",
+    "ingest",
+    "mcp",
+    "operators",
+    "owners",
+    "push",
+    "queries",
+    "query",
+    "report",
+    "reviewers",
+    "schema",
+    "serve",
+    "show",
+    "status",
+    "sync",
+    "view",
+)
+"""The modules of kg/cli/commands/. Each has a function of its own name, which is the command."""
+
+COMMANDS = (*COMMAND_MODULES, *(name for name in QUESTIONS if name not in COMMAND_MODULES))
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -39,8 +61,8 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def _command(name: str) -> Callable[..., None]:
-    """A question gets its command by itself, unless it needs more than a table and has a file of its own."""
-    if not find_spec(f"kg.cli.commands.{name}"):
+    """The function behind a command. A question without a module gets one that prints its answer as a table."""
+    if name not in COMMAND_MODULES:
         return command_for(QUESTIONS[name])
     command: Callable[..., None] = getattr(import_module(f"kg.cli.commands.{name}"), name)
     return command
