@@ -1,4 +1,4 @@
-"""The graph in rdflib: for exports, and for users' own programs."""
+"""Copy triples into an rdflib graph, for users' own programs."""
 
 from collections.abc import Iterable
 

@@ -12,8 +12,7 @@ from kg.api import DEFAULT_STORE
 from kg.cli.options import StoreOption, opened, output_file
 from kg.cli.output.terminal import utf8, warn
 from kg.errors import UsageError
-from kg.export.files import SUFFIXES, TABLE_FORMATS, export_table
-from kg.export.files import export as export_graph
+from kg.export.files import FORMAT_BY_SUFFIX, TABLE_FORMATS, export_graph, export_table
 from kg.export.pseudonyms import pseudonymised
 from kg.export.tables import FLAT_TABLES
 from kg.store.snapshot import Snapshot
@@ -43,8 +42,8 @@ def export(
     """Write the graph, or flat tables of it, for other tools."""
     if str(output) == "-":
         output = None
-    ending = SUFFIXES.get(output.suffix.lower()) if output else None
-    chosen = form or ending or ("csv" if table else "turtle")
+    form_of_suffix = FORMAT_BY_SUFFIX.get(output.suffix.lower()) if output else None
+    chosen = form or form_of_suffix or ("csv" if table else "turtle")
     if table and chosen not in TABLE_FORMATS:
         raise UsageError("--table is for csv and parquet.")
     if chosen == "parquet" and not output:
@@ -58,7 +57,7 @@ def export(
         if chosen not in TABLE_FORMATS:
             with output_file(output, snapshot) as file:
                 export_graph(snapshot, chosen, file)
-        elif output and (output.is_dir() or not ending):
+        elif output and (output.is_dir() or not form_of_suffix):
             _write_tables(snapshot, [table] if table else list(FLAT_TABLES), chosen, output)
         else:
             with output_file(output, snapshot) as file:

@@ -15,7 +15,7 @@ from kg.cli.output.tables import print_json_text, print_rows
 from kg.cli.output.terminal import say, warn
 from kg.cli.query_arguments import read_query, stoppable
 from kg.errors import UsageError
-from kg.export.files import write_triples
+from kg.export.rdf import write_triples
 from kg.query.cells import as_text, terms_of
 from kg.query.sparql.execution import Result
 from kg.query.sparql.saved import saved_queries
