@@ -45,6 +45,7 @@ COMMANDS = (*COMMAND_MODULES, *(name for name in QUESTIONS if name not in COMMAN
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Build the Typer application with these commands, and import only their modules."""
     app = typer.Typer(
         cls=CommandsByJob,
         help="A knowledge graph of pull requests, their people and their tensor operators.",

@@ -1,18 +1,18 @@
-"""`kg --help`: the commands by job, each with an example. The tests run those that ask the store."""
+"""`kg --help`: the commands grouped by job, each with an example. The tests run the examples that only read."""
 
 from typing import Any
 
 from typer.core import TyperGroup
 
-ASKING = "Ask a question"
-JOBS = {
+QUESTIONS_JOB = "Ask a question"
+EXAMPLES_BY_JOB = {
     "Fill the store": {
         "clone": "kg clone PaddlePaddle/CINN",
         "ingest": "kg ingest saved-pages/ --repo apache/tvm",
         "sync": "kg sync apache/tvm --since 2025",
         "forget": "kg forget saved-pages/",
     },
-    ASKING: {
+    QUESTIONS_JOB: {
         "search": "kg search scatter nd",
         "experts": "kg experts layer_norm --frontend onnx",
         "history": "kg history layer_norm --kind fixed",
@@ -42,22 +42,25 @@ JOBS = {
         "operators": "kg operators gather",
     },
 }
-EXAMPLES = {name: example for examples in JOBS.values() for name, example in examples.items()}
+EXAMPLES = {name: example for examples in EXAMPLES_BY_JOB.values() for name, example in examples.items()}
 
 
 def epilogue(command: str) -> str | None:
-    """After "\\b", a paragraph is not wrapped."""
-    return f"\b\nExample:\n  {EXAMPLES[command]}" if command in EXAMPLES else None
+    """The example at the end of a command's help."""
+    if command not in EXAMPLES:
+        return None
+    return f"\b\nExample:\n  {EXAMPLES[command]}"  # Typer does not wrap a paragraph that starts with \b.
 
 
 class CommandsByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """A question that is not listed above stands with the other questions."""
+        """List the commands under their jobs. A new question that has no example yet goes with the other questions."""
         unlisted = [name for name in self.commands if name not in EXAMPLES]
-        for job, examples in JOBS.items():
-            names = [*examples, *(unlisted if job == ASKING else [])]
-            rows = [
-                (name, self.commands[name].get_short_help_str(limit=200)) for name in names if name in self.commands
-            ]
+        width = max(map(len, self.commands))
+        for job, examples in EXAMPLES_BY_JOB.items():
+            names = [name for name in examples if name in self.commands]
+            if job == QUESTIONS_JOB:
+                names += unlisted
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(limit=200)) for name in names]
             with formatter.section(job):
-                formatter.write_dl([(name.ljust(max(map(len, self.commands))), summary) for name, summary in rows])
+                formatter.write_dl(rows)

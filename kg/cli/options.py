@@ -37,8 +37,8 @@ RefOption = Annotated[
 
 
 def option(name: str, about: About) -> Any:
-    """A parameter of a question as an option. Its name is given, or typer would add a `--no-` twin to a switch."""
-    flag = f"--{name.replace('_', '-')}"
+    """Make a Typer option of a question's parameter."""
+    flag = f"--{name.replace('_', '-')}"  # Left to name it, Typer would add a --no- twin to a switch.
     return typer.Option(
         flag,
         metavar=about.placeholder or None,
@@ -49,11 +49,12 @@ def option(name: str, about: About) -> Any:
 
 
 def argument(about: About) -> Any:
+    """Make a Typer argument of a question's parameter."""
     return typer.Argument(metavar=about.placeholder, help=about.help, autocompletion=completing(about.choices))
 
 
 def completing(choices: Callable[[], Iterable[str]] | None) -> Callable[[str], list[str]] | None:
-    """Without choices, a shell offers the names of files."""
+    """Make a shell completion that offers these choices. Without choices, the shell offers the names of files."""
     if choices is None:
         return None
 
@@ -71,6 +72,7 @@ UntilOption = Annotated[str | None, option("until", DAY)]
 
 @contextmanager
 def opened(store: Path) -> Iterator[Snapshot]:
+    """Open the store for reading, and warn if it is empty."""
     with ExitStack() as stack:
         with showing_progress() as progress:  # The index may have to be rebuilt.
             snapshot = stack.enter_context(reading(store, progress))
@@ -81,7 +83,7 @@ def opened(store: Path) -> Iterator[Snapshot]:
 
 @contextmanager
 def output_file(path: Path | None, snapshot: Snapshot) -> Iterator[IO[bytes]]:
-    """Standard output, or a file that is only replaced once the new one is whole."""
+    """Open the target of `-o`: standard output, or a file that is only replaced once the new one is whole."""
     from kg.ingest.discovery import is_store_file, source_name
 
     if path is None or str(path) == "-":

@@ -15,16 +15,19 @@ from kg.words import try_search
 
 
 def read_query(text: str, parameters: list[str]) -> Query:
-    """Call it before the store is opened, so that a slow pipe holds nothing up."""
+    """Make a Query of the arguments. Call this before the store is opened, so that a slow pipe holds nothing up."""
     is_a_name = text == "-" or text in saved.saved_queries() or os.path.isfile(text)  # noqa: PTH113
     if parameters and not is_a_name and not any("=" in parameter for parameter in parameters):
         raise UsageError(f"Put a whole query in quotes. {try_search(utf8(' '.join([text, *parameters])))}")
-    return Query(_source(text), _values(parameters))
+    return Query(_read_text(text), _parse_parameters(parameters))
 
 
 @contextmanager
 def stoppable() -> Iterator[None]:
-    """Oxigraph never returns to Python while it works, so only the system's own handler of Ctrl-C can stop it."""
+    """Let Ctrl-C end the process during a query.
+
+    Oxigraph never returns to Python while it works, so only the system's own handler can stop it.
+    """
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         yield
@@ -32,7 +35,7 @@ def stoppable() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _source(text: str) -> str:
+def _read_text(text: str) -> str:
     if text == "-" and sys.stdin.isatty():
         raise UsageError('Give a query, a file, or the name of a saved query. "kg queries" lists those.')
     if text == "-":
@@ -54,7 +57,7 @@ def _decode(data: bytes, name: str) -> str:
         raise UsageError(f"{name}: not UTF-8 or UTF-16 text.") from error
 
 
-def _values(parameters: list[str]) -> dict[str, str]:
+def _parse_parameters(parameters: list[str]) -> dict[str, str]:
     for parameter in parameters:
         if "=" not in parameter:
             raise UsageError(f'"{parameter}" is not of the form NAME=VALUE. Put a whole query in quotes.')

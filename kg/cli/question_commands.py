@@ -1,4 +1,4 @@
-"""Make a command of any question in the list, and print an answer."""
+"""Make a command of a question, and print an answer."""
 
 import inspect
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from kg.cli.output.terminal import say, styled, utf8, warn, wrapped
 
 
 def command_for(question: Question[..., Any]) -> Callable[..., None]:
+    """Make a function whose signature gives Typer the question's parameters, and --sparql, --store and --format."""
+
     def command(
         *,
         sparql: SparqlOption = False,
@@ -28,7 +30,8 @@ def command_for(question: Question[..., Any]) -> Callable[..., None]:
     own = [_for_typer(parameter) for parameter in question.parameters]
     vars(command).update(__signature__=inspect.Signature([*own, *common]))
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *common)}
-    command.__name__, command.__doc__ = question.name, question.__doc__
+    command.__name__ = question.name
+    command.__doc__ = question.__doc__
     return command
 
 
@@ -39,6 +42,7 @@ def _decoded(value: object) -> object:
 
 
 def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    """Declare a parameter as an option if it is keyword-only, and otherwise as an argument."""
     declared = parameter.declared
     kind = str if parameter.takes_text else parameter.type
     if parameter.takes_several:
@@ -50,21 +54,33 @@ def _for_typer(parameter: Parameter) -> inspect.Parameter:
 
 
 def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
-    """Beside CSV or JSON, the explanation goes to standard error."""
+    """Print an answer's rows and its explanation, which goes to standard error unless the format is a table."""
     if sparql:
         say("\n\n".join(answer.queries))
-    elif form == Format.markdown:  # It is pasted where "@" would call everybody over.
-        shown = [position for position, column in enumerate(answer.columns) if column != LOGIN_COLUMN]
-        print_rows([answer.columns[at] for at in shown], ([row[at] for at in shown] for row in answer.cells), form)
+    elif form == Format.table:
+        _print_for_reading(answer)
+    elif form == Format.markdown:
+        _print_markdown(answer)
         warn("\n".join(answer.explanation))
-    elif form != Format.table:
+    else:
         print_rows(answer.columns, answer.cells, form)
         warn("\n".join(answer.explanation))
-    elif answer.cells:
-        answer = answer.for_reading()
-        filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
-        rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
-        print_rows(filled, rows, form)
-        print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
-    else:
+
+
+def _print_for_reading(answer: Answer) -> None:
+    if not answer.cells:
         say("\n".join(map(wrapped, [answer.in_place_of_rows, *answer.explanation])))
+        return
+    answer = answer.for_reading()
+    filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
+    rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
+    print_rows(filled, rows, Format.table)
+    print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
+
+
+def _print_markdown(answer: Answer) -> None:
+    """Print plain names, without the column of logins. Markdown gets pasted where "@" would notify everybody."""
+    positions = [position for position, column in enumerate(answer.columns) if column != LOGIN_COLUMN]
+    columns = [answer.columns[position] for position in positions]
+    rows = ([row[position] for position in positions] for row in answer.cells)
+    print_rows(columns, rows, Format.markdown)

@@ -1,4 +1,4 @@
-"""Write CSV in which users' text stays text."""
+"""Write CSV in which a spreadsheet takes no text for a formula."""
 
 import csv
 import re
@@ -15,10 +15,10 @@ _FORMULA = re.compile(r"\s*[=+@-]")
 def write_csv(columns: Sequence[str], rows: Iterable[Iterable[Cell]], output: TextIO) -> None:
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows(map(inert, row) for row in rows)
+    writer.writerows(map(spreadsheet_text, row) for row in rows)
 
 
-def inert(cell: Cell) -> str:
-    """A spreadsheet would run a title that starts with "=". After an apostrophe it stays text."""
+def spreadsheet_text(cell: Cell) -> str:
+    """A cell as text, with an apostrophe in front if a spreadsheet would run it, as it would "=1+1"."""
     text = "" if cell is None else safe(str(cell))
     return f"'{text}" if _FORMULA.match(text) and not NUMERIC_CELL.fullmatch(text) else text

@@ -24,7 +24,7 @@ _RELATIONS = {
 
 class FlatTable(NamedTuple):
     columns: dict[str, str]
-    """The type of each, by Arrow's name for it."""
+    """Each column's name and its Arrow type."""
     rows: Callable[[Snapshot], Rows]
 
 
@@ -34,8 +34,8 @@ def _select(snapshot: Snapshot, query: str) -> Rows:
     return (list(map(as_value, row)) for row in solutions)
 
 
-def _values(snapshot: Snapshot, path: str) -> dict[Cell, list[Cell]]:
-    """By subject. One scan for each column is quicker than a query with a dozen optional parts."""
+def _values_by_subject(snapshot: Snapshot, path: str) -> dict[Cell, list[Cell]]:
+    """All values of a property path. One scan for each column is quicker than a query with a dozen optional parts."""
     values = defaultdict(list)
     for subject, value in _select(snapshot, f"SELECT ?x ?value {{ ?x {path} ?value }} ORDER BY ?value"):
         values[subject].append(value)
@@ -45,13 +45,14 @@ def _values(snapshot: Snapshot, path: str) -> dict[Cell, list[Cell]]:
 class _FlatColumn(NamedTuple):
     type: str
     path: str
+    """The SPARQL property path from a row's thing to the value."""
 
 
-def _of_things(key: str, pattern: str, columns: dict[str, _FlatColumn]) -> FlatTable:
-    """A row for each `?pr` of the pattern."""
+def _table_of_things(key: str, pattern: str, columns: dict[str, _FlatColumn]) -> FlatTable:
+    """A table with a row for each `?pr` that the pattern matches, whose IRI is in the column `key`."""
 
     def rows(snapshot: Snapshot) -> Rows:
-        values = [_values(snapshot, column.path) for column in columns.values()]
+        values = [_values_by_subject(snapshot, column.path) for column in columns.values()]
         for [thing] in _select(snapshot, f"SELECT ?pr {{ {pattern} }} ORDER BY ?pr"):
             yield [thing, *(_cell(each.get(thing, [])) for each in values)]
 
@@ -59,6 +60,7 @@ def _of_things(key: str, pattern: str, columns: dict[str, _FlatColumn]) -> FlatT
 
 
 def _cell(values: list[Cell]) -> Cell:
+    """Several strings joined by spaces, or the one value of another type. None if there is no value."""
     if all(isinstance(value, str) for value in values):
         return " ".join(str(value).removeprefix(KG) for value in values) or None
     return values[0]
@@ -117,14 +119,14 @@ _RELEASES = {
     "released_on": _FlatColumn("date32", "kg:releasedOn"),
 }
 FLAT_TABLES = {
-    "changes": _of_things("change", ANY_CHANGE, _CHANGES),
+    "changes": _table_of_things("change", ANY_CHANGE, _CHANGES),
     "people": FlatTable(
         {"person": "string", "login": "string", "name": "string", "bot": "bool", "team": "bool"}, _people
     ),
-    "reviews": _of_things("review", "?pr a kg:Review", _REVIEWS),
+    "reviews": _table_of_things("review", "?pr a kg:Review", _REVIEWS),
     "files": FlatTable({"change": "string", "path": "string"}, _files),
     "operators": FlatTable(
         {"change": "string", "operator": "string", "relation": "string", "inferred": "bool"}, _operators
     ),
-    "releases": _of_things("release", "?pr a kg:Release", _RELEASES),
+    "releases": _table_of_things("release", "?pr a kg:Release", _RELEASES),
 }

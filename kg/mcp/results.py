@@ -1,4 +1,4 @@
-"""What each tool gives back. It is short, since a model has to read all of it. Each function is a worker's task."""
+"""The results of the MCP tools, kept short because a model has to read all of them. They run in the workers."""
 
 from collections.abc import Mapping
 from itertools import islice
@@ -19,40 +19,42 @@ from kg.rdf.vocabulary import terms
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
 
-ROWS = 50
-ROWS_OF_A_SECTION = 8
-CHARACTERS = 300
-NOTES = 8
+MAX_RESULT_ROWS = 50
+MAX_SECTION_ROWS = 8
+MAX_CELL_CHARACTERS = 300
+MAX_RESULT_NOTES = 8
 
 
 def answer(name: str, values: Mapping[str, Any], snapshot: Snapshot) -> Reply:
-    if (values.get("limit") or 0) > ROWS:
-        values = {**values, "limit": ROWS}
+    """Answer the question called `name`. A report gets a few rows of each section."""
+    if (values.get("limit") or 0) > MAX_RESULT_ROWS:
+        values = {**values, "limit": MAX_RESULT_ROWS}
     whole = QUESTIONS[name].answer(snapshot, values)
     if isinstance(whole, Sections) and len(whole.sections) > 1:
-        sections = {heading: _brief(each, ROWS_OF_A_SECTION) for heading, each in whole.sections.items()}
+        sections = {heading: _shortened_answer(each, MAX_SECTION_ROWS) for heading, each in whole.sections.items()}
         is_cut = any(section["cut"] for section in sections.values())
         return json_reply({"title": whole.title, "sections": sections, "rule": whole.rule, "cut": is_cut})
-    result = _brief(whole, ROWS, keep_the_latest=name == "history")
+    result = _shortened_answer(whole, MAX_RESULT_ROWS, keep_the_latest=name == "history")
     if isinstance(whole, Profile) and iris.is_address(whole.iri):
         result["addresses"] = {whole.label: whole.iri}
     return json_reply(result)
 
 
-def _brief(whole: Answer, most: int, keep_the_latest: bool = False) -> dict[str, Any]:
-    cells = whole.cells[-most:] if keep_the_latest else whole.cells[:most]
+def _shortened_answer(whole: Answer, max_rows: int, keep_the_latest: bool = False) -> dict[str, Any]:
+    """An answer as JSON with at most `max_rows` rows. Its key "cut" says what is left out, or is false."""
+    cells = whole.cells[-max_rows:] if keep_the_latest else whole.cells[:max_rows]
     total = len(whole) + whole.left_out
     rule, *notes = whole.explanation
     links = (link for row in cells for cell in row for link in links_in(cell) if iris.is_address(link.iri))
     result = {
-        "rows": [dict(zip(whole.columns, map(_short, row), strict=True)) for row in cells],
+        "rows": [dict(zip(whole.columns, map(_shortened_cell, row), strict=True)) for row in cells],
         "addresses": dict(links),
         "rule": rule,
-        "notes": notes[:NOTES],
+        "notes": notes[:MAX_RESULT_NOTES],
         "cut": total > len(cells),
     }
-    if len(notes) > NOTES:
-        result["notes"] = [*notes[:NOTES], f"{len(notes) - NOTES:,} more notes are cut."]
+    if len(notes) > MAX_RESULT_NOTES:
+        result["notes"] = [*notes[:MAX_RESULT_NOTES], f"{len(notes) - MAX_RESULT_NOTES:,} more notes are cut."]
     if total > len(cells):
         which = "latest" if keep_the_latest else "first"
         result["cut"] = f"These are the {which} {len(cells)} of {total:,} rows. Narrow the question for the others."
@@ -60,25 +62,32 @@ def _brief(whole: Answer, most: int, keep_the_latest: bool = False) -> dict[str,
 
 
 def query(text: str, parameters: Mapping[str, Parameter], snapshot: Snapshot) -> Reply:
-    asked = Query(text, parameters)
-    result = asked.run(snapshot)
-    about = {"rule": "The result of the query.", "notes": asked.hints(snapshot), "cut": False}
+    """Run SPARQL or a saved query, and give its first rows."""
+    user_query = Query(text, parameters)
+    result = user_query.run(snapshot)
+    about = {"rule": "The result of the query.", "notes": user_query.hints(snapshot), "cut": False}
     if isinstance(result, ox.QueryBoolean):
         return json_reply({"answer": bool(result)} | about)
     columns, all_rows = terms_of(result)
-    rows = [dict(zip(columns, map(_short, map(as_value, row)), strict=True)) for row in islice(all_rows, ROWS + 1)]
-    if len(rows) > ROWS:
-        about["cut"] = f"These are the first {ROWS} rows, and there are more. Use COUNT, or ORDER BY with OFFSET."
-    return json_reply({"rows": rows[:ROWS]} | about)
+    rows = []
+    for row in islice(all_rows, MAX_RESULT_ROWS + 1):
+        cells = [_shortened_cell(as_value(term)) for term in row]
+        rows.append(dict(zip(columns, cells, strict=True)))
+    if len(rows) > MAX_RESULT_ROWS:
+        about["cut"] = (
+            f"These are the first {MAX_RESULT_ROWS} rows, and there are more. Use COUNT, or ORDER BY with OFFSET."
+        )
+    return json_reply({"rows": rows[:MAX_RESULT_ROWS]} | about)
 
 
 def schema(snapshot: Snapshot) -> Reply:
+    """List the prefixes, the vocabulary and the saved queries."""
     lines = [f"{term.name} (of {term.subject or 'any'}; {term.value}): {term.meaning}" for term in terms().values()]
     queries = {each.name: f"{each.meaning} Takes: {each.takes or 'nothing'}" for each in saved.saved_queries().values()}
     return json_reply({"prefixes": iris.PREFIXES, "terms": lines, "saved queries": queries})
 
 
-def _short(cell: Cell) -> Cell:
-    if isinstance(cell, str) and len(cell) > CHARACTERS:
-        return f"{cell[:CHARACTERS]}… (cut)"
+def _shortened_cell(cell: Cell) -> Cell:
+    if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS:
+        return f"{cell[:MAX_CELL_CHARACTERS]}… (cut)"
     return cell

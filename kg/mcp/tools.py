@@ -1,4 +1,4 @@
-"""The tools: each question, the schema and SPARQL. They run in the server's workers, which a limit can kill."""
+"""The MCP tools: each question, the schema and SPARQL. They run in workers, which are killed at the time limit."""
 
 import inspect
 import json
@@ -30,6 +30,7 @@ Tool = Callable[..., Awaitable[CallToolResult]]
 
 
 def create_server(folder: Path, seconds: float) -> MCPServer:
+    """Make the MCP server for the store in `folder`. A call is stopped after `seconds`."""
     workers = Workers(folder, seconds)
 
     async def run(task: Task) -> CallToolResult:
@@ -58,6 +59,7 @@ def create_server(folder: Path, seconds: float) -> MCPServer:
 
 
 def _tool_for(question: Question[..., Any], run: Callable[[Task], Awaitable[CallToolResult]]) -> Tool:
+    """Make a function whose name, docstring and signature describe the question to the MCP SDK."""
     several = [parameter.declared.name for parameter in question.parameters if parameter.takes_several]
 
     async def tool(**values: Any) -> CallToolResult:
@@ -69,14 +71,17 @@ def _tool_for(question: Question[..., Any], run: Callable[[Task], Awaitable[Call
     parameters = list(map(_for_the_sdk, question.parameters))
     vars(tool).update(__signature__=inspect.Signature(parameters, return_annotation=CallToolResult))
     tool.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    tool.__name__, tool.__doc__ = question.name, question.__doc__
+    tool.__name__ = question.name
+    tool.__doc__ = question.__doc__
     return tool
 
 
 def _for_the_sdk(parameter: Parameter) -> inspect.Parameter:
+    """Declare a parameter with its help. One that takes several values also takes a single one."""
     declared = parameter.declared.replace(kind=inspect.Parameter.KEYWORD_ONLY)
     kind = parameter.type
     if parameter.takes_several:
-        declared, kind = declared.replace(default=None), kind | list[kind] | None  # type: ignore[valid-type]
+        declared = declared.replace(default=None)
+        kind = kind | list[kind] | None  # type: ignore[valid-type]
     field = Field(description=parameter.about.help, ge=parameter.about.minimum)
     return declared.replace(annotation=Annotated[kind, field])

@@ -1,1 +1,1 @@
-"""Read the graph: run SPARQL and saved queries, look things up, search, and export."""
+"""Read the graph: run SPARQL and saved queries, look things up, search, and validate."""

@@ -21,19 +21,20 @@ _READERS: dict[str, Callable[[str], Cell]] = {
 }
 
 
-class Terms(NamedTuple):
+class TermTable(NamedTuple):
     columns: list[str]
     rows: Iterable[Iterable[object]]
 
 
-def terms_of(result: ox.QuerySolutions | ox.QueryTriples) -> Terms:
+def terms_of(result: ox.QuerySolutions | ox.QueryTriples) -> TermTable:
+    """The columns and rows of a result. Triples get the columns subject, predicate and object."""
     if isinstance(result, ox.QueryTriples):
-        return Terms(["subject", "predicate", "object"], result)
-    return Terms([variable.value for variable in result.variables], result)
+        return TermTable(["subject", "predicate", "object"], result)
+    return TermTable([variable.value for variable in result.variables], result)
 
 
 def as_text(term: object, labels: Mapping[str, str]) -> str | None:
-    """An IRI goes by its label, if one is given."""
+    """A term as text, or None if it is unbound. An IRI that is in `labels` is shown as its label."""
     if isinstance(term, ox.NamedNode):
         return labels.get(term.value, term.value)
     if isinstance(term, ox.Literal):
@@ -42,6 +43,7 @@ def as_text(term: object, labels: Mapping[str, str]) -> str | None:
 
 
 def as_value(term: object) -> Cell:
+    """A term as a Python value: a literal by its datatype, and an IRI as a string."""
     if not isinstance(term, ox.Literal):
         return as_text(term, {})
     read = _READERS.get(term.datatype.value.removeprefix(PREFIXES["xsd"]), str)

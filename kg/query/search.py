@@ -1,4 +1,4 @@
-"""Find things by some words, in any order. kg/view/static/search.js does the same inside a file."""
+"""Find things by some words, in any order. The page that `kg view` writes searches by the same rules."""
 
 import re
 import unicodedata
@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from extractors.model.addresses import canonical_url, match_pull
-from kg.query.lookup import CHANGES, changes_naming, landed_with
+from kg.query.lookup import CHANGES, changes_with_commit, count_changes_naming
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
-MOST_WORDS = 12
-FEW = 10
+MAX_SEARCH_WORDS = 12
+MIN_MATCHES_WITHOUT_DESCRIPTIONS = 10
 """With fewer matches than this, descriptions and labels are searched too."""
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -29,59 +29,61 @@ _LONG_TEXTS = """SELECT ?pr ?text {{
 
 
 class MatchQuality(IntEnum):
-    """The best comes first."""
+    """How well a thing matches the words. The best comes first."""
 
     EXACT = 0
     NAME = 1
     TITLE = 2
     DESCRIPTION = 3
     SOME_WORDS = 4
-    """Nothing has them all, but some of them are its name."""
+    """Nothing has all the words, but some of them are this thing's name."""
 
 
 class SearchMatch(NamedTuple):
     iri: str
     fit: MatchQuality
     changes: int | None = None
-    """How many name it. None for a change."""
+    """How many changes name the thing. None if it is a change itself."""
     day: str = ""
     through: str = ""
     """The other name or the old title that has the words."""
 
 
 def folded(text: str) -> str:
-    """What all spellings share: ScatterND, scatter_nd and scatter-nd."""
+    """The text without case, "_" and "-", so that ScatterND, scatter_nd and scatter-nd are equal."""
     return unicodedata.normalize("NFKC", text).lower().replace("_", "").replace("-", "")
 
 
 def words_of(text: str) -> list[str]:
-    """`CINN#1500` has two."""
+    """The folded words of a search: "CINN#1500" gives "cinn" and "1500"."""
     words = (word.strip("?,.:;'\"") for word in re.split(r"[\s#!@]+", folded(text.removeprefix("op:"))))
-    return list(filter(None, words))[:MOST_WORDS]
+    return list(filter(None, words))[:MAX_SEARCH_WORDS]
 
 
 def search(snapshot: Snapshot, text: str) -> list[SearchMatch]:
     """All matches: the exact ones, then the busiest things, then the latest changes."""
     text = text.strip()
     words = words_of(text)
-    if addressed := _at_address(snapshot, text):
-        return list(_measured(snapshot, [SearchMatch(addressed, MatchQuality.EXACT)]))
+    if addressed := _thing_at_address(snapshot, text):
+        return list(_with_days_and_counts(snapshot, [SearchMatch(addressed, MatchQuality.EXACT)]))
     if not words:
         return []
     if re.fullmatch(r"@\S+", text):
-        found = list(_things(snapshot, words, ["Account"]))
+        found = list(_match_names(snapshot, words, ["Account"]))
     else:
-        has_a_digit = any(letter.isdigit() for letter in text)  # Or a project's name would list all its releases.
-        kinds = ["Operator", "Account", "Repository", *(["Release"] if has_a_digit else [])]
-        found = [*_things(snapshot, words, kinds), *_changes(snapshot, words)]
-    if len(found) < FEW and not text.startswith("@") and all(match.fit is not MatchQuality.EXACT for match in found):
-        found += _described(snapshot, words, leave_out={match.iri for match in found})
+        kinds = ["Operator", "Account", "Repository"]
+        if any(letter.isdigit() for letter in text):  # Or a project's name would list all its releases.
+            kinds.append("Release")
+        found = [*_match_names(snapshot, words, kinds), *_match_changes(snapshot, words)]
+    has_exact_match = any(match.fit is MatchQuality.EXACT for match in found)
+    if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not has_exact_match and not text.startswith("@"):
+        found += _match_descriptions(snapshot, words, leave_out={match.iri for match in found})
     found = found or list(_named_in_a_question(snapshot, words))
-    latest_first = sorted(_measured(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
+    latest_first = sorted(_with_days_and_counts(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
     return sorted(latest_first, key=lambda match: (match.fit, -(match.changes or 0)))
 
 
-def _at_address(snapshot: Snapshot, text: str) -> str | None:
+def _thing_at_address(snapshot: Snapshot, text: str) -> str | None:
     if "/" not in text or " " in text:
         return None
     pasted = text if "://" in text else f"https://{text}"
@@ -90,7 +92,8 @@ def _at_address(snapshot: Snapshot, text: str) -> str | None:
     return url if url and snapshot.kind(url) else None
 
 
-def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[SearchMatch]:
+def _match_names(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[SearchMatch]:
+    """Find the things of these kinds whose names together hold all the words."""
     names = defaultdict(set)
     for row in snapshot.select(_NAMES.format(kinds=" ".join(f"kg:{kind}" for kind in kinds))):
         names[row["thing"]].add(row["name"])
@@ -105,19 +108,18 @@ def _things(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[
         exact = [name for name in own if _is_exactly(name, words)]
         label = snapshot.label(iri)
         best = min(exact or own, key=lambda name: (-sum(word in folded(name) for word in words), name != label, name))
-        yield SearchMatch(
-            iri, MatchQuality.EXACT if exact else MatchQuality.NAME, changes=0, through="" if best == label else best
-        )
+        quality = MatchQuality.EXACT if exact else MatchQuality.NAME
+        yield SearchMatch(iri, quality, changes=0, through="" if best == label else best)
 
 
 def _is_exactly(name: str, words: list[str]) -> bool:
-    """A repository's owner may be left out."""
+    """Whether the words are the whole name. A repository's owner may be left out."""
     own = words_of(name.rpartition("/")[2])
     return sorted(own) == sorted(words) or "".join(words) in ("".join(own), folded(name))
 
 
-def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
-    """Each word has to be in a title of the change, or else to name it, its repository or its author."""
+def _match_changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
+    """Find the changes for which each word is in a title, or names the change, its repository or its author."""
     titles = {row["pr"]: row["text"] for row in snapshot.select(_TITLES)}
     old = defaultdict(list)
     for row in snapshot.select(_OLD_TITLES):
@@ -125,40 +127,42 @@ def _changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     texts = {change: folded(title) for change, title in titles.items()}
     for change, earlier in old.items():
         texts[change] = "\n".join([texts.get(change, ""), *map(folded, earlier)])
-    naming = {word: _named_by(snapshot, word) for word in words}
-    around = {word: _in_or_by(snapshot, word) if len(words) > 1 else set() for word in words}
-    found = set.intersection(
-        *({change for change, text in texts.items() if word in text} | naming[word] | around[word] for word in words)
-    )
-    named = set().union(*naming.values())
+    identified = {word: _changes_identified_by(snapshot, word) for word in words}
+    in_or_by = {word: _changes_in_or_by(snapshot, word) if len(words) > 1 else set() for word in words}
+    in_title = {word: {change for change, text in texts.items() if word in text} for word in words}
+    found = set.intersection(*(in_title[word] | identified[word] | in_or_by[word] for word in words))
+    named = set().union(*identified.values())
     for change in found:
         if change in named:
             yield SearchMatch(change, MatchQuality.EXACT)
             continue
-        lacking = [word for word in words if word not in folded(titles.get(change, "")) and change not in around[word]]
+        current_title = folded(titles.get(change, ""))
+        lacking = [word for word in words if word not in current_title and change not in in_or_by[word]]
         through = next((title for title in old[change] if any(word in folded(title) for word in lacking)), "")
         yield SearchMatch(change, MatchQuality.TITLE, through=through)
 
 
-def _named_by(snapshot: Snapshot, word: str) -> set[str]:
-    """By its number, or by the hash of one of its commits."""
+def _changes_identified_by(snapshot: Snapshot, word: str) -> set[str]:
+    """The changes that have this word as their number, or as the hash of one of their commits."""
     changes = set()
     if _NUMBER.fullmatch(word):
         changes |= {row["pr"] for row in snapshot.select(f"SELECT ?pr {{ ?pr kg:number {int(word)} }}")}
     if _HASH.fullmatch(word):
-        changes.update(landed_with(snapshot, word))
+        changes.update(changes_with_commit(snapshot, word))
     return changes
 
 
-def _in_or_by(snapshot: Snapshot, word: str) -> set[str]:
-    """The changes of the repository or the login that is called so."""
+def _changes_in_or_by(snapshot: Snapshot, word: str) -> set[str]:
+    """The changes in a repository of this name, or by an author with this login."""
     rows = snapshot.select("SELECT ?thing ?name { { ?thing kg:fullName ?name } UNION { ?thing kg:login ?name } }")
     things = [row["thing"] for row in rows if word in (folded(row["name"]), *folded(row["name"]).split("/"))]
     queries = (f"SELECT ?pr {{ ?pr kg:repository|kg:author <{thing}> }}" for thing in things)
     return {row["pr"] for query in queries for row in snapshot.select(query)}
 
 
-def _described(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[SearchMatch]:
+def _match_descriptions(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[SearchMatch]:
+    """Find the changes with all the words in their description, or in one label."""
+    # Oxigraph narrows them down by the longest word, with any "_" and "-" between its letters.
     letters = (letter if letter.isalnum() else "." for letter in max(words, key=len)[:40])
     rows = snapshot.select(_LONG_TEXTS.format(pattern=literal("[_-]*".join(letters))))
     fitting = {row["pr"] for row in rows if all(word in folded(row["text"]) for word in words)}
@@ -166,18 +170,18 @@ def _described(snapshot: Snapshot, words: list[str], leave_out: Collection[str])
 
 
 def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
-    """As in "who knows layer norm in tvm?"."""
+    """Find the operators and repositories that some of the words name, as in "who knows layer norm in tvm?"."""
     wanted = {*words, *map("".join, pairwise(words))}
     rows = snapshot.select(_NAMES.format(kinds="kg:Operator kg:Repository"))
     named = {row["thing"] for row in rows if folded(row["name"]).rpartition("/")[2] in wanted}
     return (SearchMatch(iri, MatchQuality.SOME_WORDS, changes=0) for iri in named)
 
 
-def _measured(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
-    """With the day of each change, and the number of changes of each other thing."""
+def _with_days_and_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
+    """Give each change its day, and each other thing the number of changes that name it."""
     for match in matches:
         if snapshot.kind(match.iri) in CHANGES:
             day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
             yield match._replace(day=day or "")
         else:
-            yield match._replace(changes=changes_naming(snapshot, match.iri))
+            yield match._replace(changes=count_changes_naming(snapshot, match.iri))

@@ -6,7 +6,7 @@ import typer
 
 from kg.api import DEFAULT_STORE
 from kg.cli.options import DiffsOption, JobsOption, RefOption, StoreOption
-from kg.cli.output.summaries import finish
+from kg.cli.output.summaries import print_summary_and_exit
 from kg.cli.output.terminal import showing_progress
 
 
@@ -28,8 +28,8 @@ def clone(
     from kg.ingest.planning import IngestOptions, given_repository
     from kg.pool import Pool
 
+    options = IngestOptions(given_repository(repo), ref, diffs=diffs)
     with showing_progress() as progress:
-        summary = cloning.clone(
-            store, repository, IngestOptions(given_repository(repo), ref, diffs=diffs), progress, Pool(jobs)
-        )
-    finish(summary, "Nothing is new" if summary.unchanged else "Fetched and read it", False, store)
+        report = cloning.clone(store, repository, options, progress, Pool(jobs))
+    headline = "Nothing is new" if report.unchanged else "Fetched and read it"
+    print_summary_and_exit(report, headline, verbose=False, store=store)

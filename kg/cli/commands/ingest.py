@@ -7,7 +7,7 @@ import typer
 
 from kg.api import DEFAULT_STORE
 from kg.cli.options import DiffsOption, JobsOption, RefOption, StoreOption
-from kg.cli.output.summaries import finish
+from kg.cli.output.summaries import print_summary_and_exit
 from kg.cli.output.terminal import showing_progress
 from kg.errors import UsageError
 from kg.ingest.report import Report
@@ -58,23 +58,23 @@ def ingest(
         raise UsageError("--shards needs --cluster.")
     if jobs and cluster:
         raise UsageError("--jobs is not for a cluster. Leave it out.")
-    in_shards = ""
+    shard_totals = ""
     with showing_progress() as progress, ExitStack() as stack:
         workers = stack.enter_context(connected(cluster, progress)) if cluster else None
         if workers and shards:
             from kg.ingest.cluster.shards import write_shards
 
-            summary, count = write_shards(workers, paths, ingest_options, shards, store, progress)
-            in_shards = f"{counted(count, 'shard')} hold {counted(summary.pull_requests, 'pull request')}."
+            report, count = write_shards(workers, paths, ingest_options, shards, store, progress)
+            shard_totals = f"{counted(count, 'shard')} hold {counted(report.pull_requests, 'pull request')}."
         else:
-            summary = run.ingest(store, paths, ingest_options, progress, workers or Pool(jobs))
-    finish(summary, _done(summary), verbose, store, in_shards)
+            report = run.ingest(store, paths, ingest_options, progress, workers or Pool(jobs))
+    print_summary_and_exit(report, _headline(report), verbose, store, shard_totals)
 
 
-def _done(summary: Report) -> str:
-    parts = [f"Read {counted(summary.read, 'source')}"]
-    if failed := {problem.source for problem in summary.failed}:
+def _headline(report: Report) -> str:
+    parts = [f"Read {counted(report.read, 'source')}"]
+    if failed := {problem.source for problem in report.failed}:
         parts.append(f"{len(failed):,} failed")
-    if summary.unchanged:
-        parts.append(f"{summary.unchanged:,} unchanged")
+    if report.unchanged:
+        parts.append(f"{report.unchanged:,} unchanged")
     return ", ".join(parts)

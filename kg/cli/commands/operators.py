@@ -63,18 +63,19 @@ def _explain(operator: Operator) -> list[tuple[str, str]]:
     rows.append(("also spelled", ", ".join(operator.spellings)))
     for meaning in equivalents.meanings(operator.name):
         where = f"in {', '.join(meaning.names[operator.name])}" if equivalents.is_ambiguous(operator.name) else "means"
-        others = [_placed(name, meaning) for name in meaning.names if name != operator.name]
+        others = [_with_frameworks(name, meaning) for name in meaning.names if name != operator.name]
         same = f": the same as {', '.join(others)}" if others else ""
         rows.append((where, meaning.computation + same))
     return [row for row in rows if row[1]]
 
 
-def _placed(name: str, meaning: equivalents.Meaning) -> str:
+def _with_frameworks(name: str, meaning: equivalents.Meaning) -> str:
     frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY]
     return f"{name} ({', '.join(frameworks)})" if frameworks else name
 
 
 def _learn(path: Path, framework: str | None, store: Path, catalogue: Catalogue) -> None:
+    """Add the operators that a checkout or a list names to the store's own catalogue, and update the index."""
     from extractors.data_files import load_list
     from extractors.git.clone import Clone, is_clone
     from extractors.git.remotes import find_remote
@@ -88,7 +89,9 @@ def _learn(path: Path, framework: str | None, store: Path, catalogue: Catalogue)
         raise KgError(f"{path}: {error}") from error
     if not names:
         raise KgError(f"{path}: no operator is registered there in a way that kg knows. Give a list of names instead.")
-    framework = (framework or (remote.repository.project if remote else path.resolve().stem)).lower()
+    if not framework:
+        framework = remote.repository.project if remote else path.resolve().stem
+    framework = framework.lower()
     if not re.fullmatch(r"\w[\w.-]*", framework):
         raise UsageError(f'"{framework}" cannot be the name of a framework. Give another with --framework.')
     new = {key(name) for name in names} - catalogue.entries.keys()

@@ -13,7 +13,7 @@ from kg.progress import Progress
 from kg.rdf.iris import DEFAULT_GRAPH
 from kg.words import counted
 
-_STOPS = (signal.SIGINT, signal.SIGTERM)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def push(
@@ -50,13 +50,16 @@ def push(
 
 
 def _stopping_between_requests(progress: Progress) -> Progress:
-    """A server goes on with a request that was broken off, and would fill the staging graph after its removal."""
+    """Wrap `progress` so that Ctrl-C only takes effect at its next call, which is between two requests.
+
+    A server goes on with a request that was broken off, and would fill the staging graph after its removal.
+    """
     stopped = False
 
     def stop(*_: object) -> None:
         nonlocal stopped
         stopped = True
-        for number in _STOPS:
+        for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         warn("Stopping once the server has answered. Ctrl-C again stops at once, and the next push cleans up.")
 
@@ -65,6 +68,6 @@ def _stopping_between_requests(progress: Progress) -> Progress:
         if stopped:
             raise KeyboardInterrupt
 
-    for number in _STOPS:
+    for number in _STOP_SIGNALS:
         signal.signal(number, stop)
     return checked

@@ -22,7 +22,7 @@ from kg.query.sparql.saved import saved_queries
 from kg.rdf.iris import DEFAULT_GRAPH
 
 ResultFormat = StrEnum("ResultFormat", ["table", "csv", "tsv", "json", "markdown", "turtle", "nt", "jsonld"])
-Labels = Callable[[set[str]], dict[str, str]]
+LabelFinder = Callable[[set[str]], dict[str, str]]
 
 
 def query(
@@ -56,17 +56,17 @@ def query(
     if labels and form in ("json", "turtle", "nt", "jsonld"):
         raise UsageError(f"--labels is for CSV and TSV. --format {form} needs the IRIs.")
     is_labelled = labels or form not in ("csv", "tsv")
-    asked = read_query(text, parameters or [])
+    user_query = read_query(text, parameters or [])
     if endpoint is None:
         with opened(store) as snapshot, stoppable():
-            _print_result(asked.run(snapshot), snapshot.labels if is_labelled else _no_labels, form)
-            hints = asked.hints(snapshot)
+            _print_result(user_query.run(snapshot), snapshot.labels if is_labelled else _no_labels, form)
+            hints = user_query.hints(snapshot)
     else:
         from kg.endpoints.graph import asking
 
         with asking(endpoint, DEFAULT_GRAPH if graph is None else graph) as served:
-            _print_result(served.run(asked.bound(served)), served.labels if is_labelled else _no_labels, form)
-            hints = asked.hints(served)
+            _print_result(served.run(user_query.bound(served)), served.labels if is_labelled else _no_labels, form)
+            hints = user_query.hints(served)
     for hint in hints:
         warn(hint)
 
@@ -75,7 +75,7 @@ def _no_labels(things: Iterable[str]) -> dict[str, str]:
     return {}
 
 
-def _print_result(result: Result, labels: Labels, form: str | None) -> None:
+def _print_result(result: Result, labels: LabelFinder, form: str | None) -> None:
     if isinstance(result, ox.QueryTriples):
         _print_triples(result, labels, form or "turtle")
     elif form in ("turtle", "nt", "jsonld"):
@@ -88,15 +88,14 @@ def _print_result(result: Result, labels: Labels, form: str | None) -> None:
         _print_terms(result, labels, form or "table")
 
 
-def _print_triples(triples: ox.QueryTriples, labels: Labels, form: str) -> None:
+def _print_triples(triples: ox.QueryTriples, labels: LabelFinder, form: str) -> None:
     if form in ("table", "csv", "tsv", "markdown"):
         _print_terms(triples, labels, form)
     else:
         write_triples(triples, "jsonld" if form == "json" else form, sys.stdout.buffer)
 
 
-def _print_terms(result: ox.QuerySolutions | ox.QueryTriples, labels: Labels, form: str) -> None:
-
+def _print_terms(result: ox.QuerySolutions | ox.QueryTriples, labels: LabelFinder, form: str) -> None:
     columns, lazy_rows = terms_of(result)
     rows = list(map(tuple, lazy_rows))
     terms = set(chain.from_iterable(rows))

@@ -46,7 +46,7 @@ def report(
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     with opened(store) as snapshot:
-        whole = HeldStore(snapshot).report(
+        full_report = HeldStore(snapshot).report(
             section=section,
             all=every_row,
             repo=repo,
@@ -63,16 +63,16 @@ def report(
             from kg.view.pages import render_report
 
             with output_file(output, snapshot) as file:
-                file.write(render_report(whole.title, whole.sections).encode())
+                file.write(render_report(full_report.title, full_report.sections).encode())
             warn(f"Wrote {utf8(str(output))}.")
             return
     if sparql or section or form in (Format.csv, Format.tsv):
-        print_answer(whole, sparql, form)
+        print_answer(full_report, sparql, form)
     elif form == Format.json:
-        print_json(whole.as_json())
+        print_json(full_report.as_json())
     else:
-        say(f"{wrapped(whole.title)}\n")
-        for heading, answer in whole.sections.items():
+        say(f"{wrapped(full_report.title)}\n")
+        for heading, answer in full_report.sections.items():
             print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
             print_answer(answer, False, form)
             say()

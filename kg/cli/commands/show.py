@@ -13,9 +13,8 @@ from kg.merge.entity import Citation
 from kg.query.lookup import THING_KINDS
 from kg.rdf import iris
 
-LISTED = 20
-DESCRIPTION = 200
-"""Characters that are shown of one."""
+MAX_VALUES_PER_PROPERTY = 20
+MAX_DESCRIPTION_CHARACTERS = 200
 
 
 def show(
@@ -41,15 +40,15 @@ def _print_profile(profile: Profile, why: bool) -> None:
     width = max((len(line.name) for line in profile.lines), default=0)
     sources = {citation.source for line in profile.lines for citation in line.citations}
     for name, group in groupby(profile.lines, key=lambda line: line.name):
-        same = list(group)
-        shown = same if why or name == "timeline" else same[:LISTED]
-        _print_group(name.ljust(width), shown, why, several_sources=len(sources) > 1)
-        if len(shown) < len(same):
-            print(" " * width, styled(f" and {len(same) - len(shown):,} more (--format tsv lists all)", "dim"))
+        lines = list(group)
+        shown = lines if why or name == "timeline" else lines[:MAX_VALUES_PER_PROPERTY]
+        _print_property(name.ljust(width), shown, why, several_sources=len(sources) > 1)
+        if len(shown) < len(lines):
+            print(" " * width, styled(f" and {len(lines) - len(shown):,} more (--format tsv lists all)", "dim"))
 
 
-def _print_group(name: str, lines: list[FactLine], why: bool, several_sources: bool) -> None:
-    """Values that rest on the same words share one quote."""
+def _print_property(name: str, lines: list[FactLine], why: bool, several_sources: bool) -> None:
+    """Print the values of one property. With `why`, values that rest on the same evidence share one quote."""
     indent = " " * len(name)
     for citations, sharing in groupby(lines, key=lambda line: line.citations):
         for line in sharing:
@@ -64,8 +63,8 @@ def _print_group(name: str, lines: list[FactLine], why: bool, several_sources: b
 
 def _value(line: FactLine) -> str:
     value = line.value.replace("\n", " ")
-    if line.field == "description" and len(value) > DESCRIPTION:
-        value = value[:DESCRIPTION] + "…"
+    if line.field == "description" and len(value) > MAX_DESCRIPTION_CHARACTERS:
+        value = value[:MAX_DESCRIPTION_CHARACTERS] + "…"
     if line.status is Status.STATED:
         return safe(value)
     return f"{safe(value)}  ({line.status})"

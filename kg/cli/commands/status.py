@@ -18,16 +18,16 @@ def status(
 ) -> None:
     """Say what the store holds, and what it lacks."""
     with opened(store) as snapshot:
-        stock = HeldStore(snapshot).status(sources=sources)
+        answer = HeldStore(snapshot).status(sources=sources)
     if sources or form != Format.table:
-        print_rows(stock.columns, stock.cells, form)
+        print_rows(answer.columns, answer.cells, form)
         return
-    say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(stock.sources, 'source')}; --sources lists them.\n")
-    print_rows(stock.columns, stock.cells, form)
-    for note in stock.notes:
+    say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(answer.sources, 'source')}; --sources lists them.\n")
+    print_rows(answer.columns, answer.cells, form)
+    for note in answer.notes:
         say(note)
-    for source, when in stock.syncs.items():
+    for source, when in answer.syncs.items():
         say(f"Last sync of {source}: {when}")
-    if stock.staged:
-        waiting = f"{counted(len(stock.staged), 'source')}, such as {short_path(stock.staged[0])}"
+    if answer.staged:
+        waiting = f"{counted(len(answer.staged), 'source')}, such as {short_path(answer.staged[0])}"
         say(f"An unfinished run has staged {waiting}. Run it again to go on, or drop it: kg forget --staged")

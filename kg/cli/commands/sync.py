@@ -6,7 +6,7 @@ import typer
 
 from kg.api import DEFAULT_STORE
 from kg.cli.options import StoreOption
-from kg.cli.output.summaries import finish
+from kg.cli.output.summaries import print_summary_and_exit
 from kg.cli.output.terminal import showing_progress
 from kg.query.sparql.user_query import to_day
 from kg.words import counted
@@ -26,5 +26,5 @@ def sync(
     from kg.ingest.github import sync as github
 
     with showing_progress() as progress:
-        summary = github.sync(store, repository, progress, to_day("since", since) if since else None)
-    finish(summary, f"Fetched {counted(summary.read, 'pull request')}", False, store)
+        report = github.sync(store, repository, progress, to_day("since", since) if since else None)
+    print_summary_and_exit(report, f"Fetched {counted(report.read, 'pull request')}", verbose=False, store=store)

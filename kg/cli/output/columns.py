@@ -1,4 +1,9 @@
-"""Lay a table out in columns. On a narrow screen some columns move below their row, so that no name is broken."""
+"""Lay a table out in columns. On a narrow screen some columns move below their row, so that no name is broken.
+
+Rich's Table cannot move a column: it cuts or folds the names and dates that do not fit. It is also too slow for a
+query's result. For 13,600 rows it takes 7 s into a pipe and 9 s on a terminal, where this takes 0.04 s and 0.3 s. So
+Rich only measures wide characters and wraps text here, and is not imported until a cell needs that.
+"""
 
 import shutil
 import sys
@@ -9,11 +14,11 @@ from typing import NamedTuple
 from kg.cli.output.terminal import styled
 from kg.export.spreadsheets import NUMERIC_CELL
 
-GAP = "  "
-INDENT = "    "
-WIDEST_PADDING = 120
+COLUMN_GAP = "  "
+INDENT_BELOW_ROW = "    "
+MAX_PADDED_WIDTH = 120
 """In a pipe, a longer cell only pushes the rest of its own row aside."""
-PROSE = 28
+MIN_PROSE_WIDTH = 28
 """A column whose texts have spaces and are wider than this may be wrapped, down to this width."""
 
 
@@ -34,39 +39,49 @@ class _Column(NamedTuple):
 
 
 def print_columns(headings: Sequence[str], rows: list[list[str]]) -> None:
-    columns = [_measured(position, heading, rows) for position, heading in enumerate(headings)]
+    """Print an aligned table: one line a row in a pipe, and fitted to the screen on a terminal."""
+    columns = [_measure_column(position, heading, rows) for position, heading in enumerate(headings)]
     if not sys.stdout.isatty():
-        sys.stdout.writelines(GAP.join(map(_Column.pad, columns, row)).rstrip() + "\n" for row in (headings, *rows))
+        sys.stdout.writelines(_line(columns, row) + "\n" for row in (headings, *rows))
         return
     screen = shutil.get_terminal_size().columns
-    beside = _fitted(columns, screen)
+    beside = _fit_to_screen(columns, screen)
     below = [column for column in columns if all(column.position != other.position for other in beside)]
-    print(styled(GAP.join(column.pad(column.heading) for column in beside).rstrip(), "bold"))
+    print(styled(_line(beside, [column.heading for column in beside]), "bold"))
     for row in rows:
         cells = [_wrapped(row[column.position], column.width) for column in beside]
         for parts in zip_longest(*cells, fillvalue=""):
-            print(GAP.join(map(_Column.pad, beside, parts)).rstrip())
-        for line in _lines_below(row, below, screen - len(INDENT)):
-            print(INDENT + line)
+            print(_line(beside, parts))
+        for line in _lines_below(row, below, screen - len(INDENT_BELOW_ROW)):
+            print(INDENT_BELOW_ROW + line)
 
 
-def _measured(position: int, heading: str, rows: list[list[str]]) -> _Column:
+def _line(columns: list[_Column], texts: Sequence[str]) -> str:
+    return COLUMN_GAP.join(map(_Column.pad, columns, texts)).rstrip()
+
+
+def _measure_column(position: int, heading: str, rows: list[list[str]]) -> _Column:
     texts = {row[position] for row in rows} - {""}
     is_numeric = all(NUMERIC_CELL.fullmatch(text) for text in texts)
     widths = [_width(heading), *map(_width, texts)]
     if not sys.stdout.isatty():
-        width = max((width for width in widths if width <= WIDEST_PADDING), default=0)
+        width = max((width for width in widths if width <= MAX_PADDED_WIDTH), default=0)
         return _Column(position, heading, width, width, is_numeric)
     longest_word = max((_width(word) for text in texts for word in text.split(" ")), default=0)
-    return _Column(position, heading, max(widths), min(max(widths), max(PROSE, widths[0], longest_word)), is_numeric)
+    width = max(widths)
+    wrapped_width = max(MIN_PROSE_WIDTH, _width(heading), longest_word)
+    return _Column(position, heading, width, min(width, wrapped_width), is_numeric)
 
 
-def _fitted(columns: list[_Column], screen: int) -> list[_Column]:
-    """Those that stay side by side, at the widths that they get. Prose makes way first, and then the last column."""
+def _fit_to_screen(columns: list[_Column], screen: int) -> list[_Column]:
+    """Choose the columns that stay side by side, and their widths.
+
+    The widest column of prose moves below the row first. When no prose is left, the last column does.
+    """
     beside = list(columns)
 
     def room() -> int:
-        return screen - len(GAP) * (len(beside) - 1)
+        return screen - len(COLUMN_GAP) * (len(beside) - 1)
 
     while len(beside) > 1 and sum(column.narrowest for column in beside) > room():
         prose = [column for column in beside[1:] if column.is_prose]
@@ -79,14 +94,14 @@ def _fitted(columns: list[_Column], screen: int) -> list[_Column]:
 
 
 def _lines_below(row: list[str], columns: list[_Column], width: int) -> Iterator[str]:
-    """Each cell after its heading, and as many on a line as fit."""
+    """The lines below a row: each moved cell as "heading: text", and as many on a line as fit."""
     line = ""
     for column in columns:
         if not row[column.position]:
             continue
         cell = f"{column.heading}: {row[column.position]}"
-        if line and _width(line + GAP + cell) <= width:
-            line += GAP + cell
+        if line and _width(line + COLUMN_GAP + cell) <= width:
+            line += COLUMN_GAP + cell
             continue
         if line:
             yield line

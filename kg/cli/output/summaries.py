@@ -1,4 +1,4 @@
-"""Print what an ingest or a sync has done."""
+"""Print the summary of an ingest, a clone or a sync, from its Report."""
 
 import shlex
 from collections import defaultdict
@@ -12,60 +12,66 @@ from kg.cli.output.terminal import say, short_path, utf8, warn, wrapped
 from kg.ingest.report import Problem, Report
 from kg.words import counted, counted_changes
 
-SHOWN = 3
+MAX_LISTED_SOURCES = 3
 
 
-def finish(summary: Report, done: str, verbose: bool, store: Path, in_shards: str = "") -> None:
-    """It ends the command, with the status that its failures call for."""
-    for problem in summary.failed:
-        warn(f"{_where(problem)}: {problem.reason}")
-    say(f"{done}.")
-    for source, remarks in groupby(summary.remarks, key=lambda remark: remark.source):
+def print_summary_and_exit(report: Report, headline: str, verbose: bool, store: Path, shard_totals: str = "") -> None:
+    """Print what a run has done, and exit with 1 if a source failed.
+
+    `shard_totals` replaces the store's totals when the run wrote shards and not the store.
+    """
+    for problem in report.failed:
+        warn(f"{_location(problem)}: {problem.reason}")
+    say(f"{headline}.")
+    for source, remarks in groupby(report.remarks, key=lambda remark: remark.source):
         first, *others = (remark.reason for remark in remarks)
-        say(wrapped(f"{short_path(source)}: {first}", later="  "))
+        say(wrapped(f"{short_path(source)}: {first}", later_indent="  "))
         for other in others:
             say(wrapped(other, "  ", "  "))
-    if summary.added or summary.changed or summary.removed:
-        say(f"Pull requests: {summary.added:,} added, {summary.changed:,} changed, {summary.removed:,} removed.")
-    say(wrapped(in_shards or _totals(summary)))
-    _list_problems(summary, verbose)
-    if (summary.pull_requests or summary.commits) and not in_shards:
+    if report.added or report.changed or report.removed:
+        say(f"Pull requests: {report.added:,} added, {report.changed:,} changed, {report.removed:,} removed.")
+    say(wrapped(shard_totals or _totals(report)))
+    _list_problems(report, verbose)
+    if (report.pull_requests or report.commits) and not shard_totals:
         option = "" if store == DEFAULT_STORE else f" --store {shlex.quote(utf8(str(store)))}"
         say(f"\nNext: kg view{option}\n      kg query pull-requests{option}\n      kg queries")
-    raise typer.Exit(1 if summary.failed else 0)
+    raise typer.Exit(1 if report.failed else 0)
 
 
-def _totals(summary: Report) -> str:
+def _totals(report: Report) -> str:
     return (
-        f"The store holds {counted_changes(summary.pull_requests, summary.commits)} in "
-        f"{counted(summary.repositories, 'repository', 'repositories')}, with "
-        f"{counted(summary.people, 'person', 'people')} and {counted(summary.operators, 'operator')}."
+        f"The store holds {counted_changes(report.pull_requests, report.commits)} in "
+        f"{counted(report.repositories, 'repository', 'repositories')}, with "
+        f"{counted(report.people, 'person', 'people')} and {counted(report.operators, 'operator')}."
     )
 
 
-def _list_problems(summary: Report, verbose: bool) -> None:
+def _list_problems(report: Report, verbose: bool) -> None:
     by_reason = defaultdict(list)
-    for problem in summary.skipped:
+    for problem in report.skipped:
         by_reason[problem.reason].append(problem)
     for reason, problems in by_reason.items():
         count = sum(problem.count for problem in problems)
-        say(f"Skipped {count:,} ({reason}): {_some([problem.source for problem in problems], verbose)}")
-    if summary.without_repository:
-        say(f"No repository is known for pull requests in: {_some(summary.without_repository, verbose)}")
+        say(f"Skipped {count:,} ({reason}): {_list_sources([problem.source for problem in problems], verbose)}")
+    if report.without_repository:
+        say(f"No repository is known for pull requests in: {_list_sources(report.without_repository, verbose)}")
         say("  Ingest those again with --repo OWNER/NAME, or with --repo HOST/OWNER/NAME if they are not on GitHub.")
     if verbose:
-        for problem in summary.unread:
-            say(f"Not understood: {_where(problem)}: {problem.reason}")
-    elif summary.unread:
-        say(f"Not understood: {counted(len(summary.unread), 'line')} with the shape of an event. --verbose lists them.")
+        for problem in report.unread:
+            say(f"Not understood: {_location(problem)}: {problem.reason}")
+    elif report.unread:
+        say(f"Not understood: {counted(len(report.unread), 'line')} with the shape of an event. --verbose lists them.")
 
 
-def _where(problem: Problem) -> str:
+def _location(problem: Problem) -> str:
+    """Where a problem is, as in "notes/a.json:14"."""
     line = problem.place.partition(" ")[2] if problem.place.startswith("line") else problem.place
     return ":".join(filter(None, [short_path(problem.source), line]))
 
 
-def _some(sources: list[str], verbose: bool) -> str:
-    shown = sources if verbose else sources[:SHOWN]
-    more = f" and {len(sources) - len(shown):,} more (--verbose lists them)" if shown != sources else ""
-    return ", ".join(map(short_path, shown)) + more
+def _list_sources(sources: list[str], verbose: bool) -> str:
+    shown = sources if verbose else sources[:MAX_LISTED_SOURCES]
+    text = ", ".join(map(short_path, shown))
+    if len(shown) < len(sources):
+        text += f" and {len(sources) - len(shown):,} more (--verbose lists them)"
+    return text

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from extractors.model.safe_text import safe
 from kg.cli.output.columns import print_columns
-from kg.export.spreadsheets import inert, write_csv
+from kg.export.spreadsheets import spreadsheet_text, write_csv
 from kg.query.cells import Cell
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -30,12 +30,12 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str
         write_csv(columns, rows, sys.stdout)
     elif form == Format.tsv:
         for row in (columns, *rows):
-            print("\t".join(_one_line(inert(cell)) for cell in row))
+            print("\t".join(_one_line(spreadsheet_text(cell)) for cell in row))
     elif form == Format.markdown:
         for row in (columns, ["---"] * len(columns), *rows):
-            print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _shown(cell)) for cell in row), "|")
+            print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _printable(cell)) for cell in row), "|")
     else:
-        print_columns(columns, [list(map(_shown, row)) for row in rows])
+        print_columns(columns, [list(map(_printable, row)) for row in rows])
 
 
 def print_json(value: object, indent: int | None = 1) -> None:
@@ -43,6 +43,7 @@ def print_json(value: object, indent: int | None = 1) -> None:
 
 
 def print_json_text(text: str) -> None:
+    """Print JSON, with escapes for the control and direction characters that a terminal would obey."""
     print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
@@ -50,8 +51,9 @@ def _text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
-def _shown(cell: Cell) -> str:
-    if isinstance(cell, str) and cell.isprintable():  # The quick way.
+def _printable(cell: Cell) -> str:
+    """A cell as one line of text that is safe to print."""
+    if isinstance(cell, str) and cell.isprintable():  # Most cells are, and this test is much quicker.
         return cell
     return _one_line(safe(_text(cell)))
 

@@ -1,4 +1,4 @@
-"""Write to the terminal. Whatever came from a source stays text there."""
+"""Write to the terminal. Control characters from a source are shown, and never obeyed."""
 
 import os
 import shutil
@@ -12,35 +12,41 @@ from extractors.model.safe_text import safe
 from kg.progress import Progress
 from kg.words import Verbatim
 
-LOG_EVERY = 5  # Seconds between lines of progress where there is no terminal.
+SECONDS_BETWEEN_LOG_LINES = 5  # Of progress, where there is no terminal.
+SECONDS_BEFORE_BAR = 1.5
+SECONDS_BETWEEN_BAR_UPDATES = 0.1
+
+_ANSI_CODES = {"bold": 1, "dim": 2, "yellow": 33}
 
 
 def say(text: str = "") -> None:
+    """Print a result to standard output."""
     print(safe(text))
 
 
 def warn(text: str) -> None:
+    """Print a message to standard error."""
     print(safe(text), file=sys.stderr)
 
 
 def styled(text: str, style: str) -> str:
-    """Safe text, and bold, dim or yellow where a person is looking."""
+    """The text made safe to print, and bold, dim or yellow if standard output is a terminal with colours."""
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return safe(text)
-    return f"\x1b[{ {'bold': 1, 'dim': 2, 'yellow': 33}[style] }m{safe(text)}\x1b[0m"
+    return f"\x1b[{_ANSI_CODES[style]}m{safe(text)}\x1b[0m"
 
 
-def wrapped(text: str, first: str = "", later: str = "") -> str:
-    """A terminal would break a line in the middle of a name or a date. The two other texts indent its lines."""
+def wrapped(text: str, first_indent: str = "", later_indent: str = "") -> str:
+    """Indent the text, and on a terminal wrap it at spaces, so that no name or date is broken."""
     width = shutil.get_terminal_size().columns
     if isinstance(text, Verbatim) or not sys.stdout.isatty():
-        return first + text
-    wrapper = textwrap.TextWrapper(width, first, later, break_long_words=False, break_on_hyphens=False)
-    return wrapper.fill(text) or first
+        return first_indent + text
+    wrapper = textwrap.TextWrapper(width, first_indent, later_indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(text) or first_indent
 
 
 def short_path(source: str) -> str:
-    """From the current folder, where that is shorter."""
+    """The path relative to the current folder, if that is shorter than the absolute one."""
     if not os.path.isabs(source):  # noqa: PTH117
         return source
     try:
@@ -50,37 +56,41 @@ def short_path(source: str) -> str:
 
 
 def utf8(argument: str) -> str:
-    """Under an ASCII locale, Python leaves the other bytes of an argument undecoded."""
+    """Decode an argument as UTF-8. Under an ASCII locale, Python leaves its other bytes undecoded."""
     return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """Nothing for short work. After that a bar on a terminal, and a line now and then in a log."""
-    meter = _Meter()
+    """Give a callback that shows progress: a bar on a terminal, or a line now and then in a log.
+
+    Short work shows nothing.
+    """
+    display = _ProgressDisplay()
     try:
-        yield meter.show
+        yield display.show
     finally:
-        meter.stop()
+        display.stop()
 
 
-class _Meter:
+class _ProgressDisplay:
     def __init__(self) -> None:
-        self.due = time.monotonic() + (1.5 if sys.stderr.isatty() else LOG_EVERY)
+        self.due = time.monotonic() + (SECONDS_BEFORE_BAR if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES)
         self.update: Progress | None = None
         self.stop: Callable[[], None] = lambda: None
 
     def show(self, task: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if now < self.due and not (self.update and not total):
+        is_uncounted_step_of_bar = self.update is not None and not total  # It may never report again.
+        if now < self.due and not is_uncounted_step_of_bar:
             return
         if sys.stderr.isatty():
             self.update = self.update or self._start_bar()
             self.update(task, done, total)
-            self.due = now + 0.1
+            self.due = now + SECONDS_BETWEEN_BAR_UPDATES
         elif total != 1:
             warn(f"{task} {_fraction(done, total)}".strip() + " ...")
-            self.due = now + LOG_EVERY
+            self.due = now + SECONDS_BETWEEN_LOG_LINES
 
     def _start_bar(self) -> Progress:
         from rich import progress

@@ -16,17 +16,17 @@ from kg.words import did_you_mean
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
-NESTING = 200
+MAX_BRACKET_DEPTH = 200
 
-_UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
+_UPDATE_KEYWORDS = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 
-_BRACKETS = {"{": 1, "(": 1, "[": 1, "}": -1, ")": -1, "]": -1}
+_DEPTH_CHANGES = {"{": 1, "(": 1, "[": 1, "}": -1, ")": -1, "]": -1}
 _SERVICE = re.compile(r"(?i)(?<=s)e(?=rvice)")
 _ESCAPE = re.compile(r"\\u00([4-7][0-9a-fA-F])|\\U000000([4-7][0-9a-fA-F])")
 
 
 def run(graph: ox.Store, query: str) -> Result:
-    """Raises QueryError. A running query cannot be cancelled: only ending the process stops it."""
+    """Run a query, or raise QueryError. A running query cannot be cancelled: only ending the process stops it."""
     _refuse_updates(query)
     _refuse_nesting(query)
     _refuse_service(query)
@@ -42,27 +42,29 @@ def run(graph: ox.Store, query: str) -> Result:
 
 
 def check_syntax(query: str) -> None:
+    """Raise QueryError if the query does not parse."""
     if error := _syntax_error_in(query):
         raise _explain(query, error)
 
 
 def _refuse_updates(query: str) -> None:
     keywords = (word.lower() for word in words_in(query) if word.isalpha())
-    if next((word for word in keywords if word not in ("prefix", "base")), "") in _UPDATES:
+    if next((word for word in keywords if word not in ("prefix", "base")), "") in _UPDATE_KEYWORDS:
         raise QueryError('Queries only read. Change the graph with "kg ingest" and "kg forget".')
 
 
 def _refuse_nesting(query: str) -> None:
-    """Oxigraph's parser would overflow its stack, which ends the process."""
-    steps = (_BRACKETS.get(word, 0) for word in words_in(query))
-    if max(accumulate(steps), default=0) > NESTING:
-        raise QueryError(f"The query's brackets are nested more than {NESTING} deep.")
+    """Refuse brackets so deep that Oxigraph's parser would overflow its stack, which ends the process."""
+    steps = (_DEPTH_CHANGES.get(word, 0) for word in words_in(query))
+    if max(accumulate(steps), default=0) > MAX_BRACKET_DEPTH:
+        raise QueryError(f"The query's brackets are nested more than {MAX_BRACKET_DEPTH} deep.")
 
 
 def _refuse_service(query: str) -> None:
-    """Oxigraph has no switch for SERVICE, and only its own parser can tell the keyword from text.
+    """Refuse a query that uses the keyword SERVICE, which would call another server.
 
-    So one letter of every "service" is changed. That is harmless in a name or a string, and breaks the keyword.
+    Oxigraph has no switch for it, and only its own parser can tell the keyword from text. So the query is parsed with
+    one letter of every "service" changed. That is harmless in a name or a string, and breaks the keyword.
     """
     plain = _unescaped(query)
     if _SERVICE.search(plain) and (error := _syntax_error_in(query)):
@@ -76,7 +78,7 @@ def _explain(query: str, error: SyntaxError) -> QueryError:
 
 
 def _syntax_error_in(query: str) -> SyntaxError | None:
-    """It asks an empty store, in a form that cannot call out."""
+    """The parser's error, or None. It asks an empty store, with SERVICE misspelt so that nothing can call out."""
     try:
         ox.Store().query(_SERVICE.sub("z", _unescaped(query)), prefixes=PREFIXES)
     except SyntaxError as error:
@@ -87,6 +89,8 @@ def _syntax_error_in(query: str) -> SyntaxError | None:
 
 
 def _unescaped(query: str) -> str:
+    """The query with its Unicode escapes of ASCII letters decoded, since they could hide a keyword."""
+
     def letter(escape: re.Match[str]) -> str:
         character = chr(int(escape[1] or escape[2], 16))
         return character if character.isalpha() else escape[0]
@@ -95,27 +99,32 @@ def _unescaped(query: str) -> str:
 
 
 def _check_terms(query: str) -> None:
-    """A misspelt term matches nothing, and would pass for an empty answer."""
+    """Refuse a `kg:` term that the vocabulary lacks. It would match nothing, and pass for an empty answer."""
     for name in _vocabulary_used(query):
         if name not in terms():
-            by_lower = {known.lower(): known for known in reversed(terms())} | {k: k for k in terms() if k.islower()}
+            by_lower = {known.lower(): known for known in reversed(terms())}
+            by_lower |= {known: known for known in terms() if known.islower()}  # kg:review wins over kg:Review.
             near = [f"kg:{by_lower[close]}" for close in difflib.get_close_matches(name.lower(), by_lower, n=3)]
             raise QueryError(f'kg:{name} is not in the vocabulary.{did_you_mean(near)} "kg schema" lists it.')
 
 
 def _check_operators(graph: ox.Store, query: str) -> None:
-    """All spellings of an operator are one node, so the others would match nothing."""
+    """Refuse an `op:` name that is only another spelling of an operator. It has no node, and would match nothing."""
     for name in {word.removeprefix("op:") for word in words_in(query) if word.startswith("op:")}:
         for quad in graph.quads_for_pattern(None, ox.NamedNode(f"{PREFIXES['skos']}altLabel"), ox.Literal(name)):
             raise QueryError(f"op:{name} is another spelling. Did you mean {shorten(str(quad.subject)[1:-1])}?")
 
 
 def _vocabulary_used(query: str) -> Iterator[str]:
+    """The names after `kg:` that the query matches against the graph."""
     words = words_in(query)
     if any(word == "kg:" and after != f"<{KG}>" for word, after in zip(words, [*words[1:], ""], strict=True)):
         return  # The query gives the prefix a meaning of its own.
     in_template = False  # CONSTRUCT may coin terms.
     for before, word in zip(["", *words], words, strict=False):
-        in_template = word != "}" and (in_template or (word == "{" and before.lower() == "construct"))
+        if word == "{" and before.lower() == "construct":
+            in_template = True
+        elif word == "}":
+            in_template = False
         if word.startswith("kg:") and word != "kg:" and not in_template:
             yield word.removeprefix("kg:")

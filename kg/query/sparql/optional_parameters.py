@@ -8,14 +8,17 @@ _PARTS_OF_A_PATH = ("/", "|", "^", "*", "+", "?")
 
 
 def without_parameter(query: str, name: str) -> str:
-    """What goes is overwritten with spaces, so that an error still points at the right place."""
+    """The query without the conditions on `$name`. Raises QueryError if one cannot be left out alone.
+
+    They are overwritten with spaces, so that an error still points at the right place.
+    """
     while True:
         tokens = tokens_of(query)
         words = [token[0].upper() for token in tokens]
         at = next((at for at, token in enumerate(tokens) if token[0] == f"${name}"), None)
         if at is None:
             return query
-        condition = _part_of_a_filter(words, at) or _alone_in_its_group(words, _pattern(words, at))
+        condition = _filter_condition(words, at) or _with_emptied_group(words, _triple_pattern(words, at))
         if not condition:
             line = query.count("\n", 0, tokens[at].start()) + 1
             raise QueryError(
@@ -31,7 +34,7 @@ def _blanked(query: str, first: Token, last: Token) -> str:
 
 
 def _brackets_around(words: list[str], at: int) -> list[range]:
-    """Each with both its brackets, the innermost first."""
+    """The spans of the bracket pairs around the word at `at`, the innermost first. A span includes its brackets."""
     opened, around = [], []
     for position, word in enumerate(words):
         if word in CLOSERS:
@@ -41,8 +44,11 @@ def _brackets_around(words: list[str], at: int) -> list[range]:
     return around
 
 
-def _part_of_a_filter(words: list[str], at: int) -> range | None:
-    """The whole FILTER, or that part of it which `&&` joins to the rest."""
+def _filter_condition(words: list[str], at: int) -> range | None:
+    """The span of the FILTER around the word at `at`, or of that part of it which `&&` joins to the rest.
+
+    None if the word is in no FILTER, or in one with `||`.
+    """
     for span in _brackets_around(words, at):
         if words[span.start] != "(":
             return None
@@ -51,19 +57,22 @@ def _part_of_a_filter(words: list[str], at: int) -> range | None:
         if words[span.start - 1] != "FILTER":
             continue
         top = [position for position in span[1:-1] if _brackets_around(words, position)[0] == span]
-        joints = [position for position in top if words[position] == "&&"]
+        ands = [position for position in top if words[position] == "&&"]
         if any(words[position] == "|" for position in top):
             return None
-        if not joints:
+        if not ands:
             return _with_its_dot(words, range(span.start - 1, span.stop))
-        start = max([span.start, *(joint for joint in joints if joint < at)])
-        stop = min([span.stop - 1, *(joint for joint in joints if joint > at)])
+        start = max([span.start, *(position for position in ands if position < at)])
+        stop = min([span.stop - 1, *(position for position in ands if position > at)])
         return range(start + 1, stop + 1) if start == span.start else range(start, stop)
     return None
 
 
-def _pattern(words: list[str], at: int) -> range | None:
-    """The triple pattern whose object it is. Of several that share a subject, only its own part."""
+def _triple_pattern(words: list[str], at: int) -> range | None:
+    """The span of the triple pattern whose object is the word at `at`, or None if it cannot be left out alone.
+
+    Of several patterns that share a subject, the span holds only this one's predicate and object.
+    """
     after = words[at + 1 : at + 2]
     if not after or after[0] in (",", ")", "]") or words[at - 1] == ",":
         return None
@@ -73,7 +82,8 @@ def _pattern(words: list[str], at: int) -> range | None:
     if any(word in CLOSERS or word == "," for word in words[start:at]):
         return None
     marks = sum(word in _PARTS_OF_A_PATH for word in words[start:at])
-    terms = at - start - marks - sum(word in ("/", "|") for word in words[start:at])
+    further_steps = sum(word in ("/", "|") for word in words[start:at])
+    terms = at - start - marks - further_steps  # Before the object. A whole property path counts as one.
     if words[start - 1] == ";":
         return range(start - 1, at + 1) if terms == 1 else None
     if terms == 0 and words[start - 3 : start - 2] == ["VALUES"]:
@@ -85,8 +95,12 @@ def _pattern(words: list[str], at: int) -> range | None:
     return _with_its_dot(words, range(start, at + 1))
 
 
-def _alone_in_its_group(words: list[str], pattern: range | None) -> range | None:
-    """An empty group would mean something else: nothing passes FILTER NOT EXISTS {}."""
+def _with_emptied_group(words: list[str], pattern: range | None) -> range | None:
+    """Widen a pattern's span to its whole OPTIONAL, MINUS, EXISTS or VALUES, if the group holds nothing else.
+
+    An empty group would mean something else: nothing passes FILTER NOT EXISTS {}. None if the group has to stay, as in
+    a UNION.
+    """
     if not pattern or words[pattern.start - 1] != "{" or words[pattern.stop : pattern.stop + 1] != ["}"]:
         return pattern
     start, stop = pattern.start - 1, pattern.stop + 1
@@ -99,4 +113,6 @@ def _alone_in_its_group(words: list[str], pattern: range | None) -> range | None
 
 
 def _with_its_dot(words: list[str], span: range) -> range:
-    return range(span.start, span.stop + (words[span.stop : span.stop + 1] == ["."]))
+    if words[span.stop : span.stop + 1] == ["."]:
+        return range(span.start, span.stop + 1)
+    return span

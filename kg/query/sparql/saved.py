@@ -8,7 +8,7 @@ from extractors.data_files import data_path
 from kg.errors import QueryError
 from kg.words import did_you_mean, try_search
 
-TAKES = re.compile(r"(?m)^# Takes: (.*)$")
+TAKES_COMMENT = re.compile(r"(?m)^# Takes: (.*)$")
 
 
 class SavedQuery(NamedTuple):
@@ -22,8 +22,9 @@ def saved_queries() -> dict[str, SavedQuery]:
     queries = {}
     for path in sorted(data_path("queries").glob("*.rq")):
         text = path.read_text(encoding="utf-8")
-        takes = TAKES.search(text)
-        queries[path.stem] = SavedQuery(path.stem, takes[1] if takes else "", text.partition("\n")[0][2:], text)
+        takes = TAKES_COMMENT.search(text)
+        meaning = text.partition("\n")[0].removeprefix("# ")
+        queries[path.stem] = SavedQuery(path.stem, takes[1] if takes else "", meaning, text)
     return queries
 
 

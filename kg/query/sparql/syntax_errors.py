@@ -21,72 +21,86 @@ _OTHER_KEYWORDS = """A ABS ADJUST AS ASC BIND BNODE BOUND BY CEIL COALESCE CONCA
 _KEYWORDS = (*_FORMS, *_AGGREGATES, *_OTHER_KEYWORDS.split())
 _PLACE = re.compile(r"error at (\d+):(\d+)(?:-\d+)?: (.*)", re.DOTALL)
 _TERM = re.compile(r"""[?$]\w|[<"']|[\w-]*:|\d|a$|true$|false$""")
-_TRIES = 100
+_MAX_GAPS_TRIED = 100
 
 Parser = Callable[[str], SyntaxError | None]
 
 
-class _Slip(NamedTuple):
+class _Mistake(NamedTuple):
     start: int
     stop: int
     reason: str
 
 
 def explain(query: str, error: SyntaxError, parse: Parser) -> QueryError:
+    """Make an error that names the likely mistake, and points at it in its line.
+
+    `parse` gives the parser's error for another text, and is used to try repairs.
+    """
     tokens = tokens_of(query)
     if tokens and _is_plain_language(tokens):
         return QueryError(f"That is not SPARQL. {try_search(' '.join(query.split())[:100])}")
-    finders = (_open_quotes, _unpaired_brackets, _undeclared_prefixes, _misspelt_words, _missing_by, _loose_aggregates)
-    slip = next((slip for finder in finders for slip in finder(tokens)), None)
-    slip = slip or next(_missing_marks(query, tokens, error, parse), None) or _as_the_parser_says(query, error)
-    line = query.count("\n", 0, slip.start) + 1
-    line_start = query.rfind("\n", 0, slip.start) + 1
-    column = slip.start - line_start + 1
+    mistake = next(_likely_mistakes(query, tokens, error, parse))
+    line = query.count("\n", 0, mistake.start) + 1
+    line_start = query.rfind("\n", 0, mistake.start) + 1
+    column = mistake.start - line_start + 1
     text = query[line_start:].partition("\n")[0].replace("\t", " ")
     first = max(0, column - 70)
     picture = f"  {text[first : column + 30]}\n  {' ' * (column - 1 - first)}^"
-    message = f"Syntax error at line {line}, column {column}: {slip.reason}\n{picture}"
-    return QuerySyntaxError(message, slip.start, slip.stop)
+    message = f"Syntax error at line {line}, column {column}: {mistake.reason}\n{picture}"
+    return QuerySyntaxError(message, mistake.start, mistake.stop)
+
+
+def _likely_mistakes(query: str, tokens: list[Token], error: SyntaxError, parse: Parser) -> Iterator[_Mistake]:
+    """The mistakes that could have caused the error, the surest first. There is always one."""
+    yield from _open_quotes(tokens)
+    yield from _unpaired_brackets(tokens)
+    yield from _undeclared_prefixes(tokens)
+    yield from _misspelt_words(tokens)
+    yield from _missing_by(tokens)
+    yield from _ungrouped_aggregates(tokens)
+    yield from _missing_punctuation(query, tokens, error, parse)
+    yield _as_the_parser_says(query, error)
 
 
 def _is_plain_language(tokens: list[Token]) -> bool:
-    return not any(token[0] == "{" or re.match(r"[?$]\w", token[0]) for token in tokens) and (
-        tokens[0][0].upper() not in _FORMS
-    )
+    has_group_or_variable = any(token[0] == "{" or re.match(r"[?$]\w", token[0]) for token in tokens)
+    return not has_group_or_variable and tokens[0][0].upper() not in _FORMS
 
 
-def _open_quotes(tokens: list[Token]) -> Iterator[_Slip]:
+def _open_quotes(tokens: list[Token]) -> Iterator[_Mistake]:
     for token in tokens:
         if token[0] in ('"', "'"):
-            yield _Slip(*token.span(), f"the quote {token[0]} is not closed on its line")
+            yield _Mistake(*token.span(), f"the quote {token[0]} is not closed on its line")
         elif token[0] in "“”‘’":
-            yield _Slip(*token.span(), f'{token[0]} is a curly quote. Write a straight one: "')
+            yield _Mistake(*token.span(), f'{token[0]} is a curly quote. Write a straight one: "')
 
 
-def _unpaired_brackets(tokens: list[Token]) -> Iterator[_Slip]:
+def _unpaired_brackets(tokens: list[Token]) -> Iterator[_Mistake]:
     opened: list[Token] = []
     for token in tokens:
         if token[0] in CLOSERS:
             opened.append(token)
         elif token[0] in CLOSERS.values():
             if all(CLOSERS[other[0]] != token[0] for other in opened):
-                yield _Slip(*token.span(), f'the brackets do not pair up: this "{token[0]}" closes nothing')
+                yield _Mistake(*token.span(), f'the brackets do not pair up: this "{token[0]}" closes nothing')
                 return
             if CLOSERS[opened[-1][0]] != token[0]:
                 break
             opened.pop()
     if opened:
-        yield _Slip(*opened[-1].span(), f'the brackets do not pair up: this "{opened[-1][0]}" is never closed')
+        yield _Mistake(*opened[-1].span(), f'the brackets do not pair up: this "{opened[-1][0]}" is never closed')
 
 
-def _undeclared_prefixes(tokens: list[Token]) -> Iterator[_Slip]:
-    declared = {*PREFIXES, "_", *(name[0][:-1] for word, name in pairwise(tokens) if word[0].lower() == "prefix")}
+def _undeclared_prefixes(tokens: list[Token]) -> Iterator[_Mistake]:
+    own_prefixes = [name[0][:-1] for word, name in pairwise(tokens) if word[0].lower() == "prefix"]
+    declared = {*PREFIXES, *own_prefixes, "_"}  # "_:" starts a blank node.
     for token in tokens:
         if re.fullmatch(r"[\w-]*:[\w-]*", token[0]) and (prefix := token[0].partition(":")[0]) not in declared:
-            yield _Slip(*token.span(), f'the prefix "{prefix}:" is not declared. Declared: {" ".join(PREFIXES)}')
+            yield _Mistake(*token.span(), f'the prefix "{prefix}:" is not declared. Declared: {" ".join(PREFIXES)}')
 
 
-def _misspelt_words(tokens: list[Token]) -> Iterator[_Slip]:
+def _misspelt_words(tokens: list[Token]) -> Iterator[_Mistake]:
     for token in tokens:
         word = token[0]
         is_part_of_a_term = token.string[token.start() - 1 : token.start()] in ("@", "-", "/")
@@ -94,16 +108,17 @@ def _misspelt_words(tokens: list[Token]) -> Iterator[_Slip]:
             continue
         near = difflib.get_close_matches(word.upper(), _KEYWORDS, n=1, cutoff=0.7)
         advice = did_you_mean(near) or f' Write ?{word} for a variable, kg:{word} for a term, or "{word}" for a text.'
-        yield _Slip(*token.span(), f'"{word}" is not a keyword.{advice}')
+        yield _Mistake(*token.span(), f'"{word}" is not a keyword.{advice}')
 
 
-def _missing_by(tokens: list[Token]) -> Iterator[_Slip]:
+def _missing_by(tokens: list[Token]) -> Iterator[_Mistake]:
     for word, after in pairwise(tokens):
         if word[0].upper() in ("ORDER", "GROUP") and after[0].upper() != "BY":
-            yield _Slip(*word.span(), f"BY is missing after {word[0]}")
+            yield _Mistake(*word.span(), f"BY is missing after {word[0]}")
 
 
-def _loose_aggregates(tokens: list[Token]) -> Iterator[_Slip]:
+def _ungrouped_aggregates(tokens: list[Token]) -> Iterator[_Mistake]:
+    """Find an aggregate without brackets and a name, and a selected variable that GROUP BY lacks."""
     words = [token[0].upper() for token in tokens]
     for start in (at for at, word in enumerate(words) if word == "SELECT"):
         plain, aggregate, depth = [], None, 0
@@ -112,29 +127,35 @@ def _loose_aggregates(tokens: list[Token]) -> Iterator[_Slip]:
             if depth == 0 and word in ("{", "WHERE", "FROM"):
                 break
             if word in _AGGREGATES and depth == 0:
-                yield _Slip(*token.span(), f"{word} needs brackets and a name, as in ({word}(?pr) AS ?n)")
+                yield _Mistake(*token.span(), f"{word} needs brackets and a name, as in ({word}(?pr) AS ?n)")
             if word in _AGGREGATES:
                 aggregate = token
             elif word.startswith("?") and depth == 0:
                 plain.append(token)
-            depth += (word == "(") - (word == ")")
+            if word == "(":
+                depth += 1
+            elif word == ")":
+                depth -= 1
         grouped = _grouped_by(tokens[start:])
-        loose = [token for token in plain if token[0] not in (grouped or ())]
-        if aggregate and loose and grouped is None:
-            names = " ".join(token[0] for token in loose)
-            yield _Slip(
+        ungrouped = [token for token in plain if token[0] not in (grouped or ())]
+        if aggregate and ungrouped and grouped is None:
+            names = " ".join(token[0] for token in ungrouped)
+            yield _Mistake(
                 *aggregate.span(), f'{aggregate[0].upper()} beside {names} needs "GROUP BY {names}" after the "}}"'
             )
-        elif loose and grouped is not None:
-            yield _Slip(*loose[0].span(), f"{loose[0][0]} is selected, so it has to be in GROUP BY too")
+        elif ungrouped and grouped is not None:
+            yield _Mistake(*ungrouped[0].span(), f"{ungrouped[0][0]} is selected, so it has to be in GROUP BY too")
 
 
 def _grouped_by(select: list[Token]) -> list[str] | None:
-    """The tokens of its GROUP BY. None if it has none."""
+    """The words of the GROUP BY of the SELECT that these tokens start with. None if it has none."""
     depth = 0
     grouped: list[str] | None = None
     for token in select:
-        depth += (token[0] == "{") - (token[0] == "}")
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
         if depth < 0 or (depth == 0 and token[0].upper() in ("HAVING", "ORDER", "LIMIT")):
             break
         if depth == 0 and token[0].upper() == "GROUP":
@@ -144,11 +165,11 @@ def _grouped_by(select: list[Token]) -> list[str] | None:
     return grouped
 
 
-def _missing_marks(query: str, tokens: list[Token], error: SyntaxError, parse: Parser) -> Iterator[_Slip]:
-    """Where a dot or a semicolon between two terms lets the parser get further."""
+def _missing_punctuation(query: str, tokens: list[Token], error: SyntaxError, parse: Parser) -> Iterator[_Mistake]:
+    """Find the places where a dot or a semicolon between two terms lets the parser get further."""
     failed_at = _offset(query, error)
     gaps = [(one, other) for one, other in pairwise(tokens) if _TERM.match(one[0]) and _TERM.match(other[0])]
-    nearest = sorted(gaps, key=lambda gap: abs(gap[0].end() - failed_at))[:_TRIES]
+    nearest = sorted(gaps, key=lambda gap: abs(gap[0].end() - failed_at))[:_MAX_GAPS_TRIED]
     for one, other in sorted(nearest, key=lambda gap: gap[0].start()):
         for mark, name in ((".", "a dot"), (";", "a semicolon")):
             mended = f"{query[: one.end()]} {mark}{query[one.end() :]}"
@@ -156,7 +177,7 @@ def _missing_marks(query: str, tokens: list[Token], error: SyntaxError, parse: P
             reached = _offset(mended, later) - 2 if later else len(query)
             gets_further = reached > failed_at and _terms_between(tokens, other.start(), reached) >= 3
             if gets_further or not later:
-                yield _Slip(*one.span(), f'{name} "{mark}" is missing after {one[0]}')
+                yield _Mistake(*one.span(), f'{name} "{mark}" is missing after {one[0]}')
 
 
 def _terms_between(tokens: list[Token], start: int, stop: int) -> int:
@@ -164,6 +185,7 @@ def _terms_between(tokens: list[Token], start: int, stop: int) -> int:
 
 
 def _offset(query: str, error: SyntaxError) -> int:
+    """The index in the query of the character at which the parser gave up."""
     place = _PLACE.match(str(error))
     if not place:
         return 0
@@ -171,10 +193,13 @@ def _offset(query: str, error: SyntaxError) -> int:
     return min(len(query), sum(len(line) + 1 for line in above) + int(place[2]) - 1)
 
 
-def _as_the_parser_says(query: str, error: SyntaxError) -> _Slip:
-    """Its list of what it expected is mostly character classes and chance keywords, which help nobody."""
+def _as_the_parser_says(query: str, error: SyntaxError) -> _Mistake:
+    """The parser's own place and message.
+
+    A list of what it expected is left out: that is mostly character classes and chance keywords, which help nobody.
+    """
     place = _PLACE.match(str(error))
     said = place[3].strip() if place else str(error)
     start = _offset(query, error)
     is_of_use = not said.startswith("expected") or (len(said) < 100 and said.count(" ") > 3 and "one of" not in said)
-    return _Slip(start, start + 1, said if is_of_use else "the query cannot go on like this")
+    return _Mistake(start, start + 1, said if is_of_use else "the query cannot go on like this")

@@ -14,9 +14,10 @@ Token = re.Match[str]
 
 
 def tokens_of(query: str) -> list[Token]:
-    """Without comments."""
+    """The tokens of a query with their places, without its comments."""
     return [token for token in SPARQL_TOKEN.finditer(query) if not token[0].startswith("#")]
 
 
 def words_in(query: str) -> list[str]:
+    """The text of each token of a query, without its comments."""
     return [token[0] for token in tokens_of(query)]

@@ -1,4 +1,4 @@
-"""Put a query to a graph: the one way from what a user gave to a result.
+"""A user's query with its parameters. Every interface binds and runs a query through this module.
 
 A parameter is a `$name` in the text. A query lists its optional ones in brackets, and the conditions on one of those
 are left out when it is not given.
@@ -24,7 +24,7 @@ from kg.store.snapshot import Snapshot
 Parameter = str | int | float | bool | date | datetime
 
 THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
-_DAYS = ("since", "until")
+_DAY_PARAMETERS = ("since", "until")
 
 
 class Query(NamedTuple):
@@ -43,9 +43,9 @@ class Query(NamedTuple):
         return list(hints(graph, saved.query_text(self.text)))
 
     def bound(self, graph: Lookup) -> str:
-        """The SPARQL. Values go in as terms, never as text, so that no value can change the query."""
+        """The SPARQL with the parameters filled in. Values go in as terms, so that no value can change the query."""
         text = saved.query_text(self.text)
-        declared = [name for takes in saved.TAKES.findall(text) for name in takes.split()]
+        declared = [name for takes in saved.TAKES_COMMENT.findall(text) for name in takes.split()]
         used = {token[1:] for token in words_in(text) if token.startswith("$")}
         if unknown := self.parameters.keys() - used:
             taken = " ".join(declared or sorted(used)) or "none"
@@ -64,11 +64,12 @@ class Query(NamedTuple):
 
 
 def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Literal:
+    """A parameter's value as an RDF term. The parameter's name says whether it is a thing, a day or a number."""
     if not isinstance(value, Parameter):
         raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
     if name in THINGS:
         return ox.NamedNode(find_thing(graph, str(value), THINGS[name]))
-    if name in _DAYS:
+    if name in _DAY_PARAMETERS:
         return _typed(to_day(name, value).isoformat(), "date")
     if isinstance(value, date):
         return _typed(value.isoformat(), "dateTime" if isinstance(value, datetime) else "date")
@@ -78,7 +79,7 @@ def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Liter
 
 
 def to_day(name: str, value: object) -> date:
-    """`name` is "since" or "until". A year or a month starts the one and ends the other."""
+    """Read the value of "since" or "until" as a day. "2024" is January 1 for "since", and December 31 for "until"."""
     if re.fullmatch("[1-9][0-9]{3}", str(value)):
         value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
     if isinstance(value, datetime):
