@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 import kg
 from extractors.data_files import data_path
 from extractors.operators import learned_scorer, pipeline
-from extractors.operators.equivalents import are_akin
+from extractors.operators.equivalents import are_related
 from extractors.operators.sentence import Sentence
 from kg.store.snapshot import reading
 
@@ -38,7 +38,7 @@ def examples(store):
         candidates = component.candidates(sentence)
         accepted = sentence.accept(candidates)
         for candidate in learned_scorer.undecided(sentence, candidates, accepted):
-            is_operator = any(are_akin(candidate.sense.name, name) for name in edited[row["pr"]])
+            is_operator = any(are_related(candidate.sense.name, name) for name in edited[row["pr"]])
             yield learned_scorer.features(sentence, candidate, accepted), is_operator
 
 

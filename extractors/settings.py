@@ -52,12 +52,12 @@ class Settings:
     """Lower-case logins of apps that some formats show without their mark, and that a user could have too."""
     repo: RepoOption | None = None
 
-    def given(self, repo: RepoOption | None) -> "Settings":
+    def with_repo(self, repo: RepoOption | None) -> "Settings":
         """A copy of the settings with the `--repo` of one source."""
         return replace(self, repo=repo)
 
     @cached_property
-    def subjects(self) -> dict[str, bool]:
+    def is_deep_learning(self) -> dict[str, bool]:
         """Whether each listed repository, in lower case, is about deep learning."""
         return {name.lower(): True for name in self.projects} | dict.fromkeys(self.other_projects, False)
 

@@ -17,7 +17,7 @@ from kg.errors import QueryError
 from kg.ingest.report import Report
 from kg.query.cells import Cell, as_value, terms_of
 from kg.query.sparql import execution
-from kg.query.sparql.user_query import Parameter, Query, to_day
+from kg.query.sparql.user_query import ParameterValue, Query, to_day
 from kg.store.snapshot import Snapshot, reading
 
 if TYPE_CHECKING:
@@ -46,12 +46,12 @@ class Store(Questions):
         diffs: bool | None = None,
         encoding: str | None = None,
     ) -> Report:
-        """Read files, folders and git clones. A source that fails raises nothing: see the summary's `failed`."""
-        from kg.ingest.planning import IngestOptions, given_encoding, given_repository
+        """Read files, folders and git clones. A source that fails raises nothing: see the report's `failed`."""
+        from kg.ingest.planning import IngestOptions, checked_encoding, parse_repo_option
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
-        ingest_options = IngestOptions(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
+        ingest_options = IngestOptions(parse_repo_option(repo), ref, commits, diffs, checked_encoding(encoding))
         return ingest(self.path, paths, ingest_options, pool=Pool(jobs))
 
     def clone(
@@ -65,14 +65,14 @@ class Store(Questions):
     ) -> Report:
         """Keep a bare copy of a repository in the store, and read all of it. Called again, it reads what is new."""
         from kg.ingest.cloning import clone
-        from kg.ingest.planning import IngestOptions, given_repository
+        from kg.ingest.planning import IngestOptions, parse_repo_option
         from kg.pool import Pool
 
-        ingest_options = IngestOptions(given_repository(repo), ref, diffs=diffs)
+        ingest_options = IngestOptions(parse_repo_option(repo), ref, diffs=diffs)
         return clone(self.path, repository, ingest_options, pool=Pool(jobs))
 
     def sync(self, repository: str, *, since: date | str | None = None) -> Report:
-        """Read what is new from the GitHub API. The summary's `read` counts pull requests."""
+        """Read what is new from the GitHub API. The report's `read` counts pull requests."""
         from kg.ingest.github.sync import sync
 
         return sync(self.path, repository, since=to_day("since", since) if since else None)
@@ -83,7 +83,7 @@ class Store(Questions):
 
         return forget(self.path, paths)
 
-    def query(self, query: str, /, **parameters: Parameter) -> list[dict[str, Cell]]:
+    def query(self, query: str, /, **parameters: ParameterValue) -> list[dict[str, Cell]]:
         """The rows of a SELECT query, given as text or as the name of a saved query."""
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QuerySolutions):
@@ -93,14 +93,14 @@ class Store(Questions):
             columns, rows = terms_of(result)
             return [dict(zip(columns, map(as_value, row), strict=True)) for row in rows]
 
-    def ask(self, query: str, /, **parameters: Parameter) -> bool:
+    def ask(self, query: str, /, **parameters: ParameterValue) -> bool:
         """The result of an ASK query, given as text or as the name of a saved query."""
         with self._result(query, parameters) as result:
             if not isinstance(result, ox.QueryBoolean):
                 raise QueryError("ask() is for ASK queries.")
             return bool(result)
 
-    def construct(self, query: str, /, **parameters: Parameter) -> "rdflib.Graph":
+    def construct(self, query: str, /, **parameters: ParameterValue) -> "rdflib.Graph":
         """The triples of a CONSTRUCT or DESCRIBE query, as an rdflib graph."""
         from kg.export.rdflib_graph import to_rdflib
 
@@ -127,7 +127,7 @@ class Store(Questions):
             return to_networkx(snapshot)
 
     @contextmanager
-    def _result(self, query: str, parameters: Mapping[str, Parameter]) -> Iterator[execution.Result]:
+    def _result(self, query: str, parameters: Mapping[str, ParameterValue]) -> Iterator[execution.QueryResult]:
         with self._reading() as snapshot:
             yield Query(query, parameters).run(snapshot)
 
@@ -135,7 +135,7 @@ class Store(Questions):
         return reading(self.path)
 
 
-class HeldStore(Store):
+class SnapshotStore(Store):
     """A store that answers from one open snapshot, for an interface that opens its own. It is not public."""
 
     def __init__(self, snapshot: Snapshot) -> None:

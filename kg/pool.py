@@ -17,7 +17,7 @@ from extractors.errors import KgError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-WORTHWHILE = 8
+MIN_BATCHES_FOR_WORKERS = 8
 """With fewer batches than this, no workers are started. A batch should be about a tenth of a second of work."""
 
 
@@ -59,8 +59,8 @@ class Pool:
     def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
         """Yield the function's result for each task, in order. A few tasks are done in this process."""
         tasks = iter(tasks)
-        first = list(islice(tasks, WORTHWHILE))
-        if self.jobs == 1 or (len(first) < WORTHWHILE and not self._executor):
+        first = list(islice(tasks, MIN_BATCHES_FOR_WORKERS))
+        if self.jobs == 1 or (len(first) < MIN_BATCHES_FOR_WORKERS and not self._executor):
             yield from map(function, chain(first, tasks))
             return
         executor = self._started()
@@ -78,7 +78,7 @@ class Pool:
         from loky import ProcessPoolExecutor
 
         if not self._executor:
-            self._executor = ProcessPoolExecutor(self.jobs, initializer=follow, initargs=(os.getpid(),))
+            self._executor = ProcessPoolExecutor(self.jobs, initializer=set_up_worker, initargs=(os.getpid(),))
             # The first task starts the workers. Ctrl-C only stops the main thread, so they are never half started.
             with ThreadPoolExecutor(1) as thread:
                 thread.submit(self._executor.submit, os.getpid).result()
@@ -95,7 +95,7 @@ class Pool:
             self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
 
 
-def follow(parent: int) -> None:
+def set_up_worker(parent: int) -> None:
     """Set up a worker process: it ignores Ctrl-C, which its parent handles, and exits when the parent is gone."""
 
     def watch() -> None:

@@ -26,6 +26,6 @@ def did_you_mean(choices: Sequence[str]) -> str:
     return f" Did you mean {' or '.join(choices)}?" if choices else ""
 
 
-def try_search(words: str) -> str:
+def search_hint(words: str) -> str:
     """A sentence that suggests `kg search` for these words, quoted for a shell."""
     return f"To look in all names and titles: kg search {shlex.quote(words.lstrip('-'))}"

@@ -8,7 +8,7 @@ from extractors.code.edits import Fate
 from extractors.code.languages import Form
 from extractors.code.project import Reason
 from extractors.code.touches import Touch
-from extractors.enrich.targets import Axis, Place, in_path, named_in
+from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.operators.equivalents import close_matches
 
 FILLED_IN = 8
@@ -38,8 +38,8 @@ class Lifetime(NamedTuple):
 def backend_of(touch: Touch) -> str | None:
     path, (form, name, context) = touch.site
     if form is Form.REGISTRATION and context:
-        return next(iter(named_in(context, Axis.BACKEND, Place.CODE)), None)
-    return next(iter(in_path(path, Axis.BACKEND) or named_in(name, Axis.BACKEND, Place.CODE)), None)
+        return next(iter(targets_named_in(context, Axis.BACKEND, WordPlace.CODE)), None)
+    return next(iter(targets_in_path(path, Axis.BACKEND) or targets_named_in(name, Axis.BACKEND, WordPlace.CODE)), None)
 
 
 def trace_lifetimes(history: Iterable[tuple[str, list[Touch]]], today: list[Touch]) -> list[Lifetime]:

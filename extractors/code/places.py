@@ -4,7 +4,7 @@ from functools import cache, lru_cache, partial
 
 from extractors.code.languages import language_of
 from extractors.data_files import word_list
-from extractors.model.file_roles import Role, folders_outside_the_product, role_of, stem_of
+from extractors.model.file_roles import FileRole, folders_outside_the_product, role_of, stem_of
 from extractors.operators.catalogue import parts
 
 words = partial(word_list, "code/words.toml")
@@ -21,7 +21,7 @@ def is_source(path: str) -> bool:
     language = language_of(path)
     if not language or not folders_without_operators().isdisjoint(path.lower().split("/")[:-1]):
         return False
-    return role_of(path) is Role.PRODUCT or not language.is_code
+    return role_of(path) is FileRole.PRODUCT or not language.is_code
 
 
 @lru_cache(maxsize=2**16)

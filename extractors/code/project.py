@@ -12,10 +12,10 @@ from extractors.code.families import Site, find_members, new_names
 from extractors.code.languages import Definition, Form, is_registering, language_of
 from extractors.code.names import Names, is_telling, listed_name, split_identifier, unqualified
 from extractors.code.places import is_a_stand_in, is_among_operators, is_helper_path, words
-from extractors.enrich.targets import Axis, in_path
+from extractors.enrich.targets import Axis, targets_in_path
 from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.catalogue import key
-from extractors.operators.equivalents import are_akin
+from extractors.operators.equivalents import are_related
 from extractors.operators.lexicon import Strength
 
 MIXED = 3
@@ -203,7 +203,7 @@ def _mixed_files(implementing: dict[Site, Owner]) -> set[str]:
     for path, operators in held.items():
         of_file = implementing.get(file_site(path))
         if of_file and of_file.operator in operators:
-            others = [other for other in operators if not are_akin(other, of_file.operator)]
+            others = [other for other in operators if not are_related(other, of_file.operator)]
             if len(others) >= MIXED:
                 mixed.add(path)
     return mixed
@@ -227,13 +227,13 @@ def registered_name(identifier: str) -> str:
 def _may_branch_for_operators(path: str) -> bool:
     """Passes and printers ask which operator they have before them too, and implement none."""
     return not is_helper_path(path) and (
-        is_among_operators(path) or bool(in_path(path, Axis.FRONTEND) or in_path(path, Axis.BACKEND))
+        is_among_operators(path) or bool(targets_in_path(path, Axis.FRONTEND) or targets_in_path(path, Axis.BACKEND))
     )
 
 
 def _is_own_class(site: Site) -> bool:
     """Then `reduce.cpp` is one operator's file, and not that of a group."""
-    return site.definition.form is Form.CLASS and not in_path(site.path, Axis.FRONTEND)
+    return site.definition.form is Form.CLASS and not targets_in_path(site.path, Axis.FRONTEND)
 
 
 def _is_group(name: str, form: Form) -> bool:

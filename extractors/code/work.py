@@ -10,9 +10,9 @@ from extractors.code.names import is_telling
 from extractors.code.places import words
 from extractors.code.project import Project
 from extractors.code.touches import Touch, place_of
-from extractors.enrich.targets import Axis, Place, in_path, named_in
+from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.model.record import Evidence, Fact
-from extractors.operators.equivalents import are_akin
+from extractors.operators.equivalents import are_related
 
 MOST_EDITED_OPERATORS = 12
 """A change that edits more operators than this treats them alike, and is about none that it does not name."""
@@ -53,7 +53,7 @@ def touched_operators(moments: list[Moment], titled: set[str], lines: int) -> di
     shares = {name: _Share(its_moments) for name, its_moments in by_operator.items()}
     shares = {name: share for name, share in shares.items() if share.size or share.balance}
 
-    named = {name for name in shares if any(are_akin(name, other) for other in titled)}
+    named = {name for name in shares if any(are_related(name, other) for other in titled)}
     edited = {name for name in shares.keys() - named if shares[name].balance <= 0}
     kept = set(shares)
     if len(edited) > MOST_EDITED_OPERATORS:
@@ -77,7 +77,7 @@ def is_a_neighbours(touch: Touch, titled: set[str], project: Project) -> bool:
     """A line of `select.cc` in no known definition may be `masked_fill`'s, if that is there too and in the title."""
     if touch.site.definition.form is not Form.FILE or touch.fate is not Fate.EDITED:
         return False
-    if any(are_akin(touch.owner.operator, name) for name in titled):
+    if any(are_related(touch.owner.operator, name) for name in titled):
         return False
     return not titled.isdisjoint(project.operators_in(touch.site.path))
 
@@ -102,8 +102,8 @@ def targets_in_code(moments: list[Moment]) -> Iterator[Fact]:
         found = defaultdict(list)
         for moment in moments:
             path, (_, name, context) = moment.touch.site
-            if not in_path(path, axis):
-                for value in named_in(f"{name} {context}", axis, Place.CODE):
+            if not targets_in_path(path, axis):
+                for value in targets_named_in(f"{name} {context}", axis, WordPlace.CODE):
                     found[value].append(moment)
         whole = sum(moment.touch.size for moment in moments)
         for value, its_moments in found.items():
@@ -129,5 +129,5 @@ def targets_that_gain(moments: list[Moment]) -> Iterator[Fact]:
     for commit, touch in moments:
         if touch.fate is Fate.CAME and touch.owner.implements and touch.size:
             for axis in (Axis.BACKEND, Axis.FRONTEND):
-                for value in in_path(touch.site.path, axis):
+                for value in targets_in_path(touch.site.path, axis):
                     yield Fact(axis.value, value, touch.evidence(commit).infer("an operator's new code is there"))

@@ -7,14 +7,19 @@ from typing import NamedTuple
 
 from extractors.data_files import load_table
 from extractors.enrich.title_verbs import clauses, plain_title
-from extractors.model.file_roles import Role, role_of
+from extractors.model.file_roles import FileRole, role_of
 from extractors.model.record import Evidence, Fact, Record
 
 CHANGE_KINDS = ("added", "fixed", "optimised", "refactored", "removed", "reverted", "tested", "documented", "built")
 _MAX_SMALL_CHANGE_LINES = 12
 """A change of up to this many lines of code is small. If nothing else explains it, it is taken for a fix."""
 
-_KIND_BY_ROLE = {Role.TEST: "tested", Role.BUILD: "built", Role.FOREIGN: "built", Role.DOCS: "documented"}
+_KIND_BY_ROLE = {
+    FileRole.TEST: "tested",
+    FileRole.BUILD: "built",
+    FileRole.FOREIGN: "built",
+    FileRole.DOCS: "documented",
+}
 _OUTSIDE_THE_PRODUCT = ("built", "tested", "documented")
 _PREFIX = re.compile(r"([A-Za-z]+)(?:\([^()]*\))?!?:")
 _LABEL_GROUP = re.compile(r"^(?:type|kind|t|c)\s*[:/-]\s*")
@@ -35,7 +40,7 @@ class DiffShape(NamedTuple):
     @classmethod
     def of(cls, record: Record) -> "DiffShape | None":
         """The shape of a record's diff, or None if less than a third of its product files were read."""
-        product = sum(role_of(str(fact.value)) is Role.PRODUCT for fact in record.all("file"))
+        product = sum(role_of(str(fact.value)) is FileRole.PRODUCT for fact in record.all("file"))
         read = int(record.text("filesRead") or 0)
         if not read or 3 * read < product:
             return None
@@ -70,7 +75,7 @@ def _from_title(record: Record, kind: str, rule: str = "the title's words") -> I
         yield Fact("changeKind", kind, title.evidence.infer(rule))
 
 
-def _file_roles(record: Record) -> dict[Role, Evidence]:
+def _file_roles(record: Record) -> dict[FileRole, Evidence]:
     """The roles of the changed files, each with the evidence of one such file."""
     return {role_of(str(fact.value)): fact.evidence for fact in record.facts if fact.field == "file"}
 
@@ -83,7 +88,7 @@ def _reverted(record: Record) -> Iterator[Fact]:
 def _outside_the_product(record: Record) -> Iterator[Fact]:
     """The kind of a change that edits no file of the product. A fix to a test is no fix of the product."""
     roles = _file_roles(record)
-    if not roles or Role.PRODUCT in roles:
+    if not roles or FileRole.PRODUCT in roles:
         return
     kinds = {_KIND_BY_ROLE[role]: roles[role] for role in _KIND_BY_ROLE if role in roles}
     said = [fact.value for rule in (_about_the_build, _by_tags_and_labels, _by_verbs) for fact in rule(record)]
@@ -95,14 +100,19 @@ def _outside_the_product(record: Record) -> Iterator[Fact]:
 def _about_the_build(record: Record) -> Iterator[Fact]:
     """The kind "built", if the title's words, prefix or tags say so."""
     roles = _file_roles(record)
-    if Role.TEST in roles and Role.PRODUCT in roles and Role.BUILD not in roles and "fixed" in _kinds_in_title(record):
+    if (
+        FileRole.TEST in roles
+        and FileRole.PRODUCT in roles
+        and FileRole.BUILD not in roles
+        and "fixed" in _kinds_in_title(record)
+    ):
         return  # A compiler's own "compile error" comes with a test.
     if _build_words().search(plain_title(record.text("title"))):
         yield from _from_title(record, "built")
         return
     for fact in _kinds_in_prefix_and_tags(record):
         # A product's own fix may be tagged "[CI]" because that is where it showed.
-        if fact.value == "built" and (Role.BUILD in roles or not roles):
+        if fact.value == "built" and (FileRole.BUILD in roles or not roles):
             yield fact
             return
 
@@ -122,7 +132,7 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
         kinds = ["documented"]  # Only comments and docstrings have changed.
     if kinds == ["added"] and shape and _is_an_oversight(record, shape):
         kinds = ["fixed"]
-    if Role.PRODUCT in roles and Role.TEST not in roles:
+    if FileRole.PRODUCT in roles and FileRole.TEST not in roles:
         kinds = [kind for kind in kinds if kind != "tested"]
     if (
         shape and shape.added + shape.removed > _MAX_SMALL_CHANGE_LINES
@@ -169,7 +179,7 @@ def _by_tags_and_labels(record: Record) -> Iterator[Fact]:
     facts = [
         fact
         for fact in _kinds_in_prefix_and_tags(record)
-        if fact.value != "built" or Role.PRODUCT not in _file_roles(record)
+        if fact.value != "built" or FileRole.PRODUCT not in _file_roles(record)
     ]
     for fact in record.facts:
         if fact.field != "label":
@@ -205,7 +215,7 @@ def _fits_shape(kind: str, shape: DiffShape) -> bool:
 def _by_shape(record: Record) -> Iterator[Fact]:
     """The kind that the diff's shape alone suggests."""
     shape, roles = DiffShape.of(record), _file_roles(record)
-    if not shape or Role.PRODUCT not in roles:
+    if not shape or FileRole.PRODUCT not in roles:
         return
     kind = None
     if shape.grows:
@@ -220,7 +230,7 @@ def _by_shape(record: Record) -> Iterator[Fact]:
         kind = "refactored"
     if kind:
         words = f"{shape.added:,} lines of code added, {shape.removed:,} removed"
-        evidence = Evidence(roles[Role.PRODUCT].place, words, "the shape of the diff", inferred=True)
+        evidence = Evidence(roles[FileRole.PRODUCT].place, words, "the shape of the diff", inferred=True)
         yield Fact("changeKind", kind, evidence)
 
 

@@ -30,7 +30,7 @@ _REVERT_TEXT = re.compile(rf"(?m)^Reverts ({REPOSITORY})?#({NUMBER})\b")
 _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
 
 
-def infer(record: Record, settings: Settings) -> Record:
+def with_implied_facts(record: Record, settings: Settings) -> Record:
     """The record with the facts of every rule added. Each rule sees those of the rules before it."""
     if not record.kind.is_change:
         return record

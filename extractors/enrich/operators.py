@@ -13,7 +13,7 @@ from extractors.model.fields import OPERATOR_FIELDS
 from extractors.model.record import Evidence, Fact, Passage, Record
 from extractors.model.safe_text import quote
 from extractors.operators.catalogue import Catalogue, key, words
-from extractors.operators.equivalents import are_akin
+from extractors.operators.equivalents import are_related
 from extractors.operators.lexicon import Lexicon, Rule, Strength, lexicon_of
 from extractors.operators.project_names import ProjectNames
 from extractors.operators.recogniser import Mention, Recogniser, recogniser
@@ -65,7 +65,7 @@ def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
         return
     own = {fact.value for fact in record.all("projectOperator")}
     titled = [str(fact.value) for fact in in_text if fact.field == "operator" and fact.value in own]
-    if any(are_akin(name, str(other.value)) for name in titled for other in changed):
+    if any(are_related(name, str(other.value)) for name in titled for other in changed):
         return  # The others are what it uses, as in "Support GatherND with Loop".
     yield from (Fact("touchesOperator", name, edit.evidence) for name in titled)
 

@@ -1,6 +1,6 @@
 """The last step of every reading, whatever the format: add what follows from what a reader found."""
 
-from extractors.enrich.implied_facts import infer
+from extractors.enrich.implied_facts import with_implied_facts
 from extractors.enrich.operators import with_operators
 from extractors.model.record import Record
 from extractors.operators.catalogue import Catalogue
@@ -9,4 +9,4 @@ from extractors.settings import Settings
 
 def enrich(record: Record, settings: Settings, catalogue: Catalogue) -> Record:
     """The record with its implied facts and its operators."""
-    return with_operators(infer(record, settings), catalogue)
+    return with_operators(with_implied_facts(record, settings), catalogue)

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from msgspec.structs import replace
 
 from extractors.data_files import load_table, word_list
-from extractors.model.file_roles import Role, role_of
+from extractors.model.file_roles import FileRole, role_of
 from extractors.model.record import Fact, Record
 
 _MINOR_SHARE_OF_FILES = 0.3
@@ -35,7 +35,7 @@ class Axis(StrEnum):
     DTYPE = "dtype"
 
 
-class Place(StrEnum):
+class WordPlace(StrEnum):
     """Where a word stands. Each value is the key of the words that count there, in `data/targets.toml`."""
 
     TITLE = "in_titles"
@@ -49,7 +49,7 @@ def values_of(axis: Axis) -> list[str]:
 
 
 @cache
-def _by_word(axis: Axis, place: Place) -> dict[str, str]:
+def _by_word(axis: Axis, place: WordPlace) -> dict[str, str]:
     """The target that each word names, in this place."""
     rows = load_table("targets.toml")[axis].items()
     return {word: value for value, row in rows for word in f"{row['words']} {row.get(place, '')}".split()}
@@ -58,11 +58,11 @@ def _by_word(axis: Axis, place: Place) -> dict[str, str]:
 @cache
 def target_words() -> frozenset[str]:
     """The words for back ends and data types, which stand beside an operator's name in its code."""
-    return frozenset(_by_word(Axis.BACKEND, Place.PATH) | _by_word(Axis.DTYPE, Place.PATH))
+    return frozenset(_by_word(Axis.BACKEND, WordPlace.PATH) | _by_word(Axis.DTYPE, WordPlace.PATH))
 
 
 @lru_cache(maxsize=2**16)
-def named_in(text: str, axis: Axis, place: Place) -> tuple[str, ...]:
+def targets_named_in(text: str, axis: Axis, place: WordPlace) -> tuple[str, ...]:
     """The targets that a text names, in their order. Two words may be one name, as in "RISC-V": the longer wins."""
     table, runs = _by_word(axis, place), _word_runs(text)
     if table.keys().isdisjoint(runs):
@@ -97,15 +97,15 @@ def _words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=2**16)
-def in_path(path: str, axis: Axis) -> tuple[str, ...]:
+def targets_in_path(path: str, axis: Axis) -> tuple[str, ...]:
     """The targets that a file's path names.
 
     Of several back ends or front ends, the last is the most specific: `nnadapter/driver/tensorrt` is for CUDA.
     """
-    found = named_in(path, axis, Place.PATH)
+    found = targets_named_in(path, axis, WordPlace.PATH)
     if axis is Axis.FRONTEND and word_list("targets.toml", "importing").isdisjoint(_words(path)):
         beside_src = _BESIDE_SRC.search(path)
-        return named_in(beside_src[0], axis, Place.PATH) if beside_src else ()
+        return targets_named_in(beside_src[0], axis, WordPlace.PATH) if beside_src else ()
     return found if axis is Axis.DTYPE else found[-1:]
 
 
@@ -129,7 +129,7 @@ def read_targets(record: Record) -> Iterator[Fact]:
         if axis is not Axis.FRONTEND or files or not record.fact("file"):
             facts += _in_words(texts, axis, project)
         if axis is Axis.FRONTEND and files:  # A project names its maker's framework for many reasons.
-            facts = [fact for fact in facts if fact.value not in named_in(owner, axis, Place.PATH)]
+            facts = [fact for fact in facts if fact.value not in targets_named_in(owner, axis, WordPlace.PATH)]
         if not record.fact("mechanical"):
             facts += _in_paths(files, axis)
         known = {fact.value for fact in record.all(axis)}
@@ -145,7 +145,7 @@ def _output_formats(project: str) -> list[str]:
     first, *later = re.split(r"[2_-]", project)
     if first.endswith("tools"):
         later.append(first.removesuffix("tools"))
-    return [value for word in later for value in named_in(word, Axis.FRONTEND, Place.PATH)]
+    return [value for word in later for value in targets_named_in(word, Axis.FRONTEND, WordPlace.PATH)]
 
 
 def _in_words(texts: list[Fact], axis: Axis, project: str) -> Iterator[Fact]:
@@ -154,7 +154,7 @@ def _in_words(texts: list[Fact], axis: Axis, project: str) -> Iterator[Fact]:
         text = str(fact.value)
         if project:  # Paddle-Lite is no front end of itself.
             text = re.sub(re.escape(project), " ", text, flags=re.IGNORECASE)
-        for value in named_in(text, axis, Place.TITLE):
+        for value in targets_named_in(text, axis, WordPlace.TITLE):
             yield Fact(axis.value, value, fact.evidence.infer(f"its {fact.field} names it"))
 
 
@@ -163,14 +163,14 @@ def _product_or_test_files(record: Record) -> list[Fact]:
     by_role = defaultdict(list)
     for fact in record.all("file"):
         by_role[role_of(str(fact.value))].append(fact)
-    return by_role[Role.PRODUCT] or by_role[Role.TEST]
+    return by_role[FileRole.PRODUCT] or by_role[FileRole.TEST]
 
 
 def _in_paths(files: list[Fact], axis: Axis) -> Iterator[Fact]:
     """The targets that a large enough share of the changed files belong to."""
     by_value = defaultdict(list)
     for fact in files:
-        for value in in_path(str(fact.value), axis):
+        for value in targets_in_path(str(fact.value), axis):
             by_value[value].append(fact)
     target_files = sum(map(len, by_value.values()))
     if target_files <= _MINOR_SHARE_OF_FILES * len(files):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from extractors.data_files import load_table
-from extractors.model.addresses import LOGIN, NUMBER, PROFILE, Forge, Repository, match_pull
+from extractors.model.addresses import LOGIN, NUMBER, PROFILE_PREFIX, Forge, Repository, match_pull
 
 _SLOTS = {
     "number": NUMBER,
@@ -23,7 +23,7 @@ _SLOTS = {
     "commit": r"[0-9a-f]{7,64}",
 }
 _APPROVAL = re.compile(r"(?m)^(?:Reviewed By|Approved by): *(\S.*)$")
-_APPROVER = re.compile(rf"(?P<mark>{PROFILE}|@)?(?P<login>{LOGIN})")
+_APPROVER = re.compile(rf"(?P<mark>{PROFILE_PREFIX}|@)?(?P<login>{LOGIN})")
 _NUMBERED = re.compile(rf"\(#{NUMBER}\)\s*$|^Merge pull request #")
 
 

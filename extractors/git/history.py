@@ -103,7 +103,7 @@ class History:
 
     def _diffs_to_read(self) -> Diffs:
         repository = self._home.repository
-        is_declared = self._settings.subjects.get(repository.name.lower()) if repository else None
+        is_declared = self._settings.is_deep_learning.get(repository.name.lower()) if repository else None
         if is_declared is False:
             return Diffs.NO_OPERATORS
         if not self._options.diffs:
@@ -168,7 +168,7 @@ class History:
     def _record(self, draft: PartialRecord, stamp: str) -> Record:
         facts = list(draft.facts)
         for fact in self._home.facts:
-            facts.append(replace(fact, field=draft.kind.home_field) if fact.field == "repository" else fact)
+            facts.append(replace(fact, field=draft.kind.repository_field) if fact.field == "repository" else fact)
         return Record(self._source, tuple(facts), origin=Origin.GIT, kind=draft.kind, stamp=stamp)
 
 

@@ -14,7 +14,7 @@ from extractors.git.conventions import split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
 from extractors.model.addresses import Repository
 from extractors.model.fields import Kind
-from extractors.model.file_roles import Role, role_of
+from extractors.model.file_roles import FileRole, role_of
 from extractors.model.people import account, signer
 from extractors.model.record import Event, Evidence, Fact, Origin, Passage, Person, Record, Rename
 from extractors.model.safe_text import printable, prose, quote
@@ -190,7 +190,7 @@ class _ChangeRecordBuilder:
         places = {path: commit.place for commit, files in self.diffs for file in files for path in file.paths}
         for path in sorted(places):
             yield Fact("file", path, Evidence(places[path], path, "diff"))
-        product = [file for _, files in self.diffs for file in files if role_of(file.paths[-1]) is Role.PRODUCT]
+        product = [file for _, files in self.diffs for file in files if role_of(file.paths[-1]) is FileRole.PRODUCT]
         if more := sum(not file.old for file in product) - sum(not file.new for file in product):
             yield Fact("newFiles", more, Evidence(self.landing.place, "", ""))
         if rule := self._why_mechanical():

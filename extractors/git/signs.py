@@ -9,8 +9,8 @@ from typing import NamedTuple
 from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, Commits, first_parents
-from extractors.model.addresses import HOST, LOGIN, NOREPLY, PROFILE, Repository, canonical_host
-from extractors.model.people import account, is_common, is_distinctive, mailbox_digest, name_key
+from extractors.model.addresses import HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
+from extractors.model.people import account, is_common_name, is_distinctive_name, mailbox_digest, name_key
 from extractors.model.record import IdentitySign, Person, SignKind
 from extractors.settings import Settings
 
@@ -27,7 +27,7 @@ _LIST = re.compile(r"(?i)(?:contributors|authors|maintainers|committers|acknowle
 _MENTION = re.compile(rf"(?<![\w.`])@({LOGIN})(?![\w(./-])")
 _LIKE_A_LOGIN = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[0-9]|-[a-z0-9])[A-Za-z0-9-]*")
 _ENTRIES = (
-    re.compile(rf"\[(?P<name>[^\[\]@]{{2,60}})\]\({PROFILE}(?P<login>{LOGIN})/?\)"),
+    re.compile(rf"\[(?P<name>[^\[\]@]{{2,60}})\]\({PROFILE_PREFIX}(?P<login>{LOGIN})/?\)"),
     re.compile(rf"(?m)^[ *|-]*(?P<name>\w[\w .'-]{{2,60}}?)[ (|:,-]+(?:<[^>]*> *\(?)?\[?@(?P<login>{LOGIN})\b"),
 )
 
@@ -67,9 +67,9 @@ class Directory:
 
     def _note(self, login: str, name: str, place: str) -> None:
         """The earliest place stays, so that new commits leave the signs of old changes as they are."""
-        if not is_common(login):
+        if not is_common_name(login):
             self._known.setdefault(mailbox_digest(login), (login, place))
-        if is_distinctive(name):
+        if is_distinctive_name(name):
             self._named[name_key(name)].setdefault(login, place)
 
     def signs(self, author: Person) -> Iterator[IdentitySign]:
@@ -180,7 +180,7 @@ def _takes_in_another_topic(pull: re.Match[str]) -> bool:
 
 def _is_like_a_login(author: Person) -> bool:
     """Among those whose login a noreply address shows, 19 of 20 names with a digit or a hyphen are that login."""
-    if is_common(author.name) or not re.fullmatch(LOGIN, author.name) or "_" in author.name:
+    if is_common_name(author.name) or not re.fullmatch(LOGIN, author.name) or "_" in author.name:
         return False
     is_also_the_mailbox = len(author.name) >= 7 and mailbox_digest(author.name) == author.mailbox
     return is_also_the_mailbox or bool(_LIKE_A_LOGIN.fullmatch(author.name))

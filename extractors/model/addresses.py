@@ -10,7 +10,7 @@ from urllib.parse import quote
 GITHUB = "github.com"
 GITHUB_COMMITTER = f"noreply@{GITHUB}"
 """The committer of whatever GitHub's own buttons land."""
-EXAMPLE = f"https://{GITHUB}/OWNER/NAME/pull/N"
+EXAMPLE_PULL_URL = f"https://{GITHUB}/OWNER/NAME/pull/N"
 
 LOGIN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}"
 PROJECT = r"[A-Za-z0-9._-]{1,100}"
@@ -21,7 +21,7 @@ HOST = r"[A-Za-z0-9.-]{1,253}(?::[0-9]{1,5})?"
 NOREPLY = re.compile(
     rf"(?:(?P<id>[0-9]+)\+)?(?P<login>{LOGIN}(?:\[bot\])?)@users\.noreply\.{re.escape(GITHUB)}", re.IGNORECASE
 )
-PROFILE = rf"https://{re.escape(GITHUB)}/"
+PROFILE_PREFIX = rf"https://{re.escape(GITHUB)}/"
 """A pattern for what stands before the login in the URL of a profile."""
 
 _PULL = rf"/(?P<name>{REPOSITORY})/pull/(?P<number>{NUMBER})\b"
@@ -256,7 +256,7 @@ def split_pull_url(url: str) -> PullUrlParts | None:
     return None
 
 
-def home_of(url: str) -> str:
+def repository_url_of(url: str) -> str:
     """The URL of the repository that a pull request, a commit or the like is in, or "" if it has no address."""
     if placed := split_pull_url(url):
         return placed.repository_url

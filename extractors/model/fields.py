@@ -19,7 +19,7 @@ class Kind(StrEnum):
         return self in (Kind.PULL_REQUEST, Kind.COMMIT)
 
     @property
-    def home_field(self) -> str:
+    def repository_field(self) -> str:
         """The field that names the repository of a record of this kind.
 
         Each kind has its own, so that a query for the pull requests of a repository gets nothing else.
@@ -194,7 +194,7 @@ class _Fields(dict[str, Field]):
 
 FIELDS = _Fields({field.name: field for field in _TABLE})
 
-MOMENTS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
+MOMENT_FIELDS = {name for name, field in FIELDS.items() if field.type is Type.MOMENT}
 OPERATOR_FIELDS = {"operator", "describedOperator", "mentionsOperator", "touchesOperator"}
 OPERATOR_FIELDS |= {"operatorFramework", "showsDeepLearning", "suggestsDeepLearning"}
 """The fields that depend on the catalogue, and are worked out again when it changes."""

@@ -10,7 +10,7 @@ _words = partial(word_list, "paths.toml")
 _BETWEEN_WORDS = re.compile(r"[-_. ]+|(?<=[a-z0-9])(?=[A-Z])")
 
 
-class Role(Enum):
+class FileRole(Enum):
     """What a file is for."""
 
     PRODUCT = auto()
@@ -22,25 +22,25 @@ class Role(Enum):
 
 
 @lru_cache(maxsize=2**16)
-def role_of(path: str) -> Role:
+def role_of(path: str) -> FileRole:
     """The role of a file, judged from its path with the lists in `data/paths.toml`."""
     *folders, name = path.lower().split("/")
     suffix = name.rpartition(".")[2]
     words = [word.lower() for word in _BETWEEN_WORDS.split(stem_of(path).strip("_"))]
     if suffix in _words("doc_suffixes") or (stem_of(name) in _words("doc_files") and suffix in (name, "txt")):
-        return Role.DOCS
+        return FileRole.DOCS
     if _any_listed(folders, "foreign_folders") or _any_listed([*words, *name.split(".")[1:]], "generated_names"):
-        return Role.FOREIGN
+        return FileRole.FOREIGN
     last_words = [_BETWEEN_WORDS.split(folder)[-1] for folder in folders]
     if _any_listed(folders, "doc_folders") or _any_listed(last_words, "example_names"):
-        return Role.DOCS
+        return FileRole.DOCS
     if suffix in _words("build_suffixes") or name in _words("build_files") or _any_listed(folders, "build_folders"):
-        return Role.BUILD
+        return FileRole.BUILD
     if name.startswith((".", "dockerfile", "jenkinsfile", "requirements")):
-        return Role.BUILD
+        return FileRole.BUILD
     if _any_listed(folders, "test_folders") or _any_listed([words[0], words[-1], *last_words], "test_names"):
-        return Role.TEST
-    return Role.PRODUCT
+        return FileRole.TEST
+    return FileRole.PRODUCT
 
 
 def folders_outside_the_product() -> frozenset[str]:

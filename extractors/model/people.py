@@ -50,13 +50,13 @@ def name_key(name: str) -> str:
     return " ".join(sorted(re.findall(r"[^\W_]+", name.casefold())))
 
 
-def is_placeholder(name: str) -> bool:
+def is_placeholder_name(name: str) -> bool:
     """Whether a name says nothing about who signed, such as "root" or "Your Name"."""
     return set(name_key(name).split()) <= word_list("names.toml", "placeholders")
 
 
 @lru_cache(maxsize=2**14)
-def is_common(name: str) -> bool:
+def is_common_name(name: str) -> bool:
     """Whether a name is a placeholder, or one that very many people have."""
     words = name_key(name).split()
     if not words or word_list("names.toml", "placeholders") & set(words):
@@ -67,9 +67,9 @@ def is_common(name: str) -> bool:
 
 
 @lru_cache(maxsize=2**14)
-def is_distinctive(name: str) -> bool:
+def is_distinctive_name(name: str) -> bool:
     """Whether two people in one project are unlikely to share a name: a full name, or a long or numbered handle."""
-    if is_common(name):
+    if is_common_name(name):
         return False
     words = name_key(name).split()
     if len(words) > 1:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from extractors.data_files import data_path, load_list
 from extractors.operators.catalogue import Catalogue, key
 
-ANY = "*"
+ANY_FRAMEWORK = "*"
 """Stands for every framework in `equivalents.tsv`."""
-FAMILIES = {"paddle-lite": "paddle", "cinn": "paddle"}
+NAMES_FOLLOW_FRAMEWORK = {"paddle-lite": "paddle", "cinn": "paddle"}
 """Frameworks that name their operators as another does."""
 
 
@@ -55,7 +55,7 @@ def close_matches(name: str) -> list[str]:
     return sorted(other for other in found[0].names if other != name and not is_ambiguous(other))
 
 
-def are_akin(one: str, other: str) -> bool:
+def are_related(one: str, other: str) -> bool:
     """Whether two names are equal, one contains the other, or both stand for the same computation."""
     return key(one) in key(other) or key(other) in key(one) or other in close_matches(one)
 
@@ -63,4 +63,4 @@ def are_akin(one: str, other: str) -> bool:
 def settled_frameworks(name: str, meaning: Meaning) -> list[str]:
     """The frameworks in which a name has this meaning and no other. In Paddle, "sum" has meant two things."""
     others = {framework for other in meanings(name) if other != meaning for framework in other.names[name]}
-    return sorted(set(meaning.names[name]) - others - {ANY})
+    return sorted(set(meaning.names[name]) - others - {ANY_FRAMEWORK})

@@ -15,9 +15,9 @@ from extractors.readers.source_file import SourceFile
 
 READERS = [parquet, archive, mhtml, unsupported, json_file, gh_text, table, saved_page]
 
-Unread = UnreadPage | UnreadChanges | archive.ArchiveMember
+UnreadPart = UnreadPage | UnreadChanges | archive.ArchiveMember
 """A part of a source that is slow to read, so that reading it can be left to another process."""
-Part = Record | Note | Unread
+SourcePart = Record | Note | UnreadPart
 
 
 def read(source: SourceFile) -> Iterator[Record | Note]:
@@ -28,7 +28,7 @@ def read(source: SourceFile) -> Iterator[Record | Note]:
     return finish(parts(source))
 
 
-def parts(source: SourceFile) -> Iterator[Part]:
+def parts(source: SourceFile) -> Iterator[SourcePart]:
     """Split a file into records, notes and parts that are still unread.
 
     Only this step has to go through the file in order. `finish` does the rest, and may run in another process.
@@ -37,12 +37,12 @@ def parts(source: SourceFile) -> Iterator[Part]:
     yield from reader.read(source)
 
 
-def finish(parts: Iterable[Part]) -> Iterator[Record | Note]:
+def finish(parts: Iterable[SourcePart]) -> Iterator[Record | Note]:
     """Read the parts that are still unread, and pass the others on."""
     for part in parts:
         if isinstance(part, archive.ArchiveMember):
             yield from _read_member(part)
-        elif isinstance(part, Unread):
+        elif isinstance(part, UnreadPart):
             yield from part.read()
         else:
             yield part

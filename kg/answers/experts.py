@@ -10,7 +10,7 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
 from kg.answers.parts.last_seen import last_seen
-from kg.answers.parts.named_cells import NameCell, joined, link_cell, name_of
+from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, link_cell
 from kg.answers.parts.parameters import (
     About,
     Backend,
@@ -27,7 +27,7 @@ from kg.answers.parts.parameters import (
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject, path_subject, unknown_path
 from kg.store.snapshot import Snapshot
-from kg.words import try_search
+from kg.words import search_hint
 
 _LATEST_CHANGES_SHOWN = 3
 _CO_AUTHOR_WEIGHT = 0.25
@@ -108,7 +108,7 @@ def find_experts(
     for person in people:
         did = work[person]
         changes = did.latest_first(days)
-        name = name_of(snapshot, person)
+        name = account_cell(snapshot, person)
         reviewed = None if unknown_reviews and not did.reviewed else len(did.reviewed)
         last_active = day_cell(days[changes[0]])
         latest = _short_labels(snapshot, changes[:_LATEST_CHANGES_SHOWN])
@@ -116,7 +116,7 @@ def find_experts(
     answer.add_logins("person")
     set_basis(answer, days, snapshot)
     if not days:
-        answer.notes.append(try_search(topic.name))
+        answer.notes.append(search_hint(topic.name))
     if sweeping:
         answer.notes.append(f"{len(sweeping):,} of them only moved it or swept over it, and count for nobody.")
     if unknown_reviews:
@@ -152,7 +152,7 @@ def _weights_by_age(days: dict[str, str]) -> dict[str, float]:
 
 def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:
     """A cell that names changes without their repository's owner, such as "tvm#12 tvm#9"."""
-    return joined([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
+    return join_cells([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
 
 
 def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:

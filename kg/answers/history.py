@@ -9,8 +9,8 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.change_verbs import verbs_for
 from kg.answers.parts.filters import Filters
-from kg.answers.parts.milestones import Milestone, MilestoneKind, among, find_milestones
-from kg.answers.parts.named_cells import link_cell, name_of
+from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones, operator_values_clause
+from kg.answers.parts.named_cells import account_cell, link_cell
 from kg.answers.parts.parameters import (
     About,
     Backend,
@@ -27,7 +27,7 @@ from kg.answers.parts.parameters import (
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject
 from kg.store.snapshot import Snapshot
-from kg.words import try_search
+from kg.words import search_hint
 
 # A revert's title may not name the operator, so whatever undoes or redoes a change about it is included.
 _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
@@ -110,7 +110,7 @@ def trace_history(
     answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
     set_basis(answer, changes, snapshot)
     for row, change, backends in sorted(entries, key=_HistoryRow.order):
-        author = name_of(snapshot, row["author"]) if "author" in row else None
+        author = account_cell(snapshot, row["author"]) if "author" in row else None
         label = link_cell(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
         answer.cells.append([day, label, change or None, author, row.get("title"), row.get("release"), backends])
@@ -119,7 +119,7 @@ def trace_history(
     if inferred:
         answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
     if not entries:
-        answer.notes.append(try_search(subject.name))
+        answer.notes.append(search_hint(subject.name))
     return answer.shortened(limit)
 
 
@@ -129,7 +129,9 @@ class _Timeline:
     def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
         self._snapshot, self._name = snapshot, subject.name
         self._reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
-        self._touching = {row["pr"] for row in snapshot.select(_TOUCHING.format(operators=among(subject.operators)))}
+        self._touching = {
+            row["pr"] for row in snapshot.select(_TOUCHING.format(operators=operator_values_clause(subject.operators)))
+        }
         coverages = snapshot.records.sources.coverages()
         self._with_diffs = {coverage.repository for coverage in coverages if coverage.diffs is Diffs.READ}
         self._milestones: dict[str, list[Milestone]] = defaultdict(list)

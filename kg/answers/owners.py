@@ -18,8 +18,8 @@ from kg.errors import NotFoundError, UsageError
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
-PATH = About("[PATH]", "Only this folder. By default, the whole repository.")
-DEPTH = About("N", "How many levels of folders to list.", minimum=1)
+ABOUT_FOLDER = About("[PATH]", "Only this folder. By default, the whole repository.")
+ABOUT_DEPTH = About("N", "How many levels of folders to list.", minimum=1)
 _DEFAULT_PERIOD = timedelta(365)
 _MAX_OWNERS_NAMED = 3
 _MIN_CHANGES_FOR_DRAFT = 2
@@ -40,12 +40,12 @@ class Owners(Answer):
 
 def find_owners(
     snapshot: Snapshot,
-    path: Annotated[str, PATH] = "",
+    path: Annotated[str, ABOUT_FOLDER] = "",
     *,
     repo: Repo = None,
     since: Day = None,
     until: Day = None,
-    depth: Annotated[int, DEPTH] = 2,
+    depth: Annotated[int, ABOUT_DEPTH] = 2,
     limit: Limit = None,
 ) -> Owners:
     """Say who owns each folder, and draft a CODEOWNERS file."""

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from extractors.model.addresses import repository_at
-from extractors.model.people import is_common, is_placeholder, name_key
+from extractors.model.people import is_common_name, is_placeholder_name, name_key
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
-from kg.answers.parts.named_cells import name_of
+from kg.answers.parts.named_cells import account_cell
 from kg.answers.parts.parameters import Day, Limit, Repo
 from kg.answers.parts.scope import Scope
-from kg.merge.people.links import RULES, AliasKind, IdentityLink, LinkKind
-from kg.merge.people.overrules import PEOPLE_FILE, aliases_meant
+from kg.merge.people.links import LINK_RULES, AliasKind, IdentityLink, LinkKind
+from kg.merge.people.overrules import PEOPLE_FILE, matching_aliases
 from kg.rdf import iris
 from kg.store.index import who_is_who
 from kg.store.people_file import read_overrules
@@ -49,7 +49,7 @@ def list_people(
     rule = "People by the changes that they wrote, with the names that they sign with. Bots are left out."
     answer = Answer(["person", "names", "wrote", "co-wrote", "reviewed", "last active"], rule=rule, queries=[query])
     for person in sorted(counts, key=lambda who: (-counts[who]["author"], -counts[who].total(), who)):
-        did, name = counts[person], name_of(snapshot, person)
+        did, name = counts[person], account_cell(snapshot, person)
         signatures = ", ".join(each for each, _ in names[person].most_common())
         reviewed = None if has_unknown_reviews and not did["reviewedBy"] else did["reviewedBy"]
         answer.cells.append([name, signatures, did["author"], did["coAuthor"], reviewed, day_cell(last[person])])
@@ -81,26 +81,26 @@ def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], reposito
     logins = defaultdict(set)
     for link in all_links:
         join = joins.get(link.alias)
-        if not link.name or repository not in ("", link.home):
+        if not link.name or repository not in ("", link.repository):
             continue
         if join and join.login:
-            logins[link.home, name_key(link.name)].add(join.login)
+            logins[link.repository, name_key(link.name)].add(join.login)
         elif link.kind is LinkKind.SIGNATURE and link.login:
-            logins[link.home, name_key(link.name)].add(link.login)
+            logins[link.repository, name_key(link.name)].add(link.login)
         elif link.kind is LinkKind.SEEN and link.alias.kind is not AliasKind.FORK:
-            unjoined[link.home, link.name] += 1
+            unjoined[link.repository, link.name] += 1
     doubts = defaultdict(list)
-    for doubt in who_is_who.load_doubts(snapshot.records.db):
-        doubts[doubt.link.home, doubt.link.name].append(doubt)
+    for doubt in who_is_who.load_suggestions(snapshot.records.db):
+        doubts[doubt.link.repository, doubt.link.name].append(doubt)
     for its_repository, name in sorted(unjoined, key=lambda key: (-unjoined[key], key)):
         where = f" in {repository_at(its_repository).name}" if its_repository else ""
         its_doubts = doubts[its_repository, name]
         for doubt in its_doubts:
-            yield f'"{name}"{where} = {doubt.link.login}  # {RULES[doubt.link.kind]}, but {doubt.why_not}'
+            yield f'"{name}"{where} = {doubt.link.login}  # {LINK_RULES[doubt.link.kind]}, but {doubt.why_not}'
         namesakes = logins[its_repository, name_key(name)]
-        if not its_doubts and len(namesakes) == 1 and not is_placeholder(name):
+        if not its_doubts and len(namesakes) == 1 and not is_placeholder_name(name):
             [login] = namesakes
-            reason = "many people have it" if is_common(name) else "it is short"
+            reason = "many people have it" if is_common_name(name) else "it is short"
             yield f'"{name}"{where} = {login}  # the same name, but {reason}'
 
 
@@ -110,6 +110,6 @@ def _unused_overrules(snapshot: Snapshot, all_links: list[IdentityLink]) -> Iter
     logins = {link.login.lower() for link in all_links if link.login}
     logins |= {row["login"].lower() for row in snapshot.select("SELECT ?login { [] kg:login ?login }")}
     for overrule in read_overrules(snapshot.folder):
-        if not aliases_meant(overrule, all_links) & seen and overrule.name.lower() not in logins:
+        if not matching_aliases(overrule, all_links) & seen and overrule.name.lower() not in logins:
             who = "that address" if overrule.alias and not overrule.name else f'"{overrule.name}"'
             yield f"{PEOPLE_FILE}, line {overrule.line}: nobody in the store goes by {who}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.named_cells import label_of, name_of
+from kg.answers.parts.named_cells import account_cell, label_cell
 from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -56,7 +56,7 @@ def search_words(snapshot: Snapshot, *words: Annotated[str, _ABOUT_WORDS], limit
     answer.counts = ", ".join(counted(count, kind, _plural(kind)) for kind, count in kinds.items())
     answer.cells = [_cells(snapshot, match) for match in matches[:limit]]
     answer.add_logins("match")
-    if matches and matches[0].fit is MatchQuality.SOME_WORDS:
+    if matches and matches[0].quality is MatchQuality.SOME_WORDS:
         answer.notes.append('Nothing has all the words, but they name these. Try "kg experts" or "kg history" next.')
     answer.note_limit(limit, len(matches))
     return answer
@@ -69,14 +69,14 @@ def _plural(kind: str) -> str:
 
 def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
     kind = broad_kind(snapshot, match.iri)
-    name = name_of(snapshot, match.iri) if kind == "Account" else label_of(snapshot, match.iri)
+    name = account_cell(snapshot, match.iri) if kind == "Account" else label_cell(snapshot, match.iri)
     title = snapshot.value(match.iri, "title") or ""
     if match.changes is not None:
         other_name = snapshot.value(match.iri, "name") or ""
-        text = match.through or (other_name if other_name != name else "")
-    elif match.through:
-        text = f"{title} (was: {match.through})"
-    elif match.fit is MatchQuality.DESCRIPTION:
+        text = match.matched_text or (other_name if other_name != name else "")
+    elif match.matched_text:
+        text = f"{title} (was: {match.matched_text})"
+    elif match.quality is MatchQuality.DESCRIPTION:
         text = f"{title} (in its description or labels)"
     else:
         text = title

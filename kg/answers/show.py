@@ -10,19 +10,19 @@ from extractors.model.record import Evidence, Person
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.parameters import About
 from kg.merge.entity import Citation, Entity, Finding, commit_label
-from kg.merge.people.links import RULES
+from kg.merge.people.links import LINK_RULES
 from kg.query.cells import Cell
-from kg.query.lookup import CHANGES, describe_choice, find_thing
+from kg.query.lookup import CHANGE_CLASSES, describe_choice, find_thing
 from kg.rdf import iris
 from kg.rdf.triples import describe_event, iri_of
 from kg.store.snapshot import Snapshot
 
-THING = About(
+ABOUT_THING = About(
     "THING",
     "A pull request (apache/tvm#9724), a commit's hash, a login, a repository, a release, an operator, "
     'or its code ("gelu in apache/tvm").',
 )
-WHY = About("", "Quote the evidence for each fact.")
+ABOUT_WHY = About("", "Quote the evidence for each fact.")
 
 _LINKING_PROPERTIES = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
 _WORDS_FOR_PROPERTIES = {
@@ -37,7 +37,7 @@ _WORDS_FOR_PROPERTIES = {
 }
 
 
-class Status(StrEnum):
+class FactStatus(StrEnum):
     """Whether a source states a fact, `kg` inferred it, or another source overruled it."""
 
     STATED = "stated"
@@ -45,7 +45,7 @@ class Status(StrEnum):
     OVERRULED = "overruled"
 
     @classmethod
-    def of(cls, inferred: bool) -> "Status":
+    def of(cls, inferred: bool) -> "FactStatus":
         return cls.INFERRED if inferred else cls.STATED
 
 
@@ -54,7 +54,7 @@ class FactLine(NamedTuple):
 
     name: str
     value: str
-    status: Status = Status.STATED
+    status: FactStatus = FactStatus.STATED
     citations: tuple[Citation, ...] = ()
     iri: str = ""
     """The thing that the value names, if it names one."""
@@ -72,17 +72,19 @@ class Profile(Answer):
     lines: list[FactLine] = field(default_factory=list)
 
 
-def show_thing(snapshot: Snapshot, thing: Annotated[str, THING], *, why: Annotated[bool, WHY] = False) -> Profile:
+def show_thing(
+    snapshot: Snapshot, thing: Annotated[str, ABOUT_THING], *, why: Annotated[bool, ABOUT_WHY] = False
+) -> Profile:
     """Print what is known about a pull request, an account, a repository or an operator."""
     iri = find_thing(snapshot, thing)
     kind = snapshot.kind(iri)
     profile = Profile(["property", "value", "status"], iri=iri, label=snapshot.label(iri), kind=kind)
     profile.rule = f"What the sources say of {profile.label}."
-    if kind in (*CHANGES, Kind.IMPLEMENTATION):
+    if kind in (*CHANGE_CLASSES, Kind.IMPLEMENTATION):
         profile.lines += entity_lines(snapshot.entity(iri))
         profile.basis = 1
     else:
-        profile.lines += own_lines(snapshot, iri)
+        profile.lines += triple_lines(snapshot, iri)
         if kind in ("Account", "Bot"):
             profile.lines += _identity_lines(snapshot, iri)
         naming = list(_changes_that_name(snapshot, iri, why))
@@ -110,9 +112,9 @@ def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
 def entity_lines(entity: Entity) -> Iterator[FactLine]:
     """The lines for an entity: its findings, overruled values, moved files, timeline and sources."""
     for finding in entity.findings:
-        yield _finding_line(finding, entity, Status.of(finding.inferred))
+        yield _finding_line(finding, entity, FactStatus.of(finding.inferred))
     for finding in entity.conflicts:
-        yield _finding_line(finding, entity, Status.OVERRULED)
+        yield _finding_line(finding, entity, FactStatus.OVERRULED)
     for rename in entity.renames:
         yield FactLine("moved", f"{rename.old} → {rename.new}")
     for cited in entity.timeline:
@@ -125,7 +127,7 @@ def entity_lines(entity: Entity) -> Iterator[FactLine]:
         yield FactLine("source", source)
 
 
-def _finding_line(finding: Finding, entity: Entity, status: Status) -> FactLine:
+def _finding_line(finding: Finding, entity: Entity, status: FactStatus) -> FactLine:
     about = FIELDS[finding.field]
     value = str(finding.value)
     if about.type is Type.BOOLEAN:
@@ -135,14 +137,14 @@ def _finding_line(finding: Finding, entity: Entity, status: Status) -> FactLine:
     return FactLine(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
 
 
-def own_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
+def triple_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
     """The lines for a thing that has no records, such as a repository: one for each of its triples."""
     rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
         <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
         BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
     for row in rows:
         name = iris.shorten(row["property"]).partition(":")[2]
-        line = FactLine(_WORDS_FOR_PROPERTIES.get(name, name), row["value"], Status.of(row["inferred"] == "true"))
+        line = FactLine(_WORDS_FOR_PROPERTIES.get(name, name), row["value"], FactStatus.of(row["inferred"] == "true"))
         if row["thing"] == "true":
             line = line._replace(value=snapshot.label(row["value"]), iri=row["value"])
         yield line
@@ -168,8 +170,8 @@ def _identity_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
         has_login = join.login and iri.endswith(f"/{join.login.lower()}")
         if has_login or (join.address and iri == iris.person(Person(address=join.address), "")):
             link = join.link
-            citation = Citation(link.source, Evidence(link.place, link.name, RULES[link.kind], link.inferred))
-            yield FactLine("signs as", link.name or join.login, Status.of(link.inferred), (citation,))
+            citation = Citation(link.source, Evidence(link.place, link.name, LINK_RULES[link.kind], link.inferred))
+            yield FactLine("signs as", link.name or join.login, FactStatus.of(link.inferred), (citation,))
 
 
 def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
@@ -184,7 +186,7 @@ def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Fact
         line = FactLine(FIELDS[row["field"]].reverse, text, iri=row["pr"])
         if why or row["inferred"] == "true":  # The mark in the graph may be for another value of the same field.
             finding = _finding(snapshot.entity(row["pr"]), row["field"], iri)
-            line = line._replace(status=Status.of(finding.inferred), citations=tuple(finding.citations))
+            line = line._replace(status=FactStatus.of(finding.inferred), citations=tuple(finding.citations))
         yield line
     yield from _other_events(snapshot, iri, leave_out={row["pr"] for row in rows})
 

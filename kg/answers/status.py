@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.basis import caveats
-from kg.answers.parts.named_cells import label_of
+from kg.answers.parts.basis import coverage_warnings
+from kg.answers.parts.named_cells import label_cell
 from kg.answers.parts.parameters import About
 from kg.store.records.sync_positions import positions
 from kg.store.snapshot import Snapshot
 
-SOURCES = About("", "List the sources instead of the repositories.")
+ABOUT_SOURCES = About("", "List the sources instead of the repositories.")
 
 _PATTERN_BY_COLUMN = {
     "pull requests": "a kg:PullRequest",
@@ -42,7 +42,7 @@ class StoreStatus(Answer):
     """The sources that an unfinished run has staged, and not published."""
 
 
-def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, SOURCES] = False) -> StoreStatus:
+def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, ABOUT_SOURCES] = False) -> StoreStatus:
     """Say what the store holds, and what it lacks."""
     paths = {path: count for path, count in snapshot.records.paths().items() if count}
     if sources:
@@ -64,7 +64,7 @@ def _coverage(snapshot: Snapshot) -> StoreStatus:
     columns = ["repository", "first", "last", *_PATTERN_BY_COLUMN, "releases", "share of commits"]
     status = StoreStatus(columns, rule=rule, queries=[_SPANS])
     clones = {coverage.repository: coverage for coverage in snapshot.records.sources.coverages()}
-    status.notes += caveats(snapshot, clones)
+    status.notes += coverage_warnings(snapshot, clones)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     present = {column: fact for column, fact in _PATTERN_BY_COLUMN.items() if snapshot.has(f"?pr {fact}")}
     for column, fact in present.items():
@@ -77,7 +77,7 @@ def _coverage(snapshot: Snapshot) -> StoreStatus:
                 counts[row.get("repository", "")][column] = int(row["count"])
     spans = {row.get("repository", ""): row for row in span_rows}
     for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri)):
-        name = label_of(snapshot, iri) if iri else "(unknown)"
+        name = label_cell(snapshot, iri) if iri else "(unknown)"
         span = spans.get(iri, {})
         first, last = day_cell(span.get("first")), day_cell(span.get("last"))
         of_the_clone = [clones[iri].releases, clones[iri].share] if iri in clones else [None, None]

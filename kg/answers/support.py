@@ -11,8 +11,8 @@ from extractors.errors import KgError
 from extractors.operators import equivalents
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.filters import target_name
-from kg.answers.parts.milestones import Milestone, MilestoneKind, among, find_milestones
-from kg.answers.parts.named_cells import label_of, link_cell
+from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones, operator_values_clause
+from kg.answers.parts.named_cells import label_cell, link_cell
 from kg.answers.parts.parameters import About, Limit, Repo, operator_names
 from kg.answers.parts.scope import repositories_in
 from kg.answers.parts.subject import operator_name
@@ -145,7 +145,7 @@ class _SupportTable:
     def __init__(self, snapshot: Snapshot, name: str | None, backend: str | None) -> None:
         self._snapshot, self._backend = snapshot, backend
         names = [name, *equivalents.close_matches(name)] if name else None
-        query = _QUERY.format(operators=among(names))
+        query = _QUERY.format(operators=operator_values_clause(names))
         self._implementations: dict[str, dict[str, _Implementation]] = defaultdict(dict)
         for row in snapshot.select(query):
             if "name" in row:
@@ -159,7 +159,7 @@ class _SupportTable:
         self.queries = [query, *queries]
 
     def label(self, repository: str) -> str:
-        return label_of(self._snapshot, repository) if repository else "a clone"
+        return label_cell(self._snapshot, repository) if repository else "a clone"
 
     def of_all(self, repositories: list[str]) -> Iterator[list[Cell]]:
         """A row for each operator that these repositories have."""

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
-from kg.answers.parts.named_cells import label_of, name_of
+from kg.answers.parts.named_cells import account_cell, label_cell
 from kg.answers.parts.parameters import About, Day, Limit, Repo
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import quarter_of
@@ -40,7 +40,7 @@ class _Grouping(NamedTuple):
 
 
 def _thing_label(snapshot: Snapshot, row: _QueryRow) -> str:
-    return label_of(snapshot, row["value"])
+    return label_cell(snapshot, row["value"])
 
 
 def _folder_label(snapshot: Snapshot, row: _QueryRow) -> str:
@@ -82,7 +82,7 @@ def sum_up_work(
     for row in rows:
         groups[grouping.name(snapshot, row)].append(row)
 
-    rule = f"The changes that {name_of(snapshot, account).marked} wrote or reviewed, by {by}."
+    rule = f"The changes that {account_cell(snapshot, account).marked} wrote or reviewed, by {by}."
     answer = Answer([by, "wrote", "reviewed", "last active"], rule=rule, queries=[query])
     changes = {name: {row["pr"] for row in group} for name, group in groups.items()}
     names = sorted(groups)

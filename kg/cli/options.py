@@ -10,7 +10,7 @@ from typing import IO, Annotated, Any
 import typer
 
 from extractors.errors import KgError
-from kg.answers.parts.parameters import DAY, LIMIT, REPO, About
+from kg.answers.parts.parameters import ABOUT_DAY, ABOUT_LIMIT, ABOUT_REPO, About
 from kg.cli.output.tables import Format
 from kg.cli.output.terminal import showing_progress, warn
 from kg.errors import UsageError
@@ -64,10 +64,10 @@ def completing(choices: Callable[[], Iterable[str]] | None) -> Callable[[str], l
     return complete
 
 
-RepoOption = Annotated[str | None, option("repo", REPO)]
-LimitOption = Annotated[int | None, option("limit", LIMIT)]
-SinceOption = Annotated[str | None, option("since", DAY)]
-UntilOption = Annotated[str | None, option("until", DAY)]
+RepoFilterOption = Annotated[str | None, option("repo", ABOUT_REPO)]
+LimitOption = Annotated[int | None, option("limit", ABOUT_LIMIT)]
+SinceOption = Annotated[str | None, option("since", ABOUT_DAY)]
+UntilOption = Annotated[str | None, option("until", ABOUT_DAY)]
 
 
 @contextmanager

@@ -11,14 +11,14 @@ from kg.cli.output.terminal import utf8
 from kg.errors import UsageError
 from kg.query.sparql import saved
 from kg.query.sparql.user_query import Query
-from kg.words import try_search
+from kg.words import search_hint
 
 
 def read_query(text: str, parameters: list[str]) -> Query:
     """Make a Query of the arguments. Call this before the store is opened, so that a slow pipe holds nothing up."""
     is_a_name = text == "-" or text in saved.saved_queries() or os.path.isfile(text)  # noqa: PTH113
     if parameters and not is_a_name and not any("=" in parameter for parameter in parameters):
-        raise UsageError(f"Put a whole query in quotes. {try_search(utf8(' '.join([text, *parameters])))}")
+        raise UsageError(f"Put a whole query in quotes. {search_hint(utf8(' '.join([text, *parameters])))}")
     return Query(_read_text(text), _parse_parameters(parameters))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from kg.answers.parts.answer import LOGIN_COLUMN, Answer
-from kg.answers.parts.question import Parameter, Question
+from kg.answers.parts.question import Question, QuestionParameter
 from kg.api import DEFAULT_STORE
 from kg.cli.options import FormatOption, SparqlOption, StoreOption, argument, opened, option
 from kg.cli.output.tables import Format, print_rows
@@ -41,7 +41,7 @@ def _decoded(value: object) -> object:
     return utf8(value) if isinstance(value, str) else value
 
 
-def _for_typer(parameter: Parameter) -> inspect.Parameter:
+def _for_typer(parameter: QuestionParameter) -> inspect.Parameter:
     """Declare a parameter as an option if it is keyword-only, and otherwise as an argument."""
     declared = parameter.declared
     kind = str if parameter.takes_text else parameter.type

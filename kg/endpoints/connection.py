@@ -151,7 +151,7 @@ class Connection:
 
 
 @contextmanager
-def connected() -> Iterator[Connection]:
+def open_connection() -> Iterator[Connection]:
     """Open a connection with the login that the environment gives, if any."""
     user, password = os.environ.get(USER_VARIABLE, ""), os.environ.get(PASSWORD_VARIABLE, "")
     if password and not user:

@@ -24,7 +24,7 @@ _OPEN_VIRTUOSO = Endpoints("sparql-graph-crud", "sparql", "sparql")
 _LAYOUTS = (_OXIGRAPH, _VIRTUOSO, _OPEN_VIRTUOSO)
 
 
-def for_pushing(connection: Connection, url: str, update: str | None, query: str | None) -> Endpoints:
+def find_push_endpoints(connection: Connection, url: str, update: str | None, query: str | None) -> Endpoints:
     """Find the three endpoints that a push needs, by trying the paths of Oxigraph and Virtuoso.
 
     With both `update` and `query`, `url` is the Graph Store itself, and nothing is derived.

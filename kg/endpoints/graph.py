@@ -9,7 +9,7 @@ from typing import TypeVar
 import pyoxigraph as ox
 
 from kg.endpoints import discovery, results
-from kg.endpoints.connection import Connection, ServerError, connected
+from kg.endpoints.connection import Connection, ServerError, open_connection
 from kg.errors import UsageError
 from kg.query.sparql import execution
 from kg.query.sparql.tokens import tokens_of, words_in
@@ -30,7 +30,7 @@ class ServedGraph:
     endpoint: str
     iri: str
 
-    def run(self, query: str) -> execution.Result:
+    def run(self, query: str) -> execution.QueryResult:
         """Run a user's query on the server.
 
         It is first run on a local store that has at most the operators' spellings, so that it is refused and explained
@@ -89,17 +89,17 @@ class ServedGraph:
 
 
 @contextmanager
-def asking(url: str, iri: str) -> Iterator[ServedGraph]:
+def open_served_graph(url: str, iri: str) -> Iterator[ServedGraph]:
     """Connect to the graph `iri` on the server at `url`. Raises ServerError if the graph is empty or missing."""
-    check_name(iri)
-    with connected() as connection:
+    check_graph_iri(iri)
+    with open_connection() as connection:
         graph = ServedGraph(connection, discovery.find_query_endpoint(connection, url), iri)
         if graph.is_empty:
             raise ServerError(f'{url} has no graph <{iri}>. Load it with "kg push", or name another with --graph.')
         yield graph
 
 
-def check_name(iri: str) -> None:
+def check_graph_iri(iri: str) -> None:
     """Raise UsageError if the value of `--graph` is not an IRI."""
     try:
         ox.NamedNode(iri)

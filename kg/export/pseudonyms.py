@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import pyoxigraph as ox
 
-from extractors.model.addresses import home_of, repository_at
-from extractors.model.people import is_common
+from extractors.model.addresses import repository_at, repository_url_of
+from extractors.model.people import is_common_name
 from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
 
@@ -85,7 +85,7 @@ class _Pseudonyms:
             return iri
         if digest := _DIGEST.match(iri):
             return digest[0] + self._keyed_digest(iri)
-        repository = iri if iri in self._personal else home_of(iri)
+        repository = iri if iri in self._personal else repository_url_of(iri)
         if repository in self._personal:
             return f"urn:pullgraph:repository:{self._keyed_digest(repository)}{iri.removeprefix(repository)}"
         return iri
@@ -104,7 +104,7 @@ class _Pseudonyms:
             return f"repository-{self._keyed_digest(subject)}"
         if digest := _DIGEST.match(subject):
             return digest["kind"]
-        if (repository := home_of(subject)) in self._personal:
+        if (repository := repository_url_of(subject)) in self._personal:
             name = re.escape(self._snapshot.label(repository))
             return re.sub(name, f"repository-{self._keyed_digest(repository)}", text, flags=re.I)
         return text
@@ -124,7 +124,9 @@ def _forms_in_a_path(name: str) -> Iterator[str]:
     """The ways in which a path may spell a name: "Zelda Quuxworth" gives "zeldaquuxworth" and "quuxworth"."""
     whole = "".join(_WORD.findall(_without_case_and_accents(name)))
     is_telling = len(whole) >= MIN_NAME_LETTERS_IN_PATH or (len(whole) > 1 and not whole.isascii())
-    is_placeholder = is_common(name) and name.isascii() and " " not in name  # "ubuntu" is nobody, and in many paths.
+    is_placeholder = (
+        is_common_name(name) and name.isascii() and " " not in name
+    )  # "ubuntu" is nobody, and in many paths.
     if is_telling and not is_placeholder:
         yield whole
     yield from (

@@ -16,7 +16,7 @@ from extractors.errors import KgError
 from extractors.git.clone import is_clone
 from kg.ingest.urls import is_url, list_files, public_name
 from kg.ingest.work_trees import LikelyContent, find_in_work_tree
-from kg.store.records.moved_sources import spelled
+from kg.store.records.moved_sources import printable_path
 from kg.store.records.schema import DATABASE_FILE, OWN_FILES
 
 
@@ -50,8 +50,8 @@ def source_name(path: str | os.PathLike[str]) -> str:
     """What the store calls the source at a path or URL: its real path, or the URL without secrets."""
     text = os.fspath(path).removeprefix("file://")
     if is_url(text):
-        return spelled(public_name(text).rstrip("/"))
-    return spelled(os.path.realpath(text))
+        return printable_path(public_name(text).rstrip("/"))
+    return printable_path(os.path.realpath(text))
 
 
 def is_store_file(path: Path) -> bool:
@@ -92,7 +92,7 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
 
     Paths are text here, since Path objects would take most of the time of a run that finds nothing new.
     """
-    name = spelled(real)
+    name = printable_path(real)
     try:
         status = os.stat(path)  # noqa: PTH116
         if stat.S_ISREG(status.st_mode):

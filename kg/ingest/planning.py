@@ -17,7 +17,7 @@ from extractors.settings import RepoOption, Settings, SourceOptions
 from kg.errors import UsageError
 from kg.ingest.discovery import Source, SourceKind
 from kg.ingest.urls import FileAtUrl, is_url
-from kg.store.records.source_table import SourceTable, State, Version
+from kg.store.records.source_table import SourceState, SourceTable, SourceVersion
 
 
 class IngestOptions(NamedTuple):
@@ -45,14 +45,14 @@ class Job(NamedTuple):
 
     source: Source
     options: SourceOptions
-    version: Version
+    version: SourceVersion
     clone: CloneSurvey | None = None
 
     def history(self, settings: Settings, reader: PatchReader = read_here) -> History:
         assert self.clone
         return History(self.clone, self.source.name, self.options, settings, reader)
 
-    def parts(self, settings: Settings) -> Iterator[formats.Part]:
+    def parts(self, settings: Settings) -> Iterator[formats.SourcePart]:
         """Yield the source's records, its notes, and the parts that a worker has yet to read."""
         path = self.source.path
         if self.clone:
@@ -72,7 +72,7 @@ class Plan:
     unchanged: int = 0
 
 
-def given_repository(repo: str | None) -> Repository | None:
+def parse_repo_option(repo: str | None) -> Repository | None:
     """Parse the value of `--repo`, or raise UsageError."""
     if repo is None:
         return None
@@ -84,7 +84,7 @@ def given_repository(repo: str | None) -> Repository | None:
     return repository
 
 
-def given_encoding(encoding: str | None) -> str | None:
+def checked_encoding(encoding: str | None) -> str | None:
     """Return the value of `--encoding`, or raise UsageError if Python knows no such text encoding."""
     try:
         if encoding:
@@ -113,7 +113,7 @@ def plan(sources: list[Source], ingest_options: IngestOptions, reader_version: s
             planned.notes[source.name] = [Note("failed", str(error))]
             continue
         latest = staged or published
-        if latest and latest.state is State.WHOLE and latest.version == job.version:
+        if latest and latest.state is SourceState.WHOLE and latest.version == job.version:
             planned.unchanged += 1
             planned.notes[source.name] = latest.notes
         else:
@@ -126,7 +126,7 @@ def _job(source: Source, options: SourceOptions, reader_version: str) -> Job:
         raise SourceError(source.error)
     if source.kind is SourceKind.CLONE:
         clone = survey(Path(source.path), options, reader_version)
-        return Job(source, options, Version(clone.basis, clone.position), clone)
+        return Job(source, options, SourceVersion(clone.basis, clone.position), clone)
     inputs = (reader_version, source.stamp, options.repo, options.encoding)
     fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
-    return Job(source, options, Version(fingerprint))
+    return Job(source, options, SourceVersion(fingerprint))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from extractors.model.record import Note
-from kg.store.change_counts import Difference
+from kg.store.change_counts import PullRequestCounts
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Report:
     removed: int = 0
     """`added`, `changed` and `removed` count pull requests."""
 
-    def add_difference(self, difference: Difference) -> None:
+    def add_difference(self, difference: PullRequestCounts) -> None:
         self.added, self.changed, self.removed = difference.added, difference.changed, difference.removed
 
     def add_notes(self, source: str, named: bool, notes: list[Note]) -> None:

@@ -14,7 +14,7 @@ from kg.ingest import tasks
 from kg.ingest.planning import Job
 from kg.pool import batches
 from kg.store.records import patch_cache
-from kg.store.records.source_table import Replaces, State
+from kg.store.records.source_table import Replaces, SourceState
 from kg.store.writer import Writer
 from kg.versions import shipped_version
 
@@ -22,7 +22,7 @@ _OLD_RECORDS_KEPT = "What it said before is kept."
 CHECKPOINT_SECONDS = 2
 COMMITS_PER_DIFF_TASK = 300
 """Commits whose diffs one git process reads."""
-SMALL = 2**21
+MAX_WHOLE_FILE_BYTES = 2**21
 """Bytes up to which a worker reads a file whole. A larger one is streamed, and the workers share its parts."""
 
 
@@ -62,7 +62,7 @@ class Staging:
         if job.source.size is None:
             return False
         # On a cluster, the point is that no file passes through this machine.
-        return self.writer.pool.is_cluster or job.source.size <= SMALL
+        return self.writer.pool.is_cluster or job.source.size <= MAX_WHOLE_FILE_BYTES
 
     def _begin(self, job: Job) -> int:
         """Start a new reading of a source, and return its id in the table of sources."""
@@ -73,12 +73,12 @@ class Staging:
         """Stage a large source chunk by chunk, going on where an interrupted reading of the same version stopped."""
         name = job.source.name
         staged = self.sources.staged(name)
-        if staged and staged.state is State.UNFINISHED and staged.version == job.version:
+        if staged and staged.state is SourceState.UNFINISHED and staged.version == job.version:
             source_id, done, notes = staged.id, staged.parts, staged.notes
         else:
             source_id, done, notes = self._begin(job), 0, []
-        settings = self.writer.settings.given(job.options.repo)
-        parts: Iterable[formats.Part] = islice(job.parts(settings), done, None)
+        settings = self.writer.settings.with_repo(job.options.repo)
+        parts: Iterable[formats.SourcePart] = islice(job.parts(settings), done, None)
         if job.clone:
             parts = self._new_parts(job, source_id, settings)
         read = partial(tasks.read_chunk, settings, self.writer.catalogue)
@@ -90,12 +90,12 @@ class Staging:
                 return self._finish(job, source_id, notes, outcome.error)
             if self._is_checkpoint_due():
                 notes = tasks.tally_notes(notes)
-                self.sources.note(source_id, State.UNFINISHED, notes, done)
+                self.sources.note(source_id, SourceState.UNFINISHED, notes, done)
                 self._checkpoint()
             self.writer.progress(f"Reading {_base_name(name)}:", done, self.expected_records.get(name, 0))
         return self._finish(job, source_id, notes, None)
 
-    def _new_parts(self, job: Job, source_id: int, settings: Settings) -> Iterator[formats.Part]:
+    def _new_parts(self, job: Job, source_id: int, settings: Settings) -> Iterator[formats.SourcePart]:
         """Yield the parts of a clone whose records the store lacks, or has with another stamp."""
         name = job.source.name
         if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
@@ -111,7 +111,7 @@ class Staging:
 
     def _read_patches(self, name: str, clone: Path, commits: list[str]) -> list[Patch]:
         """Return the patch of each commit. Only those that the store has not cached are read from the clone."""
-        cache = patch_cache.KeptPatches(self.records.db, name, shipped_version())
+        cache = patch_cache.PatchCache(self.records.db, name, shipped_version())
         bodies = cache.keep_only(set(commits))
         new = [commit for commit in commits if commit not in bodies]
         unread = [UnreadPatches(clone, batch) for batch in batches(new, COMMITS_PER_DIFF_TASK)]
@@ -152,13 +152,13 @@ class Staging:
             if had_records and not job.clone and any(note.is_a_gap for note in notes):
                 self.sources.let_replace(source_id, Replaces.SAME_KEY)
                 notes.append(Note("remark", f"Some of it cannot be read. {_OLD_RECORDS_KEPT}"))
-            self.sources.note(source_id, State.WHOLE, notes)
+            self.sources.note(source_id, SourceState.WHOLE, notes)
             return notes
         if had_records:
             self.sources.unstage(name)
             failure = Note("failed", f"{failure.reason.rstrip('.')}. {_OLD_RECORDS_KEPT}", failure.place)
         elif gave_records:
-            self.sources.note(source_id, State.IN_PART, [])
+            self.sources.note(source_id, SourceState.IN_PART, [])
         else:
             self.sources.unstage(name)
         return [*notes, failure]

@@ -25,7 +25,7 @@ from kg.pool import batches
 from kg.store.records import patch_cache
 from kg.store.records.rows import RecordRow, to_row
 
-TASK = 2**18
+TASK_BYTES = 2**18
 """The size of one task: the bytes of pages that make about a tenth of a second of work."""
 _NO_PULLS_IN_CLONE = (
     "a git clone in which no commit names a pull request of this repository. "
@@ -67,12 +67,12 @@ class Chunk(NamedTuple):
     """Some parts of a large source, for one worker. The records are JSON, which is several times as fast as pickle."""
 
     records: bytes
-    others: list[Note | formats.Unread]
+    others: list[Note | formats.UnreadPart]
     parts: int
     error: Note | None
 
 
-def batch_jobs(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
+def batch_jobs(jobs: Iterable[Job], size: int = TASK_BYTES) -> Iterator[list[Job]]:
     """Group jobs into tasks of about `size` bytes. A source of unknown size fills a task."""
 
     def weigh(job: Job) -> int:
@@ -86,14 +86,14 @@ def batch_jobs(jobs: Iterable[Job], size: int = TASK) -> Iterator[list[Job]]:
 class _Input(NamedTuple):
     """Some parts to read, with their settings and the outcome that collects their rows and notes."""
 
-    parts: Iterable[formats.Part]
+    parts: Iterable[formats.SourcePart]
     settings: Settings
     outcome: Outcome
 
 
 def read_whole(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> list[Outcome]:
     """Read each job's source from start to end, and return an outcome for each."""
-    settings_by_repo = {repo: settings.given(repo) for repo in {job.options.repo for job in jobs}}
+    settings_by_repo = {repo: settings.with_repo(repo) for repo in {job.options.repo for job in jobs}}
     inputs = []
     for job in jobs:
         job_settings = settings_by_repo[job.options.repo]
@@ -126,15 +126,15 @@ def _records(inputs: list[_Input]) -> Iterator[tuple[Record, _Input]]:
         outcome.notes = tally_notes(outcome.notes)
 
 
-def split_into_chunks(parts: Iterable[formats.Part]) -> Iterator[Chunk]:
+def split_into_chunks(parts: Iterable[formats.SourcePart]) -> Iterator[Chunk]:
     """Group a source's parts into tasks. If the source ends in an error, a last, empty chunk carries it."""
     ending = Outcome()
 
-    def guarded() -> Iterator[formats.Part]:
+    def guarded() -> Iterator[formats.SourcePart]:
         with ending.noting_errors():
             yield from parts
 
-    for batch in batches(guarded(), TASK, _work_in_bytes):
+    for batch in batches(guarded(), TASK_BYTES, _work_in_bytes):
         records = msgspec.json.encode([part for part in batch if isinstance(part, Record)])
         size = sum(len(part.changes) if isinstance(part, UnreadChanges) else 1 for part in batch)
         others = [part for part in batch if not isinstance(part, Record)]
@@ -143,10 +143,10 @@ def split_into_chunks(parts: Iterable[formats.Part]) -> Iterator[Chunk]:
         yield Chunk(b"[]", [], 0, ending.error)
 
 
-def _work_in_bytes(part: formats.Part) -> int:
+def _work_in_bytes(part: formats.SourcePart) -> int:
     """How much work a part is, as the bytes of pages that would take as long."""
     if isinstance(part, UnreadChanges):
-        return TASK
+        return TASK_BYTES
     if isinstance(part, UnreadPage):
         return len(part.text) + _OVERHEAD_BYTES
     if isinstance(part, ArchiveMember):
@@ -156,7 +156,7 @@ def _work_in_bytes(part: formats.Part) -> int:
 
 def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcome:
     outcome = Outcome(error=chunk.error, parts=chunk.parts)
-    parts: list[formats.Part] = [*_RECORDS.decode(chunk.records), *chunk.others]
+    parts: list[formats.SourcePart] = [*_RECORDS.decode(chunk.records), *chunk.others]
     _read([_Input(parts, settings, outcome)], catalogue)
     return outcome
 

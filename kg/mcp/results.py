@@ -13,7 +13,7 @@ from kg.answers.report.sections import Sections
 from kg.answers.show import Profile
 from kg.query.cells import Cell, as_value, terms_of
 from kg.query.sparql import saved
-from kg.query.sparql.user_query import Parameter, Query
+from kg.query.sparql.user_query import ParameterValue, Query
 from kg.rdf import iris
 from kg.rdf.vocabulary import terms
 from kg.server.workers import Reply, json_reply
@@ -61,7 +61,7 @@ def _shortened_answer(whole: Answer, max_rows: int, keep_the_latest: bool = Fals
     return result
 
 
-def query(text: str, parameters: Mapping[str, Parameter], snapshot: Snapshot) -> Reply:
+def query(text: str, parameters: Mapping[str, ParameterValue], snapshot: Snapshot) -> Reply:
     """Run SPARQL or a saved query, and give its first rows."""
     user_query = Query(text, parameters)
     result = user_query.run(snapshot)

@@ -12,7 +12,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from kg.answers.parts.question import Parameter, Question
+from kg.answers.parts.question import Question, QuestionParameter
 from kg.answers.questions import QUESTIONS
 from kg.mcp import results
 from kg.server.workers import Task, Workers
@@ -76,7 +76,7 @@ def _tool_for(question: Question[..., Any], run: Callable[[Task], Awaitable[Call
     return tool
 
 
-def _for_the_sdk(parameter: Parameter) -> inspect.Parameter:
+def _for_the_sdk(parameter: QuestionParameter) -> inspect.Parameter:
     """Declare a parameter with its help. One that takes several values also takes a single one."""
     declared = parameter.declared.replace(kind=inspect.Parameter.KEYWORD_ONLY)
     kind = parameter.type

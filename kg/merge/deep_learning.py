@@ -16,7 +16,7 @@ def is_about_deep_learning(repository_url: str, records: int, topical: int, sett
 
     `topical` is the number of those records. None means undecided, and leaves it to each pull request's own text.
     """
-    declared = settings.subjects.get(repository_at(repository_url).name)
+    declared = settings.is_deep_learning.get(repository_at(repository_url).name)
     if declared is not None:
         return declared
     if topical and topical >= MIN_TOPICAL_SHARE * records:

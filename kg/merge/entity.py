@@ -75,7 +75,7 @@ class Entity:
     @property
     def repository(self) -> Repository:
         """The repository that the entity belongs to. Its name is empty if it is unknown."""
-        return self.repository_named(self.text(self.kind.home_field))
+        return self.repository_named(self.text(self.kind.repository_field))
 
     @property
     def label(self) -> str:

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from extractors.model.dates import days_between, is_instant
-from extractors.model.fields import FIELDS, MOMENTS, Field, Type
+from extractors.model.fields import FIELDS, MOMENT_FIELDS, Field, Type
 from extractors.model.record import Fact, Person, Record, Value
 from extractors.model.safe_text import title_key
 from kg.merge.entity import Citation, Finding
@@ -76,6 +76,6 @@ def _is_same_moment(one: str, other: str) -> bool:
 
 def latest_moment(record: Record) -> str:
     """The latest date or time in a record, which tells how fresh it is. Empty if it has none."""
-    moments = [str(fact.value) for fact in record.facts if fact.field in MOMENTS]
+    moments = [str(fact.value) for fact in record.facts if fact.field in MOMENT_FIELDS]
     moments += [event.when for event in record.events]
     return max(moments, default="")

@@ -52,7 +52,7 @@ def identify(record: Record) -> Identity:
     """Gather what a record says about which entity it describes."""
     if record.kind is Kind.PULL_REQUEST:
         return _identify_pull(record)
-    repository = record.repository_named(record.text(record.kind.home_field))
+    repository = record.repository_named(record.text(record.kind.repository_field))
     if not repository.name:
         address = ""
     elif record.kind is Kind.COMMIT:

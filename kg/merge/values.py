@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from extractors.enrich.targets import Axis
-from extractors.model.addresses import Forge, home_of
+from extractors.model.addresses import Forge, repository_url_of
 from extractors.model.dates import is_instant
-from extractors.model.fields import FIELDS, MOMENTS, OPERATOR_FIELDS, Policy, fields_with
+from extractors.model.fields import FIELDS, MOMENT_FIELDS, OPERATOR_FIELDS, Policy, fields_with
 from extractors.model.record import Event, Fact, Origin, Person, Record, Value
 from extractors.model.safe_text import title_key
 from extractors.operators.catalogue import MAIN_LISTS
-from extractors.operators.equivalents import FAMILIES
+from extractors.operators.equivalents import NAMES_FOLLOW_FRAMEWORK
 from kg.merge.context import MergeContext
 from kg.merge.entity import Entity, Finding
 from kg.merge.findings import Statement, group_into_findings, latest_moment, loose_key
@@ -34,7 +34,7 @@ Statements = dict[str, list[Statement]]
 def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
     """Merge the records of one entity. Each field's policy says how its values are chosen or gathered."""
     chosen, rivals = choose_commit(list(records))
-    ranked = [apply_joins(record, home_of(iri), context.people) for record in chosen]
+    ranked = [apply_joins(record, repository_url_of(iri), context.people) for record in chosen]
     if len(ranked) > 1:
         ranked.sort(key=_precedence, reverse=True)
     said = _by_field(ranked)
@@ -96,7 +96,7 @@ def _keep_best_informed(said: Statements) -> Statements:
 
 
 def _is_about_deep_learning(iri: str, said: Statements, context: MergeContext) -> bool:
-    verdict = context.domains.get(home_of(iri))
+    verdict = context.domains.get(repository_url_of(iri))
     if verdict is None:
         return "showsDeepLearning" in said or "suggestsDeepLearning" in said
     return verdict
@@ -162,7 +162,7 @@ def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
         states_one = any(other.field == "state" and not other.evidence.inferred for other in record.facts)
         return fact.value == "merged", stated or not states_one
     if fact.field == "repository":  # It may have had other names.
-        return entity.repository_named(str(fact.value)).url == home_of(entity.iri), stated
+        return entity.repository_named(str(fact.value)).url == repository_url_of(entity.iri), stated
     return stated, _is_exact(fact)
 
 
@@ -170,7 +170,7 @@ def _is_exact(fact: Fact) -> bool:
     """Whether a value has its precise form: a time and not a day, a login and not a name, or a whole hash."""
     if isinstance(fact.value, Person):
         return bool(fact.value.login)
-    if fact.field in MOMENTS:
+    if fact.field in MOMENT_FIELDS:
         return is_instant(str(fact.value))
     return fact.field == "mergeCommit" and len(str(fact.value)) >= 40
 
@@ -178,7 +178,7 @@ def _is_exact(fact: Fact) -> bool:
 def _still_holds(finding: Finding, entity: Entity) -> bool:
     """Whether a value fits what is already chosen. For example, an open pull request has no date of closing."""
     if finding.field == "repository":  # Other records may have contradicted the inference.
-        return bool(home_of(entity.iri))
+        return bool(repository_url_of(entity.iri))
     if finding.field in ("merged", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
         return entity.text("state") not in ("open", "closed")
     if finding.field == "closed":
@@ -248,7 +248,7 @@ def _own_framework(entity: Entity) -> Iterator[Finding]:
     if project in MAIN_LISTS and entity.value("operator") and not entity.value("operatorFramework"):
         repository = next(finding for finding in entity.findings if finding.field == "repository")
         citation = repository.citations[0].infer("the repository's own")
-        yield Finding("operatorFramework", FAMILIES.get(project, project), [citation])
+        yield Finding("operatorFramework", NAMES_FOLLOW_FRAMEWORK.get(project, project), [citation])
 
 
 def _from_timeline(entity: Entity) -> list[Finding]:

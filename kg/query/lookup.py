@@ -12,7 +12,7 @@ from extractors.operators.catalogue import key
 from kg.errors import NotFoundError, UsageError
 from kg.rdf import iris
 from kg.rdf.terms import literal
-from kg.words import counted, did_you_mean, try_search
+from kg.words import counted, did_you_mean, search_hint
 
 THING_KINDS = {
     "PullRequest": "pull request",
@@ -22,7 +22,7 @@ THING_KINDS = {
     "Operator": "operator",
     "Release": "release",
 }
-CHANGES = ("PullRequest", "Commit")
+CHANGE_CLASSES = ("PullRequest", "Commit")
 
 ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
 
@@ -75,7 +75,7 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     spelled = {other.lower(): other for names in labels.values() for other in names}
     near = [spelled[close] for close in difflib.get_close_matches(name.lower(), spelled, cutoff=0.7)]
     sought = THING_KINDS[kind] if kind else "pull request, account, repository or operator"
-    raise NotFoundError(f'The store has no {sought} "{text}".{did_you_mean(near)} {try_search(name)}')
+    raise NotFoundError(f'The store has no {sought} "{text}".{did_you_mean(near)} {search_hint(name)}')
 
 
 def _list_choices(snapshot: Lookup, things: list[str]) -> str:
@@ -84,7 +84,7 @@ def _list_choices(snapshot: Lookup, things: list[str]) -> str:
     return f"{listed} and more" if len(things) > MAX_LISTED_CHOICES else listed
 
 
-def near_things(snapshot: Lookup, text: str) -> list[str]:
+def similarly_named_things(snapshot: Lookup, text: str) -> list[str]:
     """The IRIs of up to five things whose names are spelled almost like the text."""
     name = text.strip().removeprefix("@").removeprefix("op:").removeprefix("gh:")
     labels = _candidate_labels(snapshot, name, list(THING_KINDS))
@@ -124,7 +124,9 @@ def _candidate_iris(name: str) -> Iterator[str]:
 def _candidate_labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:
     """The names of every thing that could be meant, by its IRI."""
     number = re.search(r"(?:^|[#!])([0-9]{1,9})$", name)
-    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in CHANGES]
+    patterns = [
+        f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in CHANGE_CLASSES
+    ]
     if number and "PullRequest" in kinds:
         patterns.append(f"?x kg:number {int(number[1])} ; rdfs:label ?label")
     labels: dict[str, list[str]] = {}
@@ -167,7 +169,7 @@ def count_changes_naming(snapshot: Lookup, iri: str) -> int:
 def describe_choice(snapshot: Lookup, iri: str) -> str:
     """A name that a user can type for this thing and no other, as in "@masahi (12 changes)"."""
     kind, name = broad_kind(snapshot, iri), snapshot.label(iri)
-    if kind in CHANGES:
+    if kind in CHANGE_CLASSES:
         return name if iris.is_address(iri) else iri
     if kind == "Operator":
         name = f"op:{name}"

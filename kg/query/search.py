@@ -1,4 +1,4 @@
-"""Find things by some words, in any order. The page that `kg view` writes searches by the same rules."""
+"""Find things by some words, in any order. `kg/view/offline_search.py` prepares the same for an offline file."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from extractors.model.addresses import canonical_url, match_pull
-from kg.query.lookup import CHANGES, changes_with_commit, count_changes_naming
+from kg.query.lookup import CHANGE_CLASSES, changes_with_commit, count_changes_naming
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
@@ -41,11 +41,11 @@ class MatchQuality(IntEnum):
 
 class SearchMatch(NamedTuple):
     iri: str
-    fit: MatchQuality
+    quality: MatchQuality
     changes: int | None = None
     """How many changes name the thing. None if it is a change itself."""
     day: str = ""
-    through: str = ""
+    matched_text: str = ""
     """The other name or the old title that has the words."""
 
 
@@ -75,12 +75,12 @@ def search(snapshot: Snapshot, text: str) -> list[SearchMatch]:
         if any(letter.isdigit() for letter in text):  # Or a project's name would list all its releases.
             kinds.append("Release")
         found = [*_match_names(snapshot, words, kinds), *_match_changes(snapshot, words)]
-    has_exact_match = any(match.fit is MatchQuality.EXACT for match in found)
+    has_exact_match = any(match.quality is MatchQuality.EXACT for match in found)
     if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not has_exact_match and not text.startswith("@"):
         found += _match_descriptions(snapshot, words, leave_out={match.iri for match in found})
     found = found or list(_named_in_a_question(snapshot, words))
     latest_first = sorted(_with_days_and_counts(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
-    return sorted(latest_first, key=lambda match: (match.fit, -(match.changes or 0)))
+    return sorted(latest_first, key=lambda match: (match.quality, -(match.changes or 0)))
 
 
 def _thing_at_address(snapshot: Snapshot, text: str) -> str | None:
@@ -109,7 +109,7 @@ def _match_names(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iter
         label = snapshot.label(iri)
         best = min(exact or own, key=lambda name: (-sum(word in folded(name) for word in words), name != label, name))
         quality = MatchQuality.EXACT if exact else MatchQuality.NAME
-        yield SearchMatch(iri, quality, changes=0, through="" if best == label else best)
+        yield SearchMatch(iri, quality, changes=0, matched_text="" if best == label else best)
 
 
 def _is_exactly(name: str, words: list[str]) -> bool:
@@ -139,7 +139,7 @@ def _match_changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch
         current_title = folded(titles.get(change, ""))
         lacking = [word for word in words if word not in current_title and change not in in_or_by[word]]
         through = next((title for title in old[change] if any(word in folded(title) for word in lacking)), "")
-        yield SearchMatch(change, MatchQuality.TITLE, through=through)
+        yield SearchMatch(change, MatchQuality.TITLE, matched_text=through)
 
 
 def _changes_identified_by(snapshot: Snapshot, word: str) -> set[str]:
@@ -180,7 +180,7 @@ def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[Searc
 def _with_days_and_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
     """Give each change its day, and each other thing the number of changes that name it."""
     for match in matches:
-        if snapshot.kind(match.iri) in CHANGES:
+        if snapshot.kind(match.iri) in CHANGE_CLASSES:
             day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
             yield match._replace(day=day or "")
         else:

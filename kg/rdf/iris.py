@@ -55,7 +55,7 @@ def of_alias(link: IdentityLink, people: People) -> str:
     who = Person(link.login, link.name, link.alias.value if link.alias.kind is AliasKind.ADDRESS else "")
     if join := people.get(link.alias):
         who = Person(join.login, link.name, join.address)
-    return person(who, "", repository_at(link.home).host or GITHUB)
+    return person(who, "", repository_at(link.repository).host or GITHUB)
 
 
 def source(path: str) -> str:

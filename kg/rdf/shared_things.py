@@ -27,14 +27,14 @@ class SharedTriples(NamedTuple):
     """The names of its operators. Each name stands for the many triples of its catalogue entry."""
 
 
-class ClaimCounts:
+class SharedTripleCounts:
     """How many entities give each shared triple. A negative count means that so many no longer give it."""
 
     def __init__(self) -> None:
         self.triples: Counter[Triple] = Counter()
         self.operators: Counter[str] = Counter()
 
-    def add(self, shared: "SharedTriples | ClaimCounts") -> None:
+    def add(self, shared: "SharedTriples | SharedTripleCounts") -> None:
         self.triples.update(shared.triples)
         self.operators.update(shared.operators)
 
@@ -50,7 +50,7 @@ class ClaimCounts:
         return counts
 
 
-def settle(counts: Iterable[tuple[Triple, int]]) -> list[Triple]:
+def choose_triples(counts: Iterable[tuple[Triple, int]]) -> list[Triple]:
     """Choose a thing's triples from its shared triples and their counts. A label, login or name gets one value."""
     chosen: dict[object, Triple] = {}
     for triple, _ in sorted(counts, key=_preference):
@@ -109,7 +109,7 @@ def _meaning(name: str, meaning: equivalents.Meaning, computation: str) -> Itera
     """The triples that link an operator's name to a computation, and to the frameworks in which it means that."""
     frameworks = []
     if equivalents.is_ambiguous(name):
-        frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY]
+        frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY_FRAMEWORK]
     label = f"{meaning.computation} (in {', '.join(frameworks)})" if frameworks else meaning.computation
     iri = iris.digest("meaning", name, meaning.computation)
     yield from naming_triples(iri, "Meaning", label)

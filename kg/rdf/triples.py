@@ -48,14 +48,14 @@ def iri_of(finding: Finding, entity: Entity) -> str | None:
     return None
 
 
-class Description:
+class EntityTriples:
     """The triples of one entity, its reviews and its events, and apart from those the shared triples that it gives."""
 
     def __init__(self, entity: Entity, settings: Settings) -> None:
         self._entity, self._settings = entity, settings
         self._node = f"<{entity.iri}>"
         self._accounts: dict[Person, str] = {}
-        self.claims = SharedTriples(set(), set())
+        self.shared = SharedTriples(set(), set())
         self.triples: list[Triple] = [
             *dict.fromkeys(self._facts()),
             *self._durations(),
@@ -173,7 +173,7 @@ class Description:
 
     def _thing(self, iri: str, kind: str, label: str, **properties: str) -> str:
         """Note the shared triples that name a thing, and return its node."""
-        self.claims.triples.update(naming_triples(iri, kind, label, **properties))
+        self.shared.triples.update(naming_triples(iri, kind, label, **properties))
         return f"<{iri}>"
 
     def _account(self, who: Person) -> str:
@@ -182,9 +182,9 @@ class Description:
             node = self._thing(iri, "Account", str(who), login=who.login, name=who.name)
             self._accounts[who] = node
             if who.is_team:
-                self.claims.triples.add((node, TYPE, term("Team")))
+                self.shared.triples.add((node, TYPE, term("Team")))
             elif self._settings.is_bot(who):
-                self.claims.triples.add((node, TYPE, term("Bot")))
+                self.shared.triples.add((node, TYPE, term("Bot")))
         return self._accounts[who]
 
     def _repository(self, name: str) -> str:
@@ -192,12 +192,12 @@ class Description:
         node = self._thing(repository.url, "Repository", name, fullName=name)
         own = self._entity.repository
         if repository.url != own.url and repository.project.lower() == own.project.lower():
-            self.claims.triples.add((node, term("forkOf"), f"<{own.url}>"))
-            self.claims.triples.add((node, term("inferred"), term("forkOf")))
+            self.shared.triples.add((node, term("forkOf"), f"<{own.url}>"))
+            self.shared.triples.add((node, term("inferred"), term("forkOf")))
         return node
 
     def _operator(self, name: str) -> str:
-        self.claims.operators.add(name)
+        self.shared.operators.add(name)
         return self._thing(iris.operator(name), "Operator", name, name=name)
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from kg.answers.parts.question import Parameter
+from kg.answers.parts.question import QuestionParameter
 from kg.answers.questions import QUESTIONS
 from kg.errors import UsageError
 from kg.server.workers import Reply, json_reply
@@ -23,7 +23,7 @@ def answer(name: str, fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply(QUESTIONS[name].answer(snapshot, values).as_json())
 
 
-def _parse_argument(parameter: Parameter, text: str) -> object:
+def _parse_argument(parameter: QuestionParameter, text: str) -> object:
     if parameter.takes_several:
         return [text]
     if parameter.takes_text:

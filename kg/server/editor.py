@@ -15,7 +15,7 @@ from kg.query.cells import as_text, as_value, terms_of
 from kg.query.lookup import THING_KINDS, broad_kind
 from kg.query.search import search
 from kg.query.sparql import saved
-from kg.query.sparql.user_query import THINGS, Query
+from kg.query.sparql.user_query import THING_PARAMETERS, Query
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import terms
 from kg.server.protocol import BoundedBuffer
@@ -83,7 +83,7 @@ def download(megabytes: float, fields: dict[str, str], snapshot: Snapshot) -> Re
 def suggestions(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     """Suggest values for the query's parameter `name`: those that match the typed `text`, or else the busiest."""
     name, text = fields.get("name", ""), fields.get("text", "").strip()
-    kind = THINGS.get(name)
+    kind = THING_PARAMETERS.get(name)
     if name == "version":
         rows = snapshot.select("SELECT ?version { ?r kg:version ?version ; kg:releasedAt ?at } ORDER BY DESC(?at)")
         return json_reply(list(dict.fromkeys(row["version"] for row in rows)))

@@ -1,7 +1,7 @@
 """What the picture and the search box ask of the store. Each function is a worker's task."""
 
 from kg.answers.parts.named_cells import links_in, marked
-from kg.api import HeldStore
+from kg.api import SnapshotStore
 from kg.errors import NotFoundError, UsageError
 from kg.query.lookup import find_thing
 from kg.query.sparql import saved
@@ -60,7 +60,7 @@ def panel_answers(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 def search_matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     """The best matches for the `text` in the search box, and how many there are in all."""
     try:
-        answer = HeldStore(snapshot).search(fields.get("text", ""), limit=MATCHES_SHOWN)
+        answer = SnapshotStore(snapshot).search(fields.get("text", ""), limit=MATCHES_SHOWN)
     except UsageError:  # Only "@" or "#" has been typed so far.
         return json_reply({"matches": [], "total": 0})
     found = [

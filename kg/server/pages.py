@@ -5,9 +5,9 @@ from typing import Any
 from extractors.enrich.targets import Axis, values_of
 from extractors.errors import KgError
 from kg.answers.parts.scope import repositories_in
-from kg.api import HeldStore
+from kg.api import SnapshotStore
 from kg.errors import UsageError
-from kg.query.lookup import find_thing, near_things
+from kg.query.lookup import find_thing, similarly_named_things
 from kg.query.search import words_of
 from kg.server.workers import Reply
 from kg.store.snapshot import Snapshot
@@ -36,9 +36,9 @@ def suggestions_if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
         is_ambiguous = isinstance(error, UsageError)
         title = f'Which "{thing}"?' if is_ambiguous else f'Nothing is called "{thing}"'
         sections = []
-        if words_of(thing) and (matches := HeldStore(snapshot).search(thing)):
+        if words_of(thing) and (matches := SnapshotStore(snapshot).search(thing)):
             sections.append(Section("These have its words", matches))
-        near = {iri: snapshot.label(iri) for iri in near_things(snapshot, thing)}
+        near = {iri: snapshot.label(iri) for iri in similarly_named_things(snapshot, thing)}
         page = render("sections.html", title=title, sections=sections, near=near, is_unknown=True)
         return Reply(page, "text/html", 400 if is_ambiguous else 404)
     return None
@@ -46,7 +46,7 @@ def suggestions_if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
 
 def report(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     filters = _filled_fields(fields, "repo", "since", "until")
-    whole = HeldStore(snapshot).report(all="all" in fields, repo=filters.get("repo"), **_days(filters))
+    whole = SnapshotStore(snapshot).report(all="all" in fields, repo=filters.get("repo"), **_days(filters))
     choices = {"repo": _repositories(snapshot)}
     values = {"sections": as_bar_charts(whole.sections), "choices": choices, "filters": filters}
     return _page("report.html", title=whole.title, **values)
@@ -59,7 +59,7 @@ def _days(filters: dict[str, str]) -> dict[str, Any]:
 def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     filters = _filled_fields(fields, "repo", "backend", "not_in")
     try:
-        store = HeldStore(snapshot)
+        store = SnapshotStore(snapshot)
         table = store.support(repo=filters.get("repo"), backend=filters.get("backend"), not_in=filters.get("not_in"))
         section = Section("Operators in the code", by_repository(table))
     except KgError as error:
@@ -71,7 +71,7 @@ def support(fields: dict[str, str], snapshot: Snapshot) -> Reply:
 
 def search(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     words = fields.get("words", "")
-    matches = HeldStore(snapshot).search(words, limit=MAX_SEARCH_RESULTS)
+    matches = SnapshotStore(snapshot).search(words, limit=MAX_SEARCH_RESULTS)
     return _page("sections.html", title=f"Search: {words}", sections=[Section("Matches", matches)])
 
 

@@ -92,7 +92,7 @@ def answer(query: str, accept: str, megabytes: float, snapshot: Snapshot) -> Rep
     return _serialise(result, accept, megabytes)
 
 
-def _serialise(result: execution.Result, accept: str, megabytes: float) -> Reply:
+def _serialise(result: execution.QueryResult, accept: str, megabytes: float) -> Reply:
     """Write a result in the format that the Accept header prefers."""
     offers: Mapping[str, object] = _TRIPLE_FORMATS if isinstance(result, ox.QueryTriples) else _ROW_FORMATS
     try:

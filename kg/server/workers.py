@@ -17,7 +17,7 @@ import psutil
 
 from extractors.errors import KgError
 from kg.errors import StoreError, UsageError
-from kg.pool import follow
+from kg.pool import set_up_worker
 from kg.store.snapshot import Snapshot, StaleIndexError, reading
 
 MAX_WORKERS = 6
@@ -132,7 +132,7 @@ def _http_status(error: KgError) -> int:
 @cache
 def _start_watchdogs(server_pid: int) -> None:
     """Make this worker end with the server, or at its memory limit. The cache makes it happen once."""
-    follow(server_pid)
+    set_up_worker(server_pid)
     threading.Thread(target=_watch_memory, daemon=True).start()
 
 

@@ -12,7 +12,7 @@ _TABLE = "CREATE TABLE IF NOT EXISTS digests (iri TEXT PRIMARY KEY, digest BLOB 
 
 
 @dataclass
-class Difference:
+class PullRequestCounts:
     """How many pull requests a write has added, changed and removed."""
 
     added: int = 0
@@ -25,7 +25,7 @@ class DigestComparison:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self.difference = Difference()
+        self.difference = PullRequestCounts()
         db.execute(_TABLE)
 
     def compare(self, digests: dict[str, bytes]) -> None:

@@ -15,9 +15,9 @@ from kg.pool import Pool, batches
 from kg.progress import Progress, silent
 from kg.rdf.terms import lines
 from kg.store import locks
-from kg.store.change_counts import Difference, DigestComparison
+from kg.store.change_counts import DigestComparison, PullRequestCounts
 from kg.store.index import deep_learning, folders, who_is_who
-from kg.store.index.entity_triples import BATCH, describe, pack
+from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
 from kg.store.index.merge_context import load_context
 from kg.store.index.shared_things import SharedTripleTable
 from kg.store.people_file import read_overrules
@@ -26,7 +26,7 @@ from kg.store.records.damage import damaged, is_damage
 from kg.store.records.migration import migrate
 from kg.store.records.moved_sources import follow_move
 from kg.store.records.record_table import RecordTable, TouchedEntities
-from kg.store.records.rows import Key, RecordRow, decode, entities_of, to_row
+from kg.store.records.rows import EntityKey, RecordRow, decode, entities_of, to_row
 from kg.versions import catalogue_version, index_version
 
 MAX_ENTITIES_PER_PATCH = 10_000
@@ -44,7 +44,7 @@ def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None)
             version = schema.format_of(db, folder)
             if version == 0:
                 schema.create(db, folder)
-            elif version < schema.FORMAT:
+            elif version < schema.STORE_FORMAT:
                 migrate(db, progress)
             writer = Writer(folder, RecordTable(db), workers, progress)
             follow_move(folder, writer.records)
@@ -95,7 +95,7 @@ class Writer:
     def catalogue(self) -> Catalogue:
         return Catalogue.of(self.folder)
 
-    def publish(self, paths: Container[str] = (), forgetting: Sequence[str] = ()) -> Difference:
+    def publish(self, paths: Container[str] = (), forgetting: Sequence[str] = ()) -> PullRequestCounts:
         """Make some staged sources part of the graph, and take others out of it.
 
         Whatever else is staged stays so: its ingest may have been interrupted because it was a mistake.
@@ -170,14 +170,14 @@ class Writer:
         version = catalogue_version(self.folder)
         if self.records.meta("catalogue_version") == version:
             return
-        tasks = map(dict, batches(self.records.all_bodies(), BATCH))
+        tasks = map(dict, batches(self.records.all_bodies(), ENTITIES_PER_BATCH))
         for done, rows in enumerate(self.pool.map(partial(_with_operators_again, self.catalogue), tasks)):
-            self.progress("Looking for operators again:", done * BATCH, 0)
+            self.progress("Looking for operators again:", done * ENTITIES_PER_BATCH, 0)
             for row, new in rows.items():
                 self.records.rewrite(row, new)
         self.records.set_meta(catalogue_version=version)
 
-    def _resolve(self, keys: Iterable[Key]) -> set[str]:
+    def _resolve(self, keys: Iterable[EntityKey]) -> set[str]:
         """Assign records to entities. Returns those that gained or lost one."""
         changed = set()
         for key in keys:
@@ -196,7 +196,9 @@ class Writer:
         db = self.records.db
         who_is_who.remove(db, entities)
         unlinked = map(self.records.stored, self.records.unlinked())
-        for found in self.pool.map(partial(who_is_who.find, self.settings), batches(unlinked, 2 * BATCH)):
+        for found in self.pool.map(
+            partial(who_is_who.find_encoded_links, self.settings), batches(unlinked, 2 * ENTITIES_PER_BATCH)
+        ):
             who_is_who.add(db, found)
         rejoined = who_is_who.update_people(db, read_overrules(self.folder))
         rejudged = deep_learning.update(db, entities, self.settings)
@@ -219,7 +221,7 @@ class Writer:
             shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=True)
             yield from self._describe(entities, shared)
             self.progress("Indexing", 0, 0)
-            for things in batches(shared.changed_things(), BATCH):
+            for things in batches(shared.changed_things(), ENTITIES_PER_BATCH):
                 yield "".join(lines(about) for _, about in things).encode()
 
         with self._next_index() as target:
@@ -244,9 +246,11 @@ class Writer:
 
     def _describe(self, entities: list[str], shared: SharedTripleTable) -> Iterator[bytes]:
         """Merge entities and yield their N-Triples in chunks. Their shared triples go to the table."""
-        task = partial(describe, self.settings, pack(load_context(self.records.db)))
-        for done, described in enumerate(self.pool.map(task, batches(map(self.records.stored, entities), BATCH))):
-            self.progress("Merging", done * BATCH, len(entities))
+        task = partial(describe_entities, self.settings, pack_context(load_context(self.records.db)))
+        for done, described in enumerate(
+            self.pool.map(task, batches(map(self.records.stored, entities), ENTITIES_PER_BATCH))
+        ):
+            self.progress("Merging", done * ENTITIES_PER_BATCH, len(entities))
             shared.add(described)
             self._comparison.compare(described.digests)
             yield described.triples

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from extractors.model.addresses import home_of, repository_at
+from extractors.model.addresses import repository_at, repository_url_of
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import links_in
 from kg.answers.support import NOT_FOUND, Support
@@ -53,7 +53,7 @@ def timeline_lanes(history: Answer) -> TimelineLanes:
 
 def _repository_name(change: Cell) -> str:
     """The name of a change's repository. It is cut from the change's label, which has the capitals that a URL lacks."""
-    url = "".join(home_of(link.iri) for link in links_in(change))
+    url = "".join(repository_url_of(link.iri) for link in links_in(change))
     if not url:
         return "unknown repository"
     return str(change)[: len(repository_at(url).name)]

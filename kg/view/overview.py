@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from extractors.model.fields import FIELDS
 from kg.answers.parts.scope import Scope
-from kg.answers.show import Status, entity_lines
-from kg.query.lookup import CHANGES
+from kg.answers.show import FactStatus, entity_lines
+from kg.query.lookup import CHANGE_CLASSES
 from kg.store.snapshot import Snapshot
 from kg.view.period import Period
 from kg.view.scene import Scene, facts_as_json, thing_node
@@ -77,7 +77,7 @@ def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) 
         parts.append(_count_shown(len(people), len(everybody), "person", "people"))
     if operator_counts:
         parts.append(_count_shown(len(operators), len(operator_counts), "operator"))
-    pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGES))
+    pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGE_CLASSES))
     summary = f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
     return _scene(snapshot, [*work, *people, *operators], edges, scope), summary
 
@@ -163,13 +163,13 @@ def _evidence(snapshot: Snapshot, pulls: list[str], role: str, ends: set[tuple[s
     if len(pulls) > PULLS_QUOTED_PER_EDGE:
         name += f", the latest of {len(pulls):,}"
     for pull in map(snapshot.entity, pulls[:PULLS_QUOTED_PER_EDGE]):
-        not_overruled = (line for line in entity_lines(pull) if line.status is not Status.OVERRULED)
+        not_overruled = (line for line in entity_lines(pull) if line.status is not FactStatus.OVERRULED)
         lines = [line for line in not_overruled if (line.field, line.iri) in ends]
-        is_inferred = any(line.status is Status.INFERRED for line in lines)
+        is_inferred = any(line.status is FactStatus.INFERRED for line in lines)
         yield {
             "name": name,
             "value": f"{pull.label} {pull.text('title')}",
-            "status": Status.INFERRED if is_inferred else "",
+            "status": FactStatus.INFERRED if is_inferred else "",
             "about": pull.iri,
             "evidence": [fact["evidence"][0] for fact in facts_as_json(lines)],
         }

@@ -12,8 +12,8 @@ from rich.cells import cell_len, set_cell_size
 
 from extractors.enrich.tags import TITLE_TAG
 from extractors.model.fields import FIELDS, Kind, Type
-from kg.answers.parts.named_cells import name_of
-from kg.answers.show import FactLine, Status, entity_lines, own_lines
+from kg.answers.parts.named_cells import account_cell
+from kg.answers.show import FactLine, FactStatus, entity_lines, triple_lines
 from kg.merge.entity import Citation
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -55,7 +55,7 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
         relations: dict[str, dict[str, bool]] = defaultdict(dict)
         for fact in scene.nodes[pull]["facts"]:
             if _is_edge(fact, scene):
-                relations[fact["about"]][fact["field"]] = fact["status"] == Status.INFERRED
+                relations[fact["about"]][fact["field"]] = fact["status"] == FactStatus.INFERRED
         for target, fields in relations.items():
             if target not in scene:
                 scene.add_node(target, **thing_node(snapshot, target))
@@ -66,7 +66,7 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
 
 
 def _is_edge(fact: dict[str, Any], scene: Scene) -> bool:
-    if not fact["about"] or fact["field"] not in EDGE_FIELDS or fact["status"] == Status.OVERRULED:
+    if not fact["about"] or fact["field"] not in EDGE_FIELDS or fact["status"] == FactStatus.OVERRULED:
         return False
     return fact["field"] != "reverts" or fact["about"] in scene  # A revert brings no further pull request along.
 
@@ -82,10 +82,10 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
         kind = "Fork"
     label = snapshot.label(iri)
-    caption = name_of(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
+    caption = account_cell(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
     node = _node(kind, label, caption, iri)
     pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {pulls_linked_to(iri)} }}")
-    facts = facts_as_json(line for line in own_lines(snapshot, iri) if line.value != node["name"])
+    facts = facts_as_json(line for line in triple_lines(snapshot, iri) if line.value != node["name"])
     return node | {"pulls": pulls, "facts": facts}
 
 
@@ -134,7 +134,7 @@ def facts_as_json(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
             "name": line.name,
             "reverse": FIELDS[line.field].reverse if line.field else "",
             "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
-            "status": "" if line.status is Status.STATED else line.status,
+            "status": "" if line.status is FactStatus.STATED else line.status,
             "about": line.iri,
             "evidence": [_citation_as_json(citation) for citation in line.citations[:3]],
         }

@@ -8,8 +8,8 @@ import pyoxigraph as ox
 from kg.answers.parts.scope import Scope
 from kg.answers.show import namesakes
 from kg.errors import UsageError
-from kg.query.lookup import ANY_CHANGE, CHANGES, broad_kind, find_thing
-from kg.query.sparql.execution import Result
+from kg.query.lookup import ANY_CHANGE, CHANGE_CLASSES, broad_kind, find_thing
+from kg.query.sparql.execution import QueryResult
 from kg.query.sparql.user_query import Query
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_overview, build_people_and_operators
@@ -41,7 +41,7 @@ class Picture(NamedTuple):
     """There were too many pull requests to draw them all."""
 
 
-Subject = Query | str | None
+PictureSubject = Query | str | None
 """A query, what a user typed for one thing, or None for everything."""
 
 
@@ -51,7 +51,7 @@ class Selection:
     def __init__(self, snapshot: Snapshot, period: Period) -> None:
         self._snapshot, self._period = snapshot, period
 
-    def picture_of(self, subject: Subject) -> Picture:
+    def picture_of(self, subject: PictureSubject) -> Picture:
         if isinstance(subject, Query):
             return self._of_result(subject.run(self._snapshot))
         if subject is None:
@@ -71,7 +71,7 @@ class Selection:
         own = f"{{ {_neighbours(focus)} }} UNION {{ ?event ?role <{focus}> . ?pr kg:event ?event }}"
         # Git seldom knows a login, so most of a person's work may stand under a name that nothing joins to it.
         others = namesakes(snapshot, focus) if kind == "Account" else []
-        anchor = [focus] if kind in CHANGES else self._latest(pulls_linked_to(focus), 1)
+        anchor = [focus] if kind in CHANGE_CLASSES else self._latest(pulls_linked_to(focus), 1)
         patterns = [own, *(f"{{ {pulls_linked_to(other)} }}" for other in others)]
         picture = self._of_pulls(" UNION ".join(patterns), title, anchor)
         summary = picture.summary
@@ -82,14 +82,14 @@ class Selection:
             summary += ", those about it before those that mention it"
         return picture._replace(summary=summary, focus=focus)
 
-    def _of_result(self, result: Result) -> Picture:
+    def _of_result(self, result: QueryResult) -> Picture:
         """A picture of a result's pull requests. If it has none, of its people and operators, or its repositories."""
         if isinstance(result, ox.QueryBoolean):
             raise UsageError("ASK has nothing to draw. Use SELECT, CONSTRUCT or DESCRIBE.")
         rows = ((row.subject, row.object) for row in result) if isinstance(result, ox.QueryTriples) else result
         things = dict.fromkeys(term.value for row in rows for term in row if isinstance(term, ox.NamedNode))
         kinds = {thing: broad_kind(self._snapshot, thing) for thing in things}
-        pulls = [thing for thing in things if kinds[thing] in CHANGES]
+        pulls = [thing for thing in things if kinds[thing] in CHANGE_CLASSES]
         people = [thing for thing in things if kinds[thing] == "Account"]
         operators = [thing for thing in things if kinds[thing] == "Operator"]
         repositories = [thing for thing in things if kinds[thing] == "Repository"]
@@ -112,7 +112,7 @@ class Selection:
             graph = self._snapshot.graph
             quads = (quad for iri in things for quad in graph.quads_for_pattern(None, None, ox.NamedNode(iri)))
             things = {quad.subject.value for quad in quads if isinstance(quad.subject, ox.NamedNode)}
-            if pulls := [thing for thing in things if self._snapshot.kind(thing) in CHANGES]:
+            if pulls := [thing for thing in things if self._snapshot.kind(thing) in CHANGE_CLASSES]:
                 return pulls
         raise UsageError("The result has nothing to draw. Select pull requests, people, operators or repositories.")
 

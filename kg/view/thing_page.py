@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from extractors.errors import KgError
 from kg.answers.parts.answer import Answer, Row
-from kg.answers.parts.basis import caveats
-from kg.answers.parts.milestones import among
-from kg.answers.parts.named_cells import NameCell, joined, label_of, links_in, name_of
+from kg.answers.parts.basis import coverage_warnings
+from kg.answers.parts.milestones import operator_values_clause
+from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, label_cell, links_in
 from kg.answers.parts.subject import operator_subject
 from kg.answers.questions import QUESTIONS
-from kg.answers.show import FactLine, Profile, Status
+from kg.answers.show import FactLine, FactStatus, Profile
 from kg.query.cells import Cell
-from kg.query.lookup import CHANGES, THING_KINDS, broad_kind
+from kg.query.lookup import CHANGE_CLASSES, THING_KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -77,10 +77,10 @@ class ThingPage:
 def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, str], *, brief: bool = False) -> ThingPage:
     """Ask the questions that suit the thing's kind. A `brief` page is for the panel, which has the facts already."""
     kind = broad_kind(snapshot, iri)
-    name = name_of(snapshot, iri).marked if kind == "Account" else snapshot.label(iri)
+    name = account_cell(snapshot, iri).marked if kind == "Account" else snapshot.label(iri)
     page = ThingPage(iri, name, THING_KINDS.get(kind, kind.lower()))
     builder = _ThingPageBuilder(snapshot, page, filters, brief)
-    if kind in CHANGES:
+    if kind in CHANGE_CLASSES:
         builder.fill_change()
     elif kind == "Operator":
         builder.fill_operator()
@@ -123,7 +123,7 @@ class _ThingPageBuilder:
         history = self._add_section("Its life", partial(self._ask, "history", operator=name), SectionStyle.TIMELINE)
         self._add_section("Support by back end", partial(self._ask, "support", operator=name))
         if people := [row["person"] for row in experts[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
-            page.key_facts.append(KeyFact("Ask", [joined(people, ", ")]))
+            page.key_facts.append(KeyFact("Ask", [join_cells(people, ", ")]))
         if fixes := [row for row in history if "fixed" in str(row["change"]).split(", ")]:
             page.key_facts.append(KeyFact("Latest fix", self._describe_fix(fixes[-1], name)))
         if not self._brief:
@@ -141,7 +141,7 @@ class _ThingPageBuilder:
         return cells
 
     def _title_names_operator(self, change: Cell, operator: str) -> bool:
-        names = among(operator_subject(self._snapshot, operator, None).operators)
+        names = operator_values_clause(operator_subject(self._snapshot, operator, None).operators)
         return any(self._snapshot.has(f"{names} <{iri}> kg:operator ?operator") for _, iri in links_in(change))
 
     def _filter_choices(self, operator: str) -> dict[str, list[str]]:
@@ -184,7 +184,7 @@ class _ThingPageBuilder:
             own = [row for row in status.cells if iri in (link.iri for link in links_in(row[0]))]
             basis = self._snapshot.count(f"?pr kg:repository <{iri}> ; a kg:PullRequest")
             rule = "Its span of days, and how many of its pull requests have each fact."
-            return Answer(status.columns, own, rule, basis, notes=caveats(self._snapshot, [iri]))
+            return Answer(status.columns, own, rule, basis, notes=coverage_warnings(self._snapshot, [iri]))
 
         self._add_section("What is known of it", coverage, SectionStyle.CARD)
         self._add_section("Who owns what", partial(self._ask, "owners", repo=iri, depth=1 if self._brief else 2))
@@ -200,7 +200,7 @@ class _ThingPageBuilder:
             return
         profile: Profile = self._ask("show", thing=page.iri)
         page.facts = profile.lines
-        not_overruled = [line for line in profile.lines if line.status is not Status.OVERRULED]
+        not_overruled = [line for line in profile.lines if line.status is not FactStatus.OVERRULED]
         for name, heading in _KEY_FACT_HEADINGS.items():
             cells = [cell for line in not_overruled if line.field == name for cell in self._with_status(line)]
             if not cells:
@@ -215,8 +215,8 @@ class _ThingPageBuilder:
         name = line.value
         if line.iri:
             is_person = broad_kind(self._snapshot, line.iri) == "Account"
-            name = name_of(self._snapshot, line.iri) if is_person else label_of(self._snapshot, line.iri)
-        return [name, "(inferred)"] if line.status is Status.INFERRED else [name]
+            name = account_cell(self._snapshot, line.iri) if is_person else label_cell(self._snapshot, line.iri)
+        return [name, "(inferred)"] if line.status is FactStatus.INFERRED else [name]
 
     def fill_other(self) -> None:
         """List the facts of any other thing: a release, or an operator's code in one repository."""

@@ -32,9 +32,9 @@ from extractors.readers.source_file import SourceFile
 from extractors.settings import load_settings
 from kg.merge.context import MergeContext
 from kg.merge.values import merge
-from kg.rdf.shared_things import ClaimCounts
+from kg.rdf.shared_things import SharedTripleCounts
 from kg.rdf.terms import lines
-from kg.rdf.triples import Description
+from kg.rdf.triples import EntityTriples
 from kg.store.records.rows import entities_of, to_row
 
 ROOT = Path(__file__).parents[2]
@@ -124,10 +124,10 @@ def read_all(content):
                 record = enrich(item, SETTINGS, CATALOGUE)
                 row = to_row(record)
                 [iri] = entities_of(row.key, [row.identity])
-                description = Description(merge(iri, [record, record], MergeContext()), SETTINGS)
-                claims = ClaimCounts()
-                claims.add(description.claims)
-                text = lines([*description.triples, *claims.spelled_out(CATALOGUE)]).encode()
+                description = EntityTriples(merge(iri, [record, record], MergeContext()), SETTINGS)
+                counts = SharedTripleCounts()
+                counts.add(description.shared)
+                text = lines([*description.triples, *counts.spelled_out(CATALOGUE)]).encode()
                 graphs.append(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES)))
     return graphs
 

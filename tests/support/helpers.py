@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from invent import Story
 
-from extractors.enrich.implied_facts import infer
+from extractors.enrich.implied_facts import with_implied_facts
 from extractors.model.record import Note, Record
 from extractors.readers import formats
 from extractors.readers.source_file import SourceFile
@@ -43,7 +43,7 @@ def read(content):
         path = Path(folder, "page")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         items = list(formats.read(SourceFile(path, "page")))
-    records = [infer(item, SETTINGS) for item in items if isinstance(item, Record)]
+    records = [with_implied_facts(item, SETTINGS) for item in items if isinstance(item, Record)]
     return records, [item for item in items if isinstance(item, Note)]
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from kg.endpoints.connection import connected
-from kg.endpoints.discovery import for_pushing
+from kg.endpoints.connection import open_connection
+from kg.endpoints.discovery import find_push_endpoints
 from kg.endpoints.push import Push
 from kg.store.snapshot import reading
 
@@ -45,6 +45,6 @@ def push(store, server, target, chunk=1000, progress=lambda *_: None):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in server.env.items():
             patch.setenv(name, value)
-        with connected() as connection, reading(store.path) as snapshot:
-            endpoints = for_pushing(connection, server.url, None, None)
+        with open_connection() as connection, reading(store.path) as snapshot:
+            endpoints = find_push_endpoints(connection, server.url, None, None)
             return Push(connection, endpoints, target).run(snapshot.graph, chunk, progress)

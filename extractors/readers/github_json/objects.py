@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from extractors.model.addresses import EXAMPLE, PullLink
+from extractors.model.addresses import EXAMPLE_PULL_URL, PullLink
 from extractors.model.record import Note, Record
 from extractors.readers.github_json.json_node import JsonNode, PullAddressField
 from extractors.readers.github_json.pull_request import EVENT_KINDS, JsonRecordBuilder
@@ -67,7 +67,7 @@ class ExportReader:
         elif self._timeline:
             self._lists_without_address.add("events")
         for what in sorted(self._lists_without_address):
-            advice = f'Save it inside its pull request, as {{"url": "{EXAMPLE}", "{what}": [...]}}'
+            advice = f'Save it inside its pull request, as {{"url": "{EXAMPLE_PULL_URL}", "{what}": [...]}}'
             if what in _REVIEW_AND_COMMENT_KEYS:
                 advice += f". {_ADVICE_TO_EXPORT_URL}"
             yield Note("skipped", f"a list of {what}, which does not say whose it is. {advice}")

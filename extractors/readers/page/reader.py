@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from extractors.model.addresses import EXAMPLE
+from extractors.model.addresses import EXAMPLE_PULL_URL
 from extractors.model.record import Fact, Note, Record
 from extractors.readers.page.boilerplate import has_any
 from extractors.readers.page.header import Header, read_header
@@ -13,10 +13,11 @@ from extractors.readers.page.identity import Clue
 from extractors.readers.page.regions import has_event_markup
 from extractors.readers.page.splitting import later_page_starts
 from extractors.readers.page.text import Page, Piece
-from extractors.readers.page.timeline import Timeline
+from extractors.readers.page.timeline import TimelineReader
 
 _NO_NUMBER = (
-    f"a pull request, but the page does not show its number. Put its address ({EXAMPLE}) on the first line of the file."
+    "a pull request, but the page does not show its number. "
+    f"Put its address ({EXAMPLE_PULL_URL}) on the first line of the file."
 )
 _ONLY_IN_PULL_REQUESTS = {
     "reviewed",
@@ -61,7 +62,7 @@ def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -
         return
     settled = {fact.field for fact in known} & {"number", "repository"}
     record = Record(source, (*known, *(fact for fact in header.facts if fact.field not in settled)))
-    timeline = Timeline(page, header.stop)
+    timeline = TimelineReader(page, header.stop)
     kinds = {item.kind for item in timeline.found}
     has_pull_wording = header.is_pull_request or has_any(page.text, "of_pull_requests")
     has_pull_event = any(item.kind in _ONLY_IN_PULL_REQUESTS and has_event_markup(item) for item in timeline.found)

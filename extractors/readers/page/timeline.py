@@ -25,7 +25,7 @@ _LIKE_AN_EVENT = re.compile(
 _END_OF_NOTICE = "Show hidden characters"
 
 
-class Timeline:
+class TimelineReader:
     """The part of a page below its header, from the piece `first` on.
 
     Making one finds its phrases and its regions, such as the sidebar. `read` then turns them into a record.

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from extractors.model.addresses import home_of, split_pull_url
+from extractors.model.addresses import repository_url_of, split_pull_url
 from kg.answers.parts.answer import Answer
 from kg.store.snapshot import Snapshot
 
@@ -14,10 +14,10 @@ def set_basis(answer: Answer, changes: Collection[str], snapshot: Snapshot) -> N
     """
     answer.basis = len(changes)
     answer.commits = sum(split_pull_url(change) is None and snapshot.kind(change) == "Commit" for change in changes)
-    answer.notes += caveats(snapshot, {home_of(change) for change in changes})
+    answer.notes += coverage_warnings(snapshot, {repository_url_of(change) for change in changes})
 
 
-def caveats(snapshot: Snapshot, repositories: Collection[str]) -> list[str]:
+def coverage_warnings(snapshot: Snapshot, repositories: Collection[str]) -> list[str]:
     """A warning for each of these repositories whose history no clone has brought into the graph whole."""
     coverages = [each for each in snapshot.records.sources.coverages() if each.repository in repositories]
     whole = {coverage.repository for coverage in coverages if coverage.is_whole}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from extractors.enrich.change_kinds import CHANGE_KINDS
-from extractors.enrich.targets import Axis, Place, named_in, values_of
+from extractors.enrich.targets import Axis, WordPlace, targets_named_in, values_of
 from kg.answers.parts.subject import path_subject, unknown_path
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
@@ -50,7 +50,7 @@ def target_name(axis: Axis, typed: str | None) -> str | None:
         return None
     if typed.lower() in values_of(axis):
         return typed.lower()
-    found = named_in(typed, axis, Place.TITLE)
+    found = targets_named_in(typed, axis, WordPlace.TITLE)
     if len(found) != 1:
         raise UsageError(f'There is no {axis} "{typed}". Choose one of: {", ".join(values_of(axis))}.')
     return found[0]

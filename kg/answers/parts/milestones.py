@@ -54,7 +54,7 @@ _QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release ?path ?register
 }}"""
 
 
-def among(names: Iterable[str] | None) -> str:
+def operator_values_clause(names: Iterable[str] | None) -> str:
     """A line of SPARQL that binds `?operator` to each of these operators. With None it is empty, so any will do."""
     if names is None:
         return ""
@@ -70,7 +70,9 @@ def find_milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[M
         else:
             to_operator, to_repository = "implements", "implementedIn"
         queries.append(
-            _QUERY.format(operators=among(names), to_operator=to_operator, to_repository=to_repository, kind=kind)
+            _QUERY.format(
+                operators=operator_values_clause(names), to_operator=to_operator, to_repository=to_repository, kind=kind
+            )
         )
     found = []
     for kind, rows in zip(MilestoneKind, snapshot.select_all(queries), strict=True):

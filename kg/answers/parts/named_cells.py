@@ -38,12 +38,12 @@ def link_cell(text: str, iri: str) -> NameCell:
     return NameCell(text, links=[Hyperlink(text, iri)])
 
 
-def label_of(snapshot: Snapshot, iri: str) -> NameCell:
-    """A cell with a thing's label, linked to the thing. For an account, use `name_of`."""
+def label_cell(snapshot: Snapshot, iri: str) -> NameCell:
+    """A cell with a thing's label, linked to the thing. For an account, use `account_cell`."""
     return link_cell(snapshot.label(iri), iri)
 
 
-def name_of(snapshot: Snapshot, account: str) -> NameCell:
+def account_cell(snapshot: Snapshot, account: str) -> NameCell:
     """A cell that names an account: by its login if it has one, and otherwise by its name."""
     label = snapshot.label(account)
     if not iris.is_address(account):
@@ -55,12 +55,12 @@ def accounts_cell(
     snapshot: Snapshot, accounts: Sequence[str], separator: str = ", ", at_most: int | None = None
 ) -> NameCell:
     """A cell that names several accounts. With `at_most=2`, five of them are "ada, bo and 3 more"."""
-    names = [name_of(snapshot, account) for account in accounts[:at_most]]
+    names = [account_cell(snapshot, account) for account in accounts[:at_most]]
     unnamed = len(accounts) - len(names)
-    return joined(names, separator, f" and {unnamed} more" if unnamed else "")
+    return join_cells(names, separator, f" and {unnamed} more" if unnamed else "")
 
 
-def joined(names: list[NameCell], separator: str, ending: str = "") -> NameCell:
+def join_cells(names: list[NameCell], separator: str, ending: str = "") -> NameCell:
     """One cell made of several, which keeps all their logins and links."""
     return NameCell(
         separator.join(names) + ending,

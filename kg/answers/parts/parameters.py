@@ -28,30 +28,34 @@ def operator_names() -> list[str]:
     return list({operator.name for operator in Catalogue().entries.values()})
 
 
-REPO = About("OWNER/NAME", "Only this repository.")
-DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
-LIMIT = About("N", "Only the first N rows.", minimum=1)
+ABOUT_REPO = About("OWNER/NAME", "Only this repository.")
+ABOUT_DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
+ABOUT_LIMIT = About("N", "Only the first N rows.", minimum=1)
 
-Limit = Annotated[int | None, LIMIT]
-Repo = Annotated[str | None, REPO]
-Day = Annotated[str | int | date | None, DAY]
+Limit = Annotated[int | None, ABOUT_LIMIT]
+Repo = Annotated[str | None, ABOUT_REPO]
+Day = Annotated[str | int | date | None, ABOUT_DAY]
 Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]
 
 
-BACKEND = About(
+ABOUT_BACKEND = About(
     "NAME", "Only changes for this back end, such as arm, cuda or npu.", choices=partial(values_of, Axis.BACKEND)
 )
-FRONTEND = About(
+ABOUT_FRONTEND = About(
     "NAME",
     "Only changes for the importer of this framework, such as onnx or pytorch.",
     choices=partial(values_of, Axis.FRONTEND),
 )
-DTYPE = About("NAME", "Only changes for this data type, such as fp16 or int8.", choices=partial(values_of, Axis.DTYPE))
-PATH = About("PATH", "Only changes to this file or folder.")
-KIND = About("KIND", "Only changes of this kind, such as added, fixed or optimised.", choices=lambda: CHANGE_KINDS)
+ABOUT_DTYPE = About(
+    "NAME", "Only changes for this data type, such as fp16 or int8.", choices=partial(values_of, Axis.DTYPE)
+)
+ABOUT_PATH = About("PATH", "Only changes to this file or folder.")
+ABOUT_KIND = About(
+    "KIND", "Only changes of this kind, such as added, fixed or optimised.", choices=lambda: CHANGE_KINDS
+)
 
-Backend = Annotated[str | None, BACKEND]
-Frontend = Annotated[str | None, FRONTEND]
-Dtype = Annotated[str | None, DTYPE]
-InPath = Annotated[str | None, PATH]
-ChangeKind = Annotated[str | None, KIND]
+Backend = Annotated[str | None, ABOUT_BACKEND]
+Frontend = Annotated[str | None, ABOUT_FRONTEND]
+Dtype = Annotated[str | None, ABOUT_DTYPE]
+InPath = Annotated[str | None, ABOUT_PATH]
+ChangeKind = Annotated[str | None, ABOUT_KIND]

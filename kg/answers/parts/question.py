@@ -20,7 +20,7 @@ class Readable(Protocol):
     def _reading(self) -> AbstractContextManager[Snapshot]: ...
 
 
-class Parameter(NamedTuple):
+class QuestionParameter(NamedTuple):
     """One parameter of a question, with the type and the `About` from its annotation."""
 
     declared: inspect.Parameter
@@ -78,8 +78,8 @@ class Question(Generic[Arguments, AnswerType]):
         return whole.replace(parameters=parameters)
 
     @property
-    def parameters(self) -> list[Parameter]:
-        return [Parameter(each, *get_args(each.annotation)) for each in self.signature.parameters.values()]
+    def parameters(self) -> list[QuestionParameter]:
+        return [QuestionParameter(each, *get_args(each.annotation)) for each in self.signature.parameters.values()]
 
     def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> AnswerType:
         """Call the function on an open snapshot, with every argument given by name.

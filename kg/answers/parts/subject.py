@@ -12,7 +12,7 @@ from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
-from kg.words import counted, did_you_mean, try_search
+from kg.words import counted, did_you_mean, search_hint
 
 _CHANGES_UNDER_FORMER_PATHS = """{{
       VALUES (?file ?home ?until) {{ {names} }}
@@ -54,7 +54,7 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Su
     """
     name = operator_name(snapshot, text)
     if framework:
-        framework = equivalents.FAMILIES.get(framework.lower(), framework.lower())
+        framework = equivalents.NAMES_FOLLOW_FRAMEWORK.get(framework.lower(), framework.lower())
     names, notes = _equivalents(name, framework)
     branches = []
     included = []
@@ -71,7 +71,7 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Su
     if not branches and snapshot.has(f"[] kg:implements <{iris.operator(name)}>"):
         branches.append("FILTER(false)")  # Only commits that the store leaves out have worked on it.
     if not branches:
-        raise KgError(f"No pull request in the store is about {name}. {try_search(name)}")
+        raise KgError(f"No pull request in the store is about {name}. {search_hint(name)}")
     if included:
         notes.append(f"Equivalents included: {', '.join(included)}.")
     operators = tuple(other for other, frameworks in names.items() if other == name or not frameworks)

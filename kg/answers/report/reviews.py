@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from extractors.model.dates import days_between
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.named_cells import accounts_cell, label_of, name_of
+from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import absence_factor, percentile, quarter_of
 from kg.store.snapshot import Snapshot
@@ -132,7 +132,7 @@ class ReviewSections:
         answer = self._answer(["pull request", "days", "ready since", "title"], rule, len(known))
         waiting = [pull.facts for pull in known if pull.is_waiting]
         for facts in sorted(waiting, key=lambda facts: (facts["start"], facts["pr"])):
-            label = label_of(self._snapshot, facts["pr"])
+            label = label_cell(self._snapshot, facts["pr"])
             days = round(days_between(facts["start"], self._latest_moment), 1)
             answer.cells.append([label, days, day_cell(facts["start"][:10]), facts.get("title")])
         return answer
@@ -158,7 +158,7 @@ class ReviewSections:
         rule = "Pull requests of others that each person reviewed while they were open, and their share of all those."
         answer = self._answer(["reviewer", "reviewed", "share"], rule, len(self._reviewed))
         for who, count in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
-            answer.cells.append([name_of(self._snapshot, who), count, f"{count / counts.total():.0%}"])
+            answer.cells.append([account_cell(self._snapshot, who), count, f"{count / counts.total():.0%}"])
         answer.add_logins("reviewer")
         if counts:
             answer.notes.append(

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from extractors.model.addresses import home_of
+from extractors.model.addresses import repository_url_of
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.last_seen import last_seen
-from kg.answers.parts.named_cells import accounts_cell, label_of, name_of
+from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
 from kg.store.snapshot import Snapshot
@@ -36,7 +36,7 @@ class RiskSections:
         self._query = _WORK.format(scope="" if scope == Scope() else scope.pattern())
         rows = snapshot.select(self._query)
         self._changes = {row["pr"] for row in rows}
-        repository_of = {change: home_of(change) for change in self._changes}
+        repository_of = {change: repository_url_of(change) for change in self._changes}
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._repositories: dict[str, set[str]] = defaultdict(set)
         for row in rows:
@@ -59,8 +59,10 @@ class RiskSections:
         for operator in sorted(shares, key=shares.__getitem__, reverse=True):
             people = self._people[operator]
             if len(core := core_contributors(people)) == 1:
-                name, share = label_of(self._snapshot, operator), f"{shares[operator]:.0%}"
-                answer.cells.append([name, people.total(), name_of(self._snapshot, core[0]), people[core[0]], share])
+                name, share = label_cell(self._snapshot, operator), f"{shares[operator]:.0%}"
+                answer.cells.append(
+                    [name, people.total(), account_cell(self._snapshot, core[0]), people[core[0]], share]
+                )
         answer.add_logins("person")
         set_basis(answer, self._changes, self._snapshot)
         return answer
@@ -83,7 +85,7 @@ class RiskSections:
             seen = max(last[who] for who in core)
             if latest_work - seen > _MAX_ABSENCE:
                 names = accounts_cell(self._snapshot, core, at_most=3)
-                answer.cells.append([label_of(self._snapshot, operator), self._people[operator].total(), names, seen])
+                answer.cells.append([label_cell(self._snapshot, operator), self._people[operator].total(), names, seen])
         answer.add_logins("experts")
         set_basis(answer, self._changes, self._snapshot)
         return answer

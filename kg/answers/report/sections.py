@@ -24,8 +24,8 @@ _HEADINGS = {
     "pairs": "Who reviews whom",
     "communities": "Communities",
 }
-SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(_HEADINGS)}.")
-ALL = About("", f"Every row of each section, and not only the first {_DEFAULT_ROWS_PER_SECTION}.")
+ABOUT_SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(_HEADINGS)}.")
+ABOUT_ALL_ROWS = About("", f"Every row of each section, and not only the first {_DEFAULT_ROWS_PER_SECTION}.")
 
 _RISK_SECTIONS = {"risks": RiskSections.dependent_on_one_person, "departures": RiskSections.departures}
 _REVIEW_SECTIONS = {
@@ -55,8 +55,8 @@ class Sections(Answer):
 def make_report(
     snapshot: Snapshot,
     *,
-    section: Annotated[str | None, SECTION] = None,
-    all: Annotated[bool, ALL] = False,
+    section: Annotated[str | None, ABOUT_SECTION] = None,
+    all: Annotated[bool, ABOUT_ALL_ROWS] = False,
     repo: Repo = None,
     since: Day = None,
     until: Day = None,

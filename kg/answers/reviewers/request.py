@@ -11,18 +11,18 @@ from kg.errors import NotFoundError, UsageError
 from kg.query.lookup import find_thing
 from kg.store.snapshot import Snapshot
 
-CHANGE = About("[PULL_REQUEST | FILE...]", "A pull request, the files of a change, or a diff.")
-AUTHOR = About("LOGIN", "Who wrote the files' change.")
-BACKTEST = About("", "Replay history, and score the ranking.")
+ABOUT_CHANGE = About("[PULL_REQUEST | FILE...]", "A pull request, the files of a change, or a diff.")
+ABOUT_AUTHOR = About("LOGIN", "Who wrote the files' change.")
+ABOUT_BACKTEST = About("", "Replay history, and score the ranking.")
 
 _NUMBERED = re.compile(r"(?:\S*#)?[0-9]+")
 
 
 def rank_reviewers(
     snapshot: Snapshot,
-    *change: Annotated[str | int, CHANGE],
-    author: Annotated[str | None, AUTHOR] = None,
-    backtest: Annotated[bool, BACKTEST] = False,
+    *change: Annotated[str | int, ABOUT_CHANGE],
+    author: Annotated[str | None, ABOUT_AUTHOR] = None,
+    backtest: Annotated[bool, ABOUT_BACKTEST] = False,
     repo: Repo = None,
     since: Day = None,
     until: Day = None,

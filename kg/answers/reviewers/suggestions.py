@@ -5,8 +5,8 @@ from math import inf, log1p, nextafter
 from typing import NamedTuple
 
 from kg.answers.parts.answer import Answer
-from kg.answers.parts.basis import caveats
-from kg.answers.parts.named_cells import name_of
+from kg.answers.parts.basis import coverage_warnings
+from kg.answers.parts.named_cells import account_cell
 from kg.answers.parts.renames import END_OF_TIME, Renames
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.reviewers.past_changes import bots_in, day_of, end_of, fetch_changes, start_of
@@ -91,7 +91,7 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: i
         theirs = [change for change in changes if who in change.reviews or change.author == who]
         active = day_of(max(change.reviews.get(who, change.known) for change in theirs))
         reason = _reason(snapshot, who, theirs, wanted.author, rarities)
-        answer.cells.append([name_of(snapshot, who), round(ranking[who], 3), active, reason])
+        answer.cells.append([account_cell(snapshot, who), round(ranking[who], 3), active, reason])
     answer.note_limit(limit, len(ranking), " people; --limit shows more")
     answer.add_logins("person")
     answer.rule = (
@@ -100,7 +100,7 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: i
     )
     answer.basis = len(basis)
     answer.commits = sum(not change.number for change in basis)
-    answer.notes += caveats(snapshot, [scope.repository])
+    answer.notes += coverage_warnings(snapshot, [scope.repository])
     return answer
 
 

@@ -25,10 +25,10 @@ def clone(
     Run it again to fetch and read what is new.
     """
     from kg.ingest import cloning
-    from kg.ingest.planning import IngestOptions, given_repository
+    from kg.ingest.planning import IngestOptions, parse_repo_option
     from kg.pool import Pool
 
-    options = IngestOptions(given_repository(repo), ref, diffs=diffs)
+    options = IngestOptions(parse_repo_option(repo), ref, diffs=diffs)
     with showing_progress() as progress:
         report = cloning.clone(store, repository, options, progress, Pool(jobs))
     headline = "Nothing is new" if report.unchanged else "Fetched and read it"

@@ -49,18 +49,18 @@ def ingest(
     Files may be compressed, or in a zip or tar archive.
     """
     from kg.ingest import run
-    from kg.ingest.cluster.connection import connected
-    from kg.ingest.planning import IngestOptions, given_encoding, given_repository
+    from kg.ingest.cluster.connection import connect_to_cluster
+    from kg.ingest.planning import IngestOptions, checked_encoding, parse_repo_option
     from kg.pool import Pool
 
-    ingest_options = IngestOptions(given_repository(repo), ref, commits, diffs, given_encoding(encoding))
+    ingest_options = IngestOptions(parse_repo_option(repo), ref, commits, diffs, checked_encoding(encoding))
     if shards and not cluster:
         raise UsageError("--shards needs --cluster.")
     if jobs and cluster:
         raise UsageError("--jobs is not for a cluster. Leave it out.")
     shard_totals = ""
     with showing_progress() as progress, ExitStack() as stack:
-        workers = stack.enter_context(connected(cluster, progress)) if cluster else None
+        workers = stack.enter_context(connect_to_cluster(cluster, progress)) if cluster else None
         if workers and shards:
             from kg.ingest.cluster.shards import write_shards
 

@@ -70,7 +70,7 @@ def _explain(operator: Operator) -> list[tuple[str, str]]:
 
 
 def _with_frameworks(name: str, meaning: equivalents.Meaning) -> str:
-    frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY]
+    frameworks = [framework for framework in meaning.names[name] if framework != equivalents.ANY_FRAMEWORK]
     return f"{name} ({', '.join(frameworks)})" if frameworks else name
 
 

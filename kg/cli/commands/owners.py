@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from kg.answers.owners import DEPTH, PATH
-from kg.api import DEFAULT_STORE, HeldStore
+from kg.answers.owners import ABOUT_DEPTH, ABOUT_FOLDER
+from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import (
     FormatOption,
     LimitOption,
-    RepoOption,
+    RepoFilterOption,
     SinceOption,
     SparqlOption,
     StoreOption,
@@ -24,10 +24,10 @@ from kg.cli.question_commands import print_answer
 
 
 def owners(
-    path: Annotated[str, argument(PATH)] = "",
+    path: Annotated[str, argument(ABOUT_FOLDER)] = "",
     codeowners: Annotated[bool, typer.Option("--codeowners", help="Print a draft of a CODEOWNERS file.")] = False,
-    depth: Annotated[int, option("depth", DEPTH)] = 2,
-    repo: RepoOption = None,
+    depth: Annotated[int, option("depth", ABOUT_DEPTH)] = 2,
+    repo: RepoFilterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
     limit: LimitOption = None,
@@ -37,7 +37,9 @@ def owners(
 ) -> None:
     """Say who owns each folder, and draft a CODEOWNERS file."""
     with opened(store) as snapshot:
-        answer = HeldStore(snapshot).owners(utf8(path), repo=repo, since=since, until=until, depth=depth, limit=limit)
+        answer = SnapshotStore(snapshot).owners(
+            utf8(path), repo=repo, since=since, until=until, depth=depth, limit=limit
+        )
     if codeowners:
         say(answer.draft.rstrip())
     else:

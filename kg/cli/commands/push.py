@@ -33,14 +33,14 @@ def push(
     The login comes from KG_SPARQL_USER and KG_SPARQL_PASSWORD. For a server other than Oxigraph and Virtuoso, give
     its Graph Store as URL, and both of its other endpoints.
     """
-    from kg.endpoints.connection import connected
-    from kg.endpoints.discovery import for_pushing
-    from kg.endpoints.graph import check_name
+    from kg.endpoints.connection import open_connection
+    from kg.endpoints.discovery import find_push_endpoints
+    from kg.endpoints.graph import check_graph_iri
     from kg.endpoints.push import Push
 
-    check_name(graph)
-    with connected() as connection:
-        endpoints = for_pushing(connection, url, update_endpoint, query_endpoint)
+    check_graph_iri(graph)
+    with open_connection() as connection:
+        endpoints = find_push_endpoints(connection, url, update_endpoint, query_endpoint)
         with opened(store) as snapshot, showing_progress() as progress:
             size = Push(connection, endpoints, graph).run(snapshot.graph, chunk, _stopping_between_requests(progress))
     say(f"Pushed {counted(size, 'triple')} to the graph <{graph}>.")

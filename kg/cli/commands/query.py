@@ -17,7 +17,7 @@ from kg.cli.query_arguments import read_query, stoppable
 from kg.errors import UsageError
 from kg.export.rdf import write_triples
 from kg.query.cells import as_text, terms_of
-from kg.query.sparql.execution import Result
+from kg.query.sparql.execution import QueryResult
 from kg.query.sparql.saved import saved_queries
 from kg.rdf.iris import DEFAULT_GRAPH
 
@@ -62,9 +62,9 @@ def query(
             _print_result(user_query.run(snapshot), snapshot.labels if is_labelled else _no_labels, form)
             hints = user_query.hints(snapshot)
     else:
-        from kg.endpoints.graph import asking
+        from kg.endpoints.graph import open_served_graph
 
-        with asking(endpoint, DEFAULT_GRAPH if graph is None else graph) as served:
+        with open_served_graph(endpoint, DEFAULT_GRAPH if graph is None else graph) as served:
             _print_result(served.run(user_query.bound(served)), served.labels if is_labelled else _no_labels, form)
             hints = user_query.hints(served)
     for hint in hints:
@@ -75,7 +75,7 @@ def _no_labels(things: Iterable[str]) -> dict[str, str]:
     return {}
 
 
-def _print_result(result: Result, labels: LabelFinder, form: str | None) -> None:
+def _print_result(result: QueryResult, labels: LabelFinder, form: str | None) -> None:
     if isinstance(result, ox.QueryTriples):
         _print_triples(result, labels, form or "turtle")
     elif form in ("turtle", "nt", "jsonld"):

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from kg.answers.parts.parameters import BACKEND, DTYPE, FRONTEND, KIND, PATH
-from kg.answers.report.sections import ALL, SECTION
-from kg.api import DEFAULT_STORE, HeldStore
+from kg.answers.parts.parameters import ABOUT_BACKEND, ABOUT_DTYPE, ABOUT_FRONTEND, ABOUT_KIND, ABOUT_PATH
+from kg.answers.report.sections import ABOUT_ALL_ROWS, ABOUT_SECTION
+from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import (
     FormatOption,
     LimitOption,
-    RepoOption,
+    RepoFilterOption,
     SinceOption,
     SparqlOption,
     StoreOption,
@@ -29,16 +29,16 @@ def report(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
     ] = None,
-    section: Annotated[str | None, option("section", SECTION)] = None,
-    every_row: Annotated[bool, option("all", ALL)] = False,
-    repo: RepoOption = None,
+    section: Annotated[str | None, option("section", ABOUT_SECTION)] = None,
+    every_row: Annotated[bool, option("all", ABOUT_ALL_ROWS)] = False,
+    repo: RepoFilterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    backend: Annotated[str | None, option("backend", BACKEND)] = None,
-    frontend: Annotated[str | None, option("frontend", FRONTEND)] = None,
-    dtype: Annotated[str | None, option("dtype", DTYPE)] = None,
-    path: Annotated[str | None, option("path", PATH)] = None,
-    kind: Annotated[str | None, option("kind", KIND)] = None,
+    backend: Annotated[str | None, option("backend", ABOUT_BACKEND)] = None,
+    frontend: Annotated[str | None, option("frontend", ABOUT_FRONTEND)] = None,
+    dtype: Annotated[str | None, option("dtype", ABOUT_DTYPE)] = None,
+    path: Annotated[str | None, option("path", ABOUT_PATH)] = None,
+    kind: Annotated[str | None, option("kind", ABOUT_KIND)] = None,
     limit: LimitOption = None,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
@@ -46,7 +46,7 @@ def report(
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
     with opened(store) as snapshot:
-        full_report = HeldStore(snapshot).report(
+        full_report = SnapshotStore(snapshot).report(
             section=section,
             all=every_row,
             repo=repo,

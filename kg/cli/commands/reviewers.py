@@ -3,12 +3,12 @@
 import sys
 from typing import Annotated
 
-from kg.answers.reviewers.request import AUTHOR, BACKTEST, CHANGE
-from kg.api import DEFAULT_STORE, HeldStore
+from kg.answers.reviewers.request import ABOUT_AUTHOR, ABOUT_BACKTEST, ABOUT_CHANGE
+from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import (
     FormatOption,
     LimitOption,
-    RepoOption,
+    RepoFilterOption,
     SinceOption,
     SparqlOption,
     StoreOption,
@@ -23,10 +23,10 @@ from kg.cli.question_commands import print_answer
 
 
 def reviewers(
-    change: Annotated[list[str] | None, argument(CHANGE)] = None,
-    author: Annotated[str | None, option("author", AUTHOR)] = None,
-    backtest: Annotated[bool, option("backtest", BACKTEST)] = False,
-    repo: RepoOption = None,
+    change: Annotated[list[str] | None, argument(ABOUT_CHANGE)] = None,
+    author: Annotated[str | None, option("author", ABOUT_AUTHOR)] = None,
+    backtest: Annotated[bool, option("backtest", ABOUT_BACKTEST)] = False,
+    repo: RepoFilterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
     limit: LimitOption = 10,
@@ -42,7 +42,7 @@ def reviewers(
     if not given and not backtest and not sys.stdin.isatty():
         given = [sys.stdin.buffer.read().decode("utf-8-sig", "replace")]
     with opened(store) as snapshot:
-        answer = HeldStore(snapshot).reviewers(
+        answer = SnapshotStore(snapshot).reviewers(
             *given, author=author, backtest=backtest, repo=repo, since=since, until=until, limit=limit
         )
     if backtest and form == Format.json and not sparql:

@@ -4,8 +4,8 @@ from itertools import groupby
 from typing import Annotated
 
 from extractors.model.safe_text import safe
-from kg.answers.show import THING, WHY, FactLine, Profile, Status
-from kg.api import DEFAULT_STORE, HeldStore
+from kg.answers.show import ABOUT_THING, ABOUT_WHY, FactLine, FactStatus, Profile
+from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import FormatOption, StoreOption, argument, opened, option
 from kg.cli.output.tables import Format, print_rows
 from kg.cli.output.terminal import short_path, styled, utf8, wrapped
@@ -18,14 +18,14 @@ MAX_DESCRIPTION_CHARACTERS = 200
 
 
 def show(
-    thing: Annotated[str, argument(THING)],
-    why: Annotated[bool, option("why", WHY)] = False,
+    thing: Annotated[str, argument(ABOUT_THING)],
+    why: Annotated[bool, option("why", ABOUT_WHY)] = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
     """Print what is known about a pull request, an account, a repository or an operator."""
     with opened(store) as snapshot:
-        profile = HeldStore(snapshot).show(utf8(thing), why=why)
+        profile = SnapshotStore(snapshot).show(utf8(thing), why=why)
     if form == Format.table:
         _print_profile(profile, why)
     else:
@@ -53,7 +53,7 @@ def _print_property(name: str, lines: list[FactLine], why: bool, several_sources
     for citations, sharing in groupby(lines, key=lambda line: line.citations):
         for line in sharing:
             value = wrapped(_value(line), f"{indent}  ", f"{indent}  ").removeprefix(indent)
-            mark = "" if line.status is Status.STATED else f"({line.status})"
+            mark = "" if line.status is FactStatus.STATED else f"({line.status})"
             print(styled(name, "dim") + value.removesuffix(mark) + (styled(mark, "yellow") if mark else ""))
             name = indent
         if why:
@@ -65,7 +65,7 @@ def _value(line: FactLine) -> str:
     value = line.value.replace("\n", " ")
     if line.field == "description" and len(value) > MAX_DESCRIPTION_CHARACTERS:
         value = value[:MAX_DESCRIPTION_CHARACTERS] + "…"
-    if line.status is Status.STATED:
+    if line.status is FactStatus.STATED:
         return safe(value)
     return f"{safe(value)}  ({line.status})"
 

@@ -2,27 +2,29 @@
 
 from typing import Annotated
 
-from kg.answers.status import SOURCES
-from kg.api import DEFAULT_STORE, HeldStore
+from kg.answers.status import ABOUT_SOURCES
+from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import FormatOption, StoreOption, opened, option
 from kg.cli.output.tables import Format, print_rows
 from kg.cli.output.terminal import say, short_path, utf8
-from kg.store.records.schema import FORMAT
+from kg.store.records.schema import STORE_FORMAT
 from kg.words import counted
 
 
 def status(
-    sources: Annotated[bool, option("sources", SOURCES)] = False,
+    sources: Annotated[bool, option("sources", ABOUT_SOURCES)] = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
     """Say what the store holds, and what it lacks."""
     with opened(store) as snapshot:
-        answer = HeldStore(snapshot).status(sources=sources)
+        answer = SnapshotStore(snapshot).status(sources=sources)
     if sources or form != Format.table:
         print_rows(answer.columns, answer.cells, form)
         return
-    say(f"{utf8(str(store))} (format {FORMAT}) holds {counted(answer.sources, 'source')}; --sources lists them.\n")
+    say(
+        f"{utf8(str(store))} (format {STORE_FORMAT}) holds {counted(answer.sources, 'source')}; --sources lists them.\n"
+    )
     print_rows(answer.columns, answer.cells, form)
     for note in answer.notes:
         say(note)

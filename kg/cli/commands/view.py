@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kg.answers.show import THING
+from kg.answers.show import ABOUT_THING
 from kg.api import DEFAULT_STORE
 from kg.cli.options import StoreOption, opened, output_file
 from kg.cli.output.terminal import say, showing_progress, utf8
@@ -17,7 +17,7 @@ def view(
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[THING]", help=f"{THING.help} By default, an overview. With --query, NAME=VALUE pairs."
+            metavar="[THING]", help=f"{ABOUT_THING.help} By default, an overview. With --query, NAME=VALUE pairs."
         ),
     ] = None,
     query: Annotated[
@@ -31,11 +31,11 @@ def view(
     """Draw the graph as one interactive HTML file that works offline."""
     from kg.view.drawing import draw_file
     from kg.view.period import Period
-    from kg.view.selection import Selection, Subject
+    from kg.view.selection import PictureSubject, Selection
 
     period = Period.of(since, until)
     arguments = arguments or []
-    subject: Subject = None
+    subject: PictureSubject = None
     if query is not None:
         subject = read_query(query, arguments)
     elif len(arguments) > 1:

@@ -52,7 +52,7 @@ def _run_if_same_version(version: str, function: Callable[..., Result], *argumen
 
 
 @contextmanager
-def connected(address: str, progress: Progress) -> Iterator[Cluster]:
+def connect_to_cluster(address: str, progress: Progress) -> Iterator[Cluster]:
     """Connect to the scheduler at an address, and wait until it has a worker."""
     try:
         import distributed

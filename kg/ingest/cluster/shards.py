@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from extractors.errors import KgError
-from extractors.model.addresses import home_of
+from extractors.model.addresses import repository_url_of
 from extractors.model.fields import Kind
 from extractors.model.record import Note
 from extractors.operators.catalogue import Catalogue
@@ -29,15 +29,15 @@ from kg.ingest.report import Report
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
 from kg.merge.context import MergeContext
 from kg.merge.deep_learning import is_about_deep_learning
-from kg.merge.people.overrules import decide_with
+from kg.merge.people.overrules import decide_with_overrules
 from kg.pool import batches
 from kg.progress import Progress
-from kg.rdf.shared_things import ClaimCounts, settle
+from kg.rdf.shared_things import SharedTripleCounts, choose_triples
 from kg.rdf.terms import Triple, lines
 from kg.store.index import who_is_who
-from kg.store.index.entity_triples import BATCH, describe, pack
+from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
 from kg.store.people_file import read_overrules
-from kg.store.records.rows import Key, RecordRow, Stored, entities_of
+from kg.store.records.rows import EntityKey, RecordRow, StoredEntity, entities_of
 
 MAX_SHARD_BYTES = 2**24
 """Bytes of sources for one shard, at most."""
@@ -122,7 +122,7 @@ def write_shards(
     del read
 
     summaries = list(results_of("Sorting", on_workers(partial(_summarise, settings), parts)))
-    context = client.submit(bytes, pack(_merge_context(summaries, settings, lists)), pure=False)
+    context = client.submit(bytes, pack_context(_merge_context(summaries, settings, lists)), pure=False)
     write_entities = partial(_write_entities, settings, catalogue)
     shared_triples = on_workers(write_entities, shard_urls("pulls", parts), parts, [context] * len(parts))
     things = shuffled(shared_triples, "subject")
@@ -140,7 +140,7 @@ def _group_jobs(jobs: list[Job], threads: int) -> list[list[Job]]:
     """Split the jobs into about four groups for each thread, and at least one. Each group makes a shard."""
     total_bytes = sum(job.source.size or 0 for job in jobs)
     even_share = total_bytes // (4 * threads or 1)
-    group_bytes = min(MAX_SHARD_BYTES, max(even_share, tasks.TASK))
+    group_bytes = min(MAX_SHARD_BYTES, max(even_share, tasks.TASK_BYTES))
     return list(tasks.batch_jobs(jobs, group_bytes)) or [[]]
 
 
@@ -168,7 +168,7 @@ def _merge_context(summaries: list[PartSummary], settings: Settings, lists: Path
     for summary in summaries:
         for encoded in summary.links.values():
             links += who_is_who.decode(encoded)
-    people = decide_with(read_overrules(lists), links).joins
+    people = decide_with_overrules(read_overrules(lists), links).joins
     return MergeContext(people, verdicts)
 
 
@@ -181,7 +181,7 @@ def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> ReadResu
     return result
 
 
-def _group_by_entity(groups: Iterable[tuple[Key, list[RecordRow]]]) -> Entities:
+def _group_by_entity(groups: Iterable[tuple[EntityKey, list[RecordRow]]]) -> Entities:
     entities = defaultdict(list)
     for key, rows in groups:
         for row, iri in zip(rows, entities_of(key, (row.identity for row in rows)), strict=True):
@@ -189,16 +189,16 @@ def _group_by_entity(groups: Iterable[tuple[Key, list[RecordRow]]]) -> Entities:
     return entities
 
 
-def _stored(iri: str, entities: Entities) -> Stored:
-    return Stored(iri, [row.body for row in entities[iri]])
+def _stored(iri: str, entities: Entities) -> StoredEntity:
+    return StoredEntity(iri, [row.body for row in entities[iri]])
 
 
 def _summarise(settings: Settings, entities: Entities) -> PartSummary:
-    found = who_is_who.find(settings, (_stored(iri, entities) for iri in entities))
+    found = who_is_who.find_encoded_links(settings, (_stored(iri, entities) for iri in entities))
     pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
     summary = PartSummary(pulls, found, Counter(), Counter())
     for iri, rows in entities.items():
-        if repository := home_of(iri):
+        if repository := repository_url_of(iri):
             summary.records[repository] += len(rows)
             summary.topical[repository] += sum(row.topical for row in rows)
     return summary
@@ -208,11 +208,11 @@ def _write_entities(
     settings: Settings, catalogue: Catalogue, url: str, entities: Entities, context: bytes
 ) -> list[CountedTriple]:
     """Write one shard of entities, and return their triples about the things that entities share."""
-    counts = ClaimCounts()
+    counts = SharedTripleCounts()
 
     def chunks() -> Iterator[bytes]:
-        for batch in batches(sorted(entities), BATCH):
-            described = describe(settings, context, [_stored(iri, entities) for iri in batch])
+        for batch in batches(sorted(entities), ENTITIES_PER_BATCH):
+            described = describe_entities(settings, context, [_stored(iri, entities) for iri in batch])
             counts.add(described.counts)
             yield described.triples
 
@@ -228,7 +228,7 @@ def _write_things(url: str, groups: Iterable[tuple[str, list[CountedTriple]]]) -
             counts: Counter[Triple] = Counter()
             for counted in triples:
                 counts[counted.triple] += counted.uses
-            yield lines(settle(counts.items())).encode()
+            yield lines(choose_triples(counts.items())).encode()
 
     _write(url, chunks())
 

@@ -25,8 +25,8 @@ from kg.ingest.github.queries import TIMELINE_LIST, QueryBuilder
 from kg.ingest.report import Problem, Report
 from kg.ingest.run import add_totals
 from kg.progress import Progress, silent
-from kg.store.records.rows import Key, to_row
-from kg.store.records.sync_positions import Position, positions
+from kg.store.records.rows import EntityKey, to_row
+from kg.store.records.sync_positions import SyncPosition, positions
 from kg.store.writer import Writer, writing
 from kg.versions import sync_version
 from kg.words import counted
@@ -107,7 +107,7 @@ class _Sync:
         """The sources that hold this repository under an earlier name."""
         self.position = self._starting_position(known, asked, floor)
 
-    def _starting_position(self, known: dict[str, Position], asked: Repository, floor: str) -> Position:
+    def _starting_position(self, known: dict[str, SyncPosition], asked: Repository, floor: str) -> SyncPosition:
         """Where the last sync stopped, or a new position if everything has to be fetched again.
 
         `known` has the positions of earlier syncs of this repository, under any of its names.
@@ -116,7 +116,7 @@ class _Sync:
         for url, position in known.items():
             names.update([repository_at(url).name, *position.former])
         former_names = sorted(names - {self.fetcher.full_name.lower()})
-        fresh = Position(self.fetcher.id, former_names, version=sync_version(QueryBuilder().page()), floor=floor)
+        fresh = SyncPosition(self.fetcher.id, former_names, version=sync_version(QueryBuilder().page()), floor=floor)
         # Every record has to carry each old name, and each field that this kg asks for.
         last = known.get(self.source, fresh)
         goes_on = (last.former, last.version) == (fresh.former, fresh.version) and last.floor <= floor
@@ -188,7 +188,7 @@ class _Sync:
         if not isinstance(record, Record):
             raise GitHubError(f"GitHub's answer for #{pull.number} is not a pull request")
         former = [Fact("formerRepository", name, Evidence("the API", name, "renamed")) for name in self.position.former]
-        earlier = self.writer.records.latest(self.source, Key(Kind.PULL_REQUEST, str(pull.number)))
+        earlier = self.writer.records.latest(self.source, EntityKey(Kind.PULL_REQUEST, str(pull.number)))
         return with_gaps(record.plus(former), pull.forbidden | pull.failed, earlier)
 
     def what_is_left(self) -> str:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from extractors.model.record import Event, Evidence, Fact, Person, Record
 from kg.merge.people.joins import Join
-from kg.merge.people.links import RULES, Alias, AliasKind, alias_of
+from kg.merge.people.links import LINK_RULES, Alias, AliasKind, alias_of
 
 People = Mapping[Alias, Join]
 """Whom each joined alias stands for."""
@@ -36,7 +36,9 @@ def _join_fact(fact: Fact, repository: str, people: People) -> Fact:
     if not join:
         return fact
     evidence, link = fact.evidence, join.link
-    rule = f"{evidence.rule}; joined to {join.login or 'their other addresses'} by {link.place}: {RULES[link.kind]}"
+    rule = (
+        f"{evidence.rule}; joined to {join.login or 'their other addresses'} by {link.place}: {LINK_RULES[link.kind]}"
+    )
     evidence = Evidence(evidence.place, evidence.quote, rule, evidence.inferred or link.inferred)
     return Fact(fact.field, _joined(fact.value, join), evidence)
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from extractors.model.people import is_common, is_distinctive, mailbox_digest, name_key
+from extractors.model.people import is_common_name, is_distinctive_name, mailbox_digest, name_key
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, LinkKind
 
 LINK_WEIGHTS = {
@@ -79,7 +79,7 @@ class _Decider:
             if link.kind is LinkKind.SEEN and link.alias.kind in _SIGNERS:
                 self._uses[link.alias] += 1
                 known = self.seen[link.alias]
-                known[link.home, link.name] = max(link, known.get((link.home, link.name), link))
+                known[link.repository, link.name] = max(link, known.get((link.repository, link.name), link))
 
     def decide(self) -> Decision:
         self._follow_ids()
@@ -122,7 +122,9 @@ class _Decider:
         """Group the signers who share a distinctive name in a project, or any name on a pull request's branch."""
         together = defaultdict(list)
         for alias, seen in self.seen.items():
-            names = {(repository, name_key(name)) for repository, name in seen if repository and is_distinctive(name)}
+            names = {
+                (repository, name_key(name)) for repository, name in seen if repository and is_distinctive_name(name)
+            }
             if len({name for _, name in names}) <= MAX_NAMES_PER_ADDRESS:
                 for name in names:
                     together[name].append(alias)
@@ -140,12 +142,12 @@ class _Decider:
             if not link.login:
                 continue
             if link.kind is not LinkKind.NAMELESS:
-                known = logins[link.home]
+                known = logins[link.repository]
                 known[link.login.lower()] = min(link.login, known.get(link.login.lower(), link.login))
             if link.alias.kind in _SIGNERS:
                 yield link
-            elif link.kind is LinkKind.SIGNATURE and is_distinctive(link.name):
-                named[link.home, name_key(link.name)].add(link.login)
+            elif link.kind is LinkKind.SIGNATURE and is_distinctive_name(link.name):
+                named[link.repository, name_key(link.name)].add(link.login)
         yield from self._votes_from_branches()
         mailboxes = {}
         for repository, known in logins.items():
@@ -155,10 +157,10 @@ class _Decider:
                 for login in named[repository, name_key(name)]:
                     yield link._replace(kind=LinkKind.NAMESAKE, login=login)
                 handle = logins[repository].get(name.lower())
-                if handle and not is_common(name):
+                if handle and not is_common_name(name):
                     yield link._replace(kind=LinkKind.HANDLE, login=handle)
                 mailbox = mailboxes.get(repository, {}).get(link.mailbox)
-                if mailbox and not is_common(mailbox):
+                if mailbox and not is_common_name(mailbox):
                     yield link._replace(kind=LinkKind.MAILBOX, login=mailbox)
 
     def _votes_from_branches(self) -> Iterator[IdentityLink]:
@@ -251,7 +253,7 @@ class _Decider:
 
     def _is_one_person(self, alias: Alias) -> bool:
         """Whether an alias is one person. A common name with no address, such as "root", may be anybody."""
-        return alias.kind is AliasKind.ADDRESS or not any(is_common(name) for _, name in self.seen[alias])
+        return alias.kind is AliasKind.ADDRESS or not any(is_common_name(name) for _, name in self.seen[alias])
 
     def _join_without_login(self, members: list[Alias]) -> None:
         """Join a group's members to the address of the first, or to a digest of its name if it has none."""
@@ -259,7 +261,7 @@ class _Decider:
         address = first.value if first.kind is AliasKind.ADDRESS else hashlib.sha256(first.value.encode()).hexdigest()
         for alias in members:
             link = max(self.seen[alias].values())
-            is_known_by_name = alias.kind is AliasKind.NAME and is_distinctive(link.name) and link.home
+            is_known_by_name = alias.kind is AliasKind.NAME and is_distinctive_name(link.name) and link.repository
             if alias != first or is_known_by_name:
                 self.decision.joins[alias] = Join(link._replace(kind=LinkKind.SHARED_NAME), address=address)
 

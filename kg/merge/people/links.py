@@ -49,7 +49,7 @@ class LinkKind(IntEnum):
     USER = auto()
 
 
-RULES = {
+LINK_RULES = {
     LinkKind.SHARED_NAME: "the same distinctive name in one project",
     LinkKind.SIGNATURE: "GitHub's id for the account",
     LinkKind.SQUASH: "the author of the pull request that this commit squashes",
@@ -68,7 +68,7 @@ class IdentityLink(NamedTuple):
     name: str
     mailbox: str
     """A digest of the part of the address before the "@"."""
-    home: str
+    repository: str
     """The URL of the repository in which the sign was found."""
     source: str
     place: str

@@ -27,9 +27,9 @@ class Overrule(NamedTuple):
     """The login to join them to, after following lines such as `a = b` and `b = c`. None joins them to nobody."""
 
 
-def decide_with(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Decision:
+def decide_with_overrules(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Decision:
     """Decide who is who from the links, and then apply the user's lines."""
-    meant = {overrule: aliases_meant(overrule, links) for overrule in overrules}
+    meant = {overrule: matching_aliases(overrule, links) for overrule in overrules}
     apart = {alias for overrule in overrules if not overrule.login for alias in meant[overrule]}
     decision = decide(links, apart)
     joins = decision.joins
@@ -51,13 +51,13 @@ def decide_with(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Dec
     return Decision(joins, still_open)
 
 
-def aliases_meant(overrule: Overrule, links: list[IdentityLink]) -> set[Alias]:
+def matching_aliases(overrule: Overrule, links: list[IdentityLink]) -> set[Alias]:
     """The aliases that a line applies to: the one that it names, and all that sign with its name."""
     aliases = {overrule.alias} if overrule.alias else set()
     if overrule.name:
         key = name_key(overrule.name)
         signers = (link for link in links if link.kind is LinkKind.SEEN and link.alias.kind is not AliasKind.FORK)
         for link in signers:
-            if name_key(link.name) == key and overrule.repository in ("", repository_at(link.home).name):
+            if name_key(link.name) == key and overrule.repository in ("", repository_at(link.repository).name):
                 aliases.add(link.alias)
     return aliases

@@ -14,7 +14,7 @@ from kg.rdf.iris import KG, PREFIXES, shorten
 from kg.rdf.vocabulary import terms
 from kg.words import did_you_mean
 
-Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+QueryResult = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 MAX_BRACKET_DEPTH = 200
 
@@ -25,7 +25,7 @@ _SERVICE = re.compile(r"(?i)(?<=s)e(?=rvice)")
 _ESCAPE = re.compile(r"\\u00([4-7][0-9a-fA-F])|\\U000000([4-7][0-9a-fA-F])")
 
 
-def run(graph: ox.Store, query: str) -> Result:
+def run(graph: ox.Store, query: str) -> QueryResult:
     """Run a query, or raise QueryError. A running query cannot be cancelled: only ending the process stops it."""
     _refuse_updates(query)
     _refuse_nesting(query)

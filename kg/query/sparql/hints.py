@@ -7,7 +7,7 @@ from kg.query.lookup import Lookup
 from kg.query.sparql.tokens import words_in
 from kg.rdf.iris import PREFIXES, shorten
 from kg.store.snapshot import Snapshot
-from kg.words import did_you_mean, try_search
+from kg.words import did_you_mean, search_hint
 
 _KIND_BY_PREFIX = {"op:": "Operator", "gh:": "Account"}
 
@@ -31,7 +31,7 @@ def _advice(graph: Lookup, prefix: str, name: str) -> str:
     rows = graph.select(f"SELECT ?thing {{ ?thing a kg:{_KIND_BY_PREFIX[prefix]} }}")
     known = [shorten(row["thing"]).removeprefix(prefix) for row in rows]
     near = [name.lower()] if name.lower() in known else difflib.get_close_matches(name.lower(), known, n=2)
-    return did_you_mean([prefix + each for each in near]) or f" {try_search(name)}"
+    return did_you_mean([prefix + each for each in near]) or f" {search_hint(name)}"
 
 
 def _is_there(graph: Lookup, iri: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractors.data_files import data_path
 from kg.errors import QueryError
-from kg.words import did_you_mean, try_search
+from kg.words import did_you_mean, search_hint
 
 TAKES_COMMENT = re.compile(r"(?m)^# Takes: (.*)$")
 
@@ -34,7 +34,7 @@ def query_text(query: str) -> str:
         return query
     if query in (queries := saved_queries()):
         return queries[query].text
-    search = try_search(query)
+    search = search_hint(query)
     hint = did_you_mean(difflib.get_close_matches(query, queries))
     raise QueryError(
         f'"{query}" is not a file, a saved query or SPARQL.{hint} "kg queries" lists the saved ones. {search}'

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kg.errors import QueryError, QuerySyntaxError
 from kg.query.sparql.tokens import CLOSERS, Token, tokens_of
 from kg.rdf.iris import PREFIXES
-from kg.words import did_you_mean, try_search
+from kg.words import did_you_mean, search_hint
 
 _AGGREGATES = ("COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT")
 _FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE", "PREFIX", "BASE")
@@ -39,7 +39,7 @@ def explain(query: str, error: SyntaxError, parse: Parser) -> QueryError:
     """
     tokens = tokens_of(query)
     if tokens and _is_plain_language(tokens):
-        return QueryError(f"That is not SPARQL. {try_search(' '.join(query.split())[:100])}")
+        return QueryError(f"That is not SPARQL. {search_hint(' '.join(query.split())[:100])}")
     mistake = next(_likely_mistakes(query, tokens, error, parse))
     line = query.count("\n", 0, mistake.start) + 1
     line_start = query.rfind("\n", 0, mistake.start) + 1

@@ -21,18 +21,24 @@ from kg.query.sparql.tokens import SPARQL_TOKEN, words_in
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
-Parameter = str | int | float | bool | date | datetime
+ParameterValue = str | int | float | bool | date | datetime
 
-THINGS = {"who": "Account", "repo": "Repository", "other": "Repository", "operator": "Operator", "pr": "PullRequest"}
+THING_PARAMETERS = {
+    "who": "Account",
+    "repo": "Repository",
+    "other": "Repository",
+    "operator": "Operator",
+    "pr": "PullRequest",
+}
 _DAY_PARAMETERS = ("since", "until")
 
 
 class Query(NamedTuple):
     text: str
     """SPARQL, or the name of a saved query."""
-    parameters: Mapping[str, Parameter]
+    parameters: Mapping[str, ParameterValue]
 
-    def run(self, snapshot: Snapshot) -> execution.Result:
+    def run(self, snapshot: Snapshot) -> execution.QueryResult:
         try:
             return execution.run(snapshot.graph, self.bound(snapshot))
         except QuerySyntaxError:
@@ -63,12 +69,12 @@ class Query(NamedTuple):
         return SPARQL_TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
 
 
-def _term(graph: Lookup, name: str, value: Parameter) -> ox.NamedNode | ox.Literal:
+def _term(graph: Lookup, name: str, value: ParameterValue) -> ox.NamedNode | ox.Literal:
     """A parameter's value as an RDF term. The parameter's name says whether it is a thing, a day or a number."""
-    if not isinstance(value, Parameter):
+    if not isinstance(value, ParameterValue):
         raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
-    if name in THINGS:
-        return ox.NamedNode(find_thing(graph, str(value), THINGS[name]))
+    if name in THING_PARAMETERS:
+        return ox.NamedNode(find_thing(graph, str(value), THING_PARAMETERS[name]))
     if name in _DAY_PARAMETERS:
         return _typed(to_day(name, value).isoformat(), "date")
     if isinstance(value, date):

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from extractors.model.addresses import home_of
+from extractors.model.addresses import repository_url_of
 from extractors.settings import Settings
 from kg.merge.deep_learning import is_about_deep_learning
 
@@ -22,7 +22,7 @@ def update(db: sqlite3.Connection, entities: Iterable[str], settings: Settings) 
     """Judge the repositories of some entities again. Returns all entities of those whose verdict changed."""
     old = load(db)
     changed: set[str] = set()
-    for repository in {home_of(entity) for entity in entities} - {""}:
+    for repository in {repository_url_of(entity) for entity in entities} - {""}:
         query = "SELECT count(*), total(topical) FROM records WHERE home = ?"
         records, topical = db.execute(query, (repository,)).fetchone()
         verdict = is_about_deep_learning(repository, records, int(topical), settings)

@@ -9,12 +9,12 @@ from extractors.model.fields import Kind
 from extractors.settings import Settings
 from kg.merge.context import MergeContext
 from kg.merge.values import merge
-from kg.rdf.shared_things import ClaimCounts
+from kg.rdf.shared_things import SharedTripleCounts
 from kg.rdf.terms import lines
-from kg.rdf.triples import Description
-from kg.store.records.rows import Stored, compressed_json
+from kg.rdf.triples import EntityTriples
+from kg.store.records.rows import StoredEntity, compressed_json
 
-BATCH = 250
+ENTITIES_PER_BATCH = 250
 """So many entities are about a tenth of a second of work."""
 
 
@@ -25,31 +25,31 @@ class DescribedBatch(NamedTuple):
     """The entities' own triples, as N-Triples."""
     shared: dict[str, bytes]
     """Each entity's shared triples as compressed JSON, by its IRI."""
-    counts: ClaimCounts
+    counts: SharedTripleCounts
     digests: dict[str, bytes]
     """A digest of each pull request's own triples, by its IRI."""
 
 
-def pack(context: MergeContext) -> bytes:
+def pack_context(context: MergeContext) -> bytes:
     """Pickle the context ahead of time. It goes with every batch, and a worker unpickles it only once."""
     return pickle.dumps(context)
 
 
-def describe(settings: Settings, packed_context: bytes, entities: list[Stored]) -> DescribedBatch:
+def describe_entities(settings: Settings, packed_context: bytes, entities: list[StoredEntity]) -> DescribedBatch:
     """Merge each entity's records, and make its triples. Entities with no record left are skipped."""
     triples = []
     shared = {}
-    counts = ClaimCounts()
+    counts = SharedTripleCounts()
     digests = {}
     for stored in entities:
         if not stored.bodies:
             continue
         entity = merge(stored.iri, stored.records(), _unpack(packed_context))
-        description = Description(entity, settings)
+        description = EntityTriples(entity, settings)
         own = lines(description.triples).encode()
         triples.append(own)
-        shared[stored.iri] = compressed_json(description.claims)
-        counts.add(description.claims)
+        shared[stored.iri] = compressed_json(description.shared)
+        counts.add(description.shared)
         if entity.kind is Kind.PULL_REQUEST:
             in_order = b"".join(sorted(own.split(b"\n")))
             digests[stored.iri] = hashlib.blake2b(in_order, digest_size=8).digest()

@@ -15,11 +15,11 @@ from typing import Any
 import msgspec
 
 from extractors.operators.catalogue import Catalogue
-from kg.rdf.shared_things import ClaimCounts, SharedTriples, settle
+from kg.rdf.shared_things import SharedTripleCounts, SharedTriples, choose_triples
 from kg.rdf.terms import Triple
 from kg.store.index.entity_triples import DescribedBatch
 
-HELD = 100_000
+MAX_COUNTS_IN_MEMORY = 100_000
 """During a rebuild, the counts are written to SQLite whenever memory holds more than so many."""
 
 _SHARED_TRIPLES = msgspec.json.Decoder(SharedTriples)
@@ -37,7 +37,7 @@ class SharedTripleTable:
 
     def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, *, rebuilding: bool) -> None:
         self._db, self._catalogue, self._rebuilding = db, catalogue, rebuilding
-        self._changes = ClaimCounts()
+        self._changes = SharedTripleCounts()
         if rebuilding:
             for statement in _TABLES:
                 db.execute(statement)
@@ -45,7 +45,7 @@ class SharedTripleTable:
     def add(self, described: DescribedBatch) -> None:
         self._db.executemany("INSERT INTO claimants VALUES (?, ?)", described.shared.items())
         self._changes.add(described.counts)
-        if self._rebuilding and len(self._changes.triples) > HELD:
+        if self._rebuilding and len(self._changes.triples) > MAX_COUNTS_IN_MEMORY:
             self._write()
 
     def withdraw(self, entity: str) -> None:
@@ -67,7 +67,7 @@ class SharedTripleTable:
     def _write(self) -> list[str]:
         """Write the pending changes of the counts. Returns the subjects whose counts have changed."""
         changes = sorted(self._changes.spelled_out(self._catalogue).items())
-        self._changes = ClaimCounts()
+        self._changes = SharedTripleCounts()
         add = "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses"
         self._db.executemany(add, [(*triple, change) for triple, change in changes if change])
         drop = "DELETE FROM claims WHERE subject = ? AND predicate = ? AND object = ? AND uses = 0"
@@ -78,4 +78,4 @@ class SharedTripleTable:
 def _triples_of_thing(node: str, rows: Iterable[Any]) -> tuple[str, list[Triple]]:
     """Return a thing's IRI and its chosen triples, from its rows of counts."""
     counts = (((subject, predicate, value), uses) for subject, predicate, value, uses in rows)
-    return node.strip("<>"), settle(counts)
+    return node.strip("<>"), choose_triples(counts)

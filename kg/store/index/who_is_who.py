@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from extractors.model.addresses import home_of
+from extractors.model.addresses import repository_url_of
 from extractors.settings import Settings
 from kg.merge.people.current_logins import People
 from kg.merge.people.joins import Join, SuggestedJoin
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, find_links
-from kg.merge.people.overrules import Overrule, decide_with
-from kg.store.records.rows import Stored
+from kg.merge.people.overrules import Overrule, decide_with_overrules
+from kg.store.records.rows import StoredEntity
 
 _TABLES = (
     "DROP TABLE IF EXISTS links",
@@ -29,10 +29,10 @@ def reset(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-def find(settings: Settings, entities: Iterable[Stored]) -> dict[str, bytes]:
+def find_encoded_links(settings: Settings, entities: Iterable[StoredEntity]) -> dict[str, bytes]:
     """Find each entity's links, and return them as JSON by its IRI. It needs no store, so that a worker can do it."""
     return {
-        entity.iri: msgspec.json.encode(list(find_links(entity.records(), home_of(entity.iri), settings)))
+        entity.iri: msgspec.json.encode(list(find_links(entity.records(), repository_url_of(entity.iri), settings)))
         for entity in entities
     }
 
@@ -57,7 +57,7 @@ def load_people(db: sqlite3.Connection) -> People:
     return dict(_JOINS.decode(db.execute("SELECT joins FROM people").fetchone()[0]))
 
 
-def load_doubts(db: sqlite3.Connection) -> list[SuggestedJoin]:
+def load_suggestions(db: sqlite3.Connection) -> list[SuggestedJoin]:
     """The joins that the signs suggest, but do not settle."""
     return msgspec.json.decode(db.execute("SELECT doubts FROM people").fetchone()[0], type=list[SuggestedJoin])
 
@@ -66,7 +66,7 @@ def update_people(db: sqlite3.Connection, overrules: Sequence[Overrule]) -> set[
     """Decide the joins again. Returns the entities in which somebody has changed, or None if that may be any."""
     old = load_people(db)
     by_entity = load_links(db)
-    new, suggestions = decide_with(overrules, [link for links in by_entity.values() for link in links])
+    new, suggestions = decide_with_overrules(overrules, [link for links in by_entity.values() for link in links])
     encoded = msgspec.json.encode(list(new.items())), msgspec.json.encode(suggestions)
     db.execute("UPDATE people SET joins = ?, doubts = ?", encoded)
     changed = {alias for alias in old.keys() | new.keys() if _outcome(old.get(alias)) != _outcome(new.get(alias))}

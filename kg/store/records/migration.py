@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from extractors.model.addresses import Repository, home_of
+from extractors.model.addresses import Repository, repository_url_of
 from extractors.model.record import Event, Fact, Origin, Person, Record
 from extractors.settings import RepoOption, SourceOptions
 from kg.progress import Progress
 from kg.store.records import schema
 from kg.store.records.rows import checksum, to_row
-from kg.store.records.source_table import Replaces, State
+from kg.store.records.source_table import Replaces, SourceState
 
-_STATES = {"": State.UNFINISHED, "synced": State.SYNCED, "read in part": State.IN_PART}
+_STATES = {"": SourceState.UNFINISHED, "synced": SourceState.SYNCED, "read in part": SourceState.IN_PART}
 _REPLACES = {"all": Replaces.ALL, "none": Replaces.OUTDATED, "same number": Replaces.SAME_KEY}
 _SUMMARY_RULES = ("sidebar", "status", "summary")
 _RECORD = msgspec.json.Decoder(Record)
@@ -42,8 +42,8 @@ def _convert_sources(db: sqlite3.Connection) -> None:
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
     for source, path, staged, fingerprint, repository, position, replaces, notes in db.execute(query).fetchall():
         # Format 1 kept the state in the place of the fingerprint, and marked a named source with "!".
-        state = _STATES.get(fingerprint, State.WHOLE)
-        if state is not State.WHOLE:
+        state = _STATES.get(fingerprint, SourceState.WHOLE)
+        if state is not SourceState.WHOLE:
             fingerprint = ""
         repo = RepoOption(Repository(repository.removesuffix("!")), repository.endswith("!")) if repository else None
         options = msgspec.json.encode(SourceOptions(repo))
@@ -57,7 +57,7 @@ def _convert_records(db: sqlite3.Connection, progress: Progress) -> None:
     for done, (source, entity, body) in enumerate(db.execute("SELECT source, pull, body FROM old_records ORDER BY id")):
         progress("Upgrading the store", done, total)
         row = to_row(_convert(_RECORD.decode(body)))
-        repository_url = None if entity is None else home_of(entity)
+        repository_url = None if entity is None else repository_url_of(entity)
         content = (row.identity, row.body, checksum(row.identity, row.body))
         db.execute(insert, (source, *row.key, entity, repository_url, row.personal, row.topical, *content))
 

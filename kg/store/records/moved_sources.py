@@ -10,14 +10,14 @@ from kg.store.records.record_table import RecordTable
 from kg.store.records.rows import decode, to_row
 
 
-def spelled(path: str) -> str:
+def printable_path(path: str) -> str:
     """Turn a path into a source's name, which is the same under every locale. Bytes that are not UTF-8 are escaped."""
     text = os.fsencode(path).decode("utf-8", "backslashreplace")
     return printable(text.replace("\n", "\\n").replace("\r", "\\r"))
 
 
 def _location(folder: Path) -> str:
-    return spelled(os.path.realpath(folder))
+    return printable_path(os.path.realpath(folder))
 
 
 def has_moved(folder: Path, records: RecordTable) -> bool:

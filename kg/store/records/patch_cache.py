@@ -19,7 +19,7 @@ def unpack(body: bytes) -> Patch:
     return _PATCH.decode(zlib.decompress(body))
 
 
-class KeptPatches:
+class PatchCache:
     """The cached patches of one source. Only the version of kg that read a patch uses it."""
 
     def __init__(self, db: sqlite3.Connection, path: str, version: str) -> None:

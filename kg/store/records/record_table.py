@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from extractors.model.addresses import home_of
+from extractors.model.addresses import repository_url_of
 from extractors.model.fields import Kind
 from extractors.model.record import Record
-from kg.store.records.rows import Key, RecordRow, Stored, address_in, checksum, decode
+from kg.store.records.rows import EntityKey, RecordRow, StoredEntity, address_in, checksum, decode
 from kg.store.records.source_table import Replaces, SourceRow, SourceTable
 
 
@@ -18,7 +18,7 @@ from kg.store.records.source_table import Replaces, SourceRow, SourceTable
 class TouchedEntities:
     """What has to be worked out again after records came or went."""
 
-    keys: set[Key] = field(default_factory=set)
+    keys: set[EntityKey] = field(default_factory=set)
     entities: set[str] = field(default_factory=set)
 
 
@@ -79,7 +79,7 @@ class RecordTable:
         query = "SELECT count(DISTINCT name) FROM sources JOIN records ON source = sources.id WHERE path = ?"
         return int(self.db.execute(query, (path,)).fetchone()[0])
 
-    def latest(self, path: str, key: Key) -> Record | None:
+    def latest(self, path: str, key: EntityKey) -> Record | None:
         """A source's record with this key: the staged one if there is one, or else the published one."""
         query = """SELECT body FROM sources JOIN records ON source = sources.id
                    WHERE path = ? AND kind = ? AND name = ? ORDER BY staged DESC"""
@@ -168,11 +168,11 @@ class RecordTable:
         )
         for path in paths:
             for kind, name, entity in self.db.execute(query, (path,)):
-                touched.keys.add(Key(Kind(kind), name))
+                touched.keys.add(EntityKey(Kind(kind), name))
                 touched.entities.add(entity)
             self.sources.remove(path)
 
-    def members(self, key: Key) -> list[PublishedRecord]:
+    def members(self, key: EntityKey) -> list[PublishedRecord]:
         """The published records that have this key."""
         query = """SELECT records.id, entity, identity FROM records JOIN sources ON source = sources.id
                    WHERE kind = ? AND name = ? AND NOT staged"""
@@ -180,14 +180,16 @@ class RecordTable:
 
     def assign(self, row: int, entity: str) -> None:
         """Note which entity a record describes."""
-        self.db.execute("UPDATE records SET entity = ?, home = ? WHERE id = ?", (entity, home_of(entity), row))
+        self.db.execute(
+            "UPDATE records SET entity = ?, home = ? WHERE id = ?", (entity, repository_url_of(entity), row)
+        )
 
-    def all_keys(self) -> set[Key]:
+    def all_keys(self) -> set[EntityKey]:
         return self._keys("")
 
-    def _keys(self, condition: str, *values: object) -> set[Key]:
+    def _keys(self, condition: str, *values: object) -> set[EntityKey]:
         rows = self.db.execute(f"SELECT kind, name FROM records {condition}", values)
-        return {Key(Kind(kind), name) for kind, name in rows}
+        return {EntityKey(Kind(kind), name) for kind, name in rows}
 
     def entities(self) -> set[str]:
         return {entity for (entity,) in self.db.execute("SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL")}
@@ -202,10 +204,10 @@ class RecordTable:
                      AND entity NOT IN (SELECT entity FROM links) ORDER BY entity"""
         return [entity for (entity,) in self.db.execute(query) if entity]
 
-    def stored(self, entity: str) -> Stored:
+    def stored(self, entity: str) -> StoredEntity:
         """An entity with the bodies of all its records."""
         rows = self.db.execute("SELECT body FROM records WHERE entity = ?", (entity,))
-        return Stored(entity, [body for (body,) in rows])
+        return StoredEntity(entity, [body for (body,) in rows])
 
 
 def _content(row: RecordRow) -> tuple[bytes, bytes, int]:

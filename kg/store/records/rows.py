@@ -16,7 +16,7 @@ _RECORD = msgspec.json.Decoder(Record)
 _IDENTITY = msgspec.json.Decoder(Identity)
 
 
-class Key(NamedTuple):
+class EntityKey(NamedTuple):
     """The kind and name that all records of one entity share. Other repositories' entities may have them too."""
 
     kind: Kind
@@ -27,7 +27,7 @@ class Key(NamedTuple):
 class RecordRow(NamedTuple):
     """A record, encoded for the table `records`."""
 
-    key: Key
+    key: EntityKey
     personal: bool
     """Whether it may show who is who: it is from git, or has GitHub's ids."""
     topical: bool
@@ -37,7 +37,7 @@ class RecordRow(NamedTuple):
     body: bytes
 
 
-class Stored(NamedTuple):
+class StoredEntity(NamedTuple):
     """An entity with the bodies of all its records. It has none once its last source is forgotten."""
 
     iri: str
@@ -68,7 +68,7 @@ def address_in(identity: bytes) -> str:
 def to_row(record: Record) -> RecordRow:
     fields = {FIELDS[fact.field].name for fact in record.facts}  # An unknown one raises, and is never stored.
     return RecordRow(
-        key=Key(record.kind, name_of(record)),
+        key=EntityKey(record.kind, name_of(record)),
         stamp=record.stamp,
         personal=record.origin is Origin.GIT or any(who.id for who, _ in people_in(record)),
         topical="showsDeepLearning" in fields,
@@ -77,7 +77,7 @@ def to_row(record: Record) -> RecordRow:
     )
 
 
-def entities_of(key: Key, identities: Iterable[bytes]) -> list[str]:
+def entities_of(key: EntityKey, identities: Iterable[bytes]) -> list[str]:
     """Return the IRI of the entity that each record belongs to, for the identities of all records with one key."""
     decoded = [_IDENTITY.decode(identity) for identity in identities]
     if key.kind is not Kind.PULL_REQUEST:

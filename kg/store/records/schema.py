@@ -9,7 +9,7 @@ from kg.errors import StoreError
 DATABASE_FILE = "kg.sqlite"
 OWN_FILES = (f"{DATABASE_FILE}*", "kg.lock", "kg-index-*", "clones")
 """What kg itself keeps in a store's folder, as patterns."""
-FORMAT = 2
+STORE_FORMAT = 2
 """Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""
 
 _CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
@@ -96,8 +96,10 @@ def is_writable(folder: Path) -> bool:
 def format_of(db: sqlite3.Connection, folder: Path) -> int:
     """The number of the store's format, or 0 for a file that is still empty. Raises StoreError for a newer one."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT:
-        raise StoreError(f"{folder} was written by a newer kg (format {version}; this one reads {FORMAT}). Upgrade kg.")
+    if version > STORE_FORMAT:
+        raise StoreError(
+            f"{folder} was written by a newer kg (format {version}; this one reads {STORE_FORMAT}). Upgrade kg."
+        )
     return version
 
 
@@ -108,7 +110,7 @@ def create(db: sqlite3.Connection, folder: Path) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     with db:
         db.execute("BEGIN")
-        for statement in (META, *TABLES, f"PRAGMA user_version = {FORMAT}"):
+        for statement in (META, *TABLES, f"PRAGMA user_version = {STORE_FORMAT}"):
             db.execute(statement)
 
 

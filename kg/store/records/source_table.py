@@ -16,7 +16,7 @@ _NOTES = msgspec.json.Decoder(list[Note])
 _OPTIONS = msgspec.json.Decoder(SourceOptions)
 
 
-class State(StrEnum):
+class SourceState(StrEnum):
     """How far the reading of a source has got."""
 
     UNFINISHED = "unfinished"
@@ -37,7 +37,7 @@ class Replaces(StrEnum):
     """The records of each pull request for which the reading has as many records, or more."""
 
 
-class Version(NamedTuple):
+class SourceVersion(NamedTuple):
     """Tells whether a source has changed: it stays the same as long as reading would give the same records."""
 
     fingerprint: str
@@ -49,8 +49,8 @@ class SourceRow(NamedTuple):
 
     id: int
     path: str
-    state: State
-    version: Version
+    state: SourceState
+    version: SourceVersion
     parts: int
     options: SourceOptions
     replaces: Replaces
@@ -75,11 +75,11 @@ class SourceTable:
 
     def ready(self, paths: Container[str]) -> list[SourceRow]:
         """The staged readings of some paths that have ended, and so can be published."""
-        return [row for row in self.all_staged() if row.path in paths and row.state is not State.UNFINISHED]
+        return [row for row in self.all_staged() if row.path in paths and row.state is not SourceState.UNFINISHED]
 
     def sync_positions(self) -> dict[str, str]:
         """Each synced source's position as JSON, by path. A staged one wins, since it is further on."""
-        return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", State.SYNCED)}
+        return {row.path: row.version.position for row in self._select("state = ? ORDER BY staged", SourceState.SYNCED)}
 
     def _select(self, condition: str, *values: object) -> list[SourceRow]:
         columns = "id, path, state, fingerprint, position, parts, options, replaces, notes"
@@ -88,8 +88,8 @@ class SourceTable:
             SourceRow(
                 source,
                 path,
-                State(state),
-                Version(fingerprint, position),
+                SourceState(state),
+                SourceVersion(fingerprint, position),
                 parts,
                 _OPTIONS.decode(options),
                 Replaces(replaces),
@@ -103,12 +103,12 @@ class SourceTable:
         rows = self._db.execute("SELECT coverage FROM sources WHERE coverage IS NOT NULL AND NOT staged ORDER BY path")
         return [msgspec.json.decode(coverage, type=Coverage) for (coverage,) in rows]
 
-    def stage(self, path: str, version: Version, options: SourceOptions, replaces: Replaces) -> int:
+    def stage(self, path: str, version: SourceVersion, options: SourceOptions, replaces: Replaces) -> int:
         """Begin a reading, in place of any other that is staged. Returns its id."""
         self.unstage(path)
         insert = """INSERT INTO sources (path, staged, state, fingerprint, position, options, replaces)
                     VALUES (?, 1, ?, ?, ?, ?, ?)"""
-        values = (path, State.UNFINISHED, *version, msgspec.json.encode(options), replaces)
+        values = (path, SourceState.UNFINISHED, *version, msgspec.json.encode(options), replaces)
         source = self._db.execute(insert, values).lastrowid
         assert source
         return source
@@ -132,11 +132,13 @@ class SourceTable:
         Each record of a sync is whole on its own, so what it has staged can be published at any time.
         """
         staged = self.staged(path)
-        source = staged.id if staged else self.stage(path, Version(""), SourceOptions(), Replaces.SAME_KEY)
-        self._db.execute("UPDATE sources SET state = ?, position = ? WHERE id = ?", (State.SYNCED, position, source))
+        source = staged.id if staged else self.stage(path, SourceVersion(""), SourceOptions(), Replaces.SAME_KEY)
+        self._db.execute(
+            "UPDATE sources SET state = ?, position = ? WHERE id = ?", (SourceState.SYNCED, position, source)
+        )
         return source
 
-    def note(self, source: int, state: State, notes: list[Note], parts: int = 0) -> None:
+    def note(self, source: int, state: SourceState, notes: list[Note], parts: int = 0) -> None:
         """Store a reading's state, its notes, and how many parts it has staged."""
         update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
         self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))

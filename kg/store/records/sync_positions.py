@@ -5,7 +5,7 @@ import msgspec
 from kg.store.records.source_table import SourceTable
 
 
-class Position(msgspec.Struct):
+class SyncPosition(msgspec.Struct):
     """Where the sync of one repository stands."""
 
     id: str
@@ -28,6 +28,6 @@ class Position(msgspec.Struct):
     """The pull requests of which GitHub failed to give some list."""
 
 
-def positions(sources: SourceTable) -> dict[str, Position]:
+def positions(sources: SourceTable) -> dict[str, SyncPosition]:
     """The position of each synced repository, by its URL."""
-    return {path: msgspec.json.decode(text, type=Position) for path, text in sources.sync_positions().items()}
+    return {path: msgspec.json.decode(text, type=SyncPosition) for path, text in sources.sync_positions().items()}

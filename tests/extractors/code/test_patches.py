@@ -8,9 +8,9 @@ from extractors.code.languages import Form, languages
 from extractors.code.names import listed_name
 from extractors.code.project import registered_name
 from extractors.data_files import load_table
-from extractors.enrich.targets import Axis, Place, in_path, named_in
+from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.git.patches import UnreadPatches
-from extractors.model.file_roles import Role, role_of
+from extractors.model.file_roles import FileRole, role_of
 
 LANGUAGES = {language.name: language for language in languages()}
 DEFINITIONS = [
@@ -116,19 +116,19 @@ def test_path_with_spaces_and_windows_line_ends(repo):
 @pytest.mark.parametrize(
     ("path", "role"),
     [
-        ("src/ops/latest.cc", Role.PRODUCT),
-        ("src/ops/relu_test.cc", Role.TEST),
-        ("lib/OperatorTest.cpp", Role.TEST),
-        ("crates/quill-tests/src/relu.rs", Role.TEST),
-        ("tests/README.md", Role.DOCS),
-        ("tutorials/relu.py", Role.DOCS),
-        ("quill-examples/src/relu.rs", Role.DOCS),
-        ("CODEOWNERS", Role.BUILD),
-        ("src/CMakeLists.txt", Role.BUILD),
-        (".github/workflows/test.yml", Role.BUILD),
-        ("third_party/lib/relu.cc", Role.FOREIGN),
-        ("src/schema_generated.h", Role.FOREIGN),
-        ("src/graph.pb.cc", Role.FOREIGN),
+        ("src/ops/latest.cc", FileRole.PRODUCT),
+        ("src/ops/relu_test.cc", FileRole.TEST),
+        ("lib/OperatorTest.cpp", FileRole.TEST),
+        ("crates/quill-tests/src/relu.rs", FileRole.TEST),
+        ("tests/README.md", FileRole.DOCS),
+        ("tutorials/relu.py", FileRole.DOCS),
+        ("quill-examples/src/relu.rs", FileRole.DOCS),
+        ("CODEOWNERS", FileRole.BUILD),
+        ("src/CMakeLists.txt", FileRole.BUILD),
+        (".github/workflows/test.yml", FileRole.BUILD),
+        ("third_party/lib/relu.cc", FileRole.FOREIGN),
+        ("src/schema_generated.h", FileRole.FOREIGN),
+        ("src/graph.pb.cc", FileRole.FOREIGN),
     ],
 )
 def test_role_of_a_path(path, role):
@@ -152,9 +152,9 @@ def test_role_of_a_path(path, role):
     ],
 )
 def test_targets_in_a_path(path, axis, expected):
-    assert list(in_path(path, axis)) == expected
+    assert list(targets_in_path(path, axis)) == expected
 
 
 def test_two_words_are_one_name_and_the_longer_wins():
-    assert named_in("[RISC-V] faster", Axis.BACKEND, Place.TITLE) == ("riscv",)
-    assert named_in("Import from TensorFlow Lite", Axis.FRONTEND, Place.TITLE) == ("tflite",)
+    assert targets_named_in("[RISC-V] faster", Axis.BACKEND, WordPlace.TITLE) == ("riscv",)
+    assert targets_named_in("Import from TensorFlow Lite", Axis.FRONTEND, WordPlace.TITLE) == ("tflite",)

@@ -6,7 +6,7 @@ from pushing import push
 from servers import Proxy, login
 
 from kg.endpoints.connection import ServerError
-from kg.endpoints.graph import asking
+from kg.endpoints.graph import open_served_graph
 
 pytestmark = pytest.mark.slow
 
@@ -56,5 +56,5 @@ def test_redirect_is_not_followed(local, oxigraph, proxy, target):
 @pytest.mark.parametrize("form", ["SELECT *", "CONSTRUCT { ?s ?p ?other }"])
 def test_result_that_virtuoso_cuts_off_is_an_error(local, virtuoso, target, form):
     push(local, virtuoso, target)
-    with asking(virtuoso.url, target) as served, pytest.raises(ServerError, match="ResultSetMaxRows"):
+    with open_served_graph(virtuoso.url, target) as served, pytest.raises(ServerError, match="ResultSetMaxRows"):
         served.run(f"{form} {{ ?s ?p ?o . ?other a kg:PullRequest }}")

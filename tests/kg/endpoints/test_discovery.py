@@ -4,8 +4,8 @@ import pytest
 import servers
 from pushing import push, triple_count
 
-from kg.endpoints.connection import ServerError, connected
-from kg.endpoints.discovery import find_query_endpoint, for_pushing
+from kg.endpoints.connection import ServerError, open_connection
+from kg.endpoints.discovery import find_push_endpoints, find_query_endpoint
 
 pytestmark = pytest.mark.slow
 
@@ -13,13 +13,13 @@ pytestmark = pytest.mark.slow
 def test_any_address_of_a_server_will_do(oxigraph, virtuoso, monkeypatch):
     for name, value in virtuoso.env.items():
         monkeypatch.setenv(name, value)
-    with connected() as connection:
+    with open_connection() as connection:
         for server, store, paths in (
             (oxigraph, "/store", ["", "/", "/store", "/query", "/update", "/sparql"]),
             (virtuoso, "/sparql-graph-crud-auth", ["", "/sparql/", "/sparql-auth", "/sparql-graph-crud"]),
         ):
             for path in paths:
-                assert for_pushing(connection, server.url + path, None, None).store == server.url + store
+                assert find_push_endpoints(connection, server.url + path, None, None).store == server.url + store
                 assert re.search(r"/(query|sparql|sparql-auth)$", find_query_endpoint(connection, server.url + path))
 
 

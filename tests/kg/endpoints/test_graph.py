@@ -5,7 +5,7 @@ import servers
 from pushing import push
 
 import kg
-from kg.endpoints.graph import asking
+from kg.endpoints.graph import open_served_graph
 from kg.query.sparql import saved
 from kg.query.sparql.user_query import Query
 from kg.store.snapshot import reading
@@ -26,7 +26,7 @@ ABOUT_PAGES = [query for query in saved.saved_queries().values() if query.name !
 @pytest.mark.parametrize("query", ABOUT_PAGES, ids=lambda query: query.name)
 def test_saved_query_gives_the_same_rows_in_the_same_order(local, server, query):
     required = [name for name in query.takes.split() if not name.startswith("[")]
-    with reading(local.path) as snapshot, asking(server.url, "urn:pullgraph:graph") as served:
+    with reading(local.path) as snapshot, open_served_graph(server.url, "urn:pullgraph:graph") as served:
         for names in (required, re.findall(r"\w+", query.takes)):
             values = {name: VALUES[name] for name in names}
             here = Query(query.name, values).run(snapshot)
@@ -62,7 +62,7 @@ def test_command_prints_the_same_without_a_store(cli, local, store, server, argu
 
 
 def test_ask_and_a_querys_own_declarations(server):
-    with asking(server.url, "urn:pullgraph:graph") as served:
+    with open_served_graph(server.url, "urn:pullgraph:graph") as served:
         assert served.run("ASK { ?pr kg:operator op:gather }")
         assert not served.run("ASK { ?pr kg:operator op:relu }")
         [row] = served.run("# Mine\nBASE <http://a.example/> PREFIX gh: <urn:b:> SELECT (<c> AS ?x) (gh:d AS ?y) {}")
@@ -80,7 +80,7 @@ def test_ask_and_a_querys_own_declarations(server):
     ],
 )
 def test_mistakes_are_explained_as_for_the_store(server, query, message):
-    with asking(server.url, "urn:pullgraph:graph") as served, pytest.raises(kg.KgError, match=message):
+    with open_served_graph(server.url, "urn:pullgraph:graph") as served, pytest.raises(kg.KgError, match=message):
         served.run(Query(query, {"who": "mira-y"} if "$who" in query else {}).bound(served))
 
 
@@ -97,7 +97,7 @@ def test_mistakes_are_explained_as_for_the_store(server, query, message):
 )
 def test_wrong_address_or_graph_is_explained(server, url, graph, message):
     url = url.format(url=server.url, host=server.url.removeprefix("http://"))
-    with pytest.raises(kg.KgError, match=message), asking(url, graph):
+    with pytest.raises(kg.KgError, match=message), open_served_graph(url, graph):
         pass
 
 

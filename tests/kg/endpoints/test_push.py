@@ -6,8 +6,8 @@ import threading
 import pytest
 from pushing import pull_as_json, push, triple_count
 
-from kg.endpoints.connection import ServerError, connected
-from kg.endpoints.discovery import for_pushing, time_limit
+from kg.endpoints.connection import ServerError, open_connection
+from kg.endpoints.discovery import find_push_endpoints, time_limit
 
 pytestmark = pytest.mark.slow
 
@@ -79,8 +79,11 @@ def test_failed_push_leaves_the_old_graph_and_no_other(local, proxy, target, old
 
 
 def test_swap_that_comes_near_virtuosos_time_limit_is_not_risked(local, samples, virtuoso, target, monkeypatch):
-    with connected() as connection:
-        assert time_limit(connection, for_pushing(connection, f"{virtuoso.url}/sparql-graph-crud", None, None)) == 600
+    with open_connection() as connection:
+        assert (
+            time_limit(connection, find_push_endpoints(connection, f"{virtuoso.url}/sparql-graph-crud", None, None))
+            == 600
+        )
     push(samples, virtuoso, target)
     before = virtuoso.sizes()
     monkeypatch.setattr("kg.endpoints.push.time_limit", lambda *_: 1e-9)

@@ -12,7 +12,7 @@ from repositories import Repository
 
 import kg
 from kg.ingest import cloning
-from kg.ingest.planning import IngestOptions, given_repository
+from kg.ingest.planning import IngestOptions, parse_repo_option
 
 pytestmark = pytest.mark.slow
 
@@ -119,7 +119,7 @@ def test_interrupted_clone_goes_on(store, repo):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cloning.clone(store.path, repo.path.as_uri(), IngestOptions(given_repository("acme/engine")), interrupt)
+        cloning.clone(store.path, repo.path.as_uri(), IngestOptions(parse_repo_option("acme/engine")), interrupt)
     [copy] = (store.path / "clones").glob("*.git")
     for leftover in ("packed-refs.lock", "packed-refs.new"):  # As a killed git leaves them.
         (copy / leftover).touch()

@@ -73,7 +73,7 @@ def test_new_ingest_and_new_settings_show_without_a_restart(tmp_path, write):
 def test_worker_follows_a_server_that_is_not_its_parent():
     """On Windows, an environment's launcher stands between them."""
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as server:
-        code = f"import time, kg.pool; kg.pool.follow({server.pid}); time.sleep(600)"
+        code = f"import time, kg.pool; kg.pool.set_up_worker({server.pid}); time.sleep(600)"
         with subprocess.Popen([sys.executable, "-c", code]) as worker:
             with pytest.raises(subprocess.TimeoutExpired):
                 worker.wait(2)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from kg.ingest.cloning import clone
-from kg.ingest.planning import IngestOptions, given_repository
+from kg.ingest.planning import IngestOptions, parse_repo_option
 from kg.store.snapshot import reading
 
 
@@ -16,7 +16,7 @@ def main(fatal_task, fatal_done, store, url=None):
             os.kill(os.getpid(), signal.SIGKILL)
 
     if url:
-        clone(Path(store), url, IngestOptions(given_repository("acme/engine")), progress)
+        clone(Path(store), url, IngestOptions(parse_repo_option("acme/engine")), progress)
     else:
         with reading(Path(store), progress):
             pass

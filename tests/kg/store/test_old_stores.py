@@ -13,10 +13,10 @@ from invent import lined
 
 from extractors.model.fields import FIELDS
 from extractors.model.record import Origin
-from kg.store.records.schema import FORMAT
+from kg.store.records.schema import STORE_FORMAT
 from kg.store.snapshot import reading
 
-OLD_STORES = [*(f"format-{version}" for version in range(1, FORMAT + 1)), "release-2e4c535"]
+OLD_STORES = [*(f"format-{version}" for version in range(1, STORE_FORMAT + 1)), "release-2e4c535"]
 
 
 @pytest.mark.parametrize("name", OLD_STORES)
@@ -37,7 +37,7 @@ def test_old_store_opens_whole_and_takes_more(name, store, cli, write):
 def test_migration_converts_the_records_and_leaves_no_old_field(store):
     shutil.copytree(ROOT / "tests/stores/format-1", store.path)
     with reading(store.path) as snapshot:
-        assert snapshot.records.db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        assert snapshot.records.db.execute("PRAGMA user_version").fetchone() == (STORE_FORMAT,)
         records = [record for iri in snapshot.records.entities() for record in snapshot.records.stored(iri).records()]
     assert {fact.field for record in records for fact in record.facts} <= FIELDS.keys()
     commits = [record for record in records if record.origin is Origin.GIT]

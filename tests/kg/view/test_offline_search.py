@@ -8,7 +8,19 @@ from invent import lined
 
 def test_file_and_store_agree_on_a_search(view, samples):
     page = view("--store", samples.path)
-    for words in ("loom 475", "example-ml/loom#475", "@mira", "nd scatter", "算子", "fix loom", "gather ada-x"):
+    address = "https://github.com/example-ml/loom/pull/475/files"
+    [merge] = samples.query("SELECT ?hash { ?pr kg:number 475 ; kg:mergeCommit ?hash }")
+    for words in (
+        address,
+        merge["hash"],
+        "loom 475",
+        "example-ml/loom#475",
+        "@mira",
+        "nd scatter",
+        "算子",
+        "fix loom",
+        "gather ada-x",
+    ):
         in_store = [row for row in samples.search(words, limit=None) if "description" not in row["text"]]
         in_file = page.evaluate("searchTheFile", words)
         assert in_file["matches"][0]["match"].removeprefix("@") == in_store[0]["match"], words

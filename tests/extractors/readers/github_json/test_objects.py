@@ -173,7 +173,7 @@ def test_workers_give_the_same_graph_as_one_process(store, write, tmp_path, monk
     sources.append(write("empty", ""))
     alone = kg.open(tmp_path / "alone")
     expected = alone.ingest(*sources, jobs=1)
-    monkeypatch.setattr(shared_things, "HELD", 1)  # Real input would need 100,000 counts.
+    monkeypatch.setattr(shared_things, "MAX_COUNTS_IN_MEMORY", 1)  # Real input would need 100,000 counts.
     assert store.ingest(*sources, jobs=2) == expected
     assert triples(store) == triples(alone)
 

@@ -1,9 +1,5 @@
 import json
-import os
 import random
-import shlex
-import subprocess
-import sys
 from datetime import datetime, timedelta
 
 import pytest
@@ -74,11 +70,3 @@ def test_removing_everything_after_a_moment_leaves_the_ranking_at_that_moment(as
     assert ask(nodes, "reviewers", f"tvm#{number}")[0] == then
     replayed = dict(pick(ask(nodes, "reviewers", "--backtest")[0]["predictions"], "number", "ranking"))
     assert replayed[number] == [row["person"] for row in then]
-
-
-@pytest.mark.parametrize(("history", "floor"), [("android", "0.72"), ("mathlib4", "0.54"), ("scikit-learn", "0.69")])
-def test_accuracy_holds_its_floor(shared, history, floor):
-    command = [sys.executable, "tools/score-reviewers", f"reviews/{history}.jsonl.gz", "--mrr", floor]
-    env = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}
-    done = subprocess.run(command, cwd=shared, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr

@@ -4,11 +4,17 @@ import json
 
 import pytest
 from helpers import node, pick
+from repositories import Repository
 
 import kg
 from kg.answers.reviewers.diff_files import files_in
 
 INES = "Ines Varga <ines@quill.test>"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path / "clone", "https://github.com/apache/tvm")
 
 
 def test_agents_are_bots_and_a_person_named_claude_is_not(store, repo, write):

@@ -12,7 +12,7 @@ from repositories import Repository
 
 import kg
 from kg.ingest import run, staging
-from kg.ingest.planning import IngestOptions, given_repository
+from kg.ingest.planning import IngestOptions, parse_repo_option
 from kg.pool import Pool
 
 PULLS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
@@ -80,7 +80,7 @@ def test_interrupted_ingest_is_not_finished_by_one_of_other_files(filled, write,
 def test_repo_of_an_interrupted_ingest_is_not_remembered(store, write):
     page = write("a.txt", shredded(story()))
     with pytest.raises(KeyboardInterrupt):
-        run.ingest(store.path, [page], IngestOptions(given_repository("wrong/name")), interrupt_the_indexing)
+        run.ingest(store.path, [page], IngestOptions(parse_repo_option("wrong/name")), interrupt_the_indexing)
     assert store.ingest(page).without_repository == [str(page)]
 
 
