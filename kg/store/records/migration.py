@@ -33,7 +33,7 @@ def migrate(db: sqlite3.Connection, progress: Progress) -> None:
         db.execute("DROP TABLE old_sources")
         db.execute("DROP TABLE IF EXISTS pulls")  # It belonged to the index, which is rebuilt.
         db.execute("DELETE FROM meta WHERE key = 'index_version'")
-        db.execute(f"PRAGMA user_version = {schema.FORMAT}")
+        db.execute(f"PRAGMA user_version = {schema.STORE_FORMAT}")
 
 
 def _convert_sources(db: sqlite3.Connection) -> None:
