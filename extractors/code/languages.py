@@ -69,9 +69,12 @@ class Language:
     def __init__(self, row: dict[str, Any]) -> None:
         self.name: str = row["name"]
         self.headers: list[str] = row["headers"]
-        self.suffixes: list[str] = row["suffixes"].split()
+        self.suffixes: list[str] = row.get("suffixes", "").split()
         self.files: list[str] = row.get("files", "").split()
-        self.is_code = bool(row["definition"])
+        self.grammar: str = row.get("grammar", "")
+        self.has_macros: bool = row.get("has_macros", False)
+        self.key_patterns: list[tuple[str, str]] = [(each["shape"], each["pattern"]) for each in row.get("key", [])]
+        self.is_code = self.name not in ("yaml", "cmake")
         registrations = load_table("code/registrations.toml")["registration"]
         own = [each for each in registrations if each["language"] == self.name]
         self._rows = [_DefinitionPattern(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]

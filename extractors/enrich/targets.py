@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 from functools import cache, lru_cache
 
@@ -53,6 +53,11 @@ def _by_word(axis: Axis, place: WordPlace) -> dict[str, str]:
     """The target that each word names, in this place."""
     rows = load_table("targets.toml")[axis].items()
     return {word: value for value, row in rows for word in f"{row['words']} {row.get(place, '')}".split()}
+
+
+def hardware_words() -> Collection[str]:
+    """The words that name a kind of hardware in a path."""
+    return _by_word(Axis.BACKEND, WordPlace.PATH).keys()
 
 
 @cache

@@ -1,0 +1,118 @@
+"""Follow an operator's entries to their handlers, and on to the helpers that only its code uses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from extractors.code.map.registries import Entry
+from extractors.code.outline.model import Definition, Outline
+from extractors.model.file_roles import stem_of
+
+MOST_SHARING = 3
+"""A handler that serves more operators than this is none's own."""
+_DEEPEST_CALL = 3
+
+
+class CodeName(NamedTuple):
+    """A function or a class in a file. A class stands for its methods too, where it is the smaller unit."""
+
+    path: str
+    name: str
+
+
+Operators = frozenset[str]
+
+
+class HelperFinder:
+    """Gives a definition to the operators that use it, if nothing else does."""
+
+    def __init__(
+        self,
+        outlines: Mapping[str, Outline],
+        entries: Iterable[Entry],
+        owned: Mapping[CodeName, Operators],
+        owned_files: Mapping[str, Operators],
+    ) -> None:
+        """`owned` and `owned_files` are the definitions and files whose operators are known already."""
+        self._outlines, self._owned, self._owned_files = outlines, dict(owned), owned_files
+        self._defined_in: dict[str, set[str]] = defaultdict(set)
+        for path, outline in outlines.items():
+            for definition in outline.definitions:
+                self._defined_in[definition.name].add(path)
+        self._entries_using: dict[CodeName, set[str]] = defaultdict(set)
+        self._handlers_by_table: dict[CodeName, set[str]] = defaultdict(set)
+        for entry in entries:
+            for word in entry.key.refers_to.split():
+                self._handlers_by_table[CodeName(entry.path, entry.key.inside)].add(word)
+                for handler in self._resolve(word, entry.path):
+                    self._entries_using[handler].add(entry.name)
+
+    def find(self) -> dict[CodeName, Operators]:
+        """The handlers and helpers that were not known before, each with its operators."""
+        found: dict[CodeName, Operators] = {}
+        wanted = set(self._entries_using) | self._used_by_owned_code()
+        for _ in range(_DEEPEST_CALL):
+            wanted = {code for code in wanted if code not in self._owned and code.path not in self._owned_files}
+            users = self._users_of(wanted)
+            new = {code: operators for code in wanted if (operators := self._only_users(code, users[code]))}
+            if not new:
+                break
+            found |= new
+            self._owned |= new
+            wanted |= self._used_by_owned_code({code.path for code in new})
+        return found
+
+    def _resolve(self, word: str, path: str) -> list[CodeName]:
+        """The definition that a word means in a file: the file's own, or the only one in the project."""
+        paths = self._defined_in.get(word)
+        if not paths:
+            return []
+        if path in paths:
+            return [CodeName(path, word)]
+        if len(paths) > 2 or len(set(map(stem_of, paths))) > 1:  # A header and its source file are one place.
+            return []
+        return [CodeName(each, word) for each in paths]
+
+    def _operators_of(self, path: str, definition: Definition) -> Operators | None:
+        by_class = self._owned.get(CodeName(path, definition.owner))
+        return by_class or self._owned.get(CodeName(path, definition.name)) or self._owned_files.get(path)
+
+    def _used_by_owned_code(self, paths: set[str] | None = None) -> set[CodeName]:
+        used: set[CodeName] = set()
+        for path in paths or {code.path for code in self._owned} | self._owned_files.keys():
+            words = set()
+            for definition in self._outlines[path].definitions:
+                if self._operators_of(path, definition):
+                    words.update(definition.refers_to.split())
+            for word in words & self._defined_in.keys():
+                used.update(self._resolve(word, path))
+        return used
+
+    def _users_of(self, wanted: set[CodeName]) -> dict[CodeName, list[tuple[str, Definition]]]:
+        """The definitions that refer to each of these. A table's function does not use the handlers that it lists."""
+        names = {code.name for code in wanted}
+        users = defaultdict(list)
+        for path, outline in self._outlines.items():
+            if names.isdisjoint(outline.words.split()):
+                continue
+            classes = {definition.owner for definition in outline.definitions}
+            for definition in outline.definitions:
+                if definition.name in classes:  # Its methods speak for it.
+                    continue
+                words = names.intersection(definition.refers_to.split()) - {definition.name, definition.owner}
+                for word in words - self._handlers_by_table.get(CodeName(path, definition.name), set()):
+                    for code in self._resolve(word, path):
+                        users[code].append((path, definition))
+        return users
+
+    def _only_users(self, code: CodeName, users: list[tuple[str, Definition]]) -> Operators | None:
+        """The operators that use some code, or None if anything else uses it, or too many do."""
+        from_entries = self._entries_using.get(code, set())
+        operators = set(from_entries)
+        for path, definition in users:
+            theirs = self._operators_of(path, definition)
+            if not theirs:
+                return None
+            operators |= theirs
+        most = MOST_SHARING if operators == from_entries else 1
+        return frozenset(operators) if 0 < len(operators) <= most else None

@@ -1,0 +1,144 @@
+"""Find an operator's name inside a key, an identifier or a file's name."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from extractors.data_files import word_list
+from extractors.operators import catalogue
+from extractors.operators.catalogue import Catalogue, key, parts, snake_case
+from extractors.operators.lexicon import Strength, lexicon_of
+
+Parts = tuple[str, ...]
+"""The lower-case words of an identifier."""
+
+code_words = partial(word_list, "code/words.toml")
+
+_LONGEST_NAME = 7
+_QUALIFIER = re.compile(r"::|[./]")
+_OVERLOAD = re.compile(r"Tensor|Scalar|dim|.*_(?:out|Tensor|Scalar|int)$")
+_GRADIENT = ("grad", "backward")
+
+
+class Template(NamedTuple):
+    """The words that stand around the names of one registry, as "convert" does in `convert_relu`."""
+
+    before: Parts = ()
+    after: Parts = ()
+
+    def __str__(self) -> str:
+        return "_".join([*self.before, "NAME", *self.after])
+
+    @property
+    def size(self) -> int:
+        return len(self.before) + len(self.after)
+
+    def core_of(self, words: Parts) -> Parts:
+        """The words between this template's own. Empty if they do not fit."""
+        stop = len(words) - len(self.after)
+        if stop < 0 or words[stop:] != self.after:
+            return ()
+        return words[len(self.before) : stop] if words[: len(self.before)] == self.before else ()
+
+
+class Reading(NamedTuple):
+    """A known name inside an identifier, and the words around it."""
+
+    name: str
+    template: Template
+    is_modified: bool
+    """Whether a word such as "quantized" stands before it. That word is no part of the template."""
+
+
+class KnownNames:
+    """The names of the catalogue, and some that a project has of its own."""
+
+    def __init__(self, listed: Catalogue, own: Iterable[str] = ()) -> None:
+        self._names = {key(name): name for name in sorted(own)} | _names_by_key(listed)
+        self._lexicon = lexicon_of(listed)
+        self._listed = listed
+        self.readings = lru_cache(maxsize=None)(self._readings)
+
+    def with_own(self, own: Iterable[str]) -> "KnownNames":
+        return KnownNames(self._listed, own)
+
+    def known(self, words: Parts) -> str | None:
+        return self._names.get("".join(words))
+
+    def is_familiar(self, words: Parts) -> bool:
+        """Whether these words are a known name, with or without a modifier before it."""
+        return any(not reading.template.size for reading in self.readings(words))
+
+    def name_for(self, words: Parts) -> str:
+        """The catalogue's spelling, or else snake case. A gradient is a part of its operator, and so is a version."""
+        is_versioned = words[-1].isdecimal() and self.known(words[:-1])
+        if len(words) > 1 and (words[-1] in _GRADIENT or is_versioned) and not self.strength("".join(words)):
+            words = words[:-1]
+        return self.known(words) or snake_case(list(words))
+
+    def strength(self, name: str) -> Strength:
+        """How surely a name is an operator's by itself. UNKNOWN if no list has it."""
+        sense = self._lexicon.listed(name)
+        return sense.strength if sense else Strength.UNKNOWN
+
+    def _readings(self, words: Parts) -> tuple[Reading, ...]:
+        """The known names among some words, except those that lie inside a longer one."""
+        found = []
+        reached = 0
+        for first in range(len(words)):
+            for stop in range(min(first + _LONGEST_NAME, len(words)), max(first, reached), -1):
+                if name := self._names.get("".join(words[first:stop])):
+                    start = first
+                    while start > 0 and words[start - 1] in code_words("modifiers"):
+                        start -= 1
+                    found.append(Reading(name, Template(words[:start], words[stop:]), is_modified=start < first))
+                    reached = stop
+                    break
+        return tuple(found)
+
+
+@lru_cache(maxsize=4)
+def _names_by_key(listed: Catalogue) -> dict[str, str]:
+    return {name: operator.name for name, operator in listed.entries.items()}
+
+
+@lru_cache(maxsize=2**14)
+def is_telling(name: str) -> bool:
+    """Whether only deep learning has this name. Any program may have `exp`, though frameworks list it."""
+    sense = lexicon_of(Catalogue()).listed(name)
+    if not sense or sense.strength is not Strength.SURE or sense.name in catalogue.words("general"):
+        return False
+    words = sense.name.split("_")
+    return len(words) == 1 or any(word in catalogue.words("technical") or is_telling(word) for word in words)
+
+
+@lru_cache(maxsize=2**18)
+def split_identifier(identifier: str) -> Parts:
+    """The words of a name, without its namespace and overload."""
+    words = parts(unqualified(identifier))
+    if words and identifier[:5].isupper():  # In ONNXLSTMOp, no change of case shows where the first word ends.
+        for acronym in _acronyms():
+            rest = words[0].removeprefix(acronym)
+            if rest != words[0] and Catalogue().get(rest) and not Catalogue().get(words[0]):
+                return (acronym, rest, *words[1:])
+    return tuple(words)
+
+
+@cache
+def _acronyms() -> list[str]:
+    return sorted(catalogue.words("frameworks") | catalogue.words("backends") | code_words("general_hardware"))
+
+
+def unqualified(name: str) -> str:
+    """A name without its namespace and overload: `gelu` for `relax.nn.gelu`, and `add` for `aten::add.Tensor`."""
+    if name.isidentifier():
+        return name
+    if "::" in name:
+        return name.rpartition("::")[2].partition(".")[0]
+    pieces = _QUALIFIER.split(name)
+    if "aten" in pieces[:-1]:
+        return pieces[pieces.index("aten") + 1]
+    while len(pieces) > 1 and (pieces[-1] in catalogue.words("overloads") or _OVERLOAD.match(pieces[-1])):
+        pieces.pop()
+    return pieces[-1]

@@ -1,0 +1,193 @@
+"""Weigh the evidence that a candidate is an operator, and that a back end has a kernel for it.
+
+Both are logistic regressions on the shape of the evidence. They know no project's words, and
+`benchmarks/train_map.py` fits them and judges them by leaving out one project at a time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from functools import cache, lru_cache
+from math import exp, log1p
+
+from extractors.code.map.names import KnownNames, code_words, is_telling
+from extractors.code.map.registries import Entry, Registry
+from extractors.code.outline.model import Shape
+from extractors.data_files import data_path, load_list
+from extractors.enrich.targets import target_words
+from extractors.model.file_roles import folder_of
+from extractors.operators.catalogue import key, parts
+from extractors.operators.lexicon import Strength
+
+Features = dict[str, float]
+
+WEIGHTS_FILE = "code/weights.tsv"
+_REGISTERING = ("regist", "define", "declare", "schema")
+_LARGE_REGISTRY = 10
+_CORE_OPERATORS = 60
+"""The most widespread names, which show in how many folders a project usually has an operator."""
+
+
+class Judgement(StrEnum):
+    """What is being decided. Each has weights of its own."""
+
+    OPERATOR = "operator"
+    KERNEL = "kernel"
+
+
+def likelihood(features: Features, weights: dict[str, float]) -> float:
+    total = sum(weights.get(name, 0) * value for name, value in features.items())
+    return 1 / (1 + exp(-total))
+
+
+def is_accepted(judgement: Judgement, features: Features) -> bool:
+    return likelihood(features, _weights()[judgement]) >= 0.5
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    weights: dict[str, dict[str, float]] = defaultdict(dict)
+    for line in load_list(data_path(WEIGHTS_FILE)):
+        judgement, feature, weight = line.split("\t")
+        weights[judgement][feature] = float(weight)
+    return weights
+
+
+@lru_cache(maxsize=2**16)
+def is_helper_path(path: str) -> bool:
+    """Whether a file holds helpers or passes. The nearest word decides, so `transform/legalize_ops/nn.py` does not."""
+    for name in reversed(path.split("/")):
+        words = parts(name)
+        if not code_words("helpers").isdisjoint(words):
+            return True
+        if "." not in name and not code_words("operator_places").isdisjoint(words):
+            return False
+    return False
+
+
+@lru_cache(maxsize=2**16)
+def is_operator_place(path: str) -> bool:
+    return not code_words("operator_places").isdisjoint(parts(path))
+
+
+def is_helper(entry: Entry) -> bool:
+    """Whether an entry's path, template or function says that it only handles an operator."""
+    template = entry.registry.template
+    words = [*template.before, *template.after, *parts(entry.key.position)]
+    is_named_for_it = "".join(entry.core) in key(entry.path.rpartition("/")[2])  # As IsNan.ts is.
+    path = f"{folder_of(entry.path)}/" if is_named_for_it and not code_words("helpers").isdisjoint(entry.core) else entry.path
+    return is_helper_path(path) or not code_words("helpers").isdisjoint(words)
+
+
+class Candidates:
+    """All entries of a project's registries by their names, and what the scorer wants to know of each name."""
+
+    def __init__(self, registries: list[Registry], known: KnownNames) -> None:
+        self._known = known
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        for registry in registries:
+            for entry in registry.entries:
+                self.entries[entry.name].append(entry)
+        self._own = {name: list(filter(is_own_code, entries)) for name, entries in self.entries.items()}
+        self._areas = {name: len({_area(entry) for entry in own}) for name, own in self._own.items()}
+        self._shapes = {name: len({entry.key.shape for entry in own}) for name, own in self._own.items()}
+        self._trust = {registry: self._trust_in(registry) for registry in registries}
+        self._widespread = known.with_own(name for name, areas in self._areas.items() if areas > 2)
+        widest = sorted(self._areas.values(), reverse=True)[:_CORE_OPERATORS]
+        self._usual_areas = widest[len(widest) // 2] if widest else 0
+        self._largest = max((len(registry.names) * trust for registry, trust in self._trust.items()), default=0)
+
+    def _trust_in(self, registry: Registry) -> float:
+        """The share of its names that a list or another part of the project confirms."""
+        confirmed = sum(
+            self._known.strength(name) > Strength.UNKNOWN or self._areas[name] + self._shapes[name] > 3
+            for name in registry.names
+        )
+        return confirmed / (len(registry.names) + 1)
+
+    def operator_features(self, name: str) -> Features:
+        own = self._own[name]
+        features = dict(self._evidence(own))
+        features["areas, beside the usual"] = min(1, self._areas[name] / max(1, self._usual_areas))
+        sizes = (len(entry.registry.names) * self._trust[entry.registry] for entry in own if _holds_code(entry))
+        features["size, beside the largest"] = max(sizes, default=0) / max(1, self._largest)
+        if self._known.strength(name) is Strength.UNKNOWN:
+            features = {f"unlisted: {feature}": value for feature, value in features.items()}
+            return features | dict(self._spelling(self.entries[name][0]))
+        return features | {self._known.strength(name).name.lower(): 1, "telling": is_telling(name)}
+
+    def kernel_features(self, name: str, entries: list[Entry], main_names: set[str]) -> Features:
+        """The features of an operator's entries in one back end. `main_names` are those of its main registry."""
+        features = dict(self._evidence(list(filter(is_own_code, entries))))
+        features["in the main registry"] = name in main_names
+        features["missing from the main registry"] = 0 if name in main_names else log1p(len(main_names)) / 5
+        features["areas, beside the usual"] = min(1, self._areas[name] / max(1, self._usual_areas))
+        return features
+
+    def _evidence(self, own: list[Entry]) -> Iterator[tuple[str, float]]:
+        yield "always", 1
+        yield "only helpers", not own
+        registries = {entry.registry for entry in own}
+        yield "registries", log1p(len(registries))
+        yield "areas", log1p(len({_area(entry) for entry in own}))
+        yield "shapes", len({registry.shape for registry in registries}) / 3
+        yield "in a place for operators", any(is_operator_place(entry.path) for entry in own)
+        yield "registered", any(is_registering(registry) for registry in registries)
+        yield "stated outside functions", any(_is_stated(entry) and not entry.key.inside for entry in own)
+        yield "only named in lists and cases", bool(own) and not any(map(_holds_code, own))
+        files = {entry.path for entry in own if entry.key.shape is Shape.FILE}
+        yield "its file has its code", any(entry.path in files and entry.key.shape is not Shape.FILE for entry in own)
+        yield "best trust", max((self._trust[registry] for registry in registries), default=0)
+        yield "best quality", max(map(self._quality, registries), default=0)
+        yield "best telling share", max((self._quality(each) * each.telling_share for each in registries), default=0)
+        yield "best stated", max((self._quality(entry.registry) for entry in own if _is_stated(entry)), default=0)
+        for group, shapes in _SHAPE_GROUPS.items():
+            yield group, max((self._quality(each) for each in registries if each.shape in shapes), default=0)
+
+    def _quality(self, registry: Registry) -> float:
+        """Its trust, lowered for a small registry."""
+        size = len(registry.names)
+        return self._trust[registry] * size / (size + _LARGE_REGISTRY)
+
+    def _spelling(self, entry: Entry) -> Iterator[tuple[str, float]]:
+        core = entry.core
+        yield "unlisted: words", min(len(core), 5) / 3
+        yield "unlisted: a modified name", self._known.is_familiar(core)
+        yield "unlisted: extends another", len(core) > 1 and self._widespread.known(core[:-1]) is not None
+        yield "unlisted: a helper's word", not code_words("helpers").isdisjoint(core)
+        general = code_words("operator_places") | code_words("parts_of_an_operator") | code_words("shared_folders")
+        yield "unlisted: a general word", not general.isdisjoint(core)
+        yield "unlisted: a target's word", not (target_words() | code_words("general_hardware")).isdisjoint(core)
+
+
+_SHAPE_GROUPS = {
+    "best list": (Shape.ITEM, Shape.MEMBER),
+    "best switch": (Shape.CASE,),
+    "best files": (Shape.FILE, Shape.FOLDER),
+}
+
+
+def is_own_code(entry: Entry) -> bool:
+    return not entry.key.refuses and not is_helper(entry)
+
+
+def _is_stated(entry: Entry) -> bool:
+    """Whether an entry ties its name to some code, as a registration, a table's row or a subclass does."""
+    if entry.key.shape is Shape.CLASS:
+        return bool(entry.key.position)
+    return _holds_code(entry) and not entry.key.shape.is_a_name
+
+
+def _holds_code(entry: Entry) -> bool:
+    return entry.key.shape not in (Shape.ITEM, Shape.MEMBER, Shape.CASE)
+
+
+def _area(entry: Entry) -> str:
+    """Evidence from one folder hangs together, so it counts once."""
+    return folder_of(entry.path)
+
+
+def is_registering(registry: Registry) -> bool:
+    """Whether its macro, call or decorator says that it registers or defines something."""
+    is_a_call = registry.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.TYPE_ARGUMENT)
+    return is_a_call and any(word in registry.position.lower() for word in _REGISTERING)

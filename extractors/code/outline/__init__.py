@@ -1,0 +1,1 @@
+"""Reduce a source file to its definitions and keys. Nothing here knows of operators, so an outline can be cached."""
