@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.git.clone import Clone
+from extractors.git.clone import Clone, lines_of
 from extractors.model.addresses import GITHUB_COMMITTER
 from extractors.model.people import signer
 from extractors.model.record import Person
@@ -90,7 +90,7 @@ def _commit(*fields: str) -> Commit:
         by_forge=committed_by == GITHUB_COMMITTER or committer == "GitHub Enterprise",
         time=int(time) if time.isdecimal() else 0,
         message=message.replace("\r\n", "\n").strip(),
-        co_authors=tuple(co_authors.splitlines()),
+        co_authors=tuple(lines_of(co_authors)),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from extractors.git.clone import Clone, refusal
+from extractors.git.clone import Clone
 from extractors.git.commits import Commit
 from extractors.model.safe_text import printable
 
@@ -22,10 +22,10 @@ class FileChange(NamedTuple):
         return [path for path in dict.fromkeys([self.old, self.new]) if path]
 
 
-def read_files(clone: Clone, commits: Iterable[Commit]) -> dict[str, list[FileChange]]:
+def read_files(clone: Clone, commits: Iterable[Commit], is_partial: bool) -> dict[str, list[FileChange]]:
     """By hash. A first commit changes nothing: it may be an import, or the end of a shallow clone."""
     pairs = {commit.hash: f"{commit.hash} {commit.parents[0]}" for commit in commits if commit.parents}
-    return dict(_diffs(clone, list(pairs.values()), exact=clone.is_partial))
+    return dict(_diffs(clone, list(pairs.values()), exact=is_partial))
 
 
 def _diffs(clone: Clone, pairs: list[str], exact: bool) -> Iterator[tuple[str, list[FileChange]]]:
@@ -37,7 +37,7 @@ def _diffs(clone: Clone, pairs: list[str], exact: bool) -> Iterator[tuple[str, l
     if not done.returncode:
         yield from _parse(done.stdout.decode(errors="replace"))
     elif exact:
-        raise refusal(done)
+        raise clone.refusal(done.stderr)
     elif len(pairs) == 1:
         yield from _diffs(clone, pairs, exact=True)
     else:

@@ -23,6 +23,7 @@ from extractors.git.records import Home, UnreadChanges
 from extractors.git.releases import Release, find_releases, ship
 from extractors.git.remotes import DefaultBranch, Remote, find_default_branch, find_remote
 from extractors.git.reverts import follow_reverts
+from extractors.git.shallow import is_cut_off, with_shallow_ends
 from extractors.git.signs import Signs, listed_people
 from extractors.model.addresses import GITHUB, Forge, forge_of
 from extractors.model.fields import Kind
@@ -41,10 +42,12 @@ class CloneSurvey(NamedTuple):
     path: Path
     main_line: DefaultBranch
     mailmap_blob: str
+    is_partial: bool
+    """It lacks some of the main line's content."""
     basis: str
     """It changes when a change that was read would now give another record."""
     position: str
-    """It changes when there are other commits, tags or pull refs."""
+    """It changes when there are other commits, tags or pull refs, or when a partial clone gets more content."""
 
     @property
     def is_long(self) -> bool:
@@ -54,13 +57,15 @@ class CloneSurvey(NamedTuple):
 def survey(path: Path, options: SourceOptions, reader: str) -> CloneSurvey:
     """`reader` is the version of the code that reads."""
     clone = Clone(path)
-    is_bare = clone.is_bare
     main_line = find_default_branch(clone, options.ref)
     mailmap = clone.file_at(main_line.head, ".mailmap")
-    basis = _digest(reader, options.repo, find_remote(clone), mailmap, "" if is_bare else clone.working_mailmap())
+    mailmap_blob = f"{main_line.head}:.mailmap" if mailmap else ""
+    is_partial = clone.lacks_content(main_line.head)
+    basis = _digest(reader, options.repo, find_remote(clone), mailmap, is_partial)
     refs = {name: ref for name, ref in clone.refs.items() if not name.startswith("refs/heads/")}
-    position = _digest(main_line, refs, clone.shallow_ends, options)
-    return CloneSurvey(clone.path, main_line, f"{main_line.head}:.mailmap" if mailmap else "", basis, position)
+    content = clone.read("count-objects", "-v") if is_partial else ""  # A checkout may have fetched CODEOWNERS.
+    position = _digest(main_line, refs, clone.shallow_ends, content, options)
+    return CloneSurvey(clone.path, main_line, mailmap_blob, is_partial, basis, position)
 
 
 class History:
@@ -82,7 +87,11 @@ class History:
         diffs = self._diffs_to_read()
         with ThreadPoolExecutor(1) as thread:  # The reader mostly waits for its workers.
             dividing = thread.submit(self._divide)
-            patches = read_patches(clone, line, head, reader) if diffs is Diffs.READ else None
+            patches = (
+                read_patches(clone, line, head, with_shallow_ends(reader, clone, line.commits))
+                if diffs is Diffs.READ
+                else None
+            )
             releases, coverage = dividing.result()
         code = Code(patches, line, clone.shallow_ends) if patches else None
         if code and not code.project.has_operators:
@@ -108,7 +117,7 @@ class History:
             return Diffs.NO_OPERATORS
         if not self._options.diffs:
             return Diffs.DECLINED
-        if self._clone.is_partial:
+        if self._surveyed.is_partial:
             return Diffs.ABSENT
         if is_declared or may_have_operators(self._clone, self._line, self._head):
             return Diffs.READ
@@ -119,8 +128,10 @@ class History:
         clone, line, head, repository = self._clone, self._line, self._head, self._home.repository
         heads = pull_heads(clone, self._remote.name if self._remote else None)
         add_claimed(line, repository, heads)
-        # Below the end of a shallow clone, nobody knows which releases there were.
-        releases = find_releases(clone, repository.project) if repository and not clone.shallow_ends else []
+        releases = find_releases(clone, repository.project) if repository else []
+        is_shallow = is_cut_off(clone, [head, *(release.commit for release in releases)])
+        if is_shallow:  # Below its end, nobody knows which releases there were.
+            releases = []
         elsewhere = read_commits(clone, [*heads.values(), *(release.commit for release in releases)], without=[head])
         releases = [release for release in releases if release.commit in line.commits or release.commit in elsewhere]
         add_referenced(line, heads, elsewhere)
@@ -145,8 +156,8 @@ class History:
             pull_refs=len(heads),
             never_landed=len(heads.keys() - {change.number for change in line.changes}),
             releases=len(releases),
-            is_shallow=bool(clone.shallow_ends),
-            is_partial=clone.is_partial,
+            is_shallow=is_shallow,
+            is_partial=self._surveyed.is_partial,
         )
 
     @property
@@ -160,10 +171,18 @@ class History:
             if stamp not in known:
                 yield self._record(draft, stamp)
         new = [stamp for stamp in self._changes if stamp not in known]
-        path, mailmap_blob = self._surveyed.path, self._surveyed.mailmap_blob
+        surveyed = self._surveyed
         for start in range(0, len(new), CHANGES_PER_BATCH):
             changes = {stamp: self._changes[stamp] for stamp in new[start : start + CHANGES_PER_BATCH]}
-            yield UnreadChanges(self._source, path, mailmap_blob, self._home, self._settings, changes)
+            yield UnreadChanges(
+                self._source,
+                surveyed.path,
+                surveyed.mailmap_blob,
+                surveyed.is_partial,
+                self._home,
+                self._settings,
+                changes,
+            )
 
     def _record(self, draft: PartialRecord, stamp: str) -> Record:
         facts = list(draft.facts)

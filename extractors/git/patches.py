@@ -13,7 +13,7 @@ from extractors.code.edits import FileEdits, read_edits
 from extractors.code.languages import language_of, languages
 from extractors.code.places import folders_without_operators, is_source
 from extractors.errors import SourceError
-from extractors.git.clone import Clone
+from extractors.git.clone import Clone, lines_of
 from extractors.model.safe_text import printable
 
 HUGE = "1500k"
@@ -70,7 +70,7 @@ def _absent_files(clone: Clone, commit: str) -> list[str]:
     listing = clone.read("diff-tree", *_OPTIONS, "--no-renames", "-z", lines=[commit])
     files = re.findall(r":[01]\d{5} (?!16)\d+ (\w+) (\w+) \w\0([^\0]+)", listing)
     blobs = {blob for old, new, _ in files for blob in (old, new) if blob.strip("0")}
-    answers = clone.read("cat-file", "--batch-check", lines=blobs).splitlines()
+    answers = lines_of(clone.read("cat-file", "--batch-check", lines=blobs))
     missing = {answer.split()[0] for answer in answers if answer.endswith("missing")}
     return [path for old, new, path in files if old in missing or new in missing]
 

@@ -38,6 +38,7 @@ class UnreadChanges(NamedTuple):
     source: str
     path: Path
     mailmap_blob: str
+    is_partial: bool
     home: Home
     settings: Settings
     changes: dict[str, bytes]
@@ -46,7 +47,7 @@ class UnreadChanges(NamedTuple):
     def read(self) -> Iterator[Record]:
         clone = Clone(self.path, self.mailmap_blob)
         changes = list(map(_CHANGE.decode, self.changes.values()))
-        files = read_files(clone, (commit for change in changes for commit in _diffed(change)))
+        files = read_files(clone, (commit for change in changes for commit in _diffed(change)), self.is_partial)
         signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
         for stamp, change in zip(self.changes, changes, strict=True):
             diffs = [(commit, files.get(commit.hash, [])) for commit in _diffed(change)]

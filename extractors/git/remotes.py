@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractors.errors import SourceError
-from extractors.git.clone import Clone
+from extractors.git.clone import Clone, lines_of
 from extractors.model.addresses import (
     GITHUB,
     Forge,
@@ -17,14 +17,14 @@ from extractors.model.addresses import (
     parse_git_remote,
 )
 
-_USUAL_BRANCHES = ("main", "master", "develop", "trunk")
+USUAL_BRANCHES = ("main", "master", "develop", "trunk")
 
 
 class Remote(NamedTuple):
     name: str
     repository: Repository
     is_guess: bool = False
-    """Its URL has an ssh alias that nothing here explains, and GitHub is assumed."""
+    """Its URL has an ssh alias such as `github-work`, and only that name says that it is GitHub."""
 
 
 class DefaultBranch(NamedTuple):
@@ -43,7 +43,7 @@ def find_remote(clone: Clone) -> Remote | None:
     for name in remote_names(clone):
         address = parse_git_remote(clone.config[f"remote.{name}.url"])
         if not address or "." not in address.host:  # It may be a shorthand that `insteadOf` spells out.
-            address = parse_git_remote(clone.ask("remote", "get-url", "--", name)) or address
+            address = parse_git_remote(clone.expanded_url(name)) or address
         if address and (remote := _remote(name, address)):
             return remote
     return None
@@ -52,13 +52,11 @@ def find_remote(clone: Clone) -> Remote | None:
 def _remote(name: str, address: GitRemote) -> Remote | None:
     host, is_guess = address.host, False
     if address.over_ssh and host != GITHUB:
-        host = _real_host(host)
+        host = _real_host(host).removeprefix("altssh.")  # That is GitLab's ssh on port 443.
         if is_alias_of_github(host):
-            host = GITHUB
-        elif "." not in host:
-            if forge_of(host) is Forge.GITLAB:
-                return None
-            host, is_guess = GITHUB, True
+            host, is_guess = GITHUB, "." not in host
+        elif "." not in host:  # A machine or an alias that only this user knows says nothing about the forge.
+            return None
     is_nested = address.name.count("/") > 1
     if is_nested and forge_of(host) is Forge.GITHUB:
         return None
@@ -73,7 +71,7 @@ def _real_host(alias: str) -> str:
         return alias
     command = ["ssh", "-G", "-F", str(settings), "-o", "CanonicalizeHostname=no", "--", alias]
     printed = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL).stdout
-    for line in printed.splitlines():
+    for line in lines_of(printed):
         key, _, value = line.partition(" ")
         if key == "hostname":
             return value.lower()
@@ -87,12 +85,12 @@ def find_default_branch(clone: Clone, wanted: str | None) -> DefaultBranch:
         if not head:
             raise SourceError(f'the clone has no branch, tag or commit "{wanted}".')
         return DefaultBranch(wanted, head)
-    checked_out = clone.ask("symbolic-ref", "--quiet", "HEAD")
+    checked_out = clone.target_of("HEAD")
     if clone.is_bare and checked_out in clone.refs:  # There, HEAD is the default branch.
         ref = checked_out
     else:
         ref = _remote_default(clone) or _local_default(clone, checked_out)
-    head = clone.commit_at(ref)
+    head = clone.refs[ref].commit if ref in clone.refs else clone.commit_at(ref)
     if not head:
         raise SourceError("the clone's HEAD has no commits. Name the branch to read with --ref.")
     return DefaultBranch(ref.removeprefix("refs/heads/").removeprefix("refs/remotes/"), head)
@@ -103,7 +101,7 @@ def _remote_default(clone: Clone) -> str | None:
     remotes = remote_names(clone)
     defaults = {}
     for remote in remotes:
-        target = clone.ask("symbolic-ref", "--quiet", f"refs/remotes/{remote}/HEAD")
+        target = clone.target_of(f"refs/remotes/{remote}/HEAD")
         defaults[remote] = target.removeprefix(f"refs/remotes/{remote}/")
     for remote in remotes:
         for branch in (defaults[remote], *defaults.values()):
@@ -115,11 +113,11 @@ def _remote_default(clone: Clone) -> str | None:
 
 
 def _local_default(clone: Clone, checked_out: str) -> str:
-    if checked_out in clone.refs and checked_out.removeprefix("refs/heads/") in _USUAL_BRANCHES:
+    if checked_out in clone.refs and checked_out.removeprefix("refs/heads/") in USUAL_BRANCHES:
         return checked_out
     return _latest_usual(clone, "refs/heads/") or checked_out or "HEAD"
 
 
 def _latest_usual(clone: Clone, prefix: str) -> str | None:
-    present = [prefix + branch for branch in _USUAL_BRANCHES if prefix + branch in clone.refs]
+    present = [prefix + branch for branch in USUAL_BRANCHES if prefix + branch in clone.refs]
     return max(present, key=lambda name: clone.refs[name].time, default=None)

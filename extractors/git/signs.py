@@ -7,7 +7,7 @@ from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from extractors.git.changes import Change, MainLine
-from extractors.git.clone import Clone
+from extractors.git.clone import Clone, lines_of
 from extractors.git.commits import Commit, Commits, first_parents
 from extractors.model.addresses import HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
 from extractors.model.people import account, is_common_name, is_distinctive_name, mailbox_digest, name_key
@@ -40,7 +40,7 @@ class ListedPerson(NamedTuple):
 def listed_people(clone: Clone, head: str) -> dict[str, ListedPerson]:
     """The project's own lists, by `name_key`. A name that stands there with two logins is left out."""
     entries = defaultdict(set)
-    for path in clone.ask("ls-tree", "--name-only", head).splitlines():
+    for path in lines_of(clone.ask("ls-tree", "--name-only", head)):
         if _LIST.fullmatch(path):
             text = clone.file_at(head, path)
             for found in (found for pattern in _ENTRIES for found in pattern.finditer(text)):

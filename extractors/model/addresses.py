@@ -42,6 +42,7 @@ _ANY_PAGE = re.compile(
 _OPERATOR_FRAGMENT = "#operator/"
 _IN_A_REPOSITORY = re.compile(r"(?P<repository>https://[^/]+/[^/]+/.+?)/(?:pull|commit|releases/tag|-)/")
 _GITHUB_ALIAS = re.compile(rf"(?:(?:api|redirect|ssh)\.)?{re.escape(GITHUB)}")
+_GITHUB_WITH_A_LABEL = re.compile(rf"(?:[\w.-]+\.)?{re.escape(GITHUB)}(?:[-_][\w-]+)?")
 _GIT_REMOTE = re.compile(
     r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/]+@)?(?P<host>[A-Za-z0-9._-]+)(?P<port>:[0-9]+(?=/))?(?(scheme)/|:/?)"
     rf"(?P<name>{_NESTED_NAME})(?:\.git)?/?"
@@ -232,8 +233,11 @@ def parse_git_remote(url: str) -> GitRemote | None:
 
 
 def is_alias_of_github(host: str) -> bool:
-    """Whether a host looks like an ssh alias of GitHub: `github.com-work`, `work.github.com` or `github-work`."""
-    return GITHUB in host or ("." not in host and "github" in host)
+    """Whether a host looks like an ssh alias of GitHub: `github.com-work`, `work.github.com` or `github-work`.
+
+    `github.company.com` is none.
+    """
+    return bool(_GITHUB_WITH_A_LABEL.fullmatch(host)) or ("." not in host and "github" in host)
 
 
 def canonical_url(pasted: str) -> str | None:

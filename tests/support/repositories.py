@@ -11,10 +11,10 @@ ADA, BO = "Ada L <ada@work.test>", "Bo <7+bo@users.noreply.github.com>"
 
 
 class Repository:
-    def __init__(self, path, remote="git@github.com:acme/engine.git"):
+    def __init__(self, path, remote="git@github.com:acme/engine.git", object_format="sha1"):
         self.path, self.clock = path, 1_650_000_000
         path.mkdir()
-        self.git("init", "-b", "main")
+        self.git("init", "-b", "main", f"--object-format={object_format}")
         self.git("remote", "add", "origin", remote)
         self.commit("Start")
 
@@ -77,6 +77,12 @@ class Repository:
         self.git("checkout", "main")
         self.commit("Meanwhile", "other.txt")
         self.git("merge", "--no-ff", "side", "-m", message, author=BO)
+
+
+def kernel(name, factor=1):
+    """The source of an operator, as an argument of `Repository.write`."""
+    text = f"void {name}(Tensor x) {{\n  run(x, {factor});\n}}\nREGISTER_OPERATOR({name}, Kernel);\n"
+    return {f"src/ops/{name}.cc": text}
 
 
 @contextmanager

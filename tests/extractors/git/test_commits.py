@@ -123,7 +123,10 @@ def test_bare_clone_takes_its_repository_from_the_option(store, repo, tmp_path):
     [
         ("https://x:secret@github.com/acme/a.b.git", Home("acme/a.b")),
         ("ssh://git@git.corp.test:2222/acme/engine/", Home("acme/engine", "git.corp.test")),
-        ("work:acme/engine", Home("acme/engine")),
+        ("git@buildbox:acme/engine", None),
+        ("ssh://git@buildbox:2222/acme/engine", None),
+        ("git@github.company.test:acme/engine", Home("acme/engine", "github.company.test")),
+        ("github-work:acme/engine", Home("acme/engine")),
         ("git@github.com-work:acme/engine", Home("acme/engine")),
         ("git@work.github.com:acme/engine", Home("acme/engine")),
         ("https://gitlab.com/acme/ml/engine", Home("acme/ml/engine", "gitlab.com", Forge.GITLAB)),

@@ -1,10 +1,12 @@
 """Whole histories: pull refs, unclaimed commits, the main line, reverts, releases and renames."""
 
 import random
+import shutil
 
 import pytest
 from helpers import column, pick, triples
-from repositories import ADA, BO, Repository
+from personal_git import PERSONAL_STATES, Personal
+from repositories import ADA, BO, Repository, kernel
 
 import kg
 
@@ -299,3 +301,55 @@ def test_update_gives_the_triples_of_a_fresh_reading(repo, store, tmp_path, seed
     store.ingest(repo.path)
     (fresh := kg.open(tmp_path / "fresh")).ingest(repo.path, commits=bool(seed % 2))
     assert triples(store) == triples(fresh)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "lack"), [(0, "--depth=3"), (2, "--filter=blob:none")])
+def test_update_of_a_growing_clone_under_personal_settings_gives_a_fresh_reading(repo, store, tmp_path, seed, lack):
+    dice = random.Random(seed)
+    numbers = iter(range(1, 1000))
+    operators = ["relu", "gelu", "softmax", "conv2d"]
+    clone, copy = tmp_path / "growing", tmp_path / "copy"
+
+    def edit():
+        number = next(numbers)
+        message = f"Tune it (#{number})\n\nCo-authored-by: {CY}"
+        repo.write(message, kernel(dice.choice(operators), number), author=dice.choice([ADA, BO]))
+
+    def fetch(*options):
+        repo.git("-C", str(clone), "fetch", *options, "origin", "+main:main", "--tags")
+
+    def update_and_compare():
+        """Both read one copy of the clone, which gets its owner's state after the fresh reading."""
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(clone, copy)
+        (fresh := kg.open(tmp_path / f"fresh-{next(numbers)}")).ingest(copy, repo="apache/tvm", jobs=1)
+        with pytest.MonkeyPatch.context() as patch:
+            personal = Personal(repo, copy, tmp_path / f"home-{next(numbers)}", patch)
+            chosen = dice.sample(PERSONAL_STATES, k=5)
+            for state in sorted(chosen, key=PERSONAL_STATES.index):
+                state(personal)
+            store.ingest(copy, repo="apache/tvm", jobs=1)
+        assert triples(store) == triples(fresh)
+
+    for operator in operators:
+        repo.write(f"Add {operator} op (#{next(numbers)})", kernel(operator))
+    repo.git("tag", "v1.0")
+    repo.git("mv", "src/ops/relu.cc", "src/ops/relu_op.cc")
+    repo.write(f"Move it (#{next(numbers)})", {"src/ops/relu_op.cc": kernel("relu", 2)["src/ops/relu.cc"]})
+    for _ in range(6):
+        edit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--bare", lack, repo.path.as_uri(), str(clone))
+    update_and_compare()
+
+    is_shallow = lack.startswith("--depth")
+    edit()
+    fetch(*([f"--deepen={dice.randint(1, 3)}"] if is_shallow else []))
+    update_and_compare()
+    fetch(*(["--unshallow"] if is_shallow else ["--refetch", "--no-filter"]))
+    update_and_compare()
+    assert about(store, 2, "kg:addsOperator/kg:name") == ["gelu"]
+    if is_shallow:
+        fetch("--depth=1")
+        update_and_compare()
