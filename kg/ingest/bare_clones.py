@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,5 +73,16 @@ def name_of_copy(store: Path, typed: str) -> str | None:
 def remove_copy(store: Path, name: str) -> None:
     copy = path_of_copy(store, name)
     if copy.is_dir():
-        shutil.rmtree(copy)
+        delete(copy)
         copy.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def delete(path: Path) -> None:
+    """Delete a file or a folder that git made. Its packs are read-only, and Windows refuses to delete such files."""
+    for each in (path, *path.rglob("*")):
+        if not each.is_symlink():
+            each.chmod(each.stat().st_mode | stat.S_IWUSR)
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()

@@ -1,31 +1,48 @@
 """Fetch a repository into a bare copy inside the store, with its tags and pull refs, and read all of it."""
 
 import io
+import os
 import re
 import subprocess
 from collections import deque
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 from urllib.parse import unquote, urlsplit
 
 from extractors.errors import KgError
-from extractors.git.clone import git_environment
+from extractors.git.clone import git_environment, lines_of
 from extractors.model.addresses import PULL_REFS
+from extractors.settings import SourceOptions
 from kg.errors import StoreError
-from kg.ingest.bare_clones import CloneUrl, parse_clone_url, path_of_copy
+from kg.ingest.bare_clones import CloneUrl, delete, parse_clone_url, path_of_copy
 from kg.ingest.discovery import Source, SourceKind
 from kg.ingest.planning import IngestOptions
 from kg.ingest.report import Report
 from kg.ingest.run import read_sources
+from kg.ingest.upstream import Upstream, parse_upstream
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store import locks
 from kg.store.writer import writing
 
-_REFS = ("refs/heads/*", "refs/tags/*", *PULL_REFS)
+_FETCH_OPTIONS = (
+    "--progress",
+    "--no-prune",  # GitLab deletes a pull ref 14 days after the merge, and it may be all that shows the merge request.
+    "--no-tags",
+    "--refmap=",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+)
+_LEFTOVERS = ("*.lock", "packed-refs.new", "refs/**/*.lock", "reftable/*.lock", "objects/pack/tmp_*")
+"""What a killed git leaves behind: its locks, a partial list of refs and a partial pack."""
+_OPENSSH = re.compile(r"(?:\S*/)?ssh(?:\.exe)?(?: |$)")
 _PROGRESS_LINE = re.compile(
     r"(?:remote: )?(?P<task>[A-Z][a-z]+ [a-z]+): +(?:\d+% \((?P<done>\d+)/(?P<total>\d+)\)|\d+)"
 )
 _GIT_CONFIG = {
+    "core.hooksPath": os.devnull,
+    "core.useReplaceRefs": "false",
     "gc.auto": "0",
     "maintenance.auto": "false",
     "fetch.unpackLimit": "1",  # A pack arrives whole or not at all.
@@ -40,13 +57,15 @@ def clone(
     """Create or update the bare copy of the repository that `text` names, and read it into the store in `folder`."""
     origin = parse_clone_url(text)
     copy = path_of_copy(folder, origin.name)
-    with writing(folder, progress):  # Only to create the store: others may write to it while git fetches.
+    source = Source(str(copy), origin.name, named=True, kind=SourceKind.CLONE)
+    with writing(folder, progress) as writer:  # Only for a moment: others may write to the store while git fetches.
         copy.parent.mkdir(exist_ok=True)
+        published = writer.records.sources.published(origin.name)
+    options = ingest_options.for_source(source, published.options if published else SourceOptions())
     with locks.exclusive(copy.with_suffix(".lock")) as held:
         if not held:
             raise StoreError(f"Another kg is fetching {origin.url} into this store. Wait for it to end.")
-        _Fetch(origin, copy, progress).run()
-        source = Source(str(copy), origin.name, named=True, kind=SourceKind.CLONE)
+        _Fetch(origin, copy, progress).run(options.ref)
         return read_sources(folder, [source], ingest_options._replace(commits=True), progress, pool)
 
 
@@ -55,51 +74,105 @@ class _Fetch:
 
     def __init__(self, origin: CloneUrl, copy: Path, progress: Progress) -> None:
         self._origin, self._copy, self._progress = origin, copy, progress
+        self._ssh_variables: dict[str, str] = {}
 
-    def run(self) -> None:
-        url = self._origin.url
-        self._progress(f"Asking {url}", 0, 0)
-        remote_head = self._git("ls-remote", "--symref", "--", url, "HEAD")
-        default_branch = re.search(r"(?m)^ref: (\S+)\tHEAD$", remote_head)
-        self._remove_leftovers()
-        self._git("init", "--quiet", "--bare", "--template=", str(self._copy))
-        self._in_copy("config", "remote.origin.url", url)
-        refspecs = [f"+{pattern}:{pattern}" for pattern in _REFS]
-        self._in_copy("fetch", "--progress", "--prune", "--no-write-fetch-head", "origin", *refspecs)
-        if default_branch:
-            self._in_copy("symbolic-ref", "HEAD", default_branch[1])
-        self._in_copy("pack-refs", "--all")
+    def run(self, ref: str | None) -> None:
+        """`ref` is the value of `--ref`."""
+        self._progress(f"Asking {self._origin.url}", 0, 0)
+        upstream = self._connect()
+        branches = upstream.branches_to_read(ref)
+        self._delete_stale_refs(upstream, branches)
+        refspecs = [f"+{name}:{name}" for name in (*branches, "refs/tags/*", *PULL_REFS)]
+        # A shallow upstream makes a shallow copy, which has to grow when the upstream does.
+        depth = "--unshallow" if (self._copy / "shallow").exists() else "--update-shallow"
+        self._git("fetch", *_FETCH_OPTIONS, depth, "--stdin", "origin", lines=refspecs)
+        if upstream.default_branch:
+            self._git("symbolic-ref", "HEAD", upstream.default_branch)
+        self._git("pack-refs", "--all")
 
-    def _remove_leftovers(self) -> None:
-        """Delete what a killed git leaves behind: its locks, a partial pack and a partial list of refs."""
-        for pattern in ("*.lock", "packed-refs.new", "refs/**/*.lock", "objects/pack/tmp_*"):
+    def _connect(self) -> Upstream:
+        """Ask what the upstream has, and leave a copy that can take it.
+
+        Git asks from inside the copy, since the user's settings may depend on its folder or its remote (`includeIf`).
+        """
+        is_new = not self._copy.exists()
+        for pattern in _LEFTOVERS:
             for leftover in self._copy.glob(pattern):
-                leftover.unlink()
-
-    def _in_copy(self, *arguments: str) -> None:
-        self._git(f"--git-dir={self._copy}", *arguments)
-
-    def _git(self, *arguments: str) -> str:
-        """Run git, pass its progress on, and return the last few lines of its other output."""
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+                delete(leftover)
         try:
-            git = subprocess.Popen(["git", *arguments], env=self._environment(), cwd=self._copy.parent, **pipes)  # type: ignore[call-overload]
-        except FileNotFoundError as error:
-            raise KgError("git is not on PATH. Install git 2.31 or later.") from error
-        output: deque[str] = deque(maxlen=6)
+            self._init()
+            self._ssh_variables = self._ssh_without_prompts()
+            upstream = parse_upstream(self._git("ls-remote", "--symref", "origin"))
+            if not upstream.refs:
+                raise KgError(f"Cannot fetch {self._origin.url}: it has no commits.")
+        except KgError:
+            if is_new and self._copy.exists():
+                delete(self._copy)
+            raise
+        if self._git("rev-parse", "--show-object-format").strip() != upstream.object_format:
+            delete(self._copy)
+            self._init(f"--object-format={upstream.object_format}")
+        return upstream
+
+    def _init(self, *options: str) -> None:
+        self._git("init", "--quiet", "--bare", "--template=", *options)
+        self._git("config", "remote.origin.url", self._origin.url)
+
+    def _ssh_without_prompts(self) -> dict[str, str]:
+        """The variables with which git runs the ssh command that the user chose, and that command asks nothing."""
+        configured = self._git("config", "--default=", "--get", "core.sshCommand").strip()
+        command = os.environ.get("GIT_SSH_COMMAND") or configured
+        if not command and "GIT_SSH" not in os.environ:
+            command = "ssh"
+        if _OPENSSH.match(command):
+            return {"GIT_SSH_COMMAND": f"{command} -o BatchMode=yes"}
+        # Another program may refuse that option. If it is a script around OpenSSH, these answer every prompt with no.
+        return {"SSH_ASKPASS_REQUIRE": "force", "SSH_ASKPASS": "false"}
+
+    def _delete_stale_refs(self, upstream: Upstream, branches: list[str]) -> None:
+        """Delete the tags that the upstream has deleted, and the branches that are not fetched. Pull refs stay."""
+        current = {*branches, *(name for name in upstream.refs if name.startswith("refs/tags/"))}
+        present = lines_of(self._git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"))
+        self._git("update-ref", "--stdin", lines=[f"delete {name}" for name in present if name not in current])
+
+    def _git(self, *arguments: str, lines: Iterable[str] = ()) -> str:
+        """Run git in the copy with `lines` as its input, pass its progress on, and return its output."""
+        command = ["git", f"--git-dir={self._copy}", *arguments]
+        with TemporaryFile() as given, TemporaryFile() as output:
+            given.write(os.fsencode("".join(f"{line}\n" for line in lines)))
+            given.seek(0)
+            try:
+                git = subprocess.Popen(
+                    command,
+                    stdin=given,
+                    stdout=output,
+                    stderr=subprocess.PIPE,
+                    env=self._environment(),
+                    cwd=self._copy.parent,
+                )
+            except FileNotFoundError as error:
+                raise KgError("git is not on PATH. Install git 2.31 or later.") from error
+            messages = self._follow(git)
+            if git.returncode:
+                raise self._failure(messages)
+            output.seek(0)
+            return os.fsdecode(output.read())
+
+    def _follow(self, git: "subprocess.Popen[bytes]") -> str:
+        """Pass git's progress on until it ends, and return the last few of its other messages."""
+        assert git.stderr
+        messages: deque[str] = deque(maxlen=6)
         with git:
             try:
-                for line in io.TextIOWrapper(git.stdout, errors="replace"):  # A "\r" ends a line too.
+                for line in io.TextIOWrapper(git.stderr, errors="replace"):  # A "\r" ends a line too.
                     if found := _PROGRESS_LINE.match(line):
                         self._progress(found["task"], int(found["done"] or 0), int(found["total"] or 0))
                     elif " -> " not in line or line.startswith(" !"):  # Of the refs, keep only the rejected.
-                        output.append(line)
+                        messages.append(line)
             except BaseException:
                 git.terminate()
                 raise
-        if git.returncode:
-            raise self._failure("".join(output))
-        return "".join(output)
+        return "".join(messages)
 
     def _environment(self) -> dict[str, str]:
         """The environment for git, in which it never asks for a password.
@@ -111,8 +184,8 @@ class _Fetch:
             settings[f"url.{self._origin.secret_url}.insteadOf"] = self._origin.url
             settings["credential.helper"] = ""
         env = git_environment(self._copy.parent)
-        env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never", "LC_ALL": "C"}
-        env["GIT_SSH_COMMAND"] = f"{env.get('GIT_SSH_COMMAND', 'ssh')} -o BatchMode=yes"
+        env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}
+        env |= self._ssh_variables
         first = int(env.get("GIT_CONFIG_COUNT") or 0)
         for position, (key, value) in enumerate(settings.items(), first):
             env |= {f"GIT_CONFIG_KEY_{position}": key, f"GIT_CONFIG_VALUE_{position}": value}
