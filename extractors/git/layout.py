@@ -1,31 +1,26 @@
-"""The folders that a project has now, and whom its CODEOWNERS names."""
+"""The folders that a project has now, and whom its CODEOWNERS names for them."""
 
-import re
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 
 from extractors.git.clone import Clone
-from extractors.model.addresses import LOGIN, PROJECT
-from extractors.model.safe_text import printable
-
-_PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_OWNER = re.compile(rf"(?<!\S)@({LOGIN}(?:/{PROJECT})?)")
+from extractors.git.codeowners.ownership import Ownership, read_ownership, stored_folder
+from extractors.model.addresses import Forge, Repository
 
 
-class OwnerRule(Struct, frozen=True, array_like=True):
-    pattern: str
-    owners: list[str]
-    """Logins and teams. Owners that are given by an e-mail address are left out."""
-
-
-class Layout(Struct, frozen=True):
+class Layout(Struct, frozen=True, omit_defaults=True):
     folders: list[str]
-    code_owners: list[OwnerRule]
+    code_owners: list[tuple[str, list[str]]] = []
+    """Patterns with their logins and teams. Only a stored layout that has no `ownership` has these."""
+    ownership: Ownership | None = None
 
 
-def read_layout(clone: Clone, head: str) -> Layout:
-    folders = clone.ask("ls-tree", "-r", "-d", "-z", "--name-only", head).split("\0")
-    text = next(filter(None, (clone.file_at(head, place) for place in _PLACES)), "")
-    lines = (line.partition("#")[0].strip() for line in text.splitlines())
-    rules = [OwnerRule(line.split()[0], _OWNER.findall(line)) for line in lines if line and not line.startswith("[")]
-    return Layout([printable(folder) for folder in folders if folder], rules)
+def read_layout(clone: Clone, head: str, repository: Repository | None) -> Layout:
+    """The layout at the commit `head`. A submodule counts as a file, as it does in a diff."""
+    files = clone.read("ls-tree", "-r", "-z", "--name-only", "--full-tree", head).split("\0")[:-1]
+    with_files = {path.rpartition("/")[0] for path in files}
+    above = {str(parent) for folder in with_files for parent in PurePosixPath(folder).parents}
+    folders = set(map(stored_folder, with_files | above)) - {"", "."}
+    forge = repository.forge if repository else Forge.GITHUB
+    return Layout(sorted(folders), ownership=read_ownership(clone, head, files, forge))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kg.answers.owners import ABOUT_DEPTH, ABOUT_FOLDER
+from kg.answers.owners.folders import ABOUT_DEPTH, ABOUT_FOLDER
 from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import (
     FormatOption,
@@ -19,7 +19,7 @@ from kg.cli.options import (
     option,
 )
 from kg.cli.output.tables import Format
-from kg.cli.output.terminal import say, utf8
+from kg.cli.output.terminal import say, utf8, warn
 from kg.cli.question_commands import print_answer
 
 
@@ -42,5 +42,7 @@ def owners(
         )
     if codeowners:
         say(answer.draft.rstrip())
+        for note in answer.draft_notes:
+            warn(note)
     else:
         print_answer(answer, sparql, form)

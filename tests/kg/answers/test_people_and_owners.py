@@ -1,4 +1,4 @@
-"""How the people of a clone appear among experts, reviewers and owners. Everybody here is invented."""
+"""How the people of a clone appear among experts and reviewers. Everybody here is invented."""
 
 import json
 
@@ -6,7 +6,6 @@ import pytest
 from helpers import node, pick
 from repositories import Repository
 
-import kg
 from kg.answers.reviewers.diff_files import files_in
 
 INES = "Ines Varga <ines@quill.test>"
@@ -51,26 +50,3 @@ def test_diff_gives_its_files_whatever_the_prefixes(repo, options):
     repo.commit("Two", "b/页 1.cc", "added.cc")
     diff = repo.git("diff", "-M90%", *options, "HEAD~1")
     assert sorted(files_in(diff)) == ["a/new.cc", "a/old.cc", "added.cc", "b/页 1.cc", "gone.cc"]
-
-
-def test_owners_of_pages_say_that_no_files_are_known(samples):
-    with pytest.raises(kg.KgError, match="lists its files"):
-        samples.owners(repo="loom")
-
-
-def test_owners_beside_codeowners_and_a_draft_with_only_logins(store, repo):
-    (repo.path / "CODEOWNERS").write_text("/src/ @maud @omar maud@quill.test\n")
-    for number in range(1, 4):
-        repo.commit(f"Code (#{number})", "src/ops/a.cc", author="Omar <omar@users.noreply.github.com>")
-    for number in (4, 5):
-        repo.commit(f"Docs (#{number})", "docs/a.md", author=INES)
-    store.ingest(repo.path)
-    answer = store.owners()
-    assert pick(answer, "folder", "changes", "owners", "absence factor", "in CODEOWNERS", "gone quiet") == [
-        ("/", 5, "omar", 1, "nobody", ""),
-        ("/docs/", 2, "Ines Varga", 1, "nobody", ""),
-        ("/src/", 3, "omar", 1, "maud omar", "maud"),
-        ("/src/ops/", 3, "omar", 1, "maud omar", "maud"),
-    ]
-    assert answer.draft.splitlines()[1:] == ["* @omar"]
-    assert pick(store.owners("src/ops"), "folder") == [("/src/ops/",)]
