@@ -96,7 +96,7 @@ class History:
                 change.from_code = code.facts_of(change)
             coverage = replace(coverage, operators=sum(not life.removed for life in code.lives), unread=code.unread)
         self.coverage = replace(coverage, diffs=diffs)
-        self.layout = read_layout(clone, head)
+        self.layout = read_layout(clone, head, self._home.repository)
         basis = _digest(surveyed.basis, self._home)
         self._changes = {_stamp(basis, outline): outline for outline in map(msgspec.msgpack.encode, kept)}
         self._drafts = {_stamp(basis, msgspec.msgpack.encode(draft)): draft for draft in drafts}

@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.answers.experts import find_experts
 from kg.answers.history import trace_history
-from kg.answers.owners import find_owners
+from kg.answers.owners.folders import find_owners
 from kg.answers.parts.question import Question
 from kg.answers.people import list_people
 from kg.answers.report.sections import make_report
