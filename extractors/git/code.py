@@ -1,166 +1,138 @@
-"""Learn a project's operators from the patches of its whole history, and say what each change did to them."""
+"""Map a clone's code, match its history against the map, and state what follows as facts."""
 
+import difflib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from extractors.code.lifetimes import Lifetime, Moment, trace_lifetimes
-from extractors.code.names import Names, is_telling
-from extractors.code.places import is_source
-from extractors.code.project import Project, Reason
-from extractors.code.touches import Touch, touches_in
-from extractors.code.work import (
-    is_a_neighbours,
-    meant_as_operators,
-    place_of_operator_code,
-    shape_of,
-    targets_in_code,
-    targets_that_gain,
-    touched_operators,
-)
+from extractors.code.history import changes
+from extractors.code.history.project_history import ProjectHistory
+from extractors.code.history.touches import Touch
+from extractors.code.languages import is_source
+from extractors.code.map.absence import summarise
+from extractors.code.map.backends import folder_and_ancestors
+from extractors.code.map.names import KnownNames, is_telling, split_identifier
+from extractors.code.map.project_map import ProjectMap
+from extractors.corrections import Corrections, corrections_file
+from extractors.errors import SourceError
 from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone
-from extractors.git.commits import instant
-from extractors.git.patches import Patch, UnreadPatches, whole_tree
-from extractors.model.fields import Kind
+from extractors.git.code_reader import CodeReader
+from extractors.git.outlines import list_sources
 from extractors.model.file_roles import stem_of
-from extractors.model.record import Evidence, Fact
-from extractors.operators.catalogue import parts, words
+from extractors.model.record import Evidence, Fact, OperatorEdit
+from extractors.operators.catalogue import Catalogue, key, parts, words
 
-SHORT = 300
+_LONGEST_SHORT_HISTORY = 300
 """Commits of a history that is read without asking first whether it has operators."""
-TELLING_FILES, TELLING_SHARE = 5, 0.03
-
-PatchReader = Callable[[Path, list[str]], list[Patch]]
-"""It gives the patches of some commits of a clone, in their order."""
-
-
-def read_here(path: Path, commits: list[str]) -> list[Patch]:
-    return UnreadPatches(path, commits).read()
+_FEWEST_TELLING_FILES = 5
+_LEAST_TELLING_SHARE = 0.03
 
 
 def may_have_operators(clone: Clone, line: MainLine, head: str) -> bool:
-    """From the names of its files or the subjects of its commits, which cost next to nothing."""
-    if len(line.commits) <= SHORT:
+    """Judge from the names of its files or the subjects of its commits, which cost next to nothing."""
+    if len(line.commits) <= _LONGEST_SHORT_HISTORY:
         return True
     subjects = [set(parts(commit.subject)) for commit in list(line.commits.values())[:2000]]
     topical = sum(bool(said & words("topics")) or any(map(is_telling, said)) for said in subjects)
-    if topical >= TELLING_SHARE * len(subjects):
+    if topical >= _LEAST_TELLING_SHARE * len(subjects):
         return True
-    paths = filter(is_source, clone.read("ls-tree", "-r", "-z", "--name-only", head).split("\0"))
-    readings = filter(None, map(Names().read, set(map(stem_of, paths))))
-    return len({each.name for each in readings if each.is_bare and is_telling(each.name)}) >= TELLING_FILES
+    known = KnownNames(Catalogue())
+    stems = set(map(stem_of, list_sources(clone, head).blobs))
+    readings = filter(None, (known.bare_reading(split_identifier(stem)) for stem in stems))
+    return len({reading.name for reading in readings if is_telling(reading.name)}) >= _FEWEST_TELLING_FILES
 
 
-class Patches(NamedTuple):
-    today: Patch
-    history: list[Patch]
-    """The oldest first."""
+class CodeSettings(NamedTuple):
+    repository: str
+    """OWNER/NAME, or "" if it is unknown."""
+    catalogue: Catalogue
+    corrections: Corrections
 
 
-def read_patches(clone: Clone, line: MainLine, head: str, reader: PatchReader) -> Patches:
-    commits = sorted((step.commit for step in line.steps if not step.commit.is_merge), key=lambda commit: commit.time)
-    # Git keeps an old version of a file as a change to a newer one, so it is quicker from the newest down.
-    today, *history = reader(clone.path, [whole_tree(clone, head), *(commit.hash for commit in reversed(commits))])
-    return Patches(today, history[::-1])
+class ProjectCode:
+    """What a clone's source files and diffs say about its operators."""
 
+    def __init__(self, clone: Clone, line: MainLine, head: str, reader: CodeReader, settings: CodeSettings) -> None:
+        known = KnownNames(settings.catalogue)
+        tree = list_sources(clone, head)
+        outlines = reader.outlines(tree.blobs)
+        commits = [step.commit for step in line.steps if not step.commit.is_merge]
+        hashes = [commit.hash for commit in sorted(commits, key=lambda commit: commit.time)]
+        patches = dict(zip(hashes, reader.patches(hashes), strict=True))
+        today = ProjectMap(outlines, known, settings.repository.rpartition("/")[2], settings.corrections)
+        files = {commit: patch.files for commit, patch in patches.items()}
+        self.history = ProjectHistory(today, files, reader.outlines, known, settings.corrections)
+        _check_corrections(settings, self.history, tree.other_languages)
 
-class PartialRecord(NamedTuple):
-    """A record without its repository."""
-
-    kind: Kind
-    facts: list[Fact]
-
-
-class Code:
-    def __init__(self, patches: Patches, line: MainLine, shallow_ends: str) -> None:
-        self._line = line
-        self._unknown = set(shallow_ends.split())
+        unread = {path: f"written in {language}" for path, language in tree.other_languages.items()}
+        unread |= dict.fromkeys(sorted(tree.blobs.keys() - outlines.keys()), "absent from the clone, or too large")
+        self.summary = summarise(today, unread, settings.catalogue)
+        self.unread_diffs = sum(patch.unread for patch in patches.values())
+        self.shallow_ends = set(clone.shallow_ends.split())
         """These commits seem to add all that was there before."""
-        self.project = Project(file for patch in (patches.today, *patches.history) for file in patch.files)
-        self._files = {patch.commit: patch.files for patch in patches.history}
-        self._touches = {patch.commit: self._touches_in(patch) for patch in patches.history}
-        self.lives = trace_lifetimes(self._touches.items(), self._touches_in(patches.today))
-        self.unread = sum(patch.unread for patch in patches.history)
+        self._known = known.with_own(self.history.operators)
         self._milestones: dict[str, list[Fact]] = defaultdict(list)
-        """By commit."""
-        for life in self.lives:
-            if life.added and life.added.touch.owner.operator == life.operator:
-                self._note("addsOperator", life.operator, life.added)
-            if life.removed:
-                self._note("removesOperator", life.operator, life.removed)
+        for field, touches in (("addsOperator", self.history.added), ("removesOperator", self.history.removed)):
+            for name, touch in touches.items():
+                self._milestones[touch.commit].append(Fact(field, name, touch.evidence))
 
-    def _touches_in(self, patch: Patch) -> list[Touch]:
-        return [touch for file in patch.files for touch in touches_in(file, self.project)]
+    @property
+    def has_operators(self) -> bool:
+        """Any program may have a function `split` in a folder `ops`, so some name has to be deep learning's own."""
+        return any(map(is_telling, self.history.operators))
 
-    def _note(self, field: str, operator: str, moment: Moment) -> None:
-        self._milestones[moment.commit].append(Fact(field, operator, moment.touch.evidence(moment.commit)))
-
-    def facts_of(self, change: Change) -> list[Fact]:
-        commits = [commit.hash for commit in change.commits if commit.hash not in self._unknown]
-        files = {commit: self._files[commit] for commit in commits}
-        titled = self.project.named_in(change.title)
-        meant = meant_as_operators(titled)
-        moments = [Moment(commit, touch) for commit in commits for touch in self._touches[commit]]
-        moments = [moment for moment in moments if not is_a_neighbours(moment.touch, meant, self.project)]
-        lines = sum(file.size for its_files in files.values() for file in its_files)
-        touched = {} if change.is_ignored_by_blame else touched_operators(moments, meant, lines)
+    def describe(self, change: Change) -> None:
+        """Give a change the facts that its diffs show."""
+        history = self.history
+        commits = [commit.hash for commit in change.commits if commit.hash not in self.shallow_ends]
+        files = [file for commit in commits for file in history.files[commit]]
+        titled = changes.operators_in_title(change.title, history.operators, self._known)
+        meant = changes.meant_as_operators(titled)
+        touches = [touch for commit in commits for touch in history.touches[commit]]
+        touches = [touch for touch in touches if not changes.is_a_neighbours(touch, meant, history)]
+        touched: dict[str, Touch] = {}
+        if not change.is_ignored_by_blame:
+            touched = changes.touched_operators(touches, meant, sum(file.edits.size for file in files))
         milestones = [fact for commit in commits for fact in self._milestones.get(commit, [])]
         changed = {str(fact.value): fact.evidence for fact in milestones}
-        changed |= {name: touch.evidence(commit) for name, (commit, touch) in touched.items()}
+        changed |= {name: touch.evidence for name, touch in touched.items()}
 
         unquoted = Evidence(change.landing.place, "", "")
         facts = [Fact("diffRead", True, unquoted), *milestones]
-        facts += [Fact(field, count, unquoted) for field, count in shape_of(files).items() if count]
+        facts += [Fact(field, count, unquoted) for field, count in changes.diff_shape(files).items() if count]
         facts += [Fact("projectOperator", name, unquoted) for name in sorted(titled)]
         facts += [Fact("changedOperator", name, evidence) for name, evidence in sorted(changed.items())]
-        if titled and (evidence := place_of_operator_code(files, self.project)):
-            facts.append(Fact("editsOperatorCode", True, evidence))
-        on_purpose = [moment for moment in moments if moment.touch.owner.operator in touched]
-        targets = [*targets_in_code(on_purpose), *targets_that_gain(on_purpose)]
-        return [*facts, *{(fact.field, fact.value): fact for fact in reversed(targets)}.values()]
-
-    def drafts(self) -> Iterator[PartialRecord]:
-        for life in self.lives:
-            yield PartialRecord(Kind.IMPLEMENTATION, list(self._implementation(life)))
-            for backend, moment in life.ports.items():
-                evidence = moment.touch.evidence(moment.commit)
-                facts = [Fact("portOf", life.operator, evidence), Fact("portedTo", backend, evidence)]
-                today = life.backends[backend]
-                facts.append(Fact("portDefinedIn", today.site.path, _in_tree(today)))
-                if today.owner.sign is Reason.REGISTERED:
-                    facts.append(Fact("portRegistered", True, _in_tree(today)))
-                yield PartialRecord(Kind.PORT, [*facts, *self._dated("ported", moment)])
-
-    def _implementation(self, life: Lifetime) -> Iterator[Fact]:
-        # Today's line and commit would change with every commit, and the record with them.
-        sign = life.sign
-        yield Fact("implements", life.operator, _in_tree(sign))
-        yield Fact("definedIn", sign.site.path, _in_tree(sign))
-        if sign.owner.sign is Reason.REGISTERED:
-            yield Fact("registered", True, _in_tree(sign))
-        for backend, touch in sorted(life.backends.items()):
-            yield Fact("onBackend", backend, _in_tree(touch))
-        if life.added:
-            yield from self._dated("added", life.added)
-        if life.removed:
-            yield from self._dated("removed", life.removed)
-
-    def _dated(self, verb: str, moment: Moment) -> Iterator[Fact]:
-        if moment.commit in self._unknown:
-            return
-        commit = self._line.commits[moment.commit]
-        change = self._line.change_of[commit.hash]
-        evidence = moment.touch.evidence(commit.hash)
-        yield Fact(f"{verb}ByCommit", commit.hash, evidence)
-        yield Fact(verb, instant(commit.time), evidence)
-        if change.number:
-            yield Fact(f"{verb}With", change.number, evidence)
-        if change.shipping:
-            yield Fact(f"{verb}InRelease", change.shipping.tag, evidence)
+        facts += changes.edits_to_files_of(titled - changed.keys(), files, history)
+        on_purpose = [touch for touch in touches if touch.owner.operator in touched]
+        change.from_code = facts + _first_of_each_value(changes.targets_of(files, on_purpose, history))
+        change.operator_edits = [OperatorEdit(name, touch.size) for name, touch in touched.items() if touch.size]
 
 
-def _in_tree(touch: Touch) -> Evidence:
-    evidence = touch.evidence("")
-    return Evidence(touch.site.path, evidence.quote, touch.owner.sign.value, evidence.inferred)
+def _first_of_each_value(facts: Iterable[Fact]) -> list[Fact]:
+    first: dict[object, Fact] = {}
+    for fact in facts:
+        first.setdefault((fact.field, fact.value), fact)
+    return list(first.values())
+
+
+def _check_corrections(settings: CodeSettings, history: ProjectHistory, other_paths: Iterable[str]) -> None:
+    """Raise SourceError if the user's file names a folder or a name that the project has never had."""
+    corrections = settings.corrections
+    if corrections == Corrections():
+        return
+    paths = {*other_paths, *(file.edits.path for files in history.files.values() for file in files)}
+    folders = {folder for path in paths for folder in folder_and_ancestors(path)}
+    names = history.candidate_names()
+    for folder in (folder.strip("/") for folders in corrections.backends.values() for folder in folders):
+        if folder not in folders:
+            raise _mistake(settings, f'has no source file in the folder "{folder}"', folder, folders)
+    for name in (*corrections.ignore, *corrections.join):
+        if key(name) not in map(key, names):
+            raise _mistake(settings, f'has no registry with the name "{name}"', name, names)
+
+
+def _mistake(settings: CodeSettings, what: str, typed: str, choices: set[str]) -> SourceError:
+    similar = difflib.get_close_matches(typed, sorted(choices), n=1)
+    hint = f' Did you mean "{similar[0]}"?' if similar else ""
+    return SourceError(f"{corrections_file(settings.repository)} in the store has a mistake: the project {what}.{hint}")

@@ -1,0 +1,76 @@
+"""Which operators' own code a commit changes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractors.code.history.edits import Fate, FileEdits
+from extractors.code.languages import ChangedName, Form
+from extractors.code.map.owners import CodeOwnership, Owner, Owners, Reason
+from extractors.model.file_roles import stem_of
+from extractors.model.record import Evidence
+
+_REASONS = list(Reason)
+_TESTS = ("test_", "should_")  # Rust keeps them in the file that they test.
+
+
+class Touch(NamedTuple):
+    """An edit to one operator's code in one commit."""
+
+    owner: Owner
+    commit: str
+    path: str
+    last_path: str
+    """What the file is called today, or was called when it was deleted."""
+    changed: ChangedName
+    line: int
+    size: int
+    fate: Fate
+    is_move: bool = False
+    formerly: str = ""
+    """The operator that its file was named for before this renaming, if that is another."""
+
+    def merit(self) -> tuple[int, int, str, ChangedName]:
+        """The best evidence sorts first."""
+        return _REASONS.index(self.owner.reason), -self.size, self.path, self.changed
+
+    @property
+    def evidence(self) -> Evidence:
+        words = self.path if self.changed.form is Form.FILE else self.changed.name
+        is_inferred = self.owner.reason is not Reason.REGISTERED
+        return Evidence(place_of(self.commit, self.path, self.line), words, f"diff: {self.owner.reason}", is_inferred)
+
+
+def place_of(commit: str, path: str, line: int) -> str:
+    return f"commit {commit[:10]}, {path}:{line}"
+
+
+def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwnership) -> Iterator[Touch]:
+    """A definition that is plainly another operator's counts for that one, and all the rest for the file's."""
+    of_file = ownership.of_file(last_path)
+    rest = file.size
+    for edit in file.edits:
+        if edit.name.startswith(_TESTS):
+            rest -= edit.size
+            continue
+        owners = () if edit.is_stub else ownership.of_name(last_path, edit.changed)
+        owners = tuple(owner for owner in owners if _overrules(owner, edit.changed, of_file))
+        if owners:
+            rest -= edit.size
+        for owner in owners:
+            yield Touch(owner, commit, file.path, last_path, edit.changed, edit.line, edit.size, edit.fate)
+    is_move = bool(file.old) and file.old != file.path
+    if rest <= 0 and not is_move and file.fate is Fate.EDITED:
+        return
+    whole = ChangedName(Form.FILE, stem_of(file.path))
+    for owner in of_file:
+        formerly = ownership.named_by(file.old) if file.old and is_move else ""
+        formerly = "" if formerly == owner.operator else formerly
+        yield Touch(owner, commit, file.path, last_path, whole, file.line or 1, max(rest, 0), file.fate, is_move, formerly)
+
+
+def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:
+    """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
+    file_operators = [each.operator for each in of_file]
+    if not of_file or owner.reason is Reason.REGISTERED or owner.operator in file_operators:
+        return True
+    return owner.implements and changed.form not in (Form.BRANCH, Form.ENTRY)

@@ -1,0 +1,140 @@
+"""A project's map: its operators, and where each is defined, has a kernel or is imported."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractors.code.map.backends import find_backends, folder_and_ancestors, frontend_of, hardware_kinds
+from extractors.code.map.inventory import Inventory
+from extractors.code.map.names import KnownNames
+from extractors.code.map.registries import Entry
+from extractors.code.map.scorer import Judgement, is_accepted, is_own_code
+from extractors.code.outline.model import Outline, Shape
+from extractors.corrections import Corrections
+from extractors.enrich.targets import Axis, targets_in_path
+from extractors.operators.catalogue import key
+
+_TARGET_ARGUMENTS = 2
+"""How many words after a registered name may be its back end, as `kARM` is in `REGISTER(relu, kARM, ...)`."""
+
+
+class Role(StrEnum):
+    """What some code does for an operator."""
+
+    DEFINITION = "definition"
+    KERNEL = "kernel"
+    IMPORTER = "importer"
+
+
+class Part(NamedTuple):
+    """A part of a project: one back end's kernels, one front end's importer, or the rest, which defines operators."""
+
+    role: Role
+    name: str = ""
+
+
+CORE = Part(Role.DEFINITION)
+
+Operators = dict[str, list[Entry]]
+"""The entries of each operator."""
+
+
+class ProjectMap:
+    def __init__(
+        self, outlines: Mapping[str, Outline], known: KnownNames, project: str, corrections: Corrections
+    ) -> None:
+        """`project` is the repository's name without its owner."""
+        self.outlines, self._project = outlines, project
+        self.inventory = Inventory(outlines, known, corrections)
+        own = [entry for entries in self.inventory.entries.values() for entry in entries if is_own_code(entry)]
+        self.backend_folders = _corrected(find_backends(own), corrections)
+        self._backends_by_key = {key(name): name for name in self.backend_folders.values()}
+        self.parts_of = lru_cache(maxsize=None)(self._parts_of)
+
+        self.candidates_by_part: dict[Part, Operators] = defaultdict(lambda: defaultdict(list))
+        self.refusals: dict[Part, dict[str, Entry]] = defaultdict(dict)
+        """The stubs that only say that an operator is not implemented."""
+        for name, entries in self.inventory.entries.items():
+            for entry in entries:
+                for part in self._parts_of_entry(entry):
+                    if entry.key.refuses:
+                        self.refusals[part].setdefault(name, entry)
+                    elif is_own_code(entry):
+                        self.candidates_by_part[part][name].append(entry)
+        accepted = {part: self._accepted(part, operators) for part, operators in self.candidates_by_part.items()}
+        self.parts = {part: operators for part, operators in sorted(accepted.items()) if operators}
+        self.operators = set(self.inventory.entries)
+        backends = [part.name for part in self.parts if part.role is Role.KERNEL]
+        self.hardware = hardware_kinds(backends, self.backend_folders, outlines)
+        """The kind of hardware of each back end whose kind is known, and is not its name."""
+
+    def _parts_of(self, path: str) -> tuple[Part, ...]:
+        """A file may be in two back ends, one inside the other. Outside any, its own name may show its hardware."""
+        backends = [self.backend_folders[each] for each in folder_and_ancestors(path) if each in self.backend_folders]
+        if backends:
+            return tuple(Part(Role.KERNEL, name) for name in dict.fromkeys(backends) if name)
+        if frontend := frontend_of(path, self._project):
+            return (Part(Role.IMPORTER, frontend),)
+        return tuple(Part(Role.KERNEL, name) for name in targets_in_path(path, Axis.BACKEND)) or (CORE,)
+
+    def _parts_of_entry(self, entry: Entry) -> tuple[Part, ...]:
+        if entry.key.shape is Shape.ARGUMENT and not entry.key.inside:
+            for word in entry.key.refers_to.split()[1 : 1 + _TARGET_ARGUMENTS]:
+                if backend := self._backends_by_key.get(key(word.removeprefix("k"))):
+                    return (Part(Role.KERNEL, backend),)
+        return self.parts_of(entry.path) or (CORE,)
+
+    def _accepted(self, part: Part, operators: Operators) -> Operators:
+        """The operators that a part really has. A back end also names some that it only fuses, or leaves to others."""
+        if part.role is not Role.KERNEL or self.inventory.is_small:
+            return dict(operators)
+        return {
+            name: entries
+            for name, entries in operators.items()
+            if is_accepted(Judgement.KERNEL, self.kernel_features(part, name))
+        }
+
+    def kernel_features(self, part: Part, name: str) -> dict[str, float]:
+        operators = self.candidates_by_part[part]
+        main_names = self._main_names(part)
+        return self.inventory.candidates.kernel_features(operators[name], name in main_names, len(main_names))
+
+    def _main_names(self, part: Part) -> set[str]:
+        if part not in self._main_cache:
+            self._main_cache[part] = set(main_registry(self.candidates_by_part[part]))
+        return self._main_cache[part]
+
+
+def main_registry(operators: Operators) -> dict[str, Entry]:
+    """The entries of the registry that has the most of these operators. Of equals, one that states its names wins."""
+    groups = registry_groups(operators)
+    return max(groups, key=lambda group: (len(group), any(map(is_registration, group.values()))), default={})
+
+
+def registry_groups(operators: Operators) -> list[dict[str, Entry]]:
+    """The entries by registry, with one for each operator. Alike registries in several files or folders are one."""
+    groups: dict[object, dict[str, Entry]] = defaultdict(dict)
+    for name, entries in sorted(operators.items()):
+        for entry in entries:
+            registry = entry.registry
+            groups[registry.shape, registry.position, registry.template].setdefault(name, entry)
+    return list(groups.values())
+
+
+def is_registration(entry: Entry) -> bool:
+    """Whether the code states that this is an operator's entry. Otherwise that is inferred from a name."""
+    if entry.key.shape is Shape.ARGUMENT and entry.key.inside:
+        return is_registering(entry.registry)
+    return entry.key.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.FIELD, Shape.ROW)
+
+
+def _corrected(backend_folders: dict[str, str], corrections: Corrections) -> dict[str, str]:
+    """The folders with the user's back ends in place of those of the same name, and of any that lie inside them."""
+    named = {folder.strip("/"): name for name, folders in corrections.backends.items() for folder in folders}
+    kept = {}
+    for folder, name in backend_folders.items():
+        if named.keys().isdisjoint(folder_and_ancestors(folder)):
+            kept[folder] = "" if name in corrections.backends else name
+    return kept | named
