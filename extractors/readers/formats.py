@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from extractors.errors import NotTextError, SourceError
 from extractors.git.records import UnreadChanges
 from extractors.model.record import Note, Record
-from extractors.readers.files import archive, json_file, parquet, table, unsupported
+from extractors.readers.files import archive, json_file, own_output, parquet, table, table_layout, unsupported
 from extractors.readers.files.crawl_dump import UnreadPage
 from extractors.readers.github_json import gh_text
 from extractors.readers.page.formats import mhtml, saved_page
+from extractors.readers.page.reader import NOT_A_PAGE
 from extractors.readers.source_file import SourceFile
 
-READERS = [parquet, archive, mhtml, unsupported, json_file, gh_text, table, saved_page]
+READERS = [parquet, archive, mhtml, unsupported, own_output, json_file, gh_text, table, saved_page]
 
 UnreadPart = UnreadPage | UnreadChanges | archive.ArchiveMember
 """A part of a source that is slow to read, so that reading it can be left to another process."""
@@ -34,7 +35,11 @@ def parts(source: SourceFile) -> Iterator[SourcePart]:
     Only this step has to go through the file in order. `finish` does the rest, and may run in another process.
     """
     reader = next(reader for reader in READERS if reader.fits(source))
-    yield from reader.read(source)
+    for part in reader.read(source):
+        if part is NOT_A_PAGE:  # Any text is tried as a page, so a table that no reader wanted ends up here.
+            yield table_layout.refusal(source) or part
+        else:
+            yield part
 
 
 def finish(parts: Iterable[SourcePart]) -> Iterator[Record | Note]:

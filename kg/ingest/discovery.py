@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 import sys
@@ -12,12 +13,16 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple
 
-from extractors.errors import KgError
+from extractors.errors import KgError, SourceError
 from extractors.git.clone import is_clone
+from extractors.readers.files import own_output
+from extractors.readers.source_file import SourceFile
 from kg.ingest.urls import is_url, list_files, public_name
 from kg.ingest.work_trees import LikelyContent, find_in_work_tree
 from kg.store.records.moved_sources import printable_path
 from kg.store.records.schema import DATABASE_FILE, OWN_FILES
+
+_TABLE_NAME = re.compile(r"(?i)\.[ct]sv(?:\.(?:gz|zst|xz|bz2))?$")
 
 
 class SourceKind(Enum):
@@ -99,7 +104,9 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             # /dev/stdin may lead to a file that has no name any more.
             reachable = real if os.access(real, os.F_OK) else path
-            yield Source(reachable, name, named, stamp=stamp, size=_unpacked_size(real, status.st_size))
+            size = _unpacked_size(real, status.st_size)
+            passed_over = "" if named else _reason_to_pass_over(real)
+            yield Source(reachable, name, named, stamp=stamp, size=size, passed_over=passed_over)
         elif not stat.S_ISDIR(status.st_mode):
             if named:  # A pipe, as from <(command).
                 with Path(path).open("rb") as stream:
@@ -118,6 +125,17 @@ def _walk(path: str, real: str, named: bool, visited: set[tuple[int, int]], scra
                 yield from _walk(child.path, target, False, visited, scratch)
     except OSError as error:
         yield _unreadable_source(path, name, named, error)
+
+
+def _reason_to_pass_over(path: str) -> str:
+    """Why a file that was found in a folder is only read if the user names it, or ""."""
+    if not _TABLE_NAME.search(path):
+        return ""
+    try:
+        is_result = own_output.may_be_query_result(SourceFile(Path(path), path))
+    except SourceError:  # Reading it will report that.
+        return ""
+    return 'a table that looks like a result of "kg query". If it is your own, name it to read it' if is_result else ""
 
 
 def _sources_in_work_tree(top: str, scratch: Path) -> Iterator[Source]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from extractors.errors import SourceError
 from extractors.git.clone import is_clone
 from extractors.model.addresses import match_pull_in_export
-from extractors.readers.files import table
+from extractors.readers.files import own_output, table
 from extractors.readers.source_file import SourceFile
 from kg.store.records.schema import DATABASE_FILE
 
@@ -39,13 +39,19 @@ def find_in_work_tree(top: str) -> Iterator[tuple[str, LikelyContent]]:
             path = Path(folder, name)
             if name.startswith(".") or not plain_name.endswith(_PAGE_SUFFIXES + _EXPORT_SUFFIXES) or not path.is_file():
                 continue
-            source = SourceFile(path, name)
-            start = _start_of(source)
-            if plain_name.endswith(_PAGE_SUFFIXES):
-                if _PAGE_WORDING.search(start) or _names_a_pull(start[:_OWN_ADDRESS_WITHIN]):
-                    yield str(path), LikelyContent.PAGE
-            elif start and (_names_a_pull(start) or table.fits(source)):
-                yield str(path), LikelyContent.EXPORT
+            if content := _likely_content(SourceFile(path, name), plain_name):
+                yield str(path), content
+
+
+def _likely_content(source: SourceFile, plain_name: str) -> LikelyContent | None:
+    start = _start_of(source)
+    if plain_name.endswith(_PAGE_SUFFIXES):
+        if not (_PAGE_WORDING.search(start) or _names_a_pull(start[:_OWN_ADDRESS_WITHIN])):
+            return None
+        return LikelyContent.EXPORT if table.fits(source) else LikelyContent.PAGE
+    if start and (_names_a_pull(start) or table.fits(source)) and not own_output.fits(source):
+        return LikelyContent.EXPORT
+    return None
 
 
 def _is_project_folder(folder: Path) -> bool:

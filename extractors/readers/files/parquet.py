@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from extractors.errors import SourceError
+from extractors.errors import NotTextError, SourceError
 from extractors.model.record import Note
-from extractors.readers.files import crawl_dump
+from extractors.readers.files import crawl_dump, own_output
 from extractors.readers.files.json_values import JsonObject
 from extractors.readers.source_file import SourceFile
 
@@ -26,8 +26,12 @@ def read(source: SourceFile) -> Iterator[crawl_dump.UnreadPage | Note]:
     try:
         with source.unpacked() as stream:
             file = pyarrow.parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+            if own_output.has_own_headings(file.schema_arrow.names):
+                raise NotTextError(own_output.REASON)
             if "text" not in file.schema_arrow.names:
-                yield Note("skipped", 'a Parquet file without the column "text", so not a crawl dump')
+                yield Note(
+                    "skipped", 'a Parquet file without the column "text", so not a crawl dump. Save a table as CSV'
+                )
                 return
             batches = file.iter_batches(_ROWS_PER_BATCH, columns=_COLUMNS, use_threads=False)
             rows = (row for batch in batches for row in batch.to_pylist())

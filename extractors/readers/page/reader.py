@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from extractors.model.addresses import EXAMPLE_PULL_URL
 from extractors.model.record import Fact, Note, Record
 from extractors.readers.page.boilerplate import has_any
@@ -14,6 +16,8 @@ from extractors.readers.page.regions import has_event_markup
 from extractors.readers.page.splitting import later_page_starts
 from extractors.readers.page.text import Page, Piece
 from extractors.readers.page.timeline import TimelineReader
+
+NOT_A_PAGE = Note("skipped", 'not the page of a pull request: it has no "Title #N" above a conversation')
 
 _NO_NUMBER = (
     "a pull request, but the page does not show its number. "
@@ -70,7 +74,7 @@ def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -
         has_own_number = header.has_own_number or "number" in settled
         has_content = bool(kinds or record.fact("title"))
         if has_pull_wording or kinds & _ONLY_IN_PULL_REQUESTS or (has_own_number and has_content):
-            yield timeline.read(record)
+            yield replace(timeline.read(record), page_length=len(page.text))
             yield from timeline.unread_notes()
             return
     has_parts = bool(kinds or header.stop or "Add this suggestion" in page.text)
@@ -79,4 +83,4 @@ def _read_page(source: str, page: Page, header: Header, known: Sequence[Fact]) -
     elif _LIST_ROW.search(page.text):
         yield Note("skipped", "a list of pull requests or issues, not the page of one")
     else:
-        yield Note("skipped", 'not the page of a pull request: it has no "Title #N" above a conversation')
+        yield NOT_A_PAGE

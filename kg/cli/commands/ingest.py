@@ -45,8 +45,8 @@ def ingest(
     """Read pull requests into the graph.
 
     Formats are told apart by content: pages as text, Markdown, HTML or MHTML; crawl dumps in JSON Lines or Parquet;
-    JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; the text of "gh pr view"; and CSV or TSV tables.
-    Files may be compressed, or in a zip or tar archive.
+    JSON from REST, GraphQL, gh, GH Archive, Perceval and webhooks; the text of "gh pr view"; CSV or TSV tables; and
+    lists of addresses. Files may be compressed, or in a zip or tar archive. What kg itself wrote is not read.
     """
     from kg.ingest import run
     from kg.ingest.cluster.connection import connect_to_cluster

@@ -40,7 +40,7 @@ def test_both_layouts_give_the_same_facts(layout):
         ("Crash #5\nOpen\nada opened this issue Mar 1, 2022\n@bo bo commented Mar 2, 2022", "skipped", "an issue"),
         ("Fix it\n#12 opened Mar 1, 2022 by ada\nAdd that\n#11 by bo was merged Mar 2, 2022", "skipped", "a list"),
         (f"# Engine\n\nSee [#12]({URL}/files), [docs](/docs) and [more](#more).\n", "skipped", "not the page"),
-        (f"{URL}\n{URL}3\n", "skipped", "not the page"),
+        (f"See {URL}\nand {URL}3\n", "skipped", "not the page"),
         (f"Conversation\nbo {APPROVED} Mar 3, 2022\n{FOOTER}", "failed", "on the first line"),
     ],
 )
