@@ -44,7 +44,10 @@ class Report:
     commits: int = 0
     """How many commits the store has that no pull request claims."""
     remarks: list[Problem] = field(default_factory=list)
-    """Which branch of each clone was read, how much of it is in pull requests, and what it lacks."""
+    """Which branch of each clone was read, how much of it is in pull requests, and what it lacks.
+
+    Of a file: the headings that were not understood, and what the store keeps though the file has lost it.
+    """
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -62,7 +65,7 @@ class Report:
             problem = Problem(source, note.reason, note.place, note.count)
             if note.kind == "failed" or (note.kind == "skipped" and named):
                 self.failed.append(problem)
-            elif note.kind in ("remark", "cut"):
+            elif note.kind in ("remark", "cut", "kept"):
                 self.remarks.append(problem)
             elif note.kind == "unread":
                 self.unread.append(problem)

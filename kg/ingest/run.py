@@ -1,10 +1,12 @@
 """Read sources into a store, and take them out again."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from extractors.model.record import Note
 from kg.errors import UsageError
 from kg.ingest.bare_clones import name_of_copy, remove_copy
 from kg.ingest.discovery import Source, find_sources, source_name
@@ -13,6 +15,7 @@ from kg.ingest.report import Report
 from kg.ingest.staging import Staging
 from kg.pool import Pool
 from kg.progress import Progress, silent
+from kg.store.records.moved_sources import printable_path
 from kg.store.snapshot import reading
 from kg.store.writer import writing
 from kg.versions import reader_version
@@ -42,9 +45,22 @@ def read_sources(
     report = Report(read=len(planned.jobs), unchanged=planned.unchanged)
     report.add_difference(difference)
     for source in sources:
-        report.add_notes(source.name, source.named, notes[source.name])
+        report.add_notes(source.name, source.named, _with_advice(notes[source.name], source.name, folder))
     add_totals(folder, report)
     return report
+
+
+def _with_advice(notes: list[Note], source: str, folder: Path) -> list[Note]:
+    """Name the command that drops what was kept. It is not stored with the note, since files and stores move."""
+    advised = []
+    for note in notes:
+        if note.kind == "kept":
+            command = shlex.join(["kg", "forget", source, "--store", printable_path(str(folder))])
+            advice = f'To drop what is kept, run "{command}", and then ingest it again.'
+            advised.append(Note("kept", f"{note.reason} {advice}".lstrip()))
+        else:
+            advised.append(note)
+    return advised
 
 
 def forget(folder: Path, paths: Iterable[str | os.PathLike[str]], progress: Progress = silent) -> list[str]:

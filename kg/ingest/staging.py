@@ -6,12 +6,14 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from extractors.enrich.steps import enrich
 from extractors.git.patches import Patch, UnreadPatches
 from extractors.model.record import Note
 from extractors.readers import formats
 from extractors.settings import Settings
 from kg.ingest import tasks
 from kg.ingest.planning import Job
+from kg.ingest.rereading import Rereading
 from kg.pool import batches
 from kg.store.records import patch_cache
 from kg.store.records.source_table import Replaces, SourceState
@@ -149,19 +151,30 @@ class Staging:
             if failure:
                 notes.remove(failure)
         if not failure:
-            if had_records and not job.clone and any(note.is_a_gap for note in notes):
-                self.sources.let_replace(source_id, Replaces.SAME_KEY)
-                notes.append(Note("remark", f"Some of it cannot be read. {_OLD_RECORDS_KEPT}"))
+            if had_records and not job.clone:
+                notes += self._keep_what_is_lost(job, source_id, has_gaps=any(note.is_a_gap for note in notes))
             self.sources.note(source_id, SourceState.WHOLE, notes)
             return notes
         if had_records:
             self.sources.unstage(name)
             failure = Note("failed", f"{failure.reason.rstrip('.')}. {_OLD_RECORDS_KEPT}", failure.place)
+            notes.append(Note("kept", ""))
         elif gave_records:
             self.sources.note(source_id, SourceState.IN_PART, [])
         else:
             self.sources.unstage(name)
         return [*notes, failure]
+
+    def _keep_what_is_lost(self, job: Job, source_id: int, has_gaps: bool) -> list[Note]:
+        """Add to a file's new reading what only the published one has, and return a note if there is any."""
+        published = self.sources.published(job.source.name)
+        assert published
+        settings = self.writer.settings.with_repo(job.options.repo)
+        enrich_again = partial(enrich, settings=settings, catalogue=self.writer.catalogue)
+        losses = Rereading(self.records, published.id, source_id, enrich_again).keep_losses(has_gaps)
+        if not losses:
+            return []
+        return [Note("kept", f"It has lost {losses}. {_OLD_RECORDS_KEPT}")]
 
 
 def _base_name(source_name: str) -> str:

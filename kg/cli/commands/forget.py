@@ -16,7 +16,10 @@ def forget(
     staged: Annotated[bool, typer.Option("--staged", help="Only drop what unfinished runs have staged.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Take sources out of the graph, with all that only they named."""
+    """Take sources out of the graph, with all that only they named.
+
+    The store keeps what a file has lost. To have only what it says now, forget it and ingest it again.
+    """
     from kg.ingest import run
 
     if staged == bool(paths):

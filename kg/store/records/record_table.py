@@ -30,6 +30,13 @@ class PublishedRecord(NamedTuple):
     identity: bytes
 
 
+class NumberAndAddress(NamedTuple):
+    """Which pull request some records of one source are about. The address is "" if its repository is unknown."""
+
+    number: str
+    address: str
+
+
 class RecordTable:
     """Reads and writes the tables of records and of metadata. Changes that belong together need a `transaction()`."""
 
@@ -142,24 +149,28 @@ class RecordTable:
         self.db.execute(update, {"new": new.id, "old": old.id})
 
     def _keep_the_fuller(self, old: int, new: int) -> None:
-        """For each pull request, keep the records of the old reading if it has more of them than the new one.
-
-        A file of events has several records of one pull request, and may be cut off between them.
-        """
-        newer = self._rows_by_pull_request(new)
-        for pull_request, rows in self._rows_by_pull_request(old).items():
+        """For each pull request, keep the records of the old reading if it has more of them than the new one."""
+        newer = self.rows_by_pull_request(new)
+        for pull_request, rows in self.rows_by_pull_request(old).items():
             rivals = newer.get(pull_request, [])
             if len(rivals) < len(rows):
-                self.db.executemany("DELETE FROM records WHERE id = ?", [(row,) for row in rivals])
+                self.delete(rivals)
                 self.db.executemany("UPDATE records SET source = ? WHERE id = ?", [(new, row) for row in rows])
 
-    def _rows_by_pull_request(self, source: int) -> dict[tuple[str, str], list[int]]:
-        """The ids of a source's rows, by the number and URL of their pull request."""
+    def rows_by_pull_request(self, source: int) -> dict[NumberAndAddress, list[int]]:
+        """The ids of a source's rows, by their pull request."""
         rows = defaultdict(list)
-        query = "SELECT id, name, identity FROM records WHERE source = ?"
+        query = "SELECT id, name, identity FROM records WHERE source = ? ORDER BY id"
         for row, name, identity in self.db.execute(query, (source,)):
-            rows[name, address_in(identity)].append(row)
-        return rows
+            rows[NumberAndAddress(name, address_in(identity))].append(row)
+        return dict(rows)
+
+    def bodies_at(self, rows: list[int]) -> list[bytes]:
+        """The bodies of some rows. A damaged one is left out, so that reading its source again mends it."""
+        return [body for row in rows for _, body in self._bodies("WHERE id = ?", row)]
+
+    def delete(self, rows: list[int]) -> None:
+        self.db.executemany("DELETE FROM records WHERE id = ?", [(row,) for row in rows])
 
     def remove(self, paths: Iterable[str], touched: TouchedEntities) -> None:
         """Take published sources out."""

@@ -143,10 +143,6 @@ class SourceTable:
         update = "UPDATE sources SET state = ?, notes = ?, parts = ? WHERE id = ?"
         self._db.execute(update, (state, msgspec.json.encode(notes), parts, source))
 
-    def let_replace(self, source: int, replaces: Replaces) -> None:
-        """Change which of the published records a staged reading will replace."""
-        self._db.execute("UPDATE sources SET replaces = ? WHERE id = ?", (replaces, source))
-
     def unstage(self, path: str) -> None:
         self._db.execute("DELETE FROM sources WHERE path = ? AND staged", (path,))
 
