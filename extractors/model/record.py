@@ -139,6 +139,12 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     stamp: str = ""
     """A digest of all that the record is made from, if its source has one. An update skips a stamp that it has."""
     signs: tuple[IdentitySign, ...] = ()
+    page_length: int = 0
+    """The characters of text on the page that it was read from, or 0 if that was no page."""
+    blank_fields: tuple[str, ...] = ()
+    """The fields for which a table has a column, and this row an empty cell."""
+    last_field: str = ""
+    """The field in whose cell a table ends without a line end, so that its value may be cut off."""
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""
@@ -177,9 +183,10 @@ class Note(Struct, frozen=True, array_like=True, omit_defaults=True):
     - "cut": it ends early. What it has is of use, unless the store has had more from it.
     - "unread": a line looks like an event, but no phrase fits.
     - "remark": nothing is wrong, but the user should know what was read, or what the source lacks.
+    - "kept": the store keeps something that the source no longer says.
     """
 
-    kind: Literal["failed", "skipped", "passed", "missing", "cut", "unread", "remark"]
+    kind: Literal["failed", "skipped", "passed", "missing", "cut", "unread", "remark", "kept"]
     reason: str
     place: str = ""
     count: int = 1

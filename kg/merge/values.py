@@ -154,7 +154,7 @@ def _only_git_says_merged(states: list[Statement]) -> bool:
     return origins == {Origin.GIT} and any(each.fact.value == "closed" for each in states)
 
 
-def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
+def _strength(statement: Statement, entity: Entity) -> tuple[bool, ...]:
     """Sort key for rival values: stated beats inferred, and exact beats rough. A tie goes to the latest record."""
     record, fact = statement.record, statement.fact
     stated = not fact.evidence.inferred
@@ -163,7 +163,7 @@ def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
         return fact.value == "merged", stated or not states_one
     if fact.field == "repository":  # It may have had other names.
         return entity.repository_named(str(fact.value)).url == repository_url_of(entity.iri), stated
-    return stated, _is_exact(fact)
+    return stated, _is_exact(fact), fact.field != record.last_field
 
 
 def _is_exact(fact: Fact) -> bool:

@@ -15,8 +15,9 @@ def counts(summary):
 @pytest.mark.parametrize("others", [0, 60], ids=["index rebuilt", "index patched"])
 def test_summary_counts_what_was_added_changed_and_removed(store, write, cli, others):
     rest = [node(number, "Same", "ada", 1) for number in range(10, 11 + others)]
-    store.ingest(write("rest.jsonl", json_lines(rest)))
+    store.ingest(write("rest.jsonl", json_lines(rest)), write("one.json", json.dumps(node(6, "F", "ada", 1))))
     first = [node(1, "A", "ada", 1), node(2, "B", "bo", 2), node(3, "C", "cy", 3)]
     assert counts(store.ingest(write("prs.jsonl", json_lines(first)))) == (3, 0, 0)
     second = [node(4, "D", "di", 4), node(5, "E", "di", 4), first[0], node(2, "Renamed", "bo", 2)]
-    assert "2 added, 1 changed, 1 removed" in cli("ingest", write("prs.jsonl", json_lines(second))).stdout
+    write("one.json", json.dumps(node(7, "G", "ada", 1)))
+    assert "3 added, 1 changed, 1 removed" in cli("ingest", write("prs.jsonl", json_lines(second)), "one.json").stdout
