@@ -48,6 +48,8 @@ CASES = {
     "5 MB of brackets": (run_of(HEAD, "[("), 5 * MB),
     "1 MB of brackets in Markdown": (run_of(MARKDOWN, "[[a]("), MB),
     "5 MB of angle brackets in HTML": (run_of(HTML, "<>"), 5 * MB),
+    "100,000 nested elements": (run_of(HTML, "<div>"), MB // 2),
+    "1 MB of elements that end in the wrong order": (run_of(HTML, "<span><div></span>"), MB),
     "1 MB of headings and bars": (run_of(HEAD, "Labels\n|\nA #2\n"), MB),
 }
 

@@ -16,6 +16,7 @@ from extractors.model.dates import parse_date
 from extractors.model.people import account
 from extractors.model.record import Evidence, Fact, Value
 from extractors.model.safe_text import prose, quote
+from extractors.readers.page.formats.html_nesting import with_limited_depth
 from extractors.readers.page.identity import Clue
 from extractors.readers.page.reader import PageContent
 from extractors.readers.page.text import LINE_BREAK, Piece, PieceRole, clean_text, link_role, place
@@ -74,7 +75,7 @@ def cut(text: str) -> Iterator[PageContent]:
 
     first_line = 1
     for document in _DOCUMENT_END.split(_mark_lines(text)):
-        tree = LexborHTMLParser(document)
+        tree = LexborHTMLParser(with_limited_depth(document))
         cutter = _HtmlCutter(host_of_links(document))
         if tree.root:
             cutter.walk(tree.root)
