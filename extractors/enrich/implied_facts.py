@@ -6,6 +6,8 @@ A fact that the source does not state outright is marked as inferred.
 import re
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from extractors.enrich.change_kinds import change_kinds
 from extractors.enrich.missing_repository import infer_repository
 from extractors.enrich.tags import read_tags, without_html_comments
@@ -34,9 +36,18 @@ def with_implied_facts(record: Record, settings: Settings) -> Record:
     """The record with the facts of every rule added. Each rule sees those of the rules before it."""
     if not record.kind.is_change:
         return record
+    # The rules judge a change by all its files, and the first hundred of a larger one may well all be docs.
+    set_aside = record.all("file") if is_cut(record, "file") else []
+    if set_aside:
+        record = replace(record, facts=tuple(fact for fact in record.facts if fact.field != "file"))
     for rule in _RULES:
         record = record.plus(list(rule(record, settings)))
-    return without_output_formats(record)
+    return without_output_formats(record).plus(set_aside)
+
+
+def is_cut(record: Record, field: str) -> bool:
+    """Whether a record may list only some of a field's values, such as the first hundred files."""
+    return any(fact.value == field for fact in record.all("cutList"))
 
 
 def stated_by_events(record: Record, _: Settings) -> Iterator[Fact]:

@@ -40,7 +40,7 @@ class Policy(Enum):
     GATHERED = auto()
     """All values."""
     LISTED = auto()
-    """One record's whole list, and git's if there is one."""
+    """One record's list, and git's if there is one. A list that is cut off is filled up from the next records."""
     IMPLIED = auto()
     """No record has the field. Its values follow from the timeline."""
     INTERNAL = auto()
@@ -159,6 +159,10 @@ _TABLE = (
     # How fresh and how whole the record is. A page may hide some of its events.
     Field("updated", Policy.INTERNAL, Type.MOMENT),
     Field("incomplete", Policy.INTERNAL, Type.BOOLEAN),
+    # The name of a field, such as "file", of which the record may not list all values.
+    Field("cutList", Policy.INTERNAL, Type.TEXT),
+    # Of a record that lacks some reviews: whether those that it has start with the first.
+    Field("showsFirstReview", Policy.INTERNAL, Type.BOOLEAN),
     # Who last committed to its branch. That is its author if the fork's owner turns out to be a company.
     Field("branchAuthor", Policy.INTERNAL, Type.ACCOUNT),
     # Why one commit that claims a number is believed before another.

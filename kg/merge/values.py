@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from extractors.enrich.implied_facts import is_cut
 from extractors.enrich.targets import Axis
 from extractors.model.addresses import Forge, repository_url_of
 from extractors.model.dates import is_instant
@@ -46,6 +47,8 @@ def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
         entity.host = str(said["host"][0].fact.value)
     if "forge" in said:
         entity.forge = Forge(str(said["forge"][0].fact.value))
+    if "showsFirstReview" in said and "reviewsKnown" not in said:
+        entity.may_lack_first_review = not any(each.fact.value for each in said["showsFirstReview"])
     entity.renames = next((record.renames for record in ranked if record.renames), ())
 
     for name in _FIELDS_BY_POLICY[Policy.ONE]:
@@ -63,7 +66,7 @@ def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
     entity.findings += _marked_ready(entity)
     for name in _FIELDS_BY_POLICY[Policy.LISTED]:
         if name in said:
-            entity.findings += _from_one_record(said[name])
+            entity.findings += _listed_values(said[name])
     if rivals:
         entity.conflicts += group_into_findings(_by_field(rivals)["mergeCommit"])
     return entity
@@ -87,12 +90,16 @@ def _keep_best_informed(said: Statements) -> Statements:
         said["touchesOperator"] = [each for each in said["touchesOperator"] if each.record.fact("diffRead")]
     if len(said.get("changeKind", ())) > 1:
         for detail in ("diffRead", "file"):
-            informed = [each for each in said["changeKind"] if each.record.fact(detail)]
+            informed = [each for each in said["changeKind"] if _has_all(each.record, detail)]
             title = said["title"][0].record.text("title") if "title" in said else ""
             if any(_is_same_title(each.record.text("title"), title) for each in informed):
                 said["changeKind"] = informed
                 break
     return said
+
+
+def _has_all(record: Record, field: str) -> bool:
+    return bool(record.fact(field)) and not is_cut(record, field)
 
 
 def _is_about_deep_learning(iri: str, said: Statements, context: MergeContext) -> bool:
@@ -148,6 +155,11 @@ def _reopened_since_it_landed(statements: list[Statement]) -> Statement | None:
     return None
 
 
+def _has_doubtful_merge(record: Record) -> bool:
+    """Whether a page shows a merge that may be only a comment's quote."""
+    return any(event.kind == "merged" and event.evidence.inferred for event in record.events)
+
+
 def _only_git_says_merged(states: list[Statement]) -> bool:
     """Whether only git says "merged", while another record says "closed"."""
     origins = {each.record.origin for each in states if each.fact.value == "merged"}
@@ -160,7 +172,8 @@ def _strength(statement: Statement, entity: Entity) -> tuple[bool, bool]:
     stated = not fact.evidence.inferred
     if fact.field == "state":  # Merged is final. Otherwise the latest record decides, by its best fact.
         states_one = any(other.field == "state" and not other.evidence.inferred for other in record.facts)
-        return fact.value == "merged", stated or not states_one
+        is_final = fact.value == "merged" and (stated or not _has_doubtful_merge(record))
+        return is_final, stated or not states_one
     if fact.field == "repository":  # It may have had other names.
         return entity.repository_named(str(fact.value)).url == repository_url_of(entity.iri), stated
     return stated, _is_exact(fact)
@@ -179,7 +192,7 @@ def _still_holds(finding: Finding, entity: Entity) -> bool:
     """Whether a value fits what is already chosen. For example, an open pull request has no date of closing."""
     if finding.field == "repository":  # Other records may have contradicted the inference.
         return bool(repository_url_of(entity.iri))
-    if finding.field in ("merged", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
+    if finding.field in ("merged", "mergedBy", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
         return entity.text("state") not in ("open", "closed")
     if finding.field == "closed":
         return entity.text("state") != "open"
@@ -195,7 +208,7 @@ def _bring_up_to_date(entity: Entity, name: str, statements: list[Statement], ha
     """
     lister = statements[0].record if statements else None
     ever = group_into_findings(statement for statement in statements if statement.fact.value)
-    listed = {loose_key(each.fact.value) for each in statements if each.record is lister}
+    listed = {loose_key(each.fact.value) for each in _latest_list(statements)}
     now = [finding for finding in ever if loose_key(finding.value) in listed]
     if has_all_events and entity.timeline:
         now = replay(name, now, latest_moment(lister) if lister else None, entity.timeline)
@@ -231,15 +244,25 @@ def _from_all_records(entity: Entity, name: str, statements: list[Statement]) ->
     return [finding for finding in group_into_findings(statements) if loose_key(finding.value) not in taken]
 
 
-def _from_one_record(statements: list[Statement]) -> list[Finding]:
-    """The values of a list, such as the files, from one record alone: git's, or else the latest.
+def _listed_values(statements: list[Statement]) -> list[Finding]:
+    """The values of a list, such as the files: git's, or else the latest.
 
     Git has what landed. An export may have an earlier list, or one that is cut off.
     """
-    from_git = (statement for statement in statements if statement.record.origin is Origin.GIT)
-    lister = next(from_git, statements[0]).record
-    by_value = {statement.fact.value: statement for statement in statements if statement.record is lister}
+    from_git = [statement for statement in statements if statement.record.origin is Origin.GIT]
+    by_value = {statement.fact.value: statement for statement in _latest_list(from_git or statements)}
     return [statement.as_finding() for statement in by_value.values()]
+
+
+def _latest_list(statements: list[Statement]) -> Iterator[Statement]:
+    """Yield the best record's statements. If its list is cut off, go on with the next records, up to a whole list."""
+    lister = None
+    for statement in statements:
+        if statement.record is not lister:
+            if lister and not is_cut(lister, statement.fact.field):
+                return
+            lister = statement.record
+        yield statement
 
 
 def _own_framework(entity: Entity) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TextIO
 import msgspec
 
 from extractors.errors import SourceError
+from extractors.model.addresses import match_pull_in_export
 from extractors.model.record import Note
 from extractors.readers.page.text import place
 from extractors.readers.source_file import BAD_BYTE
@@ -60,9 +61,14 @@ def json_values(stream: TextIO, wrong_encoding: str) -> Iterator[JsonObject | No
             yield Note("failed", f"not valid JSON ({reason.removesuffix(' at')})", scanner.broken_place(error))
             scanner.skip_object()
         else:
+            if scanner.depth > 0 and value is None:  # jq writes it for a missing object.
+                continue
+            if isinstance(value, str) and match_pull_in_export(value):
+                value = {"url": value}
             if not isinstance(value, dict):  # A broken line may start with something that parses, such as a number.
                 yield Note("passed" if scanner.depth > 0 else "failed", "not a JSON object", f"line {line}")
-                scanner.skip_object()
+                if scanner.depth <= 0 or not isinstance(value, str):
+                    scanner.skip_object()
                 continue
             yield JsonObject(value, line, scanner.line, position if scanner.depth > 0 else None)
     if scanner.depth > 0:

@@ -13,6 +13,8 @@ from extractors.readers.source_file import SourceFile
 _HEADER_BLOCK = re.compile(r"(?m)^title:\t.*\nstate:\t.*\n(?:[\w-]+:(?:\t.*)?\n){1,30}--$")
 _COMMENTS = re.compile(r"author:\t.*\r?\nassociation:\t")
 _REVIEWER = re.compile(r"(\S+) \((Approved|Changes requested|Commented|Requested)\)")
+_FIELD_OF_LIST = {"labels": "label", "assignees": "assignee"}
+_MORE = ", …"
 _STATES = {"OPEN": "open", "DRAFT": "open", "MERGED": "merged", "CLOSED": "closed"}
 
 
@@ -55,7 +57,8 @@ def _read_block(source: str, lines: list[str], body: str, first_line: int) -> Re
     if "reviewers" in rows:
         text, evidence = rows["reviewers"]
         events = tuple(_reviews(text, evidence))
-        facts.append(Fact("reviewsKnown", True, evidence))
+        if not text:  # Otherwise it has only each reviewer's last word, and a new request hides even that.
+            facts.append(Fact("reviewsKnown", True, evidence))
     passages = []
     if description := prose(body):
         start = first_line + len(lines) + 1
@@ -66,6 +69,9 @@ def _read_block(source: str, lines: list[str], body: str, first_line: int) -> Re
 
 def _facts(key: str, text: str) -> Iterator[tuple[str, Value]]:
     """The fields and values that one `key:<TAB>value` line states."""
+    if key in _FIELD_OF_LIST and text.endswith(_MORE):
+        text = text.removesuffix(_MORE)
+        yield "cutList", _FIELD_OF_LIST[key]
     if key == "title" and text:
         yield "title", text
     elif key == "state" and text in _STATES:

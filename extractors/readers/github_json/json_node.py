@@ -14,6 +14,7 @@ from extractors.model.record import Evidence, Person
 from extractors.model.safe_text import prose, quote
 
 _KEYS_TO_QUOTE = ("login", "name", "path", "filename", "slug", "oid", "state", "event", "action", "body", "__typename")
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,19})(?:\.0)?")
 _ACCOUNT = re.compile(rf"(?P<app>app/)?(?P<login>{LOGIN}(?:\[bot\])?)")
 
 
@@ -78,8 +79,11 @@ class JsonNode:
 
     @property
     def count(self) -> int | None:
-        """The value if it is a whole number from 0 up that fits in 64 bits."""
-        return self.value if type(self.value) is int and 0 <= self.value < 2**63 else None
+        """The value if it is a whole number from 0 up that fits in 64 bits. Some tools write it as 12.0 or "12"."""
+        number = self.value
+        if isinstance(number, float | str) and (found := _WHOLE_NUMBER.fullmatch(str(number))):
+            number = int(found[1])
+        return number if type(number) is int and 0 <= number < 2**63 else None
 
     @property
     def when(self) -> str:

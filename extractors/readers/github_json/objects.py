@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from extractors.model.addresses import EXAMPLE_PULL_URL, PullLink
+from extractors.model.addresses import EXAMPLE_PULL_URL, PullLink, match_pull_in_export
 from extractors.model.record import Note, Record
 from extractors.readers.github_json.json_node import JsonNode, PullAddressField
+from extractors.readers.github_json.listings import REST_PAGE_SIZES, Extent, Listing
 from extractors.readers.github_json.pull_request import EVENT_KINDS, JsonRecordBuilder
 
 OTHER_OBJECT = Note("passed", "objects that are no pull request")
@@ -15,6 +16,7 @@ _PULL_KEYS = (
 )
 _REVIEW_AND_COMMENT_KEYS = ("comments", "reviews", "latestReviews")
 _ADVICE_TO_EXPORT_URL = 'Export "url" too, as in: gh pr view N --json url,reviews,comments'
+_ENVELOPE_KEYS = ("data", "items", "repository", "pullRequests")
 _MAX_ENVELOPE_DEPTH = 8
 _STATE_AFTER_ACTION = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 
@@ -30,6 +32,7 @@ class ExportReader:
         self._timeline: list[JsonNode] = []
         self._lists_without_address: set[str] = set()
         self._impossible_logins = 0
+        self._previous: JsonRecordBuilder | None = None
 
     def read(self, node: JsonNode, repository: JsonNode | None = None, depth: int = 0) -> Iterator[Record | Note]:
         """Yield the records and notes of one object. `repository` and `depth` tell of the envelopes around it."""
@@ -53,7 +56,7 @@ class ExportReader:
             for child in inner:
                 yield from self.read(child, node if node.repository else repository, depth + 1)
         elif not depth:
-            yield OTHER_OBJECT
+            yield from self._read_unknown_object(node)
 
     def finish(self) -> Iterator[Record | Note]:
         """Yield the record of a bare timeline, and the notes that are about the whole file."""
@@ -61,8 +64,8 @@ class ExportReader:
         if found := _common_address(items_and_comments):
             builder = JsonRecordBuilder()
             builder.add_address(found)
-            for item in self._timeline:
-                builder.add_timeline_item(item)
+            extent = Extent.START if len(self._timeline) in REST_PAGE_SIZES else Extent.WHOLE
+            builder.add_timeline(Listing(self._timeline, extent), self._timeline[-1])
             yield self._record(builder)
         elif self._timeline:
             self._lists_without_address.add("events")
@@ -78,6 +81,25 @@ class ExportReader:
         self._impossible_logins += builder.impossible_logins
         return builder.record(self.source)
 
+    def _read_unknown_object(self, node: JsonNode) -> Iterator[Record | Note]:
+        """Read what has a pull request's address, in an object of any other shape such as `{"results": [...]}`."""
+        addressed = list(_addressed_parts(node, 0))
+        if not addressed:
+            yield OTHER_OBJECT
+        for part in addressed:
+            if isinstance(part.value, str):
+                yield self._read_address(part)
+            else:
+                yield from self.read(part, depth=1)
+
+    def _read_address(self, node: JsonNode) -> Record:
+        """The record of a string that is known to be a pull request's address."""
+        link = match_pull_in_export(node.value)
+        assert link
+        builder = JsonRecordBuilder()
+        builder.add_address(PullAddressField(link, node))
+        return self._record(builder)
+
     def _read_timeline_item(self, item: JsonNode) -> Iterator[Record | Note]:
         if not item.has("issue"):
             self._timeline.append(item)
@@ -89,9 +111,10 @@ class ExportReader:
 
     def _read_pull(self, parent: JsonNode, pull: JsonNode, repository: JsonNode | None = None) -> Record | Note:
         """Read a pull-request object, with the lists that its parent holds beside it, as in a backup."""
-        builder = _builder_of_pull(pull, repository)
+        builder = _builder_of_pull(pull, repository, self._previous)
         if builder and parent is not pull:
             builder.add_lists(parent)
+        self._previous = builder
         return self._record(builder) if builder else OTHER_OBJECT
 
     def _read_bare_lists(self, node: JsonNode) -> Iterator[Record | Note]:
@@ -140,6 +163,9 @@ class ExportReader:
             return OTHER_OBJECT
         action = payload.get("action").text
         builder.add_fact("updated", when, node.get("created_at"))
+        if payload.has("review") or action == "opened":
+            # A feed that starts after the opening may have missed a review.
+            builder.add_flag("showsFirstReview", action == "opened", payload)
         if payload.has("review"):
             builder.add_review(payload.get("review"))
         elif comment:
@@ -159,12 +185,14 @@ class ExportReader:
         return self._record(builder)
 
 
-def _builder_of_pull(pull: JsonNode, repository: JsonNode | None = None) -> JsonRecordBuilder | None:
+def _builder_of_pull(
+    pull: JsonNode, repository: JsonNode | None = None, previous: JsonRecordBuilder | None = None
+) -> JsonRecordBuilder | None:
     """A builder that holds what a pull-request object says.
 
     None for an issue, a milestone, or whatever else has a number.
     """
-    builder, number = JsonRecordBuilder(), pull.get("number")
+    builder, number = JsonRecordBuilder(previous), pull.get("number")
     found = pull.address() or pull.get("pull_request").address()
     if not found:
         if pull.has("url", "html_url", "stateReason") or pull.get("__typename").text not in ("", "PullRequest"):
@@ -208,7 +236,8 @@ def _is_review_or_comment(node: JsonNode) -> bool:
         return False
     if node.has("pull_request_url", "issue_url", "submitted_at", "submittedAt"):
         return True
-    return node.has("id") and node.has("body")
+    has_anchor = "#" in node.get("html_url", "url").text
+    return has_anchor or (node.has("id") and node.has("body"))
 
 
 def _envelope_contents(node: JsonNode, depth: int) -> list[JsonNode]:
@@ -218,8 +247,23 @@ def _envelope_contents(node: JsonNode, depth: int) -> list[JsonNode]:
     """
     if isinstance(node.value, list) or node.has("nodes", "edges"):
         return list(node.items())
-    keys = node.value if depth and isinstance(node.value, dict) else ("data", "items", "repository", "pullRequests")
+    keys = node.value if depth and isinstance(node.value, dict) else _ENVELOPE_KEYS
     return [child for key in keys if isinstance((child := node.get(key)).value, dict | list)]
+
+
+def _addressed_parts(node: JsonNode, depth: int) -> Iterator[JsonNode]:
+    """The outermost objects that have a pull request's address, and the addresses that stand alone in a list."""
+    if node.address():
+        yield node
+    elif depth < _MAX_ENVELOPE_DEPTH and isinstance(node.value, dict):
+        for key in node.value:
+            yield from _addressed_parts(node.get(key), depth + 1)
+    elif depth < _MAX_ENVELOPE_DEPTH:
+        for member in node.items():
+            if isinstance(member.value, str) and match_pull_in_export(member.value):
+                yield member
+            else:
+                yield from _addressed_parts(member, depth + 1)
 
 
 def _api_error(node: JsonNode) -> str:

@@ -5,6 +5,7 @@ import re
 from extractors.model.addresses import Repository, repository_of_commit
 from extractors.model.record import Event, Evidence, Fact, Passage, Person, Record, Value
 from extractors.readers.github_json.json_node import JsonNode, PullAddressField
+from extractors.readers.github_json.listings import MAX_LISTED_FILES, Extent, Listing, read_listing
 
 _REVIEW_VERDICTS = ("approved", "changes_requested", "commented", "dismissed")
 
@@ -35,18 +36,28 @@ _COMMENT_LISTS = (
     *("comments_data", "review_comments_data"),  # Perceval's
     *("comment_data", "comment_regular_data"),  # python-github-backup's
 )
+# Perceval and python-github-backup fetch every page.
+_WHOLE_LISTS = ("reviews_data", "review_data", "event_data")
 _ANCHOR_ID = re.compile(r"#(?:issuecomment-|pullrequestreview-|discussion_r)([0-9]+)")
 
 
 class JsonRecordBuilder:
-    """Collects the facts, events and passages of one pull request from the JSON objects that tell of it."""
+    """Collects the facts, events and passages of one pull request from the JSON objects that tell of it.
 
-    def __init__(self) -> None:
+    `previous` is the builder of the object before. If that is the same pull request, its lists may go on in this one.
+    """
+
+    def __init__(self, previous: "JsonRecordBuilder | None" = None) -> None:
         self.facts: list[Fact] = []
         self.events: list[Event] = []
         self.passages: list[Passage] = []
         self.impossible_logins = 0
         self._organisation = ""
+        self._file_count: int | None = None
+        self._identity: list[Value] = []
+        self._listings: dict[str, Listing] = {}
+        self._previous_identity = previous._identity if previous else []
+        self._previous_listings = previous._listings if previous else {}
         self._seen: set[tuple[str, str]] = set()
 
     def record(self, source: str) -> Record:
@@ -89,6 +100,7 @@ class JsonRecordBuilder:
             self.add_fact("draft", draft.value, draft)
         commits = pull.get("commits").get("totalCount") or pull.get("commits")
         self.add_fact("commitCount", commits.count, commits)
+        self._file_count = pull.get("changedFiles", "changed_files").count
         body = pull.get("body")
         if text := body.text:
             self.passages.append(Passage("description", text, body.evidence()))
@@ -120,6 +132,8 @@ class JsonRecordBuilder:
         for field, members in (("label", labels), ("assignee", assignees)):
             if (members.get("nodes", "edges") or members).value == []:
                 self.facts.append(Fact(field, "", members.evidence()))
+            elif members and read_listing(members).extent is not Extent.WHOLE:
+                self._mark_as_cut(field, members)
         for key in ("requested_reviewers", "requested_teams", "reviewRequests"):
             for request in pull.get(key).items():
                 if target := self.person(request.get("requestedReviewer") or request):
@@ -131,22 +145,78 @@ class JsonRecordBuilder:
 
         Reviews come before the timeline, which may show them again with less to say.
         """
-        for file in parent.get("files").items():
-            self.add_fact("file", file.get("path", "filename").text, file)
-        reviews = parent.get("reviews", "reviews_data", "review_data", "latestReviews")
-        is_listed = isinstance((reviews.get("nodes", "edges") or reviews).value, list)
-        is_readable = all(review.get("state").text for review in reviews.items())
-        has_more = reviews.get("pageInfo").get("hasNextPage").value is True
-        if is_listed and is_readable and not has_more:
-            self.facts.append(Fact("reviewsKnown", True, Evidence(reviews.place, "", "export")))
-        for review in reviews.items():
-            self.add_review(review)
+        self._identity = [fact.value for fact in self.facts if fact.field in ("host", "repository", "number")]
+        self._add_files(parent)
+        self._add_reviews(parent)
         threads = [thread.get("comments") for thread in parent.get("reviewThreads").items()]
         for comments in (*map(parent.get, _COMMENT_LISTS), *threads):
             for comment in comments.items():
                 self.add_comment(comment)
-        for item in parent.get("timelineItems", "timeline", "events", "event_data").items():
+        timeline_keys = ("timelineItems", "timeline", "events", "event_data")
+        if timeline := parent.get(*timeline_keys):
+            self.add_timeline(self._listing(parent, *timeline_keys), timeline)
+        self._add_latest_reviews(parent.get("latestReviews", "latestOpinionatedReviews"))
+
+    def _listing(self, parent: JsonNode, *keys: str, total: int | None = None) -> Listing:
+        """The list under the first of the keys that is there, with its pages in the objects before."""
+        key = next(key for key in keys if parent.get(key))
+        node = parent.get(key)
+        if key in _WHOLE_LISTS and isinstance(node.value, list):
+            return Listing(list(node.items()), Extent.WHOLE)
+        earlier = self._previous_listings.get(key) if self._identity == self._previous_identity else None
+        self._listings[key] = read_listing(node, total=total, earlier=earlier)
+        return self._listings[key]
+
+    def add_flag(self, field: str, value: bool, node: JsonNode) -> None:
+        """Add a fact about a list as a whole, such as that it is complete."""
+        self.facts.append(Fact(field, value, Evidence(node.place, "", "export")))
+
+    def _mark_as_cut(self, field: str, node: JsonNode) -> None:
+        self.facts.append(Fact("cutList", field, Evidence(node.place, "", "export")))
+
+    def _add_files(self, parent: JsonNode) -> None:
+        if not parent.get("files"):
+            return
+        files = self._listing(parent, "files", total=self._file_count)
+        for file in files.items:
+            self.add_fact("file", file.get("path", "filename").text, file)
+        is_at_the_limit = len(files.items) == MAX_LISTED_FILES != self._file_count
+        if files.extent is not Extent.WHOLE or is_at_the_limit:
+            self._mark_as_cut("file", parent.get("files"))
+
+    def _add_reviews(self, parent: JsonNode) -> None:
+        keys = ("reviews", "reviews_data", "review_data")
+        node = parent.get(*keys)
+        if not node:
+            return
+        reviews = self._listing(parent, *keys)
+        for review in reviews.items:
+            self.add_review(review)
+        is_readable = all(review.get("state").text for review in reviews.items)
+        if is_readable and reviews.extent is Extent.WHOLE:
+            self.add_flag("reviewsKnown", True, node)
+        elif reviews.items:
+            self.add_flag("showsFirstReview", is_readable and reviews.extent is Extent.START, node)
+
+    def _add_latest_reviews(self, latest: JsonNode) -> None:
+        """Add each reviewer's last review, unless a fuller list has it. gh gives these no id, so the time tells."""
+        if not latest:
+            return
+        known = {(str(event.actor or ""), event.when) for event in self.events if event.kind == "reviewed"}
+        for review in latest.items():
+            if (str(review.get("author").person() or ""), review.get("submittedAt", "createdAt").when) not in known:
+                self.add_review(review)
+                self.add_flag("showsFirstReview", False, latest)
+
+    def add_timeline(self, timeline: Listing, node: JsonNode) -> None:
+        """Add the items of a timeline. `node` is the evidence if it is cut off."""
+        known = len(self.events)
+        for item in timeline.items:
             self.add_timeline_item(item)
+        if timeline.extent is not Extent.WHOLE:
+            self.add_flag("incomplete", True, node)
+        if any(event.kind == "reviewed" for event in self.events[known:]):
+            self.add_flag("showsFirstReview", timeline.extent is not Extent.PART, node)
 
     def add_review(self, review: JsonNode) -> None:
         """Add a review, unless it is pending: that is a draft which only its writer sees."""

@@ -216,3 +216,20 @@ def test_reviews_are_placed_by_a_comments_address_or_else_ask_for_the_url():
     for alone in (reviews, reviews["reviews"]):
         records, [note] = read(json.dumps(alone))
         assert (records, 'Export "url"' in note.reason) == ([], True)
+
+
+@pytest.mark.parametrize("key", ["issues", "results"])
+def test_pull_request_under_any_key_needs_no_title(key):
+    found = pull(json.dumps({"totalCount": 1, key: [{"url": URL, "createdAt": T1, "closedAt": "2022-03-03T10:00Z"}]}))
+    assert [values(found, field) for field in ("number", "created", "closed")] == [["12"], [T1], [T3]]
+
+
+@pytest.mark.parametrize("content", [[URL], [URL, None, "later"], {"report": {"merged": [URL]}}])
+def test_list_of_addresses_is_enough(content):
+    assert values(pull(json.dumps(content)), "number") == ["12"]
+
+
+def test_only_an_address_makes_a_pull_request_under_an_unknown_key():
+    assert read(json.dumps({"chapters": [{"number": 1, "title": "Start"}]}))[0] == []
+    found = pull(json.dumps({"remarks": [{"url": f"{URL}#issuecomment-1", "author": BO, "createdAt": T2}]}))
+    assert (values(found, "author"), values(found, "commenter")) == ([], ["bo"])
