@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from extractors.model.dates import days_between, is_instant
 from extractors.model.record import Event, Person, Record
 from kg.merge.entity import Citation, CitedEvent
+from kg.merge.findings import latest_moment
 
 _MAX_LAG_DAYS = 5 / 86400
 """Days by which two records of one event may differ: GitHub stamps its feeds a moment late."""
@@ -36,9 +37,27 @@ def merge_timelines(records: list[Record]) -> list[CitedEvent]:
                     events = [event for event in events if not timeline.absorb(event, position, record.source, exact)]
             for event in events:
                 timeline.add(event, position, record.source)
-    events_in_order = sorted(timeline.events, key=lambda cited: (not cited.event.when, cited.event.when))
+    believed = _without_disproved_reviews(timeline.events, records)
+    events_in_order = sorted(believed, key=lambda cited: (not cited.event.when, cited.event.when))
     _apply_dismissals(events_in_order)
     return events_in_order
+
+
+def _without_disproved_reviews(timeline: list[CitedEvent], records: list[Record]) -> list[CitedEvent]:
+    """Leave out each review that may be only a comment's quote, if a later record has all reviews and not this one.
+
+    That record must have exact times. One without is plain text itself, which may have lost the review.
+    """
+    moments = [latest_moment(record) for record in records if record.fact("reviewsKnown")]
+    known_until = max(filter(is_instant, moments), default="")
+    if not known_until:
+        return timeline
+    kept = []
+    for cited in timeline:
+        is_covered = bool(cited.event.when) and days_between(cited.event.when, known_until) >= 1
+        if not (cited.event.kind == "reviewed" and cited.inferred and is_covered):
+            kept.append(cited)
+    return kept
 
 
 def _precision(event: Event) -> _Precision:

@@ -10,6 +10,8 @@ from extractors.readers.page.boilerplate import is_boilerplate
 from extractors.readers.page.grammar import ACTOR, FREE_TEXT_SLOTS, VERB, Phrase, keywords, phrases_by_verb
 from extractors.readers.page.text import LINE_BREAK, Page
 
+MAY_BE_QUOTED = "it reads as an event, though the comment above may only quote it"
+
 _ACTOR_AND_VERB = re.compile(rf"{ACTOR}\s(?:(?P<date>(?={DATE}))|(?P<verb>{VERB.pattern}))")
 _TEAM_AND_VERB = re.compile(rf"{LOGIN}/{PROJECT}\s(?P<verb>was)")
 _LISTED_PERSON = re.compile(
@@ -21,6 +23,7 @@ class PhraseMatch:
     """A phrase at one place on a page, from the piece `first` up to the piece `stop`.
 
     `has_login` says that a login stands as its actor. `actor` may still be None then, as it is for "ghost".
+    `may_be_quoted` says that it may be a comment's text, so that what it tells of is only inferred.
     """
 
     def __init__(self, page: Page, phrase: Phrase, match: re.Match[str]) -> None:
@@ -34,6 +37,7 @@ class PhraseMatch:
         login = self.slots.get("actor", "")
         self.has_login = bool(login) and is_login(login)
         self.actor = account(login, bot="bot" in self.slots) if self.has_login else None
+        self.may_be_quoted = False
         self.when = ""
         self.anchor = ""  # Where the date links to, such as `issuecomment-12`.
         if "date" in self.slots:
@@ -42,7 +46,8 @@ class PhraseMatch:
 
     @property
     def evidence(self) -> Evidence:
-        return self.page.evidence(*self.match.span(), self.phrase.region)
+        evidence = self.page.evidence(*self.match.span(), self.phrase.region)
+        return evidence.infer(MAY_BE_QUOTED) if self.may_be_quoted else evidence
 
     @property
     def is_linked_merge(self) -> bool:

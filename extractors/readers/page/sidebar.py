@@ -64,7 +64,13 @@ def entries(page: Page, section: range) -> list[int]:
 def listed_reviewers(page: Page, sections: SidebarSections) -> set[str]:
     """Every word under "Reviewers" in lower case, and so the login of each reviewer, whatever they did."""
     pieces = (page.pieces[index] for index in sections.get("Reviewers", ()))
-    return {word.removeprefix("@").lower() for piece in pieces for word in piece.text.split()}
+    return {word.removeprefix("@").removesuffix("[bot]").lower() for piece in pieces for word in piece.text.split()}
+
+
+def all_reviewers(page: Page, sections: SidebarSections) -> set[str]:
+    """The same words as `listed_reviewers`, or none if some reviewers are folded away, as in "+2 more reviewers"."""
+    words = listed_reviewers(page, sections)
+    return set() if "more" in words else words
 
 
 def reviewer_events(page: Page, sections: SidebarSections) -> Iterator[Event]:

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from extractors.model.dates import DATE, days_between
 from extractors.model.people import account
-from extractors.model.record import Event, Fact, Note, Passage, Person, Record
+from extractors.model.record import Event, Evidence, Fact, Note, Passage, Person, Record
 from extractors.model.safe_text import without_addresses
-from extractors.readers.page import regions, sidebar
+from extractors.readers.page import doubts, regions, sidebar
 from extractors.readers.page.boilerplate import is_boilerplate
 from extractors.readers.page.events import known_labels, to_events
 from extractors.readers.page.grammar import ACTOR
 from extractors.readers.page.labels import split_labels
-from extractors.readers.page.phrase_matches import PhraseMatch, is_login, scan
+from extractors.readers.page.phrase_matches import MAY_BE_QUOTED, PhraseMatch, is_login, scan
 from extractors.readers.page.text import Page
 
 _LIKE_AN_EVENT = re.compile(
@@ -45,32 +45,41 @@ class TimelineReader:
         avatars = (regions.avatar_above(page, item.first, item.slots["actor"]) for item in self.found if item.has_login)
         self.avatars = {index for index in avatars if index is not None and index >= first}
         self.headless_comments = self._find_headless_comments()
+        span = range(first, self.trailing_description.start)
+        self.in_reach_of_comments = doubts.pieces_in_reach_of_comments(page, self.found, self.boxed_comments, span)
+        for item in self.found:
+            item.may_be_quoted = item.first in self.in_reach_of_comments
 
     def read(self, header: Record) -> Record:
         """The header's record, with all that the rest of the page adds."""
         author = next((fact.value for fact in header.all("author") if isinstance(fact.value, Person)), None)
         opening = self._opening(author)
+        if opening:
+            opening.may_be_quoted = False
         opened = opening.when if opening else ""
         state = header.text("state")
         self.found = [item for item in self.found if _is_possible(item, opened, state)]
+        summary = list(sidebar.reviewer_events(self.page, self.sections))
+        self.found = doubts.checked_by_header(self.found, header)
+        self.found = doubts.checked_by_sidebar(self.found, summary, sidebar.all_reviewers(self.page, self.sections))
         events = to_events([item for item in self.found if item is not opening], header.text("title"))
         if author:
             events = self._credit_author(events, author)
         facts = [*header.facts, *self._opening_facts(opening), *self._merge_box_facts(), *self._author_by_badge()]
         if opening and opening.when:
             events.insert(0, Event("opened", opening.evidence, opening.actor, opening.when))
-        for index, login in self.headless_comments.items():
-            if index != self.first:
-                events.append(Event("commented", self.page.evidence_of(index, index + 2, "avatar"), account(login)))
-        events += sidebar.reviewer_events(self.page, self.sections)
+        events += self._headless_comment_events()
+        events += summary
         facts += self._sidebar_facts()
         for item in self.found:
             if "base_owner" in item.slots:
                 facts.append(Fact("owner", item.slots["base_owner"], item.evidence))
         if hidden := [item for item in self.found if item.kind == "hidden"]:
             facts.append(Fact("incomplete", True, hidden[0].evidence))
+            facts.append(Fact("showsFirstReview", False, hidden[0].evidence))
         elif self.found and self.first:
-            evidence = replace(self.found[0].evidence, rule="the page shows its conversation, and hides none of it")
+            top = self.found[0].evidence
+            evidence = Evidence(top.place, top.quote, "the page shows its conversation, and hides none of it")
             facts.append(Fact("reviewsKnown", True, evidence))
         return replace(header, facts=tuple(facts), events=tuple(events), passages=tuple(self._passages(opening)))
 
@@ -101,6 +110,15 @@ class TimelineReader:
         explained = in_phrases | self.avatars | self.outside_timeline
         return {index: login for index, login in avatars if index not in explained}
 
+    def _headless_comment_events(self) -> Iterator[Event]:
+        for index, login in self.headless_comments.items():
+            if index == self.first:  # The description.
+                continue
+            evidence = self.page.evidence_of(index, index + 2, "avatar")
+            if index in self.in_reach_of_comments and self.page.pieces[index].role != "name":
+                evidence = evidence.infer(MAY_BE_QUOTED)
+            yield Event("commented", evidence, account(login))
+
     def _large_avatars(self) -> list[tuple[int, str]]:
         """The large avatars that stand for comments.
 
@@ -120,7 +138,8 @@ class TimelineReader:
     def _opening(self, author: Person | None) -> PhraseMatch | None:
         """The phrase that heads the description, if there is one. The first comment in sight may be a later one."""
         for item in self.found:
-            if item.kind == "opened" or item.anchor.startswith("issue-"):
+            is_below_a_comment = item.may_be_quoted and item is not self.found[0]
+            if (item.kind == "opened" and not is_below_a_comment) or item.anchor.startswith("issue-"):
                 return item
         if not self.first or not self.found or self.first in self.headless_comments:
             return None
@@ -243,6 +262,8 @@ def _is_possible(item: PhraseMatch, opened: str, state: str) -> bool:
     A comment may quote another page, avatars and all. Only commits and references can be older than the opening.
     """
     if item.kind == "merged" and state in ("open", "closed"):
+        return False
+    if item.kind == "opened" and item.may_be_quoted:
         return False
     early = opened and item.when and days_between(item.when, opened) > 1
     return not early or item.kind in ("committed", "referenced", "mentioned")

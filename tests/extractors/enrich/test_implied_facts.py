@@ -15,7 +15,8 @@ STORY = story(
 
 def test_what_a_page_does_not_state_is_marked_as_inferred():
     assert inferred(pull(shredded(STORY))) == {"repository", "author", "headBranch", "label", "changeKind"}
-    assert inferred(pull(lined(STORY))) == {"changeKind"}
+    # The description may only quote the requests, and the reviews that the sidebar lacks.
+    assert inferred(pull(lined(STORY))) == {"changeKind", "requestedReviewer", "reviewedBy"}
 
 
 def test_tags_come_from_the_start_of_the_title_and_from_template_fields():
