@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from extractors.data_files import load_table
+from extractors.enrich.implied_facts import is_cut
 from extractors.enrich.tags import without_html_comments
 from extractors.model.fields import OPERATOR_FIELDS
 from extractors.model.record import Evidence, Fact, Passage, Record
@@ -131,7 +132,8 @@ def _evidence(passage: Passage, text: str, mention: Mention) -> Evidence:
 def _in_files(record: Record, lexicon: Lexicon) -> Iterator[_FoundOperator]:
     """The operators that the source files of a small change are named after."""
     files = [fact for fact in record.facts if fact.field == "file"]
-    if len(files) > _MAX_SMALL_CHANGE_FILES:  # A change to hundreds of files is about none of them.
+    # A change to hundreds of files is about none of them.
+    if len(files) > _MAX_SMALL_CHANGE_FILES or is_cut(record, "file"):
         return
     for file in files:
         path = str(file.value)

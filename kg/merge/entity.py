@@ -41,6 +41,11 @@ class CitedEvent:
     event: Event
     citations: list[Citation]
 
+    @property
+    def inferred(self) -> bool:
+        """Whether no source shows it for certain."""
+        return all(citation.evidence.inferred for citation in self.citations)
+
 
 @dataclass
 class Entity:
@@ -56,6 +61,8 @@ class Entity:
     conflicts: list[Finding] = field(default_factory=list)
     """Values that lost to others."""
     renames: tuple[Rename, ...] = ()
+    may_lack_first_review: bool = False
+    """Its sources show only later reviews, such as each reviewer's last."""
 
     def value(self, name: str) -> Value | None:
         """The first value of a field, or None."""

@@ -115,7 +115,7 @@ class EntityTriples:
     def _first_review(self) -> str:
         """When another person first reviewed it. Empty if any such review is undated, as that may be the first."""
         reviewers = {str(finding.value).lower() for finding in self._entity.findings if finding.field == "reviewedBy"}
-        moments = []
+        moments = [""] if self._entity.may_lack_first_review else []
         for cited in self._entity.timeline:
             reviewer = cited.event.actor
             if cited.event.kind != "reviewed" or not reviewer:
@@ -133,6 +133,8 @@ class EntityTriples:
             kind = "review" if event.kind == "reviewed" else "event"
             node = f"<{iris.digest(kind, self._entity.iri, what, seen[what])}>"
             yield self._node, term(kind), node
+            if cited.inferred:
+                yield self._node, term("inferred"), term(kind)
             yield node, TYPE, term(kind.title())
             yield node, LABEL, literal(describe_event(event))
             for predicate, value in self._event_values(event):

@@ -12,7 +12,7 @@ from extractors.readers.github_json.objects import ExportReader
 from extractors.readers.source_file import SourceFile
 
 # A page's title may start with a bracket too: "[GPU] Fix it".
-_START = re.compile(r'(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_START = re.compile(r'(?:\[\s*)*(?:\{\s*["}]|\]\s*$)|\[\s*"https?://')
 _BELOW_COMMENT_OR_FENCE = re.compile(r'(?://|/\*|#|```).*\s+(?:\[\s*)?\{\s*"')
 _OBJECT_LINE = re.compile(r'(?m)^\{"')
 

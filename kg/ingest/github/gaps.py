@@ -17,7 +17,9 @@ def with_gaps(record: Record, lists: set[str], earlier: Record | None) -> Record
     facts = list(record.facts)
     if "reviews" in lists:
         facts = [fact for fact in facts if fact.field != "reviewsKnown"]
-    facts.append(Fact("incomplete", True, Evidence("the API", ", ".join(sorted(lists)), "not given whole")))
+    evidence = Evidence("the API", ", ".join(sorted(lists)), "not given whole")
+    facts.append(Fact("incomplete", True, evidence))
+    facts += [Fact("cutList", field, evidence) for name, field in _FIELD_OF_LIST.items() if name in lists]
     if not earlier:
         return replace(record, facts=tuple(facts))
     for name in sorted(lists & _FIELD_OF_LIST.keys()):
