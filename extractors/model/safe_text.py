@@ -1,14 +1,15 @@
 """Make other people's text safe to keep: no control characters, and no e-mail addresses."""
 
+import hashlib
 import re
+
+from extractors.model.email_addresses import replace_addresses
 
 MAX_QUOTE_LENGTH = 240
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
-# Between angle brackets, a machine's bare name is a domain too: <root@localhost>.
-_DOMAIN = re.compile(r"@(?:[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[A-Za-z]{2,24}\b|[\w.()-]{1,100}(?=>))", re.ASCII)
-_MAILBOX = re.compile(r"[A-Za-z0-9._%+-]+(?:\[bot\])?\Z")
+DECEPTIVE = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f\U000e0000-\U000e007f]")
+"""The marks that change the order in which text is shown, and the invisible copies of ASCII that only a model reads."""
 
 
 def printable(text: str) -> str:
@@ -20,7 +21,12 @@ def printable(text: str) -> str:
 
 def safe(text: str) -> str:
     """The text for a terminal or a spreadsheet: without escapes, or the marks that make text run backwards."""
-    return _REORDERING.sub("\ufffd", printable(text.replace("\r", "␍")))
+    return without_deceptive_marks(printable(text.replace("\r", "␍")))
+
+
+def without_deceptive_marks(text: str) -> str:
+    """The text with � in place of each mark that would make it read as something else. HTML and JSON stay valid."""
+    return DECEPTIVE.sub("\ufffd", text)
 
 
 def _picture(control: re.Match[str]) -> str:
@@ -31,16 +37,12 @@ def _picture(control: re.Match[str]) -> str:
 
 def without_addresses(text: str) -> str:
     """The text with `[e-mail]` in place of each e-mail address."""
-    if "@" not in text:
-        return text
-    kept, done = [], 0
-    # Starting from the "@" keeps this linear on long runs of letters.
-    for domain in _DOMAIN.finditer(text):
-        mailbox = _MAILBOX.search(text, max(done, domain.start() - 80), domain.start())
-        if mailbox and not (mailbox[0] == "git" and text.startswith(":", domain.end())):  # git@host:path is a remote.
-            kept += [text[done : mailbox.start()], "[e-mail]"]
-            done = domain.end()
-    return "".join([*kept, text[done:]])
+    return replace_addresses(text, lambda _: "[e-mail]")
+
+
+def name_without_addresses(name: str) -> str:
+    """A path, a branch or another name with a digest in place of each address, so that two names stay different."""
+    return replace_addresses(name, lambda address: f"[e-mail-{hashlib.sha256(address.encode()).hexdigest()[:10]}]")
 
 
 def prose(text: str) -> str:
