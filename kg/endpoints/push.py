@@ -12,6 +12,7 @@ from kg.endpoints.discovery import Endpoints, time_limit
 from kg.endpoints.graph import ServedGraph
 from kg.progress import Progress
 from kg.rdf import iris
+from kg.rdf.source_names import shareable_triples
 
 
 class Push:
@@ -47,7 +48,7 @@ class Push:
 
     def _send(self, graph: ox.Store, size: int, chunk: int, progress: Progress) -> None:
         url = str(httpx.URL(self._endpoints.store, params={"graph": self._staging}))
-        triples = (quad.triple for quad in graph)
+        triples = shareable_triples(graph, graph)
         for done in range(0, size, chunk):
             progress("Sending triples", done, size)
             body = ox.serialize(islice(triples, chunk), format=ox.RdfFormat.N_TRIPLES) or b""

@@ -10,6 +10,7 @@ from typing import IO
 import pyoxigraph as ox
 
 from kg.rdf.iris import PREFIXES
+from kg.rdf.source_names import shareable_triples
 
 # Oxigraph would write a pull request's address as gh:apache\/tvm\/pull\/1, which is hard to read and to search for.
 _TURTLE_PREFIXES = {prefix: namespace for prefix, namespace in PREFIXES.items() if prefix != "gh"}
@@ -20,7 +21,7 @@ _RDF_TYPE = f"{PREFIXES['rdf']}type"
 
 
 def write_graph(graph: ox.Store, form: str, output: IO[bytes]) -> None:
-    """Write a whole graph. Only the list of its subjects is held in memory."""
+    """Write a whole graph, without the folders of its sources. Only the list of its subjects is held in memory."""
     _write_sorted(_sorted_triples(graph), form, output)
 
 
@@ -34,7 +35,7 @@ def _sorted_triples(graph: ox.Store) -> Iterator[ox.Triple]:
     assert isinstance(solutions, ox.QuerySolutions)
     for subject in sorted((row["subject"] for row in solutions), key=str):
         quads = graph.quads_for_pattern(subject, None, None, ox.DefaultGraph())
-        yield from sorted((quad.triple for quad in quads), key=str)
+        yield from sorted(shareable_triples(graph, quads), key=str)
 
 
 def _write_sorted(triples: Iterable[ox.Triple], form: str, output: IO[bytes]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import pyvis
 from pyvis.network import Network
 
+from extractors.model.safe_text import without_deceptive_marks
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
 from kg.view.layout import lay_out
@@ -61,7 +62,7 @@ def _draw(picture: Picture, period: Period, *, live: bool, embedded: dict[str, A
     page.templateEnv.globals.update(
         title=picture.title, about=about, live=live, embedded=embedded, vis=_vis_network_script(), assets=assets
     )
-    return str(page.generate_html())
+    return without_deceptive_marks(page.generate_html())
 
 
 def _vis_network_script() -> str:

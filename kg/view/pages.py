@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
+from extractors.model.safe_text import without_deceptive_marks
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.named_cells import Hyperlink, links_in, marked
 from kg.query.cells import Cell
 from kg.rdf import iris
+from kg.rdf.source_names import short_source_name
 from kg.view import charts
 from kg.view.thing_page import Section, SectionStyle, ThingPage
 
@@ -37,7 +39,7 @@ def render_panel_answers(page: ThingPage, *, live: bool) -> str:
 
 def render(name: str, *, live: bool = True, **values: object) -> str:
     """Fill a template. A `live` page is served and links to the server's other pages. A file links to the forge."""
-    return _templates(live).get_template(name).render(values)
+    return without_deceptive_marks(_templates(live).get_template(name).render(values))
 
 
 @cache
@@ -53,7 +55,7 @@ def _templates(live: bool) -> Environment:
         live=live, assets=assets, SectionStyle=SectionStyle, charts=charts, split_at_links=_split_at_links
     )
     templates.globals.update(href=_thing_page_url if live else _forge_url, is_address=iris.is_address)
-    templates.filters.update(file_name=lambda path: PurePath(path).name, without_flags=_without_flags)
+    templates.filters.update(file_name=short_source_name, without_flags=_without_flags)
     templates.tests.update(day=lambda value: isinstance(value, date))
     return templates
 

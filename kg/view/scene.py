@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import networkx as nx
@@ -16,6 +14,7 @@ from kg.answers.parts.named_cells import account_cell
 from kg.answers.show import FactLine, FactStatus, entity_lines, triple_lines
 from kg.merge.entity import Citation
 from kg.rdf import iris
+from kg.rdf.source_names import short_source_name
 from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -133,18 +132,13 @@ def facts_as_json(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
             "field": line.field,
             "name": line.name,
             "reverse": FIELDS[line.field].reverse if line.field else "",
-            "value": _file_name(line.value) if line.name == "source" else line.value[:1500],
+            "value": short_source_name(line.value) if line.name == "source" else line.value[:1500],
             "status": "" if line.status is FactStatus.STATED else line.status,
             "about": line.iri,
             "evidence": [_citation_as_json(citation) for citation in line.citations[:3]],
         }
         for line in lines
     ]
-
-
-@lru_cache
-def _file_name(source: str) -> str:
-    return PurePath(source).name
 
 
 def _gather_bystanders(scene: Scene, pulls: list[str]) -> None:
@@ -175,4 +169,5 @@ def as_json(scene: Scene) -> dict[str, list[dict[str, Any]]]:
 
 def _citation_as_json(citation: Citation) -> dict[str, str]:
     evidence = citation.evidence
-    return {"where": f"{_file_name(citation.source)}, {evidence.place}", "quote": evidence.quote, "rule": evidence.rule}
+    where = f"{short_source_name(citation.source)}, {evidence.place}"
+    return {"where": where, "quote": evidence.quote, "rule": evidence.rule}

@@ -33,6 +33,7 @@ from kg.merge.people.overrules import decide_with_overrules
 from kg.pool import batches
 from kg.progress import Progress
 from kg.rdf.shared_things import SharedTripleCounts, choose_triples
+from kg.rdf.source_names import shareable_description
 from kg.rdf.terms import Triple, lines
 from kg.store.index import who_is_who
 from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
@@ -228,7 +229,7 @@ def _write_things(url: str, groups: Iterable[tuple[str, list[CountedTriple]]]) -
             counts: Counter[Triple] = Counter()
             for counted in triples:
                 counts[counted.triple] += counted.uses
-            yield lines(choose_triples(counts.items())).encode()
+            yield lines(shareable_description(choose_triples(counts.items()))).encode()
 
     _write(url, chunks())
 

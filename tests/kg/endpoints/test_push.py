@@ -43,6 +43,7 @@ def test_pushing_again_leaves_nothing_stale_and_other_graphs_alone(cli, store, w
     push(store, server, target)
     assert server.sizes() == others | {target: triple_count(store)}
     assert server.select(f"SELECT ?n {{ GRAPH <{target}> {{ ?pr <urn:pullgraph:vocab#number> ?n }} }}") == [["2"]]
+    assert server.select(f"SELECT ?p {{ GRAPH <{target}> {{ ?s <urn:pullgraph:vocab#path> ?p }} }}") == [["2.json"]]
     store.forget(pulls[1])
     push(store, server, target)
     assert server.sizes() == others

@@ -8,6 +8,7 @@ from rdflib.compare import isomorphic
 
 from kg.export.rdf import write_graph, write_triples
 from kg.rdf.iris import PREFIXES
+from kg.rdf.source_names import shareable_triples
 from kg.store.snapshot import reading
 
 FORMATS = [("nt", "nt"), ("turtle", "turtle"), ("jsonld", "json-ld")]
@@ -30,7 +31,7 @@ def test_export_is_the_same_graph_and_the_same_bytes_as_its_triples_in_another_o
     output = io.BytesIO()
     with reading(samples.path) as snapshot:
         write_graph(snapshot.graph, form, output)
-        backwards = sorted((quad.triple for quad in snapshot.graph), key=str, reverse=True)
+        backwards = sorted(shareable_triples(snapshot.graph, snapshot.graph), key=str, reverse=True)
     assert set(rdflib.Graph().parse(data=output.getvalue(), format=parser)) == set(samples.to_rdflib())
     assert output.getvalue().decode() == written(backwards * 2, form)
 

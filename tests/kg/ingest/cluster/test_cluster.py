@@ -21,6 +21,7 @@ from kg.ingest.cluster import shards
 from kg.ingest.cluster.connection import Cluster
 from kg.ingest.planning import IngestOptions
 from kg.progress import silent
+from kg.rdf.source_names import shareable_triples
 from kg.store.snapshot import reading
 
 pytestmark = pytest.mark.slow
@@ -102,7 +103,7 @@ def add_own_lists(store):
 
 def lines_of(store):
     with reading(store.path) as snapshot:
-        return sorted(map(str, snapshot.graph))
+        return sorted(map(str, shareable_triples(snapshot.graph, snapshot.graph)))
 
 
 def lines_in(shards):
@@ -110,7 +111,7 @@ def lines_in(shards):
     for shard in shards.glob("*.nt"):
         graph.load(path=shard)
     assert len(graph) == sum(shard.read_bytes().count(b"\n") for shard in shards.glob("*.nt"))
-    return sorted(map(str, graph))
+    return sorted(str(quad.triple) for quad in graph)
 
 
 @pytest.mark.parametrize("killing", [False, True])
@@ -135,6 +136,7 @@ def test_no_shard_is_lost_where_the_shuffle_makes_more_parts_than_it_was_given(d
         Cluster(dask.client), [tmp_path / "pages"], IngestOptions(), f"{tmp_path}/out", tmp_path, silent
     )
     assert (count > 2 * 40, lines_in(tmp_path / "out")) == (True, lines_of(store))
+    assert str(tmp_path) not in "".join(lines_in(tmp_path / "out"))
 
 
 def test_lost_scheduler_is_reported(cli, tmp_path):
