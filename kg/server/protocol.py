@@ -1,6 +1,7 @@
 """The query operation of the SPARQL 1.1 Protocol."""
 
 import io
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl
@@ -10,6 +11,8 @@ import pyoxigraph as ox
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
+from kg.export.spreadsheets import spreadsheet_text, write_csv
+from kg.query.cells import as_text, terms_of
 from kg.query.sparql import execution
 from kg.rdf.iris import DEFAULT_GRAPH, PREFIXES
 from kg.server.workers import Reply, TooLargeError
@@ -35,6 +38,8 @@ _TRIPLE_FORMATS = {
     "application/ld+json": _Rdf.JSON_LD,
     "application/json": _Rdf.JSON_LD,
 }
+_BARE_IN_TSV = {"integer": r"-?[0-9]+", "decimal": r"-?[0-9]*\.[0-9]+", "boolean": "true|false"}
+"""The values that Turtle, and so TSV, writes without quotes or a datatype."""
 
 
 async def query_in(request: Request) -> str | None:
@@ -105,9 +110,39 @@ def _serialise(result: execution.QueryResult, accept: str, megabytes: float) -> 
     output = BoundedBuffer(megabytes)
     if isinstance(result, ox.QueryTriples):
         ox.serialize(result, output, _TRIPLE_FORMATS[chosen], prefixes=PREFIXES if chosen == "text/turtle" else None)
+    elif isinstance(result, ox.QuerySolutions) and chosen == "text/csv":
+        _write_csv_result(result, output)
+    elif isinstance(result, ox.QuerySolutions) and chosen == "text/tab-separated-values":
+        _write_tsv_result(result, output)
     else:
         result.serialize(output, _ROW_FORMATS[chosen])
     return Reply(output.getvalue(), chosen)
+
+
+def _write_csv_result(result: ox.QuerySolutions, output: "BoundedBuffer") -> None:
+    """Write the W3C's CSV, with no cell that a spreadsheet would run."""
+    columns, rows = terms_of(result)
+    text = io.TextIOWrapper(output, encoding="utf-8", newline="", write_through=True)
+    write_csv(columns, ([as_text(term, {}) for term in row] for row in rows), text, line_end="\r\n")
+    text.detach()  # Otherwise the wrapper would close the buffer.
+
+
+def _write_tsv_result(result: ox.QuerySolutions, output: "BoundedBuffer") -> None:
+    """Write the W3C's TSV likewise. Its texts stand in quotes, but a spreadsheet takes those off."""
+    columns, rows = terms_of(result)
+    output.write(("\t".join(f"?{name}" for name in columns) + "\n").encode())
+    for row in rows:
+        output.write(("\t".join(map(_tsv_term, row)) + "\n").encode())
+
+
+def _tsv_term(term: object) -> str:
+    if not isinstance(term, ox.Literal):
+        return "" if term is None else str(term)
+    bare = _BARE_IN_TSV.get(term.datatype.value.removeprefix(PREFIXES["xsd"]))
+    if bare and re.fullmatch(bare, term.value):
+        return term.value
+    language_or_type = str(term).rpartition('"')[2]
+    return str(ox.Literal(spreadsheet_text(term.value))) + language_or_type
 
 
 def describe_service(address: str, accept: str, snapshot: Snapshot) -> Reply:

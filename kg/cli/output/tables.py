@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
-from extractors.model.safe_text import safe
+from extractors.model.safe_text import DECEPTIVE, safe
 from kg.cli.output.columns import print_columns
-from kg.export.spreadsheets import spreadsheet_text, write_csv
+from kg.export.spreadsheets import tsv_text, write_csv
 from kg.query.cells import Cell
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNSAFE_IN_JSON = re.compile(f"[\x7f-\x9f]|{DECEPTIVE.pattern}")
 
 
 class Format(StrEnum):
@@ -30,7 +30,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str
         write_csv(columns, rows, sys.stdout)
     elif form == Format.tsv:
         for row in (columns, *rows):
-            print("\t".join(_one_line(spreadsheet_text(cell)) for cell in row))
+            print("\t".join(map(tsv_text, row)))
     elif form == Format.markdown:
         for row in (columns, ["---"] * len(columns), *rows):
             print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _printable(cell)) for cell in row), "|")
@@ -44,7 +44,7 @@ def print_json(value: object, indent: int | None = 1) -> None:
 
 def print_json_text(text: str) -> None:
     """Print JSON, with escapes for the control and direction characters that a terminal would obey."""
-    print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    print(_UNSAFE_IN_JSON.sub(lambda found: json.dumps(found[0]).strip('"'), text))
 
 
 def _text(cell: Cell) -> str:
@@ -55,8 +55,4 @@ def _printable(cell: Cell) -> str:
     """A cell as one line of text that is safe to print."""
     if isinstance(cell, str) and cell.isprintable():  # Most cells are, and this test is much quicker.
         return cell
-    return _one_line(safe(_text(cell)))
-
-
-def _one_line(text: str) -> str:
-    return text.replace("\n", " ").replace("\t", " ")
+    return safe(_text(cell)).replace("\n", " ").replace("\t", " ")

@@ -72,3 +72,13 @@ def test_runaway_update_and_mistake_are_refused_and_the_server_goes_on(talk):
     for result, words in zip(refused, ("limit of 10 s", "only read", "Did you mean SELECT"), strict=True):
         assert (result.is_error, words in result.content[0].text) == (True, True)
     assert (len(answered.structured_content["rows"]), "more" in answered.structured_content["cut"]) == (50, True)
+
+
+def test_results_and_errors_have_no_marks_that_turn_or_hide_text(talk):
+    async def ask(client):
+        query = 'SELECT ?text { BIND("a\u202eb\u200fc\U000e0041" AS ?text) }'
+        return await client.call_tool("query", {"query": query}), await client.call_tool("show", {"thing": "q\u202ez"})
+
+    result, error = talk(ask)
+    assert result.structured_content["rows"] == [{"text": "a\ufffdb\ufffdc\ufffd"}]
+    assert "q\ufffdz" in error.content[0].text

@@ -115,3 +115,23 @@ def test_client_that_leaves_in_the_middle_of_its_request_logs_nothing(store):
             leaving.sendall(f"POST /sparql HTTP/1.1\r\n{headers}\r\n\r\nASK".encode())
             assert client.get("/sparql", params={"query": "ASK {}"}).is_success
         assert client.get("/sparql", params={"query": "ASK {}"}).is_success
+
+
+@pytest.mark.parametrize(
+    ("accept", "expected"),
+    [
+        ("text/csv", "a,b,c,d,e\r\n'=1+1,' @x,-2,,urn:x\r\n"),
+        ("text/tab-separated-values", """?a\t?b\t?c\t?d\t?e\n"'=1+1"\t"' @x"@en\t-2\t\t<urn:x>\n"""),
+    ],
+)
+def test_csv_and_tsv_have_no_live_formula(server, accept, expected):
+    query = 'SELECT ?a ?b ?c ?d ?e { VALUES (?a ?b ?c ?e) { ("=1+1" " @x"@en -2 <urn:x>) } }'
+    assert server.get("sparql", params={"query": query}, headers={"Accept": accept}).text == expected
+
+
+def test_only_the_exact_formats_keep_a_mark_that_turns_text_around(server):
+    query = {"query": 'SELECT ?title { BIND("=a\u202eb" AS ?title) }'}
+    assert titles(server.get("sparql", params=query)) == ["=a\u202eb"]
+    assert server.get("internal/table", params=query).json()["rows"][0][0]["text"] == "=a\ufffdb"
+    assert server.get("internal/download", params=query).text.split()[1] == "'=a\ufffdb"
+    assert "a\ufffdb" in server.get("about", params={"thing": "a\u202eb"}).text
