@@ -1,141 +1,169 @@
-"""A copy of the graph in which people have keyed pseudonyms, and which holds no free text."""
+"""A copy of the graph that holds only what is known to be safe. All else gets a keyed pseudonym, or is left out."""
 
 import hmac
 import re
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
 
-from extractors.model.addresses import repository_at, repository_url_of
-from extractors.model.people import is_common_name
-from kg.rdf.iris import KG, PREFIXES
+from extractors.model.addresses import repository_at, repository_url_of, split_pull_url
+from kg.export.safe_names import SafeNames
+from kg.merge.entity import commit_label
+from kg.rdf import iris
+from kg.rdf.iris import KG, OP, PREFIXES
+from kg.store.records.record_table import RecordTable
 from kg.store.snapshot import Snapshot
 
-MIN_NAME_LETTERS_IN_PATH = 4  # A shorter login in a file's path is far more likely a word.
-MIN_SURNAME_LETTERS_IN_PATH = 8
+# What becomes of each property's values. A property that stands in no list cannot leak: its texts get pseudonyms,
+# and its numbers, which may be those of accounts, are left out.
+_LEFT_OUT = "title description oldTitle newTitle login path"
+_OWN_WORDS = "state changeKind verdict kind"
+_NUMBERS = "number commitCount count daysToMerge daysToFirstReview"
+_HASHES = "mergeCommit includesCommit commit previousCommit addedByCommit removedByCommit portedByCommit"
+_PATHS = "file definedIn portDefinedIn oldPath newPath"
+_TERMS = "backend onBackend portedTo frontend dtype framework operatorFramework holdsIn"
+_LABELS = "label labelName tag milestone"
 
-_STRING = f"{PREFIXES['xsd']}string"
-_LABEL = f"{PREFIXES['rdfs']}label"
-# Any other text is left out, so a new property stays out until it is listed.
-_KEPT_PROPERTIES = """state mergeCommit includesCommit backend frontend dtype operatorFramework changeKind verdict kind
-    commit previousCommit version onBackend addedByCommit removedByCommit portedTo portedByCommit framework holdsIn"""
-_PATH_PROPERTIES = "file definedIn portDefinedIn oldPath newPath"
-_CATALOGUE = re.compile(r"urn:pullgraph:(?:vocab#|operator#|meaning:|computation:)")
+_XSD = PREFIXES["xsd"]
+_HARMLESS_TYPES = {f"{_XSD}boolean", f"{_XSD}date", f"{_XSD}dateTime"}
+_NUMBER_TYPES = {f"{_XSD}integer", f"{_XSD}decimal", f"{_XSD}double"}
+_VOCABULARIES = tuple(namespace for prefix, namespace in PREFIXES.items() if prefix not in ("gh", "op"))
+_DISPLAY_NAMES = (f"{PREFIXES['rdfs']}label", f"{KG}fullName")
+_OF_THE_CATALOGUE = ("urn:pullgraph:meaning:", "urn:pullgraph:computation:")
 _DIGEST = re.compile(r"urn:pullgraph:(?P<kind>\w+):")
-_WORD_OF_A_PATH = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*")
-
-_WORD = re.compile(r"[a-z]+|[0-9]+|[^\W_]")
-"""A word of a name. Chinese has no spaces, so each of its characters counts as one."""
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+_COMMIT_PAGE = re.compile(rf"(?:/-)?/commit/(?P<hash>{_HASH.pattern})")
+_RELEASE_PAGE = re.compile(r"(?P<page>/releases/tag/|/-/tags/)(?P<tag>.+)")
+_IMPLEMENTATION = re.compile(r"(?P<page>#operator/)(?P<names>.+)")
 
 
 @contextmanager
 def pseudonymised(snapshot: Snapshot) -> Iterator[Snapshot]:
-    """Give a snapshot of a temporary copy of the graph, with pseudonyms and without free text."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    """Give a snapshot of a temporary copy of the graph. It has no records, so no table can take a name from them."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(sqlite3.connect(":memory:")) as empty:
         graph = ox.Store(folder)
         graph.bulk_extend(_Pseudonyms(snapshot).quads())
-        yield Snapshot(snapshot.folder, snapshot.records, graph)
+        yield Snapshot(snapshot.folder, RecordTable(empty), graph)
+
+
+class _Renamed(NamedTuple):
+    """A thing's IRI and label in the copy."""
+
+    iri: str
+    label: str
 
 
 class _Pseudonyms:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._key = bytes.fromhex(snapshot.records.meta("secret"))
-        self._kept = {KG + name for name in _KEPT_PROPERTIES.split()}
-        self._paths = {KG + name for name in _PATH_PROPERTIES.split()}
-        self._people = {row["who"] for row in snapshot.select("SELECT ?who { ?who a kg:Account }")}
-        names = snapshot.select("SELECT ?name { ?who a kg:Account ; kg:login|kg:name ?name }")
-        self._names = {form for row in names for form in _forms_in_a_path(row["name"])}
-        self._personal = self._personal_repositories()
-        self._iri = cache(self._new_iri)
-        self._path = cache(self._new_path)
+        self._people = self._values("?value a kg:Account")
+        self._repositories = self._values("?value a kg:Repository")
+        owners = {repository_at(iri).owner for iri in self._repositories}
+        projects = {repository_at(iri).project for iri in self._values("[] kg:repository|kg:releaseOf ?value")}
+        names = self._values("?who a kg:Account ; kg:login|kg:name ?value")
+        self._names = SafeNames(self._name_pseudonym, names, owners | projects)
+        self._renamed = cache(self._rename)
+        self._numbers = {KG + name for name in _NUMBERS.split()}
+        self._left_out = {KG + name for name in _LEFT_OUT.split()}
+        treatments: dict[str, Callable[[str], str]] = {
+            _OWN_WORDS: str,
+            _HASHES: self._hash,
+            _PATHS: cache(self._names.path),
+            _TERMS: cache(self._names.term),
+            _LABELS: cache(self._names.name),
+            "version": self._names.tag,
+        }
+        self._treatments = {KG + name: treat for listed, treat in treatments.items() for name in listed.split()}
 
-    def _personal_repositories(self) -> set[str]:
-        """The repositories whose names hold a login: forks, and those whose owner takes part."""
-        logins = {row["login"].lower() for row in self._snapshot.select("SELECT ?login { [] kg:login ?login }")}
-        query = "SELECT ?it (EXISTS { [] kg:repository ?it } AS ?read) { ?it a kg:Repository }"
-        rows = self._snapshot.select(query)
-        return {row["it"] for row in rows if row["read"] == "false" or repository_at(row["it"]).owner in logins}
+    def _values(self, pattern: str) -> set[str]:
+        return {row["value"] for row in self._snapshot.select(f"SELECT DISTINCT ?value {{ {pattern} }}")}
 
     def quads(self) -> Iterator[ox.Quad]:
         for quad in self._snapshot.graph:
             assert isinstance(quad.subject, ox.NamedNode)
-            subject, value = quad.subject.value, quad.object
-            if isinstance(value, ox.NamedNode):
-                value = ox.NamedNode(self._iri(value.value))
-            elif isinstance(value, ox.Literal) and value.datatype.value == _STRING:
-                text = self._new_text(subject, quad.predicate.value, value.value)
-                if text is None:
-                    continue
-                value = ox.Literal(text)
-            yield ox.Quad(ox.NamedNode(self._iri(subject)), quad.predicate, value)
+            assert isinstance(quad.object, ox.NamedNode | ox.Literal)
+            value = self._new_value(quad.subject.value, quad.predicate.value, quad.object)
+            if value is not None:
+                yield ox.Quad(ox.NamedNode(self._renamed(quad.subject.value).iri), quad.predicate, value)
+
+    def _new_value(
+        self, subject: str, predicate: str, value: ox.NamedNode | ox.Literal
+    ) -> ox.NamedNode | ox.Literal | None:
+        """The object of a triple in the copy, or None if the triple is left out."""
+        if isinstance(value, ox.NamedNode):
+            return ox.NamedNode(self._renamed(value.value).iri)
+        if value.datatype.value in _HARMLESS_TYPES:
+            return value
+        if value.datatype.value in _NUMBER_TYPES:
+            return value if predicate in self._numbers else None
+        if predicate in self._left_out or (predicate == f"{KG}name" and subject in self._people):
+            return None
+        return ox.Literal(self._new_text(subject, predicate, value.value))
+
+    def _new_text(self, subject: str, predicate: str, text: str) -> str:
+        if predicate in _DISPLAY_NAMES:
+            return self._renamed(subject).label
+        if predicate in self._treatments:
+            return self._treatments[predicate](text)
+        if subject.startswith(OP) and predicate.startswith((f"{KG}name", PREFIXES["skos"])):
+            return self._names.term(text)
+        return self._name_pseudonym(text)
 
     def _keyed_digest(self, text: str) -> str:
         return hmac.digest(self._key, text.encode(), "sha256")[:8].hex()
 
-    def _new_iri(self, iri: str) -> str:
-        """The IRI in the copy. A digest is made again with the key, or guessing a name could reproduce it."""
+    def _name_pseudonym(self, name: str) -> str:
+        """It starts with a letter, so that pandas never takes a column of them for numbers."""
+        return f"x{self._keyed_digest(name)}"
+
+    def _hash(self, text: str) -> str:
+        return text if _HASH.fullmatch(text) else self._name_pseudonym(text)
+
+    def _rename(self, iri: str) -> _Renamed:
+        """A label is made anew from the safe parts of a thing, and never from its old label."""
         if iri in self._people:
-            return f"urn:pullgraph:person:{self._keyed_digest(iri)}"
-        if _CATALOGUE.match(iri):
-            return iri
-        if digest := _DIGEST.match(iri):
-            return digest[0] + self._keyed_digest(iri)
-        repository = iri if iri in self._personal else repository_url_of(iri)
-        if repository in self._personal:
-            return f"urn:pullgraph:repository:{self._keyed_digest(repository)}{iri.removeprefix(repository)}"
-        return iri
+            return self._hidden("person", iri)
+        if iri in self._repositories:
+            return self._rename_repository(iri)
+        if iri.startswith((*_VOCABULARIES, *_OF_THE_CATALOGUE)):
+            return _Renamed(iri, self._snapshot.label(iri))
+        if iri.startswith(OP):
+            name = self._names.term(unquote(iri.removeprefix(OP)))
+            return _Renamed(iris.operator(name), name)
+        if digest := _DIGEST.match(iri):  # It is made again with the key, or guessing a name could reproduce it.
+            return _Renamed(self._hidden(digest["kind"], iri).iri, digest["kind"])
+        return self._rename_within_repository(iri) or self._hidden("thing", iri)
 
-    def _new_text(self, subject: str, predicate: str, text: str) -> str | None:
-        """The string in the copy, or None if its triple is left out."""
-        if predicate in self._kept or _CATALOGUE.match(subject):
-            return text
-        if predicate in self._paths:
-            return self._path(text)
-        if predicate not in (_LABEL, f"{KG}fullName"):
+    def _hidden(self, kind: str, iri: str) -> _Renamed:
+        digest = self._keyed_digest(iri)
+        return _Renamed(f"urn:pullgraph:{kind}:{digest}", f"{kind}-{digest}")
+
+    def _rename_repository(self, iri: str) -> _Renamed:
+        if self._names.keeps_repository(repository_at(iri)):
+            return _Renamed(iri, self._snapshot.label(iri))
+        return self._hidden("repository", iri)
+
+    def _rename_within_repository(self, iri: str) -> _Renamed | None:
+        """Rename a pull request, a commit, a release, an implementation or a port. None for any other thing."""
+        repository = repository_url_of(iri)
+        if repository not in self._repositories:
             return None
-        if subject in self._people:
-            return f"person-{self._keyed_digest(subject)}"
-        if subject in self._personal:
-            return f"repository-{self._keyed_digest(subject)}"
-        if digest := _DIGEST.match(subject):
-            return digest["kind"]
-        if (repository := repository_url_of(subject)) in self._personal:
-            name = re.escape(self._snapshot.label(repository))
-            return re.sub(name, f"repository-{self._keyed_digest(repository)}", text, flags=re.I)
-        return text
-
-    def _new_path(self, path: str) -> str:
-        """A file's path with people's names replaced, since some files are named after their author."""
-        return _WORD_OF_A_PATH.sub(lambda run: self._without_names(run[0]), path)
-
-    def _without_names(self, run: str) -> str:
-        """Replace a run of words, such as "grace_hopper_notes", if some adjacent ones spell a name."""
-        words = _WORD.findall(_without_case_and_accents(run))
-        stretches = ("".join(words[start:stop]) for stop in range(len(words) + 1) for start in range(stop))
-        return self._keyed_digest(run) if self._names.intersection(stretches) else run
-
-
-def _forms_in_a_path(name: str) -> Iterator[str]:
-    """The ways in which a path may spell a name: "Zelda Quuxworth" gives "zeldaquuxworth" and "quuxworth"."""
-    whole = "".join(_WORD.findall(_without_case_and_accents(name)))
-    is_telling = len(whole) >= MIN_NAME_LETTERS_IN_PATH or (len(whole) > 1 and not whole.isascii())
-    is_placeholder = (
-        is_common_name(name) and name.isascii() and " " not in name
-    )  # "ubuntu" is nobody, and in many paths.
-    if is_telling and not is_placeholder:
-        yield whole
-    yield from (
-        surname
-        for surname in _without_case_and_accents(name).split()[1:]
-        if len(surname) >= MIN_SURNAME_LETTERS_IN_PATH
-    )
-
-
-def _without_case_and_accents(text: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", text)
-    return "".join(letter for letter in decomposed if not unicodedata.combining(letter)).lower()
+        home, rest = self._renamed(repository), iri.removeprefix(repository)
+        if pull := split_pull_url(iri):
+            return _Renamed(home.iri + rest, home.label + pull.suffix)
+        if commit := _COMMIT_PAGE.fullmatch(rest):
+            return _Renamed(home.iri + rest, commit_label(home.label, commit["hash"]))
+        if release := _RELEASE_PAGE.fullmatch(rest):
+            tag = self._names.tag(unquote(release["tag"]))
+            return _Renamed(home.iri + release["page"] + quote(tag), f"{home.label} {tag}")
+        if code := _IMPLEMENTATION.fullmatch(rest):
+            names = [self._names.term(name) for name in unquote(code["names"]).split("/", 1)]  # Operator and back end.
+            return _Renamed(home.iri + code["page"] + quote("/".join(names)), f"{' on '.join(names)} in {home.label}")
+        return None

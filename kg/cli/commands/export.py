@@ -35,7 +35,7 @@ def export(
         TableName | None, typer.Option(help="Only this table of csv or parquet. A single file gets changes by default.")
     ] = None,
     pseudonymise: Annotated[
-        bool, typer.Option("--pseudonymise", help="Give people pseudonyms, and leave out free text and local paths.")
+        bool, typer.Option("--pseudonymise", help="Leave out free text, and replace all that may be a name.")
     ] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
@@ -52,27 +52,27 @@ def export(
         )
     with ExitStack() as stack:
         snapshot = stack.enter_context(opened(store))
-        if pseudonymise:
-            snapshot = stack.enter_context(pseudonymised(snapshot))
+        exported = stack.enter_context(pseudonymised(snapshot)) if pseudonymise else snapshot
         if chosen not in TABLE_FORMATS:
             with output_file(output, snapshot) as file:
-                export_graph(snapshot, chosen, file)
+                export_graph(exported, chosen, file)
         elif output and (output.is_dir() or not form_of_suffix):
-            _write_tables(snapshot, [table] if table else list(FLAT_TABLES), chosen, output)
+            _write_tables(snapshot, exported, [table] if table else list(FLAT_TABLES), chosen, output)
         else:
             with output_file(output, snapshot) as file:
-                export_table(snapshot, FLAT_TABLES[table or "changes"], chosen, file)
+                export_table(exported, FLAT_TABLES[table or "changes"], chosen, file)
             if not table:
                 warn('That is the table "changes". --table picks another, and -o FOLDER writes them all.')
     if output:
         warn(f"Wrote {utf8(str(output))}.")
 
 
-def _write_tables(snapshot: Snapshot, names: list[str], form: str, folder: Path) -> None:
+def _write_tables(snapshot: Snapshot, exported: Snapshot, names: list[str], form: str, folder: Path) -> None:
+    """Write tables of `exported`, which is the store's own `snapshot` or its pseudonymised copy."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise KgError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     for name in names:
         with output_file(folder / f"{name}.{form}", snapshot) as file:
-            export_table(snapshot, FLAT_TABLES[name], form, file)
+            export_table(exported, FLAT_TABLES[name], form, file)

@@ -1,14 +1,19 @@
+import json
 import re
 import shutil
 
 import pandas as pd
+import pyoxigraph as ox
 import rdflib
-from helpers import ROOT, column, story
+from helpers import ROOT, column, node, story
 from invent import lined
 from repositories import Repository
 
 import kg
+from kg.export.pseudonyms import pseudonymised
 from kg.export.tables import FLAT_TABLES
+from kg.rdf.iris import KG
+from kg.store.snapshot import Snapshot, reading
 
 
 def test_pseudonymised_export_holds_no_login_name_or_path_and_gives_the_same_counts(filled, shared, cli, tmp_path):
@@ -34,20 +39,66 @@ def test_pseudonymised_export_holds_no_login_name_or_path_and_gives_the_same_cou
     assert set(hidden.query(classes)) == set(filled.to_rdflib().query(classes))
 
 
-def test_names_in_the_paths_of_files_are_replaced_and_ordinary_words_stay(store, cli, tmp_path):
-    clone = Repository(tmp_path / "clone")
+def hidden_graph(store, *more_quads):
+    """The pseudonymised graph as N-Triples, with X for each pseudonym."""
+    with reading(store.path) as snapshot:
+        graph = ox.Store()
+        graph.extend([*snapshot.graph, *more_quads])
+        with pseudonymised(Snapshot(snapshot.folder, snapshot.records, graph)) as copy:
+            return re.sub(r"\bx?[0-9a-f]{16}\b", "X", "\n".join(map(str, copy.graph)))
+
+
+def texts_of(name, graph):
+    return sorted(re.findall(rf'#{name}> "(.*)"', graph))
+
+
+def test_only_harmless_words_stay_in_paths_tags_and_repositories(store, tmp_path):
+    clone = Repository(tmp_path / "clone", remote="git@github.com:wilhelmina/tensor-kit.git")
     paths = {
-        "王小明 <wang@work.test>": "文档/王小明的笔记.md",
-        "José Núñez <jose@work.test>": "people/jose_nunez.txt",
-        "Zelda Quuxworth <3+zquux@users.noreply.github.com>": "quuxworth_notes/zquux2024.md",
-        "ubuntu <build@work.test>": "docker/ubuntu_install.sh",
+        "文档/王小明的笔记.md": "文档/X.md",
+        "people/Max Quuxworth.md": "people/X.md",  # Who never commits.
+        "people/Max Power.txt": "people/X.txt",
+        "people/max.quuxworth.rst": "people/X.rst",
+        "myzquuxnotes/10203040.py": "X/X.py",
+        "tools/deep_graph_test.py": "tools/X.py",  # Harmless words that spell a login.
+        "keys/zelda@quux.test.asc": "X/X.asc",
+        "docker/ubuntu_install.sh": "docker/ubuntu_install.sh",
+        "src/ops/arm/conv2d_3x3_test.cc": "src/ops/arm/conv2d_3x3_test.cc",
     }
-    for number, (author, path) in enumerate(paths.items(), 1):
-        clone.commit(f"Notes (#{number})", path, author=author)
+    clone.commit("Notes (#1)", *paths, author="Wilhelmina <w@work.test>")
+    clone.git("tag", "tensor-kit-v1.2.0")
+    clone.commit("More (#2)", author="Dee <3+deep-graph@users.noreply.github.com>")
+    clone.commit("More (#3)", author="ubuntu <build@work.test>")
+    clone.git("tag", "v1.3.0")
     store.ingest(clone.path)
-    rows = cli("export", "--pseudonymise", "--table", "files").stdout.splitlines()[1:]
-    shown = [re.sub("[0-9a-f]{16}", "X", row.partition(",")[2]) for row in rows]
-    assert shown == ["文档/X.md", "people/X.txt", "X/X.md", "docker/ubuntu_install.sh"]
+    graph = hidden_graph(store)
+    assert texts_of("file", graph) == sorted(paths.values())
+    assert texts_of("version", graph) == ["X-v1.2.0", "v1.3.0"]
+    assert "<urn:pullgraph:repository:X/pull/1> <urn:pullgraph:vocab#firstRelease>" in graph
+    assert not re.search("(?i)wilhelmina|tensor.kit|quux", graph)
+
+
+def test_own_operators_back_ends_and_new_properties_do_not_leak(store, write):
+    (store.path / "operators").mkdir(parents=True)
+    (store.path / "operators/quuxlib.txt").write_text("quux_norm\n")
+    store.ingest(write("a.json", json.dumps([node(1, "Add quux_norm and gather ops", "ada", "2024-01-02")])))
+    assert store.ask("ASK { ?pr kg:operator op:quux_norm }")
+    pull = "https://github.com/apache/tvm/pull/1"
+    port = "https://github.com/apache/tvm#operator/quux_norm/quux_chip"
+    more = [
+        (pull, "backend", ox.Literal("cuda")),
+        (pull, "backend", ox.Literal("quux_chip")),
+        (port, "portedTo", ox.Literal("quux_chip")),
+        (pull, "nickname", ox.Literal("quux", language="en")),
+        (pull, "accountNumber", ox.Literal(7654321)),
+        (pull, "homepage", ox.NamedNode("https://quux.test/")),
+        (pull, "closes", ox.NamedNode("https://github.com/quux/toy/issues/1")),
+    ]
+    graph = hidden_graph(store, *(ox.Quad(ox.NamedNode(s), ox.NamedNode(KG + p), o) for s, p, o in more))
+    assert not re.search("quux|7654321", graph)
+    assert texts_of("backend", graph) == ["X", "cuda"]
+    assert texts_of("name", graph)[:2] == ["X", "gather"]
+    assert f'<{pull}> <http://www.w3.org/2000/01/rdf-schema#label> "apache/tvm#1"' in graph
 
 
 def test_pseudonyms_stay_within_a_store_and_differ_between_stores(filled, cli, write, tmp_path):
