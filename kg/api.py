@@ -18,6 +18,7 @@ from kg.ingest.report import Report
 from kg.query.cells import Cell, as_value, terms_of
 from kg.query.sparql import execution
 from kg.query.sparql.user_query import ParameterValue, Query, to_day
+from kg.rdf.source_names import shareable_triples
 from kg.store.snapshot import Snapshot, reading
 
 if TYPE_CHECKING:
@@ -110,11 +111,11 @@ class Store(Questions):
             return to_rdflib(result)
 
     def to_rdflib(self) -> "rdflib.Graph":
-        """A copy of the whole graph, as an rdflib graph."""
+        """A copy of the whole graph, as an rdflib graph. Like an export, it has no folders of sources."""
         from kg.export.rdflib_graph import to_rdflib
 
         with self._reading() as snapshot:
-            return to_rdflib(snapshot.graph)
+            return to_rdflib(shareable_triples(snapshot.graph, snapshot.graph))
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """A networkx graph of the pull requests, accounts, repositories and operators.

@@ -16,6 +16,7 @@ import anyio.to_thread
 import psutil
 
 from extractors.errors import KgError
+from extractors.model.safe_text import without_deceptive_marks
 from kg.errors import StoreError, UsageError
 from kg.pool import set_up_worker
 from kg.store.snapshot import Snapshot, StaleIndexError, reading
@@ -112,11 +113,14 @@ def _run_task(folder: Path, task: Task, server_pid: int) -> Reply | None:
     _start_watchdogs(server_pid)
     try:
         with reading(folder, repair=False) as snapshot:
-            return task(snapshot)
+            reply = task(snapshot)
     except StaleIndexError:
         return None
     except KgError as error:
-        return Reply(str(error), status=_http_status(error))
+        reply = Reply(str(error), status=_http_status(error))
+    if isinstance(reply.body, str):  # Pages, their JSON and MCP's results. Those of SPARQL are bytes, and stay exact.
+        return reply._replace(body=without_deceptive_marks(reply.body))
+    return reply
 
 
 def _http_status(error: KgError) -> int:

@@ -158,8 +158,8 @@ class Writer:
 
     def _rebuild_from_records(self) -> None:
         """Work out entities, operators, people and the index again, from the records alone."""
+        self._find_operators_again()  # First, since rewriting a record may change its key.
         self._resolve(self.records.all_keys())
-        self._find_operators_again()
         who_is_who.reset(self.records.db)
         deep_learning.reset(self.records.db)
         self._update_context(self.records.entities())

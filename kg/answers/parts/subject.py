@@ -4,6 +4,7 @@ import difflib
 from typing import NamedTuple
 
 from extractors.errors import KgError
+from extractors.model.safe_text import name_without_addresses
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
 from kg.answers.parts.renames import FormerPath, Renames
@@ -149,4 +150,4 @@ def unknown_path(snapshot: Snapshot, text: str) -> KgError:
 
 
 def _plain_path(text: str) -> str:
-    return text.removeprefix("./").strip("/")
+    return name_without_addresses(text.removeprefix("./").strip("/"))  # As the graph has it.

@@ -116,8 +116,8 @@ class RecordTable:
                 yield row, body
 
     def rewrite(self, row: int, new: RecordRow) -> None:
-        update = "UPDATE records SET topical = ?, identity = ?, body = ?, checksum = ? WHERE id = ?"
-        self.db.execute(update, (new.topical, *_content(new), row))
+        update = "UPDATE records SET name = ?, topical = ?, identity = ?, body = ?, checksum = ? WHERE id = ?"
+        self.db.execute(update, (new.key.name, new.topical, *_content(new), row))
 
     def promote(self, paths: Container[str], touched: TouchedEntities) -> None:
         """Publish the staged readings of some paths, in place of the published ones."""

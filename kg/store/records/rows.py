@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from extractors.model.blanking import blank_addresses
 from extractors.model.fields import FIELDS, Kind
 from extractors.model.record import Origin, Record
 from kg.merge.identity import Identity, identify, name_of, resolve
@@ -66,6 +67,8 @@ def address_in(identity: bytes) -> str:
 
 
 def to_row(record: Record) -> RecordRow:
+    """Encode a record. Every record passes here on its way into a store or a shard, and loses its addresses."""
+    record = blank_addresses(record)
     fields = {FIELDS[fact.field].name for fact in record.facts}  # An unknown one raises, and is never stored.
     return RecordRow(
         key=EntityKey(record.kind, name_of(record)),
