@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from extractors.model.dates import days_between, is_instant
+from extractors.model.dates import is_instant
 from extractors.model.fields import DETAILS, FIELDS, Type
 from extractors.model.record import Event, Person
 from extractors.settings import Settings
@@ -12,6 +12,7 @@ from kg.merge.entity import Entity, Finding
 from kg.rdf import iris
 from kg.rdf.shared_things import SharedTriples, naming_triples
 from kg.rdf.terms import LABEL, TYPE, Triple, literal, term, typed
+from kg.rdf.waiting import WaitingPeriod
 
 _LITERALS = (Type.TEXT, Type.INTEGER, Type.BOOLEAN)
 _VERDICTS = {
@@ -54,6 +55,7 @@ class EntityTriples:
     def __init__(self, entity: Entity, settings: Settings) -> None:
         self._entity, self._settings = entity, settings
         self._node = f"<{entity.iri}>"
+        self._waiting = WaitingPeriod.of(entity)
         self._accounts: dict[Person, str] = {}
         self.shared = SharedTriples(set(), set())
         self.triples: list[Triple] = [
@@ -100,20 +102,17 @@ class EntityTriples:
         return [(term(name), f"<{iri}>")] if iri else []
 
     def _durations(self) -> Iterator[Triple]:
-        created = self._entity.text("created")
-        if not created:
-            return
-        ends = {"daysToMerge": self._entity.text("merged"), "daysToFirstReview": self._first_review()}
-        for name, end in ends.items():
-            if not end:
-                continue
-            days = round(days_between(created, end), 4)
-            if days >= 0:
+        waits = {
+            "daysToMerge": self._waiting.days_to_merge(),
+            "daysToFirstReview": self._waiting.days_to_first_review(self._moments_of_reviews()),
+        }
+        for name, days in waits.items():
+            if days is not None:
                 value = literal(int(days)) if days == int(days) else typed(f"{days:.4f}", "decimal")
                 yield self._node, term(name), value
 
-    def _first_review(self) -> str:
-        """When another person first reviewed it. Empty if any such review is undated, as that may be the first."""
+    def _moments_of_reviews(self) -> list[str]:
+        """When people other than the author reviewed it. An undated review gives ""."""
         reviewers = {str(finding.value).lower() for finding in self._entity.findings if finding.field == "reviewedBy"}
         moments = []
         for cited in self._entity.timeline:
@@ -122,7 +121,7 @@ class EntityTriples:
                 continue
             if str(reviewer).lower() in reviewers and not self._settings.is_bot(reviewer):
                 moments.append(cited.event.when)
-        return min(moments, default="")
+        return moments
 
     def _events(self) -> Iterator[Triple]:
         seen: Counter[object] = Counter()
@@ -158,6 +157,10 @@ class EntityTriples:
             yield term("target"), self._account(event.target)
         if event.when:
             yield from _dates("submitted" if is_review else "happened", event.when)
+        if is_review and self._waiting.is_before_ready(event.when):
+            yield term("beforeReady"), literal(True)
+        if is_review and self._waiting.is_after_close(event.when):
+            yield term("afterClose"), literal(True)
         for name, text in event.details.items():
             detail = DETAILS[name]
             yield term(detail.term), self._detail(detail.type, text)

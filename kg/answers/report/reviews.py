@@ -11,70 +11,61 @@ from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import absence_factor, percentile, quarter_of
 from kg.store.snapshot import Snapshot
 
-_PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?landed ?end {{
-  {{ SELECT DISTINCT ?pr {{ {{ ?pr kg:createdOn [] }} UNION {{ ?pr kg:review [] }} }} }}
+_PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?end ?to_review ?to_merge {{
+  {{ SELECT DISTINCT ?pr {{ {{ ?pr kg:createdOn [] }} UNION {{ ?pr kg:readyOn [] }} UNION {{ ?pr kg:review [] }} }} }}
   {scope}
   OPTIONAL {{ ?pr kg:author ?author }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:state ?state }}
   OPTIONAL {{ ?pr kg:draft ?draft }} OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
   OPTIONAL {{ ?pr kg:createdAt ?createdAt }} OPTIONAL {{ ?pr kg:mergedAt ?mergedAt }}
   OPTIONAL {{ ?pr kg:readyAt ?readyAt }} OPTIONAL {{ ?pr kg:readyOn ?readyOn }}
   OPTIONAL {{ ?pr kg:closedAt ?closedAt }} OPTIONAL {{ ?pr kg:closedOn ?closedOn }}
+  OPTIONAL {{ ?pr kg:daysToFirstReview ?to_review }} OPTIONAL {{ ?pr kg:daysToMerge ?to_merge }}
   BIND(COALESCE(?createdAt, ?created) AS ?opened)
   BIND(COALESCE(?readyAt, ?readyOn, ?opened) AS ?start)
-  BIND(COALESCE(?mergedAt, ?merged) AS ?landed)
-  BIND(COALESCE(?landed, ?closedAt, ?closedOn) AS ?end)
+  BIND(COALESCE(?mergedAt, ?merged, ?closedAt, ?closedOn) AS ?end)
   MINUS {{ ?pr kg:author/a kg:Bot }}
 }}"""
-_REVIEWS = """SELECT ?pr ?reviewer ?when {
+_REVIEWS = """SELECT ?pr ?reviewer ?when ?early ?late {
   { SELECT ?pr ?review { ?pr kg:review ?review } }
   { SELECT ?review ?reviewer { ?review kg:reviewer ?reviewer MINUS { ?reviewer a kg:Bot } } }
   OPTIONAL { SELECT ?review ?instant { ?review kg:submittedAt ?instant } }
   OPTIONAL { SELECT ?review ?day { ?review kg:submittedOn ?day } }
+  OPTIONAL { SELECT ?review ?early { ?review kg:beforeReady ?early } }
+  OPTIONAL { SELECT ?review ?late { ?review kg:afterClose ?late } }
   BIND(COALESCE(?instant, ?day) AS ?when)
 }"""
 
 
 @dataclass
 class _ReviewedPull:
-    """A pull request's row from `_PULLS`, with the reviews that count for it."""
+    """A pull request's row from `_PULLS`, with the reviews that count for it. `kg/rdf/waiting.py` has the rule."""
 
     facts: dict[str, str]
     reviewers: set[str] = field(default_factory=set)
     """Other people who reviewed it while it was open."""
-    waits: list[float] = field(default_factory=list)
-    """Days from its being ready to each of their reviews after that."""
-    has_undated_review: bool = False
+    is_reviewed_since_ready: bool = False
 
-    def add_review(self, reviewer: str, when: str | None) -> None:
-        """Count a review, unless it is by the author or came after the pull request was merged or closed."""
-        start, end = self.facts.get("start"), self.facts.get("end")
-        if reviewer == self.facts.get("author"):
+    def add_review(self, review: dict[str, str]) -> None:
+        """Count a row from `_REVIEWS`, unless it is by the author or came after the merge or the closing."""
+        if review["reviewer"] == self.facts.get("author") or "late" in review:
             return
-        if when and end and days_between(end, when) > 0:
-            return
-        self.reviewers.add(reviewer)
-        if not when:
-            self.has_undated_review = True
-        elif start and (wait := days_between(start, when)) >= 0:
-            self.waits.append(wait)
+        self.reviewers.add(review["reviewer"])
+        if "early" not in review:
+            self.is_reviewed_since_ready = True
 
     @property
     def days_to_first_review(self) -> float | None:
-        """Days from being ready to the first review. None if a review is undated, since it may have been the first."""
-        return min(self.waits) if self.waits and not self.has_undated_review else None
+        return float(self.facts["to_review"]) if "to_review" in self.facts else None
 
     @property
     def days_to_merge(self) -> float | None:
-        """Days from being ready to the merge. None if either time is unknown."""
-        if "start" not in self.facts or "landed" not in self.facts:
-            return None
-        return max(0, days_between(self.facts["start"], self.facts["landed"]))
+        return float(self.facts["to_merge"]) if "to_merge" in self.facts else None
 
     @property
     def is_waiting(self) -> bool:
         """Whether it is open and ready, and known to have had no review since."""
         is_ready = self.facts.get("state") == "open" and self.facts.get("draft") != "true" and "start" in self.facts
-        return is_ready and "known" in self.facts and not self.waits and not self.has_undated_review
+        return is_ready and "known" in self.facts and not self.is_reviewed_since_ready
 
 
 class ReviewSections:
@@ -87,7 +78,7 @@ class ReviewSections:
         moments = [pull.facts[name] for pull in self._pulls.values() for name in ("start", "end") if name in pull.facts]
         for row in snapshot.select(_REVIEWS):
             if row["pr"] in self._pulls:
-                self._pulls[row["pr"]].add_review(row["reviewer"], row.get("when"))
+                self._pulls[row["pr"]].add_review(row)
                 moments.append(row.get("when", ""))
         self._latest_moment = max(moments, default="")
         self._reviewed = [pull for pull in self._pulls.values() if pull.reviewers]

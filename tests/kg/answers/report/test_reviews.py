@@ -35,7 +35,7 @@ def test_waiting_counts_from_ready_and_only_people_while_it_was_open(store, writ
     store.ingest(write("a.json", json.dumps([drafted, unreviewed])))
     waiting = store.report(section="waiting")
     assert pick(waiting, "until", "median") == [("the first review by a person", 2), ("the merge", 10)]
-    assert store.ask("ASK { ?pr kg:daysToFirstReview 11 }")  # It still counts from the opening.
+    assert store.ask("ASK { ?pr kg:daysToFirstReview 2 ; kg:daysToMerge 10 }")
     assert pick(store.report(section="load"), "reviewer") == [("bo",)]
     assert pick(store.report(section="unreviewed"), "pull request", "days") == [("apache/tvm#2", 10)]
     assert pick(store.report(section="trends"), "quarter", "opened") == [("2022 Q1", 2)]
