@@ -15,6 +15,7 @@ import pyoxigraph as ox
 from kg.answers.questions import Questions
 from kg.errors import QueryError
 from kg.ingest.report import Report
+from kg.query.arguments import only_value
 from kg.query.cells import Cell, as_value, terms_of
 from kg.query.sparql import execution
 from kg.query.sparql.user_query import ParameterValue, Query, to_day
@@ -51,6 +52,7 @@ class Store(Questions):
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
+        repo, ref, encoding = only_value("repo", repo), only_value("ref", ref), only_value("encoding", encoding)
         ingest_options = IngestOptions(parse_repo_option(repo), ref, commits, diffs, checked_encoding(encoding))
         return ingest(self.path, paths, ingest_options, pool=Pool(jobs))
 
@@ -68,6 +70,7 @@ class Store(Questions):
         from kg.ingest.planning import IngestOptions, parse_repo_option
         from kg.pool import Pool
 
+        repo, ref = only_value("repo", repo), only_value("ref", ref)
         ingest_options = IngestOptions(parse_repo_option(repo), ref, diffs=diffs)
         return clone(self.path, repository, ingest_options, pool=Pool(jobs))
 

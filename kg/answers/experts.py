@@ -21,6 +21,7 @@ from kg.answers.parts.parameters import (
     Frontend,
     InPath,
     Limit,
+    Names,
     Repo,
     operator_names,
 )
@@ -87,7 +88,7 @@ def find_experts(
     limit: Limit = 10,
 ) -> Answer:
     """Say who knows an operator, a file or a folder, from writing and reviewing."""
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
     topic, about = _subject(snapshot, subject, framework)
     query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
@@ -155,7 +156,7 @@ def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:
     return join_cells([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
 
 
-def _subject(snapshot: Snapshot, text: str, framework: str | None) -> tuple[Subject, str]:
+def _subject(snapshot: Snapshot, text: str, framework: Names) -> tuple[Subject, str]:
     """The operator or path that a user typed, and the words for it in the rule, such as "to src/io".
 
     A word is an operator if it can be, and otherwise a path. `./conv` is always a path.

@@ -94,7 +94,7 @@ def trace_history(
     limit: Limit = None,
 ) -> Answer:
     """List what added, fixed, reverted and removed an operator, in order."""
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
     subject = operator_subject(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
     changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}
@@ -167,11 +167,12 @@ class _Timeline:
 
         An operator may have come with a commit that no pull request claims, and that the store leaves out.
         """
-        if scope.filters._replace(backend=None) != Filters():  # A milestone knows its back end, and nothing else.
+        if scope.filters._replace(backend=()) != Filters():  # A milestone knows its back end, and nothing else.
             return
+        backends = scope.filters.backend
         for change, own_milestones in self._milestones.items():
             first = own_milestones[0]
-            is_wanted = scope.filters.backend in (None, *(each.backend for each in own_milestones))
+            is_wanted = not backends or any(each.backend in backends for each in own_milestones)
             if change not in changes and is_wanted and scope.covers(first.repository, first.day):
                 row = {"pr": change, "label": first.label, "day": first.day, "at": first.at}
                 if first.release:

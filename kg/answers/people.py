@@ -57,7 +57,7 @@ def list_people(
     set_basis(answer, {row["pr"] for row in rows}, snapshot)
     answer = answer.shortened(limit, " people; --limit shows more")
     answer.notes += _unused_overrules(snapshot, all_links)
-    if suggestions := list(dict.fromkeys(_suggested_joins(snapshot, all_links, scope.repository))):
+    if suggestions := list(dict.fromkeys(_suggested_joins(snapshot, all_links, scope))):
         answer.notes.append(
             f"These joins are not sure. Copy those that are right into {snapshot.folder / PEOPLE_FILE}:"
         )
@@ -74,14 +74,14 @@ def _names_by_account(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict
     return names
 
 
-def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], repository: str) -> Iterator[str]:
+def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], scope: Scope) -> Iterator[str]:
     """Lines for people.txt that would join a name to a login. The names that are seen most often come first."""
     joins = snapshot.context.people
     unjoined: Counter[tuple[str, str]] = Counter()
     logins = defaultdict(set)
     for link in all_links:
         join = joins.get(link.alias)
-        if not link.name or repository not in ("", link.repository):
+        if not link.name or not scope.includes(link.repository):
             continue
         if join and join.login:
             logins[link.repository, name_key(link.name)].add(join.login)

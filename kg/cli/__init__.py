@@ -15,6 +15,7 @@ from kg.answers.questions import QUESTIONS
 from kg.cli.help import CommandsByJob, epilogue
 from kg.cli.output.terminal import say, warn
 from kg.cli.question_commands import command_for
+from kg.cli.repeated_options import RepeatCheckingCommand
 from kg.errors import UsageError
 from kg.versions import __version__
 
@@ -57,7 +58,7 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_options)
     for name in names:
-        app.command(name, epilog=epilogue(name))(_command(name))
+        app.command(name, cls=RepeatCheckingCommand, epilog=epilogue(name))(_command(name))
     return app
 
 

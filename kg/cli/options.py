@@ -1,9 +1,10 @@
 """The options that several commands share, and the opening of the store that they name."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -15,6 +16,7 @@ from kg.cli.output.tables import Format
 from kg.cli.output.terminal import showing_progress, warn
 from kg.errors import UsageError
 from kg.store.records.schema import no_store
+from kg.store.served import ServedStore
 from kg.store.snapshot import Snapshot, reading
 
 StoreOption = Annotated[Path, typer.Option("--store", envvar="KG_STORE", metavar="DIR", help="The store's folder.")]
@@ -36,13 +38,13 @@ RefOption = Annotated[
 ]
 
 
-def option(name: str, about: About) -> Any:
-    """Make a Typer option of a question's parameter."""
+def option(name: str, about: About, *, repeats: bool = False) -> Any:
+    """Make a Typer option of a question's parameter. The help of one that `repeats` says so."""
     flag = f"--{name.replace('_', '-')}"  # Left to name it, Typer would add a --no- twin to a switch.
     return typer.Option(
         flag,
         metavar=about.placeholder or None,
-        help=about.help,
+        help=f"{about.help} It may be repeated." if repeats else about.help,
         min=about.minimum,
         autocompletion=completing(about.choices),
     )
@@ -64,7 +66,8 @@ def completing(choices: Callable[[], Iterable[str]] | None) -> Callable[[str], l
     return complete
 
 
-RepoFilterOption = Annotated[str | None, option("repo", ABOUT_REPO)]
+RepoFilterOption = Annotated[list[str] | None, option("repo", ABOUT_REPO, repeats=True)]
+OneRepoOption = Annotated[str | None, option("repo", ABOUT_REPO)]
 LimitOption = Annotated[int | None, option("limit", ABOUT_LIMIT)]
 SinceOption = Annotated[str | None, option("since", ABOUT_DAY)]
 UntilOption = Annotated[str | None, option("until", ABOUT_DAY)]
@@ -79,6 +82,24 @@ def opened(store: Path) -> Iterator[Snapshot]:
         if snapshot.is_empty:
             warn(str(no_store(store)))
         yield snapshot
+
+
+@contextmanager
+def served(store: Path) -> Iterator[ServedStore]:
+    """Make the store ready for a server. One that is absent is refused now, and a stale index is rebuilt now."""
+
+    def end(number: int, frame: object) -> None:
+        ready.close()  # No "finally" runs when a signal ends the process, and a temporary copy would stay behind.
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with closing(ServedStore(store.absolute())) as ready:
+        with showing_progress() as progress:
+            ready.repair(progress)
+        with opened(ready.folder_to_read()):  # It warns if the store is empty.
+            pass
+        signal.signal(signal.SIGTERM, end)
+        yield ready
 
 
 @contextmanager

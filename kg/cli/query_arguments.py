@@ -57,8 +57,12 @@ def _decode(data: bytes, name: str) -> str:
         raise UsageError(f"{name}: not UTF-8 or UTF-16 text.") from error
 
 
-def _parse_parameters(parameters: list[str]) -> dict[str, str]:
+def _parse_parameters(parameters: list[str]) -> dict[str, list[str]]:
+    """All the values of each name."""
+    values: dict[str, list[str]] = {}
     for parameter in parameters:
         if "=" not in parameter:
             raise UsageError(f'"{parameter}" is not of the form NAME=VALUE. Put a whole query in quotes.')
-    return dict(utf8(parameter).split("=", 1) for parameter in parameters)
+        name, value = utf8(parameter).split("=", 1)
+        values.setdefault(name, []).append(value)
+    return values

@@ -45,9 +45,12 @@ def _for_typer(parameter: QuestionParameter) -> inspect.Parameter:
     """Declare a parameter as an option if it is keyword-only, and otherwise as an argument."""
     declared = parameter.declared
     kind = str if parameter.takes_text else parameter.type
-    if parameter.takes_several:
+    if parameter.is_variadic:
         annotation = Annotated[list[str], argument(parameter.about)]
         return declared.replace(kind=declared.POSITIONAL_OR_KEYWORD, annotation=annotation)
+    if parameter.takes_several:
+        repeated = option(declared.name, parameter.about, repeats=True)
+        return declared.replace(annotation=Annotated[list[str] | None, repeated])
     if declared.kind is declared.KEYWORD_ONLY:
         return declared.replace(annotation=Annotated[kind, option(declared.name, parameter.about)])
     return declared.replace(annotation=Annotated[kind, argument(parameter.about)])

@@ -15,9 +15,14 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from kg.answers.questions import QUESTIONS
+from kg.query.arguments import refuse_unknown
 from kg.server import answers, editor, explorer, pages, protocol
+from kg.server.fields import Fields
 from kg.server.workers import Reply, Task, Workers
 from kg.store.snapshot import Snapshot
+from kg.view.thing_page import PAGE_FILTERS
+
+_FieldsTask = Callable[[Fields, Snapshot], Reply]
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -42,12 +47,16 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
             reply = pages.error_page(reply)
         return Response(reply.body, reply.status, _HEADERS, reply.media_type)
 
-    def handler(task: Callable[[dict[str, str], Snapshot], Reply]) -> Callable[[Request], Awaitable[Response]]:
-        """A route's function, which has a worker run the task on the fields of the query string."""
+    def handler(task: _FieldsTask, takes: Sequence[str] | None = None) -> Callable[[Request], Awaitable[Response]]:
+        """A route's function, which has a worker run the task on the fields of the query string.
+
+        It refuses any field but those that it `takes`. Without that list, the task has to check them.
+        """
 
         async def route(request: Request) -> Response:
             _check_origin(request, ())
-            return await respond(request, partial(task, dict(request.query_params)))
+            fields = Fields(request.query_params.multi_items())
+            return await respond(request, partial(_with_known_fields, task, request.url.path, takes, fields))
 
         return route
 
@@ -65,23 +74,31 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
     )
     routes = [
         Route("/", handler(explorer.picture_page)),
-        Route("/about", handler(pages.about)),
-        Route("/report", handler(pages.report)),
-        Route("/support", handler(pages.support)),
-        Route("/search", handler(pages.search)),
+        Route("/about", handler(pages.about, ("thing", *PAGE_FILTERS))),
+        Route("/report", handler(pages.report, (*pages.REPORT_FILTERS, "all"))),
+        Route("/support", handler(pages.support, pages.SUPPORT_FILTERS)),
+        Route("/search", handler(pages.search, ("words",))),
         Route("/editor", handler(editor.editor_page)),
         Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[cors]),
-        Route("/internal/undrawn", handler(explorer.undrawn_pulls)),
-        Route("/internal/search", handler(explorer.search_matches)),
+        Route("/internal/undrawn", handler(explorer.undrawn_pulls, ("thing", "skip", "since", "until"))),
+        Route("/internal/search", handler(explorer.search_matches, ("text",))),
         Route("/internal/picture", handler(explorer.picture_json)),
-        Route("/internal/panel", handler(explorer.panel_answers)),
+        Route("/internal/panel", handler(explorer.panel_answers, ("thing", "since", "until"))),
         Route("/internal/table", handler(editor.table)),
         Route("/internal/download", handler(partial(editor.download, megabytes))),
-        Route("/internal/suggestions", handler(editor.suggestions)),
+        Route("/internal/suggestions", handler(editor.suggestions, ("name", "text"))),
     ]
     routes += [Route(f"/answers/{name}", handler(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, ["localhost", "127.0.0.1"])])
+
+
+def _with_known_fields(
+    task: _FieldsTask, path: str, takes: Sequence[str] | None, fields: Fields, snapshot: Snapshot
+) -> Reply:
+    if takes is not None:
+        refuse_unknown(path, fields, takes)
+    return task(fields, snapshot)
 
 
 def _check_origin(request: Request, allowed: Sequence[str]) -> None:

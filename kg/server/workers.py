@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ import psutil
 from extractors.errors import KgError
 from kg.errors import StoreError, UsageError
 from kg.pool import set_up_worker
+from kg.store.served import ServedStore
 from kg.store.snapshot import Snapshot, StaleIndexError, reading
 
 MAX_WORKERS = 6
@@ -46,9 +47,9 @@ class TooLargeError(KgError):
 
 @dataclass
 class Workers:
-    """The processes that answer from the store in `folder`. A task that takes more than `seconds` is killed."""
+    """The processes that answer from a store. A task that takes more than `seconds` is killed."""
 
-    folder: Path
+    store: ServedStore
     seconds: float
 
     def __post_init__(self) -> None:
@@ -85,7 +86,7 @@ class Workers:
                 if reply := await self._attempt(task):
                     return reply
                 # Not in a worker, since a rebuild may take longer than a query may.
-                await anyio.to_thread.run_sync(_rebuild_stale_index, self.folder)
+                await anyio.to_thread.run_sync(self.store.repair)
         except TimeoutError:
             return Reply(f"Stopped at the limit of {self.seconds:g} s. --timeout sets it.", status=503)
         except anyio.BrokenWorkerProcess:
@@ -98,21 +99,16 @@ class Workers:
     async def _attempt(self, task: Task) -> Reply | None:
         async with self._turns:
             with anyio.fail_after(self.seconds):
-                arguments = self.folder, task, os.getpid()
+                arguments = self.store.folder, self.store.folder_to_read(), task, os.getpid()
                 return await anyio.to_process.run_sync(_run_task, *arguments, cancellable=True, limiter=self._processes)
 
 
-def _rebuild_stale_index(folder: Path) -> None:
-    with reading(folder):  # Opening it repairs it.
-        pass
-
-
-def _run_task(folder: Path, task: Task, server_pid: int) -> Reply | None:
+def _run_task(folder: Path, folder_to_read: Path, task: Task, server_pid: int) -> Reply | None:
     """Run a task inside a worker. Returns None if the index has to be rebuilt first."""
     _start_watchdogs(server_pid)
     try:
-        with reading(folder, repair=False) as snapshot:
-            return task(snapshot)
+        with reading(folder_to_read, repair=False) as snapshot:
+            return task(replace(snapshot, folder=folder))
     except StaleIndexError:
         return None
     except KgError as error:

@@ -38,6 +38,8 @@ class Snapshot:
     folder: Path
     records: RecordTable
     graph: ox.Store
+    copy: Path | None = None
+    """The temporary copy that is read in place of a read-only folder whose index is unusable."""
     _labels: dict[str, str] = field(default_factory=dict)
 
     def select(self, query: str) -> list[dict[str, str]]:
@@ -120,16 +122,19 @@ class StaleIndexError(StoreError):
 
 
 @contextmanager
-def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -> Iterator[Snapshot]:
+def reading(
+    folder: Path, progress: Progress = silent, *, repair: bool = True, copies: ExitStack | None = None
+) -> Iterator[Snapshot]:
     """Open a snapshot of a store. Raises StoreError where there is none.
 
     An old format is migrated, and an unusable index rebuilt, first. Without `repair`, those raise StaleIndexError.
+    A read-only store is repaired in a temporary copy, which is deleted with the snapshot, or else when `copies` closes.
     """
     if not (folder / schema.DATABASE_FILE).is_file():
         raise schema.no_store(folder)
     try:
         with ExitStack() as stack:
-            yield _open(folder, progress, repair, stack)
+            yield _open(folder, progress, repair, stack, copies or stack)
     except folders.IndexDamageError as error:
         raise StaleIndexError(
             f"The index of {folder} is damaged. Nothing is lost: ask again, and it is rebuilt from the records."
@@ -142,8 +147,9 @@ def reading(folder: Path, progress: Progress = silent, *, repair: bool = True) -
         raise
 
 
-def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Snapshot:
+def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack, copies: ExitStack) -> Snapshot:
     """Open a snapshot, with as many repairs as it takes. What must stay open goes onto `held`."""
+    original = folder
     for _ in range(10):
         with ExitStack() as stack:
             records = RecordTable(stack.enter_context(closing(schema.connect_to_read(folder))))
@@ -154,13 +160,14 @@ def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack) -> Sn
             graph = None if must_follow_move else _open_index(folder, records, stack)
             if graph is not None:
                 held.enter_context(stack.pop_all())
-                return Snapshot(folder, records, graph)
+                return Snapshot(original, records, graph, None if folder == original else folder)
             stale = records.meta("generation")
             if not repair:
                 raise StaleIndexError(f"The index of {folder} has to be rebuilt.")
             if not schema.is_writable(folder):
                 progress(f"{folder} is read-only and needs a new index, so a temporary copy gets one", 0, 0)
-                folder = _copy(folder, records, Path(held.enter_context(TemporaryDirectory())))
+                target = copies.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+                folder = _copy(folder, records, Path(target))
         _repair(folder, stale, progress)
     raise StoreError(f"Cannot open the index of {folder}, even after rebuilding it.")
 

@@ -11,6 +11,7 @@ from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.basis import coverage_warnings
 from kg.answers.parts.milestones import operator_values_clause
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, label_cell, links_in
+from kg.answers.parts.parameters import Names
 from kg.answers.parts.subject import operator_subject
 from kg.answers.questions import QUESTIONS
 from kg.answers.show import FactLine, FactStatus, Profile
@@ -19,7 +20,7 @@ from kg.query.lookup import CHANGE_CLASSES, THING_KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
-PAGE_FILTERS = ("repo", "frontend", "backend", "kind", "since", "until", "all")
+PAGE_FILTERS = ("repo", "frontend", "backend", "dtype", "path", "kind", "framework", "since", "until", "all")
 EXPERTS_TO_ASK = 3
 
 _FILTER_PATHS = {"repo": "repository/kg:fullName", "frontend": "frontend", "backend": "backend", "kind": "changeKind"}
@@ -70,11 +71,13 @@ class ThingPage:
     sections: list[Section] = field(default_factory=list)
     choices: dict[str, list[str]] = field(default_factory=dict)
     """The values that each filter can have here."""
+    takes: set[str] = field(default_factory=lambda: {"all"})
+    """The filters that any of its answers can apply."""
     takes_dates: bool = False
     facts: list[FactLine] = field(default_factory=list)
 
 
-def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, str], *, brief: bool = False) -> ThingPage:
+def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, Names], *, brief: bool = False) -> ThingPage:
     """Ask the questions that suit the thing's kind. A `brief` page is for the panel, which has the facts already."""
     kind = broad_kind(snapshot, iri)
     name = account_cell(snapshot, iri).marked if kind == "Account" else snapshot.label(iri)
@@ -94,7 +97,7 @@ def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, str], *
 
 
 class _ThingPageBuilder:
-    def __init__(self, snapshot: Snapshot, page: ThingPage, filters: Mapping[str, str], brief: bool) -> None:
+    def __init__(self, snapshot: Snapshot, page: ThingPage, filters: Mapping[str, Names], brief: bool) -> None:
         self._snapshot, self._page, self._filters, self._brief = snapshot, page, filters, brief
         self._limit: int | None = 3 if brief else 8
         if "all" in filters:
@@ -103,6 +106,7 @@ class _ThingPageBuilder:
     def _ask(self, question: str, **values: object) -> Any:
         """Answer a question with `values`, and with those of the page's filters that the question takes."""
         parameters = QUESTIONS[question].signature.parameters
+        self._page.takes |= parameters.keys() - values.keys()
         taken = {name: value for name, value in self._filters.items() if name in parameters}
         return QUESTIONS[question].answer(self._snapshot, taken | values)
 
@@ -145,7 +149,7 @@ class _ThingPageBuilder:
         return any(self._snapshot.has(f"{names} <{iri}> kg:operator ?operator") for _, iri in links_in(change))
 
     def _filter_choices(self, operator: str) -> dict[str, list[str]]:
-        """The values that each filter can have among an operator's changes, and the one that is chosen now."""
+        """The values that each filter can have among an operator's changes."""
         try:
             changes = f"{{ SELECT DISTINCT ?pr {{ {operator_subject(self._snapshot, operator, None).pattern} }} }}"
         except KgError:  # Its sections say that nothing is about it.
@@ -154,8 +158,6 @@ class _ThingPageBuilder:
         for name, path in _FILTER_PATHS.items():
             rows = self._snapshot.select(f"SELECT DISTINCT ?value {{ {changes} LATERAL {{ ?pr kg:{path} ?value }} }}")
             values = {row["value"] for row in rows}
-            values.add(self._filters.get(name, ""))
-            values.discard("")
             if values:
                 choices[name] = sorted(values, key=str.lower)
         return choices

@@ -88,8 +88,7 @@ class Answer(Sequence[Row]):
         """Check the limit, and add a note if it cuts off some of the `total` rows. `ending` finishes that note."""
         if limit is None:
             return
-        if limit < 1:
-            raise UsageError(f"The limit has to be at least 1, and is {limit}.")
+        check_limit(limit)
         if total > limit:
             self.left_out += total - limit
             self.notes.append(f"These are the first {limit} of {total:,}{ending}.")
@@ -107,6 +106,11 @@ class Answer(Sequence[Row]):
     def as_json(self) -> dict[str, object]:
         """The answer as a JSON object. Days are still `date` objects, which the caller has to write as text."""
         return {"rows": self.rows, "rule": self.rule, "pull requests": self.basis, "notes": self.notes}
+
+
+def check_limit(limit: int) -> None:
+    if limit < 1:
+        raise UsageError(f"The limit has to be at least 1, and is {limit}.")
 
 
 def day_cell(day: str | None) -> date | None:

@@ -4,44 +4,71 @@ from typing import NamedTuple
 
 from extractors.enrich.change_kinds import CHANGE_KINDS
 from extractors.enrich.targets import Axis, WordPlace, targets_named_in, values_of
+from kg.answers.parts.parameters import Names
 from kg.answers.parts.subject import path_subject, unknown_path
 from kg.errors import UsageError
+from kg.query.arguments import all_values
 from kg.store.snapshot import Snapshot
 
 
 class Filters(NamedTuple):
-    """The values of `--backend`, `--frontend`, `--dtype`, `--path` and `--kind`."""
+    """The values of `--backend`, `--frontend`, `--dtype`, `--path` and `--kind`, spelled as in the graph.
 
-    backend: str | None = None
-    frontend: str | None = None
-    dtype: str | None = None
-    path: str | None = None
-    kind: str | None = None
+    A change passes if it has any of the values of each filter.
+    """
 
-    def checked(self) -> "Filters":
-        """A copy with each value spelled as in the graph. An unknown target or kind is a `UsageError`."""
-        return Filters(
-            target_name(Axis.BACKEND, self.backend),
-            target_name(Axis.FRONTEND, self.frontend),
-            target_name(Axis.DTYPE, self.dtype),
-            self.path or None,
-            _change_kind(self.kind),
+    backend: tuple[str, ...] = ()
+    frontend: tuple[str, ...] = ()
+    dtype: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    kind: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, backend: Names, frontend: Names, dtype: Names, path: Names, kind: Names) -> "Filters":
+        """The filters for what a user typed. An unknown target or kind is a `UsageError`."""
+        return cls(
+            target_names(Axis.BACKEND, backend),
+            target_names(Axis.FRONTEND, frontend),
+            target_names(Axis.DTYPE, dtype),
+            tuple(all_values(path)),
+            tuple(dict.fromkeys(map(_change_kind, all_values(kind)))),
         )
 
     def patterns(self, snapshot: Snapshot) -> tuple[str, ...]:
         """Lines of SPARQL that keep only the `?pr` that pass the filters."""
-        values = {"backend": self.backend, "frontend": self.frontend, "dtype": self.dtype, "changeKind": self.kind}
-        lines = [f'?pr kg:{name} "{value}" .' for name, value in values.items() if value]
+        chosen = {"backend": self.backend, "frontend": self.frontend, "dtype": self.dtype, "changeKind": self.kind}
+        lines = [having_any(name, [f'"{value}"' for value in values]) for name, values in chosen.items() if values]
         if self.path:
-            subject = path_subject(snapshot, self.path)
-            if not subject:
-                raise unknown_path(snapshot, self.path)
-            lines.append(f"{{ SELECT ?pr {{ {subject.pattern} }} }}")
+            lines.append(_matching_any([_changes_to(snapshot, path) for path in self.path]))
         return tuple(lines)
 
     def describe(self) -> str:
-        """The filters in words, such as "backend arm, kind fixed"."""
-        return ", ".join(f"{name} {value}" for name, value in self._asdict().items() if value)
+        """The filters in words, such as "backend arm or x86, kind fixed"."""
+        return ", ".join(f"{name} {' or '.join(values)}" for name, values in self._asdict().items() if values)
+
+
+def having_any(name: str, terms: list[str]) -> str:
+    """A line of SPARQL that keeps each `?pr` whose property `name` has any of these values."""
+    patterns = [f"?pr kg:{name} {term} ." for term in terms]
+    return patterns[0] if len(patterns) == 1 else _matching_any(patterns)
+
+
+def _matching_any(patterns: list[str]) -> str:
+    """A line of SPARQL that keeps each `?pr` once, however many of the patterns it matches."""
+    union = " UNION ".join(f"{{ {pattern} }}" for pattern in patterns)
+    return f"{{ SELECT DISTINCT ?pr {{ {union} }} }}"
+
+
+def _changes_to(snapshot: Snapshot, path: str) -> str:
+    subject = path_subject(snapshot, path)
+    if not subject:
+        raise unknown_path(snapshot, path)
+    return subject.pattern
+
+
+def target_names(axis: Axis, typed: Names) -> tuple[str, ...]:
+    """The graph's names for the targets that a user typed, each once."""
+    return tuple(all_values([target_name(axis, each) for each in all_values(typed)]))
 
 
 def target_name(axis: Axis, typed: str | None) -> str | None:
@@ -56,9 +83,7 @@ def target_name(axis: Axis, typed: str | None) -> str | None:
     return found[0]
 
 
-def _change_kind(typed: str | None) -> str | None:
-    if not typed:
-        return None
+def _change_kind(typed: str) -> str:
     kind = typed.lower().replace("optimized", "optimised")
     if kind not in CHANGE_KINDS:
         raise UsageError(f'There is no kind of change "{typed}". Choose one of: {", ".join(CHANGE_KINDS)}.')

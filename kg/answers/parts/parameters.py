@@ -1,6 +1,6 @@
 """How a question describes its parameters, so that each interface can offer them in its own way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -28,14 +28,18 @@ def operator_names() -> list[str]:
     return list({operator.name for operator in Catalogue().entries.values()})
 
 
+Names = str | Sequence[str] | None
+"""The type of a parameter that takes one name or several. Every interface then lets a user repeat it."""
+
 ABOUT_REPO = About("OWNER/NAME", "Only this repository.")
 ABOUT_DAY = About("WHEN", "A day of merging or opening, a year, or a release's version.")
 ABOUT_LIMIT = About("N", "Only the first N rows.", minimum=1)
 
 Limit = Annotated[int | None, ABOUT_LIMIT]
-Repo = Annotated[str | None, ABOUT_REPO]
+Repo = Annotated[Names, ABOUT_REPO]
+OneRepo = Annotated[str | None, ABOUT_REPO]
 Day = Annotated[str | int | date | None, ABOUT_DAY]
-Framework = Annotated[str | None, About("NAME", "Whose meaning of the operator's name to take.")]
+Framework = Annotated[Names, About("NAME", "Whose meaning of the operator's name to take.")]
 
 
 ABOUT_BACKEND = About(
@@ -54,8 +58,8 @@ ABOUT_KIND = About(
     "KIND", "Only changes of this kind, such as added, fixed or optimised.", choices=lambda: CHANGE_KINDS
 )
 
-Backend = Annotated[str | None, ABOUT_BACKEND]
-Frontend = Annotated[str | None, ABOUT_FRONTEND]
-Dtype = Annotated[str | None, ABOUT_DTYPE]
-InPath = Annotated[str | None, ABOUT_PATH]
-ChangeKind = Annotated[str | None, ABOUT_KIND]
+Backend = Annotated[Names, ABOUT_BACKEND]
+Frontend = Annotated[Names, ABOUT_FRONTEND]
+Dtype = Annotated[Names, ABOUT_DTYPE]
+InPath = Annotated[Names, ABOUT_PATH]
+ChangeKind = Annotated[Names, ABOUT_KIND]

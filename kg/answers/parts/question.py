@@ -1,13 +1,14 @@
 """Turn a function that answers from a snapshot into a method of `Store` that every interface can describe."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Protocol, Self, TypeVar, get_args, overload
 
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.parameters import About
+from kg.query.arguments import is_several, only_value
 from kg.store.snapshot import Snapshot
 
 Arguments = ParamSpec("Arguments")
@@ -28,8 +29,13 @@ class QuestionParameter(NamedTuple):
     about: About
 
     @property
-    def takes_several(self) -> bool:
+    def is_variadic(self) -> bool:
+        """Whether it takes all the positional arguments, as `*words` does."""
         return self.declared.kind is self.declared.VAR_POSITIONAL
+
+    @property
+    def takes_several(self) -> bool:
+        return self.is_variadic or Sequence[str] in get_args(self.type)
 
     @property
     def takes_text(self) -> bool:
@@ -63,8 +69,9 @@ class Question(Generic[Arguments, AnswerType]):
             return self
 
         def ask(*arguments: Arguments.args, **options: Arguments.kwargs) -> AnswerType:
+            values = self.signature.bind(*arguments, **options).arguments
             with store._reading() as snapshot:
-                return self._function(snapshot, *arguments, **options)
+                return self.answer(snapshot, values)
 
         vars(ask).update(__signature__=self.signature)  # For help() and for a notebook's completion.
         ask.__name__, ask.__doc__ = self.name, self.__doc__
@@ -84,12 +91,22 @@ class Question(Generic[Arguments, AnswerType]):
     def answer(self, snapshot: Snapshot, values: Mapping[str, Any]) -> AnswerType:
         """Call the function on an open snapshot, with every argument given by name.
 
-        The value of a parameter that takes several, such as `*words`, is a list.
+        Any value may be a list. Two different values for a parameter that takes one are a `UsageError`.
         """
         named = dict(values)
-        several: list[object] = []
-        for name, parameter in self.signature.parameters.items():
-            if parameter.kind is parameter.VAR_POSITIONAL:
-                several = named.pop(name, None) or []
+        positional: list[object] = []
+        for parameter in self.parameters:
+            name = parameter.declared.name
+            if parameter.is_variadic:
+                positional = _flattened(named.pop(name, None))
+            elif name in named and not parameter.takes_several:
+                named[name] = only_value(name, named[name])
         function: Callable[..., AnswerType] = self._function
-        return function(snapshot, *several, **named)
+        return function(snapshot, *positional, **named)
+
+
+def _flattened(given: Any) -> list[object]:
+    """The values of a variadic parameter, so that `reviewers(["a.c", "b.c"])` is `reviewers("a.c", "b.c")`."""
+    if is_several(given):
+        return [value for each in given for value in _flattened(each)]
+    return [] if given is None else [given]

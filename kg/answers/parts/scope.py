@@ -5,8 +5,10 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from kg.answers.parts.filters import Filters
+from kg.answers.parts.filters import Filters, having_any
+from kg.answers.parts.parameters import Names
 from kg.errors import QueryError, UsageError
+from kg.query.arguments import all_values
 from kg.query.lookup import find_thing
 from kg.query.sparql.user_query import to_day
 from kg.store.snapshot import Snapshot
@@ -26,8 +28,8 @@ class ReleaseBound(NamedTuple):
 class Scope(NamedTuple):
     """The changes that count for an answer, by repository, period and filters. The default is all of them."""
 
-    repository: str = ""
-    """The repository's IRI, or "" for all."""
+    repositories: tuple[str, ...] = ()
+    """Their IRIs. With none, all count."""
     since: date | None = None
     until: date | None = None
     after: ReleaseBound | None = None
@@ -39,23 +41,36 @@ class Scope(NamedTuple):
     """The filters as lines of SPARQL."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot, repo: str | None, since: When, until: When) -> "Scope":
+    def of(cls, snapshot: Snapshot, repo: Names, since: When, until: When) -> "Scope":
         """The scope for what a user typed as `repo`, `since` and `until`. A version implies its repository."""
-        scope = cls(find_thing(snapshot, repo, "Repository") if repo else "")
-        if since and (release := _find_release(snapshot, str(since), scope.repository)):
-            scope = scope._replace(repository=release.repository, after=release)
+        repositories = (find_thing(snapshot, name, "Repository") for name in all_values(repo))
+        scope = cls(tuple(dict.fromkeys(repositories)))
+        if since and (release := _find_release(snapshot, str(since), scope.repositories)):
+            scope = scope.within(release.repository)._replace(after=release)
         elif since:
             scope = scope._replace(since=_parse_day(snapshot, "since", since))
-        if until and (release := _find_release(snapshot, str(until), scope.repository)):
-            scope = scope._replace(repository=release.repository, up_to=release)
+        if until and (release := _find_release(snapshot, str(until), scope.repositories)):
+            scope = scope.within(release.repository)._replace(up_to=release)
         elif until:
             scope = scope._replace(until=_parse_day(snapshot, "until", until))
         return scope
 
     def narrowed(self, snapshot: Snapshot, filters: Filters) -> "Scope":
         """A copy that also applies these filters."""
-        checked = filters.checked()
-        return self._replace(filters=checked, filter_patterns=checked.patterns(snapshot))
+        return self._replace(filters=filters, filter_patterns=filters.patterns(snapshot))
+
+    def within(self, repository: str) -> "Scope":
+        """A copy for this one repository."""
+        return self._replace(repositories=(repository,))
+
+    @property
+    def repository(self) -> str:
+        """The IRI of the repository, for an answer that has made sure that there is exactly one."""
+        [only] = self.repositories
+        return only
+
+    def includes(self, repository: str) -> bool:
+        return not self.repositories or repository in self.repositories
 
     @property
     def notes(self) -> list[str]:
@@ -66,13 +81,13 @@ class Scope(NamedTuple):
         """Whether a day in a repository is in scope. This is for a commit that the graph does not hold as a change."""
         first = self.after.when[:10] if self.after else str(self.since or "")
         last = self.up_to.when[:10] if self.up_to else str(self.until or day)
-        return self.repository in ("", repository) and first <= day <= last
+        return self.includes(repository) and first <= day <= last
 
     def pattern(self) -> str:
         """SPARQL that keeps the `?pr` in scope, and binds `?day` to the day of its merge, or else of its opening."""
         lines = list(self.filter_patterns)
-        if self.repository:
-            lines.append(f"?pr kg:repository <{self.repository}> .")
+        if self.repositories:
+            lines.append(having_any("repository", [f"<{iri}>" for iri in self.repositories]))
         lines += ["OPTIONAL { ?pr kg:mergedOn ?merged }", "OPTIONAL { ?pr kg:createdOn ?created }"]
         lines.append("BIND(COALESCE(?merged, ?created) AS ?day)")
         return "\n  ".join([*lines, *self.period()])
@@ -99,7 +114,7 @@ class Scope(NamedTuple):
 
     def describe(self, snapshot: Snapshot) -> str:
         """The scope in words, such as "apache/tvm, since v0.8.0, backend arm"."""
-        parts = [snapshot.label(self.repository) if self.repository else "All repositories"]
+        parts = [", ".join(map(snapshot.label, self.repositories)) or "All repositories"]
         if self.since or self.after:
             parts.append(f"since {self.after.version if self.after else self.since}")
         if self.until or self.up_to:
@@ -116,15 +131,20 @@ def _releases(snapshot: Snapshot) -> list[ReleaseBound]:
     return sorted(ReleaseBound(row["version"], row["repository"], row["when"]) for row in rows)
 
 
-def _find_release(snapshot: Snapshot, text: str, repository: str) -> ReleaseBound | None:
+def _find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> ReleaseBound | None:
     """The release that a text names by its tag or by its numbers: 0.25 is v0.25.0. None if it names none."""
     if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", text):  # A year or a day.
         return None
-    releases = [release for release in _releases(snapshot) if repository in ("", release.repository)]
+    releases = [release for release in _releases(snapshot) if not within or release.repository in within]
     matching = [release for release in releases if release.version == text]
     if not matching and (numbers := _numbers(text)):
         matching = [release for release in releases if _numbers(release.version) == numbers]
     repositories = sorted({snapshot.label(release.repository) for release in matching})
+    if matching and len(within) > 1:
+        raise UsageError(
+            f"{text} is a release of {' and of '.join(repositories)}, and a release bounds only its own repository. "
+            "For several repositories, give a day."
+        )
     if len(repositories) > 1:
         raise UsageError(f"{text} is a release of {' and of '.join(repositories)}. Name one with --repo.")
     return matching[0] if matching else None

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from extractors.errors import KgError
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
+from kg.answers.parts.parameters import Names
 from kg.answers.parts.renames import FormerPath, Renames
 from kg.errors import UsageError
+from kg.query.arguments import all_values
 from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
@@ -47,15 +49,14 @@ def operator_name(snapshot: Snapshot, text: str) -> str:
     return known.name if known else snapshot.label(find_thing(snapshot, spelling, "Operator"))
 
 
-def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Subject:
+def operator_subject(snapshot: Snapshot, text: str, framework: Names) -> Subject:
     """The subject for an operator and its equivalents.
 
     A name that means several things counts only in the frameworks where it means this one.
     """
     name = operator_name(snapshot, text)
-    if framework:
-        framework = equivalents.NAMES_FOLLOW_FRAMEWORK.get(framework.lower(), framework.lower())
-    names, notes = _equivalents(name, framework)
+    typed = [each.lower() for each in all_values(framework)]
+    names, notes = _equivalents(name, [equivalents.NAMES_FOLLOW_FRAMEWORK.get(each, each) for each in typed])
     branches = []
     included = []
     for other, frameworks in names.items():
@@ -78,26 +79,29 @@ def operator_subject(snapshot: Snapshot, text: str, framework: str | None) -> Su
     return Subject(name, "\n  UNION ".join(branches), notes, operators)
 
 
-def _equivalents(name: str, framework: str | None) -> tuple[dict[str, list[str]], list[str]]:
+def _equivalents(name: str, chosen: list[str]) -> tuple[dict[str, list[str]], list[str]]:
     """The names that mean the same as this one, itself included, and notes for the answer.
 
-    Each name maps to the frameworks in which it counts. With none, it counts everywhere.
+    Each name maps to the frameworks in which it counts. With none, it counts everywhere. Of an ambiguous name, the
+    meanings in the `chosen` frameworks count.
     """
     meanings = equivalents.meanings(name)
     if len(meanings) > 1:
         listed = "; ".join(f"{each.computation} in {', '.join(each.names[name])}" for each in meanings)
-        if not framework:
+        if not chosen:
             return {name: []}, [f"{name} means different things: {listed}. All are included; --framework picks one."]
-        meanings = [each for each in meanings if framework in equivalents.settled_frameworks(name, each)]
-        if not meanings:
-            raise UsageError(f"{name} has no one meaning in {framework}. It means: {listed}.")
+        settled = [equivalents.settled_frameworks(name, each) for each in meanings]
+        for framework in chosen:
+            if not any(framework in frameworks for frameworks in settled):
+                raise UsageError(f"{name} has no one meaning in {framework}. It means: {listed}.")
+        meanings = [each for each, frameworks in zip(meanings, settled, strict=True) if set(chosen) & set(frameworks)]
     names: dict[str, list[str]] = {} if meanings else {name: []}
     for meaning in meanings:
         for other in meaning.names:
             if not equivalents.is_ambiguous(other):
                 names[other] = []
             elif frameworks := equivalents.settled_frameworks(other, meaning):
-                names[other] = frameworks
+                names.setdefault(other, []).extend(frameworks)
     return names, []
 
 

@@ -5,12 +5,13 @@ from typing import Annotated
 
 from kg.answers.parts.answer import LOGIN_COLUMN, Answer
 from kg.answers.parts.filters import Filters
-from kg.answers.parts.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Limit, Repo
+from kg.answers.parts.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Limit, Names, Repo
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import MIN_CASES_TO_CONCLUDE
 from kg.answers.report.reviews import ReviewSections
 from kg.answers.report.risks import RiskSections
 from kg.errors import UsageError
+from kg.query.arguments import all_values
 from kg.store.snapshot import Snapshot
 
 _DEFAULT_ROWS_PER_SECTION = 15
@@ -55,7 +56,7 @@ class Sections(Answer):
 def make_report(
     snapshot: Snapshot,
     *,
-    section: Annotated[str | None, ABOUT_SECTION] = None,
+    section: Annotated[Names, ABOUT_SECTION] = None,
     all: Annotated[bool, ABOUT_ALL_ROWS] = False,
     repo: Repo = None,
     since: Day = None,
@@ -68,17 +69,19 @@ def make_report(
     limit: Limit = None,
 ) -> Sections:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
-    if section is not None and section not in _HEADINGS:
-        raise UsageError(f'The report has no section "{section}". It has: {", ".join(_HEADINGS)}.')
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters(backend, frontend, dtype, path, kind))
-    wanted = [section] if section else list(_HEADINGS)
-    title, answers = _title(snapshot, scope), _sections(snapshot, scope, wanted)
-    if section:
-        only = answers[section].shortened(limit)
-        return Sections(**vars(only), title=title, sections={_HEADINGS[section]: only})
-    if limit is None and not all:
-        limit = _DEFAULT_ROWS_PER_SECTION
-    by_heading = {_HEADINGS[name]: each.shortened(limit, "; --all gives the rest") for name, each in answers.items()}
+    named = all_values(section)
+    for name in named:
+        if name not in _HEADINGS:
+            raise UsageError(f'The report has no section "{name}". It has: {", ".join(_HEADINGS)}.')
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
+    title, answers = _title(snapshot, scope), _sections(snapshot, scope, named or list(_HEADINGS))
+    if len(named) == 1:
+        only = answers[named[0]].shortened(limit)
+        return Sections(**vars(only), title=title, sections={_HEADINGS[named[0]]: only})
+    ending = "; --limit shows more"
+    if limit is None and not all and not named:
+        limit, ending = _DEFAULT_ROWS_PER_SECTION, "; --all gives the rest"
+    by_heading = {_HEADINGS[name]: each.shortened(limit, ending) for name, each in answers.items()}
     return _as_one_table(title, by_heading)
 
 

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from extractors.errors import KgError
-from kg.answers.parts.answer import Answer
+from kg.answers.parts.answer import Answer, check_limit
 from kg.answers.parts.renames import Renames
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.reviewers.past_changes import day_of, fetch_changes, start_of
@@ -34,22 +34,27 @@ class _Trial(NamedTuple):
     most_active: list[str]
 
 
-def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
+def replay_history(snapshot: Snapshot, scope: Scope, limit: int | None) -> Backtest:
     """Rank the reviewers of each past pull request as of its opening, and score that against who reviewed it.
 
-    `since` narrows what is predicted, and not what was known.
+    `since` narrows what is predicted, and not what was known. Only the first `limit` people of a ranking count.
     """
-    rule = "Each reviewed pull request is ranked from what was known when it was opened. The first ten count."
+    rule = "Each reviewed pull request is ranked from what was known when it was opened."
+    if limit is not None:
+        check_limit(limit)
+        rule += f" Each ranking is cut after place {limit}."
     answer = Backtest(["repository", "method", "pull requests", "mean reciprocal rank", "top 1"], rule=rule)
     since = scope.after.when if scope.after else scope.since
     first = start_of(str(since)) if since else -inf
-    repositories = [scope.repository] if scope.repository else repositories_in(snapshot)
-    for repository in repositories:
-        changes, answer.queries = fetch_changes(snapshot, scope._replace(repository=repository, since=None, after=None))
-        trials = list(_trials(changes, first, Renames(snapshot, repository)))
-        if not trials:
-            continue
+    for repository in scope.repositories or repositories_in(snapshot):
+        changes, queries = fetch_changes(snapshot, scope.within(repository)._replace(since=None, after=None))
+        answer.queries += queries
+        trials = list(_trials(changes, first, Renames(snapshot, repository), limit))
         name = snapshot.label(repository)
+        if not trials:
+            if scope.repositories:
+                answer.notes.append(f"{name} has no reviewed pull request with a day of opening to replay.")
+            continue
         for trial in trials:
             ranking = list(map(snapshot.label, trial.ranking))
             answer.predictions.append({"repository": name, "number": trial.change.number, "ranking": ranking})
@@ -66,7 +71,7 @@ def replay_history(snapshot: Snapshot, scope: Scope) -> Backtest:
     return answer
 
 
-def _trials(changes: list[PastChange], first: float, renames: Renames) -> Iterator[_Trial]:
+def _trials(changes: list[PastChange], first: float, renames: Renames, limit: int | None) -> Iterator[_Trial]:
     """A trial for each reviewed pull request that was opened at the time `first` or later."""
     history = ReviewHistory(changes)
     reviews = sorted((when, who) for change in changes for who, when in change.reviews.items())
@@ -77,10 +82,10 @@ def _trials(changes: list[PastChange], first: float, renames: Renames) -> Iterat
             continue
         recent = Counter(reviewers[bisect_left(times, now - 90) : bisect_left(times, now)])
         del recent[change.author]
-        most_active = [who for who, _ in recent.most_common(10)]
+        most_active = [who for who, _ in recent.most_common(limit)]
         files = renames.with_former_names(change.files, before=day_of(now).isoformat())
         terms = change.terms if files == change.files else terms_of(change.title, files)
-        yield _Trial(change, list(history.rank(change.author, terms, now)), most_active)
+        yield _Trial(change, list(history.rank(change.author, terms, now, limit=limit)), most_active)
 
 
 def reciprocal_rank(change: PastChange, ranking: list[str]) -> float:

@@ -12,8 +12,8 @@ from kg.query.lookup import find_thing
 from kg.store.snapshot import Snapshot
 
 ABOUT_CHANGE = About("[PULL_REQUEST | FILE...]", "A pull request, the files of a change, or a diff.")
-ABOUT_AUTHOR = About("LOGIN", "Who wrote the files' change.")
-ABOUT_BACKTEST = About("", "Replay history, and score the ranking.")
+ABOUT_AUTHOR = About("LOGIN", "Who wrote the change, where the store does not know.")
+ABOUT_BACKTEST = About("", "Replay history, and score the ranking's first --limit people.")
 
 _NUMBERED = re.compile(r"(?:\S*#)?[0-9]+")
 
@@ -38,26 +38,39 @@ def rank_reviewers(
         raise UsageError("Give a pull request, files, a diff, or else --backtest.")
     scope = Scope.of(snapshot, repo, since, until)
     if backtest:
-        return replay_history(snapshot, scope)
+        if author:
+            raise UsageError("A backtest takes each pull request's own author. Leave out --author.")
+        return replay_history(snapshot, scope, limit)
+    if len(scope.repositories) > 1:
+        raise UsageError("A change is reviewed in one repository. Name one with --repo.")
+    account, notes = _author(snapshot, author)
     names = [str(name) for name in change]
     if len(names) == 1 and (pull := _pull_request(snapshot, names[0], scope)):
-        return suggestions.for_pull_request(snapshot, pull, scope, limit)
-    files = [file for name in names for file in files_in(name)]
-    if not files:
-        raise UsageError("The input holds no diff and no list of files.")
+        known = snapshot.value(pull, "author")
+        if author and known and known != account:
+            raise UsageError(f"{snapshot.label(pull)} is by {snapshot.label(known)}, not {author}. Leave out --author.")
+        answer = suggestions.for_pull_request(snapshot, pull, known or account, scope, limit)
+    else:
+        files = [file for name in names for file in files_in(name)]
+        if not files:
+            raise UsageError("The input holds no diff and no list of files.")
+        answer = suggestions.for_files(snapshot, files, account, scope, limit)
+    answer.notes += notes
+    return answer
+
+
+def _author(snapshot: Snapshot, typed: str | None) -> tuple[str, list[str]]:
+    """The IRI of the author that a user named, or "" if there is none, and notes for the answer."""
     try:
-        account = find_thing(snapshot, author, "Account") if author else ""
+        return find_thing(snapshot, typed, "Account") if typed else "", []
     except NotFoundError as error:
-        answer = suggestions.for_files(snapshot, files, "", scope, limit)
-        answer.notes.append(f"{error} The author is taken to be new here.")
-        return answer
-    return suggestions.for_files(snapshot, files, account, scope, limit)
+        return "", [f"{error} The author is taken to be new here."]
 
 
 def _pull_request(snapshot: Snapshot, name: str, scope: Scope) -> str | None:
     """The IRI of the pull request that an argument names. None if it does not look like a number or an address."""
     if not _NUMBERED.fullmatch(name) and not match_pull(name):
         return None
-    if name.isdecimal() and scope.repository:
+    if name.isdecimal() and scope.repositories:
         name = f"{snapshot.label(scope.repository)}#{name}"
     return find_thing(snapshot, name, "PullRequest")

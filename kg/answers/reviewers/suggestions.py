@@ -29,20 +29,21 @@ class _ChangeToReview(NamedTuple):
     iri: str = ""
 
 
-def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | None) -> Answer:
+def for_pull_request(snapshot: Snapshot, pull: str, author: str, scope: Scope, limit: int | None) -> Answer:
     """Suggest reviewers for a pull request in the store.
 
     An open one is ranked as of now. Any other is ranked as of its opening, or else of the day of its merge.
     """
-    properties = "kg:file kg:author kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
+    properties = "kg:file kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
     rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {properties} }} <{pull}> ?p ?o }}")
     facts = {row["p"].partition("#")[2]: row["o"] for row in rows}
     files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
-    scope = scope._replace(repository=scope.repository or facts.get("repository") or _repository_of(snapshot, files))
+    if not scope.repositories:
+        scope = scope.within(facts.get("repository") or _repository_of(snapshot, files))
     start = facts.get("createdAt") or facts.get("createdOn") or facts.get("mergedOn", "")
     if facts.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
-    change = _ChangeToReview(facts.get("author", ""), facts.get("title", ""), files, start, pull)
+    change = _ChangeToReview(author, facts.get("title", ""), files, start, pull)
     answer = _suggest(snapshot, scope, change, limit)
     if start:
         event = "opened" if "createdOn" in facts else "merged"
@@ -55,7 +56,8 @@ def for_pull_request(snapshot: Snapshot, pull: str, scope: Scope, limit: int | N
 def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None) -> Answer:
     """Suggest reviewers for a change to these files, as of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./") for file in files}))
-    scope = scope._replace(repository=scope.repository or _repository_of(snapshot, paths))
+    if not scope.repositories:
+        scope = scope.within(_repository_of(snapshot, paths))
     return _suggest(snapshot, scope, _ChangeToReview(author, "", paths), limit)
 
 

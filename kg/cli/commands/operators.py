@@ -15,13 +15,15 @@ from kg.cli.options import FormatOption, StoreOption
 from kg.cli.output.tables import Format, print_rows
 from kg.cli.output.terminal import say, showing_progress, utf8
 from kg.errors import UsageError
+from kg.query.arguments import all_values, only_value
 from kg.words import counted, did_you_mean
 
 
 def operators(
     words: Annotated[list[str] | None, typer.Argument(metavar="[NAME | learn PATH]")] = None,
     framework: Annotated[
-        str | None, typer.Option(metavar="NAME", help="List only this one's operators, or learn under this name.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="List only the operators of these, or learn under this one name."),
     ] = None,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -33,20 +35,24 @@ def operators(
     catalogue = Catalogue.of(store)
     match words or []:
         case []:
-            _list(catalogue, framework, form)
+            _list(catalogue, all_values(framework), form)
         case ["learn", path]:
-            _learn(Path(path), framework, store, catalogue)
+            _learn(Path(path), only_value("--framework", framework or None), store, catalogue)
         case [name] if name != "learn":
+            if framework:
+                raise UsageError("An operator is explained for all frameworks. Leave out --framework.")
             print_rows(["property", "value"], _explain(_find(catalogue, utf8(name))), form)
         case _:
             raise UsageError("Give one operator's name, or: kg operators learn PATH")
 
 
-def _list(catalogue: Catalogue, framework: str | None, form: Format) -> None:
+def _list(catalogue: Catalogue, frameworks: list[str], form: Format) -> None:
     known = {name for operator in catalogue.entries.values() for name in operator.frameworks}
-    if framework and framework.lower() not in known:
-        raise UsageError(f'The catalogue has no framework "{framework}". It has: {", ".join(sorted(known))}.')
-    chosen = (each for each in catalogue.entries.values() if not framework or framework.lower() in each.frameworks)
+    for framework in frameworks:
+        if framework.lower() not in known:
+            raise UsageError(f'The catalogue has no framework "{framework}". It has: {", ".join(sorted(known))}.')
+    wanted = {framework.lower() for framework in frameworks}
+    chosen = (each for each in catalogue.entries.values() if not wanted or wanted.intersection(each.frameworks))
     rows = ([each.name, ", ".join(each.frameworks), ", ".join(equivalents.close_matches(each.name))] for each in chosen)
     print_rows(["operator", "frameworks", "same as"], sorted(rows), form)
 

@@ -34,7 +34,10 @@ def query(
             autocompletion=completing(saved_queries),
         ),
     ] = "-",
-    parameters: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Values for $NAME.")] = None,
+    parameters: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="Values for $NAME. Repeat a name to match any of its values."),
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     form: Annotated[
         ResultFormat | None,

@@ -23,28 +23,31 @@ from kg.cli.options import (
 from kg.cli.output.tables import Format, print_json
 from kg.cli.output.terminal import say, styled, utf8, warn, wrapped
 from kg.cli.question_commands import print_answer
+from kg.errors import UsageError
 
 
 def report(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write an HTML page with charts.")
     ] = None,
-    section: Annotated[str | None, option("section", ABOUT_SECTION)] = None,
+    section: Annotated[list[str] | None, option("section", ABOUT_SECTION, repeats=True)] = None,
     every_row: Annotated[bool, option("all", ABOUT_ALL_ROWS)] = False,
     repo: RepoFilterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    backend: Annotated[str | None, option("backend", ABOUT_BACKEND)] = None,
-    frontend: Annotated[str | None, option("frontend", ABOUT_FRONTEND)] = None,
-    dtype: Annotated[str | None, option("dtype", ABOUT_DTYPE)] = None,
-    path: Annotated[str | None, option("path", ABOUT_PATH)] = None,
-    kind: Annotated[str | None, option("kind", ABOUT_KIND)] = None,
+    backend: Annotated[list[str] | None, option("backend", ABOUT_BACKEND, repeats=True)] = None,
+    frontend: Annotated[list[str] | None, option("frontend", ABOUT_FRONTEND, repeats=True)] = None,
+    dtype: Annotated[list[str] | None, option("dtype", ABOUT_DTYPE, repeats=True)] = None,
+    path: Annotated[list[str] | None, option("path", ABOUT_PATH, repeats=True)] = None,
+    kind: Annotated[list[str] | None, option("kind", ABOUT_KIND, repeats=True)] = None,
     limit: LimitOption = None,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
     """Report on operators at risk, waiting times, review load and who reviews whom."""
+    if output and (sparql or form != Format.table):
+        raise UsageError("-o writes an HTML page. To keep --format or --sparql in a file, use: > FILE")
     with opened(store) as snapshot:
         full_report = SnapshotStore(snapshot).report(
             section=section,
@@ -55,7 +58,7 @@ def report(
             backend=backend,
             frontend=frontend,
             dtype=dtype,
-            path=path,
+            path=[utf8(each) for each in path or []],
             kind=kind,
             limit=limit,
         )
@@ -66,7 +69,7 @@ def report(
                 file.write(render_report(full_report.title, full_report.sections).encode())
             warn(f"Wrote {utf8(str(output))}.")
             return
-    if sparql or section or form in (Format.csv, Format.tsv):
+    if sparql or len(full_report.sections) == 1 or form in (Format.csv, Format.tsv):
         print_answer(full_report, sparql, form)
     elif form == Format.json:
         print_json(full_report.as_json())

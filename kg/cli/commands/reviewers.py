@@ -36,11 +36,12 @@ def reviewers(
 ) -> None:
     """Rank the people who should review a pull request, some files or a diff.
 
-    With no argument, it reads a diff or a list of files from standard input.
+    With no argument, or with -, it reads a diff or a list of files from standard input.
     """
     given = [utf8(name) for name in change or [] if name != "-"]
-    if not given and not backtest and not sys.stdin.isatty():
-        given = [sys.stdin.buffer.read().decode("utf-8-sig", "replace")]
+    wants_input = "-" in change if change else not backtest
+    if wants_input and not sys.stdin.isatty():
+        given.append(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
     with opened(store) as snapshot:
         answer = SnapshotStore(snapshot).reviewers(
             *given, author=author, backtest=backtest, repo=repo, since=since, until=until, limit=limit

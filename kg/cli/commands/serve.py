@@ -10,7 +10,7 @@ import typer
 
 from extractors.errors import KgError
 from kg.api import DEFAULT_STORE
-from kg.cli.options import StoreOption, TimeoutOption, opened
+from kg.cli.options import StoreOption, TimeoutOption, served
 from kg.cli.output.terminal import say
 from kg.errors import UsageError
 
@@ -33,15 +33,16 @@ def serve(
     for origin in origins:
         if not re.fullmatch(r"https?://[\w.:\[\]-]+", origin):
             raise UsageError(f'"{origin}" is not an origin. Give a scheme and a host, such as https://example.org.')
-    with opened(store):  # A store that is absent is refused now, and one whose index is stale is mended now.
-        workers = Workers(store.absolute(), timeout)
+    with served(store) as ready, _listen(port) as listener, suppress(KeyboardInterrupt):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        say(f"Explorer:        {address}/\nSPARQL editor:   {address}/editor\nSPARQL endpoint: {address}/sparql")
+        say("Ctrl-C stops it.")
+        sys.stdout.flush()
+        run(listener, Workers(ready, timeout), origins, max_size)
+
+
+def _listen(port: int) -> socket.socket:
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        return socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise KgError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    say(f"Explorer:        {address}/\nSPARQL editor:   {address}/editor\nSPARQL endpoint: {address}/sparql")
-    say("Ctrl-C stops it.")
-    sys.stdout.flush()
-    with listener, suppress(KeyboardInterrupt):
-        run(listener, workers, origins, max_size)

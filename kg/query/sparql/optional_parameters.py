@@ -1,7 +1,7 @@
 """Take out of a query the conditions on a parameter that was not given, and nothing else."""
 
 from kg.errors import QueryError
-from kg.query.sparql.tokens import CLOSERS, Token, tokens_of
+from kg.query.sparql.tokens import CLOSERS, Token, brackets_around, tokens_of
 
 _ENDS_OF_A_PATTERN = (".", ";", "{", "}", ")")
 _PARTS_OF_A_PATH = ("/", "|", "^", "*", "+", "?")
@@ -33,30 +33,19 @@ def _blanked(query: str, first: Token, last: Token) -> str:
     return query[: first.start()] + "\n".join(" " * len(line) for line in lines) + query[last.end() :]
 
 
-def _brackets_around(words: list[str], at: int) -> list[range]:
-    """The spans of the bracket pairs around the word at `at`, the innermost first. A span includes its brackets."""
-    opened, around = [], []
-    for position, word in enumerate(words):
-        if word in CLOSERS:
-            opened.append(position)
-        elif word in CLOSERS.values() and opened and (start := opened.pop()) < at < position:
-            around.append(range(start, position + 1))
-    return around
-
-
 def _filter_condition(words: list[str], at: int) -> range | None:
     """The span of the FILTER around the word at `at`, or of that part of it which `&&` joins to the rest.
 
     None if the word is in no FILTER, or in one with `||`.
     """
-    for span in _brackets_around(words, at):
+    for span in brackets_around(words, at):
         if words[span.start] != "(":
             return None
         if words[span.start - 2 : span.start - 1] == ["FILTER"] and words[span.start - 1] != "(":
             return _with_its_dot(words, range(span.start - 2, span.stop))  # As in FILTER REGEX(...).
         if words[span.start - 1] != "FILTER":
             continue
-        top = [position for position in span[1:-1] if _brackets_around(words, position)[0] == span]
+        top = [position for position in span[1:-1] if brackets_around(words, position)[0] == span]
         ands = [position for position in top if words[position] == "&&"]
         if any(words[position] == "|" for position in top):
             return None

@@ -21,3 +21,19 @@ def tokens_of(query: str) -> list[Token]:
 def words_in(query: str) -> list[str]:
     """The text of each token of a query, without its comments."""
     return [token[0] for token in tokens_of(query)]
+
+
+def brackets_around(words: list[str], at: int) -> list[range]:
+    """The spans of the bracket pairs around the word at `at`, the innermost first. A span includes its brackets."""
+    opened, around = [], []
+    for position, word in enumerate(words):
+        if word in CLOSERS:
+            opened.append(position)
+        elif word in CLOSERS.values() and opened and (start := opened.pop()) < at < position:
+            around.append(range(start, position + 1))
+    return around
+
+
+def filled_in(query: str, name: str, term: str) -> str:
+    """The query with a term in place of each `$name` that is not in a string or a comment."""
+    return SPARQL_TOKEN.sub(lambda token: term if token[0] == f"${name}" else token[0], query)

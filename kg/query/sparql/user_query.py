@@ -1,27 +1,30 @@
 """A user's query with its parameters. Every interface binds and runs a query through this module.
 
 A parameter is a `$name` in the text. A query lists its optional ones in brackets, and the conditions on one of those
-are left out when it is not given.
+are left out when it is not given. A parameter with several values matches any of them.
 """
 
 import re
 from calendar import monthrange
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
 from kg.errors import QueryError, QuerySyntaxError
+from kg.query.arguments import all_values, is_several, only_value
 from kg.query.lookup import Lookup, find_thing
 from kg.query.sparql import execution, saved
 from kg.query.sparql.hints import hints
 from kg.query.sparql.optional_parameters import without_parameter
-from kg.query.sparql.tokens import SPARQL_TOKEN, words_in
+from kg.query.sparql.several_values import with_any_of
+from kg.query.sparql.tokens import filled_in, words_in
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
-ParameterValue = str | int | float | bool | date | datetime
+SingleValue = str | int | float | bool | date | datetime
+ParameterValue = SingleValue | Sequence[SingleValue]
 
 THING_PARAMETERS = {
     "who": "Account",
@@ -57,7 +60,8 @@ class Query(NamedTuple):
             taken = " ".join(declared or sorted(used)) or "none"
             raise QueryError(f'The query has no parameter "{min(unknown)}". It takes: {taken}.')
         optional = {entry.strip("[]") for entry in declared if entry.startswith("[")}
-        given = {name: value for name, value in self.parameters.items() if value != "" or name not in optional}
+        listed = {name: _values_of(name, value, name in optional) for name, value in self.parameters.items()}
+        given = {name: values for name, values in listed.items() if values}
         for entry in declared:
             name = entry.strip("[]")
             if name in given:
@@ -65,13 +69,26 @@ class Query(NamedTuple):
             if name == entry:
                 raise QueryError(f'The query needs the parameter "{name}". Add {name}=VALUE.')
             text = without_parameter(text, name)
-        terms = {f"${name}": str(_term(graph, name, value)) for name, value in given.items()}
-        return SPARQL_TOKEN.sub(lambda token: terms.get(token[0], token[0]), text)
+        for name, values in given.items():
+            terms = list(dict.fromkeys(str(_term(graph, name, value)) for value in values))
+            text = with_any_of(text, name, terms) if len(terms) > 1 else filled_in(text, name, terms[0])
+        return text
 
 
-def _term(graph: Lookup, name: str, value: ParameterValue) -> ox.NamedNode | ox.Literal:
+def _values_of(name: str, given: object, is_optional: bool) -> list[object]:
+    """The values of a parameter. An optional one that is empty has none."""
+    if name in _DAY_PARAMETERS:
+        given = only_value(name, given)
+    if not is_several(given):
+        return [] if is_optional and given == "" else [given]
+    if is_optional:
+        return all_values(given)
+    return all_values(given) or [only_value(name, given)]
+
+
+def _term(graph: Lookup, name: str, value: object) -> ox.NamedNode | ox.Literal:
     """A parameter's value as an RDF term. The parameter's name says whether it is a thing, a day or a number."""
-    if not isinstance(value, ParameterValue):
+    if not isinstance(value, SingleValue):
         raise QueryError(f"{name}: give text, a number or a date, and not {type(value).__name__}.")
     if name in THING_PARAMETERS:
         return ox.NamedNode(find_thing(graph, str(value), THING_PARAMETERS[name]))

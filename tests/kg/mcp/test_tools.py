@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 CALLS = {
     "search": {"words": "loom 475"},
     "experts": {"subject": "layer_norm", "frontend": "onnx", "since": 2020},
-    "history": {"operator": "layer_norm", "repo": "engine"},
+    "history": {"operator": "layer_norm", "repo": ["engine", "loom"]},
     "support": {"operator": "layer_norm"},
     "reviewers": {"change": ["frontend/onnx.py"]},
     "owners": {"repo": "acme/engine"},
@@ -27,7 +27,7 @@ CALLS = {
     "show": {"thing": "engine#3", "why": True},
     "status": {},
     "schema": {},
-    "query": {"query": "who-knows", "parameters": {"operator": "gather"}},
+    "query": {"query": "who-knows", "parameters": {"operator": ["gather", "layer_norm"]}},
 }
 
 
@@ -49,9 +49,12 @@ def talk(store, tmp_path):
 def test_every_tool_is_listed_read_only_and_answers_with_addresses_and_its_rule(talk):
     async def call_all(client):
         tools = (await client.list_tools()).tools
-        return tools, {tool.name: await client.call_tool(tool.name, CALLS[tool.name]) for tool in tools}
+        misspelt = await client.call_tool("history", {"operator": "layer_norm", "repository": "engine"})
+        return tools, {tool.name: await client.call_tool(tool.name, CALLS[tool.name]) for tool in tools}, misspelt
 
-    tools, results = talk(call_all)
+    tools, results, misspelt = talk(call_all)
+    assert (misspelt.is_error, 'no parameter "repository"' in misspelt.content[0].text) == (True, True)
+    assert all(tool.input_schema["additionalProperties"] is False for tool in tools)
     assert results.keys() == CALLS.keys() > QUESTIONS.keys()
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
     assert [result.content[0].text for result in results.values() if result.is_error] == []
@@ -59,6 +62,8 @@ def test_every_tool_is_listed_read_only_and_answers_with_addresses_and_its_rule(
     assert all(answer["rule"] for name, answer in answers.items() if name != "schema")
     assert [row["login"] for row in answers["experts"]["rows"]] == ["cy"]
     assert answers["history"]["addresses"]["acme/engine#3"] == "https://github.com/acme/engine/pull/3"
+    repositories = {row["pull request"].partition("#")[0] for row in answers["history"]["rows"]}
+    assert repositories == {"acme/engine", "example-ml/loom"}
     assert (answers["history"]["cut"], "2 of" in answers["people"]["cut"]) == (False, True)
 
 

@@ -17,3 +17,33 @@ def test_each_question_has_a_route_that_gives_the_rows_of_its_method(server, sto
     ):
         response = server.get(f"/answers/{query}")
         assert (response.status_code, message in response.text) == (status, True)
+
+
+def test_repeated_field_gives_all_its_values(server):
+    both = "repo=loom&repo=bobbin"
+    rows = server.get(f"/answers/history?operator=layer_norm&{both}").json()["rows"]
+    assert {row["pull request"].partition("#")[0] for row in rows} == {"example-ml/loom", "example-ml/bobbin"}
+    assert server.get(f"/internal/table?query=pull-requests&{both}").json()["total"] == 20
+    assert server.get("/answers/search?words=frobnicate&words=gather").json()["rows"][0]["kind"] == "operator"
+    for path in (f"/report?{both}", f"/about?thing=layer_norm&{both}"):
+        page = server.get(path).text
+        assert ("<option selected>loom" in page, "<option selected>bobbin" in page) == (True, True)
+        answers = page.partition('id="answers"')[2]
+        assert [name for name in ("loom", "bobbin", "spindle") if f"example-ml/{name}" in answers] == ["loom", "bobbin"]
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("/answers/people?limit=1&limit=2", "limit takes one value"),
+        ("/report?since=2020&since=2021", "since takes one value"),
+        ("/about?thing=gather&thing=loom", "thing takes one value"),
+        ("/editor?query=approvals&repo=loom&repo=bobbin", "repo takes one value"),
+        ("/report?repository=loom", 'no parameter "repository"'),
+        ("/about?thing=@ada&backend=arm", 'no parameter "backend"'),
+        ("/?repo=loom", 'no parameter "repo"'),
+    ],
+)
+def test_field_that_cannot_count_is_refused(server, path, message):
+    response = server.get(path)
+    assert (response.status_code, message in response.text) == (400, True)

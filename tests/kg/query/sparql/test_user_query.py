@@ -44,8 +44,8 @@ def test_numbers_and_days_may_be_text_or_python_values(samples):
     query = "SELECT ?title { ?pr kg:number $number ; kg:title ?title ; kg:createdOn ?day FILTER(?day >= $since) }"
     for number, since in ((459, date(2024, 1, 1)), ("459", "2024-01-01")):
         assert column(samples, query, number=number, since=since) == ["Add gather and gather_nd ops"]
-    with pytest.raises(kg.QueryError, match="not list"):
-        samples.query(query, number=[459], since="2024-01-01")
+    with pytest.raises(kg.QueryError, match="not NoneType"):
+        samples.query(query, number=None, since="2024-01-01")
 
 
 def test_parameter_stays_a_value(samples):
