@@ -24,7 +24,7 @@ def measure(path):
         store.ingest(path)
         with reading(store.path) as snapshot:
             [repository] = repositories_in(snapshot)
-            changes, _ = fetch_changes(snapshot, Scope(repository))
+            changes, _ = fetch_changes(snapshot, Scope().within(repository))
     without_reviews = [change._replace(reviews={}) for change in changes if change.author]
     if not without_reviews:
         return "it names no authors, so there is nobody to rank"

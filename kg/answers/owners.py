@@ -10,7 +10,7 @@ from extractors.git.layout import Layout
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.named_cells import NameCell, accounts_cell
-from kg.answers.parts.parameters import About, Day, Limit, Repo
+from kg.answers.parts.parameters import About, Day, Limit, OneRepo
 from kg.answers.parts.renames import Renames
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.parts.statistics import absence_factor, core_contributors
@@ -42,7 +42,7 @@ def find_owners(
     snapshot: Snapshot,
     path: Annotated[str, ABOUT_FOLDER] = "",
     *,
-    repo: Repo = None,
+    repo: OneRepo = None,
     since: Day = None,
     until: Day = None,
     depth: Annotated[int, ABOUT_DEPTH] = 2,
@@ -86,11 +86,11 @@ def find_owners(
 
 def _with_defaults(snapshot: Snapshot, scope: Scope) -> Scope:
     """The scope with its gaps filled: the store's only repository, and the year up to its latest change."""
-    if not scope.repository:
+    if not scope.repositories:
         repositories = repositories_in(snapshot)
         if len(repositories) != 1:
             raise UsageError("Owners are those of one repository. Name it with --repo.")
-        scope = scope._replace(repository=repositories[0])
+        scope = scope.within(repositories[0])
     if scope.since or scope.after:
         return scope
     [row] = snapshot.select(f"SELECT (MAX(?day) AS ?latest) {{ {scope.pattern()} FILTER(BOUND(?day)) }}")

@@ -17,6 +17,7 @@ from kg.answers.parts.parameters import About, Limit, Repo, operator_names
 from kg.answers.parts.scope import repositories_in
 from kg.answers.parts.subject import operator_name
 from kg.errors import UsageError
+from kg.query.arguments import all_values
 from kg.query.cells import Cell
 from kg.query.lookup import find_thing
 from kg.rdf import iris
@@ -80,7 +81,8 @@ def find_support(
         raise KgError('The store has no code with operators. "kg clone OWNER/NAME" reads a project\'s code.')
     if operator and not_in:
         raise UsageError("Name an operator or give --not-in, but not both.")
-    repositories = [_repository_with_code(snapshot, repo, with_code)] if repo else with_code
+    repositories = all_values([_repository_with_code(snapshot, each, with_code) for each in all_values(repo)])
+    repositories = repositories or with_code
     name = operator_name(snapshot, operator) if operator else None
     table = _SupportTable(snapshot, name, target_name(Axis.BACKEND, backend))
     answer = Support(list(_COLUMNS), rule=_RULE, queries=table.queries)

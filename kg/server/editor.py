@@ -18,6 +18,7 @@ from kg.query.sparql import saved
 from kg.query.sparql.user_query import THING_PARAMETERS, Query
 from kg.rdf.iris import PREFIXES, shorten
 from kg.rdf.vocabulary import terms
+from kg.server.fields import Fields
 from kg.server.protocol import BoundedBuffer
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
@@ -37,8 +38,9 @@ _PULLS_OF_KIND = {
 }
 
 
-def editor_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def editor_page(fields: Fields, snapshot: Snapshot) -> Reply:
     """The editor's HTML, with the saved queries and the words that it completes."""
+    fields.refuse_repeats()  # It has one box for each parameter.
     operators = snapshot.select("SELECT ?operator { ?operator a kg:Operator } ORDER BY ?operator")
     words = {term.name: term.meaning for term in terms().values()}
     words |= {shorten(row["operator"]): "" for row in operators} | {f"{name}:": iri for name, iri in PREFIXES.items()}
@@ -46,7 +48,7 @@ def editor_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return Reply(render("editor.html", title="SPARQL", data=data), "text/html")
 
 
-def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def table(fields: Fields, snapshot: Snapshot) -> Reply:
     """Run a query and return its first rows as JSON. A mistake in it is an ordinary reply, with its position."""
     query = _query(fields)
     try:
@@ -66,7 +68,7 @@ def table(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply({"columns": columns, "rows": rows, "hints": hints} | total)
 
 
-def download(megabytes: float, fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def download(megabytes: float, fields: Fields, snapshot: Snapshot) -> Reply:
     """All rows of a result as CSV, with names in place of IRIs."""
     result = _query(fields).run(snapshot)
     if isinstance(result, ox.QueryBoolean):
@@ -80,7 +82,7 @@ def download(megabytes: float, fields: dict[str, str], snapshot: Snapshot) -> Re
     return Reply(output.getvalue(), "text/csv")
 
 
-def suggestions(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def suggestions(fields: Fields, snapshot: Snapshot) -> Reply:
     """Suggest values for the query's parameter `name`: those that match the typed `text`, or else the busiest."""
     name, text = fields.get("name", ""), fields.get("text", "").strip()
     kind = THING_PARAMETERS.get(name)
@@ -96,14 +98,14 @@ def suggestions(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply([snapshot.label(thing) for thing in islice(things, VALUES_SUGGESTED)])
 
 
-def _query(fields: dict[str, str]) -> Query:
+def _query(fields: Fields) -> Query:
     """The query of a request. Every field but `query` and the sort order is one of its parameters."""
-    parameters = {name: value for name, value in fields.items() if name not in ("query", *_SORT_FIELDS)}
+    parameters = {name: value for name, value in fields.lists.items() if name not in ("query", *_SORT_FIELDS)}
     return Query(fields.get("query", ""), parameters)
 
 
 def _sorted(
-    rows: list[Iterable[object]], columns: list[str], fields: dict[str, str], snapshot: Snapshot
+    rows: list[Iterable[object]], columns: list[str], fields: Fields, snapshot: Snapshot
 ) -> list[Iterable[object]]:
     """Sort rows by the text that the column `sort-by` shows, with #9 before #10. Empty cells come last either way."""
     if fields.get("sort-by") not in columns:

@@ -3,11 +3,13 @@
 from kg.answers.parts.named_cells import links_in, marked
 from kg.api import SnapshotStore
 from kg.errors import NotFoundError, UsageError
+from kg.query.arguments import refuse_unknown
 from kg.query.lookup import find_thing
 from kg.query.sparql import saved
 from kg.query.sparql.tokens import words_in
 from kg.query.sparql.user_query import Query
 from kg.server import pages
+from kg.server.fields import Fields
 from kg.server.workers import Reply, json_reply
 from kg.store.snapshot import Snapshot
 from kg.view.pages import render_panel_answers
@@ -18,7 +20,7 @@ MATCHES_SHOWN = 10
 _PERIOD_FIELDS = ("since", "until")
 
 
-def picture_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def picture_page(fields: Fields, snapshot: Snapshot) -> Reply:
     """The HTML page with the picture of a thing, a query or the whole store."""
     from kg.view.drawing import draw_live  # networkx and pyvis are slow to load, and a query needs neither.
     from kg.view.selection import Selection
@@ -32,7 +34,7 @@ def picture_page(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return Reply(draw_live(Selection(snapshot, period).picture_of(subject), period), "text/html")
 
 
-def picture_json(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def picture_json(fields: Fields, snapshot: Snapshot) -> Reply:
     """The nodes and edges of a picture, which a page asks for when its dates change."""
     from kg.view.drawing import laid_out_json
     from kg.view.selection import Selection
@@ -40,7 +42,7 @@ def picture_json(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply(laid_out_json(Selection(snapshot, _period(fields)).picture_of(_subject(fields))))
 
 
-def undrawn_pulls(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def undrawn_pulls(fields: Fields, snapshot: Snapshot) -> Reply:
     """The next pull requests that a double click on `thing` can add, after the first `skip`."""
     from kg.view.scene import as_json, build_scene
     from kg.view.selection import Selection
@@ -50,14 +52,14 @@ def undrawn_pulls(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply(as_json(build_scene(snapshot, pulls)) | {"order": pulls})
 
 
-def panel_answers(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def panel_answers(fields: Fields, snapshot: Snapshot) -> Reply:
     """The answers about `thing` for the panel: an HTML fragment in a JSON string."""
     days = {name: fields[name] for name in _PERIOD_FIELDS if fields.get(name)}
     page = build_thing_page(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
     return json_reply(render_panel_answers(page, live=True))
 
 
-def search_matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
+def search_matches(fields: Fields, snapshot: Snapshot) -> Reply:
     """The best matches for the `text` in the search box, and how many there are in all."""
     try:
         answer = SnapshotStore(snapshot).search(fields.get("text", ""), limit=MATCHES_SHOWN)
@@ -70,18 +72,19 @@ def search_matches(fields: dict[str, str], snapshot: Snapshot) -> Reply:
     return json_reply({"matches": found, "total": len(answer) + answer.left_out})
 
 
-def _period(fields: dict[str, str]) -> Period:
+def _period(fields: Fields) -> Period:
     return Period.of(fields.get("since"), fields.get("until"))
 
 
-def _subject(fields: dict[str, str]) -> Query | str | None:
+def _subject(fields: Fields) -> Query | str | None:
     """What a request asks to draw: a query, one thing, or None for everything.
 
     The other fields are the query's parameters, but `since` and `until` only if the query uses them.
     """
     if "query" not in fields:
+        refuse_unknown("The picture", fields, ("thing", "query", *_PERIOD_FIELDS))
         return fields.get("thing")
     used = words_in(saved.query_text(fields["query"]))
     unused_days = [name for name in _PERIOD_FIELDS if f"${name}" not in used]
-    parameters = {name: value for name, value in fields.items() if name not in ("query", *unused_days)}
+    parameters = {name: value for name, value in fields.lists.items() if name not in ("query", *unused_days)}
     return Query(fields["query"], parameters)

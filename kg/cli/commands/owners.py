@@ -9,7 +9,7 @@ from kg.api import DEFAULT_STORE, SnapshotStore
 from kg.cli.options import (
     FormatOption,
     LimitOption,
-    RepoFilterOption,
+    OneRepoOption,
     SinceOption,
     SparqlOption,
     StoreOption,
@@ -27,7 +27,7 @@ def owners(
     path: Annotated[str, argument(ABOUT_FOLDER)] = "",
     codeowners: Annotated[bool, typer.Option("--codeowners", help="Print a draft of a CODEOWNERS file.")] = False,
     depth: Annotated[int, option("depth", ABOUT_DEPTH)] = 2,
-    repo: RepoFilterOption = None,
+    repo: OneRepoOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
     limit: LimitOption = None,

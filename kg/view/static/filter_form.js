@@ -23,7 +23,8 @@ if (filterForm) {
   };
   onpopstate = () => {
     const given = new URLSearchParams(location.search);
-    for (const field of filterForm.querySelectorAll(".field")) field.value = given.get(field.name) ?? "";
+    const values = Object.fromEntries([...given.keys()].map((name) => [name, given.getAll(name)]));
+    for (const field of filterForm.querySelectorAll(".field")) field.value = values[field.name]?.shift() ?? "";
     showAnswers();
   };
 }

@@ -52,7 +52,8 @@ function changeState(changes, { asNewEntry = true } = {}) {
 async function applyState({ steps, hidden, since, until }) {
   const isNewPeriod = since !== state.since || until !== state.until;
   if (isNewPeriod && data.about.live) {
-    basePicture = await askServer("picture", { ...Object.fromEntries(new URLSearchParams(location.search)), since, until });
+    const subject = [...new URLSearchParams(location.search)].filter(([name]) => name !== "since" && name !== "until");
+    basePicture = await askServer("picture", [...subject, ["since", since], ["until", until]]);
   }
   const keepsEarlierSteps = state.steps.every((step, at) => String(step) === String(steps[at]));
   Object.assign(state, { hidden, since, until });
