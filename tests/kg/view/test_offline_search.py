@@ -9,7 +9,7 @@ from invent import lined
 def test_file_and_store_agree_on_a_search(view, samples):
     page = view("--store", samples.path)
     address = "https://github.com/example-ml/loom/pull/475/files"
-    [merge] = samples.query("SELECT ?hash { ?pr kg:number 475 ; kg:mergeCommit ?hash }")
+    [merge] = samples.query("SELECT ?hash { ?pr kg:mergeCommit ?hash } ORDER BY ?hash LIMIT 1")
     for words in (
         address,
         merge["hash"],
