@@ -15,9 +15,11 @@ import pyoxigraph as ox
 from kg.answers.questions import Questions
 from kg.errors import QueryError
 from kg.ingest.report import Report
+from kg.query.arguments import only_value
 from kg.query.cells import Cell, as_value, terms_of
 from kg.query.sparql import execution
 from kg.query.sparql.user_query import ParameterValue, Query, to_day
+from kg.rdf.source_names import shareable_triples
 from kg.store.snapshot import Snapshot, reading
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ class Store(Questions):
         from kg.ingest.run import ingest
         from kg.pool import Pool
 
+        repo, ref, encoding = only_value("repo", repo), only_value("ref", ref), only_value("encoding", encoding)
         ingest_options = IngestOptions(parse_repo_option(repo), ref, commits, diffs, checked_encoding(encoding))
         return ingest(self.path, paths, ingest_options, pool=Pool(jobs))
 
@@ -68,6 +71,7 @@ class Store(Questions):
         from kg.ingest.planning import IngestOptions, parse_repo_option
         from kg.pool import Pool
 
+        repo, ref = only_value("repo", repo), only_value("ref", ref)
         ingest_options = IngestOptions(parse_repo_option(repo), ref, diffs=diffs)
         return clone(self.path, repository, ingest_options, pool=Pool(jobs))
 
@@ -110,11 +114,11 @@ class Store(Questions):
             return to_rdflib(result)
 
     def to_rdflib(self) -> "rdflib.Graph":
-        """A copy of the whole graph, as an rdflib graph."""
+        """A copy of the whole graph, as an rdflib graph. Like an export, it has no folders of sources."""
         from kg.export.rdflib_graph import to_rdflib
 
         with self._reading() as snapshot:
-            return to_rdflib(snapshot.graph)
+            return to_rdflib(shareable_triples(snapshot.graph, snapshot.graph))
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """A networkx graph of the pull requests, accounts, repositories and operators.

@@ -12,7 +12,7 @@ _LOOPBACK = ("localhost", "127.0.0.1")
 
 
 def repository_to_sync(text: str) -> Repository:
-    """Parse the argument of `kg sync`. Without a host, the repository is on GH_HOST or github.com."""
+    """Parse the argument of `kg sync`. Without a host, the repository is on GH_HOST, or else on GitHub."""
     default_host = re.sub(r"^https?://|/+$", "", os.environ.get("GH_HOST") or GITHUB)
     repository = parse_repository(text, default_host)
     if not repository or not parse_repository(str(repository)):
