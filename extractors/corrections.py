@@ -52,7 +52,9 @@ def _load(path: Path) -> Corrections:
         raise KgError(f"{path}: {error}. The file has this form:\n\n{EXAMPLE}") from error
     for name in corrections.backends:
         if not _BACKEND_NAME.fullmatch(name):
-            raise KgError(f'{path}: "{name}" cannot be a back end\'s name. Use lower-case letters, digits, "_" and "-".')
+            raise KgError(
+                f'{path}: "{name}" cannot be a back end\'s name. Use lower-case letters, digits, "_" and "-".'
+            )
     for name, other in corrections.join.items():
         if other in corrections.join or other in corrections.ignore:
             raise KgError(f'{path}: "{name}" is joined to "{other}", which is itself joined or ignored.')

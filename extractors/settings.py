@@ -1,16 +1,18 @@
 """The settings of a reading: the lists of projects and bots in `data/` and the store, and each source's options."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from extractors.corrections import Corrections, load_corrections
 from extractors.data_files import data_path, load_list
 from extractors.errors import KgError
 from extractors.model.addresses import REPOSITORY, Repository
 from extractors.model.people import signer
 from extractors.model.record import Person
+from extractors.operators.catalogue import Catalogue
 
 USER_FILES = ("projects.txt", "bots.txt", "people.txt")
 
@@ -51,6 +53,9 @@ class Settings:
     agents: frozenset[str]
     """Lower-case logins of apps that some formats show without their mark, and that a user could have too."""
     repo: RepoOption | None = None
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    corrections: dict[str, Corrections] = field(default_factory=dict)
+    """The user's corrections to each project's map, by the repository's name in lower case."""
 
     def with_repo(self, repo: RepoOption | None) -> "Settings":
         """A copy of the settings with the `--repo` of one source."""
@@ -90,7 +95,10 @@ def load_settings(folder: Path | None = None) -> Settings:
         bots.update(map(_bot_key, load_list(list_folder / "bots.txt")))
     agents = load_list(data_path("agents.txt"))
     bots.update(_bot_key(agent) for agent in agents if "@" in agent)
-    return Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots - {""}), frozenset(agents))
+    settings = Settings(tuple(projects.values()), frozenset(other_projects), frozenset(bots - {""}), frozenset(agents))
+    if folder:
+        return replace(settings, catalogue=Catalogue.of(folder), corrections=load_corrections(folder))
+    return settings
 
 
 def _bot_key(entry: str) -> str:

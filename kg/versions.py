@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from extractors import corrections
 from extractors.data_files import data_path
 from extractors.settings import USER_FILES
 
@@ -24,7 +25,7 @@ def shipped_version() -> str:
     """
     layers = [_EXTRACTORS, _KG / "merge", _KG / "rdf", _KG / "store", _KG / "ingest"]
     paths = [path for layer in layers for path in _files_under(layer, ".py")]
-    paths += _files_under(data_path(), ".txt", ".toml", ".tsv", ".json")
+    paths += _files_under(data_path(), ".txt", ".toml", ".tsv", ".json", ".scm")
     return _digest_of_files(paths)
 
 
@@ -44,6 +45,11 @@ def reader_version(store: Path) -> str:
 def catalogue_version(store: Path) -> str:
     """When it changes, operators are looked for again in the stored records, whose sources may be gone."""
     return _digest([shipped_version(), _digest_of_files(store.glob("operators/*.txt"))])
+
+
+def clone_reader_version(store: Path) -> str:
+    """When it changes, unchanged clones are read again: their maps also rest on the user's operators and corrections."""
+    return _digest([index_version(store), _digest_of_files(store.glob(f"{corrections.FOLDER}/*.toml"))])
 
 
 def index_version(store: Path) -> str:

@@ -1,4 +1,4 @@
-"""Find the definitions and registrations in a piece of source code, by the rows in `data/code/`."""
+"""The languages of `data/code/languages.toml`: which files are read, and how a diff shows the names that it changes."""
 
 import re
 from collections import defaultdict
@@ -8,16 +8,19 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from extractors.data_files import load_table
+from extractors.model.file_roles import FileRole, folders_outside_the_product, role_of
 
 _MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
 _REGISTERING_CALL = r"""(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
-_DECORATOR = r"""(?P<macro>@[\w.]++)\(\s*(?:\w++=)?\[?\s*(?P<name>(?:["'][\w.:]++["'],?\s*)++)"""
+_DECORATOR = r"""(?P<macro>@[\w.]++)\(\s*(?:\w++=)?\[?\s*(?P<name>(?:["'][\w.:]++["'],?\s*)++|\w++\.[\w.]++)"""
 _NAME = re.compile(r"[\w.:~]+")
 _NOT_CONTINUED = r"(?<!\\\n)"  # The body of a macro registers its parameter, which is no operator.
 _GROUP = re.compile(r"\(\?P<(\w+)>")
 
 
 class Form(StrEnum):
+    """What a name in a diff is the name of."""
+
     FILE = "file"
     CLASS = "class"
     FUNCTION = "function"
@@ -27,8 +30,7 @@ class Form(StrEnum):
     ENTRY = "entry"
     """Of a table from names to handlers. It encloses only its own line."""
     MACRO = "macro"
-    """A call that may be a registration."""
-    REGISTRATION = "registration"
+    """The first argument of a macro, a decorator or a call that registers something."""
 
 
 class Depth(StrEnum):
@@ -42,27 +44,25 @@ class Depth(StrEnum):
 _INDENTATION = {Depth.TOP: "(?=[A-Za-z_])", Depth.INNER: r"[ \t]++", Depth.ANY: r"[ \t]*+"}
 
 
-class _DefinitionPattern(NamedTuple):
+class _LinePattern(NamedTuple):
     form: Form
     pattern: str
     depth: Depth
 
 
-class Definition(NamedTuple):
+class ChangedName(NamedTuple):
+    """A definition or a key, as a diff shows it."""
+
     form: Form
     name: str
     context: str = ""
-    """A method's class, a macro's name, or the back end that a registration gives."""
+    """A method's class, or a macro's name."""
 
 
-def is_registering(macro: str) -> bool:
-    return macro.startswith("@") or "regist" in macro.lower()
-
-
-class FoundDefinition(NamedTuple):
-    definition: Definition
+class NameInText(NamedTuple):
+    changed: ChangedName
     start: int
-    """Of its line, in the text."""
+    """The offset of its line."""
 
 
 class Language:
@@ -73,19 +73,12 @@ class Language:
         self.files: list[str] = row.get("files", "").split()
         self.grammar: str = row.get("grammar", "")
         self.has_macros: bool = row.get("has_macros", False)
+        self.is_code: bool = not row.get("is_list", False)
         self.key_patterns: list[tuple[str, str]] = [(each["shape"], each["pattern"]) for each in row.get("key", [])]
-        self.is_code = self.name not in ("yaml", "cmake")
-        registrations = load_table("code/registrations.toml")["registration"]
-        own = [each for each in registrations if each["language"] == self.name]
-        self._rows = [_DefinitionPattern(Form.REGISTRATION, each["pattern"], Depth.ANY) for each in own]
-        if self.is_code:
-            self._rows += [
-                _DefinitionPattern(Form.MACRO, pattern, Depth.ANY)
-                for pattern in (_MACRO, _DECORATOR, _REGISTERING_CALL)
-            ]
-        self._rows += [
-            _DefinitionPattern(Form(each["form"]), each["pattern"], Depth(each["depth"])) for each in row["definition"]
-        ]
+        calls = (_MACRO, _DECORATOR, _REGISTERING_CALL) if self.is_code else ()
+        self._rows = [_LinePattern(Form.MACRO, pattern, Depth.ANY) for pattern in calls]
+        for each in row["definition"]:
+            self._rows.append(_LinePattern(Form(each["form"]), each["pattern"], Depth(each["depth"])))
 
     @property
     def globs(self) -> list[str]:
@@ -101,14 +94,14 @@ class Language:
         branches = [f"{_INDENTATION[depth]}(?:{'|'.join(rows)})" for depth, rows in by_depth.items()]
         return re.compile(rf"\n{_NOT_CONTINUED}(?:{'|'.join(branches)})", re.MULTILINE | re.ASCII)
 
-    def definitions(self, text: str) -> Iterator[FoundDefinition]:
-        """Each line of the text starts with a line break."""
+    def names_in(self, text: str) -> Iterator[NameInText]:
+        """The definitions and keys that start in some lines of a diff. Each line starts with a line break."""
         for match in self._any_row.finditer(text):
             number = str(match.lastgroup).removeprefix("row")
             form, context_group = self._forms[number]
             context = match[context_group] if context_group else ""
             for name in _NAME.findall(match[f"name{number}"]):  # A decorator may list several.
-                yield FoundDefinition(Definition(form, name, context), match.start())
+                yield NameInText(ChangedName(form, name, context), match.start())
 
     @cached_property
     def _forms(self) -> dict[str, tuple[Form, str]]:
@@ -125,6 +118,10 @@ def languages() -> list[Language]:
     return [Language(row) for row in load_table("code/languages.toml")["language"]]
 
 
+def language_named(name: str) -> Language:
+    return next(language for language in languages() if language.name == name)
+
+
 @cache
 def _by_glob() -> dict[str, Language]:
     return {glob: language for language in languages() for glob in language.globs}
@@ -134,3 +131,24 @@ def _by_glob() -> dict[str, Language]:
 def language_of(path: str) -> Language | None:
     name = path.rpartition("/")[2]
     return _by_glob().get(name) or _by_glob().get(f"*.{name.rpartition('.')[2]}")
+
+
+@lru_cache(maxsize=2**16)
+def is_source(path: str) -> bool:
+    """Whether this is a file of the product that kg reads: code, or a list such as CMakeLists.txt."""
+    language = language_of(path)
+    *folders, _ = path.lower().split("/")
+    if not language or not folders_outside_the_product().isdisjoint(folders):
+        return False
+    if language.is_code:
+        return role_of(path) is FileRole.PRODUCT
+    return not any(folder.startswith(".") for folder in folders)
+
+
+def unread_language_of(path: str) -> str | None:
+    """The language of a file of the product that is code, and that kg cannot read."""
+    suffix = path.rpartition(".")[2]
+    names = [
+        name for name, suffixes in load_table("code/languages.toml")["unread"].items() if suffix in suffixes.split()
+    ]
+    return names[0] if names and role_of(path) is FileRole.PRODUCT else None

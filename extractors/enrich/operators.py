@@ -61,14 +61,12 @@ def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
         return
     changed = record.all("changedOperator")
     yield from (replace(fact, field="touchesOperator") for fact in changed)
-    edit = record.fact("editsOperatorCode")
-    if not edit:
-        return
     own = {fact.value for fact in record.all("projectOperator")}
     titled = [str(fact.value) for fact in in_text if fact.field == "operator" and fact.value in own]
     if any(are_related(name, str(other.value)) for name in titled for other in changed):
         return  # The others are what it uses, as in "Support GatherND with Loop".
-    yield from (Fact("touchesOperator", name, edit.evidence) for name in titled)
+    for edit in record.all("editsOperatorCode"):
+        yield from (Fact("touchesOperator", name, edit.evidence) for name in titled if edit.value in (name, True))
 
 
 def _project_names(record: Record) -> ProjectNames | None:

@@ -116,7 +116,7 @@ def targets_in_path(path: str, axis: Axis) -> tuple[str, ...]:
 
 def without_output_formats(record: Record) -> Record:
     """The record without the front ends that its project writes and does not read."""
-    outputs = _output_formats(record.text("repository").rpartition("/")[2])
+    outputs = output_formats(record.text("repository").rpartition("/")[2])
     if not outputs:
         return record
     kept = tuple(fact for fact in record.facts if fact.field != Axis.FRONTEND or fact.value not in outputs)
@@ -145,7 +145,7 @@ def read_targets(record: Record) -> Iterator[Fact]:
 
 
 @cache
-def _output_formats(project: str) -> list[str]:
+def output_formats(project: str) -> list[str]:
     """The formats that a project's name says it writes: ONNX for Paddle2ONNX, and Core ML for coremltools."""
     first, *later = re.split(r"[2_-]", project)
     if first.endswith("tools"):

@@ -9,7 +9,7 @@ from extractors.git.commits import Commit, Commits, MainLineCommit, first_parent
 from extractors.git.conventions import Claim, claims_in, split
 from extractors.git.imports import imported_commits
 from extractors.model.addresses import Repository
-from extractors.model.record import Fact, IdentitySign, Person
+from extractors.model.record import Fact, IdentitySign, OperatorEdit, Person
 
 
 class PullRefMatch(StrEnum):
@@ -55,6 +55,7 @@ class Change(Struct, array_like=True):
     fork_owner: Person | None = None
     signs: list[IdentitySign] = []
     from_code: list[Fact] = []
+    operator_edits: list[OperatorEdit] = []
 
     @property
     def title(self) -> str:

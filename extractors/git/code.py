@@ -2,13 +2,12 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from extractors.code.history import changes
 from extractors.code.history.project_history import ProjectHistory
 from extractors.code.history.touches import Touch
-from extractors.code.languages import is_source
 from extractors.code.map.absence import summarise
 from extractors.code.map.backends import folder_and_ancestors
 from extractors.code.map.names import KnownNames, is_telling, split_identifier

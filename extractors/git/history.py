@@ -11,19 +11,22 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from extractors.corrections import Corrections
 from extractors.git.changes import MainLine, add_claimed
 from extractors.git.clone import Clone
-from extractors.git.code import Code, PartialRecord, PatchReader, may_have_operators, read_here, read_patches
+from extractors.git.code import CodeSettings, ProjectCode, may_have_operators
+from extractors.git.code_reader import CodeReader, TaskRunner, run_here
 from extractors.git.commits import Commits, instant, read_commits
 from extractors.git.conventions import cited_repositories
 from extractors.git.coverage import Coverage, Diffs
+from extractors.git.implementations import ImplementationRecords, PartialRecord
 from extractors.git.layout import read_layout
 from extractors.git.pull_refs import add_referenced, pull_heads
 from extractors.git.records import Home, UnreadChanges
 from extractors.git.releases import Release, find_releases, ship
 from extractors.git.remotes import DefaultBranch, Remote, find_default_branch, find_remote
 from extractors.git.reverts import follow_reverts
-from extractors.git.shallow import is_cut_off, with_shallow_ends
+from extractors.git.shallow import is_cut_off
 from extractors.git.signs import Signs, listed_people
 from extractors.model.addresses import GITHUB, Forge, forge_of
 from extractors.model.fields import Kind
@@ -75,7 +78,7 @@ class History:
         source: str,
         options: SourceOptions,
         settings: Settings,
-        reader: PatchReader = read_here,
+        runner: TaskRunner = run_here,
     ) -> None:
         self._surveyed, self._source, self._options, self._settings = surveyed, source, options, settings
         self._clone = clone = Clone(surveyed.path, surveyed.mailmap_blob)
@@ -87,28 +90,31 @@ class History:
         diffs = self._diffs_to_read()
         with ThreadPoolExecutor(1) as thread:  # The reader mostly waits for its workers.
             dividing = thread.submit(self._divide)
-            patches = (
-                read_patches(clone, line, head, with_shallow_ends(reader, clone, line.commits))
-                if diffs is Diffs.READ
-                else None
-            )
+            code = self._read_code(runner) if diffs is Diffs.READ else None
             releases, coverage = dividing.result()
-        code = Code(patches, line, clone.shallow_ends) if patches else None
-        if code and not code.project.has_operators:
+        if code and not code.has_operators:
             code, diffs = None, Diffs.NO_OPERATORS
 
         kept = [change for change in line.changes if change.number or options.commits]
         drafts = [_release_draft(release) for release in releases]
         if code:
-            drafts += code.drafts()
+            drafts += ImplementationRecords(code, line)
             for change in kept:
-                change.from_code = code.facts_of(change)
-            coverage = replace(coverage, operators=sum(not life.removed for life in code.lives), unread=code.unread)
+                code.describe(change)
+            coverage = replace(coverage, operators=len(code.history.today.operators), unread=code.unread_diffs)
         self.coverage = replace(coverage, diffs=diffs)
-        self.layout = read_layout(clone, head, self._home.repository)
+        self.layout = replace(
+            read_layout(clone, head, self._home.repository), project_map=code.summary if code else None
+        )
         basis = _digest(surveyed.basis, self._home)
         self._changes = {_stamp(basis, outline): outline for outline in map(msgspec.msgpack.encode, kept)}
         self._drafts = {_stamp(basis, msgspec.msgpack.encode(draft)): draft for draft in drafts}
+
+    def _read_code(self, runner: TaskRunner) -> ProjectCode:
+        name = self._home.repository.name if self._home.repository else ""
+        corrections = self._settings.corrections.get(name.lower(), Corrections())
+        settings = CodeSettings(name, self._settings.catalogue, corrections)
+        return ProjectCode(self._clone, self._line, self._head, CodeReader(self._clone, runner), settings)
 
     def _diffs_to_read(self) -> Diffs:
         repository = self._home.repository

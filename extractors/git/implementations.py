@@ -76,14 +76,18 @@ class ImplementationRecords:
         for citation in citations:
             if citation.part.role is Role.IMPORTER:
                 facts.append(Fact("importsFrom", citation.part.name, citation.evidence))
-                yield PartialRecord(Kind.IMPORT, self._of_target(name, citation.part.name, citation, "import", "importedFrom"))
+                yield PartialRecord(
+                    Kind.IMPORT, self._of_target(name, citation.part.name, citation, "import", "importedFrom")
+                )
         yield PartialRecord(Kind.IMPLEMENTATION, facts)
 
     def _of_removed(self, name: str, removal: Touch) -> PartialRecord:
         first = self._history.lifetimes.added[name]
         evidence = Evidence(removal.path, removal.evidence.quote, removal.owner.reason.value, removal.evidence.inferred)
         facts = [Fact("implements", name, evidence), Fact("definedIn", removal.path, evidence)]
-        return PartialRecord(Kind.IMPLEMENTATION, [*facts, *self._dated("added", first), *self._dated("removed", removal)])
+        return PartialRecord(
+            Kind.IMPLEMENTATION, [*facts, *self._dated("added", first), *self._dated("removed", removal)]
+        )
 
     def _of_target(self, name: str, target: str, citation: _Citation, noun: str, target_field: str) -> list[Fact]:
         """The facts of a port or an import, whose fields are named alike: `portOf` and `importOf`."""

@@ -1,9 +1,10 @@
-"""The folders that a project has now, and whom its CODEOWNERS names for them."""
+"""The folders that a project has now, whom its CODEOWNERS names for them, and the summary of its map."""
 
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from extractors.code.map.summary import MapSummary
 from extractors.git.clone import Clone
 from extractors.git.codeowners.ownership import Ownership, read_ownership, stored_folder
 from extractors.model.addresses import Forge, Repository
@@ -14,6 +15,8 @@ class Layout(Struct, frozen=True, omit_defaults=True):
     code_owners: list[tuple[str, list[str]]] = []
     """Patterns with their logins and teams. Only a stored layout that has no `ownership` has these."""
     ownership: Ownership | None = None
+    project_map: MapSummary | None = None
+    """What is known of its code, if that was read and has operators."""
 
 
 def read_layout(clone: Clone, head: str, repository: Repository | None) -> Layout:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractors.code.languages import is_source, language_named, language_of, unread_language_of
-from extractors.code.outline.files import outline_of
 from extractors.code.outline.model import Outline
 from extractors.git.clone import Clone, lines_of
 from extractors.model.safe_text import printable
@@ -45,6 +44,8 @@ def outline_key(path: str, blob: str) -> str:
 
 def read_outlines(path: Path, keys: list[str]) -> list[Outline | None]:
     """The outline for each `outline_key`, or None where the clone lacks the file or it is too large."""
+    from extractors.code.outline.files import outline_of  # No query should wait for tree-sitter to load.
+
     languages, blobs = zip(*(key.split(":") for key in keys), strict=True)
     contents = dict(_read_blobs(Clone(path), blobs))
     return [

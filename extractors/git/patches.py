@@ -5,40 +5,29 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.code.edits import FileEdits, read_edits
-from extractors.code.languages import language_of, languages
-from extractors.code.places import folders_without_operators, is_source
+from extractors.code.history.edits import FileEdits, read_edits
+from extractors.code.languages import is_source, language_of, languages
 from extractors.errors import SourceError
 from extractors.git.clone import Clone, lines_of
+from extractors.git.outlines import LARGEST_FILE
+from extractors.model.file_roles import folders_outside_the_product
 from extractors.model.safe_text import printable
-
-HUGE = "1500k"
-"""Git takes a larger file for binary, and gives no patch."""
 
 _START = re.compile(r"\n(?![-+@])(?=diff --git |[0-9a-f]{40,64}[ \n])")
 _PATH = re.compile(r"\n(--- |\+\+\+ |rename from |rename to )([^\t\n]+)")
 _BINARY = re.compile(r"\nBinary files (.+) and (.+) differ")
+_DELETED = re.compile(r"\nindex ([0-9a-f]+)\.\.0+(?:\n|$)")
 _NO_FILE = "/dev/null"
 _OPTIONS = ("--stdin", "--always", "--root", "-r", "-l2000")
 
 
 class Patch(Struct, array_like=True):
-    commit: str
     files: list[FileEdits] = []
     unread: int = 0
     """Source files that are absent from the clone, or huge."""
-
-
-class UnreadPatches(NamedTuple):
-    path: Path
-    commits: list[str]
-
-    def read(self) -> list[Patch]:
-        return _read(Clone(self.path), self.commits)
 
 
 def whole_tree(clone: Clone, commit: str) -> str:
@@ -47,8 +36,9 @@ def whole_tree(clone: Clone, commit: str) -> str:
     return f"{empty} {clone.read('rev-parse', f'{commit}^{{tree}}').strip()}"
 
 
-def _read(clone: Clone, commits: list[str]) -> list[Patch]:
-    """One absent blob ends git. It goes on with that commit, and without that file."""
+def read_patches(path: Path, commits: list[str]) -> list[Patch]:
+    """The patch of each commit. One absent blob ends git, which then goes on with that commit and without that file."""
+    clone = Clone(path)
     patches: list[Patch] = []
     while len(patches) < len(commits):
         try:
@@ -79,10 +69,25 @@ def _patches(clone: Clone, commits: list[str], without: list[str]) -> Iterator[P
     with TemporaryDirectory() as scratch:
         attributes = Path(scratch, "attributes")
         attributes.write_text("".join(f"{line}\n" for line in _attributes()))
-        settings = [f"core.attributesFile={attributes}", f"core.bigFileThreshold={HUGE}", "diff.indentHeuristic=true"]
+        settings = [
+            f"core.attributesFile={attributes}",
+            f"core.bigFileThreshold={LARGEST_FILE}",
+            "diff.indentHeuristic=true",
+        ]
         settings += [f"diff.kg-{language.name}.xfuncname=" + "\n".join(language.headers) for language in languages()]
         paths = [f":(top,exclude,literal){path}" for path in without]
-        arguments = ["diff-tree", *_OPTIONS, "-M", "-p", "-U0", "--histogram", "--no-prefix", "--", *paths]
+        arguments = [
+            "diff-tree",
+            *_OPTIONS,
+            "-M",
+            "-p",
+            "-U0",
+            "--histogram",
+            "--no-prefix",
+            "--full-index",
+            "--",
+            *paths,
+        ]
         yield from _parse(_pieces(clone.stream(arguments, commits, settings)))
 
 
@@ -91,7 +96,7 @@ def _attributes() -> Iterator[str]:
     yield "* -diff"
     for language in languages():
         yield from (f"{glob} diff=kg-{language.name}" for glob in language.globs)
-    yield from (f"**/{folder}/** -diff" for folder in sorted(folders_without_operators()))
+    yield from (f"**/{folder}/** -diff" for folder in sorted(folders_outside_the_product()))
 
 
 def _pieces(blocks: Iterable[bytes]) -> Iterator[str]:
@@ -109,7 +114,7 @@ def _parse(pieces: Iterable[str]) -> Iterator[Patch]:
         if not piece.startswith("diff --git "):
             if patch:
                 yield patch
-            patch = Patch(piece.strip())
+            patch = Patch()
         elif patch:
             _add_file(patch, piece)
     if patch:
@@ -129,7 +134,9 @@ def _add_file(patch: Patch, piece: str) -> None:
     language = language_of(new or old or "")
     if language:
         file = read_edits(old, new, piece.removesuffix("\n"), language)
-        if language.is_code or file.edits:
+        if deleted := _DELETED.search(head):
+            file.deleted_blob = deleted[1]
+        if language.is_code or file.edits or file.old != file.new:
             patch.files.append(file)
 
 

@@ -102,7 +102,8 @@ class _ChangeRecordBuilder:
         kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
         events = (*self._approvals(), *self._ups_and_downs())
         passages, renames, signs = tuple(self._description()), tuple(self._renames()), tuple(self.change.signs)
-        return Record(source, facts, events, passages, Origin.GIT, kind, renames, stamp, signs)
+        edits = tuple(self.change.operator_edits)
+        return Record(source, facts, events, passages, Origin.GIT, kind, renames, stamp, signs, operator_edits=edits)
 
     def _message(self, words: str, commit: Commit | None = None) -> Evidence:
         return Evidence((commit or self.landing).place, quote(words), "commit message")

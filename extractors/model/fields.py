@@ -13,6 +13,8 @@ class Kind(StrEnum):
     IMPLEMENTATION = "Implementation"
     PORT = "Port"
     """An implementation on one back end."""
+    IMPORT = "Import"
+    """An implementation in the importer of one front end."""
 
     @property
     def is_change(self) -> bool:
@@ -24,7 +26,12 @@ class Kind(StrEnum):
 
         Each kind has its own, so that a query for the pull requests of a repository gets nothing else.
         """
-        others = {Kind.RELEASE: "releaseOf", Kind.IMPLEMENTATION: "implementedIn", Kind.PORT: "portedIn"}
+        others = {
+            Kind.RELEASE: "releaseOf",
+            Kind.IMPLEMENTATION: "implementedIn",
+            Kind.PORT: "portedIn",
+            Kind.IMPORT: "importedIn",
+        }
         return others.get(self, "repository")
 
 
@@ -133,6 +140,13 @@ _TABLE = (
     Field("definedIn", Policy.ONE, Type.TEXT, "defined in"),
     Field("registered", Policy.ONE, Type.BOOLEAN, "registered"),
     Field("onBackend", Policy.GATHERED, Type.TEXT, "on back end"),
+    Field("importsFrom", Policy.GATHERED, Type.TEXT, "imports from"),
+    Field("spelling", Policy.ONE, Type.TEXT, "spelled"),
+    Field("codeRole", Policy.ONE, Type.TEXT, "role of that code"),
+    Field("defined", Policy.ONE, Type.MOMENT, "that code came"),
+    Field("definedByCommit", Policy.ONE, Type.TEXT, "that code came by commit"),
+    Field("definedWith", Policy.ONE, Type.CHANGE, "that code came with"),
+    Field("definedInRelease", Policy.ONE, Type.RELEASE, "that code came in release"),
     Field("added", Policy.ONE, Type.MOMENT, "added"),
     Field("addedByCommit", Policy.ONE, Type.TEXT, "added by commit"),
     Field("addedWith", Policy.ONE, Type.CHANGE, "added with"),
@@ -151,6 +165,16 @@ _TABLE = (
     Field("portedByCommit", Policy.ONE, Type.TEXT, "ported by commit"),
     Field("portedWith", Policy.ONE, Type.CHANGE, "ported with"),
     Field("portedInRelease", Policy.ONE, Type.RELEASE, "ported in release"),
+    # Of an import.
+    Field("importOf", Policy.ONE, Type.OPERATOR, "import of"),
+    Field("importedIn", Policy.ONE, Type.REPOSITORY, "imported in", ignores_case=True),
+    Field("importedFrom", Policy.ONE, Type.TEXT, "imported from"),
+    Field("importDefinedIn", Policy.ONE, Type.TEXT, "defined in"),
+    Field("importRegistered", Policy.ONE, Type.BOOLEAN, "registered"),
+    Field("imported", Policy.ONE, Type.MOMENT, "imported"),
+    Field("importedByCommit", Policy.ONE, Type.TEXT, "imported by commit"),
+    Field("importedWith", Policy.ONE, Type.CHANGE, "imported with"),
+    Field("importedInRelease", Policy.ONE, Type.RELEASE, "imported in release"),
     # The repository's host and forge, the owner that the base branch shows, and the repository's old name.
     Field("host", Policy.INTERNAL, Type.TEXT),
     Field("forge", Policy.INTERNAL, Type.TEXT),
@@ -173,7 +197,8 @@ _TABLE = (
     # The change's operators come from its diff. Its title may then name operators that only its project has.
     Field("diffRead", Policy.INTERNAL, Type.BOOLEAN),
     Field("changedOperator", Policy.INTERNAL, Type.TEXT),
-    Field("editsOperatorCode", Policy.INTERNAL, Type.BOOLEAN),
+    # A titled operator whose file it edits. In a record of version 0.1 it is true, which stands for any.
+    Field("editsOperatorCode", Policy.INTERNAL, Type.TEXT),
     Field("projectOperator", Policy.INTERNAL, Type.TEXT),
     # The shape of its diff to the product: lines of work, and how many more of each there are afterwards.
     Field("linesAdded", Policy.INTERNAL, Type.INTEGER),

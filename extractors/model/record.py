@@ -95,6 +95,13 @@ class Rename(Struct, frozen=True, array_like=True, gc=False):
     """The file was changed too, by more than a move itself calls for."""
 
 
+class OperatorEdit(Struct, frozen=True, array_like=True, gc=False):
+    """How much of one operator's code a change edits."""
+
+    operator: str
+    lines: int
+
+
 class SignKind(StrEnum):
     """The reasons to take two names for one person. Each value is the wording that the evidence shows."""
 
@@ -145,6 +152,7 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     """The fields for which a table has a column, and this row an empty cell."""
     last_field: str = ""
     """The field in whose cell a table ends without a line end, so that its value may be cut off."""
+    operator_edits: tuple[OperatorEdit, ...] = ()
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""

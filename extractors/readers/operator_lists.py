@@ -4,14 +4,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from extractors.code.languages import Form, language_of
-from extractors.code.places import is_source
-from extractors.code.project import registered_name
+from extractors.code.languages import is_source, language_of
+from extractors.code.map.inventory import Inventory
+from extractors.code.map.names import KnownNames, unqualified
+from extractors.code.outline.files import outline_of
+from extractors.code.outline.model import Outline, Shape
+from extractors.corrections import Corrections
 from extractors.errors import SourceError
 from extractors.git.clone import Clone, is_clone
-from extractors.git.patches import UnreadPatches, whole_tree
+from extractors.git.code_reader import CodeReader, run_here
+from extractors.git.outlines import LARGEST_FILE, list_sources
 from extractors.git.remotes import find_default_branch
+from extractors.operators.catalogue import Catalogue
 from extractors.readers.source_file import SourceFile
+
+_REGISTERS_AN_OPERATOR = re.compile(r"(?i)(?=.*regist).*(?:op|operator|kernel|layer)s?(?:_[a-z_]+)?")
 
 
 def registered_names(path: Path) -> list[str]:
@@ -22,13 +29,14 @@ def registered_names(path: Path) -> list[str]:
     if not path.exists():
         raise SourceError("no such file or folder")
     if is_clone(path) and not (path / ".git").exists():
-        found = _in_bare_clone(path)
+        found = _in_code(_outlines_of_bare_clone(path))
     elif path.is_dir():
-        found = _in_folder(path)
+        found = _in_code(_outlines_of_folder(path))
+    elif language := language_of(path.name):
+        found = _in_code({path.name: outline_of(SourceFile(path, str(path)).text().encode(), language)})
     else:
-        text = SourceFile(path, str(path)).text()
-        found = _in_code(path.name, text) if language_of(path.name) else _in_plain_list(text)
-    return sorted(set(map(registered_name, found)) - {""})
+        found = _in_plain_list(SourceFile(path, str(path)).text())
+    return sorted({unqualified(name).strip("_").removesuffix("_grad") for name in found} - {""})
 
 
 def _in_plain_list(text: str) -> Iterator[str]:
@@ -39,19 +47,26 @@ def _in_plain_list(text: str) -> Iterator[str]:
             yield name
 
 
-def _in_code(name: str, text: str) -> Iterator[str]:
-    if language := language_of(name):
-        definitions = (found.definition for found in language.definitions(f"\n{text}"))
-        yield from (definition.name for definition in definitions if definition.form is Form.REGISTRATION)
+def _in_code(outlines: dict[str, Outline]) -> Iterator[str]:
+    """The operators of the code's map. The user says that it has operators, so a lone registration counts too."""
+    yield from Inventory(outlines, KnownNames(Catalogue()), Corrections()).entries
+    for outline in outlines.values():
+        for key in outline.keys:
+            is_a_call = key.shape in (Shape.ARGUMENT, Shape.DECORATOR) and not key.inside
+            if is_a_call and _REGISTERS_AN_OPERATOR.fullmatch(key.position):
+                yield key.text
 
 
-def _in_folder(folder: Path) -> Iterator[str]:
+def _outlines_of_folder(folder: Path) -> dict[str, Outline]:
+    outlines = {}
     for path in sorted(folder.rglob("*")):
-        if is_source(path.relative_to(folder).as_posix()) and path.is_file():
-            yield from _in_code(path.name, path.read_text("utf-8", "replace"))
+        name = path.relative_to(folder).as_posix()
+        language = language_of(name)
+        if language and is_source(name) and path.is_file() and path.stat().st_size <= LARGEST_FILE:
+            outlines[name] = outline_of(path.read_bytes(), language)
+    return outlines
 
 
-def _in_bare_clone(path: Path) -> Iterator[str]:
+def _outlines_of_bare_clone(path: Path) -> dict[str, Outline]:
     clone = Clone(path)
-    [tree] = UnreadPatches(clone.path, [whole_tree(clone, find_default_branch(clone, None).head)]).read()
-    return (edit.name for file in tree.files for edit in file.edits if edit.form is Form.REGISTRATION)
+    return CodeReader(clone, run_here).outlines(list_sources(clone, find_default_branch(clone, None).head).blobs)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractors.errors import SourceError
-from extractors.git.code import PatchReader, read_here
+from extractors.git.code_reader import TaskRunner, run_here
 from extractors.git.history import CloneSurvey, History, survey
 from extractors.model.addresses import Repository, parse_repository
 from extractors.model.record import Note
@@ -48,9 +48,9 @@ class Job(NamedTuple):
     version: SourceVersion
     clone: CloneSurvey | None = None
 
-    def history(self, settings: Settings, reader: PatchReader = read_here) -> History:
+    def history(self, settings: Settings, runner: TaskRunner = run_here) -> History:
         assert self.clone
-        return History(self.clone, self.source.name, self.options, settings, reader)
+        return History(self.clone, self.source.name, self.options, settings, runner)
 
     def parts(self, settings: Settings) -> Iterator[formats.SourcePart]:
         """Yield the source's records, its notes, and the parts that a worker has yet to read."""
@@ -94,7 +94,16 @@ def checked_encoding(encoding: str | None) -> str | None:
     return encoding
 
 
-def plan(sources: list[Source], ingest_options: IngestOptions, reader_version: str, known: SourceTable | None) -> Plan:
+class ReaderVersions(NamedTuple):
+    """Digests of all that shapes a reading, apart from the source itself."""
+
+    of_files: str = ""
+    of_clones: str = ""
+
+
+def plan(
+    sources: list[Source], ingest_options: IngestOptions, versions: ReaderVersions, known: SourceTable | None
+) -> Plan:
     """Make a job for each source that the store does not have whole and in its present version.
 
     `known` is the store's table of sources, or None if there is no store.
@@ -108,7 +117,7 @@ def plan(sources: list[Source], ingest_options: IngestOptions, reader_version: s
         staged = known.staged(source.name) if known else None
         last_options = published.options if published else SourceOptions()
         try:
-            job = _job(source, ingest_options.for_source(source, last_options), reader_version)
+            job = _job(source, ingest_options.for_source(source, last_options), versions)
         except SourceError as error:
             planned.notes[source.name] = [Note("failed", str(error))]
             continue
@@ -121,12 +130,12 @@ def plan(sources: list[Source], ingest_options: IngestOptions, reader_version: s
     return planned
 
 
-def _job(source: Source, options: SourceOptions, reader_version: str) -> Job:
+def _job(source: Source, options: SourceOptions, versions: ReaderVersions) -> Job:
     if source.error:
         raise SourceError(source.error)
     if source.kind is SourceKind.CLONE:
-        clone = survey(Path(source.path), options, reader_version)
+        clone = survey(Path(source.path), options, versions.of_clones)
         return Job(source, options, SourceVersion(clone.basis, clone.position), clone)
-    inputs = (reader_version, source.stamp, options.repo, options.encoding)
+    inputs = (versions.of_files, source.stamp, options.repo, options.encoding)
     fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
     return Job(source, options, SourceVersion(fingerprint))

@@ -10,7 +10,7 @@ from extractors.model.record import Note
 from kg.errors import UsageError
 from kg.ingest.bare_clones import name_of_copy, remove_copy
 from kg.ingest.discovery import Source, find_sources, source_name
-from kg.ingest.planning import IngestOptions, plan
+from kg.ingest.planning import IngestOptions, ReaderVersions, plan
 from kg.ingest.report import Report
 from kg.ingest.staging import Staging
 from kg.pool import Pool
@@ -18,7 +18,7 @@ from kg.progress import Progress, silent
 from kg.store.records.moved_sources import printable_path
 from kg.store.snapshot import reading
 from kg.store.writer import writing
-from kg.versions import reader_version
+from kg.versions import clone_reader_version, reader_version
 
 
 def ingest(
@@ -39,7 +39,8 @@ def read_sources(
     """Stage the sources that have changed, and publish them together."""
     with writing(folder, progress, pool) as writer:
         with writer.records.transaction():
-            planned = plan(sources, ingest_options, reader_version(folder), writer.records.sources)
+            versions = ReaderVersions(reader_version(folder), clone_reader_version(folder))
+            planned = plan(sources, ingest_options, versions, writer.records.sources)
             notes = planned.notes | Staging(writer).run(planned.jobs)
         difference = writer.publish({source.name for source in sources})
     report = Report(read=len(planned.jobs), unchanged=planned.unchanged)

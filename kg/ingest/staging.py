@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 from extractors.enrich.steps import enrich
-from extractors.git.patches import Patch, UnreadPatches
+from extractors.git.code_reader import CodeTask
 from extractors.model.record import Note
 from extractors.readers import formats
 from extractors.settings import Settings
@@ -15,15 +14,13 @@ from kg.ingest import tasks
 from kg.ingest.planning import Job
 from kg.ingest.rereading import Rereading
 from kg.pool import batches
-from kg.store.records import patch_cache
+from kg.store.records.code_cache import CodeCache
 from kg.store.records.source_table import Replaces, SourceState
 from kg.store.writer import Writer
 from kg.versions import shipped_version
 
 _OLD_RECORDS_KEPT = "What it said before is kept."
 CHECKPOINT_SECONDS = 2
-COMMITS_PER_DIFF_TASK = 300
-"""Commits whose diffs one git process reads."""
 MAX_WHOLE_FILE_BYTES = 2**21
 """Bytes up to which a worker reads a file whole. A larger one is streamed, and the workers share its parts."""
 
@@ -102,7 +99,9 @@ class Staging:
         name = job.source.name
         if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
             self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
-        history = job.history(settings, partial(self._read_patches, name))
+        cache = CodeCache(self.records.db, name, shipped_version())
+        history = job.history(settings, partial(self._run_code_task, name, cache))
+        cache.drop_unused()
         published = self.records.stamps(name, staged=False)
         self.sources.note_history(source_id, history.coverage, history.layout, outdated=published - history.stamps)
         self.expected_records[name] = len(history.stamps - published)
@@ -111,21 +110,22 @@ class Staging:
         yield from formats.finish(parts) if self.writer.pool.is_cluster else parts
         yield from (Note("remark", remark) for remark in history.coverage.remarks())
 
-    def _read_patches(self, name: str, clone: Path, commits: list[str]) -> list[Patch]:
-        """Return the patch of each commit. Only those that the store has not cached are read from the clone."""
-        cache = patch_cache.PatchCache(self.records.db, name, shipped_version())
-        bodies = cache.keep_only(set(commits))
-        new = [commit for commit in commits if commit not in bodies]
-        unread = [UnreadPatches(clone, batch) for batch in batches(new, COMMITS_PER_DIFF_TASK)]
+    def _run_code_task(self, name: str, cache: CodeCache, task: CodeTask, keys: list[str]) -> list[bytes]:
+        """Return a task's result for each key. Only those that the store has not cached are read from the clone."""
+        bodies = cache.get(keys)
+        new = [key for key in keys if key not in bodies]
+        unread = list(batches(new, task.keys_per_batch))
         # The workers of a cluster cannot see a clone on this machine.
-        map_tasks = map if self.writer.pool.is_cluster else self.writer.pool.map
-        for done, (task, read) in enumerate(zip(unread, map_tasks(tasks.read_patches, unread), strict=True)):
-            cache.add(zip(task.commits, read, strict=True))
-            bodies.update(zip(task.commits, read, strict=True))
-            self.writer.progress(f"Reading the diffs of {_base_name(name)}:", done * COMMITS_PER_DIFF_TASK, len(new))
+        map_batches = map if self.writer.pool.is_cluster else self.writer.pool.map
+        for done, (batch, read) in enumerate(zip(unread, map_batches(task.run, unread), strict=True)):
+            cache.add(zip(batch, read, strict=True))
+            bodies.update(zip(batch, read, strict=True))
+            self.writer.progress(
+                f"Reading the {task.what} of {_base_name(name)}:", done * task.keys_per_batch, len(new)
+            )
             if self._is_checkpoint_due():
                 self._checkpoint()
-        return [patch_cache.unpack(bodies[commit]) for commit in commits]
+        return [bodies[key] for key in keys]
 
     def _is_checkpoint_due(self) -> bool:
         return time.monotonic() - self.last_checkpoint > CHECKPOINT_SECONDS

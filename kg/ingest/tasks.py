@@ -10,7 +10,6 @@ import msgspec
 
 from extractors.enrich.steps import enrich
 from extractors.errors import KgError, NotTextError, SourceError
-from extractors.git.patches import UnreadPatches
 from extractors.git.records import UnreadChanges
 from extractors.model.record import Note, Record
 from extractors.operators.catalogue import Catalogue
@@ -22,7 +21,6 @@ from extractors.settings import Settings
 from kg.ingest.discovery import SourceKind
 from kg.ingest.planning import Job
 from kg.pool import batches
-from kg.store.records import patch_cache
 from kg.store.records.rows import RecordRow, to_row
 
 TASK_BYTES = 2**18
@@ -159,11 +157,6 @@ def read_chunk(settings: Settings, catalogue: Catalogue, chunk: Chunk) -> Outcom
     parts: list[formats.SourcePart] = [*_RECORDS.decode(chunk.records), *chunk.others]
     _read([_Input(parts, settings, outcome)], catalogue)
     return outcome
-
-
-def read_patches(unread: UnreadPatches) -> list[bytes]:
-    """Read some commits' diffs, packed as the store caches them."""
-    return list(map(patch_cache.pack, unread.read()))
 
 
 def load_recogniser(catalogue: Catalogue) -> None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from extractors.model.addresses import GITHUB, Forge, Repository
 from extractors.model.fields import Kind
-from extractors.model.record import Event, Evidence, Rename, Value
+from extractors.model.record import Event, Evidence, OperatorEdit, Rename, Value
 
 
 class Citation(Struct, frozen=True, gc=False):
@@ -61,6 +61,7 @@ class Entity:
     conflicts: list[Finding] = field(default_factory=list)
     """Values that lost to others."""
     renames: tuple[Rename, ...] = ()
+    operator_edits: tuple[OperatorEdit, ...] = ()
     may_lack_first_review: bool = False
     """Its sources show only later reviews, such as each reviewer's last."""
 
@@ -92,6 +93,8 @@ class Entity:
             return f"{self.repository.name} {self.text('version')}"
         if self.kind is Kind.IMPLEMENTATION:
             return f"{self.text('implements')} in {self.repository.name or 'a clone'}"
+        if self.kind is Kind.IMPORT:
+            return f"{self.text('importOf')} from {self.text('importedFrom')} in {self.repository.name or 'a clone'}"
         if self.kind is Kind.PORT:
             return f"{self.text('portOf')} on {self.text('portedTo')} in {self.repository.name or 'a clone'}"
         return self.repository.pull_label(self.text("number"))

@@ -14,6 +14,7 @@ _NAMING_FIELDS = {
     Kind.RELEASE: ["version"],
     Kind.IMPLEMENTATION: ["implements"],
     Kind.PORT: ["portOf", "portedTo"],
+    Kind.IMPORT: ["importOf", "importedFrom"],
 }
 
 
@@ -59,6 +60,8 @@ def identify(record: Record) -> Identity:
         address = repository.commit_url(name_of(record))
     elif record.kind is Kind.RELEASE:
         address = repository.release_url(name_of(record))
+    elif record.kind is Kind.IMPORT:  # A back end and a front end may have the same name.
+        address = repository.operator_url(f"{name_of(record)}/import")
     else:
         address = repository.operator_url(name_of(record))
     return Identity(address, stated=True, titles=(), commit="")

@@ -50,6 +50,7 @@ def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
     if "showsFirstReview" in said and "reviewsKnown" not in said:
         entity.may_lack_first_review = not any(each.fact.value for each in said["showsFirstReview"])
     entity.renames = next((record.renames for record in ranked if record.renames), ())
+    entity.operator_edits = next((record.operator_edits for record in ranked if record.operator_edits), ())
 
     for name in _FIELDS_BY_POLICY[Policy.ONE]:
         if name in said:

@@ -63,6 +63,7 @@ class EntityTriples:
             *self._durations(),
             *self._events(),
             *self._renames(),
+            *self._operator_edits(),
         ]
 
     def _facts(self) -> Iterator[Triple]:
@@ -148,6 +149,17 @@ class EntityTriples:
             yield node, term("oldPath"), literal(rename.old)
             yield node, term("newPath"), literal(rename.new)
             yield node, term("edited"), literal(rename.edited)
+
+    def _operator_edits(self) -> Iterator[Triple]:
+        touched = {finding.value for finding in self._entity.findings if finding.field == "touchesOperator"}
+        for edit in self._entity.operator_edits:
+            if edit.operator in touched:
+                node = f"<{iris.digest('edit', self._entity.iri, edit.operator)}>"
+                yield self._node, term("operatorEdit"), node
+                yield node, TYPE, term("OperatorEdit")
+                yield node, LABEL, literal(f"{edit.lines} of the lines of {edit.operator}")
+                yield node, term("editOf"), f"<{iris.operator(edit.operator)}>"
+                yield node, term("linesChanged"), literal(edit.lines)
 
     def _event_values(self, event: Event) -> Iterator[tuple[str, str]]:
         is_review = event.kind == "reviewed"

@@ -21,7 +21,7 @@ from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities,
 from kg.store.index.merge_context import load_context
 from kg.store.index.shared_things import SharedTripleTable
 from kg.store.people_file import read_overrules
-from kg.store.records import patch_cache, schema
+from kg.store.records import code_cache, schema
 from kg.store.records.damage import damaged, is_damage
 from kg.store.records.migration import migrate
 from kg.store.records.moved_sources import follow_move
@@ -117,7 +117,7 @@ class Writer:
                 self.records.promote(paths, touched)
                 self.records.remove(forgetting, touched)
                 if forgetting:
-                    patch_cache.drop_orphans(self.records.db)
+                    code_cache.drop_orphans(self.records.db)
                 if self._is_index_usable():
                     self._update(touched)
                 else:

@@ -90,12 +90,16 @@ def edits_to_files_of(names: set[str], files: list[ChangedFile], history: Projec
     """The operators among these whose code is in a file that the change edits, each with the largest such edit."""
     for name in sorted(names):
         holding = [
-            file for file in files if file.edits.size and history.ownership_of(file.last_path).has_code_of(name, file.last_path)
+            file
+            for file in files
+            if file.edits.size and history.ownership_of(file.last_path).has_code_of(name, file.last_path)
         ]
         if holding:
             commit, edits, _ = max(holding, key=lambda file: (file.edits.size, file.edits.path))
             rule = "diff: the title names it, and this file has its code"
-            yield Fact("editedOperatorFile", name, Evidence(place_of(commit, edits.path, edits.line), edits.path, rule, True))
+            yield Fact(
+                "editsOperatorCode", name, Evidence(place_of(commit, edits.path, edits.line), edits.path, rule, True)
+            )
 
 
 def targets_of(files: list[ChangedFile], touches: list[Touch], history: ProjectHistory) -> Iterator[Fact]:

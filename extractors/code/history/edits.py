@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from extractors.code.languages import Definition, Form, Language
+from extractors.code.languages import ChangedName, Form, Language
+from extractors.code.outline.model import says_it_is_generated
 
 _HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?([^\n]*)")
 _WORK = re.compile(
@@ -15,11 +16,10 @@ _WORK = re.compile(
 )
 """A line that is more than a comment, a sentence, an import, a decorator or a bracket."""
 _INDENTATION = re.compile(r"\n([ \t]*)")
-_GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")
 _REFUSAL = re.compile(r"not[ _]?(?:yet )?(?:been )?(?:implemented|supported)|un(?:implemented|supported)|\bnyi\b|todo!")
 _STUB_LINES = 4
 _TAIL_LINES = 5
-_ONE_STATEMENT = (Form.ENTRY, Form.MACRO, Form.REGISTRATION)
+_ONE_STATEMENT = (Form.ENTRY, Form.MACRO)
 
 
 class Fate(IntEnum):
@@ -42,8 +42,8 @@ class Edit(Struct, array_like=True, gc=False):
     """All that it does is to say that it is not implemented."""
 
     @property
-    def definition(self) -> Definition:
-        return Definition(self.form, self.name, self.context)
+    def changed(self) -> ChangedName:
+        return ChangedName(self.form, self.name, self.context)
 
     @property
     def fate(self) -> Fate:
@@ -64,6 +64,8 @@ class FileEdits(Struct, array_like=True, gc=False):
     """The first of them."""
     is_generated: bool = False
     """Its first lines say so. That shows only where it comes or goes whole."""
+    deleted_blob: str = ""
+    """Its last content, if it was deleted."""
 
     @property
     def path(self) -> str:
@@ -73,12 +75,18 @@ class FileEdits(Struct, array_like=True, gc=False):
     def size(self) -> int:
         return self.added + self.removed
 
+    @property
+    def fate(self) -> Fate:
+        if not self.old:
+            return Fate.CAME
+        return Fate.EDITED if self.new else Fate.WENT
+
 
 def read_edits(old: str | None, new: str | None, patch: str, language: Language) -> FileEdits:
     """The patch has no lines of context, and git has put the enclosing line into each hunk's header."""
     _, *hunks = _HUNK.split(patch)
     is_whole = not (old and new)
-    if is_whole and hunks and _GENERATED.search(hunks[3][:1500].lower()):
+    if is_whole and hunks and says_it_is_generated(hunks[3]):
         return FileEdits(old, new, is_generated=True)
     file = _EditCollector(FileEdits(old, new), language)
     for at in range(0, len(hunks), 4):
@@ -90,7 +98,7 @@ def read_edits(old: str | None, new: str | None, patch: str, language: Language)
 class _EditCollector:
     def __init__(self, result: FileEdits, language: Language) -> None:
         self._result, self._language = result, language
-        self._edits: dict[Definition, Edit] = {}
+        self._edits: dict[ChangedName, Edit] = {}
 
     def finish(self) -> FileEdits:
         self._result.edits = [edit for edit in self._edits.values() if edit.size or edit.balance]
@@ -110,12 +118,12 @@ class _EditCollector:
 
     def _add_side(self, text: str, line: int, header: str, sign: int) -> int:
         """Share out the added or the removed lines of a hunk. Returns how many of them are work."""
-        found = list(self._language.definitions(text))
+        found = list(self._language.names_in(text))
         ends = [each.start for each in found] + [len(text)]
         work = len(_WORK.findall(text, 0, ends[0]))
         enclosing = _enclosing(self._language, header)
         # Where a whole definition is inserted, git may start the hunk in the tail of the one before.
-        is_a_tail = found and work <= _TAIL_LINES and any(_is_alike(each.definition, enclosing) for each in found)
+        is_a_tail = found and work <= _TAIL_LINES and any(_is_alike(each.changed, enclosing) for each in found)
         if enclosing and work and not is_a_tail and _lies_inside(text, header, enclosing):
             self._edit(enclosing, line).size += work
 
@@ -141,7 +149,7 @@ class _EditCollector:
             self._result.line = line
         return work
 
-    def _edit(self, definition: Definition, line: int) -> Edit:
+    def _edit(self, definition: ChangedName, line: int) -> Edit:
         edit = self._edits.get(definition)
         if edit is None:
             edit = self._edits[definition] = Edit(*definition, line)
@@ -149,15 +157,15 @@ class _EditCollector:
 
 
 @lru_cache(maxsize=2**14)
-def _enclosing(language: Language, header: str) -> Definition | None:
-    return next((found.definition for found in language.definitions(f"\n{header}")), None)
+def _enclosing(language: Language, header: str) -> ChangedName | None:
+    return next((found.changed for found in language.names_in(f"\n{header}")), None)
 
 
-def _is_alike(definition: Definition, other: Definition | None) -> bool:
+def _is_alike(definition: ChangedName, other: ChangedName | None) -> bool:
     return other is not None and definition.form is other.form and definition.form not in (Form.MACRO, Form.BRANCH)
 
 
-def _lies_inside(text: str, header: str, enclosing: Definition) -> bool:
+def _lies_inside(text: str, header: str, enclosing: ChangedName) -> bool:
     """A line that is indented no deeper than the header has left the body."""
     first = _WORK.search(text)
     indentation = _INDENTATION.match(text, first.start()) if first else None

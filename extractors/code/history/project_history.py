@@ -73,10 +73,20 @@ class ProjectHistory:
     def map_of(self, last_path: str) -> ProjectMap:
         return self._past if last_path in self._deleted else self.today
 
+    def candidate_names(self) -> set[str]:
+        """Every name that a registry has or had, whether or not it is taken for an operator."""
+        return {*self.today.inventory.candidates.entries, *self._past.inventory.candidates.entries, *self.operators}
+
     @cached_property
     def operators(self) -> set[str]:
         """Those that the project has, or once had."""
         return self.today.operators | self.lifetimes.added.keys()
+
+    @cached_property
+    def added(self) -> dict[str, Touch]:
+        """The commit that brought each operator's first code, for those that are there or are known to have gone."""
+        known = self.today.operators | self.removed.keys()
+        return {name: touch for name, touch in sorted(self.lifetimes.added.items()) if name in known}
 
     @cached_property
     def removed(self) -> dict[str, Touch]:
@@ -84,7 +94,7 @@ class ProjectHistory:
 
         An operator is not called removed while a registry still names it, or an equivalent of it.
         """
-        named_today = set(map(key, self.today.inventory.candidates.stated_names | self.today.operators))
+        named_today = set(map(key, self.today.inventory.candidates.registered_names | self.today.operators))
         return {
             name: touch
             for name, touch in sorted(self.lifetimes.last_removal.items())

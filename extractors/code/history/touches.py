@@ -65,7 +65,9 @@ def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwne
     for owner in of_file:
         formerly = ownership.named_by(file.old) if file.old and is_move else ""
         formerly = "" if formerly == owner.operator else formerly
-        yield Touch(owner, commit, file.path, last_path, whole, file.line or 1, max(rest, 0), file.fate, is_move, formerly)
+        yield Touch(
+            owner, commit, file.path, last_path, whole, file.line or 1, max(rest, 0), file.fate, is_move, formerly
+        )
 
 
 def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:

@@ -4,7 +4,6 @@
 nearly all that the part has, that registry speaks the same vocabulary, and the part's code nowhere names the operator.
 """
 
-import os.path
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 

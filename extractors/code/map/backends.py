@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from extractors.code.map.names import code_words
 from extractors.code.map.registries import Entry
-from extractors.code.outline.model import Shape
-from extractors.enrich.targets import Axis, WordPlace, hardware_words, targets_in_path, targets_named_in
+from extractors.code.outline.model import Outline, Shape
+from extractors.enrich.targets import Axis, WordPlace, hardware_words, output_formats, targets_in_path, targets_named_in
 from extractors.model.file_roles import folder_of
 from extractors.operators.catalogue import Catalogue, parts
 
@@ -17,6 +17,7 @@ _LEAST_REPEATED_SHARE = 0.7
 """A folder whose operators are this much the same as its parent's own computes them in another way."""
 _LEAST_HARDWARE_SHARE = 0.4
 """Where this share of some sibling folders is named for hardware, the others are back ends too."""
+_LEAST_CALLING_SHARE = 0.15
 _SEPARATOR = re.compile(r"[-_.]+")
 _FILLER_WORDS = ("backend", "backends", "kernels", "provider", "delegate")
 
@@ -30,9 +31,9 @@ def find_backends(entries: Iterable[Entry]) -> dict[str, str]:
         if entry.key.shape is Shape.FILE:
             by_file[folder_of(entry.path)].add(entry.name)
     below: dict[str, set[str]] = defaultdict(set)
-    for folder, names in direct.items():
+    for folder, operators in direct.items():
         for ancestor in folder_and_ancestors(folder):
-            below[ancestor] |= names
+            below[ancestor] |= operators
     children = defaultdict(list)
     for folder in sorted(below):
         children[folder_of(folder)].append(folder)
@@ -41,7 +42,13 @@ def find_backends(entries: Iterable[Entry]) -> dict[str, str]:
         is_inside_one = any(folder in backends for folder in folder_and_ancestors(parent))
         names = _own_names(siblings)
         hardware = [folder for folder in siblings if _is_hardware(names[folder]) or _says_backend(folder)]
-        large = [folder for folder in siblings if len(below[folder]) >= _FEWEST_OPERATORS and _may_be_one(names[folder]) and not Catalogue().get(names[folder])]
+        large = [
+            folder
+            for folder in siblings
+            if len(below[folder]) >= _FEWEST_OPERATORS
+            and _may_be_one(names[folder])
+            and not Catalogue().get(names[folder])
+        ]
         are_all = parent.rpartition("/")[2].lower() in code_words("backend_parents")
         are_all |= len(hardware) >= max(2, _LEAST_HARDWARE_SHARE * len(large))
         layouts = Counter(_main_subfolder(folder, direct) for folder in hardware)
@@ -51,7 +58,9 @@ def find_backends(entries: Iterable[Entry]) -> dict[str, str]:
             elif folder not in large:
                 is_backend = False
             elif are_all:
-                is_backend = not is_inside_one or (len(large) > 1 and parent.rpartition("/")[2] in code_words("backend_parents"))
+                is_backend = not is_inside_one or (
+                    len(large) > 1 and parent.rpartition("/")[2] in code_words("backend_parents")
+                )
             else:
                 layout = _main_subfolder(folder, direct)
                 repeated = len(below[folder] & by_file[parent]) / len(below[folder])
@@ -94,6 +103,28 @@ def hardware_kind(name: str) -> str | None:
     return next(iter(targets_named_in(name, Axis.BACKEND, WordPlace.PATH)), None)
 
 
+def hardware_kinds(backends: list[str], folders: Mapping[str, str], outlines: Mapping[str, Outline]) -> dict[str, str]:
+    """The kind of hardware of each back end that is not named for its kind.
+
+    A kind that is another back end's own name means that one alone, so `tensorrt` is not `cuda` where both exist.
+    """
+    kinds = {name: hardware_kind(name) for name in backends}
+    if "gpu" in kinds:
+        inside = tuple(f"{folder}/" for folder, name in folders.items() if name == "gpu")
+        kinds["gpu"] = _hardware_of_code([outline for path, outline in outlines.items() if path.startswith(inside)])
+    return {name: kind for name, kind in kinds.items() if kind and kind not in backends}
+
+
+def _hardware_of_code(outlines: list[Outline]) -> str | None:
+    """The kind of hardware whose libraries these files call, as `hipMalloc` shows rocm, if there is one alone."""
+    files: Counter[str] = Counter()
+    for outline in outlines:
+        first_words = {word for identifier in outline.words.split() for word in parts(identifier)[:1]}
+        files.update({kind for word in first_words if (kind := hardware_kind(word)) and len(word) > 2})
+    (kind, most), (_, second) = [*files.most_common(2), (None, 0), (None, 0)][:2]
+    return kind if most >= _LEAST_CALLING_SHARE * len(outlines) and most > 3 * second else None
+
+
 def _says_backend(folder: str) -> bool:
     words = _SEPARATOR.split(folder.rpartition("/")[2].lower())
     return len(words) > 1 and "backend" in words
@@ -123,5 +154,7 @@ def frontend_of(path: str, project: str) -> str | None:
     found = targets_in_path(path, Axis.FRONTEND)
     if not found:
         own = targets_named_in(project, Axis.FRONTEND, WordPlace.PATH)
-        found = tuple(name for name in targets_named_in(folder_of(path), Axis.FRONTEND, WordPlace.PATH) if name not in own)
-    return found[-1] if found and found[-1] != project.lower() else None
+        found = tuple(
+            name for name in targets_named_in(folder_of(path), Axis.FRONTEND, WordPlace.PATH) if name not in own
+        )
+    return found[-1] if found and found[-1] not in (project.lower(), *output_formats(project)) else None

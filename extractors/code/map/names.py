@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from extractors.data_files import word_list
+from extractors.enrich.targets import target_words
 from extractors.operators import catalogue
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case
 from extractors.operators.lexicon import Strength, lexicon_of
@@ -58,6 +59,7 @@ class KnownNames:
         self._names = {key(name): name for name in sorted(own)} | _names_by_key(listed)
         self._lexicon = lexicon_of(listed)
         self._listed = listed
+        self._learned = {key(name) for _, names in listed.learned for name in names.split()}
         self.readings = lru_cache(maxsize=None)(self._readings)
 
     def with_own(self, own: Iterable[str]) -> "KnownNames":
@@ -65,6 +67,17 @@ class KnownNames:
 
     def known(self, words: Parts) -> str | None:
         return self._names.get("".join(words))
+
+    def is_learned(self, name: str) -> bool:
+        """Whether one of the user's own lists has it."""
+        return key(name) in self._learned
+
+    def bare_reading(self, words: Parts) -> Reading | None:
+        """The known name that has only general words around it, as in `softmax_kernel_fp16`."""
+        for reading in self.readings(words):
+            if all(map(_is_general, reading.template.before + reading.template.after)) and not reading.is_modified:
+                return reading
+        return None
 
     def is_familiar(self, words: Parts) -> bool:
         """Whether these words are a known name, with or without a modifier before it."""
@@ -96,6 +109,12 @@ class KnownNames:
                     reached = stop
                     break
         return tuple(found)
+
+
+def _is_general(word: str) -> bool:
+    """Whether a word names a part of an operator, a target or a size, and so leaves the operator what it is."""
+    is_a_target = word in target_words() or word in code_words("general_hardware")
+    return is_a_target or word in code_words("parts_of_an_operator") or word[0].isdigit()
 
 
 @lru_cache(maxsize=4)

@@ -69,7 +69,7 @@ class CodeOwnership:
         self.of_name = lru_cache(maxsize=None)(self._of_name)
 
     def _add(self, name: str, entry: Entry) -> None:
-        owner = Owner(name, _reason(entry))
+        owner = Owner(name, reason_for(entry))
         self._entries_in[entry.path].append((name, entry))
         self._registries_in[entry.path][entry.registry] = None
         if entry.key.holder:
@@ -103,6 +103,16 @@ class CodeOwnership:
 
     def operators_in(self, path: str) -> set[str]:
         return {name for name, _ in self._entries_in.get(path, [])}
+
+    def has_code_of(self, operator: str, path: str) -> bool:
+        """Whether a file has an entry of an operator, or has its name inside the file's own."""
+        is_named = self._known.readings(split_identifier(stem_of(path)))
+        return operator in self.operators_in(path) or any(reading.name == operator for reading in is_named)
+
+    def named_by(self, path: str) -> str:
+        """The known name that a file is called by, or "" if there is none."""
+        reading = self._known.bare_reading(split_identifier(stem_of(path)))
+        return reading.name if reading else ""
 
     def holds_operators(self, path: str) -> bool:
         """Whether a file has entries, or stands among files that are named for operators."""
@@ -147,7 +157,7 @@ class CodeOwnership:
             core = registry.template.core_of(words)
             name = self._map.inventory.joined_name(self._known.name_for(core)) if core else ""
             if name in self._map.operators or (is_telling(name) and name not in self._map.inventory.candidates.entries):
-                return (Owner(name, _reason(registry.entries[0])),)
+                return (Owner(name, reason_for(registry.entries[0])),)
         return ()
 
     def _by_name_inside(self, identifier: str, is_among_operators: bool) -> Owners:
@@ -180,5 +190,5 @@ _SHAPES_OF_FORM = {
 }
 
 
-def _reason(entry: Entry) -> Reason:
+def reason_for(entry: Entry) -> Reason:
     return Reason.REGISTERED if is_registration(entry) else Reason.FAMILY

@@ -1,6 +1,6 @@
 """A project's map: its operators, and where each is defined, has a kernel or is imported."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
 from functools import lru_cache
@@ -10,7 +10,7 @@ from extractors.code.map.backends import find_backends, folder_and_ancestors, fr
 from extractors.code.map.inventory import Inventory
 from extractors.code.map.names import KnownNames
 from extractors.code.map.registries import Entry
-from extractors.code.map.scorer import Judgement, is_accepted, is_own_code
+from extractors.code.map.scorer import Features, Judgement, is_accepted, is_own_code, is_registering
 from extractors.code.outline.model import Outline, Shape
 from extractors.corrections import Corrections
 from extractors.enrich.targets import Axis, targets_in_path
@@ -46,7 +46,7 @@ class ProjectMap:
         self, outlines: Mapping[str, Outline], known: KnownNames, project: str, corrections: Corrections
     ) -> None:
         """`project` is the repository's name without its owner."""
-        self.outlines, self._project = outlines, project
+        self.outlines, self.project = outlines, project
         self.inventory = Inventory(outlines, known, corrections)
         own = [entry for entries in self.inventory.entries.values() for entry in entries if is_own_code(entry)]
         self.backend_folders = _corrected(find_backends(own), corrections)
@@ -75,7 +75,7 @@ class ProjectMap:
         backends = [self.backend_folders[each] for each in folder_and_ancestors(path) if each in self.backend_folders]
         if backends:
             return tuple(Part(Role.KERNEL, name) for name in dict.fromkeys(backends) if name)
-        if frontend := frontend_of(path, self._project):
+        if frontend := frontend_of(path, self.project):
             return (Part(Role.IMPORTER, frontend),)
         return tuple(Part(Role.KERNEL, name) for name in targets_in_path(path, Axis.BACKEND)) or (CORE,)
 
@@ -90,21 +90,14 @@ class ProjectMap:
         """The operators that a part really has. A back end also names some that it only fuses, or leaves to others."""
         if part.role is not Role.KERNEL or self.inventory.is_small:
             return dict(operators)
-        return {
-            name: entries
-            for name, entries in operators.items()
-            if is_accepted(Judgement.KERNEL, self.kernel_features(part, name))
-        }
+        features = self.kernel_features(part)
+        return {name: entries for name, entries in operators.items() if is_accepted(Judgement.KERNEL, features[name])}
 
-    def kernel_features(self, part: Part, name: str) -> dict[str, float]:
-        operators = self.candidates_by_part[part]
-        main_names = self._main_names(part)
-        return self.inventory.candidates.kernel_features(operators[name], name in main_names, len(main_names))
-
-    def _main_names(self, part: Part) -> set[str]:
-        if part not in self._main_cache:
-            self._main_cache[part] = set(main_registry(self.candidates_by_part[part]))
-        return self._main_cache[part]
+    def kernel_features(self, part: Part) -> dict[str, Features]:
+        """What the scorer wants to know of each operator that a back end names."""
+        operators, candidates = self.candidates_by_part[part], self.inventory.candidates
+        main = main_registry(operators)
+        return {name: candidates.kernel_features(each, name in main, len(main)) for name, each in operators.items()}
 
 
 def main_registry(operators: Operators) -> dict[str, Entry]:

@@ -4,17 +4,21 @@ The calls `REGISTER(relu, ...)`, `REGISTER(softmax, ...)` and so on are a regist
 `softmax_op.cc` of one folder. The known names show what it is, and then its other entries are candidates too.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from extractors.code.map.names import KnownNames, Parts, Template, is_telling, split_identifier
 from extractors.code.outline.model import Key, Outline, Shape
 from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.lexicon import Strength
 
+_REFUSING_MACRO = re.compile(r"(?:NO|NOT|NYI|UNSUPPORTED|UNIMPLEMENTED)_")
 _FEWEST_KNOWN = 3
 """Known names that make a registry. They must be more than everyday words, such as `add` or `shape`."""
 _LEAST_KNOWN_SHARE = 0.25
@@ -62,11 +66,9 @@ class Registry:
 
 def find_registries(outlines: Mapping[str, Outline], known: KnownNames) -> list[Registry]:
     """Those that state their names are found first, since they show how to read the names of files and functions."""
-    sites = [Site(path, key) for path, outline in outlines.items() for key in outline.keys]
-    sites += _sites_of_paths(outlines)
-    stated = _best_argument_of_each_call(list(_find((site for site in sites if not site.key.shape.is_a_name), known)))
+    stated = _best_argument_of_each_call(list(_find(_stating_sites(outlines), known)))
     taught = {name for registry in stated if _teaches(registry) for name in registry.names}
-    named = _find((site for site in sites if site.key.shape.is_a_name), known.with_own(taught))
+    named = _find(named_sites(outlines), known.with_own(taught))
     return [*stated, *named]
 
 
@@ -74,7 +76,24 @@ def _teaches(registry: Registry) -> bool:
     return registry.known_share >= _TEACHING_SHARE and registry.telling_share > 0
 
 
-def _sites_of_paths(outlines: Mapping[str, Outline]) -> Iterator[Site]:
+def _stating_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
+    """The keys that the code states. A macro that only refuses makes a stub of each of its calls."""
+    definitions = [definition for outline in outlines.values() for definition in outline.definitions]
+    refusing = {each.name for each in definitions if each.refuses} - {
+        each.name for each in definitions if not each.refuses
+    }
+    for path, outline in outlines.items():
+        for key in outline.keys:
+            if key.shape.is_a_name:
+                continue
+            is_a_stub = key.position in refusing or _REFUSING_MACRO.match(key.position)
+            yield Site(path, replace(key, refuses=True) if is_a_stub else key)
+
+
+def named_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
+    """The names of all definitions, files and folders."""
+    for path, outline in outlines.items():
+        yield from (Site(path, key) for key in outline.keys if key.shape.is_a_name)
     paths = [path for path, outline in outlines.items() if not outline.is_generated]
     for path in paths:
         yield Site(path, Key(Shape.FILE, "", stem_of(path).replace("-", "_")))

@@ -5,7 +5,7 @@ Both are logistic regressions on the shape of the evidence. They know no project
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache, lru_cache
 from math import exp, log1p
@@ -75,7 +75,11 @@ def is_helper(entry: Entry) -> bool:
     template = entry.registry.template
     words = [*template.before, *template.after, *parts(entry.key.position)]
     is_named_for_it = "".join(entry.core) in key(entry.path.rpartition("/")[2])  # As IsNan.ts is.
-    path = f"{folder_of(entry.path)}/" if is_named_for_it and not code_words("helpers").isdisjoint(entry.core) else entry.path
+    path = (
+        f"{folder_of(entry.path)}/"
+        if is_named_for_it and not code_words("helpers").isdisjoint(entry.core)
+        else entry.path
+    )
     return is_helper_path(path) or not code_words("helpers").isdisjoint(words)
 
 
@@ -97,6 +101,16 @@ class Candidates:
         self._usual_areas = widest[len(widest) // 2] if widest else 0
         self._largest = max((len(registry.names) * trust for registry, trust in self._trust.items()), default=0)
 
+    @property
+    def names_with_code(self) -> list[str]:
+        """The names that are more than a stub, or a word in a pass."""
+        return [name for name, own in self._own.items() if own]
+
+    @property
+    def registered_names(self) -> set[str]:
+        """The names that a registry ties to some code, whether or not they are taken for operators."""
+        return {name for name, own in self._own.items() if any(map(_is_stated, own))}
+
     def _trust_in(self, registry: Registry) -> float:
         """The share of its names that a list or another part of the project confirms."""
         confirmed = sum(
@@ -109,24 +123,24 @@ class Candidates:
         own = self._own[name]
         features = dict(self._evidence(own))
         features["areas, beside the usual"] = min(1, self._areas[name] / max(1, self._usual_areas))
-        sizes = (len(entry.registry.names) * self._trust[entry.registry] for entry in own if _holds_code(entry))
+        sizes = (len(entry.registry.names) * self._trust[entry.registry] for entry in own if holds_code(entry))
         features["size, beside the largest"] = max(sizes, default=0) / max(1, self._largest)
         if self._known.strength(name) is Strength.UNKNOWN:
             features = {f"unlisted: {feature}": value for feature, value in features.items()}
             return features | dict(self._spelling(self.entries[name][0]))
         return features | {self._known.strength(name).name.lower(): 1, "telling": is_telling(name)}
 
-    def kernel_features(self, name: str, entries: list[Entry], main_names: set[str]) -> Features:
-        """The features of an operator's entries in one back end. `main_names` are those of its main registry."""
+    def kernel_features(self, entries: list[Entry], is_in_main: bool, size_of_main: int) -> Features:
+        """The features of an operator's entries in one back end, beside that back end's main registry."""
+        name = entries[0].name
         features = dict(self._evidence(list(filter(is_own_code, entries))))
-        features["in the main registry"] = name in main_names
-        features["missing from the main registry"] = 0 if name in main_names else log1p(len(main_names)) / 5
+        features["in the main registry"] = is_in_main
+        features["missing from the main registry"] = 0 if is_in_main else log1p(size_of_main) / 5
         features["areas, beside the usual"] = min(1, self._areas[name] / max(1, self._usual_areas))
         return features
 
     def _evidence(self, own: list[Entry]) -> Iterator[tuple[str, float]]:
         yield "always", 1
-        yield "only helpers", not own
         registries = {entry.registry for entry in own}
         yield "registries", log1p(len(registries))
         yield "areas", log1p(len({_area(entry) for entry in own}))
@@ -134,7 +148,7 @@ class Candidates:
         yield "in a place for operators", any(is_operator_place(entry.path) for entry in own)
         yield "registered", any(is_registering(registry) for registry in registries)
         yield "stated outside functions", any(_is_stated(entry) and not entry.key.inside for entry in own)
-        yield "only named in lists and cases", bool(own) and not any(map(_holds_code, own))
+        yield "only named in lists and cases", bool(own) and not any(map(holds_code, own))
         files = {entry.path for entry in own if entry.key.shape is Shape.FILE}
         yield "its file has its code", any(entry.path in files and entry.key.shape is not Shape.FILE for entry in own)
         yield "best trust", max((self._trust[registry] for registry in registries), default=0)
@@ -175,10 +189,10 @@ def _is_stated(entry: Entry) -> bool:
     """Whether an entry ties its name to some code, as a registration, a table's row or a subclass does."""
     if entry.key.shape is Shape.CLASS:
         return bool(entry.key.position)
-    return _holds_code(entry) and not entry.key.shape.is_a_name
+    return holds_code(entry) and not entry.key.shape.is_a_name
 
 
-def _holds_code(entry: Entry) -> bool:
+def holds_code(entry: Entry) -> bool:
     return entry.key.shape not in (Shape.ITEM, Shape.MEMBER, Shape.CASE)
 
 

@@ -1,18 +1,10 @@
 """Outline one file, in whichever way its language calls for."""
 
-import re
-
 from extractors.code.languages import Language
 from extractors.code.outline.lists import listed_keys
 from extractors.code.outline.macros import macro_keys
-from extractors.code.outline.model import Outline, Shape, words_in
+from extractors.code.outline.model import Outline, Shape, says_it_is_generated, words_in
 from extractors.code.outline.parser import ParsedFile
-
-_GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")
-
-
-def says_it_is_generated(text: str) -> bool:
-    return bool(_GENERATED.search(text[:1500].lower()))
 
 
 def outline_of(content: bytes, language: Language) -> Outline:

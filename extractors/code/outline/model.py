@@ -11,6 +11,7 @@ _REFUSAL = re.compile(
     r"|\bno \w* ?implementation|(?:^|[{:])[\s\\]*(?:throw|raise) |:\s*return false;"
 )
 _CONDITION = re.compile(r"\b(?:if|switch|match|for|while)\b|=>|\?")
+_GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")
 _LONGEST_STUB = 500
 
 
@@ -90,3 +91,7 @@ def is_refusal(body: str) -> bool:
     if len(body) > _LONGEST_STUB:
         return False
     return bool(_REFUSAL.search(body.lower())) and not _CONDITION.search(re.sub(r'"[^"]*"', "", body))
+
+
+def says_it_is_generated(text: str) -> bool:
+    return bool(_GENERATED.search(text[:1500].lower()))

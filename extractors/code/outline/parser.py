@@ -38,7 +38,9 @@ _COLLECTIONS = ("list", "set", "tuple", "or_pattern")
 _LONGEST_ENTRY = 1500
 """Bytes of an entry in which its handler is looked for."""
 _KEY_TEXT = re.compile(r"""(?:\w+=)?(?:["'`]([A-Za-z_][\w.:/]*)["'`(]|&?([A-Za-z_][\w.:]*)\s*(?:$|[({=]))""", re.ASCII)
-_COMPARED = re.compile(r"""(?:===?|\bin \(|\bstrcmp\([^,]*,) *(?:["']([A-Za-z_][\w.:]*)["']|(\w*(?:::|\.|_)[\w.:]*[A-Z]\w*))""")
+_COMPARED = re.compile(
+    r"""(?:===?|\bin \(|\bstrcmp\([^,]*,) *(?:["']([A-Za-z_][\w.:]*)["']|(\w*(?:::|\.|_)[\w.:]*[A-Z]\w*))"""
+)
 _TYPE_ARGUMENT = re.compile(r"(\w+)<\s*(?:\w+::)*([A-Za-z]\w*)\s*(?=[,>])")
 _LAST_NAME = re.compile(r"(\w+)\W*$")
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]", re.DOTALL)

@@ -24,7 +24,7 @@ from kg.errors import UsageError
 from kg.ingest import tasks
 from kg.ingest.cluster.connection import Cluster, with_version_check
 from kg.ingest.discovery import Source, SourceKind, find_sources
-from kg.ingest.planning import IngestOptions, Job, plan
+from kg.ingest.planning import IngestOptions, Job, ReaderVersions, plan
 from kg.ingest.report import Report
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
 from kg.merge.context import MergeContext
@@ -92,7 +92,7 @@ def write_shards(
     catalogue = Catalogue.of(lists)
     client = cluster.client
     sources = _find_files(paths)
-    planned = plan(sources, ingest_options, reader_version="", known=None)
+    planned = plan(sources, ingest_options, ReaderVersions(), known=None)
     _prepare_folder(target)
     groups = _group_jobs(planned.jobs, threads=sum(client.nthreads().values()))
 

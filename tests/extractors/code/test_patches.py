@@ -1,12 +1,12 @@
 """The rows of data/code/ and data/targets.toml, and how one patch is read."""
 
 import pytest
-from repositories import Repository
-
 from extractors.code.edits import Fate
-from extractors.code.languages import Form, languages
 from extractors.code.names import listed_name
 from extractors.code.project import registered_name
+from repositories import Repository
+
+from extractors.code.languages import Form, languages
 from extractors.data_files import load_table
 from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.git.patches import UnreadPatches

@@ -1,0 +1,34 @@
+"""A cache of what was read from each commit's diff and each source file, so that an update reads only the new ones."""
+
+import sqlite3
+from collections.abc import Iterable
+
+
+class CodeCache:
+    """The cached patches and outlines of one source, in the table `patches`. Only the kg that read one uses it."""
+
+    def __init__(self, db: sqlite3.Connection, path: str, version: str) -> None:
+        self._db, self._path, self._version = db, path, version
+        db.execute("DELETE FROM patches WHERE path = ? AND version != ?", (path, version))
+        self._bodies: dict[str, bytes] = dict(db.execute("SELECT hash, body FROM patches WHERE path = ?", (path,)))
+        self._used: set[str] = set()
+
+    def get(self, keys: list[str]) -> dict[str, bytes]:
+        """The bodies of those keys that are cached."""
+        self._used.update(keys)
+        return {key: self._bodies[key] for key in keys if key in self._bodies}
+
+    def add(self, bodies: Iterable[tuple[str, bytes]]) -> None:
+        new = dict(bodies)
+        self._bodies |= new
+        rows = [(self._path, key, self._version, body) for key, body in new.items()]
+        self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
+
+    def drop_unused(self) -> None:
+        """Delete what this reading has not asked for, such as the outline of a file's last version."""
+        unused = [(self._path, key) for key in self._bodies.keys() - self._used]
+        self._db.executemany("DELETE FROM patches WHERE path = ? AND hash = ?", unused)
+
+
+def drop_orphans(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM patches WHERE path NOT IN (SELECT path FROM sources)")
