@@ -79,7 +79,18 @@ class ImplementationRecords:
                 yield PartialRecord(
                     Kind.IMPORT, self._of_target(name, citation.part.name, citation, "import", "importedFrom")
                 )
-        yield PartialRecord(Kind.IMPLEMENTATION, facts)
+        yield PartialRecord(Kind.IMPLEMENTATION, [*facts, *self._absences(name)])
+
+    def _absences(self, name: str) -> Iterator[Fact]:
+        for part in self._code.summary.parts:
+            if part.role != Role.KERNEL:
+                continue
+            if name in part.refuses:
+                path = part.refuses[name].rpartition(":")[0]
+                yield Fact("notOnBackend", part.name, Evidence(path, name, "a stub refuses it"))
+            elif name in part.lacks:
+                rule = "this registry lacks it, and the back end's code never names it"
+                yield Fact("notOnBackend", part.name, Evidence(part.place, "", rule, inferred=True))
 
     def _of_removed(self, name: str, removal: Touch) -> PartialRecord:
         first = self._history.lifetimes.added[name]

@@ -140,6 +140,7 @@ _TABLE = (
     Field("definedIn", Policy.ONE, Type.TEXT, "defined in"),
     Field("registered", Policy.ONE, Type.BOOLEAN, "registered"),
     Field("onBackend", Policy.GATHERED, Type.TEXT, "on back end"),
+    Field("notOnBackend", Policy.GATHERED, Type.TEXT, "not on back end"),
     Field("importsFrom", Policy.GATHERED, Type.TEXT, "imports from"),
     Field("spelling", Policy.ONE, Type.TEXT, "spelled"),
     Field("codeRole", Policy.ONE, Type.TEXT, "role of that code"),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from math import sqrt
 from typing import Annotated
 
 from extractors.operators.catalogue import Catalogue
@@ -27,6 +28,7 @@ from kg.answers.parts.parameters import (
 )
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject, path_subject, unknown_path
+from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
@@ -35,7 +37,14 @@ _CO_AUTHOR_WEIGHT = 0.25
 """What a co-author's trailer counts for. GitHub adds one for an accepted suggestion, or a merge from the main line."""
 _HALF_WEIGHT_DAYS = 3 * 365
 """A change that is this much older than the latest one counts for half."""
+_USUAL_LINES = 30
+"""An edit of this many lines of an operator's code counts for one. Four times as many count for two."""
+_LEAST_SIZE_WEIGHT, _MOST_SIZE_WEIGHT = 0.25, 4
 
+_LINES_CHANGED = """SELECT ?pr (SUM(?lines) AS ?size) {{
+  {operators}
+  ?edit kg:editOf ?operator LATERAL {{ ?edit kg:linesChanged ?lines . ?pr kg:operatorEdit ?edit }}
+}} GROUP BY ?pr"""
 _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   {subject}
   {scope}
@@ -88,7 +97,8 @@ def find_experts(
     limit: Limit = 10,
 ) -> Answer:
     """Say who knows an operator, a file or a folder, from writing and reviewing."""
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
+    filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
     topic, about = _subject(snapshot, subject, framework)
     query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
@@ -104,6 +114,11 @@ def find_experts(
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
     weights = _weights_by_age(days)
+    sizes_query = _LINES_CHANGED.format(operators=operator_values_clause(topic.operators))
+    if sizes := {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in days}:
+        weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
+        answer.rule += " A change counts by the root of how many lines of its code it changed."
+        answer.queries.append(sizes_query)
     people = sorted(work, key=lambda person: (-work[person].score(weights), person))[:limit]
     seen = last_seen(snapshot, people, scope.until)
     for person in people:
@@ -149,6 +164,13 @@ def _weights_by_age(days: dict[str, str]) -> dict[str, float]:
         age = (date.fromisoformat(latest) - date.fromisoformat(day)).days if day else _HALF_WEIGHT_DAYS
         weights[change] = _HALF_WEIGHT_DAYS / (_HALF_WEIGHT_DAYS + age)
     return weights
+
+
+def _size_weight(lines: int | None) -> float:
+    """What a change counts for by its size. One that no diff shows in the operator's code counts for half."""
+    if lines is None:
+        return 0.5
+    return min(_MOST_SIZE_WEIGHT, max(_LEAST_SIZE_WEIGHT, sqrt(lines / _USUAL_LINES)))
 
 
 def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:

@@ -9,7 +9,7 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.change_verbs import verbs_for
 from kg.answers.parts.filters import Filters
-from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones, operator_values_clause
+from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones
 from kg.answers.parts.named_cells import account_cell, link_cell
 from kg.answers.parts.parameters import (
     About,
@@ -26,6 +26,7 @@ from kg.answers.parts.parameters import (
 )
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject
+from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
@@ -94,7 +95,8 @@ def trace_history(
     limit: Limit = None,
 ) -> Answer:
     """List what added, fixed, reverted and removed an operator, in order."""
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
+    filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
     subject = operator_subject(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
     changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}

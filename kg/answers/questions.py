@@ -9,12 +9,13 @@ from kg.answers.history import trace_history
 from kg.answers.owners.folders import find_owners
 from kg.answers.parts.question import Question
 from kg.answers.people import list_people
+from kg.answers.project import describe_project
 from kg.answers.report.sections import make_report
 from kg.answers.reviewers.request import rank_reviewers
 from kg.answers.search import search_words
 from kg.answers.show import show_thing
 from kg.answers.status import summarise_store
-from kg.answers.support import find_support
+from kg.answers.support.table import find_support
 from kg.answers.work import sum_up_work
 from kg.store.snapshot import Snapshot
 
@@ -26,6 +27,7 @@ class Questions(ABC):
     experts = Question(find_experts)
     history = Question(trace_history)
     support = Question(find_support)
+    project = Question(describe_project)
     reviewers = Question(rank_reviewers)
     owners = Question(find_owners)
     people = Question(list_people)

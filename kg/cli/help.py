@@ -17,6 +17,7 @@ EXAMPLES_BY_JOB = {
         "experts": "kg experts layer_norm --frontend onnx",
         "history": "kg history layer_norm --kind fixed",
         "support": "kg support layer_norm --backend arm",
+        "project": "kg project apache/tvm",
         "reviewers": "kg reviewers frontend/onnx.py",
         "owners": "kg owners --repo apache/tvm --depth 1",
         "people": "kg people --limit 20",

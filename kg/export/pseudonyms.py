@@ -23,11 +23,13 @@ from kg.store.snapshot import Snapshot
 # What becomes of each property's values. A property that stands in no list cannot leak: its texts get pseudonyms,
 # and its numbers, which may be those of accounts, are left out.
 _LEFT_OUT = "title description oldTitle newTitle login path"
-_OWN_WORDS = "state changeKind verdict kind"
-_NUMBERS = "number commitCount count daysToMerge daysToFirstReview"
-_HASHES = "mergeCommit includesCommit commit previousCommit addedByCommit removedByCommit portedByCommit"
-_PATHS = "file definedIn portDefinedIn oldPath newPath"
-_TERMS = "backend onBackend portedTo frontend dtype framework operatorFramework holdsIn"
+_OWN_WORDS = "state changeKind verdict kind codeRole"
+_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged"
+_HASHES = """mergeCommit includesCommit commit previousCommit
+addedByCommit definedByCommit importedByCommit portedByCommit removedByCommit"""
+_PATHS = "file definedIn portDefinedIn importDefinedIn oldPath newPath"
+_TERMS = """backend onBackend notOnBackend portedTo frontend importsFrom importedFrom dtype spelling
+framework operatorFramework holdsIn"""
 _LABELS = "label labelName tag milestone"
 
 _XSD = PREFIXES["xsd"]
@@ -164,6 +166,6 @@ class _Pseudonyms:
             tag = self._names.tag(unquote(release["tag"]))
             return _Renamed(home.iri + release["page"] + quote(tag), f"{home.label} {tag}")
         if code := _IMPLEMENTATION.fullmatch(rest):
-            names = [self._names.term(name) for name in unquote(code["names"]).split("/", 1)]  # Operator and back end.
+            names = [self._names.term(name) for name in unquote(code["names"]).split("/")]  # Operator and target.
             return _Renamed(home.iri + code["page"] + quote("/".join(names)), f"{' on '.join(names)} in {home.label}")
         return None

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from datetime import date
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
 from kg.query.cells import Cell, as_value
+from kg.query.computations import CitedCode, Computation, find_computations
 from kg.query.lookup import ANY_CHANGE
 from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
@@ -84,6 +86,43 @@ def _operators(snapshot: Snapshot) -> Rows:
     return _select(snapshot, query)
 
 
+def _implementations(snapshot: Snapshot) -> Rows:
+    """A row for each computation of each repository, as `kg support` has."""
+    computations, _ = find_computations(snapshot)
+    for each in computations:
+        names = [" ".join(each.names), " ".join(dict.fromkeys(each.spellings))]
+        yield [*_computation_key(snapshot, each), *names, each.is_removed, *_code_cells(each.code)]
+
+
+def _support(snapshot: Snapshot) -> Rows:
+    """A row for each back end and importer that has a computation, and for each back end that surely lacks it."""
+    computations, _ = find_computations(snapshot)
+    for each in computations:
+        key = _computation_key(snapshot, each)
+        for target, code in sorted([*each.kernels.items(), *each.importers.items()], key=lambda item: item[0]):
+            yield [*key, target, True, *_code_cells(code)]
+        for backend in sorted(each.not_on):
+            yield [*key, backend, False, "kernel", None, None, None, None, None]
+
+
+def _computation_key(snapshot: Snapshot, computation: Computation) -> list[Cell]:
+    return [snapshot.value(computation.repository, "fullName") if computation.repository else None, computation.name]
+
+
+def _code_cells(code: CitedCode) -> list[Cell]:
+    day = date.fromisoformat(code.day) if code.day else None
+    return [code.role or None, code.path, code.is_registered, day, code.release, code.change]
+
+
+_COMPUTATION = {"repository": "string", "operator": "string"}
+_CODE = {
+    "role": "string",
+    "path": "string",
+    "registered": "bool",
+    "day": "date32",
+    "version": "string",
+    "change": "string",
+}
 _CHANGES = {
     "type": _FlatColumn("string", "a"),
     "repository": _FlatColumn("string", "kg:repository/kg:fullName"),
@@ -129,4 +168,8 @@ FLAT_TABLES = {
         {"change": "string", "operator": "string", "relation": "string", "inferred": "bool"}, _operators
     ),
     "releases": _table_of_things("release", "?pr a kg:Release", _RELEASES),
+    "implementations": FlatTable(
+        _COMPUTATION | {"names": "string", "spelled": "string", "removed": "bool"} | _CODE, _implementations
+    ),
+    "support": FlatTable(_COMPUTATION | {"target": "string", "supported": "bool"} | _CODE, _support),
 }

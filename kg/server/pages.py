@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 from extractors.enrich.targets import Axis, values_of
 from extractors.errors import KgError
+from kg.answers.parts.filters import backend_names
 from kg.answers.parts.scope import repositories_in
 from kg.answers.questions import QUESTIONS
 from kg.api import SnapshotStore
@@ -21,7 +22,7 @@ from kg.view.thing_page import PAGE_FILTERS, Section, build_thing_page
 
 MAX_SEARCH_RESULTS = 1000
 REPORT_FILTERS = ("section", "repo", "since", "until", "backend", "frontend", "dtype", "path", "kind")
-SUPPORT_FILTERS = ("repo", "backend", "not_in")
+SUPPORT_FILTERS = ("repo", "backend", "frontend", "lacks", "not_in")
 
 
 def about(fields: Fields, snapshot: Snapshot) -> Reply:
@@ -66,7 +67,9 @@ def support(fields: Fields, snapshot: Snapshot) -> Reply:
     except KgError as error:
         section = Section("Operators in the code", None, error=str(error))
     repositories = _repositories(snapshot)
-    choices = {"repo": repositories, "backend": values_of(Axis.BACKEND), "not_in": repositories}
+    backends = backend_names(snapshot)
+    choices = {"repo": repositories, "backend": backends, "frontend": values_of(Axis.FRONTEND)}
+    choices |= {"lacks": backends, "not_in": repositories}
     return _page("sections.html", title="Support", sections=[section], choices=choices, filters=filters)
 
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from extractors.model.addresses import repository_at, repository_url_of
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import links_in
-from kg.answers.support import NOT_FOUND, Support
+from kg.answers.support.absence import NO, UNKNOWN
+from kg.answers.support.table import Support
 from kg.query.cells import Cell
+from kg.query.computations import computation_key
 
 MAX_YEAR_LABELS = 6
 
@@ -84,23 +86,35 @@ def by_repository(support: Support) -> Support:
     A comparison of two repositories keeps its column "there" at the end.
     """
     last = [column for column in support.columns if column == "there"]
+    names: dict[str, Cell] = {}
     rows: dict[Cell, dict[Cell, Cell]] = defaultdict(dict)
     for row in support:
-        rows[row["operator"]][row["repository"]] = _describe_support(row)
-        rows[row["operator"]].update({column: row[column] for column in last})
+        name = names.setdefault(computation_key(str(row["operator"])), row["operator"])
+        words = _describe_support(row)
+        if row["operator"] != name:
+            words = f"as {row['operator']}, {words}"
+        earlier = rows[name].get(row["repository"])
+        rows[name][row["repository"]] = f"{earlier}; {words}" if earlier else words
+        rows[name].update({column: row[column] for column in last})
     columns = [*support.repositories, *last]
-    cells = [[name, *(found.get(column, NOT_FOUND) for column in columns)] for name, found in rows.items()]
-    notes = [*support.notes, "It may be there under an equivalent name, which the operator's own page gives."]
-    return replace(support, columns=["operator", *columns], cells=cells, notes=notes)
+    cells = [
+        [name, *(found.get(column, support.missing.get((column, str(name)), "")) for column in columns)]
+        for name, found in rows.items()
+    ]
+    return replace(support, columns=["operator", *columns], cells=cells)
 
 
 def _describe_support(row: Row) -> str:
     """A row of the support table as one cell, such as `since 2022-03-01 (v0.2.0). Today: arm`."""
+    if row["support"] in (NO, UNKNOWN):
+        return f"{row['support']} on {row['backend']}: {row['why']}"
     words = f"since {row['since']}" if row["since"] else "present"
     if row["release"]:
         words += f" ({row['release']})"
     if row["support"] == "inferred":
         words += ", inferred"
+    if row["role"] == "importer":
+        words += f", in the importer for {row['frontend']}"
     if row["backend"]:
         words += f". Today: {row['backend']}"
     return words

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from extractors.errors import KgError
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.basis import coverage_warnings
-from kg.answers.parts.milestones import operator_values_clause
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, label_cell, links_in
 from kg.answers.parts.parameters import Names
 from kg.answers.parts.subject import operator_subject
 from kg.answers.questions import QUESTIONS
 from kg.answers.show import FactLine, FactStatus, Profile
 from kg.query.cells import Cell
+from kg.query.computations import operator_values_clause
 from kg.query.lookup import CHANGE_CLASSES, THING_KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot

@@ -31,7 +31,7 @@ _SHORTEST_STEM = 4
 def summarise(project_map: ProjectMap, unread: Mapping[str, str], catalogue: Catalogue) -> MapSummary:
     """`unread` says of each source file that could not be read why not."""
     inspector = _Inspector(project_map, unread, catalogue)
-    described = dict.fromkeys([CORE, *project_map.parts])
+    described = [CORE, *(part for part in project_map.parts if part != CORE)]
     return MapSummary([inspector.describe(part) for part in described], list(_unread_code(unread)))
 
 
@@ -53,22 +53,26 @@ class _Inspector:
             name=part.name,
             operators=len(operators),
             registries=_largest_registries(operators),
-            folders=[folder for folder, name in self._map.backend_folders.items() if part == Part(Role.KERNEL, name)],
+            place=_usual_place([entry.path for entry in self._main_of(part).values()]),
             hardware=self._map.hardware.get(part.name, "") if part.role is Role.KERNEL else "",
             doubt=doubt,
             lacks=[] if doubt else sorted(self._lacking(part)),
             refuses={name: f"{stub.path}:{stub.key.line}" for name, stub in refusals.items() if name not in operators},
         )
 
+    def _main_of(self, part: Part) -> dict[str, Entry]:
+        """A part's main registry. What the project as a whole has is shown by its largest, in whichever part."""
+        return max(self._mains.values(), key=len, default={}) if part is CORE else self._mains[part]
+
     def _doubt(self, part: Part) -> str:
         """Why a part's main registry may not be the list of all that it has. Empty if it is."""
         if part is CORE:
-            main = max(self._mains.values(), key=len, default={})
             has, paths = self._map.operators, self._paths_near_operators()
             least_share = _LEAST_SHARE_IN_MAIN / 2  # The names of its importers are operators too.
         else:
-            main, has, paths = self._mains[part], set(self._map.parts[part]), self._paths[part]
+            has, paths = set(self._map.parts[part]), self._paths[part]
             least_share = _LEAST_SHARE_IN_MAIN
+        main = self._main_of(part)
         unread = [path for path in paths if path in self._unread]
         if len(unread) > _MOST_UNREAD_SHARE * len(paths):
             return f"{len(unread):,} of its {len(paths):,} files were not read, such as {unread[0]}"
@@ -84,7 +88,7 @@ class _Inspector:
     def _lacking(self, part: Part) -> Iterator[str]:
         if part is CORE:
             has, paths = self._map.operators, self._paths_near_operators()
-            expected = self._names_of_its_frameworks(max(self._mains.values(), key=len))
+            expected = self._names_of_its_frameworks(self._main_of(part))
         elif part.role is Role.IMPORTER:
             has, paths = set(self._map.parts[part]), self._paths[part]
             expected = self._names_of_its_frameworks(self._mains[part], only=part.name)

@@ -19,7 +19,8 @@ class PartSummary(Struct, frozen=True, omit_defaults=True):
     operators: int
     registries: list[RegistrySummary]
     """The main one first."""
-    folders: list[str] = []
+    place: str
+    """The file or the folder of the registry that says what it lacks."""
     hardware: str = ""
     doubt: str = ""
     """Why an operator that its registries lack may still be there. Empty if they can be trusted to be complete."""

@@ -8,6 +8,7 @@ from kg.answers.parts.parameters import Names
 from kg.answers.parts.subject import path_subject, unknown_path
 from kg.errors import UsageError
 from kg.query.arguments import all_values
+from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 
@@ -24,12 +25,14 @@ class Filters(NamedTuple):
     kind: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, backend: Names, frontend: Names, dtype: Names, path: Names, kind: Names) -> "Filters":
+    def of(
+        cls, snapshot: Snapshot, backend: Names, frontend: Names, dtype: Names, path: Names, kind: Names
+    ) -> "Filters":
         """The filters for what a user typed. An unknown target or kind is a `UsageError`."""
         return cls(
-            target_names(Axis.BACKEND, backend),
-            target_names(Axis.FRONTEND, frontend),
-            target_names(Axis.DTYPE, dtype),
+            target_names(snapshot, Axis.BACKEND, backend),
+            target_names(snapshot, Axis.FRONTEND, frontend),
+            target_names(snapshot, Axis.DTYPE, dtype),
             tuple(all_values(path)),
             tuple(dict.fromkeys(map(_change_kind, all_values(kind)))),
         )
@@ -37,7 +40,7 @@ class Filters(NamedTuple):
     def patterns(self, snapshot: Snapshot) -> tuple[str, ...]:
         """Lines of SPARQL that keep only the `?pr` that pass the filters."""
         chosen = {"backend": self.backend, "frontend": self.frontend, "dtype": self.dtype, "changeKind": self.kind}
-        lines = [having_any(name, [f'"{value}"' for value in values]) for name, values in chosen.items() if values]
+        lines = [having_any(name, list(map(literal, values))) for name, values in chosen.items() if values]
         if self.path:
             lines.append(_matching_any([_changes_to(snapshot, path) for path in self.path]))
         return tuple(lines)
@@ -66,21 +69,29 @@ def _changes_to(snapshot: Snapshot, path: str) -> str:
     return subject.pattern
 
 
-def target_names(axis: Axis, typed: Names) -> tuple[str, ...]:
+def target_names(snapshot: Snapshot, axis: Axis, typed: Names) -> tuple[str, ...]:
     """The graph's names for the targets that a user typed, each once."""
-    return tuple(all_values([target_name(axis, each) for each in all_values(typed)]))
+    return tuple(all_values([_target_name(snapshot, axis, each) for each in all_values(typed)]))
 
 
-def target_name(axis: Axis, typed: str | None) -> str | None:
-    """The graph's name for a target that a user typed: "float16" is fp16, and "torch" is pytorch."""
-    if not typed:
-        return None
-    if typed.lower() in values_of(axis):
-        return typed.lower()
+def _target_name(snapshot: Snapshot, axis: Axis, typed: str) -> str:
+    """The graph's name for a target: a project's own name for a back end, or fp16 for "float16"."""
+    name = typed.lower()
+    if name in values_of(axis):
+        return name
+    if axis is Axis.BACKEND and snapshot.has(f"[] kg:backend|kg:portedTo {literal(name)}"):
+        return name
     found = targets_named_in(typed, axis, WordPlace.TITLE)
     if len(found) != 1:
-        raise UsageError(f'There is no {axis} "{typed}". Choose one of: {", ".join(values_of(axis))}.')
+        choices = backend_names(snapshot) if axis is Axis.BACKEND else values_of(axis)
+        raise UsageError(f'There is no {axis} "{typed}". Choose one of: {", ".join(choices)}.')
     return found[0]
+
+
+def backend_names(snapshot: Snapshot) -> list[str]:
+    """The kinds of hardware, and then the projects' own names for their back ends."""
+    own = sorted(row["name"] for row in snapshot.select("SELECT DISTINCT ?name { [] kg:portedTo ?name }"))
+    return list(dict.fromkeys([*values_of(Axis.BACKEND), *own]))
 
 
 def _change_kind(typed: str) -> str:

@@ -1,12 +1,9 @@
 """The commits that added an operator to a repository, ported it to a back end, or removed it."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from extractors.model.addresses import repository_at
-from kg.merge.entity import commit_label
-from kg.rdf import iris
+from kg.query.computations import change_of, operator_values_clause
 from kg.store.snapshot import Snapshot
 
 
@@ -33,32 +30,20 @@ class Milestone(NamedTuple):
     label: str
     """The name of that change, such as "apache/tvm#9724"."""
     release: str | None
-    path: str
-    """Where a port's code is today."""
-    is_registered: bool
-    """Whether a port is registered today."""
 
     @property
     def day(self) -> str:
         return self.at[:10]
 
 
-_QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release ?path ?registered {{
+_QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release {{
   {operators}
   ?it kg:{to_operator} ?operator ; kg:{kind}ByCommit ?commit ; kg:{kind}At ?at . ?operator kg:name ?name .
   OPTIONAL {{ ?it kg:{to_repository} ?home }}
-  OPTIONAL {{ ?it kg:portedTo ?backend ; kg:portDefinedIn ?path }}
-  OPTIONAL {{ ?it kg:portRegistered ?registered }}
+  OPTIONAL {{ ?it kg:portedTo ?backend }}
   OPTIONAL {{ ?it kg:{kind}With ?pr }}
   OPTIONAL {{ ?it kg:{kind}InRelease/kg:version ?release }}
 }}"""
-
-
-def operator_values_clause(names: Iterable[str] | None) -> str:
-    """A line of SPARQL that binds `?operator` to each of these operators. With None it is empty, so any will do."""
-    if names is None:
-        return ""
-    return f"VALUES ?operator {{ {' '.join(f'<{iris.operator(name)}>' for name in names)} }}"
 
 
 def find_milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[Milestone], list[str]]:
@@ -82,11 +67,7 @@ def find_milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[M
 
 def _milestone(snapshot: Snapshot, kind: MilestoneKind, row: dict[str, str]) -> Milestone:
     repository, commit = row.get("home", ""), row["commit"]
-    if "pr" in row:
-        change, label = row["pr"], snapshot.label(row["pr"])
-    else:
-        change = repository_at(repository).commit_url(commit) if repository else commit
-        label = commit_label(snapshot.label(repository) if repository else "", commit)
+    change, label = change_of(snapshot, repository, commit, row.get("pr"))
     return Milestone(
         kind=kind,
         operator=row["name"],
@@ -97,6 +78,4 @@ def _milestone(snapshot: Snapshot, kind: MilestoneKind, row: dict[str, str]) -> 
         change=change,
         label=label,
         release=row.get("release"),
-        path=row.get("path", ""),
-        is_registered="registered" in row,
     )

@@ -43,7 +43,9 @@ Framework = Annotated[Names, About("NAME", "Whose meaning of the operator's name
 
 
 ABOUT_BACKEND = About(
-    "NAME", "Only changes for this back end, such as arm, cuda or npu.", choices=partial(values_of, Axis.BACKEND)
+    "NAME",
+    "Only changes for this back end, such as xnnpack, or this kind, such as npu.",
+    choices=partial(values_of, Axis.BACKEND),
 )
 ABOUT_FRONTEND = About(
     "NAME",

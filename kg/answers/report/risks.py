@@ -10,6 +10,7 @@ from kg.answers.parts.last_seen import last_seen
 from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
+from kg.query.computations import computation_key
 from kg.store.snapshot import Snapshot
 
 _MIN_CONTRIBUTIONS = 3
@@ -39,9 +40,10 @@ class RiskSections:
         repository_of = {change: repository_url_of(change) for change in self._changes}
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._repositories: dict[str, set[str]] = defaultdict(set)
-        for row in rows:
-            counts[row["operator"]][row["person"]] += 1
-            self._repositories[row["operator"]].add(repository_of[row["pr"]])
+        named = _busiest_names(snapshot, rows)
+        for operator, change, person in sorted({(named[row["operator"]], row["pr"], row["person"]) for row in rows}):
+            counts[operator][person] += 1
+            self._repositories[operator].add(repository_of[change])
         largest_first = sorted(counts, key=lambda operator: (-counts[operator].total(), operator))
         self._people = {
             operator: counts[operator] for operator in largest_first if counts[operator].total() >= _MIN_CONTRIBUTIONS
@@ -89,3 +91,13 @@ class RiskSections:
         answer.add_logins("experts")
         set_basis(answer, self._changes, self._snapshot)
         return answer
+
+
+def _busiest_names(snapshot: Snapshot, rows: list[dict[str, str]]) -> dict[str, str]:
+    """For each operator, the one of its equivalents that has the most work. They are one computation, and one row."""
+    work = Counter(row["operator"] for row in rows)
+    busiest: dict[str, str] = {}
+    named = {}
+    for operator in sorted(work, key=lambda operator: (-work[operator], operator)):
+        named[operator] = busiest.setdefault(computation_key(snapshot.label(operator)), operator)
+    return named

@@ -73,7 +73,8 @@ def make_report(
     for name in named:
         if name not in _HEADINGS:
             raise UsageError(f'The report has no section "{name}". It has: {", ".join(_HEADINGS)}.')
-    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, Filters.of(backend, frontend, dtype, path, kind))
+    filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
+    scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
     title, answers = _title(snapshot, scope), _sections(snapshot, scope, named or list(_HEADINGS))
     if len(named) == 1:
         only = answers[named[0]].shortened(limit)

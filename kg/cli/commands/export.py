@@ -18,7 +18,9 @@ from kg.export.tables import FLAT_TABLES
 from kg.store.snapshot import Snapshot
 
 ExportFormat = StrEnum("ExportFormat", ["turtle", "nt", "jsonld", "graphml", "csv", "parquet"])
-TableName = StrEnum("TableName", ["changes", "people", "reviews", "files", "operators", "releases"])
+TableName = StrEnum(
+    "TableName", ["changes", "people", "reviews", "files", "operators", "releases", "implementations", "support"]
+)
 
 
 def export(

@@ -1,0 +1,97 @@
+"""`kg project`: what kg has learned of a project's code, and what it could not read."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from extractors.code.map.summary import MapSummary, PartSummary
+from extractors.corrections import corrections_file
+from extractors.errors import KgError
+from extractors.git.coverage import Diffs
+from extractors.model.addresses import repository_at
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.parameters import About, Limit
+from kg.errors import UsageError
+from kg.query.cells import Cell
+from kg.query.lookup import find_thing
+from kg.store.snapshot import Snapshot
+from kg.words import counted
+
+_ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
+_COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
+_PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
+_WHY_NO_MAP = {
+    Diffs.DECLINED: 'its diffs were not read. "kg ingest --diffs" reads them',
+    Diffs.ABSENT: 'the clone lacks its files\' content. "kg clone" fetches it',
+    Diffs.NO_OPERATORS: "no operators were found in it. If it has some, list it in projects.txt, and ingest it again",
+    Diffs.READ: "an older kg read it. Ingest it again",
+}
+
+
+class ProjectAnswer(Answer):
+    @property
+    def explanation(self) -> list[str]:
+        """It rests on a tree, and on no pull requests."""
+        return [self.rule, *self.notes]
+
+
+def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
+    layout = snapshot.records.sources.layout_of(repository)
+    return layout.project_map if layout else None
+
+
+def describe_project(
+    snapshot: Snapshot, repo: Annotated[str | None, _ABOUT_REPOSITORY] = None, *, limit: Limit = None
+) -> Answer:
+    """Show a project's registries, back ends and importers, and the code that was not read."""
+    diffs = {coverage.repository: coverage.diffs for coverage in snapshot.records.sources.coverages()}
+    repository = find_thing(snapshot, repo, "Repository") if repo else _only_clone(snapshot, list(diffs))
+    name = snapshot.label(repository) if repository else "the clone"
+    if repository not in diffs:
+        raise KgError(f'The store has no clone of {name}, so its code is unknown. Try "kg clone {name}".')
+    summary = map_summary_of(snapshot, repository)
+    if not summary:
+        raise KgError(f"The store has no map of {name}: {_WHY_NO_MAP[diffs[repository]]}.")
+
+    rule = (
+        f"The parts of {name}, each with its largest registries: places where many operators' names stand in the same "
+        "syntactic position. All of it is inferred from the project's structure."
+    )
+    answer = ProjectAnswer(list(_COLUMNS), rule=rule)
+    answer.cells = [row for part in summary.parts for row in _rows_of(part)]
+    for unread in summary.unread:
+        answer.cells.append(
+            ["not read", "", "", "", "", unread.place, f"{counted(unread.files, 'file')}, {unread.why}"]
+        )
+    answer.notes.append(_how_to_correct(repository, name))
+    return answer.shortened(limit)
+
+
+def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:
+    if not repositories:
+        raise KgError('The store has no clone. "kg clone OWNER/NAME" reads a project\'s code.')
+    if len(repositories) > 1:
+        names = sorted(snapshot.label(repository) for repository in repositories if repository)
+        raise UsageError(f"Name one of the repositories: {', '.join(names)}.")
+    return repositories[0]
+
+
+def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
+    """A row for each of a part's registries. The first also has the part's own figures."""
+    notes = []
+    if part.hardware:
+        notes.append(f"its hardware is {part.hardware}")
+    if part.refuses:
+        notes.append(f"stubs refuse {len(part.refuses):,}")
+    if part.doubt:
+        notes.append(f"what it lacks is unknown: {part.doubt}")
+    kind = _PART_BY_ROLE[part.role]
+    for number, registry in enumerate(part.registries):
+        operators, note = (part.operators, "; ".join(notes)) if number == 0 else ("", "")
+        yield [kind, part.name, operators, registry.shape, registry.operators, registry.place, note]
+
+
+def _how_to_correct(repository: str, name: str) -> str:
+    if not repository:
+        return "To correct this, first ingest the clone with --repo OWNER/NAME."
+    file = corrections_file(name if "/" in name else repository_at(repository).name)
+    return f"To ignore a name, join two or name a back end's folders, write {file} in the store, and read it again."
