@@ -67,7 +67,8 @@ def touched_operators(touches: list[Touch], titled: set[str], lines: int) -> dic
     edited = {name for name in edits.keys() - named if edits[name].balance <= 0}
     kept = set(edits)
     if len(edited) > _MOST_EDITED_OPERATORS:
-        kept = named
+        new = kept - edited
+        kept = new if len(new) <= _MOST_EDITED_OPERATORS else named
     elif named:
         largest = max(edits[name].size for name in named)
         kept -= {name for name in edited if edits[name].size < _SHARE_BESIDE_TITLED * largest}

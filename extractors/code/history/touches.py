@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from extractors.code.history.edits import Fate, FileEdits
 from extractors.code.languages import ChangedName, Form
+from extractors.code.map.names import is_telling
 from extractors.code.map.owners import CodeOwnership, Owner, Owners, Reason
 from extractors.model.file_roles import stem_of
 from extractors.model.record import Evidence
@@ -73,6 +74,10 @@ def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwne
 def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:
     """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
     file_operators = [each.operator for each in of_file]
-    if not of_file or owner.reason is Reason.REGISTERED or owner.operator in file_operators:
+    if not of_file or owner.operator in file_operators:
         return True
-    return owner.implements and changed.form not in (Form.BRANCH, Form.ENTRY)
+    if changed.form in (Form.BRANCH, Form.ENTRY):
+        return False
+    if owner.reason is Reason.REGISTERED or any(name in owner.operator for name in file_operators):
+        return True
+    return owner.implements and (changed.form is not Form.FUNCTION or is_telling(owner.operator))

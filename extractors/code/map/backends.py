@@ -4,11 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import takewhile
 
 from extractors.code.map.names import code_words
 from extractors.code.map.registries import Entry
 from extractors.code.outline.model import Outline, Shape
-from extractors.enrich.targets import Axis, WordPlace, hardware_words, output_formats, targets_in_path, targets_named_in
+from extractors.enrich.targets import (
+    Axis,
+    WordPlace,
+    hardware_words,
+    output_formats,
+    targets_in_path,
+    targets_named_in,
+    values_of,
+)
 from extractors.model.file_roles import folder_of
 from extractors.operators.catalogue import Catalogue, parts
 
@@ -152,9 +161,8 @@ def frontend_of(path: str, project: str) -> str | None:
     if not code_words("exporting").isdisjoint(parts(path)):
         return None
     found = targets_in_path(path, Axis.FRONTEND)
-    if not found:
+    if not found:  # A folder that is called after a framework, as in `src/import/onnx/` or `tensorflow/ops/`.
         own = targets_named_in(project, Axis.FRONTEND, WordPlace.PATH)
-        found = tuple(
-            name for name in targets_named_in(folder_of(path), Axis.FRONTEND, WordPlace.PATH) if name not in own
-        )
+        outer = takewhile(lambda name: name not in code_words("operator_places"), path.lower().split("/")[:-1])
+        found = tuple(name for name in outer if name in values_of(Axis.FRONTEND) and name not in own)
     return found[-1] if found and found[-1] not in (project.lower(), *output_formats(project)) else None

@@ -26,7 +26,7 @@ class Inventory:
         self.is_small = len({name for registry in registries for name in registry.names}) < _FEWEST_TO_SCORE
         if self.is_small:
             registries += _lone_names(outlines, known, registries)
-        self.candidates = Candidates(registries, known)
+        self.candidates = Candidates(registries, outlines, known)
         ignored = set(map(key, corrections.ignore))
         self._joined = {key(name): known.name_for(split_identifier(other)) for name, other in corrections.join.items()}
         self.entries: dict[str, list[Entry]] = defaultdict(list)

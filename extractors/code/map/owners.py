@@ -11,7 +11,7 @@ from extractors.code.map.helpers import MOST_SHARING, CodeName, HelperFinder
 from extractors.code.map.names import KnownNames, code_words, is_telling, split_identifier, unqualified
 from extractors.code.map.project_map import ProjectMap, is_registration
 from extractors.code.map.registries import Entry, Registry
-from extractors.code.map.scorer import is_helper_path, is_own_code
+from extractors.code.map.scorer import is_helper_path, is_operator_place, is_own_code
 from extractors.code.outline.model import Shape
 from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.equivalents import are_related
@@ -54,6 +54,8 @@ class CodeOwnership:
         self._keys: dict[CodeName, Owner] = {}
         self._definitions: dict[CodeName, Owners] = defaultdict(tuple)
         self._registries_in: dict[str, dict[Registry, None]] = defaultdict(dict)
+        self._anywhere: dict[str, set[Owner]] = defaultdict(set)
+        """By the name of a class or a function, in whichever file."""
         self._macros: dict[str, Registry] = {}
         self._entries_in: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
         entries = []
@@ -76,6 +78,10 @@ class CodeOwnership:
             holder = CodeName(entry.path, entry.key.holder)
             if all(other.operator != name for other in self._definitions[holder]):
                 self._definitions[holder] += (owner,)
+        if entry.key.shape in (Shape.CLASS, Shape.FUNCTION):
+            has_a_base = entry.key.shape is Shape.CLASS and entry.key.position
+            if has_a_base or entry.registry.template.size or is_telling(name):
+                self._anywhere[entry.key.text].add(owner)
         if not entry.key.shape.is_a_name:
             self._keys.setdefault(CodeName(entry.path, unqualified(entry.key.text)), owner)
         if is_registration(entry) and entry.key.position:
@@ -90,7 +96,7 @@ class CodeOwnership:
             strangers = [name for name in held if not are_related(name, named[0])]
             return (Owner(named[0], Reason.FAMILY),) if len(strangers) < _FEWEST_STRANGERS else ()
         registered = sorted({name for name, entry in entries if is_registration(entry) and not entry.key.inside})
-        if len(held) <= MOST_SHARING:
+        if len(self.operators_in(path)) <= MOST_SHARING:
             return tuple(Owner(name, Reason.HELPER) for name in registered)
         return ()
 
@@ -105,9 +111,16 @@ class CodeOwnership:
         return {name for name, _ in self._entries_in.get(path, [])}
 
     def has_code_of(self, operator: str, path: str) -> bool:
-        """Whether a file has an entry of an operator, or has its name inside the file's own."""
-        is_named = self._known.readings(split_identifier(stem_of(path)))
-        return operator in self.operators_in(path) or any(reading.name == operator for reading in is_named)
+        """Whether a file may have some of an operator's code.
+
+        An everyday name, such as `resize`, needs an entry there or the file's name. For one that only deep learning
+        has, any file of operators will do.
+        """
+        if is_telling(operator) and self.holds_operators(path):
+            return True
+        named = [reading.name for reading in self._known.readings(split_identifier(stem_of(path)))]
+        entries = self._map.inventory.entries.get(operator, [])
+        return operator in named or any(entry.path == path for entry in entries)
 
     def named_by(self, path: str) -> str:
         """The known name that a file is called by, or "" if there is none."""
@@ -127,7 +140,7 @@ class CodeOwnership:
         for folder in folder_and_ancestors(folder_of(path)):
             if folder in self._files:
                 return tuple(Owner(owner.operator, Reason.INSIDE) for owner in self._files[folder])
-        return self._by_name_inside(stem_of(path).replace("-", "_"), self.holds_operators(path))
+        return self._by_name_inside(stem_of(path).replace("-", "_"), path)
 
     def _of_name(self, path: str, changed: ChangedName) -> Owners:
         """The owners of a definition or a key that a diff names."""
@@ -143,8 +156,14 @@ class CodeOwnership:
             return owners if len(owners) <= MOST_SHARING else ()
         if is_helper_path(path):
             return ()
+        if len(moved := self._anywhere.get(name, ())) == 1 and not self._is_defined(path, name):
+            return tuple(moved)  # It has moved to another file since.
         by_template = self._by_template(name, self._registries_like(path, form))
-        return by_template or self._by_name_inside(name, self.holds_operators(path))
+        return by_template or self._by_name_inside(name, path)
+
+    def _is_defined(self, path: str, name: str) -> bool:
+        outline = self._map.outlines.get(path)
+        return outline is not None and any(name in (each.name, each.owner) for each in outline.definitions)
 
     def _registries_like(self, path: str, form: Form) -> list[Registry]:
         shapes = _SHAPES_OF_FORM[form]
@@ -160,15 +179,16 @@ class CodeOwnership:
                 return (Owner(name, reason_for(registry.entries[0])),)
         return ()
 
-    def _by_name_inside(self, identifier: str, is_among_operators: bool) -> Owners:
-        """The operator whose name is inside an identifier. Away from operators, it has to be all of it, and telling."""
+    def _by_name_inside(self, identifier: str, path: str) -> Owners:
+        """The operator whose name is inside an identifier. The further from operators, the clearer it has to be."""
         words = split_identifier(identifier)
         reading = self._known.bare_reading(words)
-        if not is_among_operators:
-            reading = reading if reading and is_telling(reading.name) else None
-        elif not reading:
-            clear = [each for each in self._known.readings(words) if self._is_clear(each.name)]
+        is_clear = self._is_clear if self.holds_operators(path) else is_telling
+        if not reading and (self.holds_operators(path) or is_operator_place(path)):
+            clear = [each for each in self._known.readings(words) if is_clear(each.name)]
             reading = max(clear, key=lambda each: len(each.name), default=None)
+        if reading and not self.holds_operators(path) and not is_telling(reading.name):
+            return ()
         if not reading or not code_words("helpers").isdisjoint(reading.template.before + reading.template.after):
             return ()
         name = self._map.inventory.joined_name(reading.name)
@@ -184,7 +204,7 @@ _SHAPES_OF_FORM = {
     Form.CLASS: (Shape.CLASS, Shape.TYPE_ARGUMENT),
     Form.FUNCTION: (Shape.FUNCTION,),
     Form.METHOD: (Shape.FUNCTION,),
-    Form.BRANCH: (Shape.CASE, Shape.ARGUMENT),
+    Form.BRANCH: (Shape.CASE,),
     Form.ENTRY: (Shape.ROW, Shape.FIELD, Shape.ARGUMENT, Shape.TYPE_ARGUMENT, Shape.CASE),
     Form.MACRO: (),
 }

@@ -16,6 +16,7 @@ from extractors.corrections import Corrections
 from extractors.enrich.targets import Axis, targets_in_path
 from extractors.operators.catalogue import key
 
+_MOST_STUBS_PER_KERNEL = 10
 _TARGET_ARGUMENTS = 2
 """How many words after a registered name may be its back end, as `kARM` is in `REGISTER(relu, kARM, ...)`."""
 
@@ -64,7 +65,7 @@ class ProjectMap:
                     elif is_own_code(entry):
                         self.candidates_by_part[part][name].append(entry)
         accepted = {part: self._accepted(part, operators) for part, operators in self.candidates_by_part.items()}
-        self.parts = {part: operators for part, operators in sorted(accepted.items()) if operators}
+        self.parts = {part: operators for part, operators in sorted(accepted.items()) if self._is_real(part, operators)}
         self.operators = set(self.inventory.entries)
         backends = [part.name for part in self.parts if part.role is Role.KERNEL]
         self.hardware = hardware_kinds(backends, self.backend_folders, outlines)
@@ -92,6 +93,10 @@ class ProjectMap:
             return dict(operators)
         features = self.kernel_features(part)
         return {name: entries for name, entries in operators.items() if is_accepted(Judgement.KERNEL, features[name])}
+
+    def _is_real(self, part: Part, operators: Operators) -> bool:
+        """A folder with far more stubs than kernels stands in for a back end that is not built."""
+        return len(self.refusals[part]) < _MOST_STUBS_PER_KERNEL * len(operators)
 
     def kernel_features(self, part: Part) -> dict[str, Features]:
         """What the scorer wants to know of each operator that a back end names."""

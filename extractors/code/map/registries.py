@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from extractors.code.map.names import KnownNames, Parts, Template, is_telling, split_identifier
+from extractors.code.map.names import KnownNames, Parts, Template, code_words, is_telling, split_identifier
 from extractors.code.outline.model import Key, Outline, Shape
 from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.lexicon import Strength
@@ -96,7 +96,8 @@ def named_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
         yield from (Site(path, key) for key in outline.keys if key.shape.is_a_name)
     paths = [path for path, outline in outlines.items() if not outline.is_generated]
     for path in paths:
-        yield Site(path, Key(Shape.FILE, "", stem_of(path).replace("-", "_")))
+        if stem_of(path) not in code_words("files_of_a_folder"):
+            yield Site(path, Key(Shape.FILE, "", stem_of(path).replace("-", "_")))
     for folder in sorted(set(map(folder_of, paths)) - {""}):
         yield Site(folder, Key(Shape.FOLDER, "", folder.rpartition("/")[2].replace("-", "_")))
 

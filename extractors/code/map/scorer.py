@@ -5,14 +5,14 @@ Both are logistic regressions on the shape of the evidence. They know no project
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import cache, lru_cache
 from math import exp, log1p
 
 from extractors.code.map.names import KnownNames, code_words, is_telling
 from extractors.code.map.registries import Entry, Registry
-from extractors.code.outline.model import Shape
+from extractors.code.outline.model import Outline, Shape
 from extractors.data_files import data_path, load_list
 from extractors.enrich.targets import target_words
 from extractors.model.file_roles import folder_of
@@ -22,8 +22,12 @@ from extractors.operators.lexicon import Strength
 Features = dict[str, float]
 
 WEIGHTS_FILE = "code/weights.tsv"
+THRESHOLD = 0.6
+"""It is above a half, because a wrong operator is worse than a missing one."""
 _REGISTERING = ("regist", "define", "declare", "schema")
 _LARGE_REGISTRY = 10
+_NEARLY_ALL = 0.7
+_FEWEST_IN_A_GROUP = 4
 _CORE_OPERATORS = 60
 """The most widespread names, which show in how many folders a project usually has an operator."""
 
@@ -41,7 +45,7 @@ def likelihood(features: Features, weights: dict[str, float]) -> float:
 
 
 def is_accepted(judgement: Judgement, features: Features) -> bool:
-    return likelihood(features, _weights()[judgement]) >= 0.5
+    return likelihood(features, _weights()[judgement]) >= THRESHOLD
 
 
 @cache
@@ -55,14 +59,17 @@ def _weights() -> dict[str, dict[str, float]]:
 
 @lru_cache(maxsize=2**16)
 def is_helper_path(path: str) -> bool:
-    """Whether a file holds helpers or passes. The nearest word decides, so `transform/legalize_ops/nn.py` does not."""
-    for name in reversed(path.split("/")):
-        words = parts(name)
-        if not code_words("helpers").isdisjoint(words):
+    """Whether a file holds helpers or passes. The nearest telling folder decides, and the file's name if none does.
+
+    So `transform/legalize_ops/nn.py` and `op/transform.cc` hold operators, and `ops/passes/fuse.cc` does not.
+    """
+    *folders, name = path.split("/")
+    for folder in reversed(folders):
+        if not code_words("helpers").isdisjoint(parts(folder)):
             return True
-        if "." not in name and not code_words("operator_places").isdisjoint(words):
+        if not code_words("operator_places").isdisjoint(parts(folder)):
             return False
-    return False
+    return not code_words("helpers").isdisjoint(parts(name))
 
 
 @lru_cache(maxsize=2**16)
@@ -71,28 +78,29 @@ def is_operator_place(path: str) -> bool:
 
 
 def is_helper(entry: Entry) -> bool:
-    """Whether an entry's path, template or function says that it only handles an operator."""
-    template = entry.registry.template
-    words = [*template.before, *template.after, *parts(entry.key.position)]
-    is_named_for_it = "".join(entry.core) in key(entry.path.rpartition("/")[2])  # As IsNan.ts is.
-    path = (
-        f"{folder_of(entry.path)}/"
-        if is_named_for_it and not code_words("helpers").isdisjoint(entry.core)
-        else entry.path
-    )
-    return is_helper_path(path) or not code_words("helpers").isdisjoint(words)
+    """Whether the words around an entry, or its path, say that it only handles an operator."""
+    registry = entry.registry
+    around = [*registry.template.before, *registry.template.after, *parts(entry.key.position)]
+    if not code_words("helpers").isdisjoint(around):
+        return True
+    is_one_of_many_files = registry.shape is Shape.FILE and len(registry.names) >= 2 * _LARGE_REGISTRY
+    return is_helper_path(entry.path) and not (is_one_of_many_files and registry.known_share > _NEARLY_ALL)
 
 
 class Candidates:
     """All entries of a project's registries by their names, and what the scorer wants to know of each name."""
 
-    def __init__(self, registries: list[Registry], known: KnownNames) -> None:
-        self._known = known
+    def __init__(self, registries: list[Registry], outlines: Mapping[str, Outline], known: KnownNames) -> None:
+        self._outlines, self._known = outlines, known
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         for registry in registries:
             for entry in registry.entries:
                 self.entries[entry.name].append(entry)
         self._own = {name: list(filter(is_own_code, entries)) for name, entries in self.entries.items()}
+        self._names_in: dict[str, set[str]] = defaultdict(set)
+        for name, own in self._own.items():
+            for entry in own:
+                self._names_in[entry.path].add(name)
         self._areas = {name: len({_area(entry) for entry in own}) for name, own in self._own.items()}
         self._shapes = {name: len({entry.key.shape for entry in own}) for name, own in self._own.items()}
         self._trust = {registry: self._trust_in(registry) for registry in registries}
@@ -151,12 +159,21 @@ class Candidates:
         yield "only named in lists and cases", bool(own) and not any(map(holds_code, own))
         files = {entry.path for entry in own if entry.key.shape is Shape.FILE}
         yield "its file has its code", any(entry.path in files and entry.key.shape is not Shape.FILE for entry in own)
+        yield "its file defines its name", any(map(self._has_namesake, own))
+        groups = sum(len(self._names_in[path]) > _FEWEST_IN_A_GROUP for path in files)
+        yield "its files hold many others", groups / max(1, len(files))
         yield "best trust", max((self._trust[registry] for registry in registries), default=0)
         yield "best quality", max(map(self._quality, registries), default=0)
         yield "best telling share", max((self._quality(each) * each.telling_share for each in registries), default=0)
         yield "best stated", max((self._quality(entry.registry) for entry in own if _is_stated(entry)), default=0)
         for group, shapes in _SHAPE_GROUPS.items():
             yield group, max((self._quality(each) for each in registries if each.shape in shapes), default=0)
+
+    def _has_namesake(self, entry: Entry) -> bool:
+        """Whether this is a file among operators, with a class or a function that has just the same name."""
+        if entry.key.shape is not Shape.FILE or not is_operator_place(entry.path):
+            return False
+        return any(key(each.name) == "".join(entry.core) for each in self._outlines[entry.path].definitions)
 
     def _quality(self, registry: Registry) -> float:
         """Its trust, lowered for a small registry."""
