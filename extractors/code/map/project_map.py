@@ -62,7 +62,7 @@ class ProjectMap:
                 for part in self._parts_of_entry(entry):
                     if entry.key.refuses:
                         self.refusals[part].setdefault(name, entry)
-                    elif is_own_code(entry):
+                    elif is_own_code(entry) and not (part.role is Role.IMPORTER and _is_a_use(entry)):
                         self.candidates_by_part[part][name].append(entry)
         accepted = {part: self._accepted(part, operators) for part, operators in self.candidates_by_part.items()}
         self.parts = {part: operators for part, operators in sorted(accepted.items()) if self._is_real(part, operators)}
@@ -126,6 +126,11 @@ def is_registration(entry: Entry) -> bool:
     if entry.key.shape is Shape.ARGUMENT and entry.key.inside:
         return is_registering(entry.registry)
     return entry.key.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.FIELD, Shape.ROW)
+
+
+def _is_a_use(entry: Entry) -> bool:
+    """Whether a function only calls for an operator, as an importer does for those that it builds others from."""
+    return entry.key.shape is Shape.ARGUMENT and not is_registration(entry)
 
 
 def _corrected(backend_folders: dict[str, str], corrections: Corrections) -> dict[str, str]:

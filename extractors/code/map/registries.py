@@ -134,7 +134,9 @@ def _levels(shape: Shape, position: str) -> tuple[str, ...]:
         return ("folder", "parent")
     if shape is Shape.FUNCTION or (shape is Shape.CLASS and not position):
         return ("file", "folder")
-    if shape in (Shape.CASE, Shape.ROW, Shape.ITEM, Shape.MEMBER):
+    if shape is Shape.ROW:
+        return ("method", "function")
+    if shape in (Shape.CASE, Shape.ITEM, Shape.MEMBER):
         return ("function",)
     return ("project", "folder", "function")
 
@@ -142,6 +144,8 @@ def _levels(shape: Shape, position: str) -> tuple[str, ...]:
 def _scope(site: Site, level: str) -> tuple[str, str]:
     if level == "function":
         return site.path, site.key.inside
+    if level == "method":  # Each class of a folder may state its own few rows, in a method that they all have.
+        return (folder_of(site.path) if site.key.inside else site.path), site.key.inside
     if level == "file":
         return site.path, ""
     if level == "folder":
