@@ -1,4 +1,4 @@
-"""What kind of change a pull request makes, from its paths, its title, its labels and the shape of its diff."""
+"""What kind of change a pull request makes, from its paths, its words, its labels and the shape of its diff."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,17 @@ from functools import cache
 from typing import NamedTuple
 
 from extractors.data_files import load_table
-from extractors.enrich.title_verbs import clauses, plain_title
+from extractors.enrich.title_verbs import clauses, opening_word, plain_title
 from extractors.model.file_roles import FileRole, role_of
 from extractors.model.record import Evidence, Fact, Record
 
 CHANGE_KINDS = ("added", "fixed", "optimised", "refactored", "removed", "reverted", "tested", "documented", "built")
 _MAX_SMALL_CHANGE_LINES = 12
 """A change of up to this many lines of code is small. If nothing else explains it, it is taken for a fix."""
+_MIN_SPEED_WEIGHT = 2
+"""Signs of speed that weigh this much together make a change "optimised"."""
+_MANY_DEFINITIONS = 3
+"""A change with this many new definitions brings something new, even if it also rewrites much."""
 
 _KIND_BY_ROLE = {
     FileRole.TEST: "tested",
@@ -25,6 +29,16 @@ _PREFIX = re.compile(r"([A-Za-z]+)(?:\([^()]*\))?!?:")
 _LABEL_GROUP = re.compile(r"^(?:type|kind|t|c)\s*[:/-]\s*")
 _ADDS_MISSING = re.compile(r"\badd\w* (?:a |the |some )?missing\b")
 _WORD = re.compile(r"[a-z]+")
+_UNTICKED_BOX = re.compile(r"^ {0,8}[-*] \[ \].*", re.MULTILINE)
+_SQUASHED_SUBJECT = re.compile(r"^\* .*", re.MULTILINE)
+
+
+class SpeedSign(NamedTuple):
+    """A reason to believe that a change makes code faster or, if its weight is negative, to doubt it."""
+
+    name: str
+    weight: int
+    evidence: Evidence
 
 
 class DiffShape(NamedTuple):
@@ -52,13 +66,31 @@ class DiffShape(NamedTuple):
         return (self.files > 0 or self.definitions > 0) and self.added >= 2 * self.removed
 
     @property
+    def mostly_adds(self) -> bool:
+        """Weaker than `grows`: it adds far more lines than it removes, or somewhat more with many definitions."""
+        if self.definitions >= _MANY_DEFINITIONS:
+            return self.added > self.removed
+        return self.added > 3 * self.removed
+
+    @property
     def shrinks(self) -> bool:
         return (self.files < 0 or self.definitions < 0) and self.removed >= 3 * self.added
 
 
 def change_kinds(record: Record) -> Iterator[Fact]:
     """The `changeKind` facts of a record, from the first rule that gives any."""
-    rules = (_reverted, _outside_the_product, _about_the_build, _by_verbs, _by_tags_and_labels, _by_hints, _by_shape)
+    rules = (
+        _reverted,
+        _outside_the_product,
+        _about_the_build,
+        _faster,
+        _by_verbs,
+        _by_tags_and_labels,
+        _by_hints,
+        _by_description,
+        _by_opening_word,
+        _by_shape,
+    )
     for rule in rules:
         if facts := list(rule(record)):
             yield from facts
@@ -117,14 +149,64 @@ def _about_the_build(record: Record) -> Iterator[Fact]:
             return
 
 
+def _faster(record: Record) -> Iterator[Fact]:
+    """The kind "optimised", if the signs of speed weigh enough.
+
+    Faster code is often announced as an addition ("Add a vec4 conv2d") or as a refactoring. Any other kind that the
+    title, a tag or a label states is believed.
+    """
+    named = {str(fact.value): fact.evidence for fact in _by_tags_and_labels(record)}
+    stated = set(_kinds_in_title(record)) | (named.keys() - {"optimised"})
+    if stated - {"added", "refactored", "removed"} or _says_fix(record):
+        return
+    shape = DiffShape.of(record)
+    if "removed" in stated and (not shape or shape.shrinks):
+        return
+    signs = [*_speed_signs_in_words(record), *_speed_signs_in_code(record)]
+    if "optimised" in named:
+        signs.append(SpeedSign("a tag or a label names speed", 3, named["optimised"]))
+    weight = sum(sign.weight for sign in signs)
+    if stated & {"refactored", "removed"} or _leaning(record) == "refactored":
+        weight -= 1  # "Split the winograd kernel" only moves code that was fast already.
+    if weight >= _MIN_SPEED_WEIGHT:
+        strongest = max(signs, key=lambda sign: sign.weight)
+        reasons = ", and ".join(sign.name for sign in signs if sign.weight > 0)
+        yield Fact("changeKind", "optimised", strongest.evidence.infer(reasons))
+
+
+def _speed_signs_in_words(record: Record) -> Iterator[SpeedSign]:
+    for row in load_table("changes.toml")["speed"]:
+        if evidence := _find(record, row["field"], row["patterns"], ignored=_UNTICKED_BOX):
+            yield SpeedSign(row["name"], row["weight"], evidence)
+
+
+def _speed_signs_in_code(record: Record) -> Iterator[SpeedSign]:
+    """Only code that was there can become faster. A new file may well be an operator's first code for a back end."""
+    shape = DiffShape.of(record)
+    if added := record.fact("addsOperator"):
+        yield SpeedSign("it adds an operator", -2, added.evidence)
+    elif shape and shape.files <= 0 and (changed := record.fact("changedOperator")):
+        yield SpeedSign("it edits an operator's existing code", 1, changed.evidence)
+
+
+def _find(record: Record, field: str, patterns: list[str], ignored: re.Pattern[str]) -> Evidence | None:
+    """The evidence of the title or the description, if one of the patterns occurs outside its `ignored` lines."""
+    fact = record.fact(field)
+    if not fact:
+        return None
+    text = plain_title(str(fact.value)) if field == "title" else ignored.sub("", str(fact.value)).lower()
+    found = re.search("|".join(patterns), text, re.MULTILINE)
+    if not found:
+        return None
+    return fact.evidence if field == "title" else Evidence(fact.evidence.place, found[0].strip(), fact.evidence.rule)
+
+
 def _by_verbs(record: Record) -> Iterator[Fact]:
     """The kinds that the title's verbs announce, corrected by its tags, the changed files and the diff's shape."""
     shape, roles = DiffShape.of(record), _file_roles(record)
     named = {fact.value for fact in _kinds_in_prefix_and_tags(record)}
     kinds = _kinds_in_title(record)
     if "fixed" in named and not set(kinds) & {"fixed", *_OUTSIDE_THE_PRODUCT}:
-        kinds = ["fixed"]
-    if kinds == ["refactored"] and _says_fix(record):
         kinds = ["fixed"]
     if kinds == ["documented"] and shape and shape.added and _says_fix(record) and not _speaks_of_docs(record):
         kinds = ["fixed"]  # The typo is in the code.
@@ -140,6 +222,8 @@ def _by_verbs(record: Record) -> Iterator[Fact]:
         kinds = [kind for kind in kinds if kind not in _OUTSIDE_THE_PRODUCT]
     if shape and not shape.shrinks:  # "Remove a special case" takes nothing away from users.
         kinds = ["refactored" if kind == "removed" else kind for kind in kinds]
+    if kinds == ["refactored"] and _says_fix(record):
+        kinds = ["fixed"]
     if shape and set(kinds) - {"refactored", "tested"}:
         kinds = [kind for kind in kinds if kind not in ("refactored", "tested")]
     for kind in dict.fromkeys(kinds):
@@ -191,17 +275,37 @@ def _by_tags_and_labels(record: Record) -> Iterator[Fact]:
 
 
 def _by_hints(record: Record) -> Iterator[Fact]:
-    """The kind that a weaker word of the title hints at, or else its first word if the diff's shape agrees."""
+    """The kind that a weaker word of the title hints at."""
     words = _WORD.findall(plain_title(record.text("title")))
-    table = load_table("changes.toml")
-    for kind in table["hints"]:
+    for kind in load_table("changes.toml")["hints"]:
         if not _hints(kind).isdisjoint(words):
             yield from _from_title(record, kind)
             return
+
+
+def _by_description(record: Record) -> Iterator[Fact]:
+    """The kind "fixed", if the description tells of a defect and the diff brings little that is new."""
     shape = DiffShape.of(record)
-    for kind, verbs in table["leanings"].items():
-        if shape and words and words[0] in verbs.split() and _fits_shape(kind, shape):
-            yield from _from_title(record, kind, "the title's first word, and the shape of the diff")
+    if not shape or shape.files > 0 or shape.definitions >= _MANY_DEFINITIONS or _leaning(record) == "added":
+        return
+    patterns = load_table("changes.toml")["description"]["defects"]
+    if evidence := _find(record, "description", patterns, ignored=_SQUASHED_SUBJECT):
+        yield Fact("changeKind", "fixed", evidence.infer("the description tells of a defect"))
+
+
+def _by_opening_word(record: Record) -> Iterator[Fact]:
+    shape, kind = DiffShape.of(record), _leaning(record)
+    if shape and kind and _fits_shape(kind, shape):
+        yield from _from_title(record, kind, "the title's first word, and the shape of the diff")
+
+
+def _leaning(record: Record) -> str:
+    """The kind towards which the title's opening word leans, or "" if there is none."""
+    word = opening_word(record.text("title"))
+    for kind, verbs in load_table("changes.toml")["leanings"].items():
+        if word in verbs.split():
+            return str(kind)
+    return ""
 
 
 def _fits_shape(kind: str, shape: DiffShape) -> bool:
@@ -224,7 +328,7 @@ def _by_shape(record: Record) -> Iterator[Fact]:
         kind = "removed"
     elif 0 < shape.added + shape.removed <= _MAX_SMALL_CHANGE_LINES:
         kind = "fixed"
-    elif shape.added > 3 * shape.removed:
+    elif shape.mostly_adds:
         kind = "added"
     elif shape.removed > shape.added:
         kind = "refactored"

@@ -10,6 +10,7 @@ from extractors.enrich.tags import TITLE_TAG
 _BETWEEN_CLAUSES = re.compile(r"[,;，；]|\. | (?:and|&|&&) ")
 _WORD = re.compile(r"[a-z0-9_]+")
 _CI_FLAG = re.compile(r"\btest ?= ?\w+")  # Paddle's "test=develop" only starts its CI.
+_SCOPE = re.compile(r"^(?:[^\s:]+ ){0,3}[^\s:]+(?:: | - )")
 _SUBJECTS = ("tested", "documented")
 """Kinds whose words name what is changed, and not how."""
 _MAY_STAND_LAST = ("fixed", "added", "optimised", "refactored")
@@ -26,6 +27,12 @@ class Clause(NamedTuple):
 def plain_title(title: str) -> str:
     """A title in lower case, without its tags and its flags for CI."""
     return _CI_FLAG.sub("", TITLE_TAG.sub(" ", title).lower()).strip()
+
+
+def opening_word(title: str) -> str:
+    """The first word of a title after its tags and its scope: "enable" in "Arm backend: Enable relu"."""
+    words = _WORD.findall(_SCOPE.sub("", plain_title(title)))
+    return words[0] if words else ""
 
 
 @lru_cache(maxsize=16)  # Several rules ask about the same title.
