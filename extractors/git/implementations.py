@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.code.history.touches import Touch
-from extractors.code.map.names import unqualified
+from extractors.code.map.names import GRADIENT_WORDS, unqualified
 from extractors.code.map.owners import reason_for
 from extractors.code.map.project_map import CORE, Part, Role, is_registration
 from extractors.code.map.registries import Entry
 from extractors.code.map.scorer import holds_code
+from extractors.code.outline.model import Shape
 from extractors.git.changes import MainLine
 from extractors.git.code import ProjectCode
 from extractors.git.commits import instant
 from extractors.model.fields import Kind
 from extractors.model.record import Evidence, Fact
-from extractors.operators.catalogue import snake_case
+from extractors.operators.catalogue import parts, snake_case
 
 
 class PartialRecord(NamedTuple):
@@ -126,11 +127,14 @@ class ImplementationRecords:
         return min((_Citation(part, entry, since.get((name, entry.path))) for entry in entries), key=self._rank)
 
     def _rank(self, citation: _Citation) -> tuple[object, ...]:
-        """The best first: real code before a list, a definition before a kernel, a registration, and the oldest."""
+        """The best first: a definition before a kernel, then the plainest kind of entry, then the oldest."""
         entry = citation.entry
         came = self._line.commits[citation.since.commit].time if citation.since else float("inf")
         role = list(Role).index(citation.part.role)
-        return role, not is_registration(entry), not holds_code(entry), came, entry.path, entry.key.line
+        is_for_gradient = not set(GRADIENT_WORDS).isdisjoint(parts(entry.path))
+        is_a_file = entry.key.shape is Shape.FILE
+        doubts = is_for_gradient, not is_registration(entry), not is_a_file, not holds_code(entry)
+        return role, doubts, came, entry.path, entry.key.line
 
     def _dated(self, verb: str, touch: Touch | None) -> list[Fact]:
         """The facts of a milestone, such as `addedByCommit`. None are known at the end of a shallow clone."""

@@ -1,5 +1,6 @@
 """What each repository's code computes. Equivalent names, such as `abs` and `abs_val`, are one computation."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 _ROLES = ["definition", "kernel", "importer", ""]
+_VERSION = re.compile(r"_v\d+$")
+_NAMES = "SELECT DISTINCT ?name { [] kg:implements/kg:name ?name }"
 
 _DATED = """OPTIONAL {{ ?it kg:{verb}ByCommit ?commit ; kg:{verb}On ?day
     OPTIONAL {{ ?it kg:{verb}With ?pr }} OPTIONAL {{ ?it kg:{verb}InRelease/kg:version ?release }} }}"""
@@ -76,13 +79,19 @@ class Computation:
 
 
 def computation_key(name: str) -> str:
-    """What equivalent names have in common."""
-    return min([name, *close_matches(name)])
+    """What equivalent names have in common. `gather_v2` is a later version of `gather`, and not another operator."""
+    unversioned = _VERSION.sub("", name)
+    return min([unversioned, *close_matches(unversioned)])
+
+
+def _names_of_computation(snapshot: Snapshot, name: str) -> list[str]:
+    in_code = (row["name"] for row in snapshot.select(_NAMES))
+    return sorted({name, *(other for other in in_code if computation_key(other) == computation_key(name))})
 
 
 def find_computations(snapshot: Snapshot, name: str | None = None) -> tuple[list[Computation], list[str]]:
     """The computations of all repositories, or only that of one operator; and the queries that found them."""
-    queries = _queries([name, *close_matches(name)] if name else None)
+    queries = _queries(_names_of_computation(snapshot, name) if name else None)
     present, removed, ports, imports, on_backends, not_on_backends = snapshot.select_all(queries)
     found: dict[tuple[str, str], Computation] = {}
     for rows, is_removed in ((present, False), (removed, True)):

@@ -62,7 +62,7 @@ class ProjectHistory:
         for (commit, files), last_paths in zip(commits.items(), followed.last_paths, strict=True):
             self.files[commit] = [ChangedFile(commit, *each) for each in zip(files, last_paths, strict=True)]
             self.touches[commit] = [touch for file in self.files[commit] for touch in self._touches_in(file)]
-        self.lifetimes = trace_lifetimes(self.touches.values())
+        self.lifetimes = trace_lifetimes(self.touches.values(), lambda path: self.map_of(path).parts_of(path))
 
     def _touches_in(self, file: ChangedFile) -> list[Touch]:
         return list(touches_in(file.edits, file.commit, file.last_path, self.ownership_of(file.last_path)))

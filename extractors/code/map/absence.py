@@ -70,7 +70,7 @@ class _Inspector:
             has, paths = self._map.operators, self._paths_near_operators()
             least_share = _LEAST_SHARE_IN_MAIN / 2  # The names of its importers are operators too.
         else:
-            has, paths = set(self._map.parts[part]), self._paths[part]
+            has, paths = self._map.parts[part].keys() - self._inside_other_kernels(part), self._paths[part]
             least_share = _LEAST_SHARE_IN_MAIN
         main = self._main_of(part)
         unread = [path for path in paths if path in self._unread]
@@ -80,6 +80,13 @@ class _Inspector:
         if len(main) < max(_FEWEST_ENTRIES, least_share * len(has)) or not is_a_list:
             return "no one registry lists what it has"
         return ""
+
+    def _inside_other_kernels(self, part: Part) -> set[str]:
+        """The operators that lie in a file of the main registry without being in it, as `sin` does in `unary.cc`."""
+        main = self._mains[part]
+        files = {entry.path for entry in main.values() if entry.key.shape is Shape.FILE}
+        inside = {name for name, entries in self._map.parts[part].items() if any(e.path in files for e in entries)}
+        return inside - main.keys()
 
     def _paths_near_operators(self) -> list[str]:
         folders = {folder_of(entry.path) for entries in self._map.inventory.entries.values() for entry in entries}
@@ -118,9 +125,12 @@ class _Inspector:
         }
 
     def _names_of_its_peers(self, part: Part) -> set[str]:
-        """The operators in the main registries of the definitions and of other back ends, where they spell alike."""
+        """The operators in the main registries of other back ends, where they spell alike.
+
+        One that no back end has may need no kernel: it may be built from other operators, and so run everywhere.
+        """
         own = self._mains[part]
-        peers = [main for other, main in self._mains.items() if other.role is not Role.IMPORTER and other != part]
+        peers = [main for other, main in self._mains.items() if other.role is Role.KERNEL and other != part]
         return {name for main in peers if _shares_vocabulary(own, main) for name in main}
 
     def _in_shared_code(self, part: Part) -> set[str]:

@@ -19,7 +19,7 @@ code_words = partial(word_list, "code/words.toml")
 _LONGEST_NAME = 7
 _QUALIFIER = re.compile(r"::|[./]")
 _OVERLOAD = re.compile(r"Tensor|Scalar|dim|.*_(?:out|Tensor|Scalar|int)$")
-_GRADIENT = ("grad", "backward")
+GRADIENT_WORDS = ("grad", "backward")
 
 
 class Template(NamedTuple):
@@ -86,7 +86,7 @@ class KnownNames:
     def name_for(self, words: Parts) -> str:
         """The catalogue's spelling, or else snake case. A gradient is a part of its operator, and so is a version."""
         is_versioned = words[-1].isdecimal() and self.known(words[:-1])
-        if len(words) > 1 and (words[-1] in _GRADIENT or is_versioned) and not self.strength("".join(words)):
+        if len(words) > 1 and (words[-1] in GRADIENT_WORDS or is_versioned) and not self.strength("".join(words)):
             words = words[:-1]
         return self.known(words) or snake_case(list(words))
 

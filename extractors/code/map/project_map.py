@@ -106,9 +106,16 @@ class ProjectMap:
 
 
 def main_registry(operators: Operators) -> dict[str, Entry]:
-    """The entries of the registry that has the most of these operators. Of equals, one that states its names wins."""
-    groups = registry_groups(operators)
-    return max(groups, key=lambda group: (len(group), any(map(is_registration, group.values()))), default={})
+    """The entries of the registry that best lists these operators."""
+    return max(registry_groups(operators), key=_merit_as_a_list, default={})
+
+
+def _merit_as_a_list(group: dict[str, Entry]) -> float:
+    """Its size, raised if it states its names, and lowered if they are only those of functions."""
+    if any(map(is_registration, group.values())):
+        return 1.25 * len(group)
+    are_functions = any(entry.key.shape is Shape.FUNCTION for entry in group.values())
+    return 0.9 * len(group) if are_functions else len(group)
 
 
 def registry_groups(operators: Operators) -> list[dict[str, Entry]]:

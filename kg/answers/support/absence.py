@@ -59,9 +59,11 @@ class Absences:
         if parts and not computation:
             return self.in_project(name)
         absence = self._in(parts, name, f"back end {backend}")
-        if parts and computation and absence.support == UNKNOWN and computation.code.role == "importer":
+        if not parts or not computation or computation.kernels or absence.support == NO:
+            return absence
+        if computation.code.role == "importer":
             return Absence(UNKNOWN, "only an importer has this name, and may turn it into other operators")
-        return absence
+        return Absence(UNKNOWN, "no back end has a kernel for it, so it may be built from other operators")
 
     def _in(self, parts: list[PartSummary], name: str, what: str) -> Absence:
         if not self._summary:

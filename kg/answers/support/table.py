@@ -18,7 +18,7 @@ from kg.answers.project import map_summary_of
 from kg.answers.support.absence import NO, UNKNOWN, Absence, Absences
 from kg.errors import UsageError
 from kg.query.arguments import all_values
-from kg.query.computations import CitedCode, Computation, find_computations
+from kg.query.computations import CitedCode, Computation, computation_key, find_computations
 from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -139,15 +139,14 @@ class _SupportTable:
     ) -> None:
         self._snapshot, self._backends, self._frontends = snapshot, backends, frontends
         self._computations, self.queries = find_computations(snapshot, name)
-        self._by_name = {
-            (each.repository, name): each
-            for each in self._computations
-            for name in (each.name, *equivalents.close_matches(each.name))
-        }
+        self._by_key = {(each.repository, computation_key(each.name)): each for each in self._computations}
         self._absences = cache(lambda repository: Absences(map_summary_of(snapshot, repository)))
 
     def label(self, repository: str) -> str:
         return label_cell(self._snapshot, repository) if repository else "a clone"
+
+    def _find(self, repository: str, name: str) -> Computation | None:
+        return self._by_key.get((repository, computation_key(name)))
 
     def present_in(self, repositories: list[str]) -> list[Computation]:
         """The computations that these repositories have today, on a chosen back end and in a chosen importer."""
@@ -170,7 +169,7 @@ class _SupportTable:
 
     def of_operator(self, name: str, repository: str) -> Iterator[Row]:
         """The rows of one operator in one repository: for the chosen targets, or else for "any" and then for each."""
-        computation, absences = self._by_name.get((repository, name)), self._absences(repository)
+        computation, absences = self._find(repository, name), self._absences(repository)
         if computation and computation.is_removed:
             yield self._found(computation, computation.code) | {"support": "removed"}
             return
@@ -187,9 +186,8 @@ class _SupportTable:
                 yield self._kernel(computation, backend) | is_equivalent
             else:
                 absence = absences.on_backend(name, computation, backend)
-                yield self._absent(computation.name if computation else name, repository, absence) | {
-                    "backend": backend
-                }
+                row = self._absent(computation.name if computation else name, repository, absence)
+                yield row | {"backend": backend}
         for frontend in frontends:
             if computation and frontend in computation.importers:
                 yield self._importer(computation, frontend) | is_equivalent
@@ -212,7 +210,7 @@ class _SupportTable:
         """A row for each computation that `other` does not have by that name. Those that it surely lacks come first."""
         rows = []
         for computation in self.present_in(repositories):
-            theirs = self._by_name.get((other, computation.name))
+            theirs = self._find(other, computation.name)
             there: Row
             if not theirs or not self._is_chosen(theirs):
                 absence = self._absence(computation.name, other)
@@ -230,14 +228,14 @@ class _SupportTable:
         for repository in repositories if len(repositories) > 1 else []:
             label = self.label(repository)
             for name in names:
-                theirs = self._by_name.get((repository, name))
+                theirs = self._find(repository, name)
                 if not theirs or not self._is_chosen(theirs):
                     missing[label, name] = self._absence(name, repository).support
         return missing
 
     def _absence(self, name: str, repository: str) -> Absence:
         """Why a repository has no row for an operator under the chosen targets."""
-        absences, computation = self._absences(repository), self._by_name.get((repository, name))
+        absences, computation = self._absences(repository), self._find(repository, name)
         if computation and computation.is_removed:
             return Absence(NO, f"it was removed on {computation.code.day}")
         kernels, importers = (computation.kernels, computation.importers) if computation else ({}, {})
