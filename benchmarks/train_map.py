@@ -20,7 +20,7 @@ import numpy as np
 from extractors.code.map import scorer
 from extractors.code.map.names import KnownNames
 from extractors.code.map.project_map import Part, ProjectMap, Role
-from extractors.code.map.scorer import THRESHOLD, Features, Judgement, likelihood
+from extractors.code.map.scorer import Features, Judgement, is_likely_enough
 from extractors.corrections import Corrections
 from extractors.git.clone import Clone
 from extractors.git.code_reader import CodeReader, CodeTask
@@ -83,7 +83,7 @@ def judge(judgement: Judgement, examples: list[Example], show_errors: bool) -> N
         weights = fit([each for each in examples if each.repository != repository])
         tally = Counter()
         for each in (each for each in examples if each.repository == repository):
-            accepted = [name for name, features in each.candidates.items() if likelihood(features, weights) >= THRESHOLD]
+            accepted = [name for name, features in each.candidates.items() if is_likely_enough(features, weights)]
             wrong = [name for name in accepted if not spellings(name) & each.allowed]
             missed = each.required - set().union(*map(spellings, accepted))
             reached = each.required & set().union(*map(spellings, each.candidates))

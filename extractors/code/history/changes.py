@@ -90,11 +90,7 @@ def is_a_neighbours(touch: Touch, titled: set[str], history: ProjectHistory) -> 
 def edits_to_files_of(names: set[str], files: list[ChangedFile], history: ProjectHistory) -> Iterator[Fact]:
     """The operators among these whose code is in a file that the change edits, each with the largest such edit."""
     for name in sorted(names):
-        holding = [
-            file
-            for file in files
-            if file.edits.size and history.ownership_of(file.last_path).has_code_of(name, file.last_path)
-        ]
+        holding = [file for file in files if file.edits.size and history.has_had_code_of(name, file.last_path)]
         if holding:
             commit, edits, _ = max(holding, key=lambda file: (file.edits.size, file.edits.path))
             rule = "diff: the title names it, and this file has its code"

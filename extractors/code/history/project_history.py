@@ -73,6 +73,10 @@ class ProjectHistory:
     def map_of(self, last_path: str) -> ProjectMap:
         return self._past if last_path in self._deleted else self.today
 
+    def has_had_code_of(self, operator: str, last_path: str) -> bool:
+        came_once = (operator, last_path) in self.lifetimes.since
+        return came_once or self.ownership_of(last_path).has_code_of(operator, last_path)
+
     def candidate_names(self) -> set[str]:
         """Every name that a registry has or had, whether or not it is taken for an operator."""
         return {*self.today.inventory.candidates.entries, *self._past.inventory.candidates.entries, *self.operators}

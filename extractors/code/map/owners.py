@@ -120,7 +120,7 @@ class CodeOwnership:
             return True
         named = [reading.name for reading in self._known.readings(split_identifier(stem_of(path)))]
         entries = self._map.inventory.entries.get(operator, [])
-        return operator in named or any(entry.path == path for entry in entries)
+        return operator in named or any(entry.path == path for entry in entries) or self._is_defined(path, operator)
 
     def named_by(self, path: str) -> str:
         """The known name that a file is called by, or "" if there is none."""

@@ -22,8 +22,10 @@ from extractors.operators.lexicon import Strength
 Features = dict[str, float]
 
 WEIGHTS_FILE = "code/weights.tsv"
-THRESHOLD = 0.6
+_THRESHOLD = 0.6
 """It is above a half, because a wrong operator is worse than a missing one."""
+_THRESHOLD_IF_TELLING = 0.38
+"""Code that is named `gelu` computes it, even where the project's main list of operators leaves it out."""
 _REGISTERING = ("regist", "define", "declare", "schema")
 _LARGE_REGISTRY = 10
 _NEARLY_ALL = 0.7
@@ -45,7 +47,11 @@ def likelihood(features: Features, weights: dict[str, float]) -> float:
 
 
 def is_accepted(judgement: Judgement, features: Features) -> bool:
-    return likelihood(features, _weights()[judgement]) >= THRESHOLD
+    return is_likely_enough(features, _weights()[judgement])
+
+
+def is_likely_enough(features: Features, weights: dict[str, float]) -> bool:
+    return likelihood(features, weights) >= (_THRESHOLD_IF_TELLING if features.get("telling") else _THRESHOLD)
 
 
 @cache
