@@ -9,7 +9,7 @@ from typing import NamedTuple
 from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone, lines_of
 from extractors.git.commits import Commit, Commits, first_parents
-from extractors.model.addresses import HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
+from extractors.model.addresses import GITHUB, HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
 from extractors.model.people import account, is_common_name, is_distinctive_name, mailbox_digest, name_key
 from extractors.model.record import IdentitySign, Person, SignKind
 from extractors.settings import Settings
@@ -35,6 +35,7 @@ _ENTRIES = (
 class ListedPerson(NamedTuple):
     login: str
     file: str
+    is_link_to_github: bool
 
 
 def listed_people(clone: Clone, head: str) -> dict[str, ListedPerson]:
@@ -44,26 +45,30 @@ def listed_people(clone: Clone, head: str) -> dict[str, ListedPerson]:
         if _LIST.fullmatch(path):
             text = clone.file_at(head, path)
             for found in (found for pattern in _ENTRIES for found in pattern.finditer(text)):
-                entries[name_key(found["name"])].add(ListedPerson(found["login"], path))
+                entries[name_key(found["name"])].add(ListedPerson(found["login"], path, GITHUB in found[0]))
     return {name: min(found) for name, found in entries.items() if len({each.login.lower() for each in found}) == 1}
 
 
 class Directory:
     """The logins that stand anywhere in a project's commits, even in pull requests that never landed."""
 
-    def __init__(self, commits: Iterable[Commit]) -> None:
+    def __init__(self, commits: Iterable[Commit], host: str) -> None:
         self._named: dict[str, dict[str, str]] = defaultdict(dict)
         self._known: dict[str, tuple[str, str]] = {}
         for commit in sorted(commits, key=lambda commit: (commit.time, commit.hash)):
-            if commit.author.login:
-                self._note(commit.author.login, commit.name, commit.place)
-            for line in commit.co_authors:
-                name, _, address = line.removesuffix(">").rpartition("<")
-                if noreply := NOREPLY.fullmatch(address):
-                    self._note(noreply["login"], name, commit.place)
+            if host == GITHUB:
+                self._note_noreply_addresses(commit)
             if "@" in commit.message:
                 for login in _MENTION.findall(commit.message):
                     self._note(login, "", commit.place)
+
+    def _note_noreply_addresses(self, commit: Commit) -> None:
+        if commit.author.login:
+            self._note(commit.author.login, commit.name, commit.place)
+        for line in commit.co_authors:
+            name, _, address = line.removesuffix(">").rpartition("<")
+            if noreply := NOREPLY.fullmatch(address):
+                self._note(noreply["login"], name, commit.place)
 
     def _note(self, login: str, name: str, place: str) -> None:
         """The earliest place stays, so that new commits leave the signs of old changes as they are."""
@@ -92,8 +97,8 @@ class Signs:
         settings: Settings,
     ) -> None:
         self._line, self._elsewhere, self._heads, self._listed = line, elsewhere, heads, listed
-        self._directory = Directory(chain(line.commits.values(), elsewhere.values()))
         self._home, self._settings = home or Repository(""), settings
+        self._directory = Directory(chain(line.commits.values(), elsewhere.values()), self._home.host)
         self._organisations = {Repository(name).owner.lower() for name in (self._home.name, *settings.projects)}
 
     def fork_owner(self, change: Change) -> Person | None:
@@ -164,7 +169,8 @@ class Signs:
             yield from forks.values()
 
     def _looked_up(self, author: Person) -> Iterator[IdentitySign]:
-        if entry := self._listed.get(name_key(author.name)):
+        entry = self._listed.get(name_key(author.name))
+        if entry and (self._home.host == GITHUB or not entry.is_link_to_github):
             yield IdentitySign(SignKind.LISTED, author, Person(entry.login), entry.file)
         if not author.login:
             yield from self._directory.signs(author)

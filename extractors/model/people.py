@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from extractors.data_files import load_table, word_list
-from extractors.model.addresses import GITHUB_COMMITTER, NOREPLY
+from extractors.model.addresses import GITHUB, GITHUB_COMMITTER, NOREPLY
 from extractors.model.record import Person
 from extractors.model.safe_text import prose
 
@@ -37,6 +37,11 @@ def signer(name: str, address: str) -> Person:
     digest = _address_digest(address.lower())
     mailbox = mailbox_digest(address.partition("@")[0]) if digest else ""
     return Person(name=name, address=digest, bot=name.endswith("[bot]"), mailbox=mailbox)
+
+
+def noreply_digest(login: str) -> str:
+    """A digest that is the same for all of a login's noreply addresses."""
+    return _address_digest(f"{login.lower()}@users.noreply.{GITHUB}")
 
 
 def mailbox_digest(word: str) -> str:

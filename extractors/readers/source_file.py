@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import Any, BinaryIO, Literal, Protocol, TextIO, cast
+from typing import Any, BinaryIO, Literal, Protocol, TextIO
 
 from extractors.errors import KgError, NotTextError, SourceError
+from extractors.readers.compression import decompressed, decompression_error
 
 MAX_PAGE_CHARACTERS = 32 * 2**20
 """Characters in one page. The largest real pages, in HTML, have about a tenth of that."""
@@ -87,13 +88,11 @@ class SourceFile:
     @contextmanager
     def unpacked(self) -> Iterator[BinaryIO]:
         """Open the file as bytes, decompressed if it is compressed."""
-        from xopen import xopen
-
         with ExitStack() as stack:
             with _explaining_errors():
                 file = stack.enter_context(_UnnamedFile(self.file.open("rb")))
-                stream = stack.enter_context(xopen(file, "rb", threads=0))
-            yield io.BufferedReader(_ErrorExplainingStream(cast("io.BufferedIOBase", stream)), _HEAD_BYTES)
+                stream = stack.enter_context(decompressed(file))
+            yield io.BufferedReader(_ErrorExplainingStream(stream), _HEAD_BYTES)
 
 
 class _UnnamedFile(io.BufferedReader):
@@ -141,4 +140,4 @@ def _explaining_errors() -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise SourceError(f"cannot be read: {error.strerror}") from error
-        raise SourceError("the compressed file is cut off or damaged. Download it again.") from error
+        raise decompression_error(error) from error

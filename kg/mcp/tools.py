@@ -17,6 +17,7 @@ from kg.answers.parts.question import Question, QuestionParameter
 from kg.answers.questions import QUESTIONS
 from kg.errors import UsageError
 from kg.mcp import results
+from kg.mcp.local_paths import run_without_source_paths, with_short_names
 from kg.query.arguments import refuse_unknown
 from kg.server.workers import Task, Workers
 from kg.versions import __version__
@@ -56,11 +57,12 @@ def create_server(workers: Workers) -> MCPServer:
     """Make the MCP server, whose tools these workers run."""
 
     async def run(task: Task) -> CallToolResult:
-        reply = await workers.answer(task, anyio.sleep_forever)
-        content = TextContent(type="text", text=str(reply.body))
+        reply = await workers.answer(partial(run_without_source_paths, task), anyio.sleep_forever)
+        text = with_short_names(str(reply.body), [str(workers.store.folder.absolute())])
+        content = TextContent(type="text", text=text)
         if reply.status != 200:
             return CallToolResult(content=[content], is_error=True)
-        return CallToolResult(content=[content], structured_content=json.loads(reply.body))
+        return CallToolResult(content=[content], structured_content=json.loads(text))
 
     async def schema() -> CallToolResult:
         """List the prefixes, the kg: classes and properties, and the saved queries. Read it before writing SPARQL."""

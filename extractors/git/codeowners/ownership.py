@@ -12,8 +12,8 @@ from extractors.git.codeowners.gitlab import parse_for_gitlab
 from extractors.git.codeowners.matching import deciding_rules
 from extractors.git.codeowners.rules import FaultyLine, OwnerRule, ParsedFile, RuleSection
 from extractors.model.addresses import Forge
-from extractors.model.people import signer
-from extractors.model.safe_text import printable, without_addresses
+from extractors.model.people import noreply_digest, signer
+from extractors.model.safe_text import name_without_addresses, printable
 
 
 class _Dialect(NamedTuple):
@@ -38,7 +38,7 @@ class CodeOwner(Struct, frozen=True, array_like=True):
     mention: str = ""
     """`@ada`, `@acme/core` or `@@maintainer`."""
     address: str = ""
-    """A digest of the e-mail address, as in `Person`."""
+    """A digest of the e-mail address, as in `Person`. With a mention too, it is a noreply address of github.com."""
 
 
 class OwnerGroup(Struct, frozen=True, array_like=True):
@@ -72,8 +72,8 @@ class Ownership(Struct, frozen=True):
 
 
 def stored_folder(folder: str) -> str:
-    """A folder's path as the store keeps it: without control characters and e-mail addresses."""
-    return without_addresses(printable(folder))
+    """A folder's path as it stands in the graph's paths: without control characters and e-mail addresses."""
+    return name_without_addresses(printable(f"{folder}/")).removesuffix("/")
 
 
 def read_ownership(clone: Clone, head: str, files: list[str], forge: Forge) -> Ownership:
@@ -110,7 +110,10 @@ def _owners_by_address(clone: Clone, parsed: ParsedFile) -> dict[str, CodeOwner]
     owners = {}
     for address, contact in zip(addresses, contacts.split(">\n"), strict=False):
         person = signer("", contact.rpartition("<")[2])
-        owners[address] = CodeOwner(f"@{person.login}") if person.login else CodeOwner(address=person.address)
+        if person.login:
+            owners[address] = CodeOwner(f"@{person.login}", noreply_digest(person.login))
+        else:
+            owners[address] = CodeOwner(address=person.address)
     return owners
 
 

@@ -1,4 +1,4 @@
-"""A CSV or TSV table with a pull request in each row, or a plain list of their addresses."""
+"""A CSV, TSV or Markdown table with a pull request in each row, or a plain list of their addresses."""
 
 import csv
 import re
@@ -14,7 +14,14 @@ from extractors.model.addresses import Forge, PullLink, parse_repository
 from extractors.model.dates import parse_date
 from extractors.model.record import Note, Record
 from extractors.readers.files.crawl_dump import OTHER_ROW
-from extractors.readers.files.table_layout import TableLayout, address_of_cell, find_layout, list_headings, url_in
+from extractors.readers.files.table_layout import (
+    TableLayout,
+    address_of_cell,
+    dialect_of,
+    find_layout,
+    list_headings,
+    url_in,
+)
 from extractors.readers.github_json.json_node import JsonNode, PullAddressField
 from extractors.readers.github_json.objects import IMPOSSIBLE_LOGINS
 from extractors.readers.github_json.pull_request import JsonRecordBuilder
@@ -41,6 +48,7 @@ _NUMBER = re.compile(r"#?([0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}|[0-9]{1,9})(?:\.0{1,
 _YEAR_FIRST = re.compile(r"^([0-9]{4})[/.]([0-9]{2})[/.]([0-9]{2})")
 _YEAR_LAST = re.compile(r"^([0-9]{1,2})([/.-])([0-9]{1,2})\2([0-9]{4})\b")
 _EXPONENT = re.compile(r"([1-9])[.,]([0-9]{1,8})[Ee]\+?0?([0-9])")
+_RULE_CELL = re.compile(r"[-: ]*")
 _CODE_FENCE = "```"
 _NAME_AND_NUMBER = re.compile(r"(\S+/\S+)#([0-9]{1,9})")
 _BETWEEN_MEMBERS = re.compile("[,;|\n]")
@@ -61,7 +69,7 @@ def read(source: SourceFile) -> Iterator[Record | Note]:
         for _ in islice(lines, layout.header_line):
             lines.start_row()
         try:
-            for cells in csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True):
+            for cells in csv.reader(lines, strict=True, **dialect_of(layout.delimiter)):
                 if any(map(BAD_BYTE.search, cells)):
                     yield Note("failed", source.wrong_encoding, lines.place)
                 elif any(map(str.strip, cells)):
@@ -110,7 +118,8 @@ class _TableReader:
     def read_row(self, cells: list[str], place: str, ends_inside_a_cell: bool) -> Iterator[Record | Note]:
         layout = self.layout
         is_comment_in_list = layout.width == 1 and cells[0].startswith("#")
-        if is_comment_in_list or cells == [_CODE_FENCE]:
+        is_rule_of_markdown = all(map(_RULE_CELL.fullmatch, cells))
+        if is_comment_in_list or is_rule_of_markdown or cells == [_CODE_FENCE]:
             return
         is_cut_off = ends_inside_a_cell and len(cells) < layout.width
         if is_cut_off or any(map(str.strip, cells[layout.width :])) or len(cells) <= max(layout.columns.values()):
@@ -126,7 +135,7 @@ class _TableReader:
                 return
             texts = {field: text for field, text in texts.items() if field not in open_fields}
         elif open_fields & set(_PERSON_FIELDS) and last_name and last_name not in self.seen_in_last_column:
-            yield Note("remark", f'The table ends in the login "{last_name}" with no line end. It is taken as whole.')
+            yield Note("remark", f'The table ends in the login "{last_name}" with no line end, so it may be cut off.')
         self.seen_in_last_column.add(last_name)
         blank = [field for field, text in texts.items() if text in _EMPTY_CELLS and field not in open_fields]
         for item in _read_cells(self.source, texts, place):

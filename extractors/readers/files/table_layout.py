@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from extractors.data_files import load_table
 from extractors.model.addresses import (
@@ -28,6 +28,10 @@ _LINES_SEARCHED_FOR_HEADER = 6
 """A spreadsheet may have a title above its header."""
 _MAX_HEADINGS_NAMED = 30
 _URL_CELL = re.compile(r"(?:[-*] |[0-9]+\. )?<?(?P<scheme>https?://)?(?P<rest>[\w-]+\.[\w.:-]+/[^\s<>,;]*)>?")
+
+_LINK_IN_A_LIST = re.compile(r"(?:[-*] |[0-9]+\. )\[[^\[\]]*\]\((?P<url>[^\s()]+)\)")
+_LINK_IN_A_SPREADSHEET = re.compile(r'=HYPERLINK\("(?P<url>[^"]+)".*\)')
+MARKDOWN_DELIMITER = "|"
 
 
 class TableRow(NamedTuple):
@@ -52,8 +56,10 @@ class PullAddress(NamedTuple):
 
 
 def url_in(cell: str) -> str:
-    """The URL that is all of a cell, or "". It may lack its scheme, or stand behind a list's bullet."""
-    found = _URL_CELL.fullmatch(cell.strip())
+    """The URL that is all of a cell, or "". It may lack its scheme, stand behind a list's bullet, or be a link."""
+    cell = cell.strip()
+    link = _LINK_IN_A_LIST.fullmatch(cell) or _LINK_IN_A_SPREADSHEET.fullmatch(cell)
+    found = _URL_CELL.fullmatch(link["url"] if link else cell)
     return f"{found['scheme'] or 'https://'}{found['rest']}" if found else ""
 
 
@@ -74,9 +80,17 @@ def sample_text(source: SourceFile) -> str:
     return source.head.decode(source.encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+def dialect_of(delimiter: str) -> dict[str, Any]:
+    """The options of `csv.reader`. In Markdown, quotes are only text, and a backslash escapes a bar."""
+    options = {"delimiter": delimiter, "skipinitialspace": True}
+    if delimiter == MARKDOWN_DELIMITER:
+        return options | {"quoting": csv.QUOTE_NONE, "escapechar": "\\"}
+    return options
+
+
 def sample_rows(text: str, delimiter: str) -> list[TableRow]:
     """The first rows that are not empty, with their cells stripped."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=None), **dialect_of(delimiter))
     rows = (TableRow(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
     return list(islice((row for row in rows if any(row.cells)), _SAMPLE_ROWS))
 
@@ -85,6 +99,8 @@ def find_layout(source: SourceFile) -> TableLayout | None:
     """The layout of a table of pull requests, or None if the file is no such table."""
     text = sample_text(source)
     samples = {delimiter: sample_rows(text, delimiter) for delimiter in _DELIMITERS}
+    if text.lstrip().startswith(MARKDOWN_DELIMITER):  # Below other text, it may be a table in a saved page.
+        return _by_addresses(sample_rows(text, MARKDOWN_DELIMITER), MARKDOWN_DELIMITER)
     for find in (_by_headings, _by_addresses):
         for delimiter, rows in samples.items():
             if layout := find(rows, delimiter):

@@ -30,6 +30,8 @@ class Listing(NamedTuple):
     extent: Extent
     cursor: str = ""
     """Where its next page starts, if GraphQL says that there is one."""
+    is_presumed: bool = False
+    """Nothing but its length suggests that it is whole, and its query may have asked for just so many items."""
 
 
 def read_listing(node: JsonNode, *, total: int | None = None, earlier: Listing | None = None) -> Listing:
@@ -59,7 +61,7 @@ def read_listing(node: JsonNode, *, total: int | None = None, earlier: Listing |
         return Listing(items, Extent.WHOLE if len(items) >= total else Extent.PART)
     if has_next is False:
         return Listing(items, Extent.WHOLE)
-    return Listing(items, _extent_by_length(node, items))
+    return Listing(items, _extent_by_length(node, items), is_presumed=bool(items) and node.has("nodes", "edges"))
 
 
 def _extent_by_length(node: JsonNode, items: list[JsonNode]) -> Extent:

@@ -193,7 +193,10 @@ class JsonRecordBuilder:
         for review in reviews.items:
             self.add_review(review)
         is_readable = all(review.get("state").text for review in reviews.items)
-        if is_readable and reviews.extent is Extent.WHOLE:
+        if is_readable and reviews.extent is Extent.WHOLE and reviews.is_presumed:
+            evidence = Evidence(node.place, "", "the list is not as long as a usual page", inferred=True)
+            self.facts.append(Fact("reviewsKnown", True, evidence))
+        elif is_readable and reviews.extent is Extent.WHOLE:
             self.add_flag("reviewsKnown", True, node)
         elif reviews.items:
             self.add_flag("showsFirstReview", is_readable and reviews.extent is Extent.START, node)

@@ -124,11 +124,12 @@ def checked_by_sidebar(found: list[PhraseMatch], summary: Iterable[Event], revie
     reviews = [item for item in found if item.kind == "reviewed" and item.actor]
     in_timeline = Counter(map(_reviewer_and_verdict, reviews))
     ruled_out = set()
+    # A comment may also quote the words that end a comment, so only its links put an approval beyond doubt.
     for item in reviews:
         login, verdict = review = _reviewer_and_verdict(item)
         if review in in_sidebar and in_timeline[review] == 1:
             item.may_be_quoted = False
-        elif item.may_be_quoted and verdict == "approved" and reviewers and login not in reviewers:
+        elif verdict == "approved" and reviewers and login not in reviewers and not _is_linked(item):
             ruled_out.add(item.first)
     # An approval that was given once, and that the sidebar still shows, has not been dismissed.
     standing = {login for login, verdict in in_sidebar if verdict == "approved" and in_timeline[login, verdict] == 1}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from extractors.model.people import account
-from extractors.model.record import Event
+from extractors.model.record import Event, Evidence
 from extractors.model.safe_text import title_key, without_addresses
-from extractors.readers.page.labels import split_labels
+from extractors.readers.page.labels import evidence_of_label, split_labels
 from extractors.readers.page.phrase_matches import PhraseMatch
 from extractors.readers.page.regions import has_event_markup
 from extractors.readers.page.text import Piece
@@ -39,8 +39,8 @@ def to_events(found: list[PhraseMatch], title: str) -> list[Event]:
     for item, following in zip(found, [*found[1:], None], strict=False):
         event = _event(item)
         if item.kind in ("labelled", "unlabelled"):
-            for kind, label in _label_changes(item, known):
-                events.append(replace(event, kind=kind, details={"label": label}))
+            for kind, label, evidence in _label_changes(item, known):
+                events.append(replace(event, kind=kind, evidence=evidence, details={"label": label}))
         elif item.kind == "renamed":
             events.append(replace(event, details=titles[item.first]))
         elif item.kind == "commented" and _is_own_review(item, following):
@@ -112,7 +112,7 @@ def _slot_pieces(item: PhraseMatch, start: int, end: int) -> list[Piece]:
 def known_labels(found: list[PhraseMatch]) -> set[str]:
     """The labels of events that say "the … label", where there is no doubt that the words make one name."""
     singles = (item for item in found if "labels" in item.slots and _names_one_label(item))
-    return {label for item in singles for _, label in _label_changes(item, set())}
+    return {label for item in singles for _, label, _ in _label_changes(item, set())}
 
 
 def _names_one_label(item: PhraseMatch) -> bool:
@@ -128,16 +128,17 @@ def _label_slot(item: PhraseMatch) -> str:
     return "labels" if "labels" in item.slots else "links"
 
 
-def _label_changes(item: PhraseMatch, known: set[str]) -> Iterator[tuple[str, str]]:
-    """Each label that a phrase adds or removes, after its kind: "labelled" or "unlabelled"."""
+def _label_changes(item: PhraseMatch, known: set[str]) -> Iterator[tuple[str, str, Evidence]]:
+    """Each label that a phrase adds or removes, with its kind ("labelled" or "unlabelled") and its evidence."""
     start, end = item.match.span(_label_slot(item))
     runs = [(item.kind, start, end)]
     if and_removed := re.compile(r"\sand\sremoved\s").search(item.page.text, start, end):
         runs = [("unlabelled", and_removed.end(), end), ("labelled", start, and_removed.start())]
     for kind, first, last in runs:
         pieces = _slot_pieces(item, first, last)
-        for label in split_labels(pieces, known, single=_names_one_label(item)):
-            yield kind, label
+        is_single = _names_one_label(item)
+        for label in split_labels(pieces, known, single=is_single):
+            yield kind, label, item.evidence if is_single else evidence_of_label(label, pieces, known, item.evidence)
 
 
 def _title_changes(changes: list[PhraseMatch], title: str) -> dict[int, dict[str, str]]:

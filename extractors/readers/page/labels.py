@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from extractors.data_files import load_table, word_list
+from extractors.model.record import Evidence
 from extractors.readers.page.text import Piece
 
 _COMPOUND = re.compile(r"\w[-_/:.=]+\w")
@@ -21,6 +22,14 @@ def split_labels(pieces: list[Piece], known: Collection[str] = (), *, single: bo
         return lines[:1] if single else list(_labels_in_lines(lines, known))
     labels = list(_labels_in_words(" ".join(lines).split(), known, single))
     return labels[:1] if single else labels
+
+
+def evidence_of_label(label: str, pieces: list[Piece], known: Collection[str], evidence: Evidence) -> Evidence:
+    """The evidence for one of `split_labels`. It is inferred if only the words suggest where the label ends."""
+    is_set_apart = any(piece.text == label for piece in pieces)
+    if is_set_apart or label in known or label in _default_labels():
+        return evidence
+    return evidence.infer("the words around it suggest where the label starts and ends")
 
 
 def _is_wrapped(lines: list[str]) -> bool:

@@ -15,7 +15,7 @@ from extractors.readers.page import doubts, regions, sidebar
 from extractors.readers.page.boilerplate import is_boilerplate
 from extractors.readers.page.events import known_labels, to_events
 from extractors.readers.page.grammar import ACTOR
-from extractors.readers.page.labels import split_labels
+from extractors.readers.page.labels import evidence_of_label, split_labels
 from extractors.readers.page.phrase_matches import MAY_BE_QUOTED, PhraseMatch, is_login, scan
 from extractors.readers.page.text import Page
 
@@ -203,9 +203,13 @@ class TimelineReader:
         if (section := self.sections.get("Labels")) is not None:
             pieces = [page.pieces[index] for index in sidebar.entries(page, section)]
             events = to_events([item for item in self.found if item.kind == "labelled"], "")
-            labels = split_labels(pieces, known_labels(self.found) | {event.details["label"] for event in events})
+            known = known_labels(self.found)
+            labels = split_labels(pieces, known | {event.details["label"] for event in events})
             evidence = page.evidence_of(section.start - 1, section.stop, "sidebar")
-            yield from (Fact("label", label, evidence) for label in labels or [""])
+            for label in labels:
+                yield Fact("label", label, evidence_of_label(label, pieces, known, evidence))
+            if not labels:
+                yield Fact("label", "", evidence)
 
     def _gaps(self) -> Iterator[tuple[PhraseMatch | None, range]]:
         """Each phrase with the pieces that follow it, up to the next phrase, avatar or sidebar."""

@@ -21,6 +21,8 @@ _MIN_CHANGES = 2
 _SPECIAL = re.compile(r"[\\*?\[\]# ]")
 # Line ends and tabs, and the signs that stand for control characters and undecodable bytes in a stored name.
 _UNWRITABLE = re.compile("[\t\n\u2028\u2029\u2400-\u241f\ufffd]")
+_ESCAPED_ADDRESS = re.compile(r"\\\[e-mail(?:-[0-9a-f]+)?\\\]")
+_BLANKED_ADDRESS = re.compile(r"\[e-mail(?:-[0-9a-f]+)?\]")
 
 
 class Draft(NamedTuple):
@@ -66,10 +68,10 @@ def _pattern_for(folder: str, all_folders: Collection[str]) -> str | None:
     if not folder:
         return "*"
     escaped = _SPECIAL.sub(r"\\\g<0>", safe(folder))
-    pattern = _UNWRITABLE.sub("?", escaped).replace(r"\[e-mail\]", "*@*")
+    pattern = _ESCAPED_ADDRESS.sub("*@*", _UNWRITABLE.sub("?", escaped))
     if pattern != escaped:
         names = split_pattern(pattern)
-        others = (other.split("/") for other in all_folders if other != folder)
+        others = (_BLANKED_ADDRESS.sub("@", other).split("/") for other in all_folders if other != folder)
         if any(len(other) == len(names) and all(map(fnmatchcase, other, names)) for other in others):
             return None
     return f"/{pattern}/"

@@ -55,7 +55,7 @@ def find_owners(
     """Say who owns each folder, and draft a CODEOWNERS file."""
     scope = _with_defaults(snapshot, Scope.of(snapshot, repo, since, until))
     repository = scope.repository
-    top = posixpath.normpath(f"/{path}").strip("/")
+    top = stored_folder(posixpath.normpath(f"/{path}").strip("/"))
     layout = snapshot.records.sources.layout_of(repository)
     query = _WORK.format(scope=scope.pattern())
     by_file = _by_file(snapshot.select(query), Renames(snapshot, repository))

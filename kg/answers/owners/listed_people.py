@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from extractors.git.codeowners.ownership import CodeOwner
-from extractors.model.addresses import Forge, repository_at
+from extractors.model.addresses import GITHUB, Forge, repository_at
 from extractors.model.record import Person
 from kg.answers.parts.named_cells import NameCell, account_cell
 from kg.merge.people.links import alias_of
@@ -44,7 +44,8 @@ class ListedPeople:
         return 'People have gone quiet if they wrote nothing in this period. After "kg sync", reviews count too.'
 
     def find(self, owner: CodeOwner) -> ListedOwner:
-        if not owner.mention:
+        is_foreign_login = owner.address and repository_at(self._repository).host != GITHUB
+        if not owner.mention or is_foreign_login:
             return self._by_address(owner.address)
         if owner.mention.startswith("@@"):
             return ListedOwner(owner.mention.lower().removesuffix("s"), NameCell(owner.mention))

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from extractors.model.addresses import match_pull
+from extractors.model.safe_text import name_without_addresses
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.parameters import About, Day, Limit, Repo
 from kg.answers.parts.scope import Scope
@@ -51,7 +52,7 @@ def rank_reviewers(
             raise UsageError(f"{snapshot.label(pull)} is by {snapshot.label(known)}, not {author}. Leave out --author.")
         answer = suggestions.for_pull_request(snapshot, pull, known or account, scope, limit)
     else:
-        files = [file for name in names for file in files_in(name)]
+        files = [name_without_addresses(file) for name in names for file in files_in(name)]
         if not files:
             raise UsageError("The input holds no diff and no list of files.")
         answer = suggestions.for_files(snapshot, files, account, scope, limit)

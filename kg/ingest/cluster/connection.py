@@ -60,17 +60,29 @@ def connect_to_cluster(address: str, progress: Progress) -> Iterator[Cluster]:
         raise UsageError("--cluster needs an extra. In kg's clone, run: pip install '.[cluster]'") from error
     if not re.fullmatch(r"(?:(?:tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}", address):
         raise UsageError(f'"{address}" is not the address of a scheduler, such as tcp://127.0.0.1:8786.')
-    logging.disable()  # Dask logs tracebacks. What matters comes as an error too, and is explained.
+    with _without_logging():
+        try:
+            client = distributed.Client(address, timeout=8, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            advice = 'Start one with "dask scheduler".'
+            raise KgError(f"No Dask scheduler answers at {address} ({error}). {advice}") from error
+        with _explaining_faults(), client:
+            while not client.nthreads():
+                progress(f'Waiting for a worker. Start one with "dask worker {address}"', 0, 0)
+                time.sleep(0.2)
+            _check_workers(client)
+            yield Cluster(client)
+
+
+@contextmanager
+def _without_logging() -> Iterator[None]:
+    """Silence the tracebacks that Dask logs. What matters comes as an error too, and is explained."""
+    level = logging.root.manager.disable
+    logging.disable()
     try:
-        client = distributed.Client(address, timeout=8, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise KgError(f'No Dask scheduler answers at {address} ({error}). Start one with "dask scheduler".') from error
-    with _explaining_faults(), client:
-        while not client.nthreads():
-            progress(f'Waiting for a worker. Start one with "dask worker {address}"', 0, 0)
-            time.sleep(0.2)
-        _check_workers(client)
-        yield Cluster(client)
+        yield
+    finally:
+        logging.disable(level)
 
 
 @contextmanager

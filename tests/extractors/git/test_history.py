@@ -317,7 +317,7 @@ def test_update_of_a_growing_clone_under_personal_settings_gives_a_fresh_reading
         repo.write(message, kernel(dice.choice(operators), number), author=dice.choice([ADA, BO]))
 
     def fetch(*options):
-        repo.git("-C", str(clone), "fetch", *options, "origin", "+main:main", "--tags")
+        repo.git("-C", str(clone), "fetch", "--no-auto-gc", *options, "origin", "+main:main", "--tags")
 
     def update_and_compare():
         """Both read one copy of the clone, which gets its owner's state after the fresh reading."""

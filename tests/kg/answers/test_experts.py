@@ -18,9 +18,10 @@ def test_experts_count_equivalents_and_leave_bots_out(ask):
     assert pick(ask(nodes, "experts", "lookup_table", "--until", "2022-03-01")[0], "person") == [("ada",), ("bo",)]
 
 
-def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli):
+def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli, store, tmp_path):
     nodes = [node(1, "A", "ada", 1, files=["src/io/a.c"]), node(2, "Fix softmax", "bo", 2, files=["src/iota.c"])]
     assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", 0)]
+    store.forget(tmp_path / "pulls.json")
     del nodes[0]["reviews"]
     assert pick(ask(nodes, "experts", "src/io")[0], "person", "reviewed") == [("ada", None)]
     first_row = cli("experts", "src/io").stdout.splitlines()[1]

@@ -56,7 +56,8 @@ def test_lists_in_a_cell_have_a_fixed_order(local):
 )
 def test_command_prints_the_same_without_a_store(cli, local, store, server, arguments):
     printed = cli("query", *arguments, "--endpoint", server.url).stdout
-    assert printed == cli("query", *arguments, "--store", local.path).stdout
+    from_the_store = cli("query", *arguments, "--store", local.path).stdout
+    assert printed == re.sub(r'(?<=#path> ")[^"]*/', "", from_the_store)  # A push leaves out the sources' folders.
     assert "ada-x" in printed or '"true"' in printed
     assert not store.path.exists()
 

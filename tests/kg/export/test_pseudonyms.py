@@ -111,3 +111,12 @@ def test_pseudonyms_stay_within_a_store_and_differ_between_stores(filled, cli, w
     assert before < people("--store", shutil.copytree(filled.path, tmp_path / "copy"))
     kg.open(tmp_path / "other").ingest(ROOT / "data/samples")
     assert not before & people("--store", tmp_path / "other")
+
+
+def test_early_and_late_reviews_keep_their_marks(store, write):
+    pull = node(1, "Work", "ada", 5, ["bo", "cy"])
+    pull["timelineItems"] = [{"__typename": "ReadyForReviewEvent", "createdAt": "2022-03-05T11:30:00Z"}]
+    pull["reviews"][1]["submittedAt"] = "2022-03-09T10:00:00Z"
+    store.ingest(write("pulls.json", json.dumps(pull)))
+    graph = hidden_graph(store)
+    assert (texts_of("beforeReady", graph), texts_of("afterClose", graph)) == (["true"], ["true"])

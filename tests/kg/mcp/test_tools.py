@@ -7,7 +7,7 @@ import anyio
 import pytest
 from helpers import ROOT
 from mcp import Client, StdioServerParameters
-from repositories import two_importers
+from repositories import Repository, two_importers
 from servers import RUNAWAY
 
 from kg.answers.questions import QUESTIONS
@@ -87,3 +87,24 @@ def test_results_and_errors_have_no_marks_that_turn_or_hide_text(talk):
     result, error = talk(ask)
     assert result.structured_content["rows"] == [{"text": "a\ufffdb\ufffdc\ufffd"}]
     assert "q\ufffdz" in error.content[0].text
+
+
+def test_no_result_names_a_folder_of_this_machine(store, talk, tmp_path):
+    other = Repository(tmp_path / 'a "quoted" name', "https://github.com/acme/other")
+    other.commit("One (#1)", author="Al <5+al-x@users.noreply.github.com>")
+    other.commit("Two (#2)", author="Al <someone@work.test>")
+    store.ingest(other.path)
+    calls = [
+        ("status", {"sources": True}),
+        ("show", {"thing": "other#1", "why": True}),
+        ("people", {"repo": "other"}),
+        ("query", {"query": "SELECT ?path { ?source kg:path ?path }"}),
+    ]
+
+    async def call_all(client):
+        return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    results = talk(call_all)
+    assert [text for text in results if str(tmp_path) in text or str(ROOT) in text] == []
+    assert {row["source"] for row in json.loads(results[0])["rows"]} > {"clone", 'a "quoted" name', "loom-475.txt"}
+    assert "into store/people.txt" in results[2]

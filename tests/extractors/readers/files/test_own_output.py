@@ -1,5 +1,6 @@
 import pytest
 from helpers import read
+from repositories import two_importers
 from typer.testing import CliRunner
 
 from extractors.readers.files.own_output import REASON
@@ -31,6 +32,14 @@ def test_nothing_that_kg_writes_is_evidence(samples, store, write, tmp_path):
     assert [problem for problem in report.skipped if problem.reason != REASON] == []
     assert (report.pull_requests, report.failed, len(report.skipped)) == (0, [], len(PRINTED) + 12)
     assert store.ingest(tmp_path / "out/changes.csv").failed[0].reason == REASON
+
+
+def test_no_answer_about_a_clone_is_evidence(store, write, tmp_path):
+    store.ingest(two_importers(tmp_path / "clone").path)
+    questions = ["owners", "support", "status --sources", "work cy --by folder", "reviewers frontend/onnx.py"]
+    for number, question in enumerate(questions):
+        write(f"out/{number}.csv", printed(store, *question.split(), "--format", "csv"))
+    assert [problem.reason for problem in store.ingest(tmp_path / "out").skipped] == [REASON] * len(questions)
 
 
 @pytest.mark.parametrize("options", [[], ["--labels"]])

@@ -104,3 +104,17 @@ def test_day_and_exponent_are_read_where_they_can_be_only_one():
     records, notes = read(table)
     found = [(record.text("number"), record.text("created")) for record in records]
     assert (found, notes) == ([("1480", "2024-05-03"), ("2", "2024-04-22"), ("3", "2024-04-22")], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (f'| PR | Title |\n| :- | --- |\n| {URL} | "A" \\| b |\n', '"A" | b'),
+        (f"# To read\n- [the fix]({URL})\n", ""),
+        (f'PR,Title\n"=HYPERLINK(""{URL}"", ""12"")",Work\n', "Work"),
+    ],
+)
+def test_addresses_may_stand_in_markdown_or_in_a_spreadsheet_s_links(text, title):
+    [record], notes = read(text)
+    assert (record.text("repository"), record.text("number"), record.text("title")) == ("acme/engine", "12", title)
+    assert notes == []

@@ -132,3 +132,10 @@ def test_pages_in_one_file_make_one_list():
 def test_labels_are_not_replayed_from_the_first_page_of_a_timeline(count, labels):
     events = [{"event": "labeled", "created_at": OPENED, "label": {"name": "wip"}}] * count
     assert values(pull(export(timeline=events)), "label") == labels
+
+
+@pytest.mark.parametrize(("more", "is_inferred"), [({}, True), ({"totalCount": 1}, False), ({"pageInfo": LAST}, False)])
+def test_connection_that_says_nothing_of_its_pages_is_only_inferred_to_be_whole(store, write, more, is_inferred):
+    store.ingest(write("a.json", export(reviews={"nodes": reviews(1)} | more)))
+    assert store.ask("ASK { ?pr kg:reviewsKnown true }")
+    assert store.ask("ASK { ?pr kg:inferred kg:reviewsKnown }") == is_inferred

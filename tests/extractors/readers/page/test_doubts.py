@@ -11,7 +11,9 @@ COMMENT = f"{HEAD}ada commented Mar 1, 2022\nThe other page says:\n"
 
 
 @pytest.mark.parametrize("copy", COPIES)
-@pytest.mark.parametrize("text", ["{}", "It said:\n{}", "It said:\n{}\nDid it not?", "| a | b |\nSo:\n{}"])
+@pytest.mark.parametrize(
+    "text", ["{}", "It said:\n{}", "It said:\n{}\nDid it not?", "| a | b |\nSo:\n{}", "So:\nAll reactions\n{}"]
+)
 def test_exact_copy_of_an_approval_is_ruled_out_by_the_sidebar(copy, text):
     page = pull(lined(story(comments=[("cy", text.format(copy))])))
     assert values(page, "approvedBy") == ["bo"]
@@ -84,3 +86,12 @@ def test_graph_says_that_the_review_is_inferred(store, write):
     store.ingest(write("page.txt", f"{COMMENT}eve {APPROVED} Mar 2, 2022"))
     names = {iri.rpartition("#")[2] for iri in column(store, "SELECT ?name { ?pr kg:inferred ?name }")}
     assert names >= {"review", "approvedBy", "reviewedBy"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_inferred"),
+    [("the slow path label", False), ("\nslow\npath\nlabels", False), ("slow path labels", True)],
+)
+def test_label_is_inferred_where_nothing_marks_its_end(labels, is_inferred):
+    page = pull(f"{HEAD}@ada ada added {labels} Mar 2, 2022")
+    assert {each.inferred for each in page.timeline} == {is_inferred}

@@ -7,6 +7,7 @@ from helpers import ROOT, pick
 from repositories import Repository
 
 import kg
+from extractors.model.safe_text import name_without_addresses
 
 INES = "Ines Varga <ines@quill.test>"
 OMAR = "Omar <omar@users.noreply.github.com>"
@@ -80,7 +81,7 @@ def test_addresses_are_matched_to_people_and_never_kept(store, repo):
         ("/a/", "Ines Varga", ""),
         ("/b/", "Ines Varga", ""),
         ("/by/", "nobody", ""),
-        ("/by/[e-mail]/", "nobody", ""),
+        (f"/by/{name_without_addresses('ines@quill.test')}/", "nobody", ""),
         ("/c/", "omar", ""),
         ("/d/", "[e-mail]", ""),
         ("/e/", "ines-varga", ""),
@@ -146,6 +147,9 @@ def test_draft_read_back_gives_the_owners_that_it_meant(store, tmp_path, remote)
     repo.commit("Docs", "docs/a", author=INES)
     for _ in range(9):
         repo.commit("Plain", "a", "i/a", author=OMAR)
+    if remote == GITLAB:  # There, their addresses give no logins.
+        ingested(store, repo)
+        (store.path / "people.txt").write_text('"Pia" = pia\n"Omar" = omar\n')
     draft = ingested(store, repo).owners().draft
     repo.write("Owners", {"CODEOWNERS": draft}, author=OMAR)
     listed = dict(pick(ingested(store, repo).owners(), "folder", "in CODEOWNERS"))
@@ -178,3 +182,28 @@ def test_stored_layout_with_only_rules_is_read(tmp_path):
         ("/src/kernels/", "bo acme/core"),
         ("/src/kernels/cuda/", "cy"),
     ]
+
+
+def test_folders_that_are_named_with_addresses_keep_their_own_changes(store, repo):
+    for _ in range(2):
+        repo.commit("Work", "by/ines@quill.test/x", "solo/ines@quill.test/x", author=PIA)
+    for _ in range(3):
+        repo.commit("Work", "by/omar@quill.test/x", "solo/y", author=OMAR)
+    answer = ingested(store, repo).owners()
+    below_by = [row for row in answer if row["folder"].startswith("/by/[e-mail-")]
+    assert sorted(pick(below_by, "changes", "owners")) == [(2, "pia"), (3, "omar")]
+    assert [line for line in answer.draft.splitlines() if line[0] != "#"] == ["* @omar", "/solo/*@*/ @pia"]
+    assert pick(store.owners("by/ines@quill.test"), "changes", "owners") == [(2, "pia")]
+
+
+def test_noreply_address_of_github_is_no_login_on_gitlab(store, tmp_path):
+    repo = Repository(tmp_path / "clone", GITLAB)
+    credits = "[Ines Varga](https://github.com/ines-v)"
+    repo.write("Owners", {"CODEOWNERS": "* 7+omar@users.noreply.github.com", "AUTHORS.md": credits}, author=INES)
+    repo.commit(f"Work\n\nCo-authored-by: {PIA}", "a/x", author=OMAR)
+    repo.commit("Work", "a/x", author="Omar Haddadi <7+omar@users.noreply.github.com>")
+    repo.commit("Work", "b/x", author="pia <pia@quill.test>")
+    repo.commit("Bump", "b/x", author="tidy[bot] <9+tidy[bot]@users.noreply.github.com>")
+    row = ingested(store, repo).owners("a")[0]
+    assert (row["changes"], row["absence factor"], row["in CODEOWNERS"]) == (2, 1, row["owners"])
+    assert store.query("SELECT ?login { ?who kg:login ?login MINUS { ?who a kg:Bot } }") == []

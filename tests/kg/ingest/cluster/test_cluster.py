@@ -1,4 +1,5 @@
 import json
+import logging
 import shutil
 import socket
 import subprocess
@@ -18,7 +19,7 @@ from repositories import Repository
 
 import kg
 from kg.ingest.cluster import shards
-from kg.ingest.cluster.connection import Cluster
+from kg.ingest.cluster.connection import Cluster, connect_to_cluster
 from kg.ingest.planning import IngestOptions
 from kg.progress import silent
 from kg.rdf.source_names import shareable_triples
@@ -182,3 +183,9 @@ def test_wrong_calls_are_explained(cli):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         assert "No Dask scheduler answers" in cli("ingest", "a", "--cluster", address, status=1).stderr
     assert "nonsense" in cli("ingest", "nonsense://a", status=2).stderr
+
+
+def test_logging_is_back_after_the_connection(dask):
+    with connect_to_cluster(dask.address, silent):
+        pass
+    assert logging.getLogger("program").isEnabledFor(logging.ERROR)
