@@ -1,4 +1,4 @@
-"""A noreply address gives a login on github.com. On another host that login may be somebody else's."""
+"""A noreply address gives a login on GitHub's own site. On another host, that login may be somebody else's."""
 
 from msgspec.structs import replace
 

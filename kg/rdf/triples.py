@@ -61,7 +61,7 @@ class EntityTriples:
         self.triples: list[Triple] = [
             *dict.fromkeys(self._facts()),
             *self._durations(),
-            *self._events(),
+            *dict.fromkeys(self._events()),
             *self._renames(),
         ]
 

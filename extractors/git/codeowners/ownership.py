@@ -38,7 +38,7 @@ class CodeOwner(Struct, frozen=True, array_like=True):
     mention: str = ""
     """`@ada`, `@acme/core` or `@@maintainer`."""
     address: str = ""
-    """A digest of the e-mail address, as in `Person`. With a mention too, it is a noreply address of github.com."""
+    """A digest of the e-mail address, as in `Person`. With a mention too, it is one of GitHub's noreply addresses."""
 
 
 class OwnerGroup(Struct, frozen=True, array_like=True):
