@@ -1,5 +1,6 @@
 """Different names for one computation, and names that mean different things in different frameworks."""
 
+import re
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +12,7 @@ ANY_FRAMEWORK = "*"
 """Stands for every framework in `equivalents.tsv`."""
 NAMES_FOLLOW_FRAMEWORK = {"paddle-lite": "paddle", "cinn": "paddle"}
 """Frameworks that name their operators as another does."""
+_VERSION = re.compile(r"_v\d+$")
 
 
 class Meaning(NamedTuple):
@@ -48,8 +50,14 @@ def is_ambiguous(name: str) -> bool:
 
 
 def close_matches(name: str) -> list[str]:
-    """The other names that mean the same as this one, wherever either is used."""
+    """The other names that mean the same as this one, wherever either is used.
+
+    A later version, such as `softmax_v11`, means the same as the plain name, unless the list says otherwise.
+    """
     found = meanings(name)
+    if not found and _VERSION.search(name):
+        plain = _VERSION.sub("", name)
+        return sorted([plain, *close_matches(plain)])
     if len(found) != 1:
         return []
     return sorted(other for other in found[0].names if other != name and not is_ambiguous(other))

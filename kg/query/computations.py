@@ -1,6 +1,5 @@
 """What each repository's code computes. Equivalent names, such as `abs` and `abs_val`, are one computation."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 _ROLES = ["definition", "kernel", "importer", ""]
-_VERSION = re.compile(r"_v\d+$")
 _NAMES = "SELECT DISTINCT ?name { [] kg:implements/kg:name ?name }"
 
 _DATED = """OPTIONAL {{ ?it kg:{verb}ByCommit ?commit ; kg:{verb}On ?day
@@ -79,9 +77,8 @@ class Computation:
 
 
 def computation_key(name: str) -> str:
-    """What equivalent names have in common. `gather_v2` is a later version of `gather`, and not another operator."""
-    unversioned = _VERSION.sub("", name)
-    return min([unversioned, *close_matches(unversioned)])
+    """What equivalent names have in common."""
+    return min([name, *close_matches(name)])
 
 
 def _names_of_computation(snapshot: Snapshot, name: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import median
 
 from extractors.code.history.edits import Fate
 from extractors.code.history.project_history import ChangedFile, ProjectHistory
@@ -17,6 +18,9 @@ from extractors.operators.equivalents import are_related
 
 _MOST_EDITED_OPERATORS = 12
 """A change that edits more operators than this treats them alike, and is about none that it does not name."""
+_TIMES_THE_USUAL_EDIT = 3
+_FEWEST_LINES_TO_STAND_OUT = 30
+"""In such a sweep, an operator stands out if its edit is much larger than the usual one, and is not small."""
 _SHARE_BESIDE_TITLED = 0.1
 """Beside the operators that its title names, a change is about those that have this share of their lines."""
 _SHARE_IF_ONLY_LISTED = 0.05
@@ -69,6 +73,9 @@ def touched_operators(touches: list[Touch], titled: set[str], lines: int) -> dic
     if len(edited) > _MOST_EDITED_OPERATORS:
         new = kept - edited
         kept = new if len(new) <= _MOST_EDITED_OPERATORS else named
+        usual = median(edits[name].size for name in edited)
+        least = max(_TIMES_THE_USUAL_EDIT * usual, _FEWEST_LINES_TO_STAND_OUT)
+        kept |= {name for name in edited if edits[name].size >= least}
     elif named:
         largest = max(edits[name].size for name in named)
         kept -= {name for name in edited if edits[name].size < _SHARE_BESIDE_TITLED * largest}

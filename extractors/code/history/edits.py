@@ -12,7 +12,7 @@ from extractors.code.outline.model import says_it_is_generated
 _HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?([^\n]*)")
 _WORK = re.compile(
     r"\n[ \t]*+(?![#*]|//|/\*|\"\"\"|import |from \S+ import |use |using |namespace |template\b|@\w)"
-    r"(?![A-Za-z][\w.,'-]*+:?(?: [\w.,'-]++){3,}(?:\n|\Z)|[^\n`\"'#/]*+`)[^\n\w]*+\w"
+    r"(?![A-Za-z][\w.,'-]*+:?(?: [\w.,'-]++){3,}(?:\n|\Z)|[^\n`\"'#/=]*+`)[^\n\w]*+\w"
 )
 """A line that is more than a comment, a sentence, an import, a decorator or a bracket."""
 _INDENTATION = re.compile(r"\n([ \t]*)")

@@ -9,6 +9,7 @@ from extractors.code.map.names import is_telling
 from extractors.code.map.owners import CodeOwnership, Owner, Owners, Reason
 from extractors.model.file_roles import stem_of
 from extractors.model.record import Evidence
+from extractors.operators.equivalents import are_related
 
 _REASONS = list(Reason)
 _TESTS = ("test_", "should_")  # Rust keeps them in the file that they test.
@@ -47,7 +48,7 @@ def place_of(commit: str, path: str, line: int) -> str:
 
 def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwnership) -> Iterator[Touch]:
     """A definition that is plainly another operator's counts for that one, and all the rest for the file's."""
-    of_file = ownership.of_file(last_path)
+    of_file = _owners_at_the_time(file, last_path, ownership)
     rest = file.size
     for edit in file.edits:
         if edit.name.startswith(_TESTS):
@@ -71,6 +72,15 @@ def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwne
         )
 
 
+def _owners_at_the_time(file: FileEdits, last_path: str, ownership: CodeOwnership) -> Owners:
+    """The owners of a file. An edit to `image_ops.ts` is not `crop`'s because what is left of it is `crop.ts` now."""
+    owners = ownership.of_file(last_path)
+    if file.old != file.new or stem_of(file.path) == stem_of(last_path):
+        return owners
+    named_then = tuple(owner for owner in owners if are_related(owner.operator, stem_of(file.path)))
+    return named_then or ownership.of_file(file.path)
+
+
 def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:
     """A convolution's file has helpers such as `transpose_kernel`, and a branch for each fused activation."""
     file_operators = [each.operator for each in of_file]
@@ -80,4 +90,5 @@ def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:
         return False
     if owner.reason is Reason.REGISTERED or any(name in owner.operator for name in file_operators):
         return True
-    return owner.implements and (changed.form is not Form.FUNCTION or is_telling(owner.operator))
+    is_plainly_named = changed.name == owner.operator or is_telling(owner.operator)
+    return owner.implements and (changed.form is not Form.FUNCTION or is_plainly_named)

@@ -9,6 +9,7 @@ from extractors.data_files import word_list
 from extractors.enrich.targets import target_words
 from extractors.operators import catalogue
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case
+from extractors.operators.equivalents import close_matches
 from extractors.operators.lexicon import Strength, lexicon_of
 
 Parts = tuple[str, ...]
@@ -56,7 +57,9 @@ class KnownNames:
     """The names of the catalogue, and some that a project has of its own."""
 
     def __init__(self, listed: Catalogue, own: Iterable[str] = ()) -> None:
-        self._names = {key(name): name for name in sorted(own)} | _names_by_key(listed)
+        own = sorted(own)
+        aliases = {key(other): name for name in own for other in close_matches(name)}
+        self._names = aliases | {key(name): name for name in own} | _names_by_key(listed)
         self._lexicon = lexicon_of(listed)
         self._listed = listed
         self._learned = {key(name) for _, names in listed.learned for name in names.split()}
