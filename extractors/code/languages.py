@@ -11,6 +11,8 @@ from extractors.data_files import load_table
 from extractors.model.file_roles import FileRole, folders_outside_the_product, role_of
 
 _MACRO = r"""(?P<macro>[A-Z][A-Z0-9]*+_[A-Z0-9_]++|[a-z_]++!)\(\s*["']?(?P<name>[A-Za-z_][\w.:]*)["']?\s*[,)]"""
+_REGISTERING_MACRO = r"""(?P<macro>(?=[A-Z_]*REG)[A-Z][A-Z0-9_]++)\((?P<name>(?:\s*"?[A-Za-z_][\w.:]*"?,){2,3})"""
+"""Its key may be a later argument, as in `REGISTER(Device::CPU, OpType::Relu, ...)`."""
 _REGISTERING_CALL = r"""(?:\w++\.)*+(?P<macro>_?[rR]egister\w*)\(\s*["'](?P<name>[\w.:]+)["']"""
 _DECORATOR = r"""(?P<macro>@[\w.]++)\(\s*(?:\w++=)?\[?\s*(?P<name>(?:["'][\w.:]++["'],?\s*)++|\w++\.[\w.]++)"""
 _NAME = re.compile(r"[\w.:~]+")
@@ -75,7 +77,7 @@ class Language:
         self.has_macros: bool = row.get("has_macros", False)
         self.is_code: bool = not row.get("is_list", False)
         self.key_patterns: list[tuple[str, str]] = [(each["shape"], each["pattern"]) for each in row.get("key", [])]
-        calls = (_MACRO, _DECORATOR, _REGISTERING_CALL) if self.is_code else ()
+        calls = (_REGISTERING_MACRO, _MACRO, _DECORATOR, _REGISTERING_CALL) if self.is_code else ()
         self._rows = [_LinePattern(Form.MACRO, pattern, Depth.ANY) for pattern in calls]
         for each in row["definition"]:
             self._rows.append(_LinePattern(Form(each["form"]), each["pattern"], Depth(each["depth"])))
@@ -100,7 +102,8 @@ class Language:
             number = str(match.lastgroup).removeprefix("row")
             form, context_group = self._forms[number]
             context = match[context_group] if context_group else ""
-            for name in _NAME.findall(match[f"name{number}"]):  # A decorator may list several.
+            # A call may list several. The first is yielded last, so that the lines below count for it.
+            for name in reversed(_NAME.findall(match[f"name{number}"])):
                 yield NameInText(ChangedName(form, name, context), match.start())
 
     @cached_property

@@ -50,7 +50,7 @@ def find_backends(entries: Iterable[Entry]) -> dict[str, str]:
     for parent, siblings in sorted(children.items()):
         is_inside_one = any(folder in backends for folder in folder_and_ancestors(parent))
         names = _own_names(siblings)
-        hardware = [folder for folder in siblings if _is_hardware(names[folder]) or _says_backend(folder)]
+        hardware = [folder for folder in siblings if is_hardware(names[folder]) or _says_backend(folder)]
         large = [
             folder
             for folder in siblings
@@ -101,7 +101,7 @@ def _own_names(siblings: list[str]) -> dict[str, str]:
     return names
 
 
-def _is_hardware(name: str) -> bool:
+def is_hardware(name: str) -> bool:
     if name in code_words("general_hardware"):
         return True
     return len(name) > 2 and _SEPARATOR.sub("", name) in hardware_words()

@@ -1,12 +1,13 @@
 """A project's map: its operators, and where each is defined, has a kernel or is imported."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from extractors.code.map.backends import find_backends, folder_and_ancestors, frontend_of, hardware_kinds
+from extractors.code.map.backends import find_backends, folder_and_ancestors, frontend_of, hardware_kinds, is_hardware
 from extractors.code.map.inventory import Inventory
 from extractors.code.map.names import KnownNames
 from extractors.code.map.registries import Entry
@@ -17,8 +18,9 @@ from extractors.enrich.targets import Axis, targets_in_path
 from extractors.operators.catalogue import key
 
 _MOST_STUBS_PER_KERNEL = 10
-_TARGET_ARGUMENTS = 2
-"""How many words after a registered name may be its back end, as `kARM` is in `REGISTER(relu, kARM, ...)`."""
+_LEADING_WORDS = 5
+"""Of a registration, the words among which its back end may be, as `kARM` is in `REGISTER(relu, kARM, ...)`."""
+_PREFIX_OF_CONSTANT = re.compile(r"^(?:k|[A-Z]{1,3}_)")
 
 
 class Role(StrEnum):
@@ -81,11 +83,18 @@ class ProjectMap:
         return tuple(Part(Role.KERNEL, name) for name in targets_in_path(path, Axis.BACKEND)) or (CORE,)
 
     def _parts_of_entry(self, entry: Entry) -> tuple[Part, ...]:
-        if entry.key.shape is Shape.ARGUMENT and not entry.key.inside:
-            for word in entry.key.refers_to.split()[1 : 1 + _TARGET_ARGUMENTS]:
-                if backend := self._backends_by_key.get(key(word.removeprefix("k"))):
-                    return (Part(Role.KERNEL, backend),)
-        return self.parts_of(entry.path) or (CORE,)
+        """A registration may state its back end. Outside the back ends' folders, that may be one with no folder."""
+        by_path = self.parts_of(entry.path) or (CORE,)
+        if entry.key.shape is not Shape.ARGUMENT or not is_registration(entry):
+            return by_path
+        others = [word for word in entry.key.refers_to.split()[:_LEADING_WORDS] if word != entry.key.text]
+        for word in others:
+            constant = _PREFIX_OF_CONSTANT.sub("", word)
+            if backend := self._backends_by_key.get(key(constant)):
+                return (Part(Role.KERNEL, backend),)
+            if by_path == (CORE,) and constant.isupper() and is_hardware(constant.lower()):
+                return (Part(Role.KERNEL, constant.lower()),)
+        return by_path
 
     def _accepted(self, part: Part, operators: Operators) -> Operators:
         """The operators that a part really has. A back end also names some that it only fuses, or leaves to others."""

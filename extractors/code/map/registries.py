@@ -229,7 +229,7 @@ def _best_argument_of_each_call(registries: list[Registry]) -> list[Registry]:
     for registry in registries:
         if registry.shape is Shape.ARGUMENT:
             weight = registry.known_share * (1 if registry.template.size else 1.1)
-            known_counts[registry.position] += round(10 * weight * len(registry.names))
+            known_counts[registry.position] += round(10 * weight * len(registry.entries))
     best: dict[str, str] = {}
     for position, _ in known_counts.most_common():
         best.setdefault(position.partition(",")[0], position)

@@ -163,6 +163,7 @@ class Candidates:
         yield "registered", any(is_registering(registry) for registry in registries)
         yield "stated outside functions", any(_is_stated(entry) and not entry.key.inside for entry in own)
         yield "only named in lists and cases", bool(own) and not any(map(holds_code, own))
+        yield "no code goes with it", bool(own) and all(map(_is_only_a_word, own))
         files = {entry.path for entry in own if entry.key.shape is Shape.FILE}
         yield "its file has its code", any(entry.path in files and entry.key.shape is not Shape.FILE for entry in own)
         yield "its file defines its name", any(map(self._has_namesake, own))
@@ -216,7 +217,15 @@ def _is_stated(entry: Entry) -> bool:
 
 
 def holds_code(entry: Entry) -> bool:
-    return entry.key.shape not in (Shape.ITEM, Shape.MEMBER, Shape.CASE)
+    return entry.key.shape is not Shape.CASE and not _is_only_a_word(entry)
+
+
+def _is_only_a_word(entry: Entry) -> bool:
+    """Whether no code goes with the name: in a list, in an enum, or as in a function's `CASE(Relu)`, which prints it."""
+    site = entry.key
+    if site.shape is Shape.ARGUMENT and site.inside and not is_registering(entry.registry):
+        return site.refers_to == site.text
+    return site.shape in (Shape.ITEM, Shape.MEMBER)
 
 
 def _area(entry: Entry) -> str:
