@@ -57,7 +57,8 @@ def _in_diff(record: Record, in_text: list[Fact]) -> Iterator[Fact]:
 
     The title counts because the name of an edited helper function may not show its operator.
     """
-    if [fact.value for fact in record.all("changeKind")] == ["documented"]:  # A docstring's lines look like code.
+    is_for_docs = [fact.value for fact in record.all("changeKind")] == ["documented"]
+    if is_for_docs and not record.fact("newDefinitions"):  # A docstring's lines look like code.
         return
     changed = record.all("changedOperator")
     yield from (replace(fact, field="touchesOperator") for fact in changed)

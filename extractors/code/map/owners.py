@@ -140,6 +140,8 @@ class CodeOwnership:
         for folder in folder_and_ancestors(folder_of(path)):
             if folder in self._files:
                 return tuple(Owner(owner.operator, Reason.INSIDE) for owner in self._files[folder])
+        if stem_of(path) in code_words("files_of_a_folder"):  # Rust's mod.rs is not the operator mod.
+            return ()
         return self._by_name_inside(stem_of(path).replace("-", "_"), path)
 
     def _of_name(self, path: str, changed: ChangedName) -> Owners:
