@@ -6,6 +6,7 @@ nearly all that the part has, that registry speaks the same vocabulary, and the 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from extractors.code.map.backends import folder_and_ancestors
 from extractors.code.map.names import code_words
@@ -76,10 +77,18 @@ class _Inspector:
         unread = [path for path in paths if path in self._unread]
         if len(unread) > _MOST_UNREAD_SHARE * len(paths):
             return f"{len(unread):,} of its {len(paths):,} files were not read, such as {unread[0]}"
+        if outer := self._backends_around(part):
+            return f"it lies inside the back end {min(outer)}, whose code may serve it"
         is_a_list = any(entry.key.shape is not Shape.FUNCTION for entry in main.values())
         if len(main) < max(_FEWEST_ENTRIES, least_share * len(has)) or not is_a_list:
             return "no one registry lists what it has"
         return ""
+
+    def _backends_around(self, part: Part) -> set[str]:
+        folders = self._map.backend_folders
+        own = [folder for folder, name in folders.items() if Part(Role.KERNEL, name) == part]
+        above = {folders.get(ancestor, "") for folder in own for ancestor in folder_and_ancestors(folder)}
+        return above - {"", part.name}
 
     def _inside_other_kernels(self, part: Part) -> set[str]:
         """The operators that lie in a file of the main registry without being in it, as `sin` does in `unary.cc`."""
@@ -92,6 +101,10 @@ class _Inspector:
         folders = {folder_of(entry.path) for entries in self._map.inventory.entries.values() for entry in entries}
         return [path for path in [*self._map.outlines, *self._unread] if folder_of(path) in folders]
 
+    @cached_property
+    def _lacking_in_project(self) -> set[str]:
+        return set(self._lacking(CORE))
+
     def _lacking(self, part: Part) -> Iterator[str]:
         if part is CORE:
             has, paths = self._map.operators, self._paths_near_operators()
@@ -99,6 +112,8 @@ class _Inspector:
         elif part.role is Role.IMPORTER:
             has, paths = set(self._map.parts[part]), self._paths[part]
             expected = self._names_of_its_frameworks(self._mains[part], only=part.name)
+            # The project may take others apart before its importer sees them.
+            expected &= self._map.operators | self._lacking_in_project
         else:
             has, paths = set(self._map.parts[part]), self._paths[part]
             expected = self._names_of_its_peers(part) - self._in_shared_code(part)
@@ -107,7 +122,7 @@ class _Inspector:
         for name in expected - has:
             others = [key(other) for meaning in meanings(name) for other in meaning.names]
             is_named = any(spelling in text for spelling in (key(name), *others, *_other_spellings(name)))
-            is_a_variant = any(key(name).startswith(own) or key(name).endswith(own) for own in keys)
+            is_a_variant = any(own in key(name) for own in keys)
             if not is_named and not is_a_variant:
                 yield name
 
