@@ -21,7 +21,7 @@ BYTES_PER_LOAD = 2**24
 
 _FOLDER_NAME = re.compile(r"kg-index-\d+")
 _OWN_FILES = {"lease", "graph", "graph.tmp", "damaged"}
-_OWNING_PROPERTIES = [ox.NamedNode(KG + name) for name in ("review", "event", "rename")]
+_OWNING_PROPERTIES = [ox.NamedNode(KG + name) for name in ("review", "event", "rename", "operatorEdit")]
 """The properties whose objects belong to one entity alone, and are replaced with it."""
 _begun: set[Path] = set()
 """The folders in which this process has begun an index."""
