@@ -1,5 +1,7 @@
 """Outline one file, in whichever way its language calls for."""
 
+from codecs import BOM_UTF8
+
 from extractors.code.languages import Language
 from extractors.code.outline.lists import listed_keys
 from extractors.code.outline.macros import macro_keys
@@ -8,6 +10,7 @@ from extractors.code.outline.parser import ParsedFile
 
 
 def outline_of(content: bytes, language: Language) -> Outline:
+    content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
     text = content.decode(errors="replace")
     words = words_in(text)
     if says_it_is_generated(text):

@@ -9,7 +9,7 @@ from extractors.code.outline.parser import ParsedFile
 _CALL = re.compile(rb"^[ \t]*+((?:[A-Z][A-Z0-9]*+_[A-Za-z0-9_]++|[A-Z]++))[ \t]*+\((?=([^;{]{0,300}))", re.MULTILINE)
 _ARGUMENT = re.compile(r"""\s*"?([A-Za-z_][\w.:]*)"?\s*\)?$""", re.ASCII)
 _END_OF_ENTRY = re.compile(rb"\n\s*\n(?=\S)|\n\}|;[ \t]*\n(?=\S)")
-_DEFINE = re.compile(rb"#[ \t]*define[ \t]+\w+(\([^)]*\))?(?:.*\\\r?\n)++.*")
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+\w+(\([^)]*\))?(?:.*\\\n)++.*")
 _LEADING_ARGUMENTS = 3
 _LONGEST_ENTRY = 1500
 

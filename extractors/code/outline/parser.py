@@ -89,7 +89,7 @@ class ParsedFile:
 
     def function_at(self, offset: int) -> str:
         """The name of the function whose body holds this byte, or "" outside any."""
-        index = bisect_right(self._functions, (offset,)) - 1
+        index = bisect_right(self._functions, offset, key=lambda span: span.start) - 1
         if index >= 0 and offset < self._functions[index].end:
             return self._functions[index].name
         return ""
