@@ -48,13 +48,15 @@ def test_rusts_own_file_of_a_folder_is_not_the_operator_mod(store, repo):
     assert touched(store, 4) == []
 
 
-def test_file_of_a_family_and_its_class_teach_a_name_of_several_words(store, repo):
-    def layer(name):
-        return f"class {name} : public Layer {{\n{body('x')}}};\n"
+def test_file_of_a_family_and_its_class_teach_a_new_name(store, repo):
+    def layer(name, base=" : public Layer"):
+        return f"class {name}{base} {{\n{body('x')}}};\n"
 
-    repo.write("More (#2)", {"src/kernels/wobble_mix.cc": layer("WobbleMix"), "src/kernels/runner.cc": layer("Runner")})
+    repo.write("Classes (#2)", {f"src/kernels/{name}.cc": layer(name.title()) for name in KNOWN})
+    files = {"src/kernels/wobble_mix.cc": layer("WobbleMix"), "src/kernels/runner.cc": layer("Runner", base="")}
+    repo.write("More (#3)", files)
     store.ingest(repo.path)
-    assert values(store, 2, "kg:addsOperator/kg:name") == ["wobble_mix"]
+    assert values(store, 3, "kg:addsOperator/kg:name") == ["wobble_mix"]
 
 
 def test_method_named_like_an_operator_belongs_to_its_file(store, repo):
@@ -75,8 +77,9 @@ def test_check_of_an_operator_does_not_add_it(store, repo):
 
 
 def test_shape_function_is_its_operators_code(store, repo):
-    repo.write("Gelu (#2)", {"src/kernels/split.cc": kernel("split")})
-    repo.write("Shapes (#3)", {"src/ops/shapes.cc": functions(split_compute_shape=3)})
+    shapes = {f"{name}_compute_shape": 3 for name in (*KNOWN, "split")}
+    repo.write("Split (#2)", {"src/kernels/split.cc": kernel("split"), "src/ops/shapes.cc": functions(**shapes)})
+    repo.write("Shapes (#3)", {"src/ops/shapes.cc": functions(**shapes | {"split_compute_shape": 4})})
     store.ingest(repo.path)
     assert touched(store, 3) == ["split"]
 
@@ -118,10 +121,10 @@ def test_line_in_a_table_is_too_little_of_a_large_change(store, repo):
 
 
 def test_title_adds_no_operator_where_the_diff_shows_one_that_it_names(store, repo):
-    files = {"src/kernels/softmax.cc": kernel("softmax", 4), "src/kernels/all.cc": functions(gelu=3, prepare=3)}
-    repo.write("All (#2)", {"src/kernels/all.cc": functions(gelu=3, prepare=2)})
+    files = {"src/kernels/softmax.cc": kernel("softmax", 4), "src/kernels/rest.cc": functions(gelu=3, prepare=3)}
+    repo.write("All (#2)", {"src/kernels/rest.cc": functions(gelu=3, prepare=2)})
     repo.write("Compute softmax with matmul (#3)", files)
-    repo.write("Larger tiles for matmul (#4)", {"src/kernels/all.cc": functions(gelu=3, prepare=4)})
+    repo.write("Larger tiles for matmul (#4)", {"src/kernels/rest.cc": functions(gelu=3, prepare=4)})
     store.ingest(repo.path)
     assert (touched(store, 3), touched(store, 4)) == (["softmax"], ["matmul"])
 

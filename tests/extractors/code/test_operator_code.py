@@ -1,6 +1,5 @@
 """What the diffs of a clone say about operators. The projects are invented."""
 
-import os
 import shutil
 
 import pytest
@@ -55,23 +54,24 @@ def test_hunk_belongs_to_the_definition_that_encloses_it(store, repo):
 
 
 @pytest.mark.parametrize(
-    "files",
+    ("path", "text", "support"),
     [
-        {"tests/gelu.cc": kernel("gelu")},
-        {"third_party/lib/kernels/gelu.cc": kernel("gelu")},
-        {"src/kernels/gelu.cc": "// This file is generated. Do not edit.\n" + kernel("gelu")},
-        {"src/passes/fuse_gelu_pass.cc": kernel("fuse_gelu")},
-        {"src/kernels/more.cc": 'void gelu(Tensor x) {\n  throw Error("not implemented");\n}\n'},
-        {"src/kernels/names.cc": 'const char* names[] = {\n  "gelu", "erf",\n};\n'},
-        {"src/kernels/more.cc": "".join(f"NO_GPU({name})\n" for name in (*KNOWN, "gelu"))},
+        ("tests/gelu.cc", kernel("gelu"), "no"),
+        ("third_party/lib/kernels/gelu.cc", kernel("gelu"), "no"),
+        ("src/passes/fuse_gelu_pass.cc", kernel("fuse_gelu"), "no"),
+        ("src/kernels/gelu.cc", "// This file is generated. Do not edit.\n" + kernel("gelu"), "unknown"),
+        ("src/kernels/more.cc", 'void gelu(Tensor x) {\n  throw Error("not implemented");\n}\n', "unknown"),
+        ("src/kernels/names.cc", 'const char* names[] = {\n  "gelu", "erf",\n};\n', "unknown"),
+        ("src/kernels/more.cc", "".join(f"NO_GPU({name})\n" for name in (*KNOWN, "gelu")), "unknown"),
     ],
-    ids=["test", "vendored", "generated", "pass", "stub", "list", "refusal"],
+    ids=["test", "vendored", "pass", "generated", "stub", "list", "refusal"],
 )
-def test_what_only_names_an_operator_does_not_implement_it(store, repo, files):
-    repo.write("More (#2)", files)
+def test_what_only_names_an_operator_does_not_implement_it(store, repo, path, text, support):
+    """A mention among the kernels is enough to withhold a "no"."""
+    repo.write("More (#2)", {path: text})
     store.ingest(repo.path)
     assert touched(store, 2) == []
-    assert cells(store.support("gelu"), "support") == [("not found",)]
+    assert cells(store.support("gelu"), "support") == [(support,)]
 
 
 @pytest.mark.parametrize(
@@ -166,9 +166,9 @@ def test_support_names_an_equivalent_as_one(store, lived, tmp_path):
     other.write("Kernels (#1)", {f"ops/{name}.cc": kernel(name) for name in ("relu", "index_put", "layer_norm")})
     lived.write("More (#9)", {"src/kernels/scatter_nd.cc": kernel("scatter_nd")})
     store.ingest(lived.path, other.path)
-    assert cells(store.support("ScatterND"), "repository", "operator", "support") == [
+    rows = [row for row in store.support("ScatterND") if row["backend"] == "any"]
+    assert cells(rows, "repository", "operator", "support") == [
         ("acme/engine", "scatter_nd", "inferred"),
-        ("acme/wheel", "scatter_nd", "not found"),
         ("acme/wheel", "index_put", "equivalent"),
     ]
     assert cells(store.support("gelu", repo="engine"), "backend", "release", "code") == [
@@ -180,19 +180,18 @@ def test_support_names_an_equivalent_as_one(store, lived, tmp_path):
     assert cells(store.support(backend="cuda"), "operator") == [("gelu",)]
     lacking = dict(cells(store.support(repo="engine", not_in="wheel"), "operator", "there"))
     assert "relu" not in lacking
-    assert (lacking["gelu"], lacking["scatter_nd"]) == ("not found", "equivalent: index_put")
+    assert (lacking["gelu"], lacking["scatter_nd"]) == ("unknown", "equivalent: index_put")
 
 
-def test_back_end_that_registers_its_kernels_has_only_those(store, repo):
+def test_registered_kernels_are_told_from_a_file_that_only_has_the_name(store, repo):
     registered = {
         f"lite/kernels/arm/{name}.cc": f"REGISTER_LITE_KERNEL(\n    {name}, kARM, kFloat, Impl, def)\n"
         for name in KNOWN
     }
     repo.write("Arm (#2)", registered | {"lite/kernels/arm/gelu.cc": kernel("gelu")})
     store.ingest(repo.path)
-    assert cells(store.support(backend="arm"), "operator", "support") == [
-        (name, "registered") for name in sorted(KNOWN)
-    ]
+    support = dict(cells(store.support(backend="arm"), "operator", "support"))
+    assert support == dict.fromkeys(KNOWN, "registered") | {"gelu": "inferred"}
 
 
 def test_sweep_is_about_no_operator_but_those_that_it_names(store, repo):
@@ -242,7 +241,7 @@ def test_absent_or_huge_blob_costs_only_its_file(store, repo):
 def test_shallow_clone_does_not_know_when_an_older_operator_came(store, lived, tmp_path):
     lived.git("clone", "--depth=2", lived.path.as_uri(), str(tmp_path / "shallow"))
     store.ingest(tmp_path / "shallow", repo="acme/engine")
-    assert cells(store.support("relu"), "support", "since") == [("inferred", None)]
+    assert cells(store.support("relu"), "backend", "support", "since")[0] == ("any", "inferred", None)
     assert not list(store.query("SELECT * { ?pr kg:addsOperator [] }"))
 
 
@@ -256,18 +255,21 @@ def test_long_history_without_operators_reads_no_diff(store, tmp_path):
     assert not list(store.query("SELECT * { ?x a kg:Operator }"))
 
 
-def test_update_reads_the_new_diffs_and_todays_tree_and_equals_a_fresh_reading(store, lived, tmp_path):
+def test_update_reads_only_the_new_diff_and_file_and_equals_a_fresh_reading(store, lived, tmp_path):
     store.ingest(lived.path)
-    new = lived.write("Back again (#9)", {"src/kernels/erf.cc": kernel("erf")})
+    new = lived.write("Back again (#9)", {"src/kernels/erf.cc": kernel("erf", 4)})
     with input_of_git("-p", tmp_path) as asked:
         store.ingest(lived.path, jobs=1)
-    empty_tree = lived.git("hash-object", "-t", "tree", os.devnull).strip()
-    todays_tree = lived.git("rev-parse", "HEAD^{tree}").strip()
-    assert sorted(asked) == sorted([new, f"{empty_tree} {todays_tree}"])
+    assert asked == [new]
+    lived.write("Once more (#10)", {"src/kernels/erf.cc": kernel("erf", 5)})
+    with input_of_git("--batch", tmp_path) as asked:
+        store.ingest(lived.path, jobs=1)
+    sources = {line.split()[2] for line in lived.git("ls-tree", "-r", "HEAD").splitlines()}
+    assert sources.intersection(asked) == {lived.git("rev-parse", "HEAD:src/kernels/erf.cc").strip()}
     fresh = kg.open(tmp_path / "fresh")
     fresh.ingest(lived.path)
     assert triples(store) == triples(fresh)
-    assert cells(store.support("erf"), "support") == [("inferred",)]
+    assert cells(store.support("erf"), "backend", "support")[0] == ("any", "inferred")
 
 
 def test_facts_from_diffs_outlast_the_clone_and_a_new_catalogue(store, lived, cli, write):

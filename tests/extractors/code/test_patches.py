@@ -1,16 +1,16 @@
 """The rows of data/code/ and data/targets.toml, and how one patch is read."""
 
 import pytest
-from extractors.code.edits import Fate
-from extractors.code.names import listed_name
-from extractors.code.project import registered_name
 from repositories import Repository
 
+from extractors.code.history.edits import Fate
 from extractors.code.languages import Form, languages
+from extractors.code.map.names import KnownNames, split_identifier
 from extractors.data_files import load_table
 from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
-from extractors.git.patches import UnreadPatches
+from extractors.git.patches import read_patches
 from extractors.model.file_roles import FileRole, role_of
+from extractors.operators.catalogue import Catalogue
 
 LANGUAGES = {language.name: language for language in languages()}
 DEFINITIONS = [
@@ -21,12 +21,12 @@ DEFINITIONS = [
 
 
 def definitions(language, text):
-    return [found.definition for found in LANGUAGES[language].definitions(f"\n{text}")]
+    return [found.changed for found in LANGUAGES[language].names_in(f"\n{text}")]
 
 
 def edits_of(repo, name, before, after):
     repo.write("Before", {name: before})
-    [patch] = UnreadPatches(repo.path, [repo.write("After", {name: after})]).read()
+    [patch] = read_patches(repo.path, [repo.write("After", {name: after})])
     return {edit.name: edit for file in patch.files for edit in file.edits}
 
 
@@ -35,10 +35,21 @@ def repo(tmp_path):
     return Repository(tmp_path / "clone")
 
 
-@pytest.mark.parametrize("row", load_table("code/registrations.toml")["registration"], ids=lambda row: row["by"])
-def test_each_registration_reads_its_example(row):
-    [definition] = definitions(row["language"], row["example"])
-    assert (definition.form, definition.name.rpartition(".")[2]) == (Form.REGISTRATION, "foo")
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("c", "QUILL_REGISTER_OP(foo, FooKernel);"),
+        ("c", 'QUILL_OP("quill.nn.foo")'),
+        ("c", "REGISTER_KERNEL(\n    foo, kARM, Impl)"),
+        ("python", '@registry.converts("foo")'),
+        ("python", "@converts(torch.ops.aten.foo)"),
+        ("python", 'table.register_lowering("foo", lower)'),
+        ("rust", "binary_op!(foo, Foo);"),
+    ],
+)
+def test_registration_in_a_diff_is_read_by_its_shape(language, line):
+    [definition] = definitions(language, line)
+    assert (definition.form, definition.name.rpartition(".")[2]) == (Form.MACRO, "foo")
 
 
 @pytest.mark.parametrize(("language", "row"), DEFINITIONS, ids=[row["example"] for _, row in DEFINITIONS])
@@ -46,7 +57,7 @@ def test_each_definition_reads_its_example_and_encloses_a_hunk(repo, language, r
     [definition] = definitions(language, row["example"])
     assert definition.form == row["form"]
     assert definition.name.lower().removeprefix("aten::").startswith("foo")
-    if definition.form is not Form.ENTRY:
+    if definition.form not in (Form.ENTRY, Form.MACRO):
         body = f"{row['example']}\n{' ' * 12}one()\n{' ' * 12}"
         edits = edits_of(repo, f"a.{LANGUAGES[language].suffixes[0]}", f"{body}two()\n", f"{body}three()\n")
         assert {name: (edit.fate, edit.line) for name, edit in edits.items()} == {definition.name: (Fate.EDITED, 3)}
@@ -67,21 +78,16 @@ def test_choice_of_a_setting_is_no_operators_branch(setting):
         ("relu_grad", "relu"),
         ("no_grad", "no_grad"),
         ("relax.nn.relu", "relu"),
-        ("tirx.fma", ""),
-        ("_backward_npi_where", "where"),
-        ("__xpu__conv2d", "conv2d"),
+        ("aten::add.Tensor", "add"),
+        ("torch.ops.aten.gelu.default", "gelu"),
+        ("CTCWobble", "ctc_wobble"),
+        ("CTCDip", "ctc_dip"),
+        ("WobbleLSTM2D", "wobble_lstm2d"),
+        ("DipReLU", "dip_relu"),
     ],
 )
-def test_name_that_a_registration_gives(identifier, name):
-    assert registered_name(identifier) == name
-
-
-@pytest.mark.parametrize(
-    ("identifier", "name"),
-    [("CTCWobble", "ctc_wobble"), ("CTCDip", "ctc_dip"), ("WobbleLSTM2D", "wobble_lstm2d"), ("DipReLU", "dip_relu")],
-)
-def test_acronym_stays_one_word_of_a_new_name(identifier, name):
-    assert listed_name(identifier) == name
+def test_name_that_a_key_gives(identifier, name):
+    assert KnownNames(Catalogue()).name_for(split_identifier(identifier)) == name
 
 
 @pytest.mark.parametrize("handler", ["partial(self.unary, 'Foo')", "['paddle.foo', {}]"])
