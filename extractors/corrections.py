@@ -1,5 +1,6 @@
 """The user's corrections to a project's map, from `projects/OWNER+NAME.toml` in the store."""
 
+import posixpath
 import re
 import tomllib
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from extractors.errors import KgError
+from extractors.operators.catalogue import key
 
 FOLDER = "projects"
 EXAMPLE = """\
@@ -19,6 +21,7 @@ abs_val = "abs"             # the first is another name for the second
 dsp = ["src/vendor_dsp"]    # a back end's folders; [] says that it is no back end
 """
 _FILE_NAME = re.compile(r"[\w.-]+(?:\+[\w.-]+)+\.toml")
+_OPERATOR_NAME = re.compile(r"_*[A-Za-z]\w*", re.ASCII)
 _BACKEND_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]*")
 
 
@@ -33,29 +36,57 @@ def corrections_file(repository: str) -> str:
     return f"{FOLDER}/{repository.replace('/', '+')}.toml"
 
 
+def corrections_files(store: Path) -> list[Path]:
+    """The store's files of corrections, misplaced ones too. Hidden ones, such as an editor's locks, are left out."""
+    return sorted(path for path in store.glob(f"{FOLDER}/**/*.toml") if not path.name.startswith("."))
+
+
 def load_corrections(store: Path) -> dict[str, Corrections]:
     """The corrections of each repository, by its name in lower case. Raises KgError for a faulty file."""
     found = {}
-    for path in sorted(store.glob(f"{FOLDER}/*.toml")):
-        if not _FILE_NAME.fullmatch(path.name):
+    for path in corrections_files(store):
+        if path.parent != store / FOLDER or not _FILE_NAME.fullmatch(path.name):
             raise KgError(f"{path}: name it after its repository, as in {corrections_file('apache/tvm')}.")
-        found[path.stem.replace("+", "/").lower()] = _load(path)
+        repository = path.stem.replace("+", "/").lower()
+        if repository in found:
+            raise KgError(f"{path}: another file, whose name differs only in case, corrects {repository} too.")
+        found[repository] = _load(path)
     return found
 
 
 def _load(path: Path) -> Corrections:
     try:
         corrections = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Corrections)
+    except OSError as error:
+        raise KgError(f"{path}: cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise KgError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise KgError(f"{path}: {error}. The file has this form:\n\n{EXAMPLE}") from error
-    for name in corrections.backends:
+    backends = {name: list(map(posixpath.normpath, folders)) for name, folders in corrections.backends.items()}
+    _check_backends(path, backends)
+    _check_joins(path, corrections)
+    return Corrections(corrections.ignore, corrections.join, backends)
+
+
+def _check_backends(path: Path, backends: dict[str, list[str]]) -> None:
+    owners: dict[str, str] = {}
+    for name, folders in backends.items():
         if not _BACKEND_NAME.fullmatch(name):
             raise KgError(
                 f'{path}: "{name}" cannot be a back end\'s name. Use lower-case letters, digits, "_" and "-".'
             )
+        for folder in folders:
+            if owners.setdefault(folder, name) != name:
+                raise KgError(f'{path}: "{folder}" is a folder of both {owners[folder]} and {name}. Keep one.')
+
+
+def _check_joins(path: Path, corrections: Corrections) -> None:
+    ignored, joined = set(map(key, corrections.ignore)), set(map(key, corrections.join))
     for name, other in corrections.join.items():
-        if other in corrections.join or other in corrections.ignore:
+        if not _OPERATOR_NAME.fullmatch(other):
+            raise KgError(f'{path}: "{other}" cannot be an operator\'s name. Use letters, digits and "_".')
+        if key(name) in ignored:
+            raise KgError(f'{path}: "{name}" is both ignored and joined. Keep one.')
+        if key(other) in ignored | joined:
             raise KgError(f'{path}: "{name}" is joined to "{other}", which is itself joined or ignored.')
-    return corrections

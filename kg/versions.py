@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from extractors import corrections
+from extractors.corrections import corrections_files
 from extractors.data_files import data_path
 from extractors.settings import USER_FILES
 
@@ -49,7 +49,7 @@ def catalogue_version(store: Path) -> str:
 
 def clone_reader_version(store: Path) -> str:
     """When it changes, unchanged clones are read again: their maps also rest on the user's operators and corrections."""
-    return _digest([index_version(store), _digest_of_files(store.glob(f"{corrections.FOLDER}/*.toml"))])
+    return _digest([index_version(store), _digest_of_files(corrections_files(store))])
 
 
 def index_version(store: Path) -> str:
