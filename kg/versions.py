@@ -48,7 +48,7 @@ def catalogue_version(store: Path) -> str:
 
 
 def clone_reader_version(store: Path) -> str:
-    """When it changes, unchanged clones are read again: their maps also rest on the user's operators and corrections."""
+    """When it changes, unchanged clones are read again: their maps rest on the user's operators and corrections."""
     return _digest([index_version(store), _digest_of_files(corrections_files(store))])
 
 

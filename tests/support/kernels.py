@@ -1,12 +1,12 @@
 """Invented source files of operators, and what a store says of the changes to them."""
 
 KNOWN = ("relu", "softmax", "conv2d", "sigmoid", "matmul")
-GROWN = (
-    *KNOWN,
-    *["argmax", "argmin", "avg_pool2d", "batch_norm", "celu", "concat", "conv3d", "cumsum", "dropout", "einsum", "elu", "embedding", "flatten", "gather"],
-    *["group_norm", "instance_norm", "layer_norm", "leaky_relu", "lstm", "max_pool2d", "mish", "one_hot", "prelu", "selu", "softplus", "softsign"],
-    *["squeeze", "tanh", "transpose", "unsqueeze"],
-)
+_MORE = """
+argmax argmin avg_pool2d batch_norm celu concat conv3d cumsum dropout einsum elu embedding flatten gather group_norm
+instance_norm layer_norm leaky_relu lstm max_pool2d mish one_hot prelu selu softplus softsign squeeze tanh transpose
+unsqueeze
+"""
+GROWN = (*KNOWN, *_MORE.split())
 """Enough names for the scorer to judge a project."""
 
 
