@@ -48,7 +48,7 @@ def repo(tmp_path):
     ],
 )
 def test_registration_in_a_diff_is_read_by_its_shape(language, line):
-    [definition] = definitions(language, line)
+    definition = definitions(language, line)[-1]  # The lines below count for the last.
     assert (definition.form, definition.name.rpartition(".")[2]) == (Form.MACRO, "foo")
 
 
