@@ -129,6 +129,13 @@ def _check_corrections(settings: CodeSettings, history: ProjectHistory, other_pa
     for name in (*corrections.ignore, *corrections.join):
         if key(name) not in map(key, names):
             raise _mistake(settings, f'has no registry with the name "{name}"', name, names)
+    for name in corrections.join.values():
+        if key(name) not in map(key, names) and not settings.catalogue.get(name):
+            raise _mistake(settings, f'has no operator "{name}"', name, names)
+    found = history.today.found_backends
+    for name, its_folders in corrections.backends.items():
+        if not its_folders and name not in found:
+            raise _mistake(settings, f'has no back end "{name}"', name, found)
 
 
 def _mistake(settings: CodeSettings, what: str, typed: str, choices: set[str]) -> SourceError:

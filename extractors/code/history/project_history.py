@@ -79,7 +79,8 @@ class ProjectHistory:
 
     def candidate_names(self) -> set[str]:
         """Every name that a registry has or had, whether or not it is taken for an operator."""
-        return {*self.today.inventory.candidates.entries, *self._past.inventory.candidates.entries, *self.operators}
+        former = self.operators - self.today.operators
+        return {*self.today.inventory.candidates.entries, *self._past.inventory.candidates.entries, *former}
 
     @cached_property
     def operators(self) -> set[str]:

@@ -9,6 +9,7 @@ from extractors.code.map.names import is_telling
 from extractors.code.map.owners import CodeOwnership, Owner, Owners, Reason
 from extractors.model.file_roles import stem_of
 from extractors.model.record import Evidence
+from extractors.operators.catalogue import key
 from extractors.operators.equivalents import are_related
 
 _REASONS = list(Reason)
@@ -90,5 +91,7 @@ def _overrules(owner: Owner, changed: ChangedName, of_file: Owners) -> bool:
         return False
     if owner.reason is Reason.REGISTERED or any(name in owner.operator for name in file_operators):
         return True
+    if changed.form is Form.METHOD and key(changed.name) == key(owner.operator):  # As in `Softmax::Reshape`.
+        return owner.implements and is_telling(owner.operator)
     is_plainly_named = changed.name == owner.operator or is_telling(owner.operator)
     return owner.implements and (changed.form is not Form.FUNCTION or is_plainly_named)

@@ -45,7 +45,9 @@ class HelperFinder:
             for word in entry.key.refers_to.split():
                 self._handlers_by_table[CodeName(entry.path, entry.key.inside)].add(word)
                 for handler in self._resolve(word, entry.path):
-                    self._entries_using[handler].add(entry.name)
+                    # The key `resize` does not refer to every `resize` of the project, such as a buffer's.
+                    if word != entry.key.text or handler.path == entry.path:
+                        self._entries_using[handler].add(entry.name)
 
     def find(self) -> dict[CodeName, Operators]:
         """The handlers and helpers that were not known before, each with its operators."""

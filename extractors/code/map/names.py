@@ -89,7 +89,8 @@ class KnownNames:
     def name_for(self, words: Parts) -> str:
         """The catalogue's spelling, or else snake case. A gradient is a part of its operator, and so is a version."""
         is_versioned = words[-1].isdecimal() and self.known(words[:-1])
-        if len(words) > 1 and (words[-1] in GRADIENT_WORDS or is_versioned) and not self.strength("".join(words)):
+        is_a_gradient = words[-1] in GRADIENT_WORDS and words[:-1] != ("no",)
+        if len(words) > 1 and (is_a_gradient or is_versioned) and not self.strength("".join(words)):
             words = words[:-1]
         return self.known(words) or snake_case(list(words))
 

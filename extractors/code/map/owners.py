@@ -120,7 +120,9 @@ class CodeOwnership:
             return True
         named = [reading.name for reading in self._known.readings(split_identifier(stem_of(path)))]
         entries = self._map.inventory.entries.get(operator, [])
-        return operator in named or any(entry.path == path for entry in entries) or self._is_defined(path, operator)
+        is_among_operators = self.holds_operators(path) or is_operator_place(path)  # Elsewhere it resizes a buffer.
+        is_defined = is_among_operators and self._is_defined(path, operator)
+        return operator in named or any(entry.path == path for entry in entries) or is_defined
 
     def named_by(self, path: str) -> str:
         """The known name that a file is called by, or "" if there is none."""

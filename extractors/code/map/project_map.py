@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from extractors.code.map.backends import find_backends, folder_and_ancestors, frontend_of, hardware_kinds, is_hardware
 from extractors.code.map.inventory import Inventory
-from extractors.code.map.names import KnownNames
-from extractors.code.map.registries import Entry
+from extractors.code.map.names import KnownNames, split_identifier
+from extractors.code.map.registries import Entry, Site, stub_sites
 from extractors.code.map.scorer import Features, Judgement, is_accepted, is_own_code, is_registering
 from extractors.code.outline.model import Outline, Shape
 from extractors.corrections import Corrections
@@ -52,12 +52,14 @@ class ProjectMap:
         self.outlines, self.project = outlines, project
         self.inventory = Inventory(outlines, known, corrections)
         own = [entry for entries in self.inventory.entries.values() for entry in entries if is_own_code(entry)]
-        self.backend_folders = _corrected(find_backends(own), corrections)
+        found = find_backends(own)
+        self.found_backends = set(found.values())
+        self.backend_folders = _corrected(found, corrections)
         self._backends_by_key = {key(name): name for name in self.backend_folders.values()}
         self.parts_of = lru_cache(maxsize=None)(self._parts_of)
 
         self.candidates_by_part: dict[Part, Operators] = defaultdict(lambda: defaultdict(list))
-        self.refusals: dict[Part, dict[str, Entry]] = defaultdict(dict)
+        self.refusals: dict[Part, dict[str, Entry | Site]] = defaultdict(dict)
         """The stubs that only say that an operator is not implemented."""
         for name, entries in self.inventory.entries.items():
             for entry in entries:
@@ -66,6 +68,12 @@ class ProjectMap:
                         self.refusals[part].setdefault(name, entry)
                     elif is_own_code(entry) and not (part.role is Role.IMPORTER and _is_a_use(entry)):
                         self.candidates_by_part[part][name].append(entry)
+        for site in stub_sites(outlines):
+            refused = known.known(split_identifier(site.key.text))
+            if refused and refused in self.inventory.entries:
+                for part in self.parts_of(site.path):
+                    if part.role is Role.KERNEL:
+                        self.refusals[part].setdefault(refused, site)
         accepted = {part: self._accepted(part, operators) for part, operators in self.candidates_by_part.items()}
         self.parts = {part: operators for part, operators in sorted(accepted.items()) if self._is_real(part, operators)}
         self.operators = set(self.inventory.entries)

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -88,6 +89,13 @@ def _stating_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
                 continue
             is_a_stub = key.position in refusing or _REFUSING_MACRO.match(key.position)
             yield Site(path, replace(key, refuses=True) if is_a_stub else key)
+
+
+def stub_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
+    """The macros and methods that only refuse. One is enough: it needs no registry around it."""
+    for site in chain(_stating_sites(outlines), named_sites(outlines)):
+        if site.key.refuses and not site.key.inside and site.key.shape in (Shape.ARGUMENT, Shape.CLASS):
+            yield site
 
 
 def named_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
