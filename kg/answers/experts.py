@@ -115,9 +115,10 @@ def find_experts(
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
     weights = _weights_by_age(days)
     sizes_query = _LINES_CHANGED.format(operators=operator_values_clause(topic.operators))
-    if sizes := {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in days}:
+    sizes = {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in days}
+    if sizes:
         weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
-        answer.rule += " A change counts by the root of how many lines of its code it changed."
+        answer.rule += " A change counts for more the more lines of the operator's code it changed."
         answer.queries.append(sizes_query)
     people = sorted(work, key=lambda person: (-work[person].score(weights), person))[:limit]
     seen = last_seen(snapshot, people, scope.until)

@@ -1,6 +1,7 @@
 """`kg project`: what kg has learned of a project's code, and what it could not read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from extractors.code.map.summary import MapSummary, PartSummary
@@ -18,7 +19,11 @@ from kg.words import counted
 
 _ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
 _COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
+_PART_COLUMNS = 3
+"""So many of the first columns describe a part, and the others one of its registries."""
 _PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
+_RELEASES = """SELECT ?version {{ ?release kg:releaseOf <{repository}> ; kg:version ?version ; kg:releasedAt ?at }}
+ORDER BY ?at ?version"""
 _WHY_NO_MAP = {
     Diffs.DECLINED: 'its diffs were not read. "kg ingest --diffs" reads them',
     Diffs.ABSENT: 'the clone lacks its files\' content. "kg clone" fetches it',
@@ -28,6 +33,18 @@ _WHY_NO_MAP = {
 
 
 class ProjectAnswer(Answer):
+    def for_reading(self) -> Answer:
+        """A copy that names and counts each part only in its first row, and is blank where a count does not apply."""
+        readable = replace(self, cells=[])
+        previous: list[Cell] = []
+        for row in self.cells:
+            cells: list[Cell] = ["" if cell is None else cell for cell in row]
+            if row[:_PART_COLUMNS] == previous:
+                cells[:_PART_COLUMNS] = [""] * _PART_COLUMNS
+            previous = row[:_PART_COLUMNS]
+            readable.cells.append(cells)
+        return readable
+
     @property
     def explanation(self) -> list[str]:
         """It rests on a tree, and on no pull requests."""
@@ -57,11 +74,14 @@ def describe_project(
         "syntactic position. All of it is inferred from the project's structure."
     )
     answer = ProjectAnswer(list(_COLUMNS), rule=rule)
-    answer.cells = [row for part in summary.parts for row in _rows_of(part)]
+    for part in sorted(summary.parts, key=lambda part: (list(_PART_BY_ROLE).index(part.role), part.name)):
+        answer.cells += _rows_of(part)
     for unread in summary.unread:
-        answer.cells.append(
-            ["not read", "", "", "", "", unread.place, f"{counted(unread.files, 'file')}, {unread.why}"]
-        )
+        note = f"{counted(unread.files, 'file')}, {unread.why}"
+        answer.cells.append(["not read", "", None, "", None, unread.place, note])
+    if repository:
+        answer.queries.append(_RELEASES.format(repository=repository))
+        answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))
     answer.notes.append(_how_to_correct(repository, name))
     return answer.shortened(limit)
 
@@ -76,7 +96,7 @@ def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:
 
 
 def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
-    """A row for each of a part's registries. The first also has the part's own figures."""
+    """A row for each of a part's registries, or one row if it has none. The first has the notes."""
     notes = []
     if part.hardware:
         notes.append(f"its hardware is {part.hardware}")
@@ -85,9 +105,19 @@ def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
     if part.doubt:
         notes.append(f"what it lacks is unknown: {part.doubt}")
     kind = _PART_BY_ROLE[part.role]
+    if not part.registries:
+        yield [kind, part.name, part.operators, "", None, "", "; ".join(notes)]
     for number, registry in enumerate(part.registries):
-        operators, note = (part.operators, "; ".join(notes)) if number == 0 else ("", "")
-        yield [kind, part.name, operators, registry.shape, registry.operators, registry.place, note]
+        note = "; ".join(notes) if number == 0 else ""
+        yield [kind, part.name, part.operators, registry.shape, registry.operators, registry.place, note]
+
+
+def _describe_releases(versions: list[str]) -> str:
+    if not versions:
+        return "None of its tags was taken for a release."
+    if len(versions) == 1:
+        return f"Its only release is {versions[0]}."
+    return f"It has {len(versions):,} releases, from {versions[0]} to {versions[-1]}."
 
 
 def _how_to_correct(repository: str, name: str) -> str:

@@ -15,7 +15,7 @@ from kg.answers.reviewers.request import rank_reviewers
 from kg.answers.search import search_words
 from kg.answers.show import show_thing
 from kg.answers.status import summarise_store
-from kg.answers.support.table import find_support
+from kg.answers.support.request import find_support
 from kg.answers.work import sum_up_work
 from kg.store.snapshot import Snapshot
 

@@ -90,7 +90,7 @@ def _implementations(snapshot: Snapshot) -> Rows:
     """A row for each computation of each repository, as `kg support` has."""
     computations, _ = find_computations(snapshot)
     for each in computations:
-        names = [" ".join(each.names), " ".join(dict.fromkeys(each.spellings))]
+        names = [" ".join(each.names), " ".join(each.spellings_of(each.code))]
         yield [*_computation_key(snapshot, each), *names, each.is_removed, *_code_cells(each.code)]
 
 

@@ -50,6 +50,8 @@ class CitedCode(NamedTuple):
     change: str | None = None
     """The IRI of the pull request, or else of the commit."""
     change_label: str = ""
+    names: tuple[str, ...] = ()
+    """For a back end or an importer, those of the computation's names that it has."""
 
     def rank(self) -> tuple[int, bool, str]:
         """The code that shows an operator best sorts first."""
@@ -67,7 +69,8 @@ class Computation:
     code: CitedCode
     is_removed: bool
     names: list[str] = field(default_factory=list)
-    spellings: list[str] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
+    """How the project writes each of those names."""
     kernels: dict[str, CitedCode] = field(default_factory=dict)
     """By back end."""
     importers: dict[str, CitedCode] = field(default_factory=dict)
@@ -75,20 +78,25 @@ class Computation:
     not_on: set[str] = field(default_factory=set)
     """The back ends that surely have no kernel for it."""
 
+    def spellings_of(self, code: CitedCode) -> list[str]:
+        """How the project writes the names that some of its code has."""
+        return list(dict.fromkeys(self.spellings[name] for name in self.names if name in (code.names or self.names)))
+
 
 def computation_key(name: str) -> str:
     """What equivalent names have in common."""
     return min([name, *close_matches(name)])
 
 
-def _names_of_computation(snapshot: Snapshot, name: str) -> list[str]:
+def names_of_computation(snapshot: Snapshot, name: str) -> list[str]:
+    """This name, and the others that some repository's code has for the same computation."""
     in_code = (row["name"] for row in snapshot.select(_NAMES))
     return sorted({name, *(other for other in in_code if computation_key(other) == computation_key(name))})
 
 
 def find_computations(snapshot: Snapshot, name: str | None = None) -> tuple[list[Computation], list[str]]:
     """The computations of all repositories, or only that of one operator; and the queries that found them."""
-    queries = _queries(_names_of_computation(snapshot, name) if name else None)
+    queries = _queries(names_of_computation(snapshot, name) if name else None)
     present, removed, ports, imports, on_backends, not_on_backends = snapshot.select_all(queries)
     found: dict[tuple[str, str], Computation] = {}
     for rows, is_removed in ((present, False), (removed, True)):
@@ -97,11 +105,11 @@ def find_computations(snapshot: Snapshot, name: str | None = None) -> tuple[list
             computation = found.setdefault(_key(row), Computation(row.get("home", ""), row["name"], code, is_removed))
             if computation.is_removed == is_removed:
                 computation.names.append(row["name"])
-                computation.spellings.append(row.get("spelling", row["name"]))
+                computation.spellings[row["name"]] = row.get("spelling", row["name"])
     for row in ports:
-        _keep_the_best(found[_key(row)].kernels, row["target"], _cited(snapshot, row, "kernel"))
+        _keep_the_best(found[_key(row)].kernels, row, _cited(snapshot, row, "kernel"))
     for row in imports:
-        _keep_the_best(found[_key(row)].importers, row["target"], _cited(snapshot, row, "importer"))
+        _keep_the_best(found[_key(row)].importers, row, _cited(snapshot, row, "importer"))
     for row in on_backends:  # Version 0.1 wrote no port where it knew no date.
         found[_key(row)].kernels.setdefault(row["target"], CitedCode("kernel", None))
     for row in not_on_backends:
@@ -139,8 +147,10 @@ def _key(row: _Row) -> tuple[str, str]:
     return row.get("home", ""), computation_key(row["name"])
 
 
-def _keep_the_best(by_target: dict[str, CitedCode], target: str, code: CitedCode) -> None:
-    by_target[target] = min(code, by_target.get(target, code), key=lambda each: (each.rank(), each.path))
+def _keep_the_best(by_target: dict[str, CitedCode], row: _Row, code: CitedCode) -> None:
+    earlier = by_target.get(row["target"], code)
+    best = min(code, earlier, key=lambda each: (each.rank(), each.path))
+    by_target[row["target"]] = best._replace(names=(*earlier.names, row["name"]))
 
 
 def _cited(snapshot: Snapshot, row: _Row, role: str) -> CitedCode:

@@ -10,7 +10,7 @@ from extractors.model.addresses import repository_at, repository_url_of
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import links_in
 from kg.answers.support.absence import NO, UNKNOWN
-from kg.answers.support.table import Support
+from kg.answers.support.answer import Support
 from kg.query.cells import Cell
 from kg.query.computations import computation_key
 
@@ -117,4 +117,8 @@ def _describe_support(row: Row) -> str:
         words += f", in the importer for {row['frontend']}"
     if row["backend"]:
         words += f". Today: {row['backend']}"
+    elif row["role"] == "definition":
+        words += ". Defined, with no kernel found"
+    if row["spelled"]:
+        words += f". Spelled {row['spelled']}"
     return words

@@ -11,6 +11,7 @@ from kg.answers.parts.parameters import Names
 from kg.answers.parts.renames import FormerPath, Renames
 from kg.errors import UsageError
 from kg.query.arguments import all_values
+from kg.query.computations import names_of_computation
 from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
@@ -58,6 +59,9 @@ def operator_subject(snapshot: Snapshot, text: str, framework: Names) -> Subject
     name = operator_name(snapshot, text)
     typed = [each.lower() for each in all_values(framework)]
     names, notes = _equivalents(name, [equivalents.NAMES_FOLLOW_FRAMEWORK.get(each, each) for each in typed])
+    if not typed:  # A later version, such as gather_v2, may be in no list of equivalents.
+        for other in names_of_computation(snapshot, name):
+            names.setdefault(other, [])
     branches = []
     included = []
     for other, frameworks in names.items():

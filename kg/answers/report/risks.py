@@ -10,7 +10,8 @@ from kg.answers.parts.last_seen import last_seen
 from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
-from kg.query.computations import computation_key
+from kg.query.computations import computation_key, find_computations
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 _MIN_CONTRIBUTIONS = 3
@@ -40,7 +41,7 @@ class RiskSections:
         repository_of = {change: repository_url_of(change) for change in self._changes}
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._repositories: dict[str, set[str]] = defaultdict(set)
-        named = _busiest_names(snapshot, rows)
+        named = _one_name_each(snapshot, rows, set(repository_of.values()))
         for operator, change, person in sorted({(named[row["operator"]], row["pr"], row["person"]) for row in rows}):
             counts[operator][person] += 1
             self._repositories[operator].add(repository_of[change])
@@ -93,11 +94,17 @@ class RiskSections:
         return answer
 
 
-def _busiest_names(snapshot: Snapshot, rows: list[dict[str, str]]) -> dict[str, str]:
-    """For each operator, the one of its equivalents that has the most work. They are one computation, and one row."""
+def _one_name_each(snapshot: Snapshot, rows: list[dict[str, str]], repositories: set[str]) -> dict[str, str]:
+    """For each operator, the one that stands for all its equivalents, since they are one computation and one row.
+
+    That is the name which `kg support` shows for these repositories, or else the one with the most work.
+    """
     work = Counter(row["operator"] for row in rows)
-    busiest: dict[str, str] = {}
+    computations, _ = find_computations(snapshot)
+    in_code = {iris.operator(each.name): each.name for each in computations if each.repository in repositories}
+    names = {operator: snapshot.label(operator) for operator in work} | in_code
+    chosen: dict[str, str] = {}
     named = {}
-    for operator in sorted(work, key=lambda operator: (-work[operator], operator)):
-        named[operator] = busiest.setdefault(computation_key(snapshot.label(operator)), operator)
+    for operator in sorted(names, key=lambda operator: (operator not in in_code, -work[operator], operator)):
+        named[operator] = chosen.setdefault(computation_key(names[operator]), operator)
     return named

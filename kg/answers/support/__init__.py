@@ -1,1 +1,1 @@
-"""`kg support`: which repository has which operator, where, and since when. `table.py` is the way in."""
+"""`kg support`: which repository has which operator, where, and since when. `request.py` is the way in."""

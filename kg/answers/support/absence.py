@@ -38,6 +38,10 @@ class Absences:
         """Whether the project has a back end of this name, or of this kind of hardware."""
         return bool(self._backends_called(backend))
 
+    def backends_for(self, backend: str) -> list[str]:
+        """The project's own back ends that have this name, or are of this kind of hardware."""
+        return [part.name for part in self._backends_called(backend)]
+
     def has_importer(self, frontend: str) -> bool:
         return bool(self._importers_for(frontend))
 
@@ -48,34 +52,35 @@ class Absences:
         return [part for part in self._parts if part.role == "importer" and part.name == frontend]
 
     def in_project(self, name: str) -> Absence:
-        return self._in([part for part in self._parts if part.role == "definition"], name, "the project")
+        return self._in([part for part in self._parts if part.role == "definition"], [name], "registry of definitions")
 
-    def in_importer(self, name: str, frontend: str) -> Absence:
-        return self._in(self._importers_for(frontend), name, f"importer for {frontend}")
+    def in_importer(self, name: str, computation: Computation | None, frontend: str) -> Absence:
+        names = computation.names if computation else [name]
+        return self._in(self._importers_for(frontend), names, f"importer for {frontend}")
 
     def on_backend(self, name: str, computation: Computation | None, backend: str) -> Absence:
         """A kind of hardware lacks an operator if each of the project's back ends of that kind does."""
         parts = self._backends_called(backend)
         if parts and not computation:
             return self.in_project(name)
-        absence = self._in(parts, name, f"back end {backend}")
+        absence = self._in(parts, computation.names if computation else [name], f"back end {backend}")
         if not parts or not computation or computation.kernels or absence.support == NO:
             return absence
         if computation.code.role == "importer":
             return Absence(UNKNOWN, "only an importer has this name, and may turn it into other operators")
         return Absence(UNKNOWN, "no back end has a kernel for it, so it may be built from other operators")
 
-    def _in(self, parts: list[PartSummary], name: str, what: str) -> Absence:
+    def _in(self, parts: list[PartSummary], names: list[str], what: str) -> Absence:
         if not self._summary:
-            return Absence(UNKNOWN, 'the store has no map of its code; "kg ingest" or "kg clone" makes one')
+            return Absence(UNKNOWN, "an older kg read it, and made no map; ingest it again")
         if not parts:
             return Absence(UNKNOWN, f'no {what} was found; "kg project" lists what was, and what was not read')
-        absences = [_in_part(part, name) for part in parts]
+        with_equivalents = [each for name in names for each in (name, *close_matches(name))]
+        absences = [_in_part(part, with_equivalents) for part in parts]
         return next((each for each in absences if each.support == UNKNOWN), absences[0])
 
 
-def _in_part(part: PartSummary, name: str) -> Absence:
-    names = [name, *close_matches(name)]
+def _in_part(part: PartSummary, names: list[str]) -> Absence:
     for each in names:
         if each in part.refuses:
             return Absence(NO, "a stub refuses it", part.refuses[each])
