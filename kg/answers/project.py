@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Annotated
 
 from extractors.code.map.summary import MapSummary, PartSummary
@@ -9,7 +11,7 @@ from extractors.corrections import corrections_file
 from extractors.errors import KgError
 from extractors.git.coverage import Diffs
 from extractors.model.addresses import repository_at
-from kg.answers.parts.answer import Answer
+from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -19,8 +21,7 @@ from kg.words import counted
 
 _ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
 _COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
-_PART_COLUMNS = 3
-"""So many of the first columns describe a part, and the others one of its registries."""
+_NOT_READ = "not read"
 _PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
 _RELEASES = """SELECT ?version {{ ?release kg:releaseOf <{repository}> ; kg:version ?version ; kg:releasedAt ?at }}
 ORDER BY ?at ?version"""
@@ -34,21 +35,27 @@ _WHY_NO_MAP = {
 
 class ProjectAnswer(Answer):
     def for_reading(self) -> Answer:
-        """A copy that names and counts each part only in its first row, and is blank where a count does not apply."""
-        readable = replace(self, cells=[])
-        previous: list[Cell] = []
-        for row in self.cells:
-            cells: list[Cell] = ["" if cell is None else cell for cell in row]
-            if row[:_PART_COLUMNS] == previous:
-                cells[:_PART_COLUMNS] = [""] * _PART_COLUMNS
-            previous = row[:_PART_COLUMNS]
-            readable.cells.append(cells)
+        """A copy with one row for each part, and its registries in words."""
+        columns = ["part", "name", "operators", "main registry", "other registries", "note"]
+        readable = replace(self, columns=columns, cells=[])
+        for (part, name), group in groupby(self, key=itemgetter("part", "name")):
+            rows = list(group)
+            if part == _NOT_READ:
+                readable.cells += [[part, "", "", "", "", f"{row['note']}, in {_place(row)}"] for row in rows]
+                continue
+            registries = [f"{row['entries']} in {_place(row)} ({row['registry']})" for row in rows if row["registry"]]
+            main, others = "".join(registries[:1]), "; ".join(registries[1:])
+            readable.cells.append([part, name, rows[0]["operators"], main, others, rows[0]["note"]])
         return readable
 
     @property
     def explanation(self) -> list[str]:
         """It rests on a tree, and on no pull requests."""
         return [self.rule, *self.notes]
+
+
+def _place(row: Row) -> str:
+    return "several folders" if row["place"] == "." else str(row["place"])
 
 
 def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
@@ -78,7 +85,7 @@ def describe_project(
         answer.cells += _rows_of(part)
     for unread in summary.unread:
         note = f"{counted(unread.files, 'file')}, {unread.why}"
-        answer.cells.append(["not read", "", None, "", None, unread.place, note])
+        answer.cells.append([_NOT_READ, "", None, "", None, unread.place, note])
     if repository:
         answer.queries.append(_RELEASES.format(repository=repository))
         answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))

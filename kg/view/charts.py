@@ -104,6 +104,29 @@ def by_repository(support: Support) -> Support:
     return replace(support, columns=["operator", *columns], cells=cells)
 
 
+def by_part(support: Answer) -> Answer:
+    """One operator's support in fewer columns, so that it fits its page and the explorer's panel."""
+    columns = ["repository", "part", "answer", "since", "release", "change", "evidence"]
+    cells = []
+    for row in support:
+        when = [row["since"], row["release"], row["change"]]
+        if row["support"] in (NO, UNKNOWN):
+            when = ["", "", ""]
+            evidence = f"{row['why']} ({row['code']})" if row["code"] else row["why"]
+        else:
+            evidence = f"{row['spelled'] or row['operator']} in {row['code'] or 'an unknown file'}"
+        cells.append([row["repository"], _describe_part(row), row["support"], *when, evidence])
+    return replace(support, columns=columns, cells=cells)
+
+
+def _describe_part(row: Row) -> str:
+    if row["frontend"]:
+        return f"importer for {row['frontend']}"
+    if row["backend"] not in ("", "any"):
+        return f"kernel on {row['backend']}"
+    return f"any ({row['role']})" if row["role"] else "any"
+
+
 def _describe_support(row: Row) -> str:
     """A row of the support table as one cell, such as `since 2022-03-01 (v0.2.0). Today: arm`."""
     if row["support"] in (NO, UNKNOWN):

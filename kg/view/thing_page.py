@@ -19,6 +19,7 @@ from kg.query.computations import operator_values_clause
 from kg.query.lookup import CHANGE_CLASSES, THING_KINDS, broad_kind
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
+from kg.view.charts import by_part
 
 PAGE_FILTERS = ("repo", "frontend", "backend", "dtype", "path", "kind", "framework", "since", "until", "all")
 EXPERTS_TO_ASK = 3
@@ -125,7 +126,7 @@ class _ThingPageBuilder:
         ask_experts = partial(self._ask, "experts", subject=name, limit=self._limit)
         experts = self._add_section("Who knows it", ask_experts, SectionStyle.BARS)
         history = self._add_section("Its life", partial(self._ask, "history", operator=name), SectionStyle.TIMELINE)
-        self._add_section("Support by back end", partial(self._ask, "support", operator=name))
+        self._add_section("Support by back end", lambda: by_part(self._ask("support", operator=name)))
         if people := [row["person"] for row in experts[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
             page.key_facts.append(KeyFact("Ask", [join_cells(people, ", ")]))
         if fixes := [row for row in history if "fixed" in str(row["change"]).split(", ")]:

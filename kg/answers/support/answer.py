@@ -18,7 +18,7 @@ class Support(Answer):
 
     def for_reading(self) -> Answer:
         """A narrower copy, without the columns that are empty and the repository if there is only one."""
-        if "support" not in self.columns:  # A page has turned it, and each repository is a column.
+        if "support" not in self.columns:  # A page has already arranged it in columns of its own.
             return self
         rows = [_without_unknown_dates(row) for row in self]
         columns = [column for column in _ORDER_FOR_READING.split() if any(row.get(column, "") != "" for row in rows)]
