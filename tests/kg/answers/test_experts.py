@@ -1,3 +1,4 @@
+from backends import kernels, three_backends
 from helpers import node, pick
 
 
@@ -29,3 +30,20 @@ def test_missing_reviews_are_unknown_and_a_path_is_whole_names(ask, cli, store, 
     assert "Did you mean softmax" in cli("experts", "sofmax", status=1).stderr
     assert "Did you mean src/io/a.c" in cli("experts", "a.c", status=1).stderr
     assert "apache/tvm#1" in cli("query", cli("experts", "src/io", "--sparql").stdout).stdout
+
+
+def test_one_large_change_to_an_operator_counts_for_more_than_two_small_ones(store, tmp_path):
+    clone = three_backends(tmp_path / "clone")
+    [(path, code)] = kernels("cpu", "Softmax").items()
+    code = code.replace("  run(x);\n", "".join(f"  step(x, {n});\n" for n in range(120)))
+    clone.write("Rewrite softmax (#7)", {path: code}, author="Cy <8+cy@users.noreply.github.com>")
+    for number in (8, 9):
+        code = code.replace(f"step(x, {number})", f"step(x, -{number})")
+        clone.write(f"Fix softmax (#{number})", {path: code}, author="Di <9+di@users.noreply.github.com>")
+    store.ingest(clone.path)
+
+    def ranking(subject):
+        return [each for each in pick(store.experts(subject), "login", "wrote") if each[0]]
+
+    assert ranking("softmax") == [("cy", 1), ("di", 2)]
+    assert ranking(path) == [("di", 2), ("cy", 1)]  # For a file, every change counts alike.

@@ -29,7 +29,7 @@ def test_every_option_of_every_command_takes_several_values_or_refuses_a_second(
                 with pytest.raises(kg.UsageError, match=f'{flag} takes one value, but was given "1" and "2"'):
                     command.make_context(name, [f"{flag}=1", option.opts[-1], "2"])
     filters = {"--repo", "--backend", "--frontend", "--dtype", "--kind", "--path", "--framework", "--section"}
-    assert repeatable == {*filters, "--allow-origin"}
+    assert repeatable == {*filters, "--lacks", "--allow-origin"}
 
 
 def test_all_values_count_and_the_same_value_may_come_twice(samples):

@@ -5,6 +5,7 @@ import shutil
 import pandas as pd
 import pyoxigraph as ox
 import rdflib
+from backends import EVERYWHERE, definitions, kernels, three_backends
 from helpers import ROOT, column, node, story
 from invent import lined
 from repositories import Repository
@@ -120,3 +121,15 @@ def test_early_and_late_reviews_keep_their_marks(store, write):
     store.ingest(write("pulls.json", json.dumps(pull)))
     graph = hidden_graph(store)
     assert (texts_of("beforeReady", graph), texts_of("afterClose", graph)) == (["true"], ["true"])
+
+
+def test_own_names_of_operators_and_back_ends_are_hidden_wherever_they_stand(store, tmp_path):
+    clone = three_backends(tmp_path / "clone")
+    clone.write("Add an op (#7)", definitions("Quuxworth") | kernels("cpu", "Quuxworth"))
+    clone.write("Add a back end (#8)", kernels("zorblax", *EVERYWHERE))
+    store.ingest(clone.path)
+    assert store.ask('ASK { [] kg:spelling "Quuxworth" ; kg:notOnBackend "zorblax" . [] kg:editOf op:quuxworth }')
+    graph = hidden_graph(store)
+    assert re.findall("(?i)quuxworth|zorblax", graph) == []
+    assert set(texts_of("importedFrom", graph)) == {"onnx"}
+    assert set(texts_of("codeRole", graph)) == {"definition", "importer"}

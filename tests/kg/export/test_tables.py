@@ -3,6 +3,7 @@ import re
 import duckdb
 import pandas as pd
 import pytest
+from backends import definitions, kernels, three_backends
 from helpers import ROOT
 from repositories import two_importers
 
@@ -20,6 +21,8 @@ def test_tables_open_in_duckdb_and_pandas_and_agree_with_the_graph(filled, cli, 
         "files": "?x kg:file ?y",
         "operators": "?x ?link ?y . ?x kg:source [] . ?y a kg:Operator",
         "releases": "?x a kg:Release",
+        "implementations": "?x a kg:Implementation ; kg:implements op:layer_norm",  # And its equivalent, in one row.
+        "support": "{ ?x a kg:Port } UNION { ?x a kg:Import } UNION { ?x kg:notOnBackend ?y }",
     }
     assert list(patterns) == list(FLAT_TABLES) == list(TableName)
     for name, pattern in patterns.items():
@@ -50,3 +53,28 @@ def test_documented_example_counts_fixes_by_operator_back_end_and_year(store, cl
     [query] = re.findall(r"(?s)```sql\n(.*?)```", (ROOT / "docs/research.md").read_text(encoding="utf-8"))
     monkeypatch.chdir(tmp_path)
     assert ("layer_norm", "arm", 2022, 1) in duckdb.sql(query).fetchall()
+
+
+def test_tables_of_support_have_one_row_for_equivalents_and_none_for_what_is_unknown(store, cli, tmp_path):
+    clone = three_backends(tmp_path / "clone")
+    clone.write("Add abs (#7)", definitions("AbsVal") | kernels("cpu", "AbsVal") | kernels("xnnpack", "Abs"))
+    store.ingest(clone.path)
+    cli("export", "--format", "parquet", "-o", "tables")
+
+    def rows(table, operators, columns):
+        query = f"SELECT {columns} FROM '{tmp_path}/tables/{table}.parquet' WHERE operator IN ({operators})"
+        return duckdb.sql(f"{query} ORDER BY ALL").fetchall()
+
+    assert rows("implementations", "'abs', 'abs_val', 'hard_swish'", "operator, names, spelled, role, change") == [
+        ("abs_val", "abs_val abs", "AbsVal Abs", "definition", "https://github.com/acme/engine/pull/7"),
+        ("hard_swish", "hard_swish", "HardSwish", "importer", "https://github.com/acme/engine/pull/4"),
+    ]
+    assert rows("support", "'gelu', 'erf', 'cumsum'", "operator, target, supported, role, version") == [
+        ("erf", "cpu", True, "kernel", "v0.1.0"),
+        ("erf", "onnx", True, "importer", "v0.1.0"),
+        ("erf", "qualcomm", False, "kernel", None),
+        ("gelu", "cpu", True, "kernel", "v0.1.0"),
+        ("gelu", "npu", True, "kernel", "v0.2.0"),
+        ("gelu", "qualcomm", True, "kernel", "v0.2.0"),
+        ("gelu", "xnnpack", False, "kernel", None),
+    ]

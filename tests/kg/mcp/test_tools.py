@@ -19,6 +19,7 @@ CALLS = {
     "experts": {"subject": "layer_norm", "frontend": "onnx", "since": 2020},
     "history": {"operator": "layer_norm", "repo": ["engine", "loom"]},
     "support": {"operator": "layer_norm"},
+    "project": {},
     "reviewers": {"change": ["frontend/onnx.py"]},
     "owners": {"repo": "acme/engine"},
     "people": {"limit": 2},
