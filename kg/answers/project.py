@@ -1,6 +1,9 @@
 """`kg project`: what kg has learned of a project's code, and what it could not read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Annotated
 
 from extractors.code.map.summary import MapSummary, PartSummary
@@ -8,7 +11,7 @@ from extractors.corrections import corrections_file
 from extractors.errors import KgError
 from extractors.git.coverage import Diffs
 from extractors.model.addresses import repository_at
-from kg.answers.parts.answer import Answer
+from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -18,7 +21,10 @@ from kg.words import counted
 
 _ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
 _COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
+_NOT_READ = "not read"
 _PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
+_RELEASES = """SELECT ?version {{ ?release kg:releaseOf <{repository}> ; kg:version ?version ; kg:releasedAt ?at }}
+ORDER BY ?at ?version"""
 _WHY_NO_MAP = {
     Diffs.DECLINED: 'its diffs were not read. "kg ingest --diffs" reads them',
     Diffs.ABSENT: 'the clone lacks its files\' content. "kg clone" fetches it',
@@ -28,10 +34,28 @@ _WHY_NO_MAP = {
 
 
 class ProjectAnswer(Answer):
+    def for_reading(self) -> Answer:
+        """A copy with one row for each part, and its registries in words."""
+        columns = ["part", "name", "operators", "main registry", "other registries", "note"]
+        readable = replace(self, columns=columns, cells=[])
+        for (part, name), group in groupby(self, key=itemgetter("part", "name")):
+            rows = list(group)
+            if part == _NOT_READ:
+                readable.cells += [[part, "", "", "", "", f"{row['note']}, in {_place(row)}"] for row in rows]
+                continue
+            registries = [f"{row['entries']} in {_place(row)} ({row['registry']})" for row in rows if row["registry"]]
+            main, others = "".join(registries[:1]), "; ".join(registries[1:])
+            readable.cells.append([part, name, rows[0]["operators"], main, others, rows[0]["note"]])
+        return readable
+
     @property
     def explanation(self) -> list[str]:
         """It rests on a tree, and on no pull requests."""
         return [self.rule, *self.notes]
+
+
+def _place(row: Row) -> str:
+    return "several folders" if row["place"] == "." else str(row["place"])
 
 
 def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
@@ -57,11 +81,14 @@ def describe_project(
         "syntactic position. All of it is inferred from the project's structure."
     )
     answer = ProjectAnswer(list(_COLUMNS), rule=rule)
-    answer.cells = [row for part in summary.parts for row in _rows_of(part)]
+    for part in sorted(summary.parts, key=lambda part: (list(_PART_BY_ROLE).index(part.role), part.name)):
+        answer.cells += _rows_of(part)
     for unread in summary.unread:
-        answer.cells.append(
-            ["not read", "", "", "", "", unread.place, f"{counted(unread.files, 'file')}, {unread.why}"]
-        )
+        note = f"{counted(unread.files, 'file')}, {unread.why}"
+        answer.cells.append([_NOT_READ, "", None, "", None, unread.place, note])
+    if repository:
+        answer.queries.append(_RELEASES.format(repository=repository))
+        answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))
     answer.notes.append(_how_to_correct(repository, name))
     return answer.shortened(limit)
 
@@ -76,7 +103,7 @@ def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:
 
 
 def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
-    """A row for each of a part's registries. The first also has the part's own figures."""
+    """A row for each of a part's registries, or one row if it has none. The first has the notes."""
     notes = []
     if part.hardware:
         notes.append(f"its hardware is {part.hardware}")
@@ -85,9 +112,19 @@ def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
     if part.doubt:
         notes.append(f"what it lacks is unknown: {part.doubt}")
     kind = _PART_BY_ROLE[part.role]
+    if not part.registries:
+        yield [kind, part.name, part.operators, "", None, "", "; ".join(notes)]
     for number, registry in enumerate(part.registries):
-        operators, note = (part.operators, "; ".join(notes)) if number == 0 else ("", "")
-        yield [kind, part.name, operators, registry.shape, registry.operators, registry.place, note]
+        note = "; ".join(notes) if number == 0 else ""
+        yield [kind, part.name, part.operators, registry.shape, registry.operators, registry.place, note]
+
+
+def _describe_releases(versions: list[str]) -> str:
+    if not versions:
+        return "None of its tags was taken for a release."
+    if len(versions) == 1:
+        return f"Its only release is {versions[0]}."
+    return f"It has {len(versions):,} releases, from {versions[0]} to {versions[-1]}."
 
 
 def _how_to_correct(repository: str, name: str) -> str:

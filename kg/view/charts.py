@@ -10,7 +10,7 @@ from extractors.model.addresses import repository_at, repository_url_of
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import links_in
 from kg.answers.support.absence import NO, UNKNOWN
-from kg.answers.support.table import Support
+from kg.answers.support.answer import Support
 from kg.query.cells import Cell
 from kg.query.computations import computation_key
 
@@ -104,6 +104,29 @@ def by_repository(support: Support) -> Support:
     return replace(support, columns=["operator", *columns], cells=cells)
 
 
+def by_part(support: Answer) -> Answer:
+    """One operator's support in fewer columns, so that it fits its page and the explorer's panel."""
+    columns = ["repository", "part", "answer", "since", "release", "change", "evidence"]
+    cells = []
+    for row in support:
+        when = [row["since"], row["release"], row["change"]]
+        if row["support"] in (NO, UNKNOWN):
+            when = ["", "", ""]
+            evidence = f"{row['why']} ({row['code']})" if row["code"] else row["why"]
+        else:
+            evidence = f"{row['spelled'] or row['operator']} in {row['code'] or 'an unknown file'}"
+        cells.append([row["repository"], _describe_part(row), row["support"], *when, evidence])
+    return replace(support, columns=columns, cells=cells)
+
+
+def _describe_part(row: Row) -> str:
+    if row["frontend"]:
+        return f"importer for {row['frontend']}"
+    if row["backend"] not in ("", "any"):
+        return f"kernel on {row['backend']}"
+    return f"any ({row['role']})" if row["role"] else "any"
+
+
 def _describe_support(row: Row) -> str:
     """A row of the support table as one cell, such as `since 2022-03-01 (v0.2.0). Today: arm`."""
     if row["support"] in (NO, UNKNOWN):
@@ -117,4 +140,8 @@ def _describe_support(row: Row) -> str:
         words += f", in the importer for {row['frontend']}"
     if row["backend"]:
         words += f". Today: {row['backend']}"
+    elif row["role"] == "definition":
+        words += ". Defined, with no kernel found"
+    if row["spelled"]:
+        words += f". Spelled {row['spelled']}"
     return words
