@@ -20,7 +20,7 @@ SHARED = HERE.parent.parent / "shared"
 @dataclass(frozen=True)
 class Check:
     scorer: str
-    """A program in ../shared/tools with its arguments. Paths are relative to ../shared."""
+    """A program in ../shared/tools with its arguments. Paths are relative to ../shared, except those in keys/."""
     floors: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -30,6 +30,7 @@ class Check:
     def run(self, *options: str) -> "subprocess.CompletedProcess[str]":
         """Run the scorer. It exits with 1 if a figure is below its floor."""
         program, *arguments = self.scorer.split()
+        arguments = [str(HERE.resolve() / each) if each.startswith("keys/") else each for each in arguments]
         floors = [f"--{measure}={floor}" for measure, floor in self.floors.items()]
         command = [sys.executable, f"tools/{program}", *arguments, *floors, *options]
         environment = {**os.environ, "KG": shlex.join([sys.executable, "-m", "kg"])}

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Annotated
 
 from extractors.code.map.summary import MapSummary, PartSummary
-from extractors.corrections import corrections_file
+from extractors.corrections import corrections_file, corrections_files
 from extractors.errors import KgError
 from extractors.git.coverage import Diffs
 from extractors.model.addresses import repository_at
@@ -90,7 +90,17 @@ def describe_project(
         answer.queries.append(_RELEASES.format(repository=repository))
         answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))
     answer.notes.append(_how_to_correct(repository, name))
+    answer.notes += _notes_on_stray_corrections(snapshot, [each for each in diffs if each])
     return answer.shortened(limit)
+
+
+def _notes_on_stray_corrections(snapshot: Snapshot, clones: list[str]) -> Iterator[str]:
+    """A file may be written before its clone is read, so one that matches none is no error."""
+    expected = {corrections_file(repository_at(clone).name).lower() for clone in clones}
+    for path in corrections_files(snapshot.folder):
+        file = path.relative_to(snapshot.folder).as_posix()
+        if file.lower() not in expected:
+            yield f"{file} corrects nothing: no clone in the store has that name."
 
 
 def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:

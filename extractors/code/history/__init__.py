@@ -1,1 +1,1 @@
-"""Match the diffs of a history against the project's map: what each change touches, and when operators came and went."""
+"""Match a history's diffs against the project's map: what each change touches, and when operators came and went."""

@@ -1,1 +1,1 @@
-"""Make a project's map from the outlines of one tree: its registries, operators and back ends, and whose code is whose."""
+"""Make a project's map from one tree's outlines: its registries, operators, back ends, and whose code is whose."""

@@ -23,6 +23,7 @@ _LEAST_SHARE_IN_MAIN = 0.7
 """Of a part's operators, the share that its main registry must hold to be the list of what it has."""
 _LEAST_SHARED_VOCABULARY = 0.6
 """Of a registry's names, the share that another list must have for the two to spell operators alike."""
+_LEAST_SHARE_OF_PROJECT = 0.05
 _MOST_UNREAD_SHARE = 0.25
 _REGISTRIES_SHOWN = 3
 _SHORTEST_STEM = 4
@@ -77,11 +78,13 @@ class _Inspector:
         unread = [path for path in paths if path in self._unread]
         if len(unread) > _MOST_UNREAD_SHARE * len(paths):
             return f"{len(unread):,} of its {len(paths):,} files were not read, such as {unread[0]}"
+        if part.role is Role.KERNEL and len(has) < _LEAST_SHARE_OF_PROJECT * len(self._map.operators):
+            return "it has so few kernels that it may run the other operators in another way"
         if outer := self._backends_around(part):
             return f"it lies inside the back end {min(outer)}, whose code may serve it"
         is_a_list = any(entry.key.shape is not Shape.FUNCTION for entry in main.values())
         if len(main) < max(_FEWEST_ENTRIES, least_share * len(has)) or not is_a_list:
-            return "no one registry lists what it has"
+            return "no single registry lists what it has"
         return ""
 
     def _backends_around(self, part: Part) -> set[str]:

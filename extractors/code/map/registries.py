@@ -1,7 +1,7 @@
 """Find registries: places where many operators' names stand in the same syntactic position.
 
-The calls `REGISTER(relu, ...)`, `REGISTER(softmax, ...)` and so on are a registry, and so are the files `relu_op.cc` and
-`softmax_op.cc` of one folder. The known names show what it is, and then its other entries are candidates too.
+The calls `REGISTER(relu, ...)`, `REGISTER(softmax, ...)` and so on are a registry, and so are the files `relu_op.cc`
+and `softmax_op.cc` of one folder. The known names show what it is, and then its other entries are candidates too.
 """
 
 import re
@@ -87,8 +87,15 @@ def _stating_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
         for key in outline.keys:
             if key.shape.is_a_name:
                 continue
-            is_a_stub = key.position in refusing or _REFUSING_MACRO.match(key.position)
+            is_a_stub = key.position in refusing or _REFUSING_MACRO.match(key.position) or _handler(key) in refusing
             yield Site(path, replace(key, refuses=True) if is_a_stub else key)
+
+
+def _handler(key: Key) -> str:
+    """The one other word of an entry such as `REGISTER(relu, ComputeRelu)`. Empty if there are more, or none."""
+    if key.shape not in (Shape.ARGUMENT, Shape.ROW) or key.refers_to.count(" ") != 1:
+        return ""
+    return key.refers_to.partition(" ")[2]
 
 
 def stub_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:

@@ -221,7 +221,7 @@ def holds_code(entry: Entry) -> bool:
 
 
 def _is_only_a_word(entry: Entry) -> bool:
-    """Whether no code goes with the name: in a list, in an enum, or as in a function's `CASE(Relu)`, which prints it."""
+    """Whether no code goes with the name: in a list, in an enum, or in a function's bare `CASE(Relu)`."""
     site = entry.key
     if site.shape is Shape.ARGUMENT and site.inside and not is_registering(entry.registry):
         return site.refers_to == site.text

@@ -144,3 +144,10 @@ def test_name_that_the_project_lacks_fails_the_clone_until_it_is_mended(store, r
     write(FILE, CORRECTIONS)
     assert not store.ingest(repo.path).failed
     assert operators(store) == sorted([*KNOWN, "abs"])
+
+
+def test_project_names_a_file_that_matches_no_clone(store, repo, write):
+    write(FILE, CORRECTIONS)
+    write("store/projects/acme+engnie.toml", CORRECTIONS)
+    stray = [note for note in store.project().notes if "corrects nothing" in note]
+    assert stray == ["projects/acme+engnie.toml corrects nothing: no clone in the store has that name."]

@@ -153,6 +153,14 @@ def test_stub_that_refuses_says_no(store, repo, names, stubs):
     assert (row["support"], row["why"], row["code"]) == ("no", "a stub refuses it", "backends/metal/primitives.cc:1")
 
 
+def test_registration_of_a_handler_that_only_refuses_says_no(store, repo, names):
+    files = registered_kernels("backends/cpu", [*names, "svd"]) | registered_kernels("backends/metal", names)
+    stub = 'void Decompose() {\n  throw std::runtime_error("not implemented");\n}\n\nREGISTER_KERNEL(svd, Decompose);\n'
+    repo.write("Kernels (#1)", files | {"backends/metal/linalg.cc": stub})
+    store.ingest(repo.path)
+    assert support(store, "svd", backend="metal")["support"] == "no"
+
+
 def test_back_end_in_a_language_that_is_not_read_is_unknown(store, repo, names):
     files = registered_kernels("backends/cpu", [*names, "gelu"]) | registered_kernels("backends/metal", names)
     swift = {f"backends/metal/Shader{number}.swift": "func run() {}\n" for number in range(len(names))}

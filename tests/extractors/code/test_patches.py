@@ -5,7 +5,7 @@ from repositories import Repository
 
 from extractors.code.history.edits import Fate
 from extractors.code.languages import Form, languages
-from extractors.code.map.names import KnownNames, split_identifier
+from extractors.code.map.names import KnownNames, split_identifier, unqualified
 from extractors.data_files import load_table
 from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.git.patches import read_patches
@@ -56,7 +56,7 @@ def test_registration_in_a_diff_is_read_by_its_shape(language, line):
 def test_each_definition_reads_its_example_and_encloses_a_hunk(repo, language, row):
     [definition] = definitions(language, row["example"])
     assert definition.form == row["form"]
-    assert definition.name.lower().removeprefix("aten::").startswith("foo")
+    assert unqualified(definition.name).lower().startswith("foo")
     if definition.form not in (Form.ENTRY, Form.MACRO):
         body = f"{row['example']}\n{' ' * 12}one()\n{' ' * 12}"
         edits = edits_of(repo, f"a.{LANGUAGES[language].suffixes[0]}", f"{body}two()\n", f"{body}three()\n")
