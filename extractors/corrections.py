@@ -15,7 +15,7 @@ EXAMPLE = """\
 ignore = ["log2_ceil"]      # names that are no operators
 
 [join]
-abs_val = "abs"             # the first is another name for the second
+magnitude = "abs"           # the first is another name for the second
 
 [backends]
 dsp = ["src/vendor_dsp"]    # a back end's folders; [] says that it is no back end

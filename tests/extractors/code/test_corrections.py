@@ -9,7 +9,6 @@ import kg
 from extractors.corrections import EXAMPLE
 
 FILE = "store/projects/acme+engine.toml"
-CORRECTIONS = EXAMPLE.replace("abs_val", "magnitude")  # The catalogue does not know that this one is abs.
 
 
 def build(path, names):
@@ -37,14 +36,14 @@ def test_example_is_obeyed_by_the_next_ingest_of_an_unchanged_clone_until_it_goe
     before = triples(store)
     assert operators(store) == sorted([*names, "abs", "magnitude", "log2_ceil"])
 
-    file = write(FILE, CORRECTIONS)
+    file = write(FILE, EXAMPLE)
     assert not store.ingest(repo.path).failed
     assert operators(store) == sorted([*names, "abs"])
     assert (touched(store, 2), touched(store, 3)) == ([], ["abs"])
     assert pick(store.support("abs", backend="cuda"), "code") == [("src/ops/cuda/magnitude.cc",)]
     assert operators(store, backend="dsp") == ["relu", "softmax"]
 
-    write(FILE.replace("store", "fresh"), CORRECTIONS)
+    write(FILE.replace("store", "fresh"), EXAMPLE)
     fresh = kg.open(tmp_path / "fresh")
     fresh.ingest(repo.path)
     assert triples(store) == triples(fresh)
@@ -118,7 +117,7 @@ def test_faulty_file_stops_the_ingest_and_loses_nothing(store, repo, write, cont
     ],
 )
 def test_misplaced_file_is_reported(store, repo, write, path, message):
-    write(f"store/projects/{path}", CORRECTIONS)
+    write(f"store/projects/{path}", EXAMPLE)
     with pytest.raises(kg.KgError, match=message):
         store.ingest(repo.path)
 
@@ -141,13 +140,13 @@ def test_name_that_the_project_lacks_fails_the_clone_until_it_is_mended(store, r
         assert "projects/acme+engine.toml" in failures
         assert message in failures
     assert triples(store) == before
-    write(FILE, CORRECTIONS)
+    write(FILE, EXAMPLE)
     assert not store.ingest(repo.path).failed
     assert operators(store) == sorted([*KNOWN, "abs"])
 
 
 def test_project_names_a_file_that_matches_no_clone(store, repo, write):
-    write(FILE, CORRECTIONS)
-    write("store/projects/acme+engnie.toml", CORRECTIONS)
+    write(FILE, EXAMPLE)
+    write("store/projects/acme+engnie.toml", EXAMPLE)
     stray = [note for note in store.project().notes if "corrects nothing" in note]
     assert stray == ["projects/acme+engnie.toml corrects nothing: no clone in the store has that name."]
