@@ -136,7 +136,7 @@ def main(mirrors: Path, cache: Path, show_errors: bool) -> None:
     for judgement, its_examples in examples.items():
         judge(judgement, its_examples, show_errors)
         lines += [f"{judgement}\t{name}\t{weight:.2f}" for name, weight in fit(its_examples).items()]
-    (ROOT / "data" / scorer.WEIGHTS_FILE).write_text("\n".join(lines) + "\n")
+    (ROOT / "data" / scorer.MAP_WEIGHTS_FILE).write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

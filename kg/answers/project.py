@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Annotated
 
-from extractors.code.map.summary import MapSummary, PartSummary
+from extractors.code.map.summary import MappedPart, MapSummary
 from extractors.corrections import corrections_file, corrections_files
 from extractors.errors import KgError
 from extractors.git.coverage import Diffs
@@ -112,7 +112,7 @@ def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:
     return repositories[0]
 
 
-def _rows_of(part: PartSummary) -> Iterator[list[Cell]]:
+def _rows_of(part: MappedPart) -> Iterator[list[Cell]]:
     """A row for each of a part's registries, or one row if it has none. The first has the notes."""
     notes = []
     if part.hardware:

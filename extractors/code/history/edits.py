@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from extractors.code.languages import ChangedName, Form, Language
-from extractors.code.outline.model import says_it_is_generated
+from extractors.code.outline.model import NOT_IMPLEMENTED, says_it_is_generated
 
 _HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?([^\n]*)")
 _WORK = re.compile(
@@ -16,7 +16,6 @@ _WORK = re.compile(
 )
 """A line that is more than a comment, a sentence, an import, a decorator or a bracket."""
 _INDENTATION = re.compile(r"\n([ \t]*)")
-_REFUSAL = re.compile(r"not[ _]?(?:yet )?(?:been )?(?:implemented|supported)|un(?:implemented|supported)|\bnyi\b|todo!")
 _STUB_LINES = 4
 _TAIL_LINES = 5
 _ONE_STATEMENT = (Form.ENTRY, Form.MACRO)
@@ -144,7 +143,7 @@ class _EditCollector:
             around = definition
             edit.size += size
             if sign > 0 and size <= _STUB_LINES:
-                edit.is_stub = bool(_REFUSAL.search(text[start:end].lower()))
+                edit.is_stub = bool(NOT_IMPLEMENTED.search(text[start:end].lower()))
         if work and not self._result.line:
             self._result.line = line
         return work

@@ -10,9 +10,17 @@ from functools import cached_property
 
 from extractors.code.map.backends import folder_and_ancestors
 from extractors.code.map.names import code_words
-from extractors.code.map.project_map import CORE, Operators, Part, ProjectMap, Role, main_registry, registry_groups
+from extractors.code.map.project_map import (
+    CORE,
+    EntriesByOperator,
+    Part,
+    ProjectMap,
+    Role,
+    main_registry,
+    registry_groups,
+)
 from extractors.code.map.registries import Entry
-from extractors.code.map.summary import MapSummary, PartSummary, RegistrySummary, UnreadCode
+from extractors.code.map.summary import MappedPart, MapSummary, RegistrySummary, UnreadCode
 from extractors.code.outline.model import Shape
 from extractors.model.file_roles import folder_of
 from extractors.operators.catalogue import Catalogue, key, parts
@@ -46,11 +54,11 @@ class _Inspector:
                 self._paths[part].append(path)
         self._mains = {part: main_registry(operators) for part, operators in project_map.parts.items()}
 
-    def describe(self, part: Part) -> PartSummary:
+    def describe(self, part: Part) -> MappedPart:
         operators = self._map.parts.get(part, {})
         doubt = self._doubt(part)
         refusals = self._map.refusals.get(part, {})
-        return PartSummary(
+        return MappedPart(
             role=part.role.value,
             name=part.name,
             operators=len(operators),
@@ -184,7 +192,7 @@ def _other_spellings(name: str) -> list[str]:
     return ["".join(reversed(words)), *shortened]
 
 
-def _largest_registries(operators: Operators) -> list[RegistrySummary]:
+def _largest_registries(operators: EntriesByOperator) -> list[RegistrySummary]:
     main = main_registry(operators)
     others = sorted((group for group in registry_groups(operators) if group != main), key=len, reverse=True)
     return [_describe_registry(group) for group in [main, *others][:_REGISTRIES_SHOWN] if group]

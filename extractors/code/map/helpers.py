@@ -20,7 +20,7 @@ class CodeName(NamedTuple):
     name: str
 
 
-Operators = frozenset[str]
+OperatorNames = frozenset[str]
 
 
 class HelperFinder:
@@ -30,8 +30,8 @@ class HelperFinder:
         self,
         outlines: Mapping[str, Outline],
         entries: Iterable[Entry],
-        owned: Mapping[CodeName, Operators],
-        owned_files: Mapping[str, Operators],
+        owned: Mapping[CodeName, OperatorNames],
+        owned_files: Mapping[str, OperatorNames],
     ) -> None:
         """`owned` and `owned_files` are the definitions and files whose operators are known already."""
         self._outlines, self._owned, self._owned_files = outlines, dict(owned), owned_files
@@ -49,9 +49,9 @@ class HelperFinder:
                     if word != entry.key.text or handler.path == entry.path:
                         self._entries_using[handler].add(entry.name)
 
-    def find(self) -> dict[CodeName, Operators]:
+    def find(self) -> dict[CodeName, OperatorNames]:
         """The handlers and helpers that were not known before, each with its operators."""
-        found: dict[CodeName, Operators] = {}
+        found: dict[CodeName, OperatorNames] = {}
         wanted = set(self._entries_using) | self._used_by_owned_code()
         for _ in range(_DEEPEST_CALL):
             wanted = {code for code in wanted if code not in self._owned and code.path not in self._owned_files}
@@ -75,7 +75,7 @@ class HelperFinder:
             return []
         return [CodeName(each, word) for each in paths]
 
-    def _operators_of(self, path: str, definition: Definition) -> Operators | None:
+    def _operators_of(self, path: str, definition: Definition) -> OperatorNames | None:
         by_class = self._owned.get(CodeName(path, definition.owner))
         return by_class or self._owned.get(CodeName(path, definition.name)) or self._owned_files.get(path)
 
@@ -107,7 +107,7 @@ class HelperFinder:
                         users[code].append((path, definition))
         return users
 
-    def _only_users(self, code: CodeName, users: list[tuple[str, Definition]]) -> Operators | None:
+    def _only_users(self, code: CodeName, users: list[tuple[str, Definition]]) -> OperatorNames | None:
         """The operators that use some code, or None if anything else uses it, or too many do."""
         from_entries = self._entries_using.get(code, set())
         operators = set(from_entries)

@@ -40,7 +40,7 @@ class Part(NamedTuple):
 
 CORE = Part(Role.DEFINITION)
 
-Operators = dict[str, list[Entry]]
+EntriesByOperator = dict[str, list[Entry]]
 """The entries of each operator."""
 
 
@@ -58,7 +58,7 @@ class ProjectMap:
         self._backends_by_key = {key(name): name for name in self.backend_folders.values()}
         self.parts_of = lru_cache(maxsize=None)(self._parts_of)
 
-        self.candidates_by_part: dict[Part, Operators] = defaultdict(lambda: defaultdict(list))
+        self.candidates_by_part: dict[Part, EntriesByOperator] = defaultdict(lambda: defaultdict(list))
         self.refusals: dict[Part, dict[str, Entry | Site]] = defaultdict(dict)
         """The stubs that only say that an operator is not implemented."""
         for name, entries in self.inventory.entries.items():
@@ -104,14 +104,14 @@ class ProjectMap:
                 return (Part(Role.KERNEL, constant.lower()),)
         return by_path
 
-    def _accepted(self, part: Part, operators: Operators) -> Operators:
+    def _accepted(self, part: Part, operators: EntriesByOperator) -> EntriesByOperator:
         """The operators that a part really has. A back end also names some that it only fuses, or leaves to others."""
         if part.role is not Role.KERNEL or self.inventory.is_small:
             return dict(operators)
         features = self.kernel_features(part)
         return {name: entries for name, entries in operators.items() if is_accepted(Judgement.KERNEL, features[name])}
 
-    def _is_real(self, part: Part, operators: Operators) -> bool:
+    def _is_real(self, part: Part, operators: EntriesByOperator) -> bool:
         """A folder with far more stubs than kernels stands in for a back end that is not built."""
         return len(self.refusals[part]) < _MOST_STUBS_PER_KERNEL * len(operators)
 
@@ -122,7 +122,7 @@ class ProjectMap:
         return {name: candidates.kernel_features(each, name in main, len(main)) for name, each in operators.items()}
 
 
-def main_registry(operators: Operators) -> dict[str, Entry]:
+def main_registry(operators: EntriesByOperator) -> dict[str, Entry]:
     """The entries of the registry that best lists these operators."""
     return max(registry_groups(operators), key=_merit_as_a_list, default={})
 
@@ -135,7 +135,7 @@ def _merit_as_a_list(group: dict[str, Entry]) -> float:
     return 0.9 * len(group) if are_functions else len(group)
 
 
-def registry_groups(operators: Operators) -> list[dict[str, Entry]]:
+def registry_groups(operators: EntriesByOperator) -> list[dict[str, Entry]]:
     """The entries by registry, with one for each operator. Alike registries in several files or folders are one."""
     groups: dict[object, dict[str, Entry]] = defaultdict(dict)
     for name, entries in sorted(operators.items()):

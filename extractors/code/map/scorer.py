@@ -21,7 +21,7 @@ from extractors.operators.lexicon import Strength
 
 Features = dict[str, float]
 
-WEIGHTS_FILE = "code/weights.tsv"
+MAP_WEIGHTS_FILE = "code/weights.tsv"
 _THRESHOLD = 0.6
 """It is above a half, because a wrong operator is worse than a missing one."""
 _THRESHOLD_IF_TELLING = 0.38
@@ -57,7 +57,7 @@ def is_likely_enough(features: Features, weights: dict[str, float]) -> bool:
 @cache
 def _weights() -> dict[str, dict[str, float]]:
     weights: dict[str, dict[str, float]] = defaultdict(dict)
-    for line in load_list(data_path(WEIGHTS_FILE)):
+    for line in load_list(data_path(MAP_WEIGHTS_FILE)):
         judgement, feature, weight = line.split("\t")
         weights[judgement][feature] = float(weight)
     return weights

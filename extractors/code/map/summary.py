@@ -11,7 +11,7 @@ class RegistrySummary(Struct, frozen=True):
     operators: int
 
 
-class PartSummary(Struct, frozen=True, omit_defaults=True):
+class MappedPart(Struct, frozen=True, omit_defaults=True):
     """The project's definitions, one back end, or one importer."""
 
     role: str
@@ -39,5 +39,5 @@ class UnreadCode(Struct, frozen=True):
 
 
 class MapSummary(Struct, frozen=True):
-    parts: list[PartSummary]
+    parts: list[MappedPart]
     unread: list[UnreadCode]

@@ -6,7 +6,7 @@ from extractors.code.languages import Language
 from extractors.code.outline.lists import listed_keys
 from extractors.code.outline.macros import macro_keys
 from extractors.code.outline.model import Outline, Shape, says_it_is_generated, words_in
-from extractors.code.outline.parser import ParsedFile
+from extractors.code.outline.parser import ParsedSource
 
 
 def outline_of(content: bytes, language: Language) -> Outline:
@@ -17,7 +17,7 @@ def outline_of(content: bytes, language: Language) -> Outline:
         return Outline(words=words, is_generated=True)
     if not language.grammar:
         return Outline(keys=list(listed_keys(text, language)), words=words)
-    parsed = ParsedFile(content, language)
+    parsed = ParsedSource(content, language)
     keys = parsed.keys
     if language.has_macros:
         macros = list(macro_keys(content, parsed))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from extractors.code.outline.model import Key, Shape, words_in
-from extractors.code.outline.parser import ParsedFile
+from extractors.code.outline.parser import ParsedSource
 
 _CALL = re.compile(rb"^[ \t]*+((?:[A-Z][A-Z0-9]*+_[A-Za-z0-9_]++|[A-Z]++))[ \t]*+\((?=([^;{]{0,300}))", re.MULTILINE)
 _ARGUMENT = re.compile(r"""\s*"?([A-Za-z_][\w.:]*)"?\s*\)?$""", re.ASCII)
@@ -14,7 +14,7 @@ _LEADING_ARGUMENTS = 3
 _LONGEST_ENTRY = 1500
 
 
-def macro_keys(content: bytes, parsed: ParsedFile) -> Iterator[Key]:
+def macro_keys(content: bytes, parsed: ParsedSource) -> Iterator[Key]:
     """A key for each of the first arguments of a macro that starts a line."""
     defines = list(_DEFINE.finditer(content)) if b"\\\n" in content else []
     calls = list(_CALL.finditer(content))

@@ -6,9 +6,12 @@ from enum import StrEnum
 from msgspec import Struct
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w+", re.ASCII)
-_REFUSAL = re.compile(
+NOT_IMPLEMENTED = re.compile(
     r"not[ _]?(?:yet )?(?:been )?(?:implemented|supported)|un(?:implemented|supported)|\bnyi\b|todo!"
-    r"|\bno \w* ?implementation|(?:^|[{:])[\s\\]*(?:throw|raise) |:\s*return false;"
+)
+"""The words with which a stub refuses, in lower case."""
+_REFUSAL = re.compile(
+    NOT_IMPLEMENTED.pattern + r"|\bno \w* ?implementation|(?:^|[{:])[\s\\]*(?:throw|raise) |:\s*return false;"
 )
 _CONDITION = re.compile(r"\b(?:if|switch|match|for|while)\b|=>|\?")
 _GENERATED = re.compile(r"@generated|do not edit|(?:auto-?|automatically |file (?:is |was ))generated")

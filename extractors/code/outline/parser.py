@@ -61,7 +61,7 @@ class _Span(NamedTuple):
     name: str
 
 
-class ParsedFile:
+class ParsedSource:
     """The definitions and keys of one file."""
 
     def __init__(self, content: bytes, language: Language) -> None:

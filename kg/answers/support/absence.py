@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from extractors.code.map.summary import MapSummary, PartSummary
+from extractors.code.map.summary import MappedPart, MapSummary
 from extractors.operators.equivalents import close_matches
 from kg.query.computations import Computation
 
@@ -45,10 +45,10 @@ class Absences:
     def has_importer(self, frontend: str) -> bool:
         return bool(self._importers_for(frontend))
 
-    def _backends_called(self, backend: str) -> list[PartSummary]:
+    def _backends_called(self, backend: str) -> list[MappedPart]:
         return [part for part in self._parts if part.role == "kernel" and backend in (part.name, part.hardware)]
 
-    def _importers_for(self, frontend: str) -> list[PartSummary]:
+    def _importers_for(self, frontend: str) -> list[MappedPart]:
         return [part for part in self._parts if part.role == "importer" and part.name == frontend]
 
     def in_project(self, name: str) -> Absence:
@@ -70,7 +70,7 @@ class Absences:
             return Absence(UNKNOWN, "only an importer has this name, and may turn it into other operators")
         return Absence(UNKNOWN, "no back end has a kernel for it, so it may be built from other operators")
 
-    def _in(self, parts: list[PartSummary], names: list[str], what: str) -> Absence:
+    def _in(self, parts: list[MappedPart], names: list[str], what: str) -> Absence:
         if not self._summary:
             return Absence(UNKNOWN, "an older kg read it, and made no map; ingest it again")
         if not parts:
@@ -80,7 +80,7 @@ class Absences:
         return next((each for each in absences if each.support == UNKNOWN), absences[0])
 
 
-def _in_part(part: PartSummary, names: list[str]) -> Absence:
+def _in_part(part: MappedPart, names: list[str]) -> Absence:
     for each in names:
         if each in part.refuses:
             return Absence(NO, "a stub refuses it", part.refuses[each])
