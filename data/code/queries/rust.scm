@@ -10,3 +10,4 @@
 (macro_invocation macro: (_) @position (token_tree . [(identifier) (string_literal)] @argument)) @entry
 (enum_item name: (_) @position body: (enum_variant_list (enum_variant name: (_) @member)))
 (match_arm pattern: (match_pattern . (_) @case)) @entry
+(match_arm pattern: (match_pattern (captured_pattern (tuple_pattern) @case))) @entry

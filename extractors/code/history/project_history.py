@@ -1,5 +1,6 @@
 """Put a project's diffs beside its map: today's for the files that are there, and an older one for the rest."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +12,14 @@ from extractors.code.history.touches import Touch, touches_in
 from extractors.code.map.names import KnownNames, is_telling, split_identifier
 from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.project_map import ProjectMap
+from extractors.code.map.scorer import is_own_code
 from extractors.code.outline.model import Outline
 from extractors.corrections import Corrections
 from extractors.model.file_roles import stem_of
 from extractors.operators.catalogue import key
 from extractors.operators.equivalents import close_matches
+
+_FEWEST_IN_A_LIST = 10
 
 OutlineReader = Callable[[Mapping[str, str]], dict[str, Outline]]
 """Takes the blob of each of some paths, and returns the outline of each that can be read."""
@@ -97,14 +101,25 @@ class ProjectHistory:
     def removed(self) -> dict[str, Touch]:
         """The commit that took each former operator's last code away.
 
-        An operator is not called removed while a registry still names it, or an equivalent of it.
+        An operator is not called removed while it, or an equivalent, is a word in a file that lists several operators.
+        Its entry may have a shape that no outline shows.
         """
-        named_today = set(map(key, self.today.inventory.candidates.registered_names | self.today.operators))
+        named_today = self.today.inventory.candidates.registered_names | self.today.operators
+        named_today = set(map(key, named_today | self._words_beside_todays_lists()))
         return {
             name: touch
             for name, touch in sorted(self.lifetimes.last_removal.items())
             if name in self.lifetimes.added and named_today.isdisjoint(map(key, [name, *close_matches(name)]))
         }
+
+    def _words_beside_todays_lists(self) -> set[str]:
+        names_in = defaultdict(set)
+        for name, entries in self.today.inventory.entries.items():
+            for entry in entries:
+                if not entry.key.shape.is_a_name and is_own_code(entry):
+                    names_in[entry.path].add(name)
+        lists = [path for path, names in names_in.items() if len(names) >= _FEWEST_IN_A_LIST]
+        return {word for path in lists for word in self.today.outlines[path].words.split()}
 
 
 def _names_an_operator(file: FileEdits, known: KnownNames) -> bool:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from extractors.code.map.registries import Entry
-from extractors.code.outline.model import Definition, Outline
+from extractors.code.outline.model import Definition, Outline, Shape
 from extractors.model.file_roles import stem_of
 
 MOST_SHARING = 3
 """A handler that serves more operators than this is none's own."""
 _DEEPEST_CALL = 3
+_MOST_WORDS_OF_A_DISPATCH = 20
+"""A longer branch does the work itself, with helpers that the rest of its function may use too."""
 
 
 class CodeName(NamedTuple):
@@ -42,7 +44,10 @@ class HelperFinder:
         self._entries_using: dict[CodeName, set[str]] = defaultdict(set)
         self._handlers_by_table: dict[CodeName, set[str]] = defaultdict(set)
         for entry in entries:
-            for word in entry.key.refers_to.split():
+            words = entry.key.refers_to.split()
+            if entry.key.shape is Shape.CASE and len(words) > _MOST_WORDS_OF_A_DISPATCH:
+                continue
+            for word in words:
                 self._handlers_by_table[CodeName(entry.path, entry.key.inside)].add(word)
                 for handler in self._resolve(word, entry.path):
                     # The key `resize` does not refer to every `resize` of the project, such as a buffer's.

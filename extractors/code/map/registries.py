@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from extractors.code.map.names import KnownNames, Parts, Template, code_words, is_telling, split_identifier
-from extractors.code.outline.model import Key, Outline, Shape
+from extractors.code.outline.model import Definition, Key, Outline, Shape
 from extractors.model.file_roles import folder_of, stem_of
 from extractors.operators.lexicon import Strength
 
@@ -78,17 +78,22 @@ def _teaches(registry: Registry) -> bool:
 
 
 def _stating_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
-    """The keys that the code states. A macro that only refuses makes a stub of each of its calls."""
-    definitions = [definition for outline in outlines.values() for definition in outline.definitions]
-    refusing = {each.name for each in definitions if each.refuses} - {
-        each.name for each in definitions if not each.refuses
-    }
+    """The keys that the code states. One is a stub if its macro or its handler only refuses."""
+    stubs = _refusing_names([definition for outline in outlines.values() for definition in outline.definitions])
     for path, outline in outlines.items():
+        own_stubs = _refusing_names(outline.definitions)
         for key in outline.keys:
             if key.shape.is_a_name:
                 continue
-            is_a_stub = key.position in refusing or _REFUSING_MACRO.match(key.position) or _handler(key) in refusing
-            yield Site(path, replace(key, refuses=True) if is_a_stub else key)
+            is_a_stubs_call = key.position in stubs or _REFUSING_MACRO.match(key.position)
+            leads_to_a_stub = _handler(key) in stubs or key.holder in own_stubs
+            yield Site(path, replace(key, refuses=True) if is_a_stubs_call or leads_to_a_stub else key)
+
+
+def _refusing_names(definitions: list[Definition]) -> set[str]:
+    """The names all of whose definitions only refuse."""
+    working = {each.name for each in definitions if not each.refuses}
+    return {each.name for each in definitions} - working
 
 
 def _handler(key: Key) -> str:

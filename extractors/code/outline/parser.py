@@ -34,7 +34,7 @@ _KEY_SHAPES = {
     "member": Shape.MEMBER,
     "case": Shape.CASE,
 }
-_COLLECTIONS = ("list", "set", "tuple", "or_pattern")
+_COLLECTIONS = ("list", "set", "tuple", "or_pattern", "tuple_pattern")
 _LONGEST_ENTRY = 1500
 """Bytes of an entry in which its handler is looked for."""
 _KEY_TEXT = re.compile(r"""(?:\w+=)?(?:["'`]([A-Za-z_][\w.:/]*)["'`(]|&?([A-Za-z_][\w.:]*)\s*(?:$|[({=]))""", re.ASCII)

@@ -47,6 +47,12 @@ REGISTRIES = {
     ),
     "field": in_own_files("src/kernels/CAMEL.ts", "export const config = {kernelName: CAMEL, kernelFunc: run};\n"),
     "files": in_own_files("src/ops/NAME_op.cc", "void NAME_compute(Tensor x) {\n  run(x);\n}\n"),
+    "bound alternatives": in_one_file(
+        "src/ops/run.rs",
+        '        op @ ("CAMEL" | "CAMEL") => run_NAME(op),\n',
+        "fn run(node: Node) {\n    match node.op {\n",
+        "    }\n}\n",
+    ),
     "switch": in_one_file(
         "src/ops/run.cc",
         "    case Op::CAMEL:\n      return run_NAME(x);\n",
@@ -159,6 +165,25 @@ def test_registration_of_a_handler_that_only_refuses_says_no(store, repo, names)
     repo.write("Kernels (#1)", files | {"backends/metal/linalg.cc": stub})
     store.ingest(repo.path)
     assert support(store, "svd", backend="metal")["support"] == "no"
+
+
+def test_decorator_of_a_function_that_only_refuses_gives_no_operator(store, repo, names):
+    [(path, rules)] = REGISTRIES["decorator"](names).items()
+    stub = '@register_rule("svd")\ndef decompose(x):\n    raise NotImplementedError("not supported yet")\n'
+    repo.write("Rules (#1)", {path: rules + stub})
+    store.ingest(repo.path)
+    assert operators(store) == sorted(names)
+
+
+def test_operator_whose_entry_took_an_unknown_shape_is_not_removed(store, repo):
+    [(path, table)] = REGISTRIES["macro"](GROWN).items()
+    repo.write(
+        "Operators (#1)", {path: table + "QUILL_REGISTER(softshrink, Impl);\nQUILL_REGISTER(hardshrink, Impl);\n"}
+    )
+    repo.write("Tidy up (#2)", {path: table + "auto more = Extra() << softshrink;\n"})
+    repo.write("Other work (#3)", {"README": "Quill"})
+    store.ingest(repo.path)
+    assert values(store, 2, "kg:removesOperator/kg:name") == ["hardshrink"]
 
 
 def test_back_end_in_a_language_that_is_not_read_is_unknown(store, repo, names):
