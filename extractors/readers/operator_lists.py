@@ -18,6 +18,7 @@ from extractors.git.remotes import find_default_branch
 from extractors.operators.catalogue import Catalogue
 from extractors.readers.source_file import SourceFile
 
+_FIELDS_OF_AN_OPERATOR = ("op", "func")
 _REGISTERS_AN_OPERATOR = re.compile(r"(?i)(?=.*regist).*(?:op|operator|kernel|layer)s?(?:_[a-z_]+)?")
 
 
@@ -53,7 +54,8 @@ def _in_code(outlines: dict[str, Outline]) -> Iterator[str]:
     for outline in outlines.values():
         for key in outline.keys:
             is_a_call = key.shape in (Shape.ARGUMENT, Shape.DECORATOR) and not key.inside
-            if is_a_call and _REGISTERS_AN_OPERATOR.fullmatch(key.position):
+            is_a_listed_operator = key.shape is Shape.FIELD and key.position in _FIELDS_OF_AN_OPERATOR
+            if is_a_listed_operator or (is_a_call and _REGISTERS_AN_OPERATOR.fullmatch(key.position)):
                 yield key.text
 
 
