@@ -118,6 +118,14 @@ def find_computations(snapshot: Snapshot, name: str | None = None) -> tuple[list
     return sorted(found.values(), key=lambda each: (each.name, each.repository)), queries
 
 
+def first_code_of(snapshot: Snapshot, computation: Computation) -> CitedCode | None:
+    """The change that brought a repository's first code for a computation, whether or not that code is still there."""
+    operators = operator_values_clause(computation.names)
+    query = _IMPLEMENTATIONS.format(operators=operators, dated=_DATED.format(verb="added"), condition="")
+    rows = [row for row in snapshot.select(query) if row.get("home", "") == computation.repository and "day" in row]
+    return _cited(snapshot, min(rows, key=lambda row: row["day"]), "") if rows else None
+
+
 def _queries(names: Iterable[str] | None) -> list[str]:
     operators = operator_values_clause(names)
     is_removed = "EXISTS { ?it kg:removedByCommit [] }"

@@ -64,6 +64,7 @@ def find_support(
     answer = Support([*_COLUMNS, *(["there"] if not_in else []), *_LAST_COLUMNS], rule=_RULE, queries=table.queries)
     if name:
         rows = [row for repository in repositories for row in table.of_operator(name, repository)]
+        answer.notes += table.notes_on_earlier_code(repositories, name)
         answer.notes += _ambiguity_notes(name)
     elif not_in:
         other = _repository_with_code(snapshot, not_in, with_code)

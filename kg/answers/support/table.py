@@ -7,7 +7,7 @@ from kg.answers.parts.answer import Row, day_cell
 from kg.answers.parts.named_cells import label_cell, link_cell
 from kg.answers.project import map_summary_of
 from kg.answers.support.absence import NO, UNKNOWN, Absence, Absences
-from kg.query.computations import CitedCode, Computation, computation_key, find_computations
+from kg.query.computations import CitedCode, Computation, computation_key, find_computations, first_code_of
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -139,6 +139,17 @@ class SupportTable:
                 yield f'In {label}, no {" and no ".join(absent)} was found: see "kg project {label}".'
             elif absent:
                 yield f"An older kg read {label}, and knew fewer back ends and no importers. Ingest it again."
+
+    def notes_on_earlier_code(self, repositories: list[str], name: str) -> Iterator[str]:
+        """A row is dated by the code that it cites, so say where the project had the operator before that."""
+        for repository in repositories:
+            computation = self._find(repository, name)
+            if not computation or computation.is_removed:
+                continue
+            first = first_code_of(self._snapshot, computation)
+            if first and first.day and first.day < (computation.code.day or "9999"):
+                release = f", released in {first.release}" if first.release else ""
+                yield f"{self.label(repository)} first had code for it on {first.day}: {first.change_label}{release}."
 
     def notes_on_hardware(self, repositories: list[str], backends: list[str]) -> Iterator[str]:
         """Say which of a project's own back ends a chosen kind of hardware stands for."""

@@ -215,6 +215,8 @@ def test_date_is_that_of_the_code_that_is_cited(store, repo, names):
         ("src/layer/grid_sample.cc", "acme/engine#2", "2023-04-15"),
         ("tools/onnx/import.py", "acme/engine#1", "2022-04-15"),
     ]
+    assert "acme/engine first had code for it on 2022-04-15: acme/engine#1." in store.support("grid_sample").notes
+    assert not any("first had code" in note for note in store.support("relu").notes)
 
 
 def test_resizing_a_buffer_is_no_touch_of_resize(store, repo, names):
