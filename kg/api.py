@@ -75,11 +75,14 @@ class Store(Questions):
         ingest_options = IngestOptions(parse_repo_option(repo), ref, diffs=diffs)
         return clone(self.path, repository, ingest_options, pool=Pool(jobs))
 
-    def sync(self, repository: str, *, since: date | str | None = None) -> Report:
-        """Read what is new from the GitHub API. The report's `read` counts pull requests."""
+    def sync(self, repository: str, *, since: date | str | None = None, quick: bool = False) -> Report:
+        """Read what is new from the GitHub API. The report's `read` counts pull requests.
+
+        `quick` leaves out comments, labels and timelines.
+        """
         from kg.ingest.github.sync import sync
 
-        return sync(self.path, repository, since=to_day("since", since) if since else None)
+        return sync(self.path, repository, since=to_day("since", since) if since else None, quick=quick)
 
     def forget(self, *paths: str | os.PathLike[str]) -> list[str]:
         """Take out the sources at or under these paths, and return their names."""

@@ -12,18 +12,20 @@ from urllib.parse import unquote, urlsplit
 
 from extractors.errors import KgError
 from extractors.git.clone import git_environment, lines_of
-from extractors.model.addresses import PULL_REFS
+from extractors.model.addresses import PULL_REFS, Forge, forge_of, repository_at
 from extractors.settings import SourceOptions
 from kg.errors import StoreError
 from kg.ingest.bare_clones import CloneUrl, delete, parse_clone_url, path_of_copy
 from kg.ingest.discovery import Source, SourceKind
+from kg.ingest.github.durations import what_a_sync_adds
 from kg.ingest.planning import IngestOptions
-from kg.ingest.report import Report
+from kg.ingest.report import Problem, Report
 from kg.ingest.run import read_sources
 from kg.ingest.upstream import Upstream, parse_upstream
 from kg.pool import Pool
 from kg.progress import Progress, silent
 from kg.store import locks
+from kg.store.snapshot import reading
 from kg.store.writer import writing
 
 _FETCH_OPTIONS = (
@@ -66,7 +68,23 @@ def clone(
         if not held:
             raise StoreError(f"Another kg is fetching {origin.url} into this store. Wait for it to end.")
         _Fetch(origin, copy, progress).run(options.ref)
-        return read_sources(folder, [source], ingest_options._replace(commits=True), progress, pool)
+        report = read_sources(folder, [source], ingest_options._replace(commits=True), progress, pool)
+    if advice := _advice_to_sync(folder, origin.name):
+        report.remarks.append(Problem(origin.name, advice))
+    return report
+
+
+def _advice_to_sync(folder: Path, source: str) -> str:
+    """What a sync would add to a clone, or "" if it has been synced or is not on GitHub."""
+    with reading(folder) as snapshot:
+        coverage = snapshot.records.sources.coverage_of(source)
+        if not coverage or not coverage.repository or coverage.repository in snapshot.records.sources.sync_positions():
+            return ""
+        count = max(coverage.pull_refs, len(snapshot.records.numbers_from_clones(coverage.repository)))
+    repository = repository_at(coverage.repository)
+    if not count or forge_of(repository.host) is not Forge.GITHUB:
+        return ""
+    return what_a_sync_adds(repository, count)
 
 
 class _Fetch:

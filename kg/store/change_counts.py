@@ -43,6 +43,10 @@ class DigestComparison:
         delete = "DELETE FROM digests WHERE iri = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE entity = ?1)"
         self.difference.removed += self._db.executemany(delete, [(iri,) for iri in candidates]).rowcount
 
+    def in_repository(self, url: str) -> dict[str, bytes]:
+        """The digests of one repository's pull requests, by IRI."""
+        return dict(self._db.execute("SELECT iri, digest FROM digests WHERE instr(iri, ?) = 1", (f"{url}/",)))
+
     def known(self) -> list[str]:
         """The IRIs of all pull requests that have a digest."""
         return [iri for (iri,) in self._db.execute("SELECT iri FROM digests")]

@@ -40,7 +40,11 @@ def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None)
     """Open a store for writing, after any other writer has ended. It is created or migrated if need be."""
     try:
         _make_folder(folder)
-        with _write_lock(folder, progress), closing(schema.connect(folder)) as db, closing(pool or Pool()) as workers:
+        with (
+            waiting_for_lock(folder / "kg.lock", progress),
+            closing(schema.connect(folder)) as db,
+            closing(pool or Pool()) as workers,
+        ):
             version = schema.format_of(db, folder)
             if version == 0:
                 schema.create(db, folder)
@@ -68,15 +72,15 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _write_lock(folder: Path, progress: Progress) -> Iterator[None]:
-    """Hold the store's write lock. While another writer has it, wait and say so."""
+def waiting_for_lock(lock: Path, progress: Progress) -> Iterator[None]:
+    """Hold a lock in a store's folder. While another writer has it, wait and say so."""
     seconds = 0
     while True:
-        with locks.exclusive(folder / "kg.lock", seconds) as held:
+        with locks.exclusive(lock, seconds) as held:
             if held:
                 yield
                 return
-        progress(f"Waiting for another kg that is writing to {folder}", 0, 0)
+        progress(f"Waiting for another kg that is writing to {lock.parent}", 0, 0)
         seconds = 1
 
 

@@ -47,12 +47,13 @@ class Repository:
                 (self.path / name).write_bytes(text.encode())
         return self.commit(message, **people)
 
-    def add_empty_commits(self, count):
-        """Make a long history quickly."""
+    def add_empty_commits(self, count, subject="Step {number}"):
+        """Make a long history quickly. The numbers start at 1."""
         script = ""
         for number in range(count):
             self.clock += 3600
-            script += f"commit refs/heads/main\ncommitter {ADA} {self.clock} +0200\ndata <<END\nStep {number}\nEND\n"
+            script += f"commit refs/heads/main\ncommitter {ADA} {self.clock} +0200\n"
+            script += f"data <<END\n{subject.format(number=number + 1)}\nEND\n"
             if number == 0:
                 script += "from refs/heads/main^0\n"
         subprocess.run(["git", "fast-import", "--quiet"], cwd=self.path, input=script, text=True, check=True)

@@ -115,8 +115,9 @@ class JsonNode:
     def person(self, organisation: str = "") -> Person | None:
         """The account that this names, or the team of `organisation`. None if it names neither."""
         if (slug := self.get("combinedSlug", "slug").text) and not self.has("login"):
-            team = slug if "/" in slug else f"{organisation}/{slug}"
-            return Person(team) if re.fullmatch(f"{LOGIN}/{PROJECT}", team) else None
+            owner, _, name = slug.rpartition("/")  # An enterprise's team may be written as "/ent:name".
+            team = f"{owner or organisation}/{name}"
+            return Person(team) if re.fullmatch(f"{LOGIN}/(?:ent:)?{PROJECT}", team) else None
         found = _ACCOUNT.fullmatch(self.login)
         if not found:
             return None

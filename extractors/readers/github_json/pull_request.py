@@ -228,7 +228,8 @@ class JsonRecordBuilder:
             self._add_review_or_comment("reviewed", review, when, {"verdict": verdict})
 
     def add_comment(self, comment: JsonNode) -> None:
-        if comment.has("user", "author", "body"):
+        """Add a comment, unless it belongs to a pending review."""
+        if comment.has("user", "author", "body") and comment.get("state").text != "PENDING":
             self._add_review_or_comment("commented", comment, comment.get("created_at", "createdAt"), {})
 
     def _add_review_or_comment(self, kind: str, node: JsonNode, when: JsonNode, details: dict[str, str]) -> None:
@@ -271,6 +272,8 @@ class JsonRecordBuilder:
             in_rest = repository_of_commit(node.get("commit_url").text)
             details["repository"] = in_rest or node.get("commitRepository").repository
         target = self.person(node.get("requested_reviewer", "requested_team", "requestedReviewer", "assignee"))
+        if kind == "review_dismissed":
+            target = self.person(node.get("review").get("author"))
         known = {name: value for name, value in details.items() if value}
         self.events.append(Event(kind, node.evidence(), actor, when, known, target))
 

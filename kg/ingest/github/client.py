@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
 import httpx
@@ -17,6 +18,7 @@ Wait = Callable[[float, str], None]
 _REFUSED_NAME = re.compile(
     r"^(?:Field|Cannot query field|The|No such type|Unknown type) '?(\w+)(?:' (?:doesn|on|field)|'\.|, so)"
 )
+_NEEDED_SCOPES = re.compile(r"requires[^\[]*\[([^\]]*)\]")
 _TOO_HEAVY_TYPES = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 
 
@@ -31,17 +33,18 @@ class TooHeavyError(GitHubError):
 class RefusedFieldError(GitHubError):
     """The query names fields or types that the server lacks, or that the token's scopes do not cover."""
 
-    def __init__(self, message: str, names: list[str], lacks_scopes: bool) -> None:
+    def __init__(self, message: str, names: list[str], lacks_scopes: bool, needed_scopes: list[str]) -> None:
+        """`needed_scopes` has, for each refused field, GitHub's list of the scopes that would do."""
         super().__init__(message)
-        self.names, self.lacks_scopes = names, lacks_scopes
+        self.names, self.lacks_scopes, self.needed_scopes = names, lacks_scopes, needed_scopes
 
 
 class FieldError(NamedTuple):
     """A field that GitHub left empty in an otherwise good reply."""
 
     path: list[str | int]
-    is_forbidden: bool
-    """Whether the token may not see the field, in which case asking again will not help."""
+    kind: str | None
+    """GitHub's type of error. After "FORBIDDEN" and "NOT_FOUND", asking again will not help."""
 
 
 class GraphqlReply(NamedTuple):
@@ -54,7 +57,7 @@ class GraphqlClient:
         self._http, self._endpoint, self._token, self.wait = http, endpoint, token, wait
 
     def ask(self, query: str, variables: dict[str, object]) -> GraphqlReply:
-        """Send a query, and send it again after a rate limit or a failed connection. Raises GitHubError."""
+        """Send a query, and send it again after a rate limit, an outage or a failed connection. Raises GitHubError."""
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "pullgraph"}
         for attempt in range(MAX_ATTEMPTS):
             try:
@@ -67,14 +70,22 @@ class GraphqlClient:
                 raise TooHeavyError("GitHub's answer was cut off") from error
             except httpx.RequestError as error:
                 trouble = f"Cannot reach {self._endpoint}: {error}"
+                if "CERTIFICATE_VERIFY_FAILED" in trouble:
+                    advice = "Add its authority's certificate to the system's store, or name it in SSL_CERT_FILE"
+                    raise GitHubError(f"{trouble}. {advice}") from error
                 seconds = 2.0**attempt
                 if attempt == _MAX_ATTEMPTS_TO_CONNECT - 1:
                     break
             else:
                 body = _body(response)
-                if not _is_rate_limited(response, body):
+                if response.status_code >= 500 and "retry-after" in response.headers:
+                    trouble = "GitHub is unavailable"
+                elif _is_rate_limited(response, body):
+                    trouble = "GitHub's rate limit is reached"
+                else:
                     return self._parse_reply(response, body)
-                trouble = "GitHub's rate limit is reached"
+                if response.status_code >= 500 and query.startswith("mutation"):
+                    break  # It may have been carried out.
                 seconds = _seconds_to_wait(response, attempt)
             if attempt < MAX_ATTEMPTS - 1:
                 self.wait(seconds, trouble)
@@ -90,15 +101,18 @@ class GraphqlClient:
         if status >= 500 or kinds & set(_TOO_HEAVY_TYPES):
             raise TooHeavyError(f"GitHub gave no whole answer ({message})")
         data = body.get("data")
-        has_repository = isinstance(data, dict) and data.get("repository")
-        if status == 200 and has_repository and all(map(_is_field_error, errors)):
-            field_errors = [FieldError(error["path"], error.get("type") == "FORBIDDEN") for error in errors]
+        has_data = isinstance(data, dict) and any(data.values())
+        if status == 200 and has_data and all(map(_is_field_error, errors)):
+            field_errors = [FieldError(error["path"], error.get("type")) for error in errors]
             return GraphqlReply(body["data"], field_errors)
         if "NOT_FOUND" in kinds or status == 404:
             raise GitHubError(f"Not found ({message}). Check the name, and that the token may read the repository")
         names = [found[1] for error in errors if (found := _REFUSED_NAME.search(str(error.get("message"))))]
         if names or "INSUFFICIENT_SCOPES" in kinds:
-            raise RefusedFieldError(f"GitHub refused the query ({message})", names, "INSUFFICIENT_SCOPES" in kinds)
+            needed = _NEEDED_SCOPES.findall(_message(body))
+            raise RefusedFieldError(
+                f"GitHub refused the query ({message})", names, "INSUFFICIENT_SCOPES" in kinds, needed
+            )
         # A time-out comes as a 502, as an error with no type, or as a body with no data.
         is_invalid_query = "data" not in body and any(error.get("locations") for error in errors)
         if status == 200 and not is_invalid_query and kinds <= {None, "SERVICE_UNAVAILABLE", "INTERNAL"}:
@@ -146,6 +160,8 @@ def _seconds_to_wait(response: httpx.Response, attempt: int) -> float:
     headers = response.headers
     if headers.get("retry-after", "").isdecimal():
         return float(headers["retry-after"])
+    if moment := parsedate_tz(headers.get("retry-after", "")):
+        return max(0, mktime_tz(moment) - time.time()) + 1
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
         return max(0, int(headers["x-ratelimit-reset"]) - time.time()) + 1
     return 60.0 * 2.0**attempt

@@ -1,10 +1,18 @@
-"""Mark a pull request's record as incomplete when GitHub did not give all of its lists whole."""
+"""Mark a pull request's record as incomplete when some of its lists were not asked for, or not given whole."""
 
 from msgspec.structs import replace
 
 from extractors.model.record import Event, Evidence, Fact, Record
+from kg.ingest.github.queries import FIELDS_OF_LISTS, ISSUE_LIST
+from kg.ingest.github.replies import FetchedPull, is_given
 
 _FIELD_OF_LIST = {"files": "file", "labels": "label", "assignees": "assignee"}
+
+
+def lists_with_gaps(pull: FetchedPull) -> set[str]:
+    """The lists that were not asked for, that came as null, or that had an error."""
+    absent = {name for name in FIELDS_OF_LISTS if not is_given(pull.fields.get(name))}
+    return absent | pull.forbidden | pull.failed
 
 
 def with_gaps(record: Record, lists: set[str], earlier: Record | None) -> Record:
@@ -25,9 +33,15 @@ def with_gaps(record: Record, lists: set[str], earlier: Record | None) -> Record
     for name in sorted(lists & _FIELD_OF_LIST.keys()):
         values = {fact.value for fact in record.all(_FIELD_OF_LIST[name])}
         facts += [fact for fact in earlier.all(_FIELD_OF_LIST[name]) if fact.value not in values]
+    if ISSUE_LIST in lists:
+        facts += [fact for fact in earlier.facts if f"/{ISSUE_LIST}/" in fact.evidence.place and fact not in facts]
     seen = set(map(_event_key, record.events))
-    events = [event for event in earlier.events if not event.summary and _event_key(event) not in seen]
-    return replace(record, facts=tuple(facts), events=(*record.events, *events))
+    events = [event for event in earlier.events if _event_key(event) not in seen]
+    if "reviewRequests" not in lists:
+        events = [event for event in events if not event.summary]
+    places = {passage.evidence.place for passage in record.passages}
+    comments = [each for each in earlier.passages if each.role == "comment" and each.evidence.place not in places]
+    return replace(record, facts=tuple(facts), events=(*record.events, *events), passages=(*record.passages, *comments))
 
 
 def _event_key(event: Event) -> tuple[str, ...]:

@@ -1,60 +1,25 @@
 """Page through a repository's pull requests, and through the lists inside each, keeping whatever GitHub gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
 
-from kg.ingest.github.client import (
-    MAX_ATTEMPTS,
-    FieldError,
-    GraphqlClient,
-    GraphqlReply,
-    RefusedFieldError,
-    TooHeavyError,
+from kg.ingest.github.client import GraphqlClient, GraphqlReply, RefusedFieldError, TooHeavyError
+from kg.ingest.github.page_size import PageSize
+from kg.ingest.github.queries import (
+    ENTERPRISE_TEAM_TYPE,
+    QUICK,
+    TEAM_TYPE,
+    THREAD_LIST,
+    TIMELINE_LIST,
+    QueryBuilder,
+    Selection,
+    alias_of,
 )
-from kg.ingest.github.queries import TEAM_TYPE, TIMELINE_LIST, QueryBuilder
+from kg.ingest.github.replies import FetchedPull, Json, ResultBatch, ResultPage, is_given, parse_batch, parse_page
 
-PULLS_PER_PAGE = 25
-REPLIES_BEFORE_GROWTH = 10
-"""Replies in a row after which a page that was halved is doubled again."""
-
-Json = dict[str, Any]
-
-
-@dataclass
-class FetchedPull:
-    """A pull request as GitHub gave it, with the names of the lists that have gaps."""
-
-    fields: Json
-    forbidden: set[str] = field(default_factory=set)
-    """The lists of which the token may not see all."""
-    failed: set[str] = field(default_factory=set)
-    """The lists that GitHub did not give whole, and may give another time."""
-
-    @property
-    def number(self) -> int:
-        return int(self.fields["number"])
-
-    @property
-    def updated(self) -> str:
-        return str(self.fields["updatedAt"])
-
-    def note_error(self, name: str, error: FieldError) -> None:
-        if error.is_forbidden:
-            self.forbidden.add(name)
-        else:
-            self.failed.add(name)
-
-
-class ResultPage(NamedTuple):
-    pulls: list[FetchedPull]
-    """The most recently updated come first. Their lists may go on: see `PullFetcher.complete`."""
-    cursor: str | None
-    is_last: bool
-    total: int
-    withheld: int
-    """How many of the page's pull requests came back empty, without even a number."""
+_ITEM_COUNTS_TO_TRY = (100, 30, 10)
+"""How many items of one list are asked for, on each attempt."""
+_ATTEMPTS_AT_ONE_PULL = 3
 
 
 class PullFetcher:
@@ -62,62 +27,118 @@ class PullFetcher:
 
     def __init__(self, client: GraphqlClient, full_name: str) -> None:
         self._client = client
-        self._page_size = PULLS_PER_PAGE
-        self._replies_in_a_row = 0
+        self.page_size = PageSize(QUICK.page_size)
         self._queries = QueryBuilder()
         self._repository_variables = dict(zip(("owner", "name"), full_name.split("/"), strict=True))
         self.remarks: list[str] = []
-        repository = self._ask(self._queries.repository).data["repository"]
+        repository = self._ask_patiently(self._queries.repository).data["repository"]
         self.id: str = repository["id"]
         self.full_name: str = repository["nameWithOwner"]
         """The repository's present OWNER/NAME. GitHub follows a rename by itself."""
 
-    def page(self, after: str | None) -> ResultPage:
-        """Fetch the page of pull requests after a cursor.
+    def page(self, after: str | None, selection: Selection) -> ResultPage:
+        """Fetch the page of pull requests after a cursor. Their lists may go on: see `complete`.
 
         One pull request's list may spoil every reply that has it. Then the page is fetched without lists, and
         `complete` fetches them one by one.
         """
+        size_before = self.page_size.current
         try:
-            page = _parse_page(self._ask(self._queries.page, after=after))
+            page = self._page(after, selection, selection)
         except TooHeavyError:
-            page = None
-        if page and not page.withheld:
+            page = self._page(after, selection.without_lists(), selection)
+            self.page_size.current = size_before  # The size was not at fault.
             return page
-        bare = _parse_page(self._ask(self._queries.page_without_lists, after=after))
-        whole = {pull.number: pull for pull in page.pulls} if page else {}
-        return bare._replace(pulls=[whole.get(pull.number, pull) for pull in bare.pulls])
+        if all(page.pulls) or not selection.lists:
+            return page
+        bare = self._page(after, selection.without_lists(), selection)
+        whole = {pull.number: pull for pull in page.pulls if pull}
+        return bare._replace(pulls=[whole.get(pull.number, pull) if pull else None for pull in bare.pulls])
 
-    def one(self, number: int) -> FetchedPull | None:
-        """Fetch one pull request without its lists. Returns None if it is gone."""
-        fields = self._ask(self._queries.pull_without_lists, number=number).data["repository"]["pullRequest"]
-        return FetchedPull(fields) if fields else None
+    def _page(self, after: str | None, asked: Selection, wanted: Selection) -> ResultPage:
+        failures = 0
+        while True:
+            size = min(self.page_size.current, asked.page_size)
+            try:
+                reply = self._ask(partial(self._queries.page, asked), after=after, size=size, inner=min(100, 10 * size))
+                page = parse_page(reply, wanted)
+            except TooHeavyError as error:
+                if size == 1:
+                    failures += 1
+                if failures == _ATTEMPTS_AT_ONE_PULL:
+                    raise
+                self._client.wait(2.0**failures, str(error))
+                self.page_size.note_time_out(size)
+            else:
+                self.page_size.note_reply(size)
+                return page
 
-    def complete(self, pull: FetchedPull) -> None:
-        """Fetch the rest of each list, and again those that failed or look too short."""
-        for name in self._queries.lists:
+    def by_number(self, numbers: list[int], selection: Selection) -> ResultBatch:
+        """Fetch some pull requests in one query. Those that it does not give are fetched alone and without lists."""
+        try:
+            reply = self._ask(partial(self._queries.by_number, numbers, selection), inner=100)
+            batch = parse_batch(reply, numbers, selection)
+        except TooHeavyError as error:
+            self._client.wait(1, str(error))
+            batch = self._in_halves(numbers, selection) if len(numbers) > 1 else ResultBatch([], set())
+        for number in sorted(set(numbers) - batch.gone - {pull.number for pull in batch.pulls}):
+            try:
+                reply = self._ask(partial(self._queries.by_number, [number], selection.without_lists()))
+            except TooHeavyError:
+                continue  # The caller sees that it is withheld.
+            batch.pulls.extend(parse_batch(reply, [number], selection).pulls)
+        return batch
+
+    def _in_halves(self, numbers: list[int], selection: Selection) -> ResultBatch:
+        middle = len(numbers) // 2
+        first, second = self.by_number(numbers[:middle], selection), self.by_number(numbers[middle:], selection)
+        return ResultBatch(first.pulls + second.pulls, first.gone | second.gone)
+
+    def authors_of_commits(self, hashes: list[str]) -> dict[str, Json]:
+        """The account to which GitHub credits each commit, by hash. It credits none for an unknown address."""
+        commits = self._ask_patiently(partial(self._queries.authors_of_commits, hashes)).data["repository"]
+        authors = {each: (commits[alias_of(each)] or {}).get("author") for each in hashes}
+        return {each: author["user"] for each, author in authors.items() if author and author["user"]}
+
+    def complete(self, pull: FetchedPull, *, all_files: bool) -> None:
+        """Fetch the rest of each list, and again those that failed or look too short.
+
+        Without `all_files`, a list of files stays as the page gave it.
+        """
+        for name in self._queries.lists(pull.selection):
             listed = pull.fields.get(name)
-            is_doubtful = name == TIMELINE_LIST and listed and _is_too_short(pull.fields)
-            if (not listed and name not in pull.forbidden) or name in pull.failed or is_doubtful:
-                pull.failed.discard(name)
+            if name == "files" and not all_files and name in pull.fields and name not in pull.failed:
+                continue
+            if not is_given(listed):
+                if name not in pull.forbidden:
+                    self._fetch_list(pull, name, [], None)
+            elif name in pull.failed or (name == TIMELINE_LIST and pull.lacks_an_event()):
                 self._fetch_list(pull, name, [], None)
             elif listed and listed["pageInfo"]["hasNextPage"]:
                 self._fetch_list(pull, name, listed["nodes"], listed["pageInfo"]["endCursor"])
+        for thread in (pull.fields.get(THREAD_LIST) or {}).get("nodes") or ():
+            if thread and not self._complete_thread(thread):
+                pull.failed.add(THREAD_LIST)
 
     def _fetch_list(self, pull: FetchedPull, name: str, nodes: list[Json], after: str | None) -> None:
         """Page through one list of a pull request from the cursor `after`. `nodes` are the items before it."""
+        pull.failed.discard(name)
+        write_query = partial(self._queries.one_list, name, pull.selection)
         while True:
             try:
-                reply = self._ask(partial(self._queries.one_list, name), number=pull.number, after=after)
+                reply = self._ask_patiently(write_query, number=pull.number, after=after)
             except TooHeavyError:
                 pull.failed.add(name)
                 return
             for error in reply.field_errors:
                 pull.note_error(name, error)
-            more = (reply.data["repository"]["pullRequest"] or {}).get(name)
-            if not more:
+            more: Json = (reply.data["repository"]["pullRequest"] or {}).get(name) or {}
+            if not is_given(more):
+                # GitHub never lists the files of a huge diff, and gives no error.
+                if name not in pull.forbidden and (name != "files" or nodes):
+                    pull.failed.add(name)
                 return
-            nodes = nodes + (more["nodes"] or [])
+            nodes = nodes + more["nodes"]
             pull.fields[name] = {"nodes": nodes, "pageInfo": more["pageInfo"]}
             if not more["pageInfo"]["hasNextPage"]:
                 return
@@ -126,39 +147,51 @@ class PullFetcher:
                 return
             after = more["pageInfo"]["endCursor"]
 
-    def _ask(self, write_query: Callable[[], str], **variables: object) -> GraphqlReply:
-        """Send a query. Halve the page size when GitHub gives up, and let it grow again after a run of replies.
+    def _complete_thread(self, thread: Json) -> bool:
+        """Fetch the rest of a thread's inline comments, and return whether GitHub gave them all."""
+        comments = thread["comments"]
+        while is_given(comments) and comments["pageInfo"]["hasNextPage"]:
+            after = comments["pageInfo"]["endCursor"]
+            try:
+                reply = self._ask_patiently(self._queries.comments_of_thread, thread=thread["id"], after=after)
+            except TooHeavyError:
+                return False
+            more: Json = (reply.data["node"] or {}).get("comments") or {}
+            if not is_given(more) or more["pageInfo"]["endCursor"] == after:
+                return False
+            comments.update(nodes=comments["nodes"] + more["nodes"], pageInfo=more["pageInfo"])
+        return is_given(comments)
 
-        The query is written anew for each attempt, since fields may have been left out meanwhile.
-        """
-        failures = 0
+    def _ask_patiently(self, write_query: Callable[[], str], **variables: object) -> GraphqlReply:
+        """Send a query that is no page. When GitHub gives up, send it again for fewer items."""
+        for failures, count in enumerate(_ITEM_COUNTS_TO_TRY[:-1]):
+            try:
+                return self._ask(write_query, inner=count, **variables)
+            except TooHeavyError as error:
+                self._client.wait(2.0**failures, str(error))
+        return self._ask(write_query, inner=_ITEM_COUNTS_TO_TRY[-1], **variables)
+
+    def _ask(self, write_query: Callable[[], str], **variables: object) -> GraphqlReply:
+        """Send a query. It is written anew for each attempt, since fields may have been left out meanwhile."""
         while True:
             query = write_query()
-            sizes = {"size": self._page_size, "inner": min(100, 10 * self._page_size)}
-            used = {name: size for name, size in sizes.items() if f"${name}" in query}
+            used = {name: value for name, value in variables.items() if f"${name}" in query}
             try:
-                reply = self._client.ask(query, self._repository_variables | variables | used)
-                break
+                return self._client.ask(query, self._repository_variables | used)
             except RefusedFieldError as error:
                 self._leave_out(error)
-            except TooHeavyError as error:
-                if self._page_size == 1:
-                    failures += 1
-                if failures == MAX_ATTEMPTS // 2:
-                    raise
-                self._client.wait(2.0**failures, str(error))
-                self._page_size = max(1, self._page_size // 2)
-                self._replies_in_a_row = 0
-        self._replies_in_a_row += 1
-        if self._replies_in_a_row % REPLIES_BEFORE_GROWTH == 0:
-            self._page_size = min(PULLS_PER_PAGE, 2 * self._page_size)
-        return reply
 
     def _leave_out(self, error: RefusedFieldError) -> None:
         """Leave the refused fields out of later queries. Raises the error if there is none to leave out."""
-        if error.lacks_scopes and self._queries.can_leave_out(TEAM_TYPE):
+        # Both kinds of team have the same field, so only the scopes show which is meant.
+        is_enterprise = any("enterprise" in scopes and ":org" not in scopes for scopes in error.needed_scopes)
+        if error.lacks_scopes and not is_enterprise and self._queries.can_leave_out(TEAM_TYPE):
             self._queries.left_out.add(TEAM_TYPE)
             self.remarks.append('The token lacks the scope "read:org", so requests to teams are unknown.')
+            return
+        if error.lacks_scopes and self._queries.can_leave_out(ENTERPRISE_TEAM_TYPE):
+            self._queries.left_out.add(ENTERPRISE_TEAM_TYPE)
+            self.remarks.append("The token may not read enterprise teams, so requests to them are unknown.")
             return
         names = sorted(set(filter(self._queries.can_leave_out, error.names)))
         if not names:
@@ -166,34 +199,3 @@ class PullFetcher:
         self._queries.left_out.update(names)
         cause = "The token may not read" if error.lacks_scopes else "The server lacks"
         self.remarks.append(f"{cause} {', '.join(names)}. The sync went on without.")
-
-
-def _parse_page(reply: GraphqlReply) -> ResultPage:
-    listing = reply.data["repository"]["pullRequests"]
-    if not listing:
-        raise TooHeavyError("GitHub gave no pull requests")
-    pulls = {position: FetchedPull(fields) for position, fields in enumerate(listing["nodes"]) if fields}
-    for error in reply.field_errors:
-        match error.path:
-            case ["repository", "pullRequests", "nodes", int(position), str(name), *_] if position in pulls:
-                pulls[position].note_error(name, error)
-    info = listing["pageInfo"]
-    withheld = len(listing["nodes"]) - len(pulls)
-    return ResultPage(list(pulls.values()), info["endCursor"], not info["hasNextPage"], listing["totalCount"], withheld)
-
-
-def _is_too_short(pull: Json) -> bool:
-    """Whether a timeline lacks an event that it must have, such as the merge of a merged pull request.
-
-    In a large reply, GitHub may cut a timeline short and still say that it has no next page.
-    """
-    if pull[TIMELINE_LIST]["pageInfo"]["hasNextPage"]:
-        return False
-    happened = {item["__typename"] for item in pull[TIMELINE_LIST]["nodes"] if item}
-    must_have = {
-        "MergedEvent": pull.get("state") == "MERGED",
-        "ClosedEvent": pull.get("state") == "CLOSED",
-        "LabeledEvent": bool((pull.get("labels") or {}).get("nodes")),
-        "ReviewRequestedEvent": bool((pull.get("reviewRequests") or {}).get("nodes")),
-    }
-    return any(is_needed and event not in happened for event, is_needed in must_have.items())

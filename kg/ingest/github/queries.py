@@ -12,6 +12,22 @@ class GraphqlField(NamedTuple):
     inner: "tuple[GraphqlField | str, ...]" = ()
     arguments: str = ""
     is_fragment: bool = False
+    alias: str = ""
+
+
+Fields = tuple[GraphqlField | str, ...]
+
+
+class Selection(NamedTuple):
+    """What a query asks of each pull request."""
+
+    fields: Fields
+    lists: dict[str, Fields]
+    """The fields of each list's items, by the name of the list."""
+    page_size: int
+
+    def without_lists(self) -> "Selection":
+        return self._replace(lists={})
 
 
 def _on(name: str, *inner: GraphqlField | str) -> GraphqlField:
@@ -22,13 +38,21 @@ def _account(name: str) -> GraphqlField:
     return GraphqlField(name, ("__typename", "login", _on("User", "databaseId")))
 
 
+def _connection(name: str, inner: Fields, paging: str) -> GraphqlField:
+    page_info = GraphqlField("pageInfo", ("hasNextPage", "endCursor"))
+    return GraphqlField(name, (page_info, GraphqlField("nodes", inner)), paging)
+
+
 TEAM_TYPE = "Team"
+ENTERPRISE_TEAM_TYPE = "EnterpriseTeam"
 _REQUESTED_REVIEWER = GraphqlField(
-    "requestedReviewer", ("__typename", _on("Actor", "login"), _on(TEAM_TYPE, "combinedSlug"))
+    "requestedReviewer",
+    ("__typename", _on("Actor", "login"), _on(TEAM_TYPE, "combinedSlug"), _on(ENTERPRISE_TEAM_TYPE, "combinedSlug")),
 )
-_FIELDS_OF_EVENTS: dict[str, tuple[GraphqlField | str, ...]] = {
+_FIELDS_OF_EVENTS: dict[str, Fields] = {
     "ReviewRequestedEvent": (_REQUESTED_REVIEWER,),
     "ReviewRequestRemovedEvent": (_REQUESTED_REVIEWER,),
+    "ReviewDismissedEvent": (GraphqlField("review", (_account("author"),)),),
     "LabeledEvent": (GraphqlField("label", ("name",)),),
     "UnlabeledEvent": (GraphqlField("label", ("name",)),),
     "RenamedTitleEvent": ("previousTitle", "currentTitle"),
@@ -41,9 +65,16 @@ _FIELDS_OF_EVENTS: dict[str, tuple[GraphqlField | str, ...]] = {
     "HeadRefForcePushedEvent": (),
 }
 TIMELINE_LIST = "timelineItems"
-FIELDS_OF_LISTS: dict[str, tuple[GraphqlField | str, ...]] = {
-    "reviews": ("id", "fullDatabaseId", "state", "submittedAt", "body", _account("author")),
-    "comments": ("id", "fullDatabaseId", "createdAt", "body", _account("author")),
+THREAD_LIST = "reviewThreads"
+ISSUE_LIST = "closingIssuesReferences"
+_REVIEW: Fields = ("id", "fullDatabaseId", "state", "submittedAt", _account("author"))
+_COMMENT: Fields = ("id", "fullDatabaseId", "createdAt", "body", _account("author"))
+_INLINE_COMMENT: Fields = (*_COMMENT, "state")
+FIELDS_OF_LISTS: dict[str, Fields] = {
+    "reviews": (*_REVIEW, "body"),
+    ISSUE_LIST: ("number", "url", "title", GraphqlField("repository", ("nameWithOwner",))),
+    "comments": _COMMENT,
+    THREAD_LIST: ("id", _connection("comments", _INLINE_COMMENT, "first: $inner")),
     "reviewRequests": (_REQUESTED_REVIEWER,),
     "files": ("path",),
     "labels": ("name",),
@@ -53,14 +84,23 @@ FIELDS_OF_LISTS: dict[str, tuple[GraphqlField | str, ...]] = {
         *(_on(name, "createdAt", _account("actor"), *own) for name, own in _FIELDS_OF_EVENTS.items()),
     ),
 }
-_PULL_FIELDS: tuple[GraphqlField | str, ...] = (
-    *("number", "url", "title", "body", "state", "isDraft", "createdAt", "updatedAt", "closedAt", "mergedAt"),
-    *("baseRefName", "headRefName", _account("author"), _account("mergedBy")),
-    GraphqlField("mergeCommit", ("oid",)),
-    GraphqlField("commits", ("totalCount",), "first: 1"),
-)
-_PAGE_INFO = GraphqlField("pageInfo", ("hasNextPage", "endCursor"))
+_THREADS_IN_A_PAGE = 10
+"""GitHub charges for the comments of every thread that is asked for, whether it exists or not."""
 _ESSENTIAL_FIELDS = ("number", "url", "updatedAt")
+_PULL_FIELDS: Fields = (
+    *_ESSENTIAL_FIELDS,
+    *("title", "body", "state", "isDraft", "createdAt", "closedAt", "mergedAt", "baseRefName", "headRefName"),
+    *(_account("author"), _account("mergedBy"), GraphqlField("mergeCommit", ("oid",))),
+)
+_COMMIT_COUNT = GraphqlField("commits", ("totalCount",), "first: 1")
+
+# A query costs a point for every hundred lists in it, rounded. So 74 pull requests with two lists each cost one
+# point, and so do 49 with three.
+QUICK = Selection(_PULL_FIELDS, {"reviews": _REVIEW, ISSUE_LIST: FIELDS_OF_LISTS[ISSUE_LIST]}, page_size=74)
+QUICK_WITH_FILES = Selection(_PULL_FIELDS, QUICK.lists | {"files": ("path",)}, page_size=49)
+FULL = Selection((*_PULL_FIELDS, _COMMIT_COUNT), FIELDS_OF_LISTS, page_size=25)
+NUMBERS = Selection(("number", "updatedAt"), {}, page_size=100)
+
 _VARIABLE_TYPES = {
     "owner": "String!",
     "name": "String!",
@@ -68,6 +108,7 @@ _VARIABLE_TYPES = {
     "inner": "Int!",
     "after": "String",
     "number": "Int!",
+    "thread": "ID!",
 }
 
 
@@ -80,47 +121,66 @@ class QueryBuilder:
 
     def can_leave_out(self, name: str) -> bool:
         """Whether the queries still ask for a field or type, and a sync can do without it."""
-        fields = (*_PULL_FIELDS, *(GraphqlField(listed, inner) for listed, inner in FIELDS_OF_LISTS.items()))
+        fields = (*FULL.fields, *(GraphqlField(listed, inner) for listed, inner in FULL.lists.items()))
         return name in set(_names(fields)) and name not in (*_ESSENTIAL_FIELDS, *self.left_out)
 
-    @property
-    def lists(self) -> list[str]:
-        """The names of a pull request's lists that are still asked for, such as "reviews"."""
-        return [name for name in FIELDS_OF_LISTS if name not in self.left_out]
+    def lists(self, selection: Selection) -> list[str]:
+        """The names of a selection's lists that are still asked for, such as "reviews"."""
+        return [name for name in selection.lists if name not in self.left_out]
 
     def repository(self) -> str:
-        return self._query("id", "nameWithOwner")
+        return self._query(_repository("id", "nameWithOwner"))
 
-    def page(self) -> str:
-        return self._page((*_PULL_FIELDS, *(self._list(name, "first: $inner") for name in FIELDS_OF_LISTS)))
-
-    def page_without_lists(self) -> str:
-        return self._page(_PULL_FIELDS)
-
-    def pull_without_lists(self) -> str:
-        return self._query(GraphqlField("pullRequest", _PULL_FIELDS, "number: $number"))
-
-    def one_list(self, name: str) -> str:
-        return self._query(
-            GraphqlField("pullRequest", (self._list(name, "first: $inner, after: $after"),), "number: $number")
-        )
-
-    def _page(self, fields: tuple[GraphqlField | str, ...]) -> str:
+    def page(self, selection: Selection) -> str:
         paging = "first: $size, after: $after, orderBy: {field: UPDATED_AT, direction: DESC}"
-        return self._query(
-            GraphqlField("pullRequests", ("totalCount", _PAGE_INFO, GraphqlField("nodes", fields)), paging)
-        )
+        pulls = _connection("pullRequests", self._pull(selection), paging)
+        return self._query(_repository(pulls._replace(inner=("totalCount", *pulls.inner))))
 
-    def _list(self, name: str, paging: str) -> GraphqlField:
+    def by_number(self, numbers: list[int], selection: Selection) -> str:
+        fields = self._pull(selection)
+        pulls = [GraphqlField("pullRequest", fields, f"number: {each}", alias=alias_of(each)) for each in numbers]
+        return self._query(_repository(*pulls))
+
+    def one_list(self, name: str, selection: Selection) -> str:
+        listed = self._list(name, selection, "first: $inner, after: $after")
+        return self._query(_repository(GraphqlField("pullRequest", (listed,), "number: $number")))
+
+    def comments_of_thread(self) -> str:
+        comments = _connection("comments", _INLINE_COMMENT, "first: $inner, after: $after")
+        thread = GraphqlField("node", (_on("PullRequestReviewThread", comments),), "id: $thread")
+        return self._query(_repository("id"), thread)
+
+    def authors_of_commits(self, hashes: list[str]) -> str:
+        author = _on("Commit", GraphqlField("author", (_account("user"),)))
+        commits = [GraphqlField("object", (author,), f'oid: "{each}"', alias=alias_of(each)) for each in hashes]
+        return self._query(_repository(*commits))
+
+    def _pull(self, selection: Selection) -> Fields:
+        lists = []
+        for name in selection.lists:
+            paging = f"first: {_THREADS_IN_A_PAGE}" if name == THREAD_LIST else "first: $inner"
+            lists.append(self._list(name, selection, paging))
+        return (*selection.fields, *lists)
+
+    def _list(self, name: str, selection: Selection, paging: str) -> GraphqlField:
         if name == TIMELINE_LIST:
             item_types = [_item_type(event) for event in _FIELDS_OF_EVENTS if event not in self.left_out]
             paging += f", itemTypes: [{', '.join(item_types)}]"
-        return GraphqlField(name, (_PAGE_INFO, GraphqlField("nodes", FIELDS_OF_LISTS[name])), paging)
+        return _connection(name, selection.lists[name], paging)
 
-    def _query(self, *fields: GraphqlField | str) -> str:
-        body = _render(GraphqlField("repository", fields, "owner: $owner, name: $name"), self.left_out)
+    def _query(self, *fields: GraphqlField) -> str:
+        body = " ".join(_render(field, self.left_out) for field in fields)
         declared = ", ".join(f"${name}: {kind}" for name, kind in _VARIABLE_TYPES.items() if f"${name}" in body)
         return f"query({declared}) {{ {body} }}"
+
+
+def alias_of(key: int | str) -> str:
+    """The name under which a reply has the pull request with this number, or the commit with this hash."""
+    return f"item{key}"
+
+
+def _repository(*fields: GraphqlField | str) -> GraphqlField:
+    return GraphqlField("repository", fields, "owner: $owner, name: $name")
 
 
 def _item_type(event: str) -> str:
@@ -137,12 +197,13 @@ def _render(field: GraphqlField | str, left_out: Container[str]) -> str:
         return ""
     if field.is_fragment:
         return f"... on {field.name} {{ {inner} }}"
+    name = f"{field.alias}: {field.name}" if field.alias else field.name
     if field.arguments:
-        return f"{field.name}({field.arguments}) {{ {inner} }}"
-    return f"{field.name} {{ {inner} }}"
+        return f"{name}({field.arguments}) {{ {inner} }}"
+    return f"{name} {{ {inner} }}"
 
 
-def _names(fields: tuple[GraphqlField | str, ...]) -> Iterator[str]:
+def _names(fields: Fields) -> Iterator[str]:
     for field in fields:
         if isinstance(field, str):
             yield field

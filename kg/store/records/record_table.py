@@ -81,10 +81,11 @@ class RecordTable:
         query = "SELECT 1 FROM sources JOIN records ON source = sources.id WHERE path = ? AND staged = ?"
         return self.db.execute(query, (path, staged)).fetchone() is not None
 
-    def count(self, path: str) -> int:
-        """Count the distinct numbers, hashes and tags that a source has records of, staged or published."""
-        query = "SELECT count(DISTINCT name) FROM sources JOIN records ON source = sources.id WHERE path = ?"
-        return int(self.db.execute(query, (path,)).fetchone()[0])
+    def numbers_from_clones(self, repository: str) -> set[int]:
+        """The numbers of the pull requests that clones have given for the repository with this URL."""
+        query = """SELECT name FROM records JOIN sources ON source = sources.id
+                   WHERE home = ? AND kind = ? AND coverage IS NOT NULL"""
+        return {int(name) for (name,) in self.db.execute(query, (repository, Kind.PULL_REQUEST))}
 
     def latest(self, path: str, key: EntityKey) -> Record | None:
         """A source's record with this key: the staged one if there is one, or else the published one."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from kg.errors import StoreError
 
 DATABASE_FILE = "kg.sqlite"
-OWN_FILES = (f"{DATABASE_FILE}*", "kg.lock", "kg-index-*", "clones")
+OWN_FILES = (f"{DATABASE_FILE}*", "kg.lock", "kg-sync.lock", "kg-index-*", "clones")
 """What kg itself keeps in a store's folder, as patterns."""
 STORE_FORMAT = 2
 """Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""

@@ -103,6 +103,12 @@ class SourceTable:
         rows = self._db.execute("SELECT coverage FROM sources WHERE coverage IS NOT NULL AND NOT staged ORDER BY path")
         return [msgspec.json.decode(coverage, type=Coverage) for (coverage,) in rows]
 
+    def coverage_of(self, path: str) -> Coverage | None:
+        """The coverage of one published clone."""
+        query = "SELECT coverage FROM sources WHERE path = ? AND coverage IS NOT NULL AND NOT staged"
+        row = self._db.execute(query, (path,)).fetchone()
+        return msgspec.json.decode(row[0], type=Coverage) if row else None
+
     def stage(self, path: str, version: SourceVersion, options: SourceOptions, replaces: Replaces) -> int:
         """Begin a reading, in place of any other that is staged. Returns its id."""
         self.unstage(path)

@@ -1,8 +1,10 @@
 import json
+import ssl
+import subprocess
 import time
 
 import pytest
-from fake_github import TOKEN, FakeGitHub, SocksProxy, load_schema, refused
+from fake_github import NULL_NODES, TOKEN, FakeGitHub, SocksProxy, refused
 from helpers import column
 
 from kg.ingest.github import queries, sync
@@ -10,26 +12,6 @@ from kg.ingest.github import queries, sync
 WHEN = "2022-03-02T10:00:00Z"
 BO = {"__typename": "User", "login": "bo"}
 LABELS = "SELECT ?label { ?pr a kg:PullRequest ; rdfs:label ?label }"
-
-
-@pytest.fixture
-def github(shared, monkeypatch):
-    fake = FakeGitHub(load_schema(shared / "github/schema/github-schema.graphql.gz"))
-    monkeypatch.setenv("GH_HOST", fake.host)
-    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
-    for number in range(1, 61):
-        fake.put(number, updated=number)
-    yield fake
-    fake.server.shutdown()
-    fake.server.server_close()
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The seconds that the sync would have waited. Real waits last from seconds to many minutes."""
-    waits = []
-    monkeypatch.setattr(sync, "_wait", lambda progress, seconds, reason: waits.append(seconds))
-    return waits
 
 
 def once(*answers):
@@ -70,10 +52,10 @@ def test_interrupted_sync_goes_on_and_catches_up(store, github, how):
     if how == "refused":
         github.interfere = lambda variables: (403, {}, {"message": "No."}) if variables.get("after") else None
         report = store.sync("acme/engine")
-        assert (report.pull_requests, "next sync goes on" in report.failed[0].reason) == (25, True)
+        assert (report.pull_requests, "next sync goes on" in report.failed[0].reason) == (49, True)
     else:
 
-        def interrupt(*_):
+        def interrupt(*_):  # The first report comes while the first page is being published.
             raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
@@ -82,7 +64,7 @@ def test_interrupted_sync_goes_on_and_catches_up(store, github, how):
     github.put(2, updated=200, title="Changed meanwhile")
     github.requests.clear()
     assert store.sync("acme/engine").pull_requests == 60
-    assert github.requests[1]["after"] == "25"
+    assert github.requests[1]["after"] == "49"
     assert column(store, "SELECT ?title { ?pr kg:number 2 ; kg:title ?title }") == ["Changed meanwhile"]
 
 
@@ -114,14 +96,14 @@ def test_page_shrinks_after_a_502_and_partial_data_is_not_taken(store, github, w
         (502, {}, "<html>"), (200, {}, partial), (200, {}, {"data": None, "errors": [{"message": "Oh."}]})
     )
     assert store.sync("acme/engine").pull_requests == 60
-    assert [request["size"] for request in github.requests[1:5]] == [25, 12, 6, 3]
+    assert [request["size"] for request in github.requests[1:5]] == [49, 24, 12, 6]
 
 
 @pytest.mark.parametrize("answer", [(502, {}, ""), (429, {}, {})])
 def test_sync_gives_up_in_the_end(store, github, waits, answer):
     github.interfere = lambda variables: answer if "size" in variables else None
     assert len(store.sync("acme/engine").failed) == 1
-    assert len(github.requests) < 12
+    assert len(github.requests) < 15
 
 
 @pytest.mark.parametrize("asked", ["acme/engine", "acme/motor"])
@@ -272,7 +254,131 @@ def test_since_leaves_older_ones_for_a_later_sync(cli, store, github):
 
 def test_progress_and_a_failure_say_how_much_is_left(store, github):
     shown = []
+    github.put(61, 61)
     github.interfere = lambda variables: (403, {}, {"message": "No."}) if variables.get("after") == "50" else None
     report = sync.sync(store.path, "acme/engine", lambda *step: shown.append(step))
-    assert shown[:2] == [("Fetching", 25, 60), ("Fetching", 50, 60)]
-    assert "10 of 60 are left" in report.failed[0].reason
+    first, second, third = (step for step in shown if step[0].startswith("Fetching"))
+    assert [first, second] == [("Fetching reviews:", 49, 61), ("Fetching timelines:", 25, 61)]
+    assert (third[0].endswith(" left:"), third[1]) == (True, 50)
+    assert "11 of 61 timelines are left" in report.failed[0].reason
+
+
+@pytest.mark.parametrize("files", [None, NULL_NODES], ids=["null", "null nodes"])
+def test_files_that_github_does_not_list_are_not_taken_for_none(store, github, files):
+    github.put(7, 7, files=[{"path": "a.c"}])
+    store.sync("acme/engine")
+    github.put(7, 100, files=files)
+    report = store.sync("acme/engine")
+    assert column(store, "SELECT ?file { ?pr kg:number 7 ; kg:file ?file }") == ["a.c"]
+    assert (report.failed, "does not list the files of #7" in report.remarks[0].reason) == ([], True)
+
+
+@pytest.mark.parametrize("absent", [None, NULL_NODES], ids=["null", "null nodes"])
+def test_null_reviews_are_unknown_and_asked_for_again(store, github, absent):
+    github.put(7, 7, reviews=absent, timelineItems=NULL_NODES, reviewThreads=[{"id": "T1", "comments": NULL_NODES}])
+    [failure] = store.sync("acme/engine").failed
+    assert "the inline comments and reviews and timeline of #7" in failure.reason
+    assert not store.ask("ASK { ?pr kg:number 7 ; kg:reviewsKnown true }")
+    github.put(7, 7, reviews=[APPROVAL])
+    assert store.sync("acme/engine").failed == []
+    assert of_seven(store, "approvedBy") == ["bo"]
+
+
+def test_page_with_null_nodes_is_asked_for_again(store, github, waits):
+    hollow = {"nodes": None, "totalCount": 60, "pageInfo": {"hasNextPage": False, "endCursor": None}}
+    github.interfere = once((200, {}, {"data": {"repository": {"pullRequests": hollow}}}))
+    assert store.sync("acme/engine", quick=True).pull_requests == 60
+
+
+@pytest.mark.parametrize(("quick", "has_number"), [(True, True), (False, False)])
+def test_withheld_pull_request_fails_the_sync_until_it_comes(store, github, quick, has_number):
+    error = refused("INTERNAL", "Something went wrong")
+    if has_number:
+        github.put(7, 7, title=error)
+    else:
+        github.withheld[7] = error
+    for _ in range(2):
+        report = store.sync("acme/engine", quick=quick)
+        [failure] = report.failed
+        assert (report.pull_requests, "withheld" in failure.reason, "#7" in failure.reason) == (59, True, has_number)
+    github.withheld.clear()
+    github.put(7, 7)
+    github.put(61, 100)
+    report = store.sync("acme/engine", quick=quick)
+    assert (report.pull_requests, report.failed) == (61, [])
+    assert store.sync("acme/engine", quick=quick).read == 1
+
+
+def test_pull_request_that_is_deleted_is_not_asked_for_again(store, github):
+    github.put(7, 7, reviews=None)
+    assert store.sync("acme/engine").failed
+    del github.pulls[7]
+    assert store.sync("acme/engine").failed == []
+
+
+def test_page_does_not_keep_growing_into_the_same_time_out(store, github, waits):
+    for number in range(61, 121):
+        github.put(number, number)
+    github.interfere = lambda variables: (502, {}, "") if variables.get("size", 0) > 3 else None
+    assert store.sync("acme/engine", quick=True).pull_requests == 120
+    assert [request["size"] for request in github.requests if request.get("size", 0) > 3] == [49, 24, 12, 6, 5]
+
+
+@pytest.mark.parametrize("retry_after", ["120", "a date"])
+def test_outage_is_waited_out_as_long_as_github_says(store, github, waits, retry_after):
+    if retry_after == "a date":
+        retry_after = time.strftime("%a, %d %b %Y %H:%M:%S GMT", time.gmtime(time.time() + 120))
+    github.interfere = once((503, {"retry-after": retry_after}, "<html>"))
+    assert store.sync("acme/engine", quick=True).failed == []
+    assert waits == [pytest.approx(120, abs=60)]
+    assert github.requests[1] == github.requests[2]
+
+
+def test_dismissals_inline_comments_and_enterprise_teams_are_fetched(store, github):
+    def inline(key, login, state="SUBMITTED"):
+        return {"id": key, "createdAt": WHEN, "body": "Hm.", "state": state, "author": BO | {"login": login}}
+
+    threads = [{"id": f"T{n}", "comments": [inline(f"C{n}", "bo")]} for n in range(12)]
+    threads[11]["comments"] += [*(inline(f"D{n}", "bo") for n in range(100)), inline("E", "cy")]
+    threads[0]["comments"].append(inline("F", "di", "PENDING"))
+    dismissed = APPROVAL | {"state": "DISMISSED"}
+    team = {"__typename": "EnterpriseTeam", "combinedSlug": "/ent:compilers"}
+    timeline = [event("ReviewDismissed", review=dismissed), event("ReviewRequested", requestedReviewer=team)]
+    github.put(7, 7, reviews=[dismissed], reviewThreads=threads, timelineItems=timeline)
+    assert store.sync("acme/engine").failed == []
+    assert of_seven(store, "commenter") == ["bo", "cy"]
+    assert of_seven(store, "requestedReviewer") == ["acme/ent:compilers"]
+    assert of_seven(store, "approvedBy") == []
+    assert store.ask('ASK { ?pr kg:event [ kg:kind "review_dismissed" ; kg:target/kg:login "bo" ] }')
+
+
+def test_token_that_may_not_read_enterprise_teams_still_gives_the_others(store, github):
+    message = "The 'combinedSlug' field requires one of the following scopes: ['read:enterprise'], but has ['read:org']"
+    refusal = 200, {}, {"errors": [{"type": "INSUFFICIENT_SCOPES", "message": message}]}
+    github.refuse = lambda query, variables: refusal if "on EnterpriseTeam" in query else None
+    github.put(7, 7, reviewRequests=[{"requestedReviewer": TEAM}])
+    [remark] = store.sync("acme/engine").remarks
+    assert ("enterprise teams" in remark.reason, of_seven(store, "requestedReviewer")) == (True, ["acme/core"])
+
+
+def test_private_authority_in_the_systems_store_is_trusted(cli, schema, tmp_path):
+    """OpenSSL's own variables move the system's store: its bundle, and its folder of added certificates."""
+    added, key = tmp_path / "added", tmp_path / "key.pem"
+    added.mkdir()
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=acme -addext"
+    for certificate in (tmp_path / "bundle.pem", added / "acme.pem"):
+        arguments = [*request.split(), "subjectAltName=IP:127.0.0.2", "-keyout", key, "-out", certificate]
+        subprocess.run(["openssl", *arguments], check=True, capture_output=True)
+        request = request.replace("acme", "other")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(added / "acme.pem", key)
+    github = FakeGitHub(schema, tls)
+    github.put(1, 1)
+    env = {"GH_HOST": github.host, "GH_ENTERPRISE_TOKEN": TOKEN, "no_proxy": "*"}
+    env |= {"SSL_CERT_FILE": str(tmp_path / "bundle.pem"), "SSL_CERT_DIR": str(added)}
+    try:
+        assert "to the system's store" in cli("sync", "acme/engine", env=env, status=1).stderr
+        subprocess.run(["openssl", "rehash", added], check=True)
+        assert "Fetched 1 pull request" in cli("sync", "acme/engine", env=env).stdout
+    finally:
+        github.close()
