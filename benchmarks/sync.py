@@ -1,7 +1,8 @@
 """What a sync costs, and whether kills lose anything: python benchmarks/sync.py SCHEMA [CLONE] [KILLS]
 
 SCHEMA is GitHub's GraphQL schema, compressed with gzip. The tests' loopback server offers 13,000 pull requests, and
-charges by GitHub's documented formula. With CLONE, that is read first, and those that it has are among the 13,000.
+charges by GitHub's documented formula. With CLONE, that is read first, and its pull requests are among them. There are
+always at least a fifth more than it has.
 """
 
 import random
@@ -39,8 +40,10 @@ def fill(github: FakeGitHub, store: kg.Store | None) -> None:
     landed = {row["number"]: account(row["author"], row["login"]) for row in store.query(LANDED)} if store else {}
     commits = store.query("SELECT * { [] a kg:Commit ; kg:mergeCommit ?hash ; kg:author ?author }") if store else []
     github.commit_authors = {row["hash"]: account(row["author"]) for row in commits}
-    unused = sorted(set(range(1, max([PULL_REQUESTS, *landed]) + 1)) - landed.keys())
-    for number in [*landed, *dice.sample(unused, PULL_REQUESTS - len(landed))]:
+    total = max(PULL_REQUESTS, round(1.2 * len(landed)))
+    unused = sorted(set(range(1, max([total, *landed]) + 1)) - landed.keys())
+    print(f"{total:,} pull requests, of which git has {len(landed):,}")
+    for number in [*landed, *dice.sample(unused, total - len(landed))]:
         # One in a thousand has more reviews than a page holds, and one in a hundred more files.
         reviews = [
             {"id": f"R{n}", "state": "COMMENTED", "submittedAt": WHEN, "body": "", "author": account(n % 30)}

@@ -22,6 +22,7 @@ from kg.versions import __version__
 COMMAND_MODULES = (
     "check",
     "clone",
+    "comment",
     "export",
     "forget",
     "ingest",

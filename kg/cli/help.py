@@ -33,6 +33,7 @@ EXAMPLES_BY_JOB = {
         "schema": "kg schema --format markdown",
     },
     "Use it elsewhere": {
+        "comment": "kg comment apache/tvm 19772",
         "mcp": "kg mcp --store /path/to/.kg",
         "export": "kg export --format csv --pseudonymise -o tables",
         "push": "kg push http://127.0.0.1:7878",
