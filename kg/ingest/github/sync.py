@@ -6,8 +6,8 @@ from pathlib import Path
 
 from extractors.model.addresses import Repository
 from kg.ingest.github.client import GitHubError, Wait
-from kg.ingest.github.commit_authors import fetch_commit_authors
 from kg.ingest.github.connection import connected
+from kg.ingest.github.direct_commits import fetch_commit_authors
 from kg.ingest.github.hosts import repository_to_sync
 from kg.ingest.github.passes import Pass
 from kg.ingest.github.pulls import PullFetcher
