@@ -52,8 +52,10 @@ def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, ABOUT_SOURCE
         status = _coverage(snapshot)
     status.basis = snapshot.count("?pr a kg:PullRequest")
     status.sources = len(paths)
-    status.syncs = {url: position.in_words() for url, position in sorted(positions(snapshot.records.sources).items())}
-    status.staged = [source.path for source in snapshot.records.sources.all_staged() if source.path not in status.syncs]
+    staged = [source.path for source in snapshot.records.sources.all_staged()]
+    for url, position in sorted(positions(snapshot.records.sources).items()):
+        status.syncs[url] = position.in_words(is_published=url not in staged)
+    status.staged = [path for path in staged if path not in status.syncs]
     return status
 
 

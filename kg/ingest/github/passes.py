@@ -11,7 +11,6 @@ from kg.ingest.github.pulls import PullFetcher
 from kg.ingest.github.queries import (
     FULL,
     ISSUE_LIST,
-    NUMBERS,
     QUICK,
     QUICK_WITH_FILES,
     THREAD_LIST,
@@ -92,8 +91,8 @@ class Pass:
             due = _updated_since(page, position.since)
             pulls = [pull for pull in due if pull]
             self._complete(pulls)
-            if len(pulls) < len(due) and position.withheld_since is None:
-                position.withheld_since = position.since
+            if len(pulls) < len(due):
+                self._note_withheld(due)
             self._total = page.total
             position.newest = max([position.newest, position.since, *(pull.updated for pull in pulls)])
             position.after, position.done = page.cursor, position.done + len(due)
@@ -109,6 +108,12 @@ class Pass:
             self._source.publish_if_due()
             if pulls:
                 self._show_progress(pulls[-1].updated)
+
+    def _note_withheld(self, due: list[FetchedPull | None]) -> None:
+        """Note how far back a page's withheld pull requests may lie: no further than the one that ends the page."""
+        position = self._position
+        since = due[-1].updated if due[-1] else position.since
+        position.withheld_since = since if position.withheld_since is None else min(since, position.withheld_since)
 
     def _complete(self, pulls: list[FetchedPull]) -> None:
         """Fetch the rest of their lists, and note which of them are pending."""
@@ -155,7 +160,7 @@ class Pass:
         after, is_whole, missing = None, True, set()
         while True:
             self._progress("Looking for the pull requests that GitHub withheld", 0, 0)
-            page = self._fetcher.page(after, NUMBERS)
+            page = self._fetcher.numbers(after)
             due = _updated_since(page, since)
             is_whole = is_whole and all(due)
             unseen = [pull for pull in due if pull and pull.number not in self.fetched]

@@ -7,6 +7,7 @@ from kg.ingest.github.client import GraphqlClient, GraphqlReply, RefusedFieldErr
 from kg.ingest.github.page_size import PageSize
 from kg.ingest.github.queries import (
     ENTERPRISE_TEAM_TYPE,
+    NUMBERS,
     QUICK,
     TEAM_TYPE,
     THREAD_LIST,
@@ -20,6 +21,8 @@ from kg.ingest.github.replies import FetchedPull, Json, ResultBatch, ResultPage,
 _ITEM_COUNTS_TO_TRY = (100, 30, 10)
 """How many items of one list are asked for, on each attempt."""
 _ATTEMPTS_AT_ONE_PULL = 3
+_MAX_STEPPED_OVER = 5
+"""If more pull requests than this spoil every reply in one run, the fault is GitHub's and not theirs."""
 
 
 class PullFetcher:
@@ -28,6 +31,8 @@ class PullFetcher:
     def __init__(self, client: GraphqlClient, full_name: str) -> None:
         self._client = client
         self.page_size = PageSize(QUICK.page_size)
+        self._page_size_of_numbers = PageSize(NUMBERS.page_size)
+        self._stepped_over = 0
         self._queries = QueryBuilder()
         self._repository_variables = dict(zip(("owner", "name"), full_name.split("/"), strict=True))
         self.remarks: list[str] = []
@@ -44,21 +49,36 @@ class PullFetcher:
         """
         size_before = self.page_size.current
         try:
-            page = self._page(after, selection, selection)
+            page = self._page(after, selection, selection, self.page_size)
         except TooHeavyError:
-            page = self._page(after, selection.without_lists(), selection)
+            page = self._bare_page(after, selection)
             self.page_size.current = size_before  # The size was not at fault.
             return page
-        if all(page.pulls) or not selection.lists:
+        if all(page.pulls):
             return page
-        bare = self._page(after, selection.without_lists(), selection)
+        bare = self._bare_page(after, selection)
         whole = {pull.number: pull for pull in page.pulls if pull}
         return bare._replace(pulls=[whole.get(pull.number, pull) if pull else None for pull in bare.pulls])
 
-    def _page(self, after: str | None, asked: Selection, wanted: Selection) -> ResultPage:
+    def numbers(self, after: str | None) -> ResultPage:
+        """Fetch a page that has only the numbers and the times of the last updates."""
+        return self._page(after, NUMBERS, NUMBERS, self._page_size_of_numbers)
+
+    def _bare_page(self, after: str | None, selection: Selection) -> ResultPage:
+        """Fetch a page without lists. If its first pull request spoils even that, step over it as withheld."""
+        try:
+            return self._page(after, selection.without_lists(), selection, self.page_size)
+        except TooHeavyError:
+            self._stepped_over += 1
+            if self._stepped_over > _MAX_STEPPED_OVER:
+                raise
+            page = parse_page(self._ask(partial(self._queries.page, NUMBERS), after=after, size=1), NUMBERS)
+            return page._replace(pulls=[None for _ in page.pulls])
+
+    def _page(self, after: str | None, asked: Selection, wanted: Selection, page_size: PageSize) -> ResultPage:
         failures = 0
         while True:
-            size = min(self.page_size.current, asked.page_size)
+            size = min(page_size.current, asked.page_size)
             try:
                 reply = self._ask(partial(self._queries.page, asked), after=after, size=size, inner=min(100, 10 * size))
                 page = parse_page(reply, wanted)
@@ -68,9 +88,9 @@ class PullFetcher:
                 if failures == _ATTEMPTS_AT_ONE_PULL:
                     raise
                 self._client.wait(2.0**failures, str(error))
-                self.page_size.note_time_out(size)
+                page_size.note_time_out(size)
             else:
-                self.page_size.note_reply(size)
+                page_size.note_reply(size)
                 return page
 
     def by_number(self, numbers: list[int], selection: Selection) -> ResultBatch:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from extractors.model.addresses import Repository
-from kg.ingest.github.client import GitHubError, Wait
+from kg.ingest.github.client import GitHubError, TooHeavyError, Wait
 from kg.ingest.github.connection import connected
 from kg.ingest.github.direct_commits import fetch_commit_authors
 from kg.ingest.github.hosts import repository_to_sync
@@ -60,16 +60,17 @@ def _fetch(fetcher: PullFetcher, source: SyncedSource, progress: Progress, floor
         passes.append(Pass(fetcher, source, progress, floor, is_quick=True))
     if not only_quick:
         passes.append(Pass(fetcher, source, progress, floor, is_quick=False))
+    failures: list[str] = []
     try:
         for current in passes:
             current.run()
             source.publish()
             if current is passes[0]:
-                fetch_commit_authors(fetcher, source)
+                failures += _logins_of_commits(fetcher, source)
     except GitHubError as error:
-        failures = [f"{error}. What was fetched is kept{current.what_is_left()}, and the next sync goes on."]
+        failures.append(f"{error}. What was fetched is kept{current.what_is_left()}, and the next sync goes on.")
     else:
-        failures = list(current.failures())  # The full pass has tried again whatever the quick one missed.
+        failures += current.failures()  # The full pass has tried again whatever the quick one missed.
     replaced = [url for url, old in source.under_earlier_names.items() if not (only_quick and old.full.newest)]
     report = Report(read=len({number for each in passes for number in each.fetched}))
     report.add_difference(source.finish(forgetting=[] if failures else replaced))
@@ -78,3 +79,12 @@ def _fetch(fetcher: PullFetcher, source: SyncedSource, progress: Progress, floor
     if only_quick and not position.full.has_finished:
         report.remarks.append(Problem(source.url, "A sync without --quick adds comments, labels and timelines."))
     return report
+
+
+def _logins_of_commits(fetcher: PullFetcher, source: SyncedSource) -> list[str]:
+    """Fetch them, and return the failure if there is one. It is no reason to leave out the timelines."""
+    try:
+        fetch_commit_authors(fetcher, source)
+    except TooHeavyError as error:
+        return [f"{error} for the authors of commits. The next sync tries again."]
+    return []

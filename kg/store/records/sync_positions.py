@@ -40,14 +40,14 @@ class SyncPosition(msgspec.Struct):
     quick: PassPosition = msgspec.field(default_factory=PassPosition)
     full: PassPosition = msgspec.field(default_factory=PassPosition)
 
-    def in_words(self) -> str:
+    def in_words(self, *, is_published: bool) -> str:
         """When the last sync ended and what it left out, or how far an unfinished one has got."""
         advice = "if it was interrupted, run it again to go on"
         if self.quick.after:
             return f"unfinished, with the reviews of the {self.quick.done:,} latest pull requests; {advice}"
         if self.full.after:
             return f"unfinished, with the timelines of the {self.full.done:,} latest pull requests; {advice}"
-        if not self.finished:
+        if not self.finished or not is_published:
             return f"unfinished; {advice}"
         if self.quick.newest > self.full.newest:
             return f"{self.finished}, without the latest comments, labels and timelines"

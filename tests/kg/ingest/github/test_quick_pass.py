@@ -133,3 +133,14 @@ def test_clone_says_what_a_sync_would_add(store, tmp_path):
     assert "in under a minute" in advice
     on_gitlab = store.clone(str(repo.path), repo="gitlab.com/acme/engine")
     assert not any("kg sync" in remark.reason for remark in on_gitlab.remarks)
+
+
+def test_status_does_not_call_a_sync_finished_before_it_is_published(store, empty_github):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    empty_github.put(1, 1)
+    with pytest.raises(KeyboardInterrupt):
+        sync.sync(store.path, "acme/engine", interrupt)
+    [words] = store.status().syncs.values()
+    assert words.startswith("unfinished;")

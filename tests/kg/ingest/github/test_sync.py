@@ -309,6 +309,18 @@ def test_withheld_pull_request_fails_the_sync_until_it_comes(store, github, quic
     assert store.sync("acme/engine", quick=quick).read == 1
 
 
+def test_pull_request_that_spoils_every_reply_is_stepped_over(store, github, waits):
+    github.put(7, 7, title=refused("FATAL", "Something went wrong"))
+    report = store.sync("acme/engine", quick=True)
+    assert (report.pull_requests, "withheld #7" in report.failed[0].reason) == (59, True)
+
+
+def test_sync_does_not_step_over_every_pull_request(store, github, waits):
+    github.refuse = lambda query, variables: (502, {}, "") if "title" in query else None
+    [failure] = store.sync("acme/engine").failed
+    assert "55 of 60 are left" in failure.reason
+
+
 def test_pull_request_that_is_deleted_is_not_asked_for_again(store, github):
     github.put(7, 7, reviews=None)
     assert store.sync("acme/engine").failed
