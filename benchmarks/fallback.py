@@ -1,45 +1,53 @@
-"""How well authors stand in for reviewers where reviews are unknown: python benchmarks/fallback.py HISTORY...
+"""How well authors stand in for reviewers where reviews are unknown: python benchmarks/fallback.py SOURCE...
 
-The ranking sees no review. Its first ten are compared with who really reviewed, beside the authors of the most pull
-requests in the last 90 days. The first fifth of each history is only warm-up.
+A source is a history of reviews, or a store that holds one repository. The ranking sees no review, not even to tell who
+has gone quiet. Its first ten are compared with who really reviewed, beside the recent authors of the same files. The
+first fifth of each history is only warm-up.
 """
 
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
+from pathlib import Path
 from statistics import mean
 
 import kg
+from kg.answers.parts.quiet import ProjectRhythm
 from kg.answers.parts.scope import Scope, repositories_in
-from kg.answers.reviewers.backtest import reciprocal_rank
-from kg.answers.reviewers.past_changes import fetch_changes
-from kg.answers.reviewers.ranking_by_authorship import AuthorHistory
+from kg.answers.reviewers.backtest import OURS, SAME_FILES, Replay, reciprocal_rank
+from kg.answers.reviewers.combined_ranking import written_by_people
+from kg.answers.reviewers.past_changes import bots_in, day_of, fetch_changes
 from kg.store.snapshot import reading
 
 
-def measure(path):
-    """The mean reciprocal ranks of the ranking by authorship and of the baseline on one history, in words."""
+def measure(store):
+    """The mean reciprocal ranks of the ranking by authorship and of the baseline in one store, in words."""
+    with reading(store) as snapshot:
+        [repository] = repositories_in(snapshot)
+        changes, _ = fetch_changes(snapshot, Scope().within(repository))
+        without_reviews = written_by_people(changes, bots_in(snapshot))
+        if not without_reviews:
+            return "it names no authors, so there is nobody to rank"
+        days = defaultdict(set)
+        for change in without_reviews:
+            days[change.author].add(day_of(change.known))
+        rhythm = ProjectRhythm(snapshot, repository, {who: sorted(theirs) for who, theirs in days.items()})
+        tested = sorted((each for each in changes if each.reviews and each.files), key=lambda change: change.known)
+        replay = Replay(snapshot, repository, without_reviews, rhythm)
+        trials = list(replay.trials(tested[len(tested) // 5 :], limit=10))
+    ours, baseline = (
+        mean(reciprocal_rank(trial.change, trial.rankings[method]) for trial in trials) for method in (OURS, SAME_FILES)
+    )
+    return f"{ours:.3f}, {SAME_FILES} {baseline:.3f} ({len(trials):,} pull requests)"
+
+
+def measure_history(path):
     with tempfile.TemporaryDirectory() as folder:
         store = kg.open(folder)
         store.ingest(path)
-        with reading(store.path) as snapshot:
-            [repository] = repositories_in(snapshot)
-            changes, _ = fetch_changes(snapshot, Scope().within(repository))
-    without_reviews = [change._replace(reviews={}) for change in changes if change.author]
-    if not without_reviews:
-        return "it names no authors, so there is nobody to rank"
-    authors = AuthorHistory(without_reviews)
-    tested = sorted((change for change in changes if change.reviews and change.files), key=lambda change: change.known)
-    ours, baseline = [], []
-    for change in tested[len(tested) // 5 :]:
-        now = change.opened
-        active = Counter(other.author for other in without_reviews if now - 90 <= other.known < now)
-        del active[change.author]
-        ours.append(reciprocal_rank(change, authors.rank(change.author, change.files, change.terms, now)))
-        baseline.append(reciprocal_rank(change, [who for who, _ in active.most_common(10)]))
-    return f"{mean(ours):.3f}, most active author {mean(baseline):.3f} ({len(ours):,} pull requests)"
+        return measure(store.path)
 
 
 if __name__ == "__main__":
-    for history in sys.argv[1:]:
-        print(f"{history}: {measure(history)}")
+    for source in map(Path, sys.argv[1:]):
+        print(f"{source}: {measure(source) if source.is_dir() else measure_history(source)}")

@@ -6,11 +6,12 @@ from datetime import date
 from math import sqrt
 from typing import Annotated
 
+from extractors.model.addresses import repository_url_of
 from extractors.operators.catalogue import Catalogue
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
-from kg.answers.parts.last_seen import last_seen
+from kg.answers.parts.last_seen import last_day_of, last_seen
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, link_cell
 from kg.answers.parts.parameters import (
     About,
@@ -26,8 +27,10 @@ from kg.answers.parts.parameters import (
     Repo,
     operator_names,
 )
+from kg.answers.parts.quiet import QUIET, attendances_in, status_of
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject, path_subject, unknown_path
+from kg.answers.parts.whom_to_ask import add_statuses, people_to_show, ranked_down
 from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
@@ -35,6 +38,8 @@ from kg.words import search_hint
 _LATEST_CHANGES_SHOWN = 3
 _CO_AUTHOR_WEIGHT = 0.25
 """What a co-author's trailer counts for. GitHub adds one for an accepted suggestion, or a merge from the main line."""
+_QUIET_WEIGHT = 0.25
+"""What the work of somebody who has gone quiet counts for. They still know the code, but may not answer."""
 _HALF_WEIGHT_DAYS = 3 * 365
 """A change that is this much older than the latest one counts for half."""
 _USUAL_LINES = 30
@@ -109,7 +114,8 @@ def find_experts(
 
     rule = (
         f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
-        "and a change three years older than the latest for half. Bots are left out."
+        "and a change three years older than the latest for half. Those who have gone quiet are ranked down, "
+        "and bots are left out."
     )
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
@@ -120,8 +126,11 @@ def find_experts(
         weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
         answer.rule += " A change counts for more the more lines of the operator's code it changed."
         answer.queries.append(sizes_query)
-    people = sorted(work, key=lambda person: (-work[person].score(weights), person))[:limit]
-    seen = last_seen(snapshot, people, scope.until)
+    attendances = attendances_in(snapshot, {repository_url_of(change) for change in days}, last_day_of(scope))
+    quiet = {person for person in work if status_of(person, attendances) == QUIET}
+    scores = ranked_down({person: did.score(weights) for person, did in work.items()}, quiet, _QUIET_WEIGHT)
+    people = people_to_show(list(scores), limit, attendances)
+    seen = last_seen(snapshot, people, last_day_of(scope))
     for person in people:
         did = work[person]
         changes = did.latest_first(days)
@@ -141,6 +150,7 @@ def find_experts(
             f'The reviews of {unknown_reviews:,} of them are unknown: git holds none, and "kg sync" fetches them.'
         )
     answer.note_limit(limit, len(work), " people; --limit shows more")
+    add_statuses(snapshot, answer, people, limit, attendances)
     return answer
 
 

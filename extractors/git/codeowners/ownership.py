@@ -55,6 +55,8 @@ class FileCounts(Struct, frozen=True, array_like=True):
     unowned: int
     by_group: dict[int, int]
     """By the position in `Ownership.groups`. A file has at most one group from each section."""
+    by_name: dict[str, list[int]] = {}
+    """The groups of each file, by its name. It is empty if all the files have the same."""
 
 
 class Ownership(Struct, frozen=True):
@@ -129,11 +131,13 @@ def count_files(
     totals: Counter[str] = Counter()
     unowned: Counter[str] = Counter()
     by_rule: dict[str, Counter[OwnerRule]] = defaultdict(Counter)
+    rules_by_name: dict[str, dict[str, list[OwnerRule]]] = defaultdict(dict)
     for path, rules in deciding_rules(parsed.rules, files):
         folder = stored_folder(path.rpartition("/")[0])
         with_owners = [rule for rule in rules if rule.owners]
         totals[folder] += 1
         by_rule[folder].update(with_owners)
+        rules_by_name[folder][stored_folder(path).rpartition("/")[2]] = with_owners
         if not with_owners:
             unowned[folder] += 1
 
@@ -144,5 +148,9 @@ def count_files(
         by_group: Counter[int] = Counter()
         for rule, count in by_rule[folder].items():
             by_group[positions[group_of(rule)]] += count
-        counts[folder] = FileCounts(total, unowned[folder], dict(by_group))
+        by_name = {}
+        if any(count < total for count in by_group.values()):
+            for name, deciding in rules_by_name[folder].items():
+                by_name[name] = [positions[group_of(rule)] for rule in deciding]
+        counts[folder] = FileCounts(total, unowned[folder], dict(by_group), by_name)
     return groups, counts

@@ -1,15 +1,14 @@
 """Draft a CODEOWNERS file from who works in each folder. GitHub and GitLab read it in the same way."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from extractors.git.codeowners.globs import split_pattern
 from extractors.model.safe_text import safe
+from kg.answers.owners.people import PathOwners
 from kg.answers.parts.named_cells import accounts_cell
-from kg.answers.parts.statistics import core_contributors
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 from kg.words import counted
@@ -32,21 +31,24 @@ class Draft(NamedTuple):
 
 
 def draft_codeowners(
-    snapshot: Snapshot, about: str, counts: dict[str, Counter[str]], all_folders: Collection[str]
+    snapshot: Snapshot, about: str, owners: dict[str, PathOwners], all_folders: Collection[str], *, is_file: bool
 ) -> Draft:
-    """`counts` has the changes of each person in each folder, parents first. `about` describes those changes."""
+    """`owners` has folders, parents first, or else one file. `about` describes the changes that they rest on."""
     lines = [_comment(f"A draft, from who wrote and reviewed the changes of {about}.")]
     inherited: dict[str, set[str]] = {}
     lacking_logins = lacking_patterns = 0
-    for folder, people in counts.items():
+    for folder, people in owners.items():
         above = inherited.get(folder.rpartition("/")[0], set())
         inherited[folder] = above
-        core = core_contributors(people)
-        steady = [who for who in core if people[who] >= _MIN_CHANGES]
+        candidates = [*people.present, people.contact] if people.contact else people.present
+        steady = [who for who in candidates if people.changes[who] >= _MIN_CHANGES]
         logins = [who for who in steady if iris.is_address(who)][:MAX_OWNERS_NAMED]
-        shown = f"/{folder}/" if folder else "/"
+        shown = shown_path(folder, is_file=is_file)
 
-        if without_login := [who for who in core if not iris.is_address(who)]:
+        if people.quiet:
+            names = accounts_cell(snapshot, people.quiet, at_most=MAX_OWNERS_NAMED)
+            lines.append(_comment(f"{shown}: gone quiet, and so left out: {names}."))
+        if without_login := [who for who in people.present if not iris.is_address(who)]:
             lacking_logins += 1
             names = accounts_cell(snapshot, without_login, at_most=MAX_OWNERS_NAMED)
             outcome = "" if steady else " It has too few changes for a rule, so that of the folder above applies."
@@ -58,9 +60,16 @@ def draft_codeowners(
             lacking_patterns += 1
             lines.append(_comment(f"{shown}: no pattern can name only this folder, so it has no rule."))
             continue
+        if is_file:
+            pattern = pattern.removesuffix("/")
         inherited[folder] = set(logins)
         lines.append(" ".join([pattern, *(f"@{snapshot.label(who)}" for who in logins)]))
     return Draft("".join(f"{line}\n" for line in lines), _notes(lacking_logins, lacking_patterns))
+
+
+def shown_path(path: str, *, is_file: bool) -> str:
+    """A path as CODEOWNERS writes it: "/", "/docs/" or "/docs/conf.py"."""
+    return f"/{path}" if is_file or not path else f"/{path}/"
 
 
 def _pattern_for(folder: str, all_folders: Collection[str]) -> str | None:

@@ -52,6 +52,22 @@ def listed_cells(ownership: Ownership, folders: Collection[str], people: ListedP
     return {folder: _cells(nearest[folder] or below[folder], ownership.groups, people) for folder in folders}
 
 
+def listed_cells_of_file(ownership: Ownership, path: str, people: ListedPeople) -> ListedCells:
+    """The cells of one file. They are unknown if the files beside it differ, and the store has no entry for it."""
+    folder, _, name = path.rpartition("/")
+    counts = ownership.counts.get(folder)
+    if not counts:
+        return ListedCells()
+    if all(count == counts.total for count in counts.by_group.values()):
+        groups = list(counts.by_group)
+    elif name in counts.by_name:
+        groups = counts.by_name[name]
+    else:
+        return ListedCells()
+    only = FileCounts(total=1, unowned=0 if groups else 1, by_group=dict.fromkeys(groups, 1))
+    return _cells([only], ownership.groups, people)
+
+
 def _with_parents(folder: str) -> list[str]:
     """For "a/b", the root's "", "a" and "a/b"."""
     names = folder.split("/") if folder else []
@@ -106,15 +122,14 @@ def _share(names: NameCell, count: int, total: int, section: RuleSection) -> Nam
     return join_cells([names], "", ending)
 
 
-def listed_notes(ownership: Ownership, cells: Collection[ListedCells]) -> list[str]:
-    """Sentences on how the file was read, how much it leaves without an owner, and which lines are faulty."""
+def listed_notes(ownership: Ownership, folders: Collection[ListedCells]) -> list[str]:
+    """Sentences on how the file was read, how many `folders` it leaves without an owner, and which lines are faulty."""
     if not ownership.counts:
         return []
-    notes = [
-        f"{ownership.place} is read by {DIALECTS[ownership.forge].name}'s rules. "
-        "A row is about the folder's files that have no row further down, or else about all its files."
-    ]
-    if unowned := sum(each.unowned > 0 for each in cells):
+    notes = [f"{ownership.place} is read by {DIALECTS[ownership.forge].name}'s rules."]
+    if folders:
+        notes[0] += " A row is about the folder's files that have no row further down, or else about all its files."
+    if unowned := sum(each.unowned > 0 for each in folders):
         notes.append(f"CODEOWNERS names nobody for some or all files in {unowned:,} of these folders.")
     lines_by_problem = defaultdict(list)
     for problem in ownership.problems:

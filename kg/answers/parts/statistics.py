@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MIN_CASES_TO_CONCLUDE = 10
 """With fewer cases than this, a median or a share says little."""
@@ -20,7 +20,7 @@ def core_contributors(people: Counter[str]) -> list[str]:
     return busiest_first[: absence_factor(people.values())]
 
 
-def percentile(values: list[float], share: float) -> float:
+def percentile(values: Sequence[float], share: float) -> float:
     """The value that `share` of the values do not exceed. It goes by nearest rank, so it is one that occurred."""
     return sorted(values)[math.ceil(share * len(values)) - 1]
 

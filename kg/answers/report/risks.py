@@ -1,13 +1,15 @@
 """The report's figures on operators: which depend on one person, and whose experts have left."""
 
 from collections import Counter, defaultdict
-from datetime import date, timedelta
+from datetime import date
+from functools import cached_property
 
 from extractors.model.addresses import repository_url_of
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.basis import set_basis
-from kg.answers.parts.last_seen import last_seen
-from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
+from kg.answers.parts.last_seen import last_day_of, last_seen
+from kg.answers.parts.named_cells import account_cell, accounts_cell, join_cells, label_cell
+from kg.answers.parts.quiet import QUIET, Attendance, attendances_in, meaning_of_quiet, status_of
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
 from kg.query.computations import computation_key, find_computations
@@ -16,7 +18,7 @@ from kg.store.snapshot import Snapshot
 
 _MIN_CONTRIBUTIONS = 3
 """An operator with fewer contributions is too small to depend on anybody."""
-_MAX_ABSENCE = timedelta(365)
+_MAX_OPERATORS_NAMED = 5
 
 _WORK = """SELECT DISTINCT ?pr ?person ?operator {{
   {{ SELECT DISTINCT ?pr ?operator {{ {{ ?pr kg:operator ?operator }} UNION {{ ?pr kg:touchesOperator ?operator }} }} }}
@@ -24,10 +26,6 @@ _WORK = """SELECT DISTINCT ?pr ?person ?operator {{
   MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
   {scope}
 }}"""
-_LATEST_WORK = """SELECT ?home (MAX(?day) AS ?last) {{
-  {{ SELECT ?pr ?home {{ ?pr kg:repository ?home }} }}
-  {{ SELECT ?pr ?day {{ {{ ?pr kg:mergedOn ?day }} UNION {{ ?pr kg:createdOn ?day }} {until} }} }}
-}} GROUP BY ?home"""
 
 
 class RiskSections:
@@ -71,27 +69,64 @@ class RiskSections:
         return answer
 
     def departures(self) -> Answer:
-        """The operators whose main contributors have not been seen for over a year."""
-        until = self._scope.until
-        query = _LATEST_WORK.format(until=f'FILTER(?day <= "{until}"^^xsd:date)' if until else "")
-        rows = self._snapshot.select(query)
-        latest = {row["home"]: date.fromisoformat(row["last"]) for row in rows if "home" in row}
-        cores = {operator: core_contributors(people) for operator, people in self._people.items()}
-        last = last_seen(self._snapshot, {who for core in cores.values() for who in core}, until)
-        rule = "Those who made half its contributions were last seen over a year before its repositories' latest work."
-        columns = ["operator", "contributions", "experts", "last seen"]
-        answer = Answer(columns, rule=rule, queries=[self._query, query])
-        for operator, core in cores.items():
-            if not all(who in last for who in core):
-                continue
-            latest_work = max(latest.get(repository, date.min) for repository in self._repositories[operator])
-            seen = max(last[who] for who in core)
-            if latest_work - seen > _MAX_ABSENCE:
-                names = accounts_cell(self._snapshot, core, at_most=3)
-                answer.cells.append([label_cell(self._snapshot, operator), self._people[operator].total(), names, seen])
+        """The operators whose main contributors have all gone quiet."""
+        rule = "All of the fewest people who made half its contributions have gone quiet in its repositories."
+        answer = Answer(["operator", "contributions", "experts", "last seen"], rule=rule, queries=[self._query])
+        for operator, experts in self._quiet_experts.items():
+            if self._has_lost_all(operator):
+                name, total = label_cell(self._snapshot, operator), self._people[operator].total()
+                seen = max(self._last_seen[who] for who in experts)
+                answer.cells.append([name, total, accounts_cell(self._snapshot, experts, at_most=3), seen])
         answer.add_logins("experts")
-        set_basis(answer, self._changes, self._snapshot)
+        self._explain_quiet(answer)
         return answer
+
+    def departures_by_person(self) -> Answer:
+        """The main contributors who have gone quiet, each with the operators that they leave behind."""
+        rule = (
+            "People who have gone quiet, by the number of operators for which they are among the fewest who made half "
+            "the contributions. An operator is left behind if all those people have gone quiet."
+        )
+        answer = Answer(["person", "operators", "last seen", "left behind"], rule=rule, queries=[self._query])
+        theirs = defaultdict(list)
+        for operator, experts in self._quiet_experts.items():
+            for who in experts:
+                theirs[who].append(operator)
+        for who in sorted(theirs, key=lambda who: (-len(theirs[who]), who)):
+            left = [label_cell(self._snapshot, operator) for operator in theirs[who] if self._has_lost_all(operator)]
+            unnamed = len(left) - _MAX_OPERATORS_NAMED
+            names = join_cells(left[:_MAX_OPERATORS_NAMED], ", ", f" and {unnamed} more" if unnamed > 0 else "")
+            answer.cells.append([account_cell(self._snapshot, who), len(theirs[who]), self._last_seen[who], names])
+        answer.add_logins("person")
+        self._explain_quiet(answer)
+        return answer
+
+    @cached_property
+    def _attendances(self) -> list[Attendance]:
+        repositories = {repository for operator in self._people for repository in self._repositories[operator]}
+        return attendances_in(self._snapshot, repositories, last_day_of(self._scope))
+
+    @cached_property
+    def _quiet_experts(self) -> dict[str, list[str]]:
+        """For each operator, those of its main contributors who have gone quiet in its repositories."""
+        quiet = {}
+        for operator, people in self._people.items():
+            attendances = [each for each in self._attendances if each.repository in self._repositories[operator]]
+            quiet[operator] = [who for who in core_contributors(people) if status_of(who, attendances) == QUIET]
+        return quiet
+
+    @cached_property
+    def _last_seen(self) -> dict[str, date]:
+        people = {who for experts in self._quiet_experts.values() for who in experts}
+        return last_seen(self._snapshot, people, last_day_of(self._scope))
+
+    def _has_lost_all(self, operator: str) -> bool:
+        return self._quiet_experts[operator] == core_contributors(self._people[operator])
+
+    def _explain_quiet(self, answer: Answer) -> None:
+        if answer.cells:
+            answer.notes.append(meaning_of_quiet(self._snapshot, self._attendances))
+        set_basis(answer, self._changes, self._snapshot)
 
 
 def _one_name_each(snapshot: Snapshot, rows: list[dict[str, str]], repositories: set[str]) -> dict[str, str]:

@@ -18,6 +18,7 @@ _DEFAULT_ROWS_PER_SECTION = 15
 _HEADINGS = {
     "risks": "Operators that depend on one person",
     "departures": "Operators whose experts have left",
+    "quiet": "Experts who have gone quiet",
     "waiting": "Days of waiting",
     "unreviewed": "Still waiting",
     "trends": "By quarter",
@@ -28,7 +29,11 @@ _HEADINGS = {
 ABOUT_SECTION = About("NAME", f"Only this section, with all its rows: {', '.join(_HEADINGS)}.")
 ABOUT_ALL_ROWS = About("", f"Every row of each section, and not only the first {_DEFAULT_ROWS_PER_SECTION}.")
 
-_RISK_SECTIONS = {"risks": RiskSections.dependent_on_one_person, "departures": RiskSections.departures}
+_RISK_SECTIONS = {
+    "risks": RiskSections.dependent_on_one_person,
+    "departures": RiskSections.departures,
+    "quiet": RiskSections.departures_by_person,
+}
 _REVIEW_SECTIONS = {
     "waiting": ReviewSections.waiting,
     "unreviewed": ReviewSections.still_waiting,
@@ -37,6 +42,8 @@ _REVIEW_SECTIONS = {
     "pairs": ReviewSections.pairs,
     "communities": ReviewSections.communities,
 }
+_LAST_COLUMNS = (LOGIN_COLUMN, "operators", "left behind")
+"""In the report as one table. Programs may count columns, so new ones go at the end."""
 _COVERED = "SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?repository"
 _ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?repository } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
 
@@ -122,8 +129,8 @@ def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str]) -> dict[str, 
 
 def _as_one_table(title: str, sections: dict[str, Answer]) -> Sections:
     all_columns = dict.fromkeys(column for answer in sections.values() for column in answer.columns)
-    columns = [column for column in all_columns if column != LOGIN_COLUMN]
-    columns.append(LOGIN_COLUMN)
+    columns = [column for column in all_columns if column not in _LAST_COLUMNS]
+    columns += [column for column in _LAST_COLUMNS if column in all_columns or column == LOGIN_COLUMN]
     whole = Sections(["section", *columns], title=title, sections=sections)
     whole.rule = f"{title}. Each section has a rule of its own, which --section shows."
     whole.basis = max(answer.basis for answer in sections.values())

@@ -11,10 +11,14 @@ _DIFF = re.compile(r"(?m)^diff --git |^--- .*\n\+\+\+ ")
 _PREFIXES = re.compile(r'diff --git "?([a-z12])/.* "?(?!\1)[a-z12]/')
 
 
+def is_diff(text: str) -> bool:
+    return bool(_DIFF.search(text))
+
+
 def files_in(text: str) -> list[str]:
     """The paths of the files that a diff changes. A text that is no diff is read as one path a line."""
     text = text.replace("\r\n", "\n")
-    if not _DIFF.search(text):
+    if not is_diff(text):
         lines = [line.strip() for line in text.split("\n")]
         return list(dict.fromkeys(line for line in lines if line))
     try:

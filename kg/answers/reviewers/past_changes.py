@@ -13,20 +13,27 @@ from kg.store.snapshot import Snapshot
 
 _SECONDS_PER_DAY = 86400
 
-_PROPERTY_BY_VARIABLE = {"number": "number", "instant": "createdAt", "created": "createdOn", "merged": "mergedOn"}
+_PROPERTY_BY_VARIABLE = {
+    "number": "number",
+    "instant": "createdAt",
+    "created": "createdOn",
+    "merged": "mergedOn",
+    "landed": "mergedAt",
+    "listed": "reviewsKnown",
+}
 # Oxigraph joins an optional subquery in one scan. A plain OPTIONAL is looked up row by row, in six times as long.
 _SCANNED = "\n    ".join(
     f"OPTIONAL {{ SELECT ?pr ?{variable} {{ ?pr kg:{name} ?{variable} }} }}"
     for variable, name in _PROPERTY_BY_VARIABLE.items()
 )
 _LOOKED_UP = " ".join(f"OPTIONAL {{ ?pr kg:{name} ?{variable} }}" for variable, name in _PROPERTY_BY_VARIABLE.items())
-_CHOSEN = """{{ SELECT ?pr ?id ?number ?instant ?created ?merged {{
+_CHOSEN = """{{ SELECT ?pr ?id ?number ?instant ?created ?merged ?landed ?listed {{
     {candidates}
     MINUS {{ ?pr kg:mechanical true }}
     BIND(COALESCE(?number, ?pr) AS ?id)
     BIND(COALESCE(?created, ?merged) AS ?start){filters}
   }}{latest} }}"""
-_PULLS = """SELECT ?id ?number ?instant ?created ?merged ?author ?title {{
+_PULLS = """SELECT ?id ?number ?instant ?created ?merged ?landed ?listed ?author ?title {{
   {chosen}
   OPTIONAL {{ ?pr kg:author ?author }}
   OPTIONAL {{ ?pr kg:title ?title }}
@@ -73,7 +80,7 @@ def fetch_changes(
     if before:
         earlier = f'!BOUND(?start) || ?start < "{before[:10]}"^^xsd:date'
         if is_instant(before):
-            earlier += f' || ?instant < "{before}"^^xsd:dateTime'
+            earlier += f' || IF(BOUND(?created), ?instant, ?landed) < "{before}"^^xsd:dateTime'
         filters.append(f"FILTER({earlier})")
     candidates = f"?pr kg:repository <{scope.repository}> .\n    {_SCANNED}"
     if touching:
@@ -85,7 +92,7 @@ def fetch_changes(
     chosen = _CHOSEN.format(
         candidates=candidates,
         filters="".join(f"\n    {each}" for each in filters),
-        latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?number) LIMIT {latest}" if latest else "",
+        latest=f" ORDER BY DESC(?start) DESC(?instant) DESC(?landed) DESC(?number) LIMIT {latest}" if latest else "",
     )
     queries = [query.format(chosen=chosen) for query in (_PULLS, _FILES)]
     pulls, changed = snapshot.select_all(queries)
@@ -110,7 +117,7 @@ def _past_change(pull: dict[str, str], files: list[str], reviews: list[dict[str,
     """A change from its rows in the three queries. If nothing dates it, its `known` is infinite."""
     author = pull.get("author", "")
     opened = pull.get("instant") or pull.get("created")
-    merged = pull.get("merged")
+    merged = pull.get("landed") or pull.get("merged")
     first_reviews: dict[str, float] = {}
     for review in reviews:
         reviewer = review["reviewer"]
@@ -129,6 +136,8 @@ def _past_change(pull: dict[str, str], files: list[str], reviews: list[dict[str,
         reviews=first_reviews,
         title=title,
         files=paths,
+        landed=start_of(merged) if merged else None,
+        reviews_listed="listed" in pull,
     )
 
 

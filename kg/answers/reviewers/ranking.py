@@ -1,6 +1,7 @@
-"""Rank reviewers from what was known at one moment. `kg reviewers` and its backtest both use this, and only this."""
+"""Rank reviewers by their reviews, from what was known at one moment."""
 
 from bisect import bisect_left
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,9 @@ class PastChange(NamedTuple):
     """The time of each reviewer's first review."""
     title: str = ""
     files: tuple[str, ...] = ()
+    landed: float | None = None
+    reviews_listed: bool = False
+    """Whether a source lists all its reviews, even if there are none."""
 
     def as_of(self, now: float) -> "PastChange":
         """A copy with only the reviews that came before `now`."""
@@ -67,6 +71,9 @@ class ReviewHistory:
         self._index = {who: index for index, who in enumerate(self._people)}
         self._known = np.array([change.known for change in changes])
         self._authors = np.array([self._index[change.author] for change in changes], np.intp)
+        self._is_pull = np.array([change.number > 0 for change in changes], bool)
+        self._listed = np.array([change.reviews_listed for change in changes], bool)
+        self._first_review = np.array([min(change.reviews.values(), default=inf) for change in changes])
         self._reviews = np.array(
             [
                 (position, self._index[who], when)
@@ -84,17 +91,36 @@ class ReviewHistory:
         people, evidence = self._evidence(author, terms, now)
         return rank_by_signals(REVIEW_SIGNALS, people, evidence, limit)
 
-    def authorship(self, terms: Terms, now: float) -> tuple[dict[str, float], dict[str, float]]:
-        """For each author, how much they wrote that is similar to `terms`, and how much of anything lately."""
+    def authorship(self, terms: Terms, now: float) -> dict[str, dict[str, float]]:
+        """How much each author has of the signals that need no reviews and no older changes."""
         past = self._remembered(now)
         authors = self._authors[past]
         age = now - self._known[past]
-        similar = np.bincount(authors, self._matrix.similarity_to(terms, past) ** 2 * _fade(age, 365))
-        active = np.bincount(authors, _fade(age, 90))
-        writers = np.flatnonzero(active)
-        similar_by_person = {self._people[index]: similar[index] for index in writers}
-        active_by_person = {self._people[index]: active[index] for index in writers}
-        return similar_by_person, active_by_person
+        # A maintainer is there week after week, whereas a visitor may send twenty changes in one.
+        weeks = (age // 7).astype(np.intp)
+        _, one_a_week = np.unique(weeks * len(self._people) + authors, return_index=True)
+        evidence = {
+            "wrote similar changes": np.bincount(
+                authors, self._matrix.similarity_to(terms, past) ** 2 * _fade(age, 365)
+            ),
+            "writes every week": np.bincount(authors[one_a_week], _fade(age[one_a_week], 180)),
+            "wrote lately": np.bincount(authors, _fade(age, 14) ** 2),
+        }
+        writers = np.unique(authors)
+        names = [self._people[index] for index in writers]
+        return {name: dict(zip(names, amounts[writers].tolist(), strict=True)) for name, amounts in evidence.items()}
+
+    def share_reviewed(self, now: float) -> float:
+        """The share of the remembered pull requests that had a review before `now`."""
+        past = self._remembered(now)
+        return float((self._first_review[past] < now).sum() / max(1, self._is_pull[past].sum()))
+
+    def share_with_known_reviews(self, now: float) -> float:
+        """The share of the remembered pull requests whose reviews are known. The latest weigh the most."""
+        past = self._remembered(now)
+        weights = self._is_pull[past] * _fade(now - self._known[past], 30) ** 2
+        known = self._listed[past] | (self._first_review[past] < now)
+        return float(weights[known].sum() / weights.sum()) if weights.any() else 0
 
     def _remembered(self, now: float) -> slice:
         """The positions of the latest changes that were known before `now`."""

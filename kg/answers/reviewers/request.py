@@ -33,7 +33,7 @@ def rank_reviewers(
     # These modules need numpy, which no other command should wait for.
     from kg.answers.reviewers import suggestions
     from kg.answers.reviewers.backtest import replay_history
-    from kg.answers.reviewers.diff_files import files_in
+    from kg.answers.reviewers.diff_files import files_in, is_diff
 
     if backtest == bool(change):
         raise UsageError("Give a pull request, files, a diff, or else --backtest.")
@@ -55,7 +55,7 @@ def rank_reviewers(
         files = [name_without_addresses(file) for name in names for file in files_in(name)]
         if not files:
             raise UsageError("The input holds no diff and no list of files.")
-        answer = suggestions.for_files(snapshot, files, account, scope, limit)
+        answer = suggestions.for_files(snapshot, files, account, scope, limit, from_diff=any(map(is_diff, names)))
     answer.notes += notes
     return answer
 

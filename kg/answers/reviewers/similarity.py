@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_FILES_COMPARED = 100
-"""Of a larger change, an even sample of this many files is used."""
+_MAX_FILES_COMPARED = 100
 
 _WORD = re.compile(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])")
 
@@ -69,19 +68,30 @@ def rarity(having: NDArray[np.intp] | int, among: int) -> Floats:
     return np.asarray(np.log((among + 2) / (having + 1)))
 
 
+def sample_of(files: tuple[str, ...]) -> tuple[str, ...]:
+    """The files, or an even sample of them if they are too many to compare."""
+    return files[:: max(1, math.ceil(len(files) / _MAX_FILES_COMPARED))]
+
+
 def terms_of(title: str, files: tuple[str, ...]) -> Terms:
     """The paths and words of a change, each with its weight.
 
     A term weighs the square root of the number of files that have it. A word of the title counts as if all the files
     had it.
     """
-    step = max(1, math.ceil(len(files) / MAX_FILES_COMPARED))
-    sample = files[::step]
+    sample = sample_of(files)
     file_counts = Counter(chain.from_iterable(map(_path_terms, sample)))
     terms = {term: count**0.5 for term, count in file_counts.items()}
     for word in _words(title.removeprefix("[Merged by Bors]")):  # Bors adds that at the merge, so it would leak.
         terms[word] = terms.get(word, 0) + max(len(sample), 1) ** 0.5
     return terms
+
+
+@lru_cache(maxsize=2**16)
+def folders_above(path: str) -> tuple[str, ...]:
+    """The folders that hold a path, the nearest first: "a/b" and "a" for "a/b/c"."""
+    names = path.split("/")
+    return tuple("/".join(names[:depth]) for depth in range(len(names) - 1, 0, -1))
 
 
 @lru_cache(maxsize=2**16)

@@ -6,13 +6,24 @@ from typing import NamedTuple
 
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.basis import coverage_warnings
+from kg.answers.parts.last_seen import last_day_of
 from kg.answers.parts.named_cells import account_cell
+from kg.answers.parts.quiet import rhythm_of
 from kg.answers.parts.renames import END_OF_TIME, Renames
 from kg.answers.parts.scope import Scope, repositories_in
+from kg.answers.parts.whom_to_ask import add_statuses, people_to_show
+from kg.answers.reviewers.combined_ranking import (
+    PastAttendance,
+    ReviewWanted,
+    rank_people,
+    review_weight,
+    written_by_people,
+)
+from kg.answers.reviewers.known_paths import known_paths
 from kg.answers.reviewers.past_changes import bots_in, day_of, end_of, fetch_changes, start_of
 from kg.answers.reviewers.ranking import REMEMBERED_PULLS, PastChange, ReviewHistory
 from kg.answers.reviewers.ranking_by_authorship import AuthorHistory
-from kg.answers.reviewers.similarity import MAX_FILES_COMPARED, PathTerm, Term, rarity, terms_of
+from kg.answers.reviewers.similarity import PathTerm, Term, rarity, sample_of, terms_of
 from kg.errors import UsageError
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
@@ -27,20 +38,22 @@ class _ChangeToReview(NamedTuple):
     start: str = ""
     """A day or an instant. Only what was known before it counts. Empty for now."""
     iri: str = ""
+    neighbours: tuple[str, ...] = ()
+    """Other files whose authors count, such as those beside a new file."""
 
 
 def for_pull_request(snapshot: Snapshot, pull: str, author: str, scope: Scope, limit: int | None) -> Answer:
     """Suggest reviewers for a pull request in the store.
 
-    An open one is ranked as of now. Any other is ranked as of its opening, or else of the day of its merge.
+    An open one is ranked as of now. Any other is ranked as of its opening, or else of its merge.
     """
-    properties = "kg:file kg:title kg:repository kg:createdAt kg:createdOn kg:mergedOn kg:state"
+    properties = "kg:file kg:title kg:repository kg:createdAt kg:createdOn kg:mergedAt kg:mergedOn kg:state"
     rows = snapshot.select(f"SELECT ?p ?o {{ VALUES ?p {{ {properties} }} <{pull}> ?p ?o }}")
     facts = {row["p"].partition("#")[2]: row["o"] for row in rows}
     files = tuple(sorted(row["o"] for row in rows if row["p"].endswith("#file")))
     if not scope.repositories:
         scope = scope.within(facts.get("repository") or _repository_of(snapshot, files))
-    start = facts.get("createdAt") or facts.get("createdOn") or facts.get("mergedOn", "")
+    start = facts.get("createdAt") or facts.get("createdOn") or facts.get("mergedAt") or facts.get("mergedOn", "")
     if facts.get("state") == "open":  # Whoever was around when it was opened may have left.
         start = ""
     change = _ChangeToReview(author, facts.get("title", ""), files, start, pull)
@@ -53,16 +66,21 @@ def for_pull_request(snapshot: Snapshot, pull: str, author: str, scope: Scope, l
     return answer
 
 
-def for_files(snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None) -> Answer:
+def for_files(
+    snapshot: Snapshot, files: list[str], author: str, scope: Scope, limit: int | None, *, from_diff: bool
+) -> Answer:
     """Suggest reviewers for a change to these files, as of the last thing that happened in the repository."""
-    paths = tuple(sorted({file.removeprefix("./") for file in files}))
+    paths = tuple(sorted({file.removeprefix("./").strip("/") for file in files}))
     if not scope.repositories:
         scope = scope.within(_repository_of(snapshot, paths))
-    return _suggest(snapshot, scope, _ChangeToReview(author, "", paths), limit)
+    known = known_paths(snapshot, scope.repository, paths, from_diff=from_diff)
+    answer = _suggest(snapshot, scope, _ChangeToReview(author, "", known.paths, neighbours=known.neighbours), limit)
+    answer.notes[:0] = known.notes
+    return answer
 
 
 def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: int | None) -> Answer:
-    """Rank people by their reviews, or by what they wrote if fewer than 1% of the changes have a review."""
+    """Rank people by their reviews, and by what they wrote as far as reviews are unknown."""
     files = Renames(snapshot, scope.repository).with_former_names(wanted.files, before=wanted.start or END_OF_TIME)
     terms = terms_of(wanted.title, files)
     changes, queries = fetch_changes(
@@ -73,55 +91,73 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: i
     if scope.until:
         now = min(now, nextafter(end_of(scope.until.isoformat()), inf))
     changes = [change.as_of(now) for change in changes if change.known < now]
-    answer = Answer(["person", "score", "last active", "reason"], queries=queries)
+    reviews = ReviewHistory(changes)
+    weight = review_weight(reviews, now)
+    written = []
+    if weight < 1:
+        changes += _older_changes(snapshot, scope, wanted._replace(files=files), changes)
+        written = written_by_people(changes, bots_in(snapshot))
+    if weight == 0:
+        changes = written
 
-    reviewed = [change for change in changes if change.reviews]
-    if len(reviewed) >= max(1, len(changes) // 100):
-        ranking = ReviewHistory(changes).rank(wanted.author, terms, now, limit=None)
-        grounds = "reviewed and wrote similar ones, reviewed the same author"
-        basis = reviewed
+    rhythm = rhythm_of(snapshot, scope.repository)
+    if wanted.start and day_of(start_of(wanted.start)) <= last_day_of(scope):
+        attendance = PastAttendance(rhythm, changes).before(now)
     else:
-        changes = _written_by_people(snapshot, scope, wanted._replace(files=files), changes, now)
-        ranking = AuthorHistory(changes).rank(wanted.author, files, terms, now, limit=None)
-        grounds = "wrote these files and similar ones"
-        basis = changes
-        answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
+        attendance = rhythm.attendance(last_day_of(scope))
+    request = ReviewWanted(wanted.author, files, terms, now)
+    ranking = rank_people(reviews, AuthorHistory(written), request, attendance.quiet)
+    shown = people_to_show(list(ranking), limit, [attendance])
 
+    answer = Answer(["person", "score", "last active", "reason"], queries=queries)
     changes_by_term = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
     rarities = {term: float(rarity(count, len(changes))) for term, count in changes_by_term.items()}
-    for who in list(ranking)[:limit]:
+    for who in shown:
         theirs = [change for change in changes if who in change.reviews or change.author == who]
         active = day_of(max(change.reviews.get(who, change.known) for change in theirs))
         reason = _reason(snapshot, who, theirs, wanted.author, rarities)
         answer.cells.append([account_cell(snapshot, who), round(ranking[who], 3), active, reason])
+    _explain(answer, snapshot.label(scope.repository), weight, changes)
     answer.note_limit(limit, len(ranking), " people; --limit shows more")
     answer.add_logins("person")
-    answer.rule = (
-        f"People by the recent pull requests of {snapshot.label(scope.repository)}: who {grounds}, and who is active. "
-        "Similar ones share rare files, folders and words. The author and bots are left out."
-    )
-    answer.basis = len(basis)
-    answer.commits = sum(not change.number for change in basis)
+    add_statuses(snapshot, answer, shown, limit, [attendance])
     answer.notes += coverage_warnings(snapshot, [scope.repository])
     return answer
 
 
-def _written_by_people(
-    snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, recent: list[PastChange], now: float
+def _older_changes(
+    snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, recent: list[PastChange]
 ) -> list[PastChange]:
-    """The recent changes and older ones to the same files, without those by bots or by unknown authors.
+    """The changes to the same files before the `recent` ones. A file's main authors may have written it long ago."""
+    touching = sample_of(wanted.files) + sample_of(wanted.neighbours)
+    if not touching or not recent:
+        return []
+    older, _ = fetch_changes(snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=touching)
+    horizon = min(change.known for change in recent)
+    return [change._replace(reviews={}) for change in older if change.known < horizon]
 
-    The older ones are fetched because a file's main authors may have written it long ago.
-    """
-    changes = list(recent)
-    if wanted.files and recent:
-        older, _ = fetch_changes(
-            snapshot, scope, before=wanted.start, leave_out=wanted.iri, touching=wanted.files[:MAX_FILES_COMPARED]
+
+def _explain(answer: Answer, repository: str, weight: float, changes: list[PastChange]) -> None:
+    """Give the answer its rule and its basis. `weight` is how much of the scores comes from reviews."""
+    reviewed = [change for change in changes if change.reviews]
+    grounds = "reviewed and wrote similar ones, reviewed the same author"
+    basis = changes
+    if weight == 1:
+        basis = reviewed
+    elif weight > 0:
+        answer.notes.append(
+            f"Reviewers are known for only {len(reviewed):,} of them, so {1 - weight:.0%} of each score is for writing "
+            'these files and similar ones. "kg sync" fetches the other reviews.'
         )
-        horizon = min(change.known for change in recent)
-        changes += [change for change in older if change.known < min(horizon, now)]
-    not_people = {"", *bots_in(snapshot)}
-    return [change._replace(reviews={}) for change in changes if change.author not in not_people]
+    else:
+        grounds = "wrote these files and similar ones"
+        answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
+    answer.rule = (
+        f"People by the recent pull requests of {repository}: who {grounds}, and who is active. "
+        "Similar ones share rare files, folders and words. The author and bots are left out."
+    )
+    answer.basis = len(basis)
+    answer.commits = sum(not change.number for change in basis)
 
 
 def _reason(snapshot: Snapshot, who: str, theirs: list[PastChange], author: str, rarities: dict[Term, float]) -> str:

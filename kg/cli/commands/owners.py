@@ -35,7 +35,7 @@ def owners(
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
 ) -> None:
-    """Say who owns each folder, and draft a CODEOWNERS file."""
+    """Say who owns each folder or a file, and draft a CODEOWNERS file."""
     with opened(store) as snapshot:
         answer = SnapshotStore(snapshot).owners(
             utf8(path), repo=repo, since=since, until=until, depth=depth, limit=limit

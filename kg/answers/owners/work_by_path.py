@@ -1,0 +1,108 @@
+"""Fetch who wrote and reviewed the changes of each folder, or of one file. Files are followed through renames."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from extractors.git.codeowners.ownership import stored_folder
+from extractors.git.layout import Layout
+from kg.answers.parts.renames import Renames
+from kg.answers.parts.scope import Scope
+from kg.rdf.terms import literal
+from kg.store.snapshot import Snapshot
+
+_DEFAULT_PERIOD = timedelta(365)
+
+_WORK = """SELECT DISTINCT ?pr ?day ?file ?person {{{files}
+  {{ SELECT ?pr ?day {{ {scope} MINUS {{ ?pr kg:mechanical true }} }} }}
+  ?pr kg:file ?file ; kg:author|kg:reviewedBy ?person .
+  MINUS {{ ?person a kg:Bot }}
+}}"""
+_LATEST_CHANGE = """SELECT (MAX(?at) AS ?latest) {{
+  ?pr kg:file {path} LATERAL {{ ?pr kg:repository <{repository}> ; kg:mergedOn ?at }}
+}}"""
+
+_Work = dict[str, set[tuple[str, str]]]
+"""For each path, the pairs of a change and a person who wrote or reviewed it."""
+
+
+class WorkFound(NamedTuple):
+    scope: Scope
+    """With the period that was used."""
+    query: str
+    top: str
+    """The path that was asked for, as it is called today."""
+    by_row: _Work
+    files: Collection[str]
+    """The files that were changed."""
+    notes: tuple[str, ...] = ()
+
+
+def names_a_file(snapshot: Snapshot, repository: str, path: str, layout: Layout | None) -> bool:
+    """Whether a change has touched a file of this path, and no folder has taken its place."""
+    if layout and path in layout.folders:
+        return False
+    return snapshot.has(f"?pr kg:file {literal(path)} LATERAL {{ ?pr kg:repository <{repository}> }}")
+
+
+def work_in_folders(snapshot: Snapshot, asked: Scope, top: str, depth: int, layout: Layout | None) -> WorkFound:
+    """The work in `top` and `depth` levels below it. With a layout, the rows are the folders that exist today."""
+    scope = _latest_year(snapshot, asked)
+    query = _WORK.format(scope=scope.pattern(), files="")
+    by_file = _by_file(snapshot.select(query), Renames(snapshot, scope.repository))
+    work = _by_folder(by_file, top, depth)
+    if layout:
+        work = {folder: work[folder] for folder in ["", *layout.folders] if _is_listed(folder, top, depth)}
+    return WorkFound(scope, query, top, work, by_file)
+
+
+def work_on_file(snapshot: Snapshot, asked: Scope, path: str) -> WorkFound:
+    """The work on one file. Many a file rests for years, so if the default period has none, all the years count."""
+    renames = Renames(snapshot, asked.repository)
+    [row] = snapshot.select(_LATEST_CHANGE.format(path=literal(path), repository=asked.repository))
+    current = renames.latest_name(path, since=row.get("latest", ""))
+    files = f"\n  VALUES ?file {{ {' '.join(map(literal, renames.with_former_names((current,))))} }}"
+    for scope in (_latest_year(snapshot, asked), asked):
+        query = _WORK.format(scope=scope.pattern(), files=files)
+        if work := _by_file(snapshot.select(query), renames)[current]:
+            break
+    notes = (f"{path} has been renamed to {current}.",) if current != path else ()
+    return WorkFound(scope, query, current, {current: work}, [current], notes)
+
+
+def _latest_year(snapshot: Snapshot, scope: Scope) -> Scope:
+    """A scope that has no start is given the year up to its latest change."""
+    if scope.since or scope.after:
+        return scope
+    [row] = snapshot.select(f"SELECT (MAX(?day) AS ?latest) {{ {scope.pattern()} FILTER(BOUND(?day)) }}")
+    if "latest" not in row:
+        return scope
+    return scope._replace(since=date.fromisoformat(row["latest"]) - _DEFAULT_PERIOD)
+
+
+def _by_file(rows: list[dict[str, str]], renames: Renames) -> _Work:
+    """The work on each file, under the path that the file has today."""
+    work = defaultdict(set)
+    for row in rows:
+        path = renames.latest_name(row["file"], since=row.get("day", ""))
+        work[path].add((row["pr"], row["person"]))
+    return work
+
+
+def _by_folder(by_file: _Work, top: str, depth: int) -> _Work:
+    """The work in each listed folder, with that of the folders inside it."""
+    work: _Work = defaultdict(set)
+    for path, pairs in by_file.items():
+        names = stored_folder(path.rpartition("/")[0]).split("/")
+        for size in range(len(names) + 1):
+            folder = "/".join(names[:size])
+            if _is_listed(folder, top, depth):
+                work[folder] |= pairs
+    return work
+
+
+def _is_listed(folder: str, top: str, depth: int) -> bool:
+    """Whether a folder is `top`, or at most `depth` levels below it."""
+    prefix = f"{top}/" if top else ""
+    return folder == top or (folder.startswith(prefix) and folder.removeprefix(prefix).count("/") < depth)
