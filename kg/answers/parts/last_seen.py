@@ -58,9 +58,7 @@ def last_seen(snapshot: Snapshot, people: Collection[str], until: date) -> dict[
 def work_days(snapshot: Snapshot, repositories: Collection[str]) -> dict[str, DaysByPerson]:
     """For each of these repositories, the days on which each person worked there. Bots are left out."""
     listed = " ".join(f"<{repository}>" for repository in repositories)
-    queries = [
-        _ALL_DAYS.format(repositories=listed, work=work, dated=dated) for work, dated in _WORK if snapshot.has(work)
-    ]
+    queries = [_ALL_DAYS.format(repositories=listed, work=work, dated=dated) for work, dated in _WORK]
     days: dict[str, dict[str, set[str]]] = {repository: defaultdict(set) for repository in repositories}
     for rows in snapshot.select_all(queries):
         for row in rows:

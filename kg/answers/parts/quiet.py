@@ -91,11 +91,9 @@ class ProjectRhythm:
         return min(_MAX_SILENCE_DAYS, max(_MIN_SILENCE_DAYS, 2 * long_pause, dormant))
 
     def _namesakes(self, who: str) -> set[str]:
-        """The accounts that may be the same person: "Ada Lovelace" may be @ada-lovelace. Two logins are two people."""
+        """The accounts that may be the same person: "Ada Lovelace" may be @ada-lovelace, and may have two logins."""
         if who not in self._namesakes_by_person:
             alike = {other for name in _names_of(self._snapshot, who) for other in self._people_by_name.get(name, ())}
-            if iris.is_address(who):
-                alike = {other for other in alike if not iris.is_address(other)}
             self._namesakes_by_person[who] = alike
         return self._namesakes_by_person[who]
 

@@ -207,3 +207,17 @@ def test_noreply_address_of_github_is_no_login_on_gitlab(store, tmp_path):
     row = ingested(store, repo).owners("a")[0]
     assert (row["changes"], row["absence factor"], row["in CODEOWNERS"]) == (2, 1, row["owners"])
     assert store.query("SELECT ?login { ?who kg:login ?login MINUS { ?who a kg:Bot } }") == []
+
+
+def test_file_is_followed_through_a_rename_and_back_past_the_latest_year(store, repo):
+    repo.commit("Old", "old/a.cc", author=PIA)
+    repo.commit("Old", "old/a.cc", author=PIA)
+    repo.git("mv", "old", "new")
+    repo.commit("Move", author=PIA)
+    repo.clock += 400 * 86400
+    repo.commit("Other", "new/b.cc", author=OMAR)
+    ingested(store, repo)
+    for path in ("old/a.cc", "new/a.cc"):
+        assert pick(store.owners(path), "folder", "owners", "quiet owners") == [("/new/a.cc", "pia", "pia")]
+    with pytest.raises(kg.KgError, match="no file or folder new/c"):
+        store.owners("new/c.cc")

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from helpers import REVIEWED, node, pick
+from repositories import Repository
 
 
 def test_backtest_knows_only_the_past(ask):
@@ -70,3 +71,18 @@ def test_removing_everything_after_a_moment_leaves_the_ranking_at_that_moment(as
     assert ask(nodes, "reviewers", f"tvm#{number}")[0] == then
     replayed = dict(pick(ask(nodes, "reviewers", "--backtest")[0]["predictions"], "number", "ranking"))
     assert replayed[number] == [row["person"] for row in then]
+
+
+def test_clone_is_replayed_in_the_order_of_landing_beside_the_authors_of_the_same_files(store, tmp_path):
+    repo = Repository(tmp_path / "clone")
+    for number, author, reviewer in ((9, "bo", "cy"), (3, "di", "bo"), (5, "ed", "bo")):  # All on one day.
+        message = f"Work (#{number})\n\nReviewed By: {reviewer}"
+        repo.commit(message, "a.c", author=f"{author} <{author}@users.noreply.github.com>")
+    store.ingest(repo.path, diffs=False, commits=False)
+    answer = store.reviewers(backtest=True)
+    rankings = [(each["number"], sorted(each["ranking"])) for each in answer.predictions]
+    assert rankings == [(9, []), (3, ["cy"]), (5, ["bo", "cy"])]
+    assert answer.predictions[2]["ranking"] == [row["person"] for row in store.reviewers("engine#5")]
+    # Bo is the only earlier author for #3, and comes after Di, the later one, for #5.
+    assert pick(answer, "method", "mean reciprocal rank")[2] == ("recent authors of the same files", 0.5)
+    assert "order of landing" in " ".join(answer.as_json()["notes"])

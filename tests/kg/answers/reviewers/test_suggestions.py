@@ -56,3 +56,31 @@ def test_printed_queries_run(ask, cli):
     assert "net/b.c" in cli("query", files).stdout
     assert "ada" in cli("query", pulls).stdout
     assert "cy" in cli("query", reviews).stdout
+
+
+def test_file_that_no_change_has_touched_gets_a_message_and_its_words_rank_nobody(ask, cli):
+    nodes = [*REVIEWED, node(7, "Read the file", "ada", 7, ["zo"], ["net/file.c"])]
+    rows, said = ask(nodes, "reviewers", "io/file.c")
+    assert "has touched io/file.c." in said
+    assert rows == ask(nodes, "reviewers", "io/")[0]
+    assert "has touched no/such/file.c." in cli("reviewers", "no/such/file.c", status=1).stderr
+    assert "Did you mean io/a.c?" in cli("reviewers", "a.c", status=1).stderr
+    assert ask(nodes, "reviewers", "io/a.c", "no/such/file.c")[0] == ask(nodes, "reviewers", "io/a.c")[0]
+
+
+def test_diff_of_an_entirely_new_folder_is_no_error(ask, diff):
+    rows, said = ask(REVIEWED, "reviewers", stdin=diff.replace("io/", "fresh/"))
+    assert (len(rows), "only the people who are most active" in said) == (2, True)
+
+
+def test_authors_in_the_folder_stand_in_for_those_of_a_new_file(ask, diff):
+    busy = [node(n, "B", "di", n, [], ["net/b.c"]) for n in range(3, 28)]
+    nodes = [node(1, "A", "ada", 1, [], ["io/a.c"]), node(2, "A", "ada", 2, [], ["io/b.c"]), *busy]
+    assert ask(nodes, "reviewers", stdin=diff)[0][0]["person"] == "ada"
+
+
+def test_a_few_known_reviews_do_not_hide_the_authors(ask):
+    unknown = [node(n, "A", "ada", n, files=["io/a.c"]) | {"reviews": None} for n in range(2, 12)]
+    rows, said = ask([node(1, "B", "di", 1, ["cy"], ["net/b.c"]), *unknown], "reviewers", "io/a.c")
+    assert {"ada", "cy"} == {row["person"] for row in rows[:2]}
+    assert "known for only 1 of them" in said
