@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from extractors.model.safe_text import safe
 from kg.answers.parts.answer import Answer, Row
+from kg.answers.parts.quiet import QUIET, STATUS_COLUMN
 
 MARKER = "<!-- kg comment "
 _MAX_OPERATORS = 20
@@ -40,7 +41,10 @@ def comment_text(reviewers: Answer, operators: TouchedOperators, *, mention: boo
 
 
 def _reviewer(row: Row, mention: bool) -> str:
-    name = f"@{row['login']}" if mention and row["login"] else code_span(str(row["person"]))
+    is_quiet = row[STATUS_COLUMN] == QUIET
+    name = f"@{row['login']}" if mention and row["login"] and not is_quiet else code_span(str(row["person"]))
+    if is_quiet:
+        name += f" ({QUIET})"
     return f"- {name}: {code_span(str(row['reason']))}, last active on {row['last active']}"
 
 

@@ -11,6 +11,7 @@ from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.basis import coverage_warnings
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, label_cell, links_in
 from kg.answers.parts.parameters import Names
+from kg.answers.parts.quiet import QUIET, STATUS_COLUMN
 from kg.answers.parts.subject import operator_subject
 from kg.answers.questions import QUESTIONS
 from kg.answers.show import FactLine, FactStatus, Profile
@@ -127,7 +128,8 @@ class _ThingPageBuilder:
         experts = self._add_section("Who knows it", ask_experts, SectionStyle.BARS)
         history = self._add_section("Its life", partial(self._ask, "history", operator=name), SectionStyle.TIMELINE)
         self._add_section("Support by back end", lambda: by_part(self._ask("support", operator=name)))
-        if people := [row["person"] for row in experts[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
+        present = [row for row in experts if row[STATUS_COLUMN] != QUIET]
+        if people := [row["person"] for row in present[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
             page.key_facts.append(KeyFact("Ask", [join_cells(people, ", ")]))
         if fixes := [row for row in history if "fixed" in str(row["change"]).split(", ")]:
             page.key_facts.append(KeyFact("Latest fix", self._describe_fix(fixes[-1], name)))

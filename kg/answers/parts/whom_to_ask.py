@@ -49,6 +49,8 @@ def add_statuses(
         cells.append(status)
     if QUIET in statuses:
         answer.notes.append(meaning_of_quiet(snapshot, attendances))
+    if any(statuses) and not best_with_login(shown, attendances):
+        answer.notes.append("Nobody here is both active and known by a login.")
     if limit and len(shown) > limit:
         answer.left_out -= 1
         name = account_cell(snapshot, shown[-1]).marked

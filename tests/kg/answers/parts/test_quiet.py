@@ -8,6 +8,7 @@ from helpers import node, pick
 from repositories import Repository
 
 import kg
+from kg.comment.markdown import TouchedOperators, comment_text
 
 MAUD = "Maud <maud@users.noreply.github.com>"
 OMAR = "Omar <omar@users.noreply.github.com>"
@@ -52,6 +53,12 @@ def test_best_active_person_with_a_login_is_added_only_if_none_is_shown(handed_o
         assert "@omar is added" in " ".join(answer.notes)
     assert pick(handed_over.experts("softmax", limit=2), "person") == [("Ines Varga",), ("maud",), ("omar",)]
     assert len(handed_over.experts("softmax", limit=3)) == 3
+    assert "Nobody here is both active and known by a login." in handed_over.experts("ops/shapes.cc").notes
+
+
+def test_comment_on_a_pull_request_does_not_ping_the_quiet(handed_over):
+    text = comment_text(handed_over.reviewers("ops/softmax.cc"), TouchedOperators([], False), mention=True)
+    assert ("@omar" in text, "@maud" in text, "gone quiet" in text) == (True, False, True)
 
 
 def test_nobody_is_quiet_or_seen_because_of_what_came_later(handed_over):
