@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -40,6 +41,8 @@ class Snapshot:
     graph: ox.Store
     copy: Path | None = None
     """The temporary copy that is read in place of a read-only folder whose index is unusable."""
+    remembered: dict[str, Any] = field(default_factory=dict)
+    """What an answer has worked out about the whole store, for the next one. `kg view` asks hundreds of questions."""
     _labels: dict[str, str] = field(default_factory=dict)
 
     def select(self, query: str) -> list[dict[str, str]]:

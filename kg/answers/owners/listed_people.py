@@ -30,7 +30,7 @@ class ListedPeople:
         self._repository = rhythm.repository
         self._forge = ownership.forge
         logins = {owner.mention.removeprefix("@") for group in ownership.groups for owner in group.owners}
-        expected = [self._account(Person(login)) for login in logins if login and not set(login) & {"@", "/"}]
+        expected = {self._account(Person(login)): login for login in logins if login and not set(login) & {"@", "/"}}
         self._quiet = rhythm.attendance(until, expected).quiet
 
     def find(self, owner: CodeOwner) -> ListedOwner:

@@ -7,15 +7,13 @@ clock, so an answer does not change while the store stays the same.
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from kg.answers.parts.last_seen import DaysByPerson, work_days
 from kg.answers.parts.statistics import percentile
-from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 STATUS_COLUMN = "status"
@@ -48,35 +46,35 @@ class ProjectRhythm:
     """The days on which people worked in one repository. Nothing after the day in question bears on an answer."""
 
     def __init__(self, snapshot: Snapshot, repository: str, days_by_person: DaysByPerson) -> None:
-        self._snapshot, self.repository, self._days_by_person = snapshot, repository, days_by_person
+        self.repository, self._days_by_person = repository, days_by_person
         self._project_days = sorted({day for days in days_by_person.values() for day in days})
         pauses = sorted((end, (end - start).days) for days in days_by_person.values() for start, end in pairwise(days))
         self._pause_ends = [end for end, _ in pauses]
         self._pause_lengths = [length for _, length in pauses]
-        self._people_by_name: dict[str, set[str]] = defaultdict(set)
-        for who in days_by_person:
-            for name in _names_of(snapshot, who):
-                self._people_by_name[name].add(who)
-        self._namesakes_by_person: dict[str, set[str]] = {}
+        self._names = {who: _names_of(snapshot, who) for who in days_by_person}
 
-    def attendance(self, day: date, expected: Iterable[str] = ()) -> Attendance:
+    def attendance(self, day: date, expected: Mapping[str, str] | None = None) -> Attendance:
         """Who was active and who had gone quiet at the end of a day.
 
-        The `expected` people, such as those in CODEOWNERS, count as quiet even if they have never been seen.
+        `expected` has logins by account, such as those in CODEOWNERS. They are quiet too if they were never seen.
         """
         project_days = self._project_days[: bisect_right(self._project_days, day)]
         if not project_days:
             return Attendance(self.repository, set(), set())
         allowed = self._silence_allowed(project_days)
         latest = project_days[-1]
-        active, silent = set(), set(expected)
+        active, silent = set(), set()
         for who, days in self._days_by_person.items():
             if worked := bisect_right(days, day):
                 if (latest - days[worked - 1]).days <= allowed:
                     active.add(who)
                 else:
                     silent.add(who)
-        quiet = {who for who in silent - active if active.isdisjoint(self._namesakes(who))}
+        active_names = {name for who in active for name in self._names[who]}
+        quiet = {who for who in silent if active_names.isdisjoint(self._names[who])}
+        for account, login in (expected or {}).items():
+            if account not in active and account not in silent and _letters(login) not in active_names:
+                quiet.add(account)
         return Attendance(self.repository, active, quiet, latest, allowed)
 
     def _silence_allowed(self, project_days: list[date]) -> int:
@@ -90,30 +88,34 @@ class ProjectRhythm:
         dormant = (latest - project_days[-_MIN_DAYS_MISSED]).days
         return min(_MAX_SILENCE_DAYS, max(_MIN_SILENCE_DAYS, 2 * long_pause, dormant))
 
-    def _namesakes(self, who: str) -> set[str]:
-        """The accounts that may be the same person: "Ada Lovelace" may be @ada-lovelace, and may have two logins."""
-        if who not in self._namesakes_by_person:
-            alike = {other for name in _names_of(self._snapshot, who) for other in self._people_by_name.get(name, ())}
-            self._namesakes_by_person[who] = alike
-        return self._namesakes_by_person[who]
-
 
 def _names_of(snapshot: Snapshot, who: str) -> set[str]:
-    """An account's login and full name, as lower-case letters and digits."""
-    shown = who.rpartition("/")[2] if iris.is_address(who) else snapshot.label(who)
-    names = (shown, snapshot.value(who, "name") or "")
-    return {re.sub(r"[\W_]", "", name.lower()) for name in names} - {""}
+    """An account's login and full name, as lower-case letters and digits. "Ada Lovelace" may be @ada-lovelace."""
+    return {_letters(snapshot.label(who)), _letters(snapshot.value(who, "name") or "")} - {""}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def rhythm_of(snapshot: Snapshot, repository: str) -> ProjectRhythm:
-    return ProjectRhythm(snapshot, repository, work_days(snapshot, [repository])[repository])
+    [rhythm] = _rhythms(snapshot, [repository])
+    return rhythm
 
 
 def attendances_in(snapshot: Snapshot, repositories: Collection[str], day: date) -> list[Attendance]:
     """The attendance of each of these repositories at the end of a day."""
     named = sorted(set(repositories) - {""})  # A saved page may not say which repository it is from.
-    days = work_days(snapshot, named)
-    return [ProjectRhythm(snapshot, each, days[each]).attendance(day) for each in named]
+    return [rhythm.attendance(day) for rhythm in _rhythms(snapshot, named)]
+
+
+def _rhythms(snapshot: Snapshot, repositories: list[str]) -> list[ProjectRhythm]:
+    """A rhythm takes a scan of all the repository's changes, so the snapshot keeps it."""
+    known: dict[str, ProjectRhythm] = snapshot.remembered.setdefault("rhythms", {})
+    if missing := [repository for repository in repositories if repository not in known]:
+        for repository, days_by_person in work_days(snapshot, missing).items():
+            known[repository] = ProjectRhythm(snapshot, repository, days_by_person)
+    return [known[repository] for repository in repositories]
 
 
 def status_of(who: str, attendances: Collection[Attendance]) -> str | None:
