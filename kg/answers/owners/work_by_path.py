@@ -13,6 +13,8 @@ from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 _DEFAULT_PERIOD = timedelta(365)
+_MIN_CHANGES_TO_A_FILE = 5
+"""Many a file rests for years. If the default period has fewer changes to it than this, all the years count."""
 
 _WORK = """SELECT DISTINCT ?pr ?day ?file ?person {{{files}
   {{ SELECT ?pr ?day {{ {scope} MINUS {{ ?pr kg:mechanical true }} }} }}
@@ -58,14 +60,15 @@ def work_in_folders(snapshot: Snapshot, asked: Scope, top: str, depth: int, layo
 
 
 def work_on_file(snapshot: Snapshot, asked: Scope, path: str) -> WorkFound:
-    """The work on one file. Many a file rests for years, so if the default period has none, all the years count."""
+    """The work on one file, under all its names."""
     renames = Renames(snapshot, asked.repository)
     [row] = snapshot.select(_LATEST_CHANGE.format(path=literal(path), repository=asked.repository))
     current = renames.latest_name(path, since=row.get("latest", ""))
     files = f"\n  VALUES ?file {{ {' '.join(map(literal, renames.with_former_names((current,))))} }}"
     for scope in (_latest_year(snapshot, asked), asked):
         query = _WORK.format(scope=scope.pattern(), files=files)
-        if work := _by_file(snapshot.select(query), renames)[current]:
+        work = _by_file(snapshot.select(query), renames)[current]
+        if len({change for change, _ in work}) >= _MIN_CHANGES_TO_A_FILE:
             break
     notes = (f"{path} has been renamed to {current}.",) if current != path else ()
     return WorkFound(scope, query, current, {current: work}, [current], notes)

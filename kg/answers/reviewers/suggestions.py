@@ -2,6 +2,7 @@
 
 from collections import Counter
 from math import inf, log1p, nextafter
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kg.answers.parts.answer import Answer
@@ -71,6 +72,8 @@ def for_files(
 ) -> Answer:
     """Suggest reviewers for a change to these files, as of the last thing that happened in the repository."""
     paths = tuple(sorted({file.removeprefix("./").strip("/") for file in files}))
+    if {"", "."} & set(paths):
+        raise UsageError('Name files or folders inside the repository. For all of it, see "kg owners".')
     if not scope.repositories:
         scope = scope.within(_repository_of(snapshot, paths))
     known = known_paths(snapshot, scope.repository, paths, from_diff=from_diff)
@@ -112,6 +115,8 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: i
     answer = Answer(["person", "score", "last active", "reason"], queries=queries)
     changes_by_term = Counter(term for change in changes for term in change.terms.keys() & terms.keys())
     rarities = {term: float(rarity(count, len(changes))) for term, count in changes_by_term.items()}
+    for file in files:
+        rarities.pop(PurePosixPath(file).suffix.removeprefix(".").lower(), None)  # An ending such as "md" is no reason.
     for who in shown:
         theirs = [change for change in changes if who in change.reviews or change.author == who]
         active = day_of(max(change.reviews.get(who, change.known) for change in theirs))

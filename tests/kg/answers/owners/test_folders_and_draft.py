@@ -215,9 +215,9 @@ def test_file_is_followed_through_a_rename_and_back_past_the_latest_year(store, 
     repo.git("mv", "old", "new")
     repo.commit("Move", author=PIA)
     repo.clock += 400 * 86400
-    repo.commit("Other", "new/b.cc", author=OMAR)
+    repo.commit("Typo", "new/a.cc", author=OMAR)
     ingested(store, repo)
     for path in ("old/a.cc", "new/a.cc"):
-        assert pick(store.owners(path), "folder", "owners", "quiet owners") == [("/new/a.cc", "pia", "pia")]
+        assert pick(store.owners(path), "folder", "owners", "quiet owners") == [("/new/a.cc", "omar, pia", "pia")]
     with pytest.raises(kg.KgError, match="no file or folder new/c"):
         store.owners("new/c.cc")

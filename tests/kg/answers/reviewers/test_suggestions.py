@@ -68,6 +68,11 @@ def test_file_that_no_change_has_touched_gets_a_message_and_its_words_rank_nobod
     assert ask(nodes, "reviewers", "io/a.c", "no/such/file.c")[0] == ask(nodes, "reviewers", "io/a.c")[0]
 
 
+def test_ending_of_a_file_is_no_reason(ask):
+    nodes = [node(1, "A", "ada", 1, ["bo"], ["README.md"]), node(2, "B", "ada", 2, ["cy"], ["docs/guide.md"])]
+    assert pick(ask(nodes, "reviewers", "README.md")[0], "person", "reason")[1] == ("cy", "reviewed 1 in all")
+
+
 def test_diff_of_an_entirely_new_folder_is_no_error(ask, diff):
     rows, said = ask(REVIEWED, "reviewers", stdin=diff.replace("io/", "fresh/"))
     assert (len(rows), "only the people who are most active" in said) == (2, True)
