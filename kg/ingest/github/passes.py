@@ -119,6 +119,8 @@ class Pass:
         """Fetch the rest of their lists, and note which of them are pending."""
         pending = set(self._position.pending)
         for pull in pulls:
+            if self._is_quick and not self._needs_files(pull):
+                pull.drop_files()  # Or its record would depend on which kind of page it came in.
             # Each further hundred files costs a point, and only an open pull request needs them at once.
             self._fetcher.complete(pull, all_files=not self._is_quick or pull.fields.get("state") == "OPEN")
             asks_files = "files" in pull.selection.lists
@@ -128,18 +130,23 @@ class Pass:
             if pull.failed:
                 pending.add(pull.number)
                 self._tried.add(pull.number)
-            elif not asks_files and not self._git_has_files(pull):
+            elif not asks_files and self._needs_files(pull):
                 pending.add(pull.number)
                 self._tried.discard(pull.number)
         self._position.pending = sorted(pending)
 
-    def _git_has_files(self, pull: FetchedPull) -> bool:
-        return pull.number in self._source.numbers_from_git and pull.fields.get("state") != "OPEN"
+    def _needs_files(self, pull: FetchedPull) -> bool:
+        """Whether the quick pass has to ask GitHub for a pull request's files."""
+        from_git = self._source.numbers_from_git
+        state = pull.fields.get("state")
+        if state == "CLOSED" and from_git:  # Git has it if a bot landed it, and an abandoned one can wait.
+            return False
+        return state == "OPEN" or pull.number not in from_git
 
     def _choose_selection(self, last_page: list[FetchedPull]) -> None:
         """Leave the files out of the next quick page, unless fetching the missing ones by number would cost more."""
         if self._is_quick:
-            lacking = sum(not self._git_has_files(pull) for pull in last_page)
+            lacking = sum(map(self._needs_files, last_page))
             self._selection = QUICK if 3 * lacking < len(last_page) else QUICK_WITH_FILES
 
     def _fetch_pending(self, at_least: int) -> None:

@@ -34,6 +34,14 @@ class FetchedPull:
         else:
             self.failed.add(name)
 
+    def drop_files(self) -> None:
+        """Make it as if its files had not been asked for."""
+        lists = {name: fields for name, fields in self.selection.lists.items() if name != "files"}
+        self.selection = self.selection._replace(lists=lists)
+        self.fields.pop("files", None)
+        self.failed.discard("files")
+        self.forbidden.discard("files")
+
     def lacks_an_event(self) -> bool:
         """Whether the timeline lacks an event that it must have, such as the merge of a merged pull request.
 

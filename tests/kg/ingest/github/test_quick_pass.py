@@ -37,9 +37,11 @@ def test_quick_pass_asks_for_files_only_where_git_has_none(store, empty_github, 
     for number in range(1, 311):
         state = "MERGED" if number <= 300 else "OPEN"
         github.put(number, number % 300, state=state, reviews=[APPROVAL], files=[{"path": "from-github.c"}])
+    github.put(311, 299, state="CLOSED", files=[{"path": "abandoned.c"}])
     report = store.sync("acme/engine", quick=True)
-    assert (report.added, report.changed, len(column(store, APPROVED))) == (10, 300, 310)
-    with_files = column(store, "SELECT ?number { ?pr kg:number ?number ; kg:file [] FILTER(?number < 251) }")
+    assert (report.added, report.changed, len(column(store, APPROVED))) == (11, 300, 310)
+    assert not store.ask('ASK { ?pr kg:file "abandoned.c" }')
+    with_files = column(store, "SELECT ?number { ?pr kg:number ?number ; kg:file [] FILTER(?number <= 300) }")
     assert with_files == []
     assert len(column(store, 'SELECT ?pr { ?pr kg:state "open" ; kg:file "from-github.c" }')) == 10
     assert not any("timelineItems" in query or "comments" in query for query in github.queries)
