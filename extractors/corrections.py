@@ -1,5 +1,6 @@
-"""The user's corrections to a project's map, from `projects/OWNER+NAME.toml` in the store."""
+"""The user's corrections to a project's map and releases, from `projects/OWNER+NAME.toml` in the store."""
 
+import difflib
 import posixpath
 import re
 import tomllib
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from extractors.errors import KgError
+from extractors.errors import KgError, SourceError
 from extractors.operators.catalogue import key
 
 FOLDER = "projects"
@@ -19,6 +20,11 @@ magnitude = "abs"           # the first is another name for the second
 
 [backends]
 dsp = ["src/vendor_dsp"]    # a back end's folders; [] says that it is no back end
+
+[releases]
+"sdk-*" = true              # these tags are releases; * stands for their numbers
+"docs-v*" = false           # these are not
+"viewer@*" = "apps/viewer"  # these release one folder
 """
 _FILE_NAME = re.compile(r"[\w.-]+(?:\+[\w.-]+)+\.toml")
 _OPERATOR_NAME = re.compile(r"_*[A-Za-z]\w*", re.ASCII)
@@ -29,6 +35,14 @@ class Corrections(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ignore: list[str] = []
     join: dict[str, str] = {}
     backends: dict[str, list[str]] = {}
+    releases: dict[str, bool | str] = {}
+
+
+def mistake(repository: str, what: str, typed: str, choices: set[str]) -> SourceError:
+    """The error for a correction that names something which the project does not have."""
+    similar = difflib.get_close_matches(typed, sorted(choices), n=1)
+    hint = f' Did you mean "{similar[0]}"?' if similar else ""
+    return SourceError(f"{corrections_file(repository)} in the store has a mistake: the project {what}.{hint}")
 
 
 def corrections_file(repository: str) -> str:
@@ -66,7 +80,11 @@ def _load(path: Path) -> Corrections:
     backends = {name: list(map(posixpath.normpath, folders)) for name, folders in corrections.backends.items()}
     _check_backends(path, backends)
     _check_joins(path, corrections)
-    return Corrections(corrections.ignore, corrections.join, backends)
+    releases = {
+        tags: posixpath.normpath(overrule) if isinstance(overrule, str) else overrule
+        for tags, overrule in corrections.releases.items()
+    }
+    return Corrections(corrections.ignore, corrections.join, backends, releases)
 
 
 def _check_backends(path: Path, backends: dict[str, list[str]]) -> None:

@@ -34,8 +34,8 @@ class SourceOptions:
     repo: RepoOption | None = None
     ref: str | None = None
     """The branch of a clone to read, in place of the project's default one."""
-    commits: bool = False
-    """Also read the commits that no pull request claims."""
+    skips_commits: bool = False
+    """Leave out the commits that no pull request claims."""
     diffs: bool = True
     encoding: str | None = None
 
@@ -69,7 +69,8 @@ class Settings:
     def is_bot(self, person: Person) -> bool:
         """Whether GitHub marks an account as a bot, or a list has it."""
         login = person.login.lower()
-        if person.bot or login in self.bots or person.address in self.bots:
+        # A bot that signs with an ordinary address still has its login for a name.
+        if person.bot or (login or person.name.lower()) in self.bots or person.address in self.bots:
             return True
         return login in self.agents and not person.is_user
 

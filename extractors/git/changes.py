@@ -1,14 +1,12 @@
-"""Divide the main line into changes: the pull requests that messages name, and the commits that none claims."""
+"""The main line, divided into changes: pull requests, and the commits that none claims."""
 
 from collections.abc import Iterator
 from enum import StrEnum
 
 from msgspec import Struct
 
-from extractors.git.commits import Commit, Commits, MainLineCommit, first_parents, in_order
-from extractors.git.conventions import Claim, claims_in, split
-from extractors.git.imports import imported_commits
-from extractors.model.addresses import Repository
+from extractors.git.commits import Commit, Commits, MainLineCommit, first_parents, in_order, roots_of
+from extractors.git.pulls.conventions import Claim, split
 from extractors.model.record import Fact, IdentitySign, OperatorEdit, Person
 
 
@@ -20,16 +18,38 @@ class PullRefMatch(StrEnum):
     SQUASHED = "a commit on the main line has the same content as its pull ref"
 
 
+class BackportMatch(StrEnum):
+    """How a release's branch shows that it has a change, the surest first. The words are those of the evidence."""
+
+    COPIED = "a cherry-pick on the release's branch"
+    NAMED = "a commit on the release's branch names it, and the tag's files have its lines"
+    CONTENT = "the release's branch has the same edits, and the tag's files have its lines"
+
+
+class Backport(Struct, frozen=True, array_like=True):
+    """The commit that carried a change onto a release's branch."""
+
+    commit: Commit
+    number: int | None
+    """Of the pull request that did so."""
+    match: BackportMatch
+
+
 class Shipping(Struct, frozen=True, array_like=True):
+    """The first release of one line that has a change."""
+
     tag: str
-    pick: str = ""
-    """The commit that carried it onto the release's branch, where the release lacks the change itself."""
+    backport: Backport | None = None
 
 
 class Revert(Struct, frozen=True, array_like=True):
     commit: Commit
     target: int | str
     """A pull request's number, or a commit's hash."""
+
+
+ChangeKey = tuple[int | None, str]
+"""A change's number and landing. Neither alone tells all changes apart."""
 
 
 class Change(Struct, array_like=True):
@@ -44,8 +64,21 @@ class Change(Struct, array_like=True):
     claim: Claim | None = None
     fit: PullRefMatch | None = None
     in_batch: bool = False
-    """Other pull requests landed with the same commit."""
-    shipping: Shipping | None = None
+    """Other changes landed with the same commit, so the diff of that commit is not its own."""
+    gathers: bool = False
+    """It brought in other people's work, whose commits are changes of their own."""
+    gathered_by: int | None = None
+    """Of such a commit, the number of the pull request that brought it in."""
+    is_imported: bool = False
+    """It was made in another repository, so a number in its message is one of that repository."""
+    subtree: str = ""
+    """The folder into which its history was merged. Git gives its paths without that folder."""
+    is_on_release_branch: bool = False
+    """It was made for a release's branch, and is not on the main line."""
+    shipped: list[Shipping] = []
+    """Its first release comes first."""
+    is_unreleased: bool = False
+    """The project has releases, and none of them has it."""
     reverts: list[Revert] = []
     reverted_by: list[Commit] = []
     """Those that are no pull request of their own."""
@@ -58,10 +91,25 @@ class Change(Struct, array_like=True):
     operator_edits: list[OperatorEdit] = []
 
     @property
+    def key(self) -> ChangeKey:
+        return self.number, self.landing.hash
+
+    @property
     def title(self) -> str:
         if self.claim and self.claim.title:
             return self.claim.title
-        return split(self.commits[0].message).subject if self.commits else ""
+        if self.gathers and len(self.commits) > 1:  # Each of them only names its own part.
+            return ""
+        return next(filter(None, (split(commit.message).subject for commit in self.commits)), "")
+
+    @property
+    def diffed(self) -> list[Commit]:
+        """The commits whose diffs against their first parents add up to its own."""
+        return [self.landing] if self.landing.is_merge and not self.in_batch else self.commits
+
+    def path_of(self, path: str) -> str:
+        """The project's path for one that git gives in this change's diff."""
+        return f"{self.subtree}/{path}" if self.subtree else path
 
 
 class MainLine:
@@ -71,11 +119,15 @@ class MainLine:
         self.commits = commits
         self.steps = in_order(commits, head)
         self.first_parent_line = {commit.hash for commit in first_parents(commits, head)}
+        self.roots = roots_of(self.steps)
+        self.imported: set[str] = set()
+        """The commits that were made in another repository."""
         self.changes: list[Change] = []
         self.change_of: dict[str, Change] = {}
 
     def add(self, landing: Commit, commits: list[Commit]) -> Change:
         change = Change(landing, commits, landing.hash in self.first_parent_line)
+        change.is_imported = landing.hash in self.imported
         self.changes.append(change)
         self.assign([landing, *commits], change)
         return change
@@ -97,53 +149,3 @@ class MainLine:
     def unclaimed(self) -> Iterator[Commit]:
         """A merge holds no work of its own."""
         return (step.commit for step in self.steps if self.is_free(step.commit) and not step.commit.is_merge)
-
-
-def add_claimed(line: MainLine, home: Repository | None, pull_refs: dict[int, str]) -> None:
-    """`pull_refs` has the last commit of each pull request, by its number."""
-    claims = {step.commit.hash: claims_in(step.commit.message, home) for step in line.steps}
-    claims |= {commit.hash: [] for commit in imported_commits(line.steps, claims, pull_refs)}
-    sure = [claim.number for step in line.steps if step.commit.by_forge for claim in claims[step.commit.hash]]
-    has_all_refs = bool(sure) and sum(number in pull_refs for number in sure) >= 0.9 * len(sure)
-
-    def is_believed(claim: Claim, commit: Commit) -> bool:
-        """Somebody who ends their own subject with "(#7)" may mean an issue, and inside a branch nearly always does."""
-        if not claim.doubtful or commit.by_forge:
-            return True
-        if commit.hash not in line.first_parent_line:
-            return False
-        return claim.number in pull_refs or not has_all_refs
-
-    for step in line.steps:
-        believed = [claim for claim in claims[step.commit.hash] if is_believed(claim, step.commit)]
-        if len(believed) == 1:
-            _add_one(line, step, believed[0])
-        elif believed:
-            _add_batch(line, step, believed)
-
-
-def _add_one(line: MainLine, step: MainLineCommit, claim: Claim) -> None:
-    commit = step.commit
-    before = line.change_of.get(commit.parents[0]) if len(commit.parents) == 1 else None
-    if (
-        before
-        and before.claim
-        and claim.repository
-        and (before.number, before.claim.words) == (claim.number, claim.words)
-    ):
-        # Some scripts put the address into each commit of a pull request, and push them together.
-        before.landing = commit
-        before.commits.append(commit)
-        line.assign([commit], before)
-        return
-    change = line.add(commit, line.work_of(step))
-    change.number, change.claim = claim.number, claim
-
-
-def _add_batch(line: MainLine, step: MainLineCommit, claims: list[Claim]) -> None:
-    """Its branches are merged in the order of the message. If they are not one each, nobody knows whose is which."""
-    for position, claim in enumerate(claims):
-        commits = line.brought_in(step.branches[position]) if len(step.branches) == len(claims) else []
-        change = line.add(step.commit, commits)
-        change.number, change.claim, change.in_batch = claim.number, claim, True
-    line.assign(line.brought_in(*step.branches), change)

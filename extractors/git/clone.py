@@ -161,12 +161,15 @@ class Clone:
     @cached_property
     def refs(self) -> dict[str, Ref]:
         """By their whole names, since a tag may have the name of a branch."""
-        done = self._in_place("for-each-ref", "--format=%(refname) %(objectname) %(*objectname) %(creatordate:unix)")
+        columns = "%(refname) %(objectname) %(*objectname) %(*objecttype) %(creatordate:unix)"
+        done = self._in_place("for-each-ref", f"--format={columns}")
         if done.returncode:
             raise _refusal(done.stderr)
         refs = {}
         for line in lines_of(done.stdout.decode(errors="replace")):
-            name, target, tagged, time = line.split(" ")
+            name, target, tagged, tagged_type, time = line.split(" ")
+            if tagged_type == "tag":  # A release may be a tag of its candidate's tag, and git peels only one.
+                tagged = self.commit_at(tagged)
             refs[name] = Ref(tagged or target, int(time or 0))
         return refs
 

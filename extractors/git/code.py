@@ -1,19 +1,21 @@
 """Map a clone's code, match its history against the map, and state what follows as facts."""
 
-import difflib
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from extractors.code.history import changes
+from extractors.code.history.edits import FileEdits
 from extractors.code.history.project_history import ProjectHistory
 from extractors.code.history.touches import Touch
+from extractors.code.languages import is_source
 from extractors.code.map.absence import summarise
 from extractors.code.map.backends import folder_and_ancestors
 from extractors.code.map.names import KnownNames, is_telling, split_identifier
 from extractors.code.map.project_map import ProjectMap
-from extractors.corrections import Corrections, corrections_file
-from extractors.errors import SourceError
+from extractors.corrections import Corrections, mistake
 from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone
 from extractors.git.code_reader import CodeReader
@@ -47,6 +49,8 @@ class CodeSettings(NamedTuple):
     """OWNER/NAME, or "" if it is unknown."""
     catalogue: Catalogue
     corrections: Corrections
+    subtrees: dict[str, str]
+    """The folder into which each commit of another history was merged."""
 
 
 class ProjectCode:
@@ -60,7 +64,7 @@ class ProjectCode:
         hashes = [commit.hash for commit in sorted(commits, key=lambda commit: commit.time)]
         patches = dict(zip(hashes, reader.patches(hashes), strict=True))
         today = ProjectMap(outlines, known, settings.repository.rpartition("/")[2], settings.corrections)
-        files = {commit: patch.files for commit, patch in patches.items()}
+        files = {commit: _under(settings.subtrees.get(commit), patch.files) for commit, patch in patches.items()}
         self.history = ProjectHistory(today, files, reader.outlines, known, settings.corrections)
         _check_corrections(settings, self.history, tree.other_languages)
 
@@ -108,6 +112,17 @@ class ProjectCode:
         change.operator_edits = [OperatorEdit(name, touch.size) for name, touch in touched.items() if touch.size]
 
 
+def _under(folder: str | None, files: list[FileEdits]) -> list[FileEdits]:
+    """The edits with their paths in the project. A history may have been merged into a folder of vendored code."""
+    if not folder:
+        return files
+    moved = [
+        replace(file, old=file.old and f"{folder}/{file.old}", new=file.new and f"{folder}/{file.new}")
+        for file in files
+    ]
+    return [file for file in moved if is_source(file.path)]
+
+
 def _first_of_each_value(facts: Iterable[Fact]) -> list[Fact]:
     first: dict[object, Fact] = {}
     for fact in facts:
@@ -118,27 +133,21 @@ def _first_of_each_value(facts: Iterable[Fact]) -> list[Fact]:
 def _check_corrections(settings: CodeSettings, history: ProjectHistory, other_paths: Iterable[str]) -> None:
     """Raise SourceError if the user's file names a folder or a name that the project has never had."""
     corrections = settings.corrections
-    if corrections == Corrections():
+    if not (corrections.ignore or corrections.join or corrections.backends):
         return
     paths = {*other_paths, *(file.edits.path for files in history.files.values() for file in files)}
     folders = {folder for path in paths for folder in folder_and_ancestors(path)}
     names = history.candidate_names()
     for folder in (folder.strip("/") for folders in corrections.backends.values() for folder in folders):
         if folder not in folders:
-            raise _mistake(settings, f'has no source file in the folder "{folder}"', folder, folders)
+            raise mistake(settings.repository, f'has no source file in the folder "{folder}"', folder, folders)
     for name in (*corrections.ignore, *corrections.join):
         if key(name) not in map(key, names):
-            raise _mistake(settings, f'has no registry with the name "{name}"', name, names)
+            raise mistake(settings.repository, f'has no registry with the name "{name}"', name, names)
     for name in corrections.join.values():
         if key(name) not in map(key, names) and not settings.catalogue.get(name):
-            raise _mistake(settings, f'has no operator "{name}"', name, names)
+            raise mistake(settings.repository, f'has no operator "{name}"', name, names)
     found = history.today.found_backends
     for name, its_folders in corrections.backends.items():
         if not its_folders and name not in found:
-            raise _mistake(settings, f'has no back end "{name}"', name, found)
-
-
-def _mistake(settings: CodeSettings, what: str, typed: str, choices: set[str]) -> SourceError:
-    similar = difflib.get_close_matches(typed, sorted(choices), n=1)
-    hint = f' Did you mean "{similar[0]}"?' if similar else ""
-    return SourceError(f"{corrections_file(settings.repository)} in the store has a mistake: the project {what}.{hint}")
+            raise mistake(settings.repository, f'has no back end "{name}"', name, found)

@@ -1,7 +1,7 @@
 """Read a clone's patches and outlines through a cache, in batches that workers can take."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,18 +9,22 @@ import msgspec
 
 from extractors.code.outline.model import Outline
 from extractors.git.clone import Clone
+from extractors.git.commits import Commit
 from extractors.git.outlines import outline_key, read_outlines
 from extractors.git.patches import Patch, read_patches, whole_tree
+from extractors.git.releases.contents import LineEdit, read_line_edits, read_paths
 
 _PATCH = msgspec.msgpack.Decoder(Patch)
 _OUTLINE = msgspec.msgpack.Decoder(Outline | None)
+_PATHS = msgspec.msgpack.Decoder(list[str])
+_LINE_EDITS = msgspec.msgpack.Decoder(list[LineEdit])
 
 
 class CodeTask(NamedTuple):
     """A way to read something for each of some keys, such as the patch of each commit."""
 
     what: str
-    """For the progress line, such as "diffs"."""
+    """Its name in the progress line and in the cache, such as "diffs"."""
     function: Callable[[Path, list[str]], Sequence[object]]
     clone: Path
     keys_per_batch: int
@@ -60,6 +64,21 @@ class CodeReader:
         bodies = self._run(CodeTask("source files", read_outlines, self._clone.path, 60), list(keys.values()))
         outlines = {path: _OUTLINE.decode(zlib.decompress(bodies[key])) for path, key in keys.items()}
         return {path: outline for path, outline in outlines.items() if outline is not None}
+
+    def paths(self, commits: Iterable[Commit]) -> dict[str, list[str]]:
+        """The paths that each commit changes against its first parent, by its hash."""
+        bodies = self._run_on_commits(CodeTask("lists of files", read_paths, self._clone.path, 1000), commits)
+        return {commit: _PATHS.decode(zlib.decompress(body)) for commit, body in bodies.items()}
+
+    def line_edits(self, commits: Iterable[Commit]) -> dict[str, list[LineEdit]]:
+        """The lines that each commit adds and removes against its first parent, by its hash."""
+        bodies = self._run_on_commits(CodeTask("backports", read_line_edits, self._clone.path, 100), commits)
+        return {commit: _LINE_EDITS.decode(zlib.decompress(body)) for commit, body in bodies.items()}
+
+    def _run_on_commits(self, task: CodeTask, commits: Iterable[Commit]) -> dict[str, bytes]:
+        keys = {commit.hash: commit.with_first_parent for commit in commits}
+        bodies = self._run(task, list(keys.values()))
+        return {commit: bodies[key] for commit, key in keys.items()}
 
     def _run(self, task: CodeTask, keys: list[str]) -> dict[str, bytes]:
         distinct = list(dict.fromkeys(keys))

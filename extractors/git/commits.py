@@ -11,6 +11,9 @@ from extractors.model.addresses import GITHUB_COMMITTER
 from extractors.model.people import signer
 from extractors.model.record import Person
 
+DAY = 86400
+"""Seconds."""
+
 _PLACEHOLDERS = ("%H", "%P", "%T", "%aN", "%aE", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold)"
 
@@ -24,6 +27,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     mapped: bool
     """.mailmap has changed its author's address."""
     written: int
+    committer: str
     by_forge: bool
     """One of GitHub's buttons made it."""
     time: int
@@ -42,6 +46,11 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_merge(self) -> bool:
         return len(self.parents) > 1
+
+    @property
+    def with_first_parent(self) -> str:
+        """The line that asks `git diff-tree --stdin` for its diff."""
+        return " ".join((self.hash, *self.parents[:1]))
 
     @property
     def place(self) -> str:
@@ -87,6 +96,7 @@ def _commit(*fields: str) -> Commit:
         address=address,
         mapped=address.lower() != typed.lower(),
         written=int(written) if written.isdecimal() else 0,
+        committer=committer,
         by_forge=committed_by == GITHUB_COMMITTER or committer == "GitHub Enterprise",
         time=int(time) if time.isdecimal() else 0,
         message=message.replace("\r\n", "\n").strip(),
@@ -119,6 +129,18 @@ def first_parents(commits: Commits, tip: str) -> Iterator[Commit]:
     while commit:
         yield commit
         commit = commits.get(commit.parents[0]) if commit.parents else None
+
+
+def roots_of(steps: list[MainLineCommit]) -> dict[str, frozenset[str]]:
+    """The first commits that each commit descends from. There are several once another history was merged in."""
+    roots: dict[str, frozenset[str]] = {}
+    for commit, _ in steps:
+        inherited = [roots[parent] for parent in commit.parents if parent in roots]
+        if len(inherited) == 1:
+            roots[commit.hash] = inherited[0]
+        else:
+            roots[commit.hash] = frozenset().union(*inherited) or frozenset([commit.hash])
+    return roots
 
 
 def instant(seconds: int) -> str:

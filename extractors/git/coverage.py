@@ -47,17 +47,10 @@ class Coverage(Struct, frozen=True):
         """Rounded down, so that 100% means all."""
         return f"{100 * self.in_pull_requests // max(1, self.commits)}%"
 
-    @property
-    def is_whole(self) -> bool:
-        return not self.is_shallow and (self.has_unclaimed or self.in_pull_requests == self.commits)
-
     def caveat(self) -> str:
-        """For an answer that rests on this history."""
-        name = repository_at(self.repository).name if self.repository else "a clone"
-        if self.is_shallow:
-            return f'The clone of {name} is shallow, so older work is missing; "kg clone" reads all of it.'
-        remedy = '"kg ingest --commits" or "kg clone" reads the rest'
-        return f"Pull requests hold {self.share} of the commits of {name}; {remedy}."
+        """For an answer that rests on a shallow history."""
+        name = repository_at(self.repository).name if self.repository else "a project"
+        return f'The clone of {name} is shallow, so older work is missing; "kg clone" reads all of it.'
 
     def remarks(self) -> list[str]:
         """What was read and what is lacking, with the way to get it."""
@@ -66,7 +59,7 @@ class Coverage(Struct, frozen=True):
             if self.has_unclaimed:
                 remarks.append(f"The rest, {unclaimed:,}, count as commits of their own.")
             else:
-                remarks.append(f"The rest, {unclaimed:,}, are left out; --commits reads them too.")
+                remarks.append(f"The rest, {unclaimed:,}, are left out, as --no-commits asks.")
             if not self.pull_refs:
                 remarks.append(
                     'It has no pull refs, which show rebased pull requests; "kg clone" gets them from the forge.'

@@ -23,8 +23,8 @@ class FileChange(NamedTuple):
 
 
 def read_files(clone: Clone, commits: Iterable[Commit], is_partial: bool) -> dict[str, list[FileChange]]:
-    """By hash. A first commit changes nothing: it may be an import, or the end of a shallow clone."""
-    pairs = {commit.hash: f"{commit.hash} {commit.parents[0]}" for commit in commits if commit.parents}
+    """By hash."""
+    pairs = {commit.hash: commit.with_first_parent for commit in commits}
     return dict(_diffs(clone, list(pairs.values()), exact=is_partial))
 
 
@@ -32,7 +32,7 @@ def _diffs(clone: Clone, pairs: list[str], exact: bool) -> Iterator[tuple[str, l
     """Finding a file that was moved and edited takes its content. Where that is missing, only `exact` moves count."""
     if not pairs:
         return
-    options = ("--stdin", "--always", "-r", "-z", "--name-status", "-l2000", "-M100%" if exact else "-M")
+    options = ("--stdin", "--always", "--root", "-r", "-z", "--name-status", "-l2000", "-M100%" if exact else "-M")
     done = clone.run("diff-tree", *options, lines=pairs)
     if not done.returncode:
         yield from _parse(done.stdout.decode(errors="replace"))

@@ -12,22 +12,27 @@ import msgspec
 from msgspec.structs import replace
 
 from extractors.corrections import Corrections
-from extractors.git.changes import MainLine, add_claimed
+from extractors.git.changes import MainLine
 from extractors.git.clone import Clone
 from extractors.git.code import CodeSettings, ProjectCode, may_have_operators
 from extractors.git.code_reader import CodeReader, TaskRunner, run_here
-from extractors.git.commits import Commits, instant, read_commits
-from extractors.git.conventions import cited_repositories
+from extractors.git.commits import Commits, read_commits
 from extractors.git.coverage import Coverage, Diffs
 from extractors.git.implementations import ImplementationRecords, PartialRecord
 from extractors.git.layout import read_layout
-from extractors.git.pull_refs import add_referenced, pull_heads
+from extractors.git.pulls.claimed import add_claimed
+from extractors.git.pulls.conventions import cited_repositories
+from extractors.git.pulls.gathered import split_gathered
+from extractors.git.pulls.pull_refs import PullRefs, add_referenced, pull_heads
+from extractors.git.pulls.reverts import follow_reverts
+from extractors.git.pulls.signs import Signs, listed_people
 from extractors.git.records import Home, UnreadChanges
-from extractors.git.releases import Release, find_releases, ship
+from extractors.git.releases.ancestry import Ancestry
+from extractors.git.releases.shipping import describe_releases, ship
+from extractors.git.releases.tags import ProjectTags, check_release_corrections, learn_tags
 from extractors.git.remotes import DefaultBranch, Remote, find_default_branch, find_remote
-from extractors.git.reverts import follow_reverts
 from extractors.git.shallow import is_cut_off
-from extractors.git.signs import Signs, listed_people
+from extractors.git.subtrees import find_subtrees
 from extractors.model.addresses import GITHUB, Forge, forge_of
 from extractors.model.fields import Kind
 from extractors.model.record import Evidence, Fact, Origin, Record
@@ -86,35 +91,40 @@ class History:
         self._remote = find_remote(clone)
         self._line = line = MainLine(read_commits(clone, [head]), head)
         self._home = _find_home(self._remote, options.repo, line.commits)
+        name = self._home.repository.name if self._home.repository else ""
+        self._name, self._corrections = name, settings.corrections.get(name.lower(), Corrections())
+        self._subtrees = find_subtrees(clone, line)
 
+        reader = CodeReader(clone, runner)
         diffs = self._diffs_to_read()
         with ThreadPoolExecutor(1) as thread:  # The reader mostly waits for its workers.
             dividing = thread.submit(self._divide)
-            code = self._read_code(runner) if diffs is Diffs.READ else None
-            releases, coverage = dividing.result()
+            code = self._read_code(reader) if diffs is Diffs.READ else None
+            refs, tags, ancestry = dividing.result()
+        ship(line, ancestry, reader, self._home.repository)
+        self._note_people(refs)
+        coverage = self._coverage(refs, ancestry)
         if code and not code.has_operators:
             code, diffs = None, Diffs.NO_OPERATORS
 
-        kept = [change for change in line.changes if change.number or options.commits]
-        drafts = [_release_draft(release) for release in releases]
+        kept = [change for change in line.changes if change.number or not options.skips_commits]
+        drafts = [PartialRecord(Kind.RELEASE, facts) for facts in describe_releases(ancestry)]
         if code:
             drafts += ImplementationRecords(code, line)
             for change in kept:
-                code.describe(change)
+                if not change.is_on_release_branch:
+                    code.describe(change)
             coverage = replace(coverage, operators=len(code.history.today.operators), unread=code.unread_diffs)
         self.coverage = replace(coverage, diffs=diffs)
-        self.layout = replace(
-            read_layout(clone, head, self._home.repository), project_map=code.summary if code else None
-        )
+        layout = read_layout(clone, head, self._home.repository)
+        self.layout = replace(layout, project_map=code.summary if code else None, tags=tags.families)
         basis = _digest(surveyed.basis, self._home)
         self._changes = {_stamp(basis, outline): outline for outline in map(msgspec.msgpack.encode, kept)}
         self._drafts = {_stamp(basis, msgspec.msgpack.encode(draft)): draft for draft in drafts}
 
-    def _read_code(self, runner: TaskRunner) -> ProjectCode:
-        name = self._home.repository.name if self._home.repository else ""
-        corrections = self._settings.corrections.get(name.lower(), Corrections())
-        settings = CodeSettings(name, self._settings.catalogue, corrections)
-        return ProjectCode(self._clone, self._line, self._head, CodeReader(self._clone, runner), settings)
+    def _read_code(self, reader: CodeReader) -> ProjectCode:
+        settings = CodeSettings(self._name, self._settings.catalogue, self._corrections, self._subtrees)
+        return ProjectCode(self._clone, self._line, self._head, reader, settings)
 
     def _diffs_to_read(self) -> Diffs:
         repository = self._home.repository
@@ -129,40 +139,52 @@ class History:
             return Diffs.READ
         return Diffs.NO_OPERATORS
 
-    def _divide(self) -> tuple[list[Release], Coverage]:
+    def _divide(self) -> tuple[PullRefs, ProjectTags, Ancestry]:
         """Give each commit of the line its change."""
         clone, line, head, repository = self._clone, self._line, self._head, self._home.repository
         heads = pull_heads(clone, self._remote.name if self._remote else None)
-        add_claimed(line, repository, heads)
-        releases = find_releases(clone, repository.project) if repository else []
-        is_shallow = is_cut_off(clone, [head, *(release.commit for release in releases)])
-        if is_shallow:  # Below its end, nobody knows which releases there were.
-            releases = []
+        tags = ProjectTags([], [])
+        if repository:
+            check_release_corrections(clone, self._name, self._corrections)
+            tags = learn_tags(clone, repository.project, self._corrections.releases)
+        self._is_shallow = is_cut_off(clone, [head, *(release.commit for release in tags.releases)])
+        releases = [] if self._is_shallow else tags.releases  # Below its end, nobody knows which releases there were.
         elsewhere = read_commits(clone, [*heads.values(), *(release.commit for release in releases)], without=[head])
         releases = [release for release in releases if release.commit in line.commits or release.commit in elsewhere]
-        add_referenced(line, heads, elsewhere)
 
-        unclaimed = list(line.unclaimed())
-        for commit in unclaimed:
+        refs = PullRefs(heads, line, elsewhere)
+        add_claimed(line, repository, refs)
+        add_referenced(line, refs)
+        split_gathered(line, refs, self._settings)
+        for commit in list(line.unclaimed()):
             line.add(commit, [commit])
-        follow_reverts(line, self._options.commits)
-        ship(line, releases, elsewhere)
-        _mark_ignored(line, clone.file_at(head, ".git-blame-ignore-revs"))
-        signs = Signs(line, elsewhere, heads, listed_people(clone, head), repository, self._settings)
         for change in line.changes:
+            change.subtree = self._subtrees.get(change.landing.hash, "")
+        follow_reverts(line, not self._options.skips_commits)
+        _mark_ignored(line, clone.file_at(head, ".git-blame-ignore-revs"))
+        return refs, tags, Ancestry(line, releases, elsewhere)
+
+    def _note_people(self, refs: PullRefs) -> None:
+        signs = Signs(self._line, refs, listed_people(self._clone, self._head), self._home.repository, self._settings)
+        for change in self._line.changes:
             change.fork_owner, change.signs = signs.fork_owner(change), signs.of(change)
 
-        work = sum(not commit.is_merge for commit in line.commits.values())
-        return releases, Coverage(
+    def _coverage(self, refs: PullRefs, ancestry: Ancestry) -> Coverage:
+        changes, repository = self._line.changes, self._home.repository
+        work = sum(not commit.is_merge for commit in self._line.commits.values())
+        unclaimed = sum(not (change.number or change.gathered_by or change.is_on_release_branch) for change in changes)
+        landed = {change.number for change in changes}
+        landed |= {each.backport.number for change in changes for each in change.shipped if each.backport}
+        return Coverage(
             repository=repository.url if repository else "",
             ref=self._surveyed.main_line.ref,
             commits=work,
-            in_pull_requests=work - len(unclaimed),
-            has_unclaimed=self._options.commits,
-            pull_refs=len(heads),
-            never_landed=len(heads.keys() - {change.number for change in line.changes}),
-            releases=len(releases),
-            is_shallow=is_shallow,
+            in_pull_requests=work - unclaimed,
+            has_unclaimed=not self._options.skips_commits,
+            pull_refs=len(refs.heads),
+            never_landed=len(refs.heads.keys() - landed),
+            releases=len(ancestry.releases),
+            is_shallow=self._is_shallow,
             is_partial=self._surveyed.is_partial,
         )
 
@@ -195,13 +217,6 @@ class History:
         for fact in self._home.facts:
             facts.append(replace(fact, field=draft.kind.repository_field) if fact.field == "repository" else fact)
         return Record(self._source, tuple(facts), origin=Origin.GIT, kind=draft.kind, stamp=stamp)
-
-
-def _release_draft(release: Release) -> PartialRecord:
-    tag = Evidence(f"tag {release.tag}", release.tag, "a tag that is a plain version")
-    return PartialRecord(
-        Kind.RELEASE, [Fact("version", release.tag, tag), Fact("released", instant(release.time), tag)]
-    )
 
 
 def _find_home(remote: Remote | None, repo: RepoOption | None, commits: Commits) -> Home:

@@ -145,6 +145,6 @@ class ImplementationRecords:
         facts = [Fact(f"{verb}ByCommit", commit.hash, touch.evidence), Fact(verb, instant(commit.time), touch.evidence)]
         if change.number:
             facts.append(Fact(f"{verb}With", change.number, touch.evidence))
-        if change.shipping:
-            facts.append(Fact(f"{verb}InRelease", change.shipping.tag, touch.evidence))
+        if change.shipped:
+            facts.append(Fact(f"{verb}InRelease", change.shipped[0].tag, touch.evidence))
         return facts

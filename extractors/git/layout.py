@@ -1,4 +1,4 @@
-"""The folders that a project has now, whom its CODEOWNERS names for them, and the summary of its map."""
+"""The folders that a project has now, whom its CODEOWNERS names for them, its tags, and the summary of its map."""
 
 from pathlib import PurePosixPath
 
@@ -7,6 +7,7 @@ from msgspec import Struct
 from extractors.code.map.summary import MapSummary
 from extractors.git.clone import Clone
 from extractors.git.codeowners.ownership import Ownership, read_ownership, stored_folder
+from extractors.git.releases.tags import TagFamily
 from extractors.model.addresses import Forge, Repository
 
 
@@ -17,6 +18,7 @@ class Layout(Struct, frozen=True, omit_defaults=True):
     ownership: Ownership | None = None
     project_map: MapSummary | None = None
     """What is known of its code, if that was read and has operators."""
+    tags: list[TagFamily] = []
 
 
 def read_layout(clone: Clone, head: str, repository: Repository | None) -> Layout:

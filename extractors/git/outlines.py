@@ -1,6 +1,6 @@
 """List the source files of a tree, and outline files straight from a clone's objects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,14 +47,15 @@ def read_outlines(path: Path, keys: list[str]) -> list[Outline | None]:
     from extractors.code.outline.files import outline_of  # No query should wait for tree-sitter to load.
 
     languages, blobs = zip(*(key.split(":") for key in keys), strict=True)
-    contents = dict(_read_blobs(Clone(path), blobs))
+    contents = dict(read_blobs(Clone(path), blobs))
     return [
         outline_of(contents[blob], language_named(language)) if blob in contents else None
         for language, blob in zip(languages, blobs, strict=True)
     ]
 
 
-def _read_blobs(clone: Clone, blobs: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+def read_blobs(clone: Clone, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each blob with its content, but for those that are absent or too large."""
     answers = (line.split() for line in lines_of(clone.read("cat-file", "--batch-check", lines=blobs)))
     sizes = {blob: int(size[1]) for blob, *size in answers if size[0] == "blob" and int(size[1]) <= LARGEST_FILE}
     output = b"".join(clone.stream(["cat-file", "--batch"], list(sizes), settings=[]))

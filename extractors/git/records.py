@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from extractors.git.changes import Change
+from extractors.git.changes import Backport, Change
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, instant
-from extractors.git.conventions import split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
+from extractors.git.pulls.conventions import split, without_machine_lines
+from extractors.git.pulls.gathered import is_same_writer, main_writer
 from extractors.model.addresses import Repository
 from extractors.model.fields import Kind
 from extractors.model.file_roles import FileRole, role_of
@@ -47,16 +48,23 @@ class UnreadChanges(NamedTuple):
     def read(self) -> Iterator[Record]:
         clone = Clone(self.path, self.mailmap_blob)
         changes = list(map(_CHANGE.decode, self.changes.values()))
-        files = read_files(clone, (commit for change in changes for commit in _diffed(change)), self.is_partial)
+        # A history's first commit may be an import, or the end of a shallow clone. That of a subtree is work.
+        diffed = [commit for change in changes for commit in change.diffed if commit.parents or change.subtree]
+        files = read_files(clone, diffed, self.is_partial)
         signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
         for stamp, change in zip(self.changes, changes, strict=True):
-            diffs = [(commit, files.get(commit.hash, [])) for commit in _diffed(change)]
+            diffs = [(commit, _in_project(change, files.get(commit.hash, []))) for commit in change.diffed]
             yield _ChangeRecordBuilder(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
 
 
-def _diffed(change: Change) -> list[Commit]:
-    """A merge has the sum of its branch, unless it merges several."""
-    return [change.landing] if change.landing.is_merge and not change.in_batch else change.commits
+def _in_project(change: Change, files: list[FileChange]) -> list[FileChange]:
+    """The files under the paths that they have in this project."""
+    if not change.subtree:
+        return files
+    return [
+        FileChange(file.old and change.path_of(file.old), file.new and change.path_of(file.new), file.edited)
+        for file in files
+    ]
 
 
 def _co_author_lines(change: Change) -> Iterator[str]:
@@ -98,9 +106,9 @@ class _ChangeRecordBuilder:
 
     def record(self, source: str, stamp: str) -> Record:
         facts = (*self._identity(), *self._title(), *self._landing(), *self._people(), *self._files(), *self._reverts())
-        facts += tuple(self.change.from_code)
+        facts += (*self._releases(), *self.change.from_code)
         kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
-        events = (*self._approvals(), *self._ups_and_downs())
+        events = (*self._approvals(), *self._ups_and_downs(), *self._backports())
         passages, renames, signs = tuple(self._description()), tuple(self._renames()), tuple(self.change.signs)
         edits = tuple(self.change.operator_edits)
         return Record(source, facts, events, passages, Origin.GIT, kind, renames, stamp, signs, operator_edits=edits)
@@ -125,15 +133,13 @@ class _ChangeRecordBuilder:
         if self.claim and self.claim.title:
             yield Fact("title", prose(self.claim.title), self._message(self.claim.title))
             return
-        for commit in self.change.commits:
-            if title := prose(split(commit.message).subject):
-                evidence = self._message(title, commit)
-                yield Fact(
-                    "title",
-                    title,
-                    evidence.infer("the subject of its first commit") if self.change.number else evidence,
-                )
-                return
+        title = prose(self.change.title)
+        if title:
+            commit = next(commit for commit in self.change.commits if split(commit.message).subject)
+            evidence = self._message(title, commit)
+            if self.change.number:
+                evidence = evidence.infer("the subject of its first commit")
+            yield Fact("title", title, evidence)
 
     def _description(self) -> Iterator[Passage]:
         if self.claim and (self.claim.title or self.claim.description):
@@ -157,11 +163,31 @@ class _ChangeRecordBuilder:
                 yield Fact("includesCommit", commit.hash, self._message(commit.subject, commit))
         if self.claim and self.claim.branch:
             yield Fact("headBranch", printable(self.claim.branch), self.said)
-        if shipping := change.shipping:
-            evidence = Evidence(self.landing.place, shipping.tag, "the oldest release whose tag descends from it")
-            if shipping.pick:
-                evidence = Evidence(f"commit {shipping.pick[:10]}", shipping.tag, "a cherry-pick in that release", True)
-            yield Fact("firstRelease", shipping.tag, evidence)
+        if change.gathered_by:
+            yield Fact("landedWith", change.gathered_by, self.said.infer("that pull request gathered it with others"))
+
+    def _releases(self) -> Iterator[Fact]:
+        place = self.landing.place
+        if self.change.is_unreleased:
+            yield Fact("unreleased", True, Evidence(place, "", "no tag of a release has it"))
+        if self.change.is_on_release_branch:
+            yield Fact("onReleaseBranch", True, Evidence(place, "", "the main line lacks it"))
+        for position, shipping in enumerate(self.change.shipped):
+            evidence = Evidence(place, shipping.tag, "the oldest release of its line whose tag descends from it")
+            if shipping.backport:
+                evidence = _backport_evidence(shipping.backport)
+                yield Fact("backportedTo", shipping.tag, evidence)
+            yield Fact("inRelease", shipping.tag, evidence)
+            if position == 0:
+                yield Fact("firstRelease", shipping.tag, evidence)
+
+    def _backports(self) -> Iterator[Event]:
+        for shipping in self.change.shipped:
+            if backport := shipping.backport:
+                details = {"release": shipping.tag, "commit": backport.commit.hash}
+                if backport.number:
+                    details["pullRequest"] = str(backport.number)
+                yield Event("backported", _backport_evidence(backport), None, instant(backport.commit.time), details)
 
     def _people(self) -> Iterator[Fact]:
         if self.landing.is_merge:
@@ -182,11 +208,14 @@ class _ChangeRecordBuilder:
             return
         if change.fork_owner:
             yield Fact("author", change.fork_owner, self.said.infer("the owner of the fork that it came from"))
+        by_people = [commit for commit in change.commits if not self.settings.is_bot(commit.author)]
         if change.commits:
-            by_people = [commit for commit in change.commits if not self.settings.is_bot(commit.author)]
-            last = (by_people or change.commits)[-1]
-            evidence = _signature(last).infer("the author of the branch's last commit")
-            yield Fact("branchAuthor" if change.fork_owner else "author", last.author, evidence)
+            lead = main_writer(by_people or change.commits)
+            evidence = _signature(lead).infer("the author of most of the branch's commits")
+            yield Fact("branchAuthor" if change.fork_owner else "author", lead.author, evidence)
+            for commit in {commit.author: commit for commit in by_people}.values():
+                if not is_same_writer(commit, lead):
+                    yield Fact("coAuthor", commit.author, _signature(commit).infer("they wrote one of its commits"))
 
     def _files(self) -> Iterator[Fact]:
         places = {path: commit.place for commit, files in self.diffs for file in files for path in file.paths}
@@ -204,6 +233,8 @@ class _ChangeRecordBuilder:
         files = {file for _, files in self.diffs for file in files}
         if self.change.is_ignored_by_blame:
             return ".git-blame-ignore-revs lists it"
+        if "\ngit-subtree-split: " in self.landing.message:
+            return "it is a squashed copy of another repository"
         if len(files) >= MECHANICAL_FILE_COUNT:
             return f"it sweeps over {len(files):,} files"
         if files and not any(file.edited for file in files):
@@ -236,6 +267,10 @@ class _ChangeRecordBuilder:
             for commit in commits:
                 evidence = self._message(commit.message, commit)
                 yield Event(kind, evidence, commit.author, instant(commit.time), {"commit": commit.hash})
+
+
+def _backport_evidence(backport: Backport) -> Evidence:
+    return Evidence(backport.commit.place, quote(backport.commit.subject), backport.match.value, inferred=True)
 
 
 def _signature(commit: Commit) -> Evidence:

@@ -24,6 +24,7 @@ from kg.answers.parts.parameters import (
     Repo,
     operator_names,
 )
+from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import Subject, operator_subject
 from kg.query.computations import operator_values_clause
@@ -31,7 +32,7 @@ from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
 # A revert's title may not name the operator, so whatever undoes or redoes a change about it is included.
-_QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
+_QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?unreleased ?commit ?home
   (GROUP_CONCAT(DISTINCT ?operator) AS ?operators) (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
   {{ SELECT ?pr ?operator {{
     {{ SELECT (?pr AS ?about) ?operator {{ {subject} }} }}
@@ -47,9 +48,10 @@ _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?commit ?home
   OPTIONAL {{ ?pr kg:mergedAt ?at }}
   OPTIONAL {{ ?pr kg:mergeCommit ?commit }}
   OPTIONAL {{ ?pr kg:firstRelease/kg:version ?release }}
+  OPTIONAL {{ ?pr kg:unreleased ?unreleased }}
   FILTER NOT EXISTS {{ ?pr kg:author/a kg:Bot MINUS {{ ?pr kg:reverts|kg:touchesOperator [] }} }}
 }}
-GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?commit ?home"""
+GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?unreleased ?commit ?home"""
 _TOUCHING = "SELECT DISTINCT ?pr {{ {operators} ?pr kg:touchesOperator ?operator }}"
 _REVERTS = "SELECT ?pr ?target { ?pr kg:reverts ?target }"
 _WITH_INFERRED_RELEASE = "SELECT ?pr { ?pr kg:inferred kg:firstRelease }"
@@ -59,7 +61,7 @@ _LANDINGS_AND_REVERTS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
   ?pr kg:event ?event
 }"""
 
-_ONLY_OF_THE_LAST_LANDING = ("release", "state")
+_ONLY_OF_THE_LAST_LANDING = ("release", "unreleased", "state")
 """What a pull request's row says that does not hold for an earlier landing, which was reverted."""
 
 _QueryRow = dict[str, str]
@@ -115,7 +117,8 @@ def trace_history(
         author = account_cell(snapshot, row["author"]) if "author" in row else None
         label = link_cell(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
-        answer.cells.append([day, label, change or None, author, row.get("title"), row.get("release"), backends])
+        release = NOT_RELEASED if "unreleased" in row else row.get("release")
+        answer.cells.append([day, label, change or None, author, row.get("title"), release, backends])
     answer.add_logins("author")
     inferred = {row["pr"] for row in snapshot.select(_WITH_INFERRED_RELEASE) if row["pr"] in changes}
     if inferred:
@@ -175,11 +178,17 @@ class _Timeline:
         for change, own_milestones in self._milestones.items():
             first = own_milestones[0]
             is_wanted = not backends or any(each.backend in backends for each in own_milestones)
-            if change not in changes and is_wanted and scope.covers(first.repository, first.day):
+            if change not in changes and is_wanted and self._is_in_scope(first, scope):
                 row = {"pr": change, "label": first.label, "day": first.day, "at": first.at}
                 if first.release:
-                    row["release"] = first.release
+                    row["release"] = self._snapshot.value(first.release, "version") or ""
                 yield self._entry(row)
+
+    def _is_in_scope(self, milestone: Milestone, scope: Scope) -> bool:
+        if not self._snapshot.kind(milestone.change):
+            return scope.covers(milestone.repository, milestone.day, milestone.release)
+        unfiltered = scope._replace(filter_patterns=())
+        return self._snapshot.has(f"VALUES ?pr {{ <{milestone.change}> }} {unfiltered.pattern()}")
 
     def _entry(self, row: _QueryRow) -> _HistoryRow:
         own_milestones = self._milestones.get(row["pr"], [])

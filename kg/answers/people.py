@@ -10,6 +10,7 @@ from kg.answers.parts.basis import set_basis
 from kg.answers.parts.named_cells import account_cell
 from kg.answers.parts.parameters import Day, Limit, Repo
 from kg.answers.parts.scope import Scope
+from kg.merge.people.current_logins import find_join
 from kg.merge.people.links import LINK_RULES, AliasKind, IdentityLink, LinkKind
 from kg.merge.people.overrules import PEOPLE_FILE, matching_aliases
 from kg.rdf import iris
@@ -80,7 +81,7 @@ def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], scope: S
     unjoined: Counter[tuple[str, str]] = Counter()
     logins = defaultdict(set)
     for link in all_links:
-        join = joins.get(link.alias)
+        join = find_join(link.alias, link.name, joins)
         if not link.name or not scope.includes(link.repository):
             continue
         if join and join.login:

@@ -1,4 +1,4 @@
-"""`kg project`: what kg has learned of a project's code, and what it could not read."""
+"""`kg project`: what kg has learned of a project's code and tags, and what it could not read."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +10,7 @@ from extractors.code.map.summary import MappedPart, MapSummary
 from extractors.corrections import corrections_file, corrections_files
 from extractors.errors import KgError
 from extractors.git.coverage import Diffs
+from extractors.git.releases.tags import TagFamily, TagRole
 from extractors.model.addresses import repository_at
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.parameters import About, Limit
@@ -22,6 +23,8 @@ from kg.words import counted
 _ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
 _COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
 _NOT_READ = "not read"
+_TAGS = "tags"
+_MOST_OTHER_FAMILIES = 5
 _PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
 _RELEASES = """SELECT ?version {{ ?release kg:releaseOf <{repository}> ; kg:version ?version ; kg:releasedAt ?at }}
 ORDER BY ?at ?version"""
@@ -43,6 +46,9 @@ class ProjectAnswer(Answer):
             if part == _NOT_READ:
                 readable.cells += [[part, "", "", "", "", f"{row['note']}, in {_place(row)}"] for row in rows]
                 continue
+            if part == _TAGS:
+                readable.cells += [[part, name, "", _count_of_tags(row), "", row["note"]] for row in rows]
+                continue
             registries = [f"{row['entries']} in {_place(row)} ({row['registry']})" for row in rows if row["registry"]]
             main, others = "".join(registries[:1]), "; ".join(registries[1:])
             readable.cells.append([part, name, rows[0]["operators"], main, others, rows[0]["note"]])
@@ -52,6 +58,11 @@ class ProjectAnswer(Answer):
     def explanation(self) -> list[str]:
         """It rests on a tree, and on no pull requests."""
         return [self.rule, *self.notes]
+
+
+def _count_of_tags(row: Row) -> str:
+    count = counted(int(str(row["entries"])), "tag")
+    return f"{count} of {row['place']}/" if row["place"] else count
 
 
 def _place(row: Row) -> str:
@@ -66,26 +77,25 @@ def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
 def describe_project(
     snapshot: Snapshot, repo: Annotated[str | None, _ABOUT_REPOSITORY] = None, *, limit: Limit = None
 ) -> Answer:
-    """Show a project's registries, back ends and importers, and the code that was not read."""
+    """Show a project's registries, back ends, importers and release tags, and the code that was not read."""
     diffs = {coverage.repository: coverage.diffs for coverage in snapshot.records.sources.coverages()}
     repository = find_thing(snapshot, repo, "Repository") if repo else _only_clone(snapshot, list(diffs))
     name = snapshot.label(repository) if repository else "the clone"
     if repository not in diffs:
         raise KgError(f'The store has no clone of {name}, so its code is unknown. Try "kg clone {name}".')
-    summary = map_summary_of(snapshot, repository)
-    if not summary:
-        raise KgError(f"The store has no map of {name}: {_WHY_NO_MAP[diffs[repository]]}.")
+    layout = snapshot.records.sources.layout_of(repository)
+    summary = layout.project_map if layout else None
 
     rule = (
         f"The parts of {name}, each with its largest registries: places where many operators' names stand in the same "
-        "syntactic position. All of it is inferred from the project's structure."
+        "syntactic position. Then the families of its tags. All of it is inferred from the project's structure."
     )
     answer = ProjectAnswer(list(_COLUMNS), rule=rule)
-    for part in sorted(summary.parts, key=lambda part: (list(_PART_BY_ROLE).index(part.role), part.name)):
-        answer.cells += _rows_of(part)
-    for unread in summary.unread:
-        note = f"{counted(unread.files, 'file')}, {unread.why}"
-        answer.cells.append([_NOT_READ, "", None, "", None, unread.place, note])
+    if summary:
+        answer.cells += _rows_of_map(summary)
+    else:
+        answer.notes.append(f"The store has no map of its code: {_WHY_NO_MAP[diffs[repository]]}.")
+    answer.cells += _rows_of_tags(layout.tags if layout else [])
     if repository:
         answer.queries.append(_RELEASES.format(repository=repository))
         answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))
@@ -110,6 +120,25 @@ def _only_clone(snapshot: Snapshot, repositories: list[str]) -> str:
         names = sorted(snapshot.label(repository) for repository in repositories if repository)
         raise UsageError(f"Name one of the repositories: {', '.join(names)}.")
     return repositories[0]
+
+
+def _rows_of_map(summary: MapSummary) -> Iterator[list[Cell]]:
+    for part in sorted(summary.parts, key=lambda part: (list(_PART_BY_ROLE).index(part.role), part.name)):
+        yield from _rows_of(part)
+    for unread in summary.unread:
+        yield [_NOT_READ, "", None, "", None, unread.place, f"{counted(unread.files, 'file')}, {unread.why}"]
+
+
+def _rows_of_tags(families: list[TagFamily]) -> Iterator[list[Cell]]:
+    """A row for each family of tags, releases first. Of those that are no versions, the small ones share a row."""
+    families = sorted(families, key=lambda family: (list(TagRole).index(family.role), -family.count, family.pattern))
+    stray = [family for family in families if family.role is TagRole.NOT_PLAIN][_MOST_OTHER_FAMILIES:]
+    for family in families:
+        if family not in stray:
+            span = family.first if family.count == 1 else f"{family.first} to {family.last}"
+            yield [_TAGS, family.pattern, None, "", family.count, family.package, f"{span}: {family.role}"]
+    if stray:
+        yield [_TAGS, "others", None, "", sum(family.count for family in stray), "", TagRole.NOT_PLAIN.value]
 
 
 def _rows_of(part: MappedPart) -> Iterator[list[Cell]]:
@@ -141,4 +170,4 @@ def _how_to_correct(repository: str, name: str) -> str:
     if not repository:
         return "To correct this, first ingest the clone with --repo OWNER/NAME."
     file = corrections_file(name if "/" in name else repository_at(repository).name)
-    return f"To ignore a name, join two or name a back end's folders, write {file} in the store, and read it again."
+    return f"To correct a name, a back end's folders or a family of tags, write {file} in the store, and read it again."

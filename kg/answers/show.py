@@ -9,6 +9,7 @@ from extractors.model.fields import FIELDS, Kind, Type
 from extractors.model.record import Evidence, Person
 from kg.answers.parts.answer import Answer
 from kg.answers.parts.parameters import About
+from kg.answers.parts.releases import NOT_RELEASED
 from kg.merge.entity import Citation, Entity, Finding, commit_label
 from kg.merge.people.links import LINK_RULES
 from kg.query.cells import Cell
@@ -25,7 +26,10 @@ ABOUT_THING = About(
 ABOUT_WHY = About("", "Quote the evidence for each fact.")
 
 _LINKING_PROPERTIES = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
+_RELEASES = "releases"
 _WORDS_FOR_PROPERTIES = {
+    "taggedCommit": "commit",
+    "descendsFrom": "descends from",
     "releaseOf": "release of",
     "releasedOn": "released on",
     "releasedAt": "released at",
@@ -112,7 +116,13 @@ def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
 def entity_lines(entity: Entity) -> Iterator[FactLine]:
     """The lines for an entity: its findings, overruled values, moved files, timeline and sources."""
     for finding in entity.findings:
-        yield _finding_line(finding, entity, FactStatus.of(finding.inferred))
+        line = _finding_line(finding, entity, FactStatus.of(finding.inferred))
+        if finding.field == "unreleased":
+            yield line._replace(name=_RELEASES, value=NOT_RELEASED)
+        elif finding.field != "inRelease":
+            yield line
+        if finding.field == "firstRelease":
+            yield _releases_line(entity)
     for finding in entity.conflicts:
         yield _finding_line(finding, entity, FactStatus.OVERRULED)
     for rename in entity.renames:
@@ -125,6 +135,19 @@ def entity_lines(entity: Entity) -> Iterator[FactLine]:
         yield FactLine("timeline", text, citations=tuple(cited.citations))
     for source in entity.sources:
         yield FactLine("source", source)
+
+
+def _releases_line(entity: Entity) -> FactLine:
+    """All its releases in one line, such as "v1.16.2 (backport #6238), v1.17.0"."""
+    backports = {}
+    for details in (cited.event.details for cited in entity.timeline if cited.event.kind == "backported"):
+        carrier = f"#{details['pullRequest']}" if "pullRequest" in details else commit_label("", details["commit"])
+        backports[details["release"]] = f" (backport {carrier})"
+    findings = [finding for finding in entity.findings if finding.field == "inRelease"]
+    value = ", ".join(f"{finding.value}{backports.get(str(finding.value), '')}" for finding in findings)
+    status = FactStatus.of(any(finding.inferred for finding in findings))
+    citations = tuple(citation for finding in findings for citation in finding.citations)
+    return FactLine(_RELEASES, value, status, citations, field="inRelease")
 
 
 def _finding_line(finding: Finding, entity: Entity, status: FactStatus) -> FactLine:
@@ -181,7 +204,10 @@ def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Fact
         OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }}
         BIND(EXISTS {{ ?pr kg:inferred ?property }} AS ?inferred) }} ORDER BY DESC(?number) ?pr""")
     order = list(FIELDS)
+    said_better = {row["pr"] for row in rows if row["field"] in ("firstRelease", "backportedTo")}
     for row in sorted(rows, key=lambda row: order.index(row["field"])):
+        if row["field"] == "inRelease" and row["pr"] in said_better:
+            continue
         text = f"{snapshot.label(row['pr'])}  {row.get('title', '')}".strip()
         line = FactLine(FIELDS[row["field"]].reverse, text, iri=row["pr"])
         if why or row["inferred"] == "true":  # The mark in the graph may be for another value of the same field.

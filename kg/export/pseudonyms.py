@@ -24,10 +24,10 @@ from kg.store.snapshot import Snapshot
 # and its numbers, which may be those of accounts, are left out.
 _LEFT_OUT = "title description oldTitle newTitle login path"
 _OWN_WORDS = "state changeKind verdict kind codeRole"
-_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged"
-_HASHES = """mergeCommit includesCommit commit previousCommit
+_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged pullRequestNumber"
+_HASHES = """mergeCommit includesCommit commit previousCommit taggedCommit
 addedByCommit definedByCommit importedByCommit portedByCommit removedByCommit"""
-_PATHS = "file definedIn portDefinedIn importDefinedIn oldPath newPath"
+_PATHS = "file definedIn portDefinedIn importDefinedIn oldPath newPath package"
 _TERMS = """backend onBackend notOnBackend portedTo frontend importsFrom importedFrom dtype spelling
 framework operatorFramework holdsIn"""
 _LABELS = "label labelName tag milestone"

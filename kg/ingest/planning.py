@@ -34,7 +34,7 @@ class IngestOptions(NamedTuple):
         return SourceOptions(
             repo=RepoOption(self.repository, source.named) if self.repository else last.repo,
             ref=last.ref if self.ref is None else (self.ref or None),
-            commits=last.commits if self.commits is None else self.commits,
+            skips_commits=last.skips_commits if self.commits is None else not self.commits,
             diffs=last.diffs if self.diffs is None else self.diffs,
             encoding=last.encoding if self.encoding is None else (self.encoding or None),
         )

@@ -112,13 +112,13 @@ class Staging:
 
     def _run_code_task(self, name: str, cache: CodeCache, task: CodeTask, keys: list[str]) -> list[bytes]:
         """Return a task's result for each key. Only those that the store has not cached are read from the clone."""
-        bodies = cache.get(keys)
+        bodies = cache.get(task.what, keys)
         new = [key for key in keys if key not in bodies]
         unread = list(batches(new, task.keys_per_batch))
         # The workers of a cluster cannot see a clone on this machine.
         map_batches = map if self.writer.pool.is_cluster else self.writer.pool.map
         for done, (batch, read) in enumerate(zip(unread, map_batches(task.run, unread), strict=True)):
-            cache.add(zip(batch, read, strict=True))
+            cache.add(task.what, zip(batch, read, strict=True))
             bodies.update(zip(batch, read, strict=True))
             self.writer.progress(
                 f"Reading the {task.what} of {_base_name(name)}:", done * task.keys_per_batch, len(new)

@@ -27,7 +27,7 @@ TASK_BYTES = 2**18
 """The size of one task: the bytes of pages that make about a tenth of a second of work."""
 _NO_PULLS_IN_CLONE = (
     "a git clone in which no commit names a pull request of this repository. "
-    "Add --commits to read the commits themselves."
+    "--no-commits leaves the commits themselves out, and --commits reads them."
 )
 
 _OVERHEAD_BYTES = 1000

@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from extractors.model.dates import days_between
 from extractors.model.fields import Kind
 from extractors.model.record import Origin, Record
 from extractors.model.safe_text import title_key
+
+_DAYS_FROM_CLOSING = 30
+"""A pull request that landed was closed within so many days of that."""
 
 
 class CommitChoice(NamedTuple):
@@ -47,11 +51,23 @@ def choose_commit(records: list[Record]) -> CommitChoice:
         )
 
     best = min(claims, key=reasons_against)
-    # Where the forge gives another commit and another title, the number is that of an imported project.
-    if commits and titles and reasons_against(best).other_commit and reasons_against(best).other_title:
+    against = reasons_against(best)
+    # With another title, and no fitting commit or days, the number is that of a fork or of an imported project.
+    is_out_of_place = bool(commits) or any(_cannot_have_landed(record, best) for record in others)
+    if titles and against.other_title and against.other_commit and is_out_of_place:
         return CommitChoice(others, claims)
     winners = [claim for claim in claims if _short_hash(claim) == _short_hash(best)]
     return CommitChoice(others + winners, [claim for claim in claims if _short_hash(claim) != _short_hash(best)])
+
+
+def _cannot_have_landed(forge: Record, claim: Record) -> bool:
+    """Whether the forge's record rules out that this commit landed its pull request. A bot lands what it closes."""
+    landed, created, closed = claim.text("merged"), forge.text("created"), forge.text("closed")
+    if created and days_between(landed, created) > 1:
+        return True
+    if closed and abs(days_between(closed, landed)) > _DAYS_FROM_CLOSING:
+        return True
+    return forge.text("state") in ("open", "closed") and not claim.fact("onFirstParentLine")
 
 
 def _short_hash(record: Record) -> str:

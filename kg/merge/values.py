@@ -27,6 +27,7 @@ _SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
 """A value of the first field is left out where the second has it."""
 
 _ONLY_IN_DEEP_LEARNING = OPERATOR_FIELDS | {axis.value for axis in Axis}
+_ONLY_IF_MERGED = {"merged", "mergedBy", "mergeCommit", "firstRelease", "unreleased", "inRelease", "backportedTo"}
 
 Statements = dict[str, list[Statement]]
 """All statements by their field. In each list, those of the best record come first."""
@@ -193,7 +194,9 @@ def _still_holds(finding: Finding, entity: Entity) -> bool:
     """Whether a value fits what is already chosen. For example, an open pull request has no date of closing."""
     if finding.field == "repository":  # Other records may have contradicted the inference.
         return bool(repository_url_of(entity.iri))
-    if finding.field in ("merged", "mergedBy", "mergeCommit", "firstRelease"):  # A merge bot may have reverted it.
+    if finding.field == "unreleased" and entity.value("firstRelease"):  # Another clone has the later tags.
+        return False
+    if finding.field in _ONLY_IF_MERGED:  # A merge bot may have reverted it.
         return entity.text("state") not in ("open", "closed")
     if finding.field == "closed":
         return entity.text("state") != "open"
@@ -242,7 +245,8 @@ def _from_all_records(entity: Entity, name: str, statements: list[Statement]) ->
     """The values of a field from all records together, but for those that a stronger field already has."""
     stronger = _SAYS_LESS_THAN.get(name)
     taken = {loose_key(finding.value) for finding in entity.findings if finding.field == stronger}
-    return [finding for finding in group_into_findings(statements) if loose_key(finding.value) not in taken]
+    findings = [finding for finding in group_into_findings(statements) if loose_key(finding.value) not in taken]
+    return [finding for finding in findings if _still_holds(finding, entity)]
 
 
 def _listed_values(statements: list[Statement]) -> list[Finding]:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from extractors.model.addresses import GITHUB, account_url, repository_at
 from extractors.model.record import Person
 from kg.merge.identity import PullRequestPlace, Unplaced
-from kg.merge.people.current_logins import People
+from kg.merge.people.current_logins import People, find_join
 from kg.merge.people.links import AliasKind, IdentityLink
 
 KG = "urn:pullgraph:vocab#"
@@ -53,7 +53,7 @@ def person(who: Person, pull: str, host: str = GITHUB) -> str:
 def of_alias(link: IdentityLink, people: People) -> str:
     """The IRI of the account that a link's alias stands for, once the joins are applied."""
     who = Person(link.login, link.name, link.alias.value if link.alias.kind is AliasKind.ADDRESS else "")
-    if join := people.get(link.alias):
+    if join := find_join(link.alias, link.name, people):
         who = Person(join.login, link.name, join.address)
     return person(who, "", repository_at(link.repository).host or GITHUB)
 

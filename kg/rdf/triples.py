@@ -182,6 +182,8 @@ class EntityTriples:
     def _detail(self, value_type: Type, text: str) -> str:
         if value_type is Type.REPOSITORY:
             return self._repository(text)
+        if value_type is Type.RELEASE:
+            return f"<{self._entity.repository.release_url(text)}>"
         if value_type is Type.INTEGER:
             return literal(int(text))
         if value_type is Type.BOOLEAN:
@@ -228,6 +230,8 @@ def describe_event(event: Event) -> str:
     what = event.target or details.get("label") or details.get("milestone")
     if "repository" in details:
         what = f"in {details['repository']}"
+    if "release" in details:
+        what = f"to {details['release']}"
     return " ".join(str(part) for part in (event.actor, verb, what) if part)
 
 

@@ -30,8 +30,8 @@ def picture_page(fields: Fields, snapshot: Snapshot) -> Reply:
         raise NotFoundError('The store is empty. Fill it with "kg ingest PATH", and load this page again.')
     if isinstance(subject, str) and (unknown := pages.suggestions_if_unknown(snapshot, subject)):
         return unknown
-    period = _period(fields)
-    return Reply(draw_live(Selection(snapshot, period).picture_of(subject), period), "text/html")
+    period = _period(snapshot, fields)
+    return Reply(draw_live(snapshot, Selection(snapshot, period).picture_of(subject), period), "text/html")
 
 
 def picture_json(fields: Fields, snapshot: Snapshot) -> Reply:
@@ -39,7 +39,7 @@ def picture_json(fields: Fields, snapshot: Snapshot) -> Reply:
     from kg.view.drawing import laid_out_json
     from kg.view.selection import Selection
 
-    return json_reply(laid_out_json(Selection(snapshot, _period(fields)).picture_of(_subject(fields))))
+    return json_reply(laid_out_json(Selection(snapshot, _period(snapshot, fields)).picture_of(_subject(fields))))
 
 
 def undrawn_pulls(fields: Fields, snapshot: Snapshot) -> Reply:
@@ -48,7 +48,8 @@ def undrawn_pulls(fields: Fields, snapshot: Snapshot) -> Reply:
     from kg.view.selection import Selection
 
     skip = int(fields["skip"][:9]) if fields.get("skip", "").isdecimal() else 0
-    pulls = Selection(snapshot, _period(fields)).next_around(find_thing(snapshot, fields.get("thing", "")), skip)
+    thing = find_thing(snapshot, fields.get("thing", ""))
+    pulls = Selection(snapshot, _period(snapshot, fields)).next_around(thing, skip)
     return json_reply(as_json(build_scene(snapshot, pulls)) | {"order": pulls})
 
 
@@ -72,8 +73,8 @@ def search_matches(fields: Fields, snapshot: Snapshot) -> Reply:
     return json_reply({"matches": found, "total": len(answer) + answer.left_out})
 
 
-def _period(fields: Fields) -> Period:
-    return Period.of(fields.get("since"), fields.get("until"))
+def _period(snapshot: Snapshot, fields: Fields) -> Period:
+    return Period.of(snapshot, fields.get("since"), fields.get("until"), fields.get("thing"))
 
 
 def _subject(fields: Fields) -> Query | str | None:

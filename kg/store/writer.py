@@ -49,7 +49,7 @@ def writing(folder: Path, progress: Progress = silent, pool: Pool | None = None)
             if version == 0:
                 schema.create(db, folder)
             elif version < schema.STORE_FORMAT:
-                migrate(db, progress)
+                migrate(db, version, progress)
             writer = Writer(folder, RecordTable(db), workers, progress)
             follow_move(folder, writer.records)
             if writer.records.meta("generation") and not writer.records.meta("index_version"):

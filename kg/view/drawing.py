@@ -8,6 +8,7 @@ import pyvis
 from pyvis.network import Network
 
 from extractors.model.safe_text import without_deceptive_marks
+from kg.answers.parts.releases import releases_in
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
 from kg.view.layout import lay_out
@@ -29,20 +30,22 @@ def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Pr
     """
     nodes = picture.scene.nodes
     things = [node for node in nodes if nodes[node]["kind"] in _KINDS_WITH_EMBEDDED_ANSWERS or node == picture.focus]
-    days = {name: str(day) for name, day in period._asdict().items() if day}
     panel_answers: dict[str, str] = {}
     for iri in things:
         progress("Writing the panel", len(panel_answers), len(things))
-        panel_answers[iri] = render_panel_answers(build_thing_page(snapshot, iri, days, brief=True), live=False)
+        page = build_thing_page(snapshot, iri, period.as_filters, brief=True)
+        panel_answers[iri] = render_panel_answers(page, live=False)
     undrawn = Selection(snapshot, period).undrawn_for(picture)
     entries = search_entries(snapshot, [picture.scene, undrawn])
     embedded = {"undrawn": as_json(undrawn), "panelAnswers": panel_answers, "searchEntries": entries}
-    return _draw(picture, period, live=False, embedded=embedded)
+    return _draw(picture, period, live=False, embedded=embedded, versions=[])
 
 
-def draw_live(picture: Picture, period: Period) -> str:
+def draw_live(snapshot: Snapshot, picture: Picture, period: Period) -> str:
     """The HTML of a served picture. It embeds only the picture, and asks the server for everything else."""
-    return _draw(picture, period, live=True, embedded={"undrawn": as_json(Scene()), "panelAnswers": {}})
+    versions = [release.version for release in releases_in(snapshot)]
+    embedded = {"undrawn": as_json(Scene()), "panelAnswers": {}}
+    return _draw(picture, period, live=True, embedded=embedded, versions=versions)
 
 
 def laid_out_json(picture: Picture) -> dict[str, Any]:
@@ -51,14 +54,15 @@ def laid_out_json(picture: Picture) -> dict[str, Any]:
     return as_json(picture.scene) | {"summary": picture.summary}
 
 
-def _draw(picture: Picture, period: Period, *, live: bool, embedded: dict[str, Any]) -> str:
+def _draw(picture: Picture, period: Period, *, live: bool, embedded: dict[str, Any], versions: list[str]) -> str:
+    """`versions` are those that a user may type as an end of the period."""
     drawn = laid_out_json(picture)
     page = Network()
     page.set_template_dir(str(TEMPLATES), "explorer.html")
     page.nodes, page.edges = drawn["nodes"], drawn["edges"]  # pyvis's add_edge takes quadratic time.
     page.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    about = {"summary": picture.summary, "focus": picture.focus, "live": live}
-    about |= {"since": str(period.since or ""), "until": str(period.until or "")}
+    about = {"summary": picture.summary, "focus": picture.focus, "live": live, "versions": versions}
+    about |= period.ends
     page.templateEnv.globals.update(
         title=picture.title, about=about, live=live, embedded=embedded, vis=_vis_network_script(), assets=assets
     )

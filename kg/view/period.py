@@ -1,27 +1,44 @@
-"""The days that a picture covers."""
+"""The days or the releases between which a picture's changes lie."""
 
-from datetime import date
 from typing import NamedTuple
 
-from kg.query.sparql.user_query import to_day
+from kg.answers.parts.scope import Scope
+from kg.query.lookup import find_thing
+from kg.query.sparql.user_query import Query
+from kg.store.snapshot import Snapshot
 
 
 class Period(NamedTuple):
-    since: date | None = None
-    until: date | None = None
+    scope: Scope = Scope()
 
     @classmethod
-    def of(cls, since: str | None, until: str | None) -> "Period":
-        """Parse the two ends as a user typed them: each a year, a month, a day, or nothing."""
-        return cls(to_day("since", since) if since else None, to_day("until", until) if until else None)
+    def of(cls, snapshot: Snapshot, since: str | None, until: str | None, subject: Query | str | None) -> "Period":
+        """Parse the two ends as a user typed them: each a year, a month, a day, a version, or nothing.
+
+        A version is looked for in the repository that the picture is of, if it is of one.
+        """
+        focus = find_thing(snapshot, subject) if isinstance(subject, str) and (since or until) else ""
+        repository = focus if focus and snapshot.kind(focus) == "Repository" else None
+        scope = Scope.of(snapshot, repository, since, until)
+        return cls(scope if scope.after or scope.up_to else scope._replace(repositories=()))
+
+    @property
+    def ends(self) -> dict[str, str]:
+        """`since` and `until` as days or versions, and empty where the period is open."""
+        scope = self.scope
+        since = scope.after.version if scope.after else scope.since
+        until = scope.up_to.version if scope.up_to else scope.until
+        return {"since": str(since or ""), "until": str(until or "")}
+
+    @property
+    def as_filters(self) -> dict[str, str]:
+        """The same period as the arguments of a question."""
+        repository = {"repo": self.scope.repository} if self.scope.repositories else {}
+        return {name: end for name, end in self.ends.items() if end} | repository
 
     def sparql_filter(self) -> str:
-        """A SPARQL filter that keeps `?pr` if it was merged in the period, or, with no day of merging, opened in it.
-
-        It may stand anywhere in a group.
-        """
+        """A SPARQL filter that keeps the `?pr` of the period. It may stand anywhere in a group."""
         if self == Period():
             return ""
-        within = f'FILTER(?on >= "{self.since or date.min}"^^xsd:date && ?on <= "{self.until or date.max}"^^xsd:date)'
-        merged, opened = (f"EXISTS {{ ?pr kg:{name} ?on {within} }}" for name in ("mergedOn", "createdOn"))
-        return f"FILTER({merged} || (NOT EXISTS {{ ?pr kg:mergedOn [] }} && {opened}))"
+        # A FILTER inside EXISTS sees ?pr, but OPTIONAL needs a pattern on its left.
+        return f"FILTER EXISTS {{ ?pr rdfs:label [] . {self.scope.pattern()} }}"

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from kg.answers.parts.scope import Scope
 from kg.answers.show import namesakes
 from kg.errors import UsageError
 from kg.query.lookup import ANY_CHANGE, CHANGE_CLASSES, broad_kind, find_thing
@@ -64,7 +63,7 @@ class Selection:
         snapshot = self._snapshot
         title, kind = snapshot.label(focus), snapshot.kind(focus)
         if kind == "Release":
-            return self._of_pulls(f"?pr kg:firstRelease <{focus}>", title)
+            return self._of_pulls(f"?pr kg:inRelease <{focus}>", title)
         if overview := self._overview_if_large(f"?pr kg:repository <{focus}>", title, [focus]):
             return overview._replace(focus=focus)
         # Somebody may only have added a label.
@@ -139,7 +138,7 @@ class Selection:
         Those that only mention or touch an operator come after those that are about it.
         """
         in_passing = "MIN(COALESCE(?link IN (kg:mentionsOperator, kg:touchesOperator), false)) AS ?in_passing"
-        days = Scope(since=self._period.since, until=self._period.until).pattern()
+        days = self._period.scope.pattern()
         # LATERAL makes Oxigraph start from the few pull requests of the pattern, and not from all numbers.
         rows = self._snapshot.select(f"""SELECT ?pr {{
             {{ SELECT ?pr ({in_passing}) {{ {pattern} }} GROUP BY ?pr }}

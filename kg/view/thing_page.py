@@ -12,6 +12,7 @@ from kg.answers.parts.basis import coverage_warnings
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, label_cell, links_in
 from kg.answers.parts.parameters import Names
 from kg.answers.parts.quiet import QUIET, STATUS_COLUMN
+from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.subject import operator_subject
 from kg.answers.questions import QUESTIONS
 from kg.answers.show import FactLine, FactStatus, Profile
@@ -140,6 +141,8 @@ class _ThingPageBuilder:
     def _describe_fix(self, fix: Row, operator: str) -> list[Cell]:
         change = fix["pull request"]
         release = f"first in {fix['release']}" if fix["release"] else "in no known release"
+        if fix["release"] == NOT_RELEASED:
+            release = NOT_RELEASED
         if any(self._snapshot.has(f"<{iri}> kg:inferred kg:firstRelease") for _, iri in links_in(change)):
             release += " (inferred)"
         cells = [change, fix["day"], release, fix["title"]]
@@ -213,6 +216,8 @@ class _ThingPageBuilder:
                     continue
                 is_unapproved = name == "approvedBy" and snapshot.value(page.iri, "reviewsKnown")
                 cells = ["nobody" if is_unapproved else None]
+                if name == "firstRelease" and snapshot.value(page.iri, "unreleased"):
+                    cells = [NOT_RELEASED]
             page.key_facts.append(KeyFact(heading, cells))
 
     def _with_status(self, line: FactLine) -> list[Cell]:

@@ -18,7 +18,7 @@ def set_basis(answer: Answer, changes: Collection[str], snapshot: Snapshot) -> N
 
 
 def coverage_warnings(snapshot: Snapshot, repositories: Collection[str]) -> list[str]:
-    """A warning for each of these repositories whose history no clone has brought into the graph whole."""
+    """A warning for each of these repositories of which the store has only shallow clones."""
     coverages = [each for each in snapshot.records.sources.coverages() if each.repository in repositories]
-    whole = {coverage.repository for coverage in coverages if coverage.is_whole}
+    whole = {coverage.repository for coverage in coverages if not coverage.is_shallow}
     return list(dict.fromkeys(coverage.caveat() for coverage in coverages if coverage.repository not in whole))

@@ -30,6 +30,7 @@ class Milestone(NamedTuple):
     label: str
     """The name of that change, such as "apache/tvm#9724"."""
     release: str | None
+    """The IRI of its first release."""
 
     @property
     def day(self) -> str:
@@ -42,7 +43,7 @@ _QUERY = """SELECT ?name ?home ?backend ?commit ?at ?pr ?release {{
   OPTIONAL {{ ?it kg:{to_repository} ?home }}
   OPTIONAL {{ ?it kg:portedTo ?backend }}
   OPTIONAL {{ ?it kg:{kind}With ?pr }}
-  OPTIONAL {{ ?it kg:{kind}InRelease/kg:version ?release }}
+  OPTIONAL {{ ?it kg:{kind}InRelease ?release }}
 }}"""
 
 

@@ -7,22 +7,16 @@ from typing import NamedTuple
 
 from kg.answers.parts.filters import Filters, having_any
 from kg.answers.parts.parameters import Names
+from kg.answers.parts.releases import ReleaseContents, find_release, releases_in
 from kg.errors import QueryError, UsageError
 from kg.query.arguments import all_values
 from kg.query.lookup import find_thing
 from kg.query.sparql.user_query import to_day
+from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 from kg.words import did_you_mean
 
 When = str | int | date | None
-
-
-class ReleaseBound(NamedTuple):
-    """A release that was given as `since` or `until`."""
-
-    version: str
-    repository: str
-    when: str
 
 
 class Scope(NamedTuple):
@@ -32,10 +26,10 @@ class Scope(NamedTuple):
     """Their IRIs. With none, all count."""
     since: date | None = None
     until: date | None = None
-    after: ReleaseBound | None = None
+    after: ReleaseContents | None = None
     """Only the changes that this release lacks count, as in `git log v1..`."""
-    up_to: ReleaseBound | None = None
-    """Only the changes that this release or an older one first shipped count."""
+    up_to: ReleaseContents | None = None
+    """Only the changes that this release has count."""
     filters: Filters = Filters()
     filter_patterns: tuple[str, ...] = ()
     """The filters as lines of SPARQL."""
@@ -45,12 +39,12 @@ class Scope(NamedTuple):
         """The scope for what a user typed as `repo`, `since` and `until`. A version implies its repository."""
         repositories = (find_thing(snapshot, name, "Repository") for name in all_values(repo))
         scope = cls(tuple(dict.fromkeys(repositories)))
-        if since and (release := _find_release(snapshot, str(since), scope.repositories)):
-            scope = scope.within(release.repository)._replace(after=release)
+        if since and (after := _release_named(snapshot, since, scope.repositories)):
+            scope = scope.within(after.repository)._replace(after=after)
         elif since:
             scope = scope._replace(since=_parse_day(snapshot, "since", since))
-        if until and (release := _find_release(snapshot, str(until), scope.repositories)):
-            scope = scope.within(release.repository)._replace(up_to=release)
+        if until and (up_to := _release_named(snapshot, until, scope.repositories)):
+            scope = scope.within(up_to.repository)._replace(up_to=up_to)
         elif until:
             scope = scope._replace(until=_parse_day(snapshot, "until", until))
         return scope
@@ -77,11 +71,13 @@ class Scope(NamedTuple):
         """A note for the answer that names the filters, if there are any."""
         return [f"Only changes with {self.filters.describe()}."] if self.filter_patterns else []
 
-    def covers(self, repository: str, day: str) -> bool:
-        """Whether a day in a repository is in scope. This is for a commit that the graph does not hold as a change."""
-        first = self.after.when[:10] if self.after else str(self.since or "")
-        last = self.up_to.when[:10] if self.up_to else str(self.until or day)
-        return self.includes(repository) and first <= day <= last
+    def covers(self, repository: str, day: str, release: str | None) -> bool:
+        """Whether a commit that the graph does not hold as a change is in scope. `release` is an IRI, of its first."""
+        if self.after and release in (*self.after.ancestors, *self.after.followed):
+            return False
+        if self.up_to and release not in (*self.up_to.ancestors, *self.up_to.followed):
+            return False
+        return self.includes(repository) and str(self.since or "") <= day <= str(self.until or day)
 
     def pattern(self) -> str:
         """SPARQL that keeps the `?pr` in scope, and binds `?day` to the day of its merge, or else of its opening."""
@@ -99,17 +95,26 @@ class Scope(NamedTuple):
         """
         day = "COALESCE(?merged, ?created)"
         lines = []
-        if self.after or self.up_to:
-            lines.append("OPTIONAL { ?pr kg:firstRelease/kg:releasedAt ?shipped }")
         if self.since:
             lines.append(f'FILTER({day} >= "{self.since}"^^xsd:date)')
         if self.until:
             lines.append(f'FILTER({day} <= "{self.until}"^^xsd:date)')
+        return lines + self.release_filters(day)
+
+    def release_filters(self, day: str) -> list[str]:
+        """The filters for the releases at either end. `day` is an expression for the day of `?pr`."""
+        lines = []
         if self.after:
-            unshipped = f'BOUND(?merged) || ?created >= "{self.after.when[:10]}"^^xsd:date'
-            lines.append(f'FILTER(IF(BOUND(?shipped), ?shipped > "{self.after.when}"^^xsd:dateTime, {unshipped}))')
+            release = self.after
+            # Git does not know every change: one may be open, or have gone into another branch.
+            is_placed = "EXISTS { ?pr kg:inRelease|kg:unreleased [] }"
+            is_later = f'{day} >= "{release.when[:10]}"^^xsd:date'
+            lines.append(f"FILTER(IF({is_placed}, !{self.after.is_past_change()}, {is_later}))")
+            if release.package:
+                folder = literal(f"{release.package}/")
+                lines.append(f"FILTER EXISTS {{ ?pr kg:file ?packaged FILTER(STRSTARTS(?packaged, {folder})) }}")
         if self.up_to:
-            lines.append(f'FILTER(?shipped <= "{self.up_to.when}"^^xsd:dateTime)')
+            lines.append(f"FILTER({self.up_to.has_change()})")
         return lines
 
     def describe(self, snapshot: Snapshot) -> str:
@@ -124,43 +129,18 @@ class Scope(NamedTuple):
         return ", ".join(parts)
 
 
-def _releases(snapshot: Snapshot) -> list[ReleaseBound]:
-    rows = snapshot.select(
-        "SELECT ?version ?repository ?when { ?r kg:version ?version ; kg:releaseOf ?repository ; kg:releasedAt ?when }"
-    )
-    return sorted(ReleaseBound(row["version"], row["repository"], row["when"]) for row in rows)
-
-
-def _find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> ReleaseBound | None:
-    """The release that a text names by its tag or by its numbers: 0.25 is v0.25.0. None if it names none."""
-    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", text):  # A year or a day.
+def _release_named(snapshot: Snapshot, when: When, within: tuple[str, ...]) -> ReleaseContents | None:
+    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", str(when)):  # A year or a day.
         return None
-    releases = [release for release in _releases(snapshot) if not within or release.repository in within]
-    matching = [release for release in releases if release.version == text]
-    if not matching and (numbers := _numbers(text)):
-        matching = [release for release in releases if _numbers(release.version) == numbers]
-    repositories = sorted({snapshot.label(release.repository) for release in matching})
-    if matching and len(within) > 1:
-        raise UsageError(
-            f"{text} is a release of {' and of '.join(repositories)}, and a release bounds only its own repository. "
-            "For several repositories, give a day."
-        )
-    if len(repositories) > 1:
-        raise UsageError(f"{text} is a release of {' and of '.join(repositories)}. Name one with --repo.")
-    return matching[0] if matching else None
-
-
-def _numbers(version: str) -> str:
-    """A version without its prefix and trailing zeros: "v0.25.0" gives "0.25". Empty for "v1.0rc1"."""
-    plain = re.fullmatch(r"\D*(\d[\d.]*)", version)
-    return re.sub(r"(?:\.0)+$", "", plain[1]) if plain else ""
+    release = find_release(snapshot, str(when), within)
+    return ReleaseContents.of(snapshot, release) if release else None
 
 
 def _parse_day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
     try:
         return to_day(name, value)
     except QueryError as error:
-        near = difflib.get_close_matches(str(value), {release.version for release in _releases(snapshot)})
+        near = difflib.get_close_matches(str(value), {release.version for release in releases_in(snapshot)})
         message = f'{name}: "{value}" is not a day such as 2024-12-31, a year, or a release in the store.'
         raise UsageError(message + did_you_mean(near)) from error
 

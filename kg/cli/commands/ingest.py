@@ -26,7 +26,10 @@ def ingest(
     ] = False,
     commits: Annotated[
         bool | None,
-        typer.Option("--commits/--no-commits", help="Also read a clone's commits that no pull request claims."),
+        typer.Option(
+            "--commits/--no-commits",
+            help="Whether to read a clone's commits that no pull request claims. At first they are read.",
+        ),
     ] = None,
     ref: RefOption = None,
     diffs: DiffsOption = None,

@@ -24,8 +24,8 @@ def view(
         str | None, typer.Option("--query", metavar="QUERY", help="Draw a result: SPARQL, a file or a saved query.")
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("kg.html"),
-    since: Annotated[str | None, typer.Option(metavar="DAY", help="The first day, month or year to draw.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DAY", help="The last one.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="A day, a month, a year or a version.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="The same, for the end.")] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Draw the graph as one interactive HTML file that works offline."""
@@ -33,7 +33,6 @@ def view(
     from kg.view.period import Period
     from kg.view.selection import PictureSubject, Selection
 
-    period = Period.of(since, until)
     arguments = arguments or []
     subject: PictureSubject = None
     if query is not None:
@@ -45,6 +44,7 @@ def view(
     with opened(store) as snapshot:
         if snapshot.is_empty:
             raise typer.Exit(1)
+        period = Period.of(snapshot, since, until, subject)
         with stoppable():
             picture = Selection(snapshot, period).picture_of(subject)
         with showing_progress() as progress:

@@ -6,10 +6,15 @@ from msgspec.structs import replace
 
 from extractors.model.record import Event, Evidence, Fact, Person, Record
 from kg.merge.people.joins import Join
-from kg.merge.people.links import LINK_RULES, Alias, AliasKind, alias_of
+from kg.merge.people.links import LINK_RULES, Alias, AliasKind, alias_of, borrowed_alias
 
 People = Mapping[Alias, Join]
 """Whom each joined alias stands for."""
+
+
+def find_join(alias: Alias, name: str, people: People) -> Join | None:
+    """Whom an alias stands for when it signs with this name."""
+    return people.get(borrowed_alias(alias, name)) or people.get(alias)
 
 
 def apply_joins(record: Record, repository: str, people: People) -> Record:
@@ -54,7 +59,7 @@ def _join_event(event: Event, repository: str, people: People) -> Event:
 
 def _join_of(who: Person, repository: str, people: People) -> Join | None:
     """Find a person's join. None if they have none, or if it would change nothing."""
-    join = people.get(alias_of(who, repository))
+    join = find_join(alias_of(who, repository), who.name, people)
     if not join or (who.login and who.login.lower() == join.login.lower()):
         return None
     return join

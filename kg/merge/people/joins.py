@@ -8,35 +8,16 @@ nothing.
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from math import sqrt
 from typing import NamedTuple
 
 from extractors.model.people import is_common_name, is_distinctive_name, mailbox_digest, name_key
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, LinkKind
+from kg.merge.people.votes import CIRCUMSTANTIAL, objection, winner
 
-LINK_WEIGHTS = {
-    LinkKind.SQUASH: 100,
-    LinkKind.LISTED: 6,
-    LinkKind.SAME_NAME_ON_BRANCH: 6,
-    LinkKind.NAMESAKE: 6,
-    LinkKind.HANDLE: 3,
-    LinkKind.MAILBOX: 2,
-    LinkKind.FORK: 1,
-    LinkKind.PULLED: 1,
-    LinkKind.ALONE_ON_BRANCH: 1,
-    LinkKind.NAMELESS: 0.01,
-}
-MIN_LEAD_FACTOR = 3
-"""How many times the weight of all other logins together the best one needs."""
 MAX_NAMES_PER_ADDRESS = 4
 """An address with more distinctive names than this is a machine's, which several people use."""
 
-CHANGES_PER_EXCEPTION = 20
-"""A login that only branches show, and in fewer than one in so many of a person's changes, is an exception."""
-
-_CIRCUMSTANTIAL = (LinkKind.FORK, LinkKind.PULLED, LinkKind.ALONE_ON_BRANCH)
-"""The weak signs, which also arise when somebody works with a colleague's fork or commits."""
-_SIGNERS = (AliasKind.ADDRESS, AliasKind.NAME)
+_SIGNERS = (AliasKind.ADDRESS, AliasKind.NAME, AliasKind.BORROWED)
 
 
 class Join(NamedTuple):
@@ -75,7 +56,10 @@ class _Decider:
         self.seen: dict[Alias, dict[tuple[str, str], IdentityLink]] = defaultdict(dict)
         """For each signer, the latest link under each pair of a repository and a name."""
         self._uses: Counter[Alias] = Counter()
+        self._names_of_login: dict[str, set[str]] = defaultdict(set)
         for link in links:
+            if link.kind is LinkKind.SIGNATURE and link.name:
+                self._names_of_login[link.login.lower()].add(link.name)
             if link.kind is LinkKind.SEEN and link.alias.kind in _SIGNERS:
                 self._uses[link.alias] += 1
                 known = self.seen[link.alias]
@@ -130,7 +114,7 @@ class _Decider:
                     together[name].append(alias)
         pairs = [(aliases[0], other) for aliases in together.values() for other in aliases[1:]]
         for link in self.links:
-            if link.kind is LinkKind.SAME_NAME_ON_BRANCH and link.alias.kind is link.other.kind is AliasKind.ADDRESS:
+            if link.kind is LinkKind.SAME_NAME_ON_BRANCH and AliasKind.NAME not in (link.alias.kind, link.other.kind):
                 pairs.append((link.alias, link.other))
         return _connected_groups(self.seen, pairs)
 
@@ -170,7 +154,8 @@ class _Decider:
             on_a_branch = link.kind in (LinkKind.SAME_NAME_ON_BRANCH, LinkKind.ALONE_ON_BRANCH)
             if on_a_branch and link.other.kind in _SIGNERS and link.alias in logins:
                 join = self.decision.joins.get(link.alias)
-                yield link._replace(alias=link.other, login=join.login if join else link.alias.value)
+                login = join.login if join else link.alias.value
+                yield link._replace(alias=link.other, name=link.other_name, mailbox="", login=login)
 
     def _owners(
         self, groups: dict[Alias, list[Alias]], votes: dict[Alias, list[IdentityLink]]
@@ -187,7 +172,7 @@ class _Decider:
             for vote in its_votes:
                 if vote.kind in (LinkKind.NAMELESS, LinkKind.MAILBOX):
                     continue
-                if vote.kind not in _CIRCUMSTANTIAL:
+                if vote.kind not in CIRCUMSTANTIAL:
                     confirmed.add(vote.login.lower())
                 elif alias in first_of:
                     counts[vote.login.lower()][first_of[alias]] += 1
@@ -210,59 +195,55 @@ class _Decider:
     def _is_credible(self, vote: IdentityLink, first: Alias, owners: dict[str, Alias | None]) -> bool:
         """Whether a vote counts for the group whose first member is `first`. No vote for a company's login does."""
         login = vote.login.lower()
-        if vote.kind in _CIRCUMSTANTIAL:
+        if vote.kind in CIRCUMSTANTIAL:
             return owners.get(login) == first
         return Alias(AliasKind.FORK, login) not in self.decision.joins
 
     def _join_group(self, members: list[Alias], votes: dict[Alias, list[IdentityLink]]) -> None:
         """Join the members of one group to the login that wins their votes, or else only to each other."""
         joins = self.decision.joins
-        votes = self._without_exceptions(members, votes)
         all_votes = [vote for alias in members for vote in votes[alias]]
-        if not all_votes:
-            self._join_without_login(members)
-            return
-        winner = _winner(all_votes)
+        objections = self._objections(members, all_votes)
+        groups_best = winner(_without(objections, all_votes))
         for alias in members:
-            own = _winner(votes[alias])
-            best = _own_or_groups(own, winner)
+            best = _own_or_groups(winner(_without(objections, votes[alias])), groups_best)
             if best and self._is_one_person(alias):
                 joins[alias] = Join(best, best.login)
-        if not winner:
+        if not groups_best:
             logins = {vote.login.lower(): vote for vote in sorted(all_votes) if vote.alias not in joins}
-            why_not = "the signs point at several logins"
-            self.decision.suggestions.extend(SuggestedJoin(vote, why_not) for vote in logins.values())
+            for login, vote in logins.items():
+                why_not = objections.get(login, "the signs point at several logins")
+                self.decision.suggestions.append(SuggestedJoin(vote, why_not))
         # After a rename, each address shows both logins. Which is today's stays unknown, but the person is one.
-        if not any(alias in joins for alias in members):
-            self._join_without_login(members)
+        is_unjoined = not any(alias in joins for alias in members)
+        self._join_without_login([each for each in members if is_unjoined or _is_left_over(each, joins)])
 
-    def _without_exceptions(
-        self, members: list[Alias], votes: dict[Alias, list[IdentityLink]]
-    ) -> dict[Alias, list[IdentityLink]]:
-        """Drop the votes from branches for a login that is rare among a person's changes.
-
-        Somebody else's pull request may once carry the commits of a person who wrote hundreds.
-        """
-        counts = Counter(vote.login.lower() for alias in members for vote in votes[alias])
-        uses = sum(self._uses[alias] for alias in members)
-
-        def is_exception(vote: IdentityLink) -> bool:
-            return vote.kind is LinkKind.ALONE_ON_BRANCH and counts[vote.login.lower()] * CHANGES_PER_EXCEPTION < uses
-
-        return {alias: [vote for vote in votes[alias] if not is_exception(vote)] for alias in members}
+    def _objections(self, members: list[Alias], votes: list[IdentityLink]) -> dict[str, str]:
+        """Why the votes for a login do not count, by that login in lower case."""
+        by_login = defaultdict(list)
+        for vote in votes:
+            by_login[vote.login.lower()].append(vote)
+        names = {name for alias in members for _, name in self.seen[alias]}
+        changes = sum(self._uses[alias] for alias in members)
+        found = {login: objection(its, names, self._names_of_login[login], changes) for login, its in by_login.items()}
+        return {login: why for login, why in found.items() if why}
 
     def _is_one_person(self, alias: Alias) -> bool:
         """Whether an alias is one person. A common name with no address, such as "root", may be anybody."""
-        return alias.kind is AliasKind.ADDRESS or not any(is_common_name(name) for _, name in self.seen[alias])
+        return alias.kind is not AliasKind.NAME or not any(is_common_name(name) for _, name in self.seen[alias])
 
     def _join_without_login(self, members: list[Alias]) -> None:
         """Join a group's members to the address of the first, or to a digest of its name if it has none."""
+        if not members:
+            return
         first = members[0]
         address = first.value if first.kind is AliasKind.ADDRESS else hashlib.sha256(first.value.encode()).hexdigest()
         for alias in members:
             link = max(self.seen[alias].values())
-            is_known_by_name = alias.kind is AliasKind.NAME and is_distinctive_name(link.name) and link.repository
-            if alias != first or is_known_by_name:
+            is_known_by_name = (
+                alias.kind is not AliasKind.ADDRESS and is_distinctive_name(link.name) and link.repository
+            )
+            if alias != first or is_known_by_name or alias.kind is AliasKind.BORROWED:
                 self.decision.joins[alias] = Join(link._replace(kind=LinkKind.SHARED_NAME), address=address)
 
 
@@ -279,17 +260,13 @@ def _latest_login(signs: list[IdentityLink]) -> IdentityLink:
     return best
 
 
-def _winner(votes: list[IdentityLink]) -> IdentityLink | None:
-    """The best vote for the login that leads clearly. Repeats of one kind of sign add less and less."""
-    weights: dict[str, float] = defaultdict(float)
-    for (login, kind), count in sorted(Counter((vote.login.lower(), vote.kind) for vote in votes).items()):
-        weights[login] += LINK_WEIGHTS[kind] * sqrt(count)
-    if not weights:
-        return None
-    best = max(weights, key=weights.__getitem__)
-    if weights[best] < MIN_LEAD_FACTOR * (sum(weights.values()) - weights[best]):
-        return None
-    return max(vote for vote in votes if vote.login.lower() == best)
+def _is_left_over(alias: Alias, joins: Collection[Alias]) -> bool:
+    """Without a join, a borrowed signature would count for the address's owner."""
+    return alias.kind is AliasKind.BORROWED and alias not in joins
+
+
+def _without(logins: Collection[str], votes: list[IdentityLink]) -> list[IdentityLink]:
+    return [vote for vote in votes if vote.login.lower() not in logins]
 
 
 def _own_or_groups(own: IdentityLink | None, groups: IdentityLink | None) -> IdentityLink | None:

@@ -18,6 +18,8 @@ class AliasKind(StrEnum):
     LOGIN = "login"
     NAME = "name"
     """The name of somebody who signs with no usable address. It identifies them in one repository only."""
+    BORROWED = "borrowed"
+    """An address under a name that is not its owner's, as when somebody commits at a colleague's machine."""
     FORK = "fork"
     """A login as the owner of a fork, which may be a company."""
 
@@ -74,6 +76,7 @@ class IdentityLink(NamedTuple):
     place: str
     login: str = ""
     other: Alias = Alias(AliasKind.NAME, "")
+    other_name: str = ""
 
     @property
     def inferred(self) -> bool:
@@ -92,6 +95,15 @@ def alias_of(who: Person, repository: str) -> Alias:
     if who.address:
         return Alias(AliasKind.ADDRESS, who.address)
     return Alias(AliasKind.NAME, f"{repository} {name_key(who.name)}")
+
+
+def borrowed_alias(alias: Alias, name: str) -> Alias:
+    """The alias that stands for a signature, if its name turns out not to be that of the address's owner."""
+    return Alias(AliasKind.BORROWED, f"{alias.value} {name_key(name)}")
+
+
+def address_of(borrowed: Alias) -> Alias:
+    return Alias(AliasKind.ADDRESS, borrowed.value.partition(" ")[0])
 
 
 def people_in(record: Record) -> Iterator[tuple[Person, str]]:
@@ -138,7 +150,7 @@ def _links_in(record: Record, repository: str, opener: Person | None, settings: 
             yield link(LinkKind.SIGNATURE if who.login else LinkKind.SEEN, who, place, who.login)
     for sign in record.signs:
         signed = link(LinkKind[sign.kind.name], sign.who, sign.place, sign.other.login)
-        yield signed._replace(other=alias_of(sign.other, repository))
+        yield signed._replace(other=alias_of(sign.other, repository), other_name=sign.other.name)
 
     author = record.fact("author")
     if record.origin is not Origin.GIT or not author or not isinstance(author.value, Person):

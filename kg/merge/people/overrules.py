@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from extractors.model.addresses import repository_at
 from extractors.model.people import name_key
+from kg.merge.people.borrowed import set_borrowed_apart
 from kg.merge.people.joins import Decision, Join, decide
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, LinkKind
 
@@ -29,6 +30,7 @@ class Overrule(NamedTuple):
 
 def decide_with_overrules(overrules: Sequence[Overrule], links: list[IdentityLink]) -> Decision:
     """Decide who is who from the links, and then apply the user's lines."""
+    links = set_borrowed_apart(links)
     meant = {overrule: matching_aliases(overrule, links) for overrule in overrules}
     apart = {alias for overrule in overrules if not overrule.login for alias in meant[overrule]}
     decision = decide(links, apart)

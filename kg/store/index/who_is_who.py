@@ -9,7 +9,7 @@ from extractors.model.addresses import repository_url_of
 from extractors.settings import Settings
 from kg.merge.people.current_logins import People
 from kg.merge.people.joins import Join, SuggestedJoin
-from kg.merge.people.links import Alias, AliasKind, IdentityLink, find_links
+from kg.merge.people.links import Alias, AliasKind, IdentityLink, address_of, find_links
 from kg.merge.people.overrules import Overrule, decide_with_overrules
 from kg.store.records.rows import StoredEntity
 
@@ -72,6 +72,7 @@ def update_people(db: sqlite3.Connection, overrules: Sequence[Overrule]) -> set[
     changed = {alias for alias in old.keys() | new.keys() if _outcome(old.get(alias)) != _outcome(new.get(alias))}
     if any(alias.kind is AliasKind.LOGIN for alias in changed):  # Pages name logins too, and have no links.
         return None
+    changed |= {address_of(alias) for alias in changed if alias.kind is AliasKind.BORROWED}
     return {entity for entity, links in by_entity.items() if any(link.alias in changed for link in links)}
 
 

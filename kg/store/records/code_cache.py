@@ -13,15 +13,16 @@ class CodeCache:
         self._bodies: dict[str, bytes] = dict(db.execute("SELECT hash, body FROM patches WHERE path = ?", (path,)))
         self._used: set[str] = set()
 
-    def get(self, keys: list[str]) -> dict[str, bytes]:
-        """The bodies of those keys that are cached."""
-        self._used.update(keys)
-        return {key: self._bodies[key] for key in keys if key in self._bodies}
+    def get(self, task: str, keys: list[str]) -> dict[str, bytes]:
+        """The results of a task, for those of the keys that are cached."""
+        names = {key: f"{task}:{key}" for key in keys}
+        self._used.update(names.values())
+        return {key: self._bodies[name] for key, name in names.items() if name in self._bodies}
 
-    def add(self, bodies: Iterable[tuple[str, bytes]]) -> None:
-        new = dict(bodies)
+    def add(self, task: str, bodies: Iterable[tuple[str, bytes]]) -> None:
+        new = {f"{task}:{key}": body for key, body in bodies}
         self._bodies |= new
-        rows = [(self._path, key, self._version, body) for key, body in new.items()]
+        rows = [(self._path, name, self._version, body) for name, body in new.items()]
         self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
 
     def drop_unused(self) -> None:

@@ -9,7 +9,7 @@ from kg.errors import StoreError
 DATABASE_FILE = "kg.sqlite"
 OWN_FILES = (f"{DATABASE_FILE}*", "kg.lock", "kg-sync.lock", "kg-index-*", "clones")
 """What kg itself keeps in a store's folder, as patterns."""
-STORE_FORMAT = 2
+STORE_FORMAT = 3
 """Raise it, and add a migration, when the tables or the JSON of a Record change in a way that old files lack."""
 
 _CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)

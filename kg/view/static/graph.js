@@ -25,6 +25,7 @@ const RELATIONS = {
   addsOperator: { label: "adds", colour: "operator", width: 2 },
   removesOperator: { label: "removes", colour: "closed", width: 2 },
   reverts: { label: "reverts", colour: "closed", width: 2 },
+  landedWith: { label: "landed with", colour: "faint", width: 1 },
   repository: { label: "in repository", colour: "faint", width: 1.6 },
   requestedReviewer: { label: "asked", colour: "faint", width: 0.8 },
   commenter: { label: "commented", colour: "faint", width: 0.8 },

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 from extractors.git.changes import MainLine, PullRefMatch
 from extractors.git.clone import Clone
-from extractors.git.commits import Commit, Commits, first_parents
+from extractors.git.commits import DAY, Commit, Commits, first_parents
 from extractors.model.addresses import PULL_REF
 
 CLOCK_SKEW = 3600
 """Seconds by which a commit may seem to have landed before it was made."""
 TOGETHER = 5
 """Seconds within which one rebase makes its commits."""
-LATER = 90 * 86400
+LATER = 90 * DAY
 """Seconds after a landing by which higher numbers have surely landed too."""
+LONGEST_BRANCH = 500
+"""Commits of a branch that are looked at."""
 
 _SURENESS = {fit: rank for rank, fit in enumerate(PullRefMatch)}
 
@@ -49,12 +51,33 @@ def pull_heads(clone: Clone, remote: str | None) -> dict[int, str]:
     return heads
 
 
-def add_referenced(line: MainLine, heads: dict[int, str], elsewhere: Commits) -> None:
-    """`elsewhere` are the commits of the pull refs that are not on the main line."""
+class PullRefs:
+    """The pull refs of a clone. `elsewhere` has those of their commits that are not on the main line."""
+
+    def __init__(self, heads: dict[int, str], line: MainLine, elsewhere: Commits) -> None:
+        self.heads, self.elsewhere, self._line = heads, elsewhere, line
+        self.latest_time = max((tip.time for tip in map(self.tip, heads) if tip), default=0)
+
+    def tip(self, number: int) -> Commit | None:
+        head = self.heads.get(number, "")
+        return self.elsewhere.get(head) or self._line.commits.get(head)
+
+    def branch(self, number: int) -> list[Commit]:
+        """Its own commits, the newest first, unless they are on the main line themselves."""
+        return list(islice(first_parents(self.elsewhere, self.heads.get(number, "")), LONGEST_BRANCH))
+
+    def base(self, number: int) -> str | None:
+        """The commit of the main line from which it starts. None if that history has been rewritten since."""
+        branch = self.branch(number)
+        below = branch[-1].parents[:1] if branch else [self.heads.get(number, "")]
+        return next((commit for commit in below if commit in self._line.commits), None)
+
+
+def add_referenced(line: MainLine, refs: PullRefs) -> None:
     claimed = {change.number for change in line.changes}
-    finder = _Finder(line, elsewhere)
+    finder = _Finder(line, refs)
     by_landing = defaultdict(list)
-    for number, head in heads.items():
+    for number, head in refs.heads.items():
         if number not in claimed and (candidate := finder.find(number, head)):
             by_landing[candidate.landing.hash].append(candidate)
     winners = {commit: min(rivals, key=_PossibleLanding.doubt) for commit, rivals in by_landing.items()}
@@ -72,8 +95,8 @@ def add_referenced(line: MainLine, heads: dict[int, str], elsewhere: Commits) ->
 
 
 class _Finder:
-    def __init__(self, line: MainLine, elsewhere: Commits) -> None:
-        self._line, self._elsewhere = line, elsewhere
+    def __init__(self, line: MainLine, refs: PullRefs) -> None:
+        self._line, self._refs = line, refs
         self._merge_of: dict[str, Commit] = {}
         self._by_signature: dict[tuple[int, str], Commit] = {}
         self._by_author: dict[tuple[int, str], list[Commit]] = defaultdict(list)
@@ -91,11 +114,11 @@ class _Finder:
     def find(self, number: int, head: str) -> _PossibleLanding | None:
         if head in self._line.commits:
             return self._on_the_main_line(number, self._line.commits[head])
-        branch = [commit for commit in islice(first_parents(self._elsewhere, head), 500) if not commit.is_merge]
+        branch = [commit for commit in self._refs.branch(number) if not commit.is_merge]
         if not branch:
             return None
         tip = branch[0]
-        for fit, landing in self._twins(tip, self._elsewhere[head]):
+        for fit, landing in self._twins(tip, self._refs.elsewhere[head]):
             # A backport is a copy too, but one that was made afterwards.
             if landing and (
                 tip.time <= landing.time or (tip.time == tip.written and tip.time <= landing.time + CLOCK_SKEW)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from extractors.git.changes import Change, MainLine, Revert
 from extractors.git.commits import Commit
-from extractors.git.conventions import named_in
+from extractors.git.pulls.conventions import named_in
 from extractors.model.addresses import match_pull
 
 

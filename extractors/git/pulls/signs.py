@@ -1,21 +1,20 @@
 """What a history shows about who is who. Merging weighs these signs; nothing is joined here."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from extractors.git.changes import Change, MainLine
 from extractors.git.clone import Clone, lines_of
-from extractors.git.commits import Commit, Commits, first_parents
+from extractors.git.commits import Commit, first_parents
+from extractors.git.pulls.pull_refs import LONGEST_BRANCH, PullRefs
 from extractors.model.addresses import GITHUB, HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
+from extractors.model.likeness import Likeness, likeness
 from extractors.model.people import account, is_common_name, is_distinctive_name, mailbox_digest, name_key
 from extractors.model.record import IdentitySign, Person, SignKind
 from extractors.settings import Settings
-
-BRANCH = 250
-"""Commits of a branch that are looked at."""
 
 _PULLED = re.compile(
     r"Merge (?:remote-tracking )?branch(?:es)? '(?P<branch>.*)' of "
@@ -54,6 +53,7 @@ class Directory:
 
     def __init__(self, commits: Iterable[Commit], host: str) -> None:
         self._named: dict[str, dict[str, str]] = defaultdict(dict)
+        self._names_of: dict[str, Counter[str]] = defaultdict(Counter)
         self._known: dict[str, tuple[str, str]] = {}
         for commit in sorted(commits, key=lambda commit: (commit.time, commit.hash)):
             if host == GITHUB:
@@ -76,29 +76,35 @@ class Directory:
             self._known.setdefault(mailbox_digest(login), (login, place))
         if is_distinctive_name(name):
             self._named[name_key(name)].setdefault(login, place)
+            self._names_of[login][name] += 1
 
     def signs(self, author: Person) -> Iterator[IdentitySign]:
         for login, place in self._named.get(name_key(author.name), {}).items():
-            yield IdentitySign(SignKind.NAMESAKE, author, Person(login), place)
+            if not self._has_another_name(login, author.name):
+                yield IdentitySign(SignKind.NAMESAKE, author, Person(login), place)
         for kind, digest in ((SignKind.HANDLE, mailbox_digest(author.name)), (SignKind.MAILBOX, author.mailbox)):
             if digest in self._known:
                 login, place = self._known[digest]
                 yield IdentitySign(kind, author, Person(login), place)
+
+    def _has_another_name(self, login: str, name: str) -> bool:
+        """Whether a login mostly signs with somebody else's full name, so that this one only borrowed its address."""
+        [(usual, _)] = self._names_of[login].most_common(1)
+        return likeness(usual, name) is Likeness.DIFFERENT
 
 
 class Signs:
     def __init__(
         self,
         line: MainLine,
-        elsewhere: Commits,
-        heads: dict[int, str],
+        refs: PullRefs,
         listed: dict[str, ListedPerson],
         home: Repository | None,
         settings: Settings,
     ) -> None:
-        self._line, self._elsewhere, self._heads, self._listed = line, elsewhere, heads, listed
+        self._line, self._refs, self._listed = line, refs, listed
         self._home, self._settings = home or Repository(""), settings
-        self._directory = Directory(chain(line.commits.values(), elsewhere.values()), self._home.host)
+        self._directory = Directory(chain(line.commits.values(), refs.elsewhere.values()), self._home.host)
         self._organisations = {Repository(name).owner.lower() for name in (self._home.name, *settings.projects)}
 
     def fork_owner(self, change: Change) -> Person | None:
@@ -106,7 +112,8 @@ class Signs:
 
     def of(self, change: Change) -> list[IdentitySign]:
         branch = self._branch(change)
-        work = [commit for commit in branch if not commit.is_merge and not self._settings.is_bot(commit.author)]
+        # A bot's commits count here: somebody who mends a bot's branch is not alone on it.
+        work = [commit for commit in branch if not commit.is_merge]
         if change.landing.is_merge:
             signs = self._of_a_merge(change, branch, work)
         else:
@@ -117,8 +124,8 @@ class Signs:
     def _branch(self, change: Change) -> list[Commit]:
         if change.landing.is_merge and not change.in_batch:
             commits = first_parents(self._line.commits, change.landing.parents[1])
-            return list(islice(takewhile(lambda commit: self._is_own(commit, change), commits), BRANCH))
-        return list(islice(first_parents(self._elsewhere, self._heads.get(change.number or 0, "")), BRANCH))
+            return list(islice(takewhile(lambda commit: self._is_own(commit, change), commits), LONGEST_BRANCH))
+        return self._refs.branch(change.number or 0)
 
     def _is_own(self, commit: Commit, change: Change) -> bool:
         is_free_or_own = self._line.change_of.get(commit.hash, change) is change

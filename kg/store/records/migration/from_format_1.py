@@ -1,4 +1,4 @@
-"""Convert a store of format 1. Its sources may be gone, so the records themselves are converted, in one commit."""
+"""Convert a store of format 1 to format 2, which has other tables and other fields."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -20,20 +20,16 @@ _SUMMARY_RULES = ("sidebar", "status", "summary")
 _RECORD = msgspec.json.Decoder(Record)
 
 
-def migrate(db: sqlite3.Connection, progress: Progress) -> None:
-    with db:
-        db.execute("BEGIN")
-        db.execute("ALTER TABLE records RENAME TO old_records")
-        db.execute("ALTER TABLE sources RENAME TO old_sources")
-        for statement in schema.TABLES:
-            db.execute(statement)
-        _convert_sources(db)
-        _convert_records(db, progress)
-        db.execute("DROP TABLE old_records")
-        db.execute("DROP TABLE old_sources")
-        db.execute("DROP TABLE IF EXISTS pulls")  # It belonged to the index, which is rebuilt.
-        db.execute("DELETE FROM meta WHERE key = 'index_version'")
-        db.execute(f"PRAGMA user_version = {schema.STORE_FORMAT}")
+def convert(db: sqlite3.Connection, progress: Progress) -> None:
+    db.execute("ALTER TABLE records RENAME TO old_records")
+    db.execute("ALTER TABLE sources RENAME TO old_sources")
+    for statement in schema.TABLES:
+        db.execute(statement)
+    _convert_sources(db)
+    _convert_records(db, progress)
+    db.execute("DROP TABLE old_records")
+    db.execute("DROP TABLE old_sources")
+    db.execute("DROP TABLE IF EXISTS pulls")  # It belonged to the index, which is rebuilt.
 
 
 def _convert_sources(db: sqlite3.Connection) -> None:

@@ -136,6 +136,11 @@ def named_in(message: str, lines: str, slot: str) -> list[str]:
     return [_filled(found)[slot] for found in _lines(lines).finditer(message)]
 
 
+def is_copied(subject: str) -> bool:
+    """Whether a subject ends with the number that its commit has in another repository."""
+    return bool(_lines("copies").match(subject))
+
+
 def split(message: str) -> Message:
     """A subject may be wrapped, or have the body right below it."""
     if preamble := _lines("preambles").match(message):

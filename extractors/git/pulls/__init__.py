@@ -1,0 +1,1 @@
+"""Which commit of the main line belongs to which pull request, and whose work it is."""

@@ -1,0 +1,1 @@
+"""Which tags are releases, and which changes each of them holds."""

@@ -1,0 +1,186 @@
+"""Decide which changes a release's branch carries. Messages suggest them, and the lines in the tag's files decide."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+from extractors.git.changes import BackportMatch, Change, ChangeKey, MainLine
+from extractors.git.code_reader import CodeReader
+from extractors.git.commits import DAY, first_parents
+from extractors.git.releases.ancestry import Ancestry
+from extractors.git.releases.branches import BranchStep, Mention, Mentions, ReleaseBranch, find_branches
+from extractors.git.releases.contents import LineEdit, net_edits
+
+_SHARE_IF_NAMED = 0.4
+"""How many of a change's edits a branch has to have. Conflicts are resolved, and tests left behind."""
+_SHARE_IF_UNNAMED = 0.85
+_SHARE_STILL_THERE = 0.25
+"""With fewer of a backport's edits left in the tag's files, it was reverted."""
+_FEWEST_UNNAMED_EDITS = 2
+_FEWEST_TELLING_LINES = 3
+_LONGEST_FORWARD_PORT = 60 * DAY
+"""A fix may be made on the branch first, and reach the main line after the release."""
+
+
+@dataclass
+class BranchContent:
+    """What one release's branch does."""
+
+    branch: ReleaseBranch
+    backports: list[Mention] = field(default_factory=list)
+    withdrawn: list[Change] = field(default_factory=list)
+    """Changes from before the branch began, which it reverts."""
+    own_steps: list[BranchStep] = field(default_factory=list)
+    """The work that was done for the branch itself, and is still there."""
+
+
+def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader) -> Iterator[BranchContent]:
+    """The content of each release's branch, the oldest first."""
+    branches = list(find_branches(line, ancestry))
+    if not branches:
+        return
+    mentions = Mentions(line)
+    branches = [_without_main_line_work(branch, line, mentions) for branch in branches]
+    branches = [branch for branch in branches if branch.steps]
+    candidates = _Candidates(line, ancestry, mentions, branches, reader)
+    per_branch = [candidates.of(branch) for branch in branches]
+    commits = [step.commit for branch in branches for step in branch.steps]
+    commits += [commit for its in per_branch for each in its for commit in each.change.diffed]
+    edits = reader.line_edits(commits)
+    for branch, its_candidates in zip(branches, per_branch, strict=True):
+        yield _Comparison(branch, edits).content(its_candidates, ancestry)
+
+
+def _without_main_line_work(branch: ReleaseBranch, line: MainLine, mentions: Mentions) -> ReleaseBranch:
+    """A branch may have been merged back. Its commits are then changes of their own, and only its copies matter."""
+
+    def matters(step: BranchStep) -> bool:
+        if step.commit.hash not in line.commits:
+            return True
+        copied = (each.change for each in mentions.of(step) if each.match is BackportMatch.COPIED)
+        return any(change is not line.change_of.get(step.commit.hash) for change in copied)
+
+    return branch._replace(steps=list(filter(matters, branch.steps)))
+
+
+class _Candidates:
+    """Chooses the changes whose diffs are worth comparing with a branch."""
+
+    def __init__(
+        self, line: MainLine, ancestry: Ancestry, mentions: Mentions, branches: list[ReleaseBranch], reader: CodeReader
+    ) -> None:
+        self._line, self._ancestry, self._mentions = line, ancestry, mentions
+        self._by_time = sorted((change for change in line.changes if not change.is_imported), key=_time_of)
+        self._recent = {branch.tip: self._lacking(branch) for branch in branches}
+        commits = [commit for change in chain(*self._recent.values()) for commit in change.diffed]
+        paths = reader.paths([*commits, *(step.commit for branch in branches for step in branch.steps)])
+        self._file_names = {commit: {path.rpartition("/")[2] for path in its} for commit, its in paths.items()}
+
+    def _lacking(self, branch: ReleaseBranch) -> list[Change]:
+        """The changes from the time of the branch that its tag does not descend from."""
+        commits = self._ancestry.commits
+        below = (commit for commit in first_parents(commits, branch.tip) if commit.hash in self._line.first_parent_line)
+        began = next((commit.time for commit in below), 0)
+        start = bisect_left(self._by_time, began - _LONGEST_FORWARD_PORT, key=_time_of)
+        end = bisect_right(self._by_time, commits[branch.tip].time + _LONGEST_FORWARD_PORT, key=_time_of)
+        return [change for change in self._by_time[start:end] if not _descends(branch, change, self._ancestry)]
+
+    def of(self, branch: ReleaseBranch) -> list[Mention]:
+        """The surest first. An unnamed change is worth it if the branch changes nearly all of its files."""
+        mentions = [mention for step in branch.steps for mention in self._mentions.of(step)]
+        mentions.sort(key=lambda mention: list(BackportMatch).index(mention.match))
+        changed = set().union(*(self._file_names[step.commit.hash] for step in branch.steps))
+        for change in self._recent[branch.tip]:
+            names = set().union(*(self._file_names[commit.hash] for commit in change.diffed))
+            if names and len(names & changed) >= 0.75 * len(names):
+                mentions.append(Mention(change, BackportMatch.CONTENT, branch.steps[-1]))
+        return [
+            mention
+            for mention in mentions
+            if _is_revert(mention.step) or not _descends(branch, mention.change, self._ancestry)
+        ]
+
+
+class _Comparison:
+    """Compares one branch with changes of the main line."""
+
+    def __init__(self, branch: ReleaseBranch, edits: dict[str, list[LineEdit]]) -> None:
+        self._branch, self._edits = branch, edits
+        self._in_tag = net_edits(edits[step.commit.hash] for step in branch.steps)
+        self._makers: dict[LineEdit, list[int]] = defaultdict(list)
+        """The positions of the steps that make each edit."""
+        for position, step in enumerate(branch.steps):
+            for edit in edits[step.commit.hash]:
+                self._makers[edit].append(position)
+        self._explained: set[LineEdit] = set()
+        """An edit is the copy of one change. Another that makes it again, after a revert, did not ship with it."""
+
+    def content(self, mentions: list[Mention], ancestry: Ancestry) -> BranchContent:
+        content = BranchContent(self._branch)
+        found: set[ChangeKey] = set()
+        carriers: set[str] = set()
+        inherited = [each for each in mentions if _descends(self._branch, each.change, ancestry)]
+        for mention in mentions:
+            if mention.change.key in found or _descends(self._branch, mention.change, ancestry):
+                continue
+            wanted = self._edits_of(mention.change)
+            carried = wanted & self._makers.keys()
+            if not self._is_enough(mention.match, wanted, carried):
+                continue
+            found.add(mention.change.key)
+            self._explained |= carried
+            step = mention.step if mention.match is BackportMatch.COPIED else self._main_maker(carried)
+            carriers.add(step.commit.hash)
+            if self._is_still_there(carried or set(self._edits[step.commit.hash])):
+                content.backports.append(mention._replace(step=step))
+        for mention in inherited:
+            undone = {-edit for edit in self._edits_of(mention.change)}
+            if mention.step.commit.hash not in carriers and len(undone & self._in_tag) > len(undone) / 2:
+                content.withdrawn.append(mention.change)
+        content.own_steps = [
+            step
+            for step in self._branch.steps
+            if step.commit.hash not in carriers and self._is_still_there(set(self._edits[step.commit.hash]))
+        ]
+        return content
+
+    def _edits_of(self, change: Change) -> set[LineEdit]:
+        return net_edits(self._edits[commit.hash] for commit in change.diffed)
+
+    def _is_enough(self, match: BackportMatch, wanted: set[LineEdit], carried: set[LineEdit]) -> bool:
+        if match is BackportMatch.COPIED:
+            return True
+        added = {edit for edit in wanted if edit > 0}
+        if not carried or (added and added.isdisjoint(carried)):
+            return False
+        share = len(carried) / len(wanted)
+        if len(added) >= _FEWEST_TELLING_LINES:  # The branch may never have had the lines that it removes.
+            share = max(share, len(added & carried) / len(added))
+        if match is BackportMatch.NAMED:
+            return share >= _SHARE_IF_NAMED
+        is_its_own = len(carried - self._explained) >= max(_FEWEST_UNNAMED_EDITS, len(carried) / 4)
+        return share >= _SHARE_IF_UNNAMED and is_its_own
+
+    def _main_maker(self, edits: set[LineEdit]) -> BranchStep:
+        """The step that makes the most of these edits."""
+        counts = Counter(position for edit in edits for position in self._makers[edit])
+        return self._branch.steps[max(sorted(counts), key=counts.__getitem__)]
+
+    def _is_still_there(self, edits: set[LineEdit]) -> bool:
+        return len(edits & self._in_tag) >= _SHARE_STILL_THERE * len(edits)
+
+
+def _time_of(change: Change) -> int:
+    return change.landing.time
+
+
+def _descends(branch: ReleaseBranch, change: Change, ancestry: Ancestry) -> bool:
+    """Whether the branch's tag has the change by ancestry."""
+    tags = ancestry.descendants(branch.tip)
+    return ancestry.holding(change) & tags == tags
+
+
+def _is_revert(step: BranchStep) -> bool:
+    return any("revert" in commit.subject.lower() for commit in (step.commit, *step.work))

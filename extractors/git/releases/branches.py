@@ -1,0 +1,133 @@
+"""The commits that a release has on a branch of its own, and the changes of the main line that their messages name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractors.enrich.tags import TITLE_TAG
+from extractors.git.changes import BackportMatch, Change, MainLine
+from extractors.git.commits import Commit, Commits
+from extractors.git.pulls.conventions import named_in
+from extractors.git.releases.ancestry import Ancestry
+
+_NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?!\w|\.\d)")
+_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
+_NUMBER_IN_TITLE = re.compile(r"\(?#\d+\)?")
+_QUOTED = re.compile(r'"(.+)"')
+
+
+class BranchStep(NamedTuple):
+    """A commit on the way from the main line to a tag."""
+
+    commit: Commit
+    work: list[Commit]
+    """The commit itself, or those that it merges and that the main line lacks. The oldest comes first."""
+
+
+class ReleaseBranch(NamedTuple):
+    """What lies between a tag and the last release before it on its branch, or else the main line."""
+
+    tip: str
+    steps: list[BranchStep]
+    """The oldest first."""
+    is_attached: bool
+    """It grew from the project's history, and not from a root of its own."""
+
+
+def find_branches(line: MainLine, ancestry: Ancestry) -> Iterator[ReleaseBranch]:
+    """The branch of each tagged commit that is not on the first-parent line, the oldest first."""
+    commits = ancestry.commits
+    tagged = dict.fromkeys(release.commit for release in ancestry.releases)
+    for tip in tagged:
+        chain: list[Commit] = []
+        at: str | None = tip
+        while at in commits and at not in line.first_parent_line and at not in line.imported:
+            if chain and at in tagged:
+                break
+            chain.append(commits[at])
+            at = _parent_to_follow(commits[at], commits)
+        if chain:
+            seen = {commit.hash for commit in chain} | tagged.keys()
+            steps = [BranchStep(commit, _work_of(commit, line, commits, seen)) for commit in reversed(chain)]
+            yield ReleaseBranch(tip, [step for step in steps if not _only_takes_over(step.commit, commits)], bool(at))
+
+
+def _parent_to_follow(commit: Commit, commits: Commits) -> str | None:
+    """The first parent, unless a merge has all its content from another, as when git-flow finishes a release."""
+    parents = [parent for parent in commit.parents if parent in commits]
+    return max(parents, key=lambda parent: commits[parent].tree == commit.tree, default=None)
+
+
+def _only_takes_over(commit: Commit, commits: Commits) -> bool:
+    return commit.is_merge and _parent_to_follow(commit, commits) != commit.parents[0]
+
+
+def _work_of(step: Commit, line: MainLine, commits: Commits, seen: set[str]) -> list[Commit]:
+    if not step.is_merge:
+        return [step]
+    work = []
+    waiting = list(step.parents[1:])
+    while waiting:
+        commit = commits.get(waiting.pop())
+        if commit and commit.hash not in seen and commit.hash not in line.commits:
+            seen.add(commit.hash)
+            waiting += commit.parents
+            if not commit.is_merge:
+                work.append(commit)
+    return work[::-1]
+
+
+class Mention(NamedTuple):
+    change: Change
+    match: BackportMatch
+    step: BranchStep
+
+
+class Mentions:
+    """Finds the changes that a branch's messages may mean. It is generous, since their content is checked later."""
+
+    def __init__(self, line: MainLine) -> None:
+        # A pick that was merged back repeats its original's number.
+        numbered = sorted(
+            (change for change in line.changes if change.number), key=lambda each: each.on_first_parent_line
+        )
+        self._by_number = {change.number: change for change in numbered}
+        self._by_hash = {commit[:7]: change for commit, change in line.change_of.items()}
+        self._by_signature: dict[tuple[int, str], list[Change]] = defaultdict(list)
+        self._by_title: dict[str, list[Change]] = defaultdict(list)
+        for change in line.changes:
+            if len(change.commits) == 1:
+                self._by_signature[change.commits[0].signature].append(change)
+            self._by_title[_bare_title(change.title)].append(change)
+        self._by_title.pop("", None)
+
+    def of(self, step: BranchStep) -> Iterator[Mention]:
+        for commit in dict.fromkeys([*step.work, step.commit]):
+            yield from (Mention(change, BackportMatch.COPIED, step) for change in self._copied_by(commit))
+            yield from (Mention(change, BackportMatch.NAMED, step) for change in self._named_by(commit))
+
+    def _copied_by(self, commit: Commit) -> Iterator[Change]:
+        yield from self._by_signature.get(commit.signature, [])
+        if commit.subject.lower().startswith("revert"):
+            return
+        for picked in named_in(commit.message, "picks", "commit"):
+            change = self._by_hash.get(picked[:7])
+            if change and any(each.hash.startswith(picked) for each in change.diffed) and len(change.diffed) == 1:
+                yield change
+        for number in _NUMBER.findall(commit.subject):
+            change = self._by_number.get(int(number))
+            if change and change.title and _bare_title(change.title) in _bare_title(commit.subject):
+                yield change
+
+    def _named_by(self, commit: Commit) -> Iterator[Change]:
+        named = [self._by_number.get(int(number)) for number in _NUMBER.findall(commit.message)]
+        named += [self._by_hash.get(each[:7]) for each in _HASH.findall(commit.message)]
+        yield from filter(None, named)
+        for title in (*commit.message.split("\n"), *_QUOTED.findall(commit.subject)):
+            yield from self._by_title.get(_bare_title(title), [])
+
+
+def _bare_title(subject: str) -> str:
+    """A backport's title gains tags such as "[cherry-pick]" and a number of its own, or a bullet in a batch."""
+    return " ".join(TITLE_TAG.sub("", _NUMBER_IN_TITLE.sub("", subject)).lower().lstrip("*- ").split())

@@ -1,0 +1,105 @@
+"""Find the release that a user names, and the changes that it has."""
+
+import re
+from typing import NamedTuple
+
+from extractors.git.releases.tags import version_numbers
+from kg.errors import UsageError
+from kg.store.snapshot import Snapshot
+
+NOT_RELEASED = "not released yet"
+"""Stands in place of a version, where an empty cell would mean that the release is unknown."""
+
+_RELEASES = """SELECT ?iri ?version ?repository ?when ?package {
+  ?iri kg:version ?version ; kg:releaseOf ?repository ; kg:releasedAt ?when OPTIONAL { ?iri kg:package ?package }
+}"""
+
+
+class KnownRelease(NamedTuple):
+    """A release in the store."""
+
+    version: str
+    repository: str
+    when: str
+    iri: str
+    package: str
+    """The folder that it releases, or "" for the whole project."""
+
+
+class ReleaseContents(NamedTuple):
+    """A release, with the earlier ones that it builds on. A change names only the first release of each line."""
+
+    version: str
+    repository: str
+    when: str
+    package: str
+    ancestors: tuple[str, ...]
+    """Itself and the releases that its tag descends from. It has all that they have."""
+    followed: tuple[str, ...]
+    """The other releases whose changes from the main line it has. It lacks what only their branches have."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, release: KnownRelease) -> "ReleaseContents":
+        ancestors = _reached(snapshot, release, "kg:descendsFrom*")
+        followed = _reached(snapshot, release, "(kg:descendsFrom|kg:follows)*") - ancestors
+        about = release.version, release.repository, release.when, release.package
+        return cls(*about, tuple(sorted(ancestors)), tuple(sorted(followed)))
+
+    def has_change(self) -> str:
+        """A SPARQL expression for whether the release has `?pr`."""
+        from_main_line = "NOT EXISTS { ?pr kg:backportedTo ?had } && NOT EXISTS { ?pr kg:onReleaseBranch true }"
+        return self._has_change_if(from_main_line)
+
+    def is_past_change(self) -> str:
+        """The same, but also true for work that was done only for the branch of an older line."""
+        return self._has_change_if("NOT EXISTS { ?pr kg:backportedTo ?had }")
+
+    def _has_change_if(self, counts_if_followed: str) -> str:
+        condition = f"?had IN ({_listed(self.ancestors)})"
+        if self.followed:
+            condition += f" || (?had IN ({_listed(self.followed)}) && {counts_if_followed})"
+        return f"EXISTS {{ ?pr kg:inRelease ?had FILTER({condition}) }}"
+
+
+def _reached(snapshot: Snapshot, release: KnownRelease, path: str) -> set[str]:
+    return {row["earlier"] for row in snapshot.select(f"SELECT ?earlier {{ <{release.iri}> {path} ?earlier }}")}
+
+
+def _listed(iris: tuple[str, ...]) -> str:
+    return ", ".join(f"<{iri}>" for iri in iris)
+
+
+def releases_in(snapshot: Snapshot) -> list[KnownRelease]:
+    rows = snapshot.select(_RELEASES)
+    return sorted(KnownRelease(**{"package": "", **row}) for row in rows)
+
+
+def find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> KnownRelease | None:
+    """The release that a text names by its tag or by its numbers: 0.25 is v0.25.0. None if it names none.
+
+    `within` are the repositories to look in, or none for all.
+    """
+    releases = [release for release in releases_in(snapshot) if not within or release.repository in within]
+    matching = [release for release in releases if release.version == text]
+    if not matching and re.fullmatch(r"[vV]?\d+(?:\.\d+)*", text):
+        matching = [release for release in releases if _numbers(release.version) == _numbers(text)]
+        matching = [release for release in matching if not release.package] or matching
+    repositories = sorted({snapshot.label(release.repository) for release in matching})
+    if matching and len(within) > 1:
+        raise UsageError(
+            f"{text} is a release of {' and of '.join(repositories)}, and a release bounds only its own repository. "
+            "For several repositories, give a day."
+        )
+    if len(repositories) > 1:
+        raise UsageError(f"{text} is a release of {' and of '.join(repositories)}. Name one with --repo.")
+    if len({snapshot.value(release.iri, "taggedCommit") for release in matching}) > 1:
+        raise UsageError(f"{text} may be {' or '.join(each.version for each in matching)}. Give the whole tag.")
+    return matching[0] if matching else None
+
+
+def _numbers(version: str) -> list[int]:
+    """A version's numbers without the zeros at its end: "v0.25.0" gives 0 and 25."""
+    numbers = list(version_numbers(version))
+    while numbers and numbers[-1] == 0:
+        numbers.pop()
+    return numbers
