@@ -1,7 +1,8 @@
 """Compute a key for "score-clones shipped": python benchmarks/shipped_key.py MIRRORS OWNER/NAME TAG_PATTERN
 
 It asks git alone, and shares no code with kg. A pull request's first release is the oldest tag that descends from it,
-or whose files hold all of its distinctive new lines. The key has up to 40 random pull requests of each sort.
+or whose files hold all of its distinctive new lines. The key has up to 40 random pull requests of each sort. It leaves
+out those with too few such lines to tell, and those whose pull ref is not from the month before they landed.
 """
 
 import random
@@ -62,15 +63,14 @@ class Repository:
 
 
 def first_release(repository: Repository, tags: list[Tag], commit: str, time: int) -> tuple[Tag, str] | None:
-    new = None
+    new = repository.new_lines(commit)
+    if sum(map(len, new.values())) < FEWEST_DISTINCTIVE_LINES:
+        return None
     for tag in tags:
         if commit in tag.history:
             return tag, "ancestry"
-        if tag.time > time - MONTH:
-            new = repository.new_lines(commit) if new is None else new
-            is_distinctive = sum(map(len, new.values())) >= FEWEST_DISTINCTIVE_LINES
-            if is_distinctive and all(lines <= repository.lines(tag.commit, path) for path, lines in new.items()):
-                return tag, "content"
+        if tag.time > time - MONTH and all(lines <= repository.lines(tag.commit, path) for path, lines in new.items()):
+            return tag, "content"
     return None
 
 
@@ -79,6 +79,9 @@ def main(mirrors: Path, name: str, pattern: str) -> None:
     tags = repository.tags(pattern)
     log = repository.git("log", "--first-parent", "--min-parents=1", "--format=%H %ct %ce %s", "HEAD")
     pulls = re.findall(r"(?m)^(\w+) (\d+) noreply@github.com (?:Merge pull request #(\d+) .*|.*\(#(\d+)\))$", log)
+    refs = repository.git("for-each-ref", "--format=%(refname) %(committerdate:unix)", "refs/pull")
+    offered = dict(re.findall(r"refs/pull/(\d+)/head (\d+)", refs))
+    pulls = [pull for pull in pulls if 0 <= int(pull[1]) - int(offered.get(pull[2] or pull[3], 0)) < MONTH]
     random.Random(0).shuffle(pulls)
     counts = {"ancestry": 0, "content": 0}
     for commit, time, merged, squashed in pulls[:MOST_TRIED]:

@@ -93,9 +93,12 @@ class Clone:
         with self._in_scratch(arguments) as call:
             return call.run(lines)
 
-    def stream(self, arguments: list[str], lines: list[str], settings: list[str]) -> Iterator[bytes]:
+    def stream(
+        self, arguments: list[str], lines: list[str], settings: Iterable[str] = (), attributes: Iterable[str] = ()
+    ) -> Iterator[bytes]:
         """Its output in blocks. Raises SourceError after the last one if git fails."""
-        with self._in_scratch(arguments, settings) as call, TemporaryFile() as given, TemporaryFile() as errors:
+        scratch = self._in_scratch(arguments, settings, attributes)
+        with scratch as call, TemporaryFile() as given, TemporaryFile() as errors:
             given.write(_input(lines))
             given.seek(0)
             git = subprocess.Popen(
@@ -202,7 +205,9 @@ class Clone:
         return _GitCall(_command(self.path, settings, arguments), environment).run()
 
     @contextmanager
-    def _in_scratch(self, arguments: Iterable[str], settings: Iterable[str] = ()) -> Iterator[_GitCall]:
+    def _in_scratch(
+        self, arguments: Iterable[str], settings: Iterable[str] = (), attributes: Iterable[str] = ()
+    ) -> Iterator[_GitCall]:
         """Prepare a git that sees the clone's objects and shallow ends, and nothing else of the clone or the user."""
         storage = self._storage
         with TemporaryDirectory(prefix="kg-git-") as folder:
@@ -210,6 +215,8 @@ class Clone:
             (scratch / "refs").mkdir()
             (scratch / "HEAD").write_bytes(b"ref: refs/heads/none\n")
             (scratch / "config").write_text(_SCRATCH_CONFIG.format(object_format=storage.object_format))
+            (scratch / "info").mkdir()
+            (scratch / "info/attributes").write_bytes(_input(attributes))
             if self.shallow_ends:
                 (scratch / "shallow").write_bytes(self.shallow_ends.encode())
             environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

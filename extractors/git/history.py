@@ -101,7 +101,7 @@ class History:
             dividing = thread.submit(self._divide)
             code = self._read_code(reader) if diffs is Diffs.READ else None
             refs, tags, ancestry = dividing.result()
-        ship(line, ancestry, reader, self._home.repository)
+        ship(line, ancestry, reader, self._home.repository, tags.doubt_until)
         self._note_people(refs)
         coverage = self._coverage(refs, ancestry)
         if code and not code.has_operators:

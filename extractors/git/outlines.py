@@ -47,18 +47,18 @@ def read_outlines(path: Path, keys: list[str]) -> list[Outline | None]:
     from extractors.code.outline.files import outline_of  # No query should wait for tree-sitter to load.
 
     languages, blobs = zip(*(key.split(":") for key in keys), strict=True)
-    contents = dict(read_blobs(Clone(path), blobs))
+    contents = dict(_read_blobs(Clone(path), blobs))
     return [
         outline_of(contents[blob], language_named(language)) if blob in contents else None
         for language, blob in zip(languages, blobs, strict=True)
     ]
 
 
-def read_blobs(clone: Clone, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+def _read_blobs(clone: Clone, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Each blob with its content, but for those that are absent or too large."""
     answers = (line.split() for line in lines_of(clone.read("cat-file", "--batch-check", lines=blobs)))
     sizes = {blob: int(size[1]) for blob, *size in answers if size[0] == "blob" and int(size[1]) <= LARGEST_FILE}
-    output = b"".join(clone.stream(["cat-file", "--batch"], list(sizes), settings=[]))
+    output = b"".join(clone.stream(["cat-file", "--batch"], list(sizes)))
     start = 0
     for blob, size in sizes.items():
         start = output.index(b"\n", start) + 1

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
@@ -59,36 +58,22 @@ def _read_one(clone: Clone, commit: str) -> Patch:
 def _absent_files(clone: Clone, commit: str) -> list[str]:
     listing = clone.read("diff-tree", *_OPTIONS, "--no-renames", "-z", lines=[commit])
     files = re.findall(r":[01]\d{5} (?!16)\d+ (\w+) (\w+) \w\0([^\0]+)", listing)
-    blobs = {blob for old, new, _ in files for blob in (old, new) if blob.strip("0")}
-    answers = lines_of(clone.read("cat-file", "--batch-check", lines=blobs))
-    missing = {answer.split()[0] for answer in answers if answer.endswith("missing")}
+    missing = absent_blobs(clone, {blob for old, new, _ in files for blob in (old, new)})
     return [path for old, new, path in files if old in missing or new in missing]
 
 
+def absent_blobs(clone: Clone, blobs: set[str]) -> set[str]:
+    """Those that the clone lacks. A hash of zeros stands for no file."""
+    answers = lines_of(clone.read("cat-file", "--batch-check", lines=(blob for blob in blobs if blob.strip("0"))))
+    return {answer.split()[0] for answer in answers if answer.endswith("missing")}
+
+
 def _patches(clone: Clone, commits: list[str], without: list[str]) -> Iterator[Patch]:
-    with TemporaryDirectory() as scratch:
-        attributes = Path(scratch, "attributes")
-        attributes.write_text("".join(f"{line}\n" for line in _attributes()))
-        settings = [
-            f"core.attributesFile={attributes}",
-            f"core.bigFileThreshold={LARGEST_FILE}",
-            "diff.indentHeuristic=true",
-        ]
-        settings += [f"diff.kg-{language.name}.xfuncname=" + "\n".join(language.headers) for language in languages()]
-        paths = [f":(top,exclude,literal){path}" for path in without]
-        arguments = [
-            "diff-tree",
-            *_OPTIONS,
-            "-M",
-            "-p",
-            "-U0",
-            "--histogram",
-            "--no-prefix",
-            "--full-index",
-            "--",
-            *paths,
-        ]
-        yield from _parse(_pieces(clone.stream(arguments, commits, settings)))
+    settings = [f"core.bigFileThreshold={LARGEST_FILE}", "diff.indentHeuristic=true"]
+    settings += [f"diff.kg-{language.name}.xfuncname=" + "\n".join(language.headers) for language in languages()]
+    excluded = [f":(top,exclude,literal){path}" for path in without]
+    arguments = ["diff-tree", *_OPTIONS, "-M", "-p", "-U0", "--histogram", "--no-prefix", "--full-index"]
+    return _parse(split_patches(clone.stream([*arguments, "--", *excluded], commits, settings, _attributes())))
 
 
 def _attributes() -> Iterator[str]:
@@ -99,8 +84,8 @@ def _attributes() -> Iterator[str]:
     yield from (f"**/{folder}/** -diff" for folder in sorted(folders_outside_the_product()))
 
 
-def _pieces(blocks: Iterable[bytes]) -> Iterator[str]:
-    """Each is a commit's hash or one file's patch."""
+def split_patches(blocks: Iterable[bytes]) -> Iterator[str]:
+    """Cut git's output into pieces, each of which is a commit's hash or one file's patch."""
     rest = ""
     for block in codecs.iterdecode(blocks, "utf-8", errors="replace"):
         *whole, rest = _START.split(rest + block)

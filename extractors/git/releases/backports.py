@@ -1,7 +1,6 @@
 """Decide which changes a release's branch carries. Messages suggest them, and the lines in the tag's files decide."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -96,11 +95,12 @@ class _Candidates:
             names = set().union(*(self._file_names[commit.hash] for commit in change.diffed))
             if names and len(names & changed) >= 0.75 * len(names):
                 mentions.append(Mention(change, BackportMatch.CONTENT, branch.steps[-1]))
-        return [
-            mention
-            for mention in mentions
-            if _is_revert(mention.step) or not _descends(branch, mention.change, self._ancestry)
-        ]
+        distinct: dict[tuple[ChangeKey, str], Mention] = {}
+        for mention in mentions:
+            is_inherited = _descends(branch, mention.change, self._ancestry)
+            if not is_inherited or _is_revert(mention.step):
+                distinct.setdefault((mention.change.key, mention.step.commit.hash if is_inherited else ""), mention)
+        return list(distinct.values())
 
 
 class _Comparison:
@@ -109,27 +109,22 @@ class _Comparison:
     def __init__(self, branch: ReleaseBranch, edits: dict[str, list[LineEdit]]) -> None:
         self._branch, self._edits = branch, edits
         self._in_tag = net_edits(edits[step.commit.hash] for step in branch.steps)
-        self._makers: dict[LineEdit, list[int]] = defaultdict(list)
-        """The positions of the steps that make each edit."""
-        for position, step in enumerate(branch.steps):
-            for edit in edits[step.commit.hash]:
-                self._makers[edit].append(position)
+        self._by_step = [set(edits[step.commit.hash]) for step in branch.steps]
+        self._made = set().union(*self._by_step)
         self._explained: set[LineEdit] = set()
         """An edit is the copy of one change. Another that makes it again, after a revert, did not ship with it."""
 
     def content(self, mentions: list[Mention], ancestry: Ancestry) -> BranchContent:
         content = BranchContent(self._branch)
-        found: set[ChangeKey] = set()
         carriers: set[str] = set()
         inherited = [each for each in mentions if _descends(self._branch, each.change, ancestry)]
         for mention in mentions:
-            if mention.change.key in found or _descends(self._branch, mention.change, ancestry):
+            if _descends(self._branch, mention.change, ancestry):
                 continue
             wanted = self._edits_of(mention.change)
-            carried = wanted & self._makers.keys()
+            carried = wanted & self._made
             if not self._is_enough(mention.match, wanted, carried):
                 continue
-            found.add(mention.change.key)
             self._explained |= carried
             step = mention.step if mention.match is BackportMatch.COPIED else self._main_maker(carried)
             carriers.add(step.commit.hash)
@@ -165,8 +160,8 @@ class _Comparison:
 
     def _main_maker(self, edits: set[LineEdit]) -> BranchStep:
         """The step that makes the most of these edits."""
-        counts = Counter(position for edit in edits for position in self._makers[edit])
-        return self._branch.steps[max(sorted(counts), key=counts.__getitem__)]
+        counts = [len(edits & made) for made in self._by_step]
+        return self._branch.steps[counts.index(max(counts))]
 
     def _is_still_there(self, edits: set[LineEdit]) -> bool:
         return len(edits & self._in_tag) >= _SHARE_STILL_THERE * len(edits)

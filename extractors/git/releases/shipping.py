@@ -17,8 +17,11 @@ _IN_STEP = 30 * DAY
 """A package that is tagged this shortly before the whole project belongs to that release."""
 
 
-def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None) -> None:
-    """Note the releases of each change, and add the changes that only a release's branch has."""
+def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None, doubt_until: int) -> None:
+    """Note the releases of each change, and add the changes that only a release's branch has.
+
+    Of a change from before `doubt_until` that no release has, it stays unknown whether it has shipped.
+    """
     if not ancestry.releases:
         return
     shipper = _Shipper(line, ancestry, home)
@@ -30,7 +33,7 @@ def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repositor
         files = [change.path_of(path) for commit in change.diffed for path in paths.get(commit.hash, [])]
         touched = {package for package in packages if any(file.startswith(f"{package}/") for file in files)}
         change.shipped = shipper.shippings_of(change, touched)
-        change.is_unreleased = not change.shipped
+        change.is_unreleased = not change.shipped and change.landing.time > doubt_until
 
 
 class _Shipper:

@@ -60,6 +60,8 @@ class TagFamily(Struct, frozen=True):
 class ProjectTags(NamedTuple):
     releases: list[Release]
     families: list[TagFamily]
+    doubt_until: int = 0
+    """The time of the last version that was not taken for a release. An older change may have shipped in that."""
 
 
 class _Verdict(NamedTuple):
@@ -115,7 +117,9 @@ def learn_tags(clone: Clone, project: str, overrules: Mapping[str, bool | str]) 
         TagFamily(pattern, verdict.role, verdict.package, len(names), names[0], names[-1])
         for (pattern, verdict), names in members.items()
     ]
-    return ProjectTags(releases, families)
+    doubtful = [tag.time for tag, verdict in verdicts.items() if verdict.role in (TagRole.BESIDE, TagRole.TOO_FEW)]
+    last_release = max((release.time for release in releases), default=0)
+    return ProjectTags(releases, families, max((time for time in doubtful if time > last_release), default=0))
 
 
 def check_release_corrections(clone: Clone, repository: str, corrections: Corrections) -> None:
@@ -189,10 +193,10 @@ def _role_beside(own: list[Release], key: _Series, tags: list[Release], project:
     if key.name and not key.is_dotted:
         return TagRole.BESIDE
     first, last = min(tag.time for tag in own), max(tag.time for tag in own)
-    is_earlier = sum(tag.time < first for tag in tags) > len(tags) / 2
-    is_later = sum(tag.time > last + _LONGEST_PAUSE for tag in tags) > len(tags) / 2
-    has_taken_over = key.is_dotted and tags[0].time > last
-    return TagRole.PROJECT if is_earlier or is_later or has_taken_over else TagRole.BESIDE
+    outside = [tag for tag in tags if not first <= tag.time <= last + (0 if key.is_dotted else _LONGEST_PAUSE)]
+    # Dates beside versions are nightly builds, unless they mostly come before them, or long after.
+    fewest = _FEWEST_UNDER_ANOTHER_NAME if key.is_dotted else len(tags) / 2
+    return TagRole.PROJECT if len(outside) >= fewest else TagRole.BESIDE
 
 
 def _floating(clone: Clone, series: dict[_Series, list[Release]]) -> list[Release]:

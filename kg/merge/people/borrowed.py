@@ -1,4 +1,4 @@
-"""Set apart the signatures that have one person's name and another's address, so that they join neither to the other."""
+"""Set apart the signatures that have one person's name and another's address, so that they do not join the two."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

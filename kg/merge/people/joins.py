@@ -240,9 +240,7 @@ class _Decider:
         address = first.value if first.kind is AliasKind.ADDRESS else hashlib.sha256(first.value.encode()).hexdigest()
         for alias in members:
             link = max(self.seen[alias].values())
-            is_known_by_name = (
-                alias.kind is not AliasKind.ADDRESS and is_distinctive_name(link.name) and link.repository
-            )
+            is_known_by_name = alias.kind is AliasKind.NAME and is_distinctive_name(link.name) and link.repository
             if alias != first or is_known_by_name or alias.kind is AliasKind.BORROWED:
                 self.decision.joins[alias] = Join(link._replace(kind=LinkKind.SHARED_NAME), address=address)
 
