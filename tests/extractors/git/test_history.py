@@ -65,13 +65,10 @@ def test_stacked_pull_requests_keep_their_own_commits_and_a_backport_claims_noth
     )
 
 
-def test_unclaimed_commits_come_only_on_request_and_then_count(store, repo):
+def test_unclaimed_commits_count_unless_they_are_declined(store, repo):
     repo.commit("Add relu (#1)", "relu.cc")
     commit = repo.commit("Fix relu", "relu.cc", author=BO)
-    store.ingest(repo.path)
-    assert "hold 33% of the commits" in " ".join(store.experts("relu").notes)
-    assert store.ingest(repo.path, commits=True).commits == 2
-    assert store.ingest(repo.path).commits == 2  # It is remembered.
+    assert store.ingest(repo.path).commits == 2
     answer = store.experts("relu")
     assert (pick(answer, "person"), answer.basis, answer.commits) == ([("bo",), ("Ada L",)], 2, 1)
     assert pick(store.history("relu"), "pull request") == [("apache/tvm#1",), (f"apache/tvm@{commit[:10]}",)]
@@ -79,6 +76,8 @@ def test_unclaimed_commits_come_only_on_request_and_then_count(store, repo):
     assert store.show(commit[:8]).iri == f"https://github.com/apache/tvm/commit/{commit}"
     assert pick(store.status(), "pull requests", "other commits", "share of commits") == [(1, 2, "33%")]
     assert store.ingest(repo.path, commits=False).commits == 0
+    assert store.ingest(repo.path).commits == 0  # It is remembered.
+    assert "--commits" not in " ".join(store.experts("relu").notes)
 
 
 def test_issue_number_inside_a_merged_branch_is_no_pull_request(store, repo):

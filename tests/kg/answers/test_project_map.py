@@ -28,6 +28,7 @@ def test_project_shows_each_part_with_its_registry_and_what_was_not_read(engine)
         ("back end", "xnnpack", 7, "backends/xnnpack/kernels", ""),
         ("importer", "onnx", 7, "frontend/onnx/importer.py", ""),
         ("not read", "", None, "ops/Relu.kt", "1 file, written in Kotlin"),
+        ("tags", "v*", None, "", "v0.1.0 to v0.2.0: releases"),
     ]
     assert answer.notes[0] == "It has 2 releases, from v0.1.0 to v0.2.0."
     assert "projects/acme+engine.toml" in answer.notes[1]
@@ -35,9 +36,9 @@ def test_project_shows_each_part_with_its_registry_and_what_was_not_read(engine)
 
 def test_terminal_has_one_row_for_each_part(engine, cli):
     _, *rows = cli("project", "engine").stdout.partition("\n\n")[0].splitlines()
-    assert len(rows) == 6
+    assert len(rows) == 7
     assert "9 in backends/cpu/kernels (argument of REGISTER_KERNEL)" in rows[1]
-    assert rows[-1].endswith("1 file, written in Kotlin, in ops/Relu.kt")
+    assert rows[-2].endswith("1 file, written in Kotlin, in ops/Relu.kt")
 
 
 def test_project_says_why_it_has_nothing_to_show(engine, tmp_path):
@@ -46,13 +47,11 @@ def test_project_says_why_it_has_nothing_to_show(engine, tmp_path):
     engine.ingest(blog.path, ROOT / "data/samples")
     with pytest.raises(kg.UsageError, match="Name one of the repositories: acme/blog, acme/engine"):
         engine.project()
-    with pytest.raises(kg.KgError, match="no operators were found in it"):
-        engine.project("blog")
+    assert "no operators were found in it" in engine.project("blog").notes[0]
     with pytest.raises(kg.KgError, match="no clone of example-ml/loom"):
         engine.project("loom")
 
 
 def test_store_of_an_older_version_asks_for_a_new_ingest(store):
     shutil.copytree(ROOT / "tests/stores/release-2e4c535", store.path)
-    with pytest.raises(kg.KgError, match=r"an older kg read it\. Ingest it again"):
-        store.project()
+    assert "an older kg read it. Ingest it again" in store.project().notes[0]

@@ -35,7 +35,7 @@ def test_files_that_leave_have_no_folders_and_no_marks_that_turn_text_around(sto
     pulls = json.dumps([node(1, "Fix gather \u202egnp.exe", "ada", "2024-01-02", files=["a\u2067b/c.py"])])
     paths = [write(f"{folder}/pulls.json", pulls) for folder in ("private-one", "private-two")]
     store.ingest(*paths)
-    export, period = io.BytesIO(), Period.of(None, None)
+    export, period = io.BytesIO(), Period()
     report = store.report()
     pages = [render_report(report.title + "\u202e", report.sections)]
     with reading(store.path) as snapshot:

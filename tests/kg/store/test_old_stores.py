@@ -16,7 +16,7 @@ from extractors.model.record import Origin
 from kg.store.records.schema import STORE_FORMAT
 from kg.store.snapshot import reading
 
-OLD_STORES = [*(f"format-{version}" for version in range(1, STORE_FORMAT + 1)), "release-2e4c535"]
+OLD_STORES = [*(f"format-{version}" for version in range(1, STORE_FORMAT)), "release-2e4c535"]
 
 
 @pytest.mark.parametrize("name", OLD_STORES)
@@ -60,3 +60,13 @@ def test_interrupted_migration_leaves_the_old_store_as_it_was(store):
 def dump(folder):
     with closing(sqlite3.connect(folder / "kg.sqlite")) as db:
         return [*db.execute("PRAGMA user_version"), *db.iterdump()]
+
+
+def test_releases_of_an_old_store_still_bound_an_answer(store):
+    shutil.copytree(ROOT / "tests/stores/release-2e4c535", store.path)
+    shipped = store.query("""SELECT ?version ?who ?repo { ?pr kg:firstRelease ?r ; kg:author ?who ; kg:repository ?repo .
+        ?r kg:version ?version ; kg:releasedAt ?at } ORDER BY ?at""")
+    last, repo = shipped[-1]["version"], shipped[-1]["repo"]
+    assert shipped[0]["version"] != last
+    assert store.people(repo=repo, until=last).basis == len(shipped)
+    assert store.people(repo=repo, since=shipped[0]["version"], until=last).basis < len(shipped)

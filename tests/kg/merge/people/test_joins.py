@@ -114,7 +114,7 @@ def test_person_whose_addresses_all_show_two_logins_is_one_person_without_a_logi
 def test_companys_fork_is_no_person(store, repo):
     for number, signature in enumerate([INES, "Omar Haddad <omar@quill.test>", "Pia Lund <pia@quill.test>"], 1):
         repo.merge(f"Merge pull request #{number} from quill-corp/fix\n\nFix", ("Work", "a.cc"), author=signature)
-    store.ingest(repo.path)
+    store.ingest(repo.path, commits=False)
     assert sorted(pick(store.people(), "person", "login")) == [
         ("Ines Varga", None),
         ("Omar Haddad", None),
@@ -144,3 +144,70 @@ def test_id_in_an_export_follows_a_rename_in_any_order(store, repo, write, tmp_p
         store.ingest(one)
         other.ingest(another)
     assert (set(authors(store).values()), triples(store)) == ({"ivarga"}, triples(other))
+
+
+OMAR = "Omar Haddadi <77+ohaddadi@users.noreply.github.com>"
+
+
+def ines_writes(repo, count, signature=INES):
+    for number in range(1, count + 1):
+        repo.commit(f"Change (#{number})", author=signature)
+
+
+@pytest.mark.parametrize("signature", [INES, "ivarga <ines@quill.test>"])
+def test_commit_at_a_colleagues_machine_does_not_join_the_two(store, repo, signature):
+    ines_writes(repo, 8, signature)
+    repo.commit("Add the store (#9)", author=OMAR)
+    repo.commit("Fix the store (#10)", author="Omar Haddadi <ines@quill.test>")
+    store.ingest(repo.path)
+    found = authors(store)
+    assert (found[1].startswith("urn:"), found[9], found[10]) == (True, "ohaddadi", "ohaddadi")
+
+
+def test_borrowed_address_on_a_branch_does_not_join_the_two(store, repo):
+    ines_writes(repo, 4)
+    repo.pull(9, ("Work",), author="Omar Haddadi <ines@quill.test>")
+    repo.commit("Work (#9)", author=OMAR)
+    store.ingest(repo.path)
+    assert authors(store)[1].startswith("urn:")
+
+
+def test_borrowed_noreply_address_does_not_give_its_login_away(store, repo):
+    ines_writes(repo, 2)
+    for number in (5, 6, 7):
+        repo.commit(f"Work (#{number})", author=OMAR)
+    repo.commit("Work (#8)", author="Ines Varga <77+ohaddadi@users.noreply.github.com>")
+    store.ingest(repo.path)
+    assert authors(store)[1].startswith("urn:")
+
+
+def test_name_in_two_spellings_at_one_address_is_one_person(store, repo):
+    ines_writes(repo, 8)
+    repo.commit("More (#9)", author="Inés M. Varga <ines@quill.test>")
+    store.ingest(repo.path)
+    assert authors(store)[9] == authors(store)[1]
+
+
+def test_rule_for_a_borrowed_name_leaves_the_addresss_owner_alone(store, repo, write):
+    ines_writes(repo, 3)
+    repo.commit("Fix the store (#10)", author="Omar Haddadi <ines@quill.test>")
+    store.ingest(repo.path)
+    write("store/people.txt", '"Omar Haddadi" = omar\n')
+    assert (authors(store)[1].startswith("urn:"), authors(store)[10]) == (True, "omar")
+
+
+@pytest.mark.parametrize(("login", "changes"), [("tidy-bot", 1), ("sweeper", 6)])
+def test_maintainer_who_once_pushed_to_an_accounts_branch_is_only_suggested(store, repo, login, changes):
+    ines_writes(repo, changes)
+    repo.merge(f"Merge pull request #30 from {login}/update\n\nUpdate", ("Mend it", "a.cc"), author=INES)
+    store.ingest(repo.path)
+    assert authors(store)[1].startswith("urn:")
+    assert any(note.startswith(f'"Ines Varga" in apache/tvm = {login}') for note in store.people().notes)
+
+
+def test_sole_committer_of_a_branch_is_not_its_opener_if_their_names_differ(store, repo):
+    repo.commit("Change (#1)", author=INES)
+    repo.pull(2, ("Work",), author=INES)
+    repo.commit("Work (#2)", author=OMAR)
+    store.ingest(repo.path)
+    assert authors(store)[1].startswith("urn:")

@@ -1,0 +1,7 @@
+import pytest
+from repositories import Repository
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path / "clone", "https://github.com/acme/engine")
