@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from extractors.enrich.change_kinds import change_kinds
+from extractors.enrich.links.own_words import sentences_of
 from extractors.enrich.missing_repository import infer_repository
 from extractors.enrich.tags import read_tags, without_html_comments
 from extractors.enrich.targets import read_targets, without_output_formats
-from extractors.model.addresses import NUMBER, REPOSITORY
 from extractors.model.people import signer
 from extractors.model.record import Event, Evidence, Fact, Origin, Passage, Person, Record, Value
-from extractors.model.safe_text import title_key
+from extractors.model.safe_text import quote, title_key
 from extractors.settings import Settings
 
 _Rule = Callable[[Record, Settings], Iterator[Fact]]
@@ -25,10 +25,13 @@ _LANDED = re.compile(r"(?:Landed|Merged) (?:in|as)\s([0-9a-f]{7,40})\.?")
 _BOT_MERGED = re.compile(
     r"Pull request successfully merged into|(?:@\S+ merged this pull request|This pull request has been merged) in "
 )
-_REVERT_TITLE = re.compile(
-    rf'(?:\[[^\]]*\] *)*Revert(?: ".*\(#({NUMBER})\)"|s? (?:PR ?)?#({NUMBER})\b.*)', re.IGNORECASE
+_BREAKING = r"(?:(?:bc|api|abi)[ _-]?)?breaking(?:[ _-]changes?)?"
+_BREAKING_TITLE = re.compile(rf"(?i)^\w+(?:\([^()]*\))?!:|[\[(]{_BREAKING}[\])]|^{_BREAKING}:")
+_BREAKING_LABEL = re.compile(rf"(?i)(?:^|[:/] ?){_BREAKING}$")
+_BREAKING_NOTE = re.compile(
+    rf"(?im)^(?:{_BREAKING}: *(?!(?:no|none|n/a|false)\b)\S|\[x\] {_BREAKING}\b"
+    rf"|(?:note that )?this (?:pr )?is an? {_BREAKING}\b).*"
 )
-_REVERT_TEXT = re.compile(rf"(?m)^Reverts ({REPOSITORY})?#({NUMBER})\b")
 _CO_AUTHOR = re.compile(r"(?i)Co-authored-by: *([^<>\n:]{1,80}?) *<([^<>\n]{0,100})>")
 
 
@@ -171,19 +174,17 @@ def _signs_of_a_merge_bot(record: Record, settings: Settings) -> Iterator[Eviden
             yield passage.evidence
 
 
-def reverts(record: Record, _: Settings) -> Iterator[Fact]:
-    """The pull request that this one reverts, from the title and description that GitHub's Revert button writes."""
-    if record.fact("reverts"):  # Git has said which commit it reverts, and a title's number may be an issue's.
-        return
-    title = record.fact("title")
-    if title and (found := _REVERT_TITLE.fullmatch(str(title.value))):
-        yield Fact("reverts", int(found[1] or found[2]), title.evidence)
+def breaking(record: Record, _: Settings) -> Iterator[Fact]:
+    """Whether its author says that it breaks compatibility: in the title, with a label, or in the description."""
+    for fact in (*record.all("title"), *record.all("label")):
+        marks = _BREAKING_TITLE if fact.field == "title" else _BREAKING_LABEL
+        if marks.search(str(fact.value)):
+            yield Fact("breaking", True, fact.evidence)
     for passage in record.passages:
-        if passage.role != "description":
-            continue
-        found = _REVERT_TEXT.search(passage.text)
-        if found and (found[1] or "").lower() in ("", record.text("repository").lower()):
-            yield Fact("reverts", int(found[2]), Evidence(passage.evidence.place, found[0], "description"))
+        if passage.role == "description" and "breaking" in passage.text.lower():
+            found = _BREAKING_NOTE.search("\n".join(sentences_of(passage.text)))
+            if found:
+                yield Fact("breaking", True, Evidence(passage.evidence.place, quote(found[0]), "description"))
 
 
 def co_authors(record: Record, _: Settings) -> Iterator[Fact]:
@@ -215,7 +216,7 @@ _RULES: list[_Rule] = [
     base_from_events,
     author_from_events,
     merged_by_a_bot,
-    reverts,
+    breaking,
     co_authors,
     description,
     infer_repository,

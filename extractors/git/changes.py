@@ -1,7 +1,9 @@
 """The main line, divided into changes: pull requests, and the commits that none claims."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -46,6 +48,7 @@ class Revert(Struct, frozen=True, array_like=True):
     commit: Commit
     target: int | str
     """A pull request's number, or a commit's hash."""
+    is_by_title: bool = False
 
 
 ChangeKey = tuple[int | None, str]
@@ -85,6 +88,8 @@ class Change(Struct, array_like=True):
     earlier_landings: list[Commit] = []
     is_reopened: bool = False
     is_ignored_by_blame: bool = False
+    referents: dict[str, int | str] = {}
+    """As in its record."""
     fork_owner: Person | None = None
     signs: list[IdentitySign] = []
     from_code: list[Fact] = []
@@ -134,6 +139,18 @@ class MainLine:
 
     def assign(self, commits: list[Commit], change: Change) -> None:
         self.change_of.update((commit.hash, change) for commit in commits)
+
+    def commit_named(self, start: str) -> Commit | None:
+        """The one commit whose hash starts with these seven digits or more."""
+        fitting = [commit for commit in self._by_start.get(start[:7], []) if commit.hash.startswith(start)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[Commit]]:
+        by_start = defaultdict(list)
+        for commit in self.commits.values():
+            by_start[commit.hash[:7]].append(commit)
+        return by_start
 
     def is_free(self, commit: Commit) -> bool:
         return commit.hash not in self.change_of

@@ -24,6 +24,7 @@ from extractors.git.pulls.claimed import add_claimed
 from extractors.git.pulls.conventions import cited_repositories
 from extractors.git.pulls.gathered import split_gathered
 from extractors.git.pulls.pull_refs import PullRefs, add_referenced, pull_heads
+from extractors.git.pulls.referents import note_referents
 from extractors.git.pulls.reverts import follow_reverts
 from extractors.git.pulls.signs import Signs, listed_people
 from extractors.git.records import Home, UnreadChanges
@@ -161,6 +162,7 @@ class History:
         for change in line.changes:
             change.subtree = self._subtrees.get(change.landing.hash, "")
         follow_reverts(line, not self._options.skips_commits)
+        note_referents(line, refs, not self._options.skips_commits)
         _mark_ignored(line, clone.file_at(head, ".git-blame-ignore-revs"))
         return refs, tags, Ancestry(line, releases, elsewhere)
 

@@ -1,18 +1,19 @@
 """Make the records of some changes. It takes their diffs, and is the part of reading that workers share."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from extractors.enrich.links.references import MAY_REFER
 from extractors.git.changes import Backport, Change
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, instant
 from extractors.git.diffs import FileChange, read_files
-from extractors.git.pulls.conventions import split, without_machine_lines
+from extractors.git.pulls.conventions import is_copied, split, without_machine_lines
 from extractors.git.pulls.gathered import is_same_writer, main_writer
+from extractors.git.pulls.trailers import SIGNATURE, NamedReviewer, reviewers_in
 from extractors.model.addresses import Repository
 from extractors.model.fields import Kind
 from extractors.model.file_roles import FileRole, role_of
@@ -25,7 +26,6 @@ MECHANICAL_FILE_COUNT = 150
 """Files from which a change is taken for mechanical."""
 
 _CHANGE = msgspec.msgpack.Decoder(Change)
-_SIGNATURE = re.compile(r"(?P<name>[^<>\n]{1,200}?) *<(?P<address>[^<>\n]{0,200})>")
 
 
 class Home(NamedTuple):
@@ -51,7 +51,9 @@ class UnreadChanges(NamedTuple):
         # A history's first commit may be an import, or the end of a shallow clone. That of a subtree is work.
         diffed = [commit for change in changes for commit in change.diffed if commit.parents or change.subtree]
         files = read_files(clone, diffed, self.is_partial)
-        signers = _co_authors(clone, {line for change in changes for line in _co_author_lines(change)})
+        signatures = {line for change in changes for line in _co_author_lines(change)}
+        signatures |= {reviewer.signature for change in changes for _, reviewer in _named_reviewers(change)}
+        signers = _signers(clone, signatures - {""})
         for stamp, change in zip(self.changes, changes, strict=True):
             diffs = [(commit, _in_project(change, files.get(commit.hash, []))) for commit in change.diffed]
             yield _ChangeRecordBuilder(change, diffs, signers, self.home, self.settings).record(self.source, stamp)
@@ -70,10 +72,16 @@ def _in_project(change: Change, files: list[FileChange]) -> list[FileChange]:
 def _co_author_lines(change: Change) -> Iterator[str]:
     signed = change.commits if change.in_batch or change.fit else [change.landing]
     for commit in signed:
-        yield from (line for line in commit.co_authors if _SIGNATURE.fullmatch(line))
+        yield from (line for line in commit.co_authors if SIGNATURE.fullmatch(line))
 
 
-def _co_authors(clone: Clone, lines: set[str]) -> dict[str, Person]:
+def _named_reviewers(change: Change) -> Iterator[tuple[Commit, NamedReviewer]]:
+    """The message of a batch has the reviewers of all its pull requests."""
+    commits = change.commits if change.in_batch else dict.fromkeys([change.landing, *change.commits])
+    return ((commit, reviewer) for commit in commits for reviewer in reviewers_in(commit.message))
+
+
+def _signers(clone: Clone, lines: set[str]) -> dict[str, Person]:
     """Git applies .mailmap to authors by itself, but not to trailers."""
     asked = sorted(lines)
     mapped = clone.read("check-mailmap", "--stdin", lines=asked).split("\n") if asked else []
@@ -108,10 +116,19 @@ class _ChangeRecordBuilder:
         facts = (*self._identity(), *self._title(), *self._landing(), *self._people(), *self._files(), *self._reverts())
         facts += (*self._releases(), *self.change.from_code)
         kind = Kind.PULL_REQUEST if self.change.number else Kind.COMMIT
-        events = (*self._approvals(), *self._ups_and_downs(), *self._backports())
-        passages, renames, signs = tuple(self._description()), tuple(self._renames()), tuple(self.change.signs)
-        edits = tuple(self.change.operator_edits)
-        return Record(source, facts, events, passages, Origin.GIT, kind, renames, stamp, signs, operator_edits=edits)
+        return Record(
+            source,
+            facts,
+            events=(*self._approvals(), *self._reviews(), *self._ups_and_downs(), *self._backports()),
+            passages=(*self._description(), *self._messages_with_references()),
+            origin=Origin.GIT,
+            kind=kind,
+            renames=tuple(self._renames()),
+            stamp=stamp,
+            signs=tuple(self.change.signs),
+            operator_edits=tuple(self.change.operator_edits),
+            referents=self.change.referents,
+        )
 
     def _message(self, words: str, commit: Commit | None = None) -> Evidence:
         return Evidence((commit or self.landing).place, quote(words), "commit message")
@@ -128,6 +145,8 @@ class _ChangeRecordBuilder:
             yield Fact("committedByForge", True, unquoted)
         if self.change.on_first_parent_line:
             yield Fact("onFirstParentLine", True, unquoted)
+        if self.change.is_imported or is_copied(self.landing.subject):
+            yield Fact("hasForeignNumbers", True, unquoted)
 
     def _title(self) -> Iterator[Fact]:
         if self.claim and self.claim.title:
@@ -151,6 +170,14 @@ class _ChangeRecordBuilder:
             return
         if text and not (self.claim and text == self.claim.title):
             yield Passage("description", text, self._message(text, commit))
+
+    def _messages_with_references(self) -> Iterator[Passage]:
+        """The keywords in a branch's own commits close issues too."""
+        if self.landing.is_merge or len(self.change.commits) > 1:
+            for commit in self.change.commits:
+                if MAY_REFER.search(commit.message):
+                    text = prose(without_machine_lines(commit.message))
+                    yield Passage("commit", text, self._message(commit.subject, commit))
 
     def _landing(self) -> Iterator[Fact]:
         change, when = self.change, instant(self.landing.time)
@@ -250,7 +277,10 @@ class _ChangeRecordBuilder:
 
     def _reverts(self) -> Iterator[Fact]:
         for revert in self.change.reverts:
-            yield Fact("reverts", revert.target, self._message(revert.commit.message, revert.commit))
+            evidence = self._message(revert.commit.message, revert.commit)
+            if revert.is_by_title:
+                evidence = evidence.infer("it quotes that change's title")
+            yield Fact("reverts", revert.target, evidence)
 
     def _approvals(self) -> Iterator[Event]:
         if not self.claim:
@@ -261,6 +291,19 @@ class _ChangeRecordBuilder:
                 evidence = evidence.infer("the name is taken for a GitHub login")
             reviewer = account(approver.login)
             yield Event("reviewed", evidence, reviewer, details={"verdict": "approved"}, summary=not approver.is_guess)
+
+    def _reviews(self) -> Iterator[Event]:
+        events: dict[Person, Event] = {}
+        for commit, named in _named_reviewers(self.change):
+            reviewer = self.signers[named.signature] if named.signature else account(named.login)
+            evidence = self._message(f"{named.key}: {named.login or named.signature.partition('<')[0]}", commit)
+            if named.is_guess:
+                evidence = evidence.infer("the name is taken for a GitHub login")
+            details = {"verdict": "approved" if named.has_approved else "commented"}
+            if reviewer:
+                event = Event("reviewed", evidence, reviewer, details=details, summary=not named.is_guess)
+                events.setdefault(reviewer, event)
+        yield from events.values()
 
     def _ups_and_downs(self) -> Iterator[Event]:
         for kind, commits in (("landed", self.change.earlier_landings), ("reverted", self.change.reverted_by)):

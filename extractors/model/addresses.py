@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 GITHUB = "github.com"
@@ -37,10 +37,14 @@ _TYPED_REPOSITORY = re.compile(rf"(?:(?:https?://)?(?P<host>{HOST})/)?(?P<name>{
 _TYPED_ON_GITLAB = re.compile(rf"(?:https?://)?(?P<host>{HOST})/(?P<name>{_NESTED_NAME})(?:\.git)?/?")
 _ANY_PAGE = re.compile(
     rf"https?://(?P<host>{HOST})/(?P<path>[\w./-]+?)"
-    r"(?:(?P<part>/pull/\d+|/-/merge_requests/\d+|(?:/-)?/commit/[0-9a-f]+)(?:[/?#].*)?|/?)"
+    r"(?:(?P<part>/pull/\d+|(?:/-)?/issues/\d+|/-/merge_requests/\d+|(?:/-)?/commit/[0-9a-f]+)(?:[/?#].*)?|/?)"
+)
+_THING_PAGE = re.compile(
+    rf"https?://(?P<host>{HOST})/(?P<name>[\w./-]+?)(?:/-)?/"
+    rf"(?:(?P<page>pull|merge_requests|issues)/(?P<number>{NUMBER})|commit/(?P<hash>[0-9a-f]{{7,64}}))(?:[/?#].*)?"
 )
 _OPERATOR_FRAGMENT = "#operator/"
-_IN_A_REPOSITORY = re.compile(r"(?P<repository>https://[^/]+/[^/]+/.+?)/(?:pull|commit|releases/tag|-)/")
+_IN_A_REPOSITORY = re.compile(r"(?P<repository>https://[^/]+/[^/]+/.+?)/(?:pull|issues|commit|releases/tag|-)/")
 _GITHUB_ALIAS = re.compile(rf"(?:(?:api|redirect|ssh)\.)?{re.escape(GITHUB)}")
 _GITHUB_WITH_A_LABEL = re.compile(rf"(?:[\w.-]+\.)?{re.escape(GITHUB)}(?:[-_][\w-]+)?")
 _GIT_REMOTE = re.compile(
@@ -63,11 +67,12 @@ class _ForgePaths(NamedTuple):
     pull: str
     commit: str
     release: str
+    issue: str
 
 
 _FORGE_PATHS = {
-    Forge.GITHUB: _ForgePaths("#", "/pull/", "/commit/", "/releases/tag/"),
-    Forge.GITLAB: _ForgePaths("!", "/-/merge_requests/", "/-/commit/", "/-/tags/"),
+    Forge.GITHUB: _ForgePaths("#", "/pull/", "/commit/", "/releases/tag/", "/issues/"),
+    Forge.GITLAB: _ForgePaths("!", "/-/merge_requests/", "/-/commit/", "/-/tags/", "/-/issues/"),
 }
 PULL_REFS = ("refs/pull/*/head", "refs/merge-requests/*/head")
 """The refs under which forges keep the last commit of every pull request. Anybody may fetch them."""
@@ -102,6 +107,9 @@ class Repository(NamedTuple):
 
     def pull_url(self, number: int | str) -> str:
         return f"{self.url}{_FORGE_PATHS[self.forge].pull}{number}"
+
+    def issue_url(self, number: int | str) -> str:
+        return f"{self.url}{_FORGE_PATHS[self.forge].issue}{number}"
 
     def commit_url(self, commit: str) -> str:
         return f"{self.url}{_FORGE_PATHS[self.forge].commit}{commit}"
@@ -140,6 +148,16 @@ class PullLink(NamedTuple):
     """The link goes on to an event, the commits or the files, as links on the pull request's own page do."""
 
 
+class ThingLink(NamedTuple):
+    """The address of a pull request, an issue or a commit, or of a part of its page."""
+
+    host: str
+    name: str
+    page: Literal["pull", "issue", "commit"]
+    key: str
+    """The number or the hash."""
+
+
 class PullUrlParts(NamedTuple):
     """The two parts of a pull request's URL."""
 
@@ -176,6 +194,16 @@ def match_pull(text: str, start: int = 0) -> PullLink | None:
     host = canonical_host(found["host"]) if found["host"] else None
     leads_to_a_part = text.startswith(_PARTS_OF_A_PULL, found.end())
     return PullLink(found["name"], int(found["number"]), host, found[0], leads_to_a_part)
+
+
+def match_thing(url: str) -> ThingLink | None:
+    found = _THING_PAGE.fullmatch(url)
+    if not found:
+        return None
+    host = canonical_host(found["host"])
+    if found["hash"]:
+        return ThingLink(host, found["name"], "commit", found["hash"])
+    return ThingLink(host, found["name"], "issue" if found["page"] == "issues" else "pull", found["number"])
 
 
 def match_pull_in_export(url: str) -> PullLink | None:

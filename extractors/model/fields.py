@@ -66,7 +66,9 @@ class Type(Enum):
     REPOSITORY = auto()
     OPERATOR = auto()
     CHANGE = auto()
-    """A change in the same repository: a pull request's number as an integer, or a commit's hash as text."""
+    """A pull request's number as an integer, a commit's hash, or `owner/name#12` for another repository's."""
+    ISSUE = auto()
+    """An issue's number as an integer, or `owner/name#12` for another repository's."""
     RELEASE = auto()
     """A tag of the same repository."""
 
@@ -112,6 +114,9 @@ _TABLE = (
     Field("onReleaseBranch", Policy.ONE, Type.BOOLEAN, "only on a release's branch"),
     Field("landedWith", Policy.ONE, Type.CHANGE, "landed with", "brought in"),
     Field("mechanical", Policy.ONE, Type.BOOLEAN, "mechanical"),
+    Field("breaking", Policy.ONE, Type.BOOLEAN, "breaking"),
+    Field("additions", Policy.ONE, Type.INTEGER, "lines added"),
+    Field("deletions", Policy.ONE, Type.INTEGER, "lines deleted"),
     Field("commitCount", Policy.ONE, Type.INTEGER, "commits"),
     Field("reviewsKnown", Policy.ONE, Type.BOOLEAN, "reviews known"),
     Field("description", Policy.ONE, Type.TEXT, "description"),
@@ -131,6 +136,9 @@ _TABLE = (
     Field("dtype", Policy.GATHERED, Type.TEXT, "data type"),
     Field("referencedFrom", Policy.IMPLIED, Type.REPOSITORY, "referenced from", "references"),
     Field("reverts", Policy.GATHERED, Type.CHANGE, "reverts", "reverted by"),
+    Field("causedBy", Policy.GATHERED, Type.CHANGE, "caused by", "fixed by"),
+    Field("closes", Policy.GATHERED, Type.ISSUE, "closes", "closed by"),
+    Field("mentions", Policy.GATHERED, Type.CHANGE, "refers to", "referred to by"),
     Field("inRelease", Policy.GATHERED, Type.RELEASE, "in release", "has"),
     Field("backportedTo", Policy.GATHERED, Type.RELEASE, "backported to", "has a backport of"),
     Field("includesCommit", Policy.LISTED, Type.TEXT, "commit"),
@@ -202,6 +210,8 @@ _TABLE = (
     # Why one commit that claims a number is believed before another.
     Field("committedByForge", Policy.INTERNAL, Type.BOOLEAN),
     Field("onFirstParentLine", Policy.INTERNAL, Type.BOOLEAN),
+    # It was written in another repository, so a bare number in its text is one of that repository.
+    Field("hasForeignNumbers", Policy.INTERNAL, Type.BOOLEAN),
     # What the description says it adds or fixes. That is its operator unless some title names one.
     Field("describedOperator", Policy.INTERNAL, Type.OPERATOR),
     # The change's operators come from its diff. Its title may then name operators that only its project has.

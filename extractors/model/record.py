@@ -125,6 +125,45 @@ class IdentitySign(Struct, frozen=True, array_like=True, gc=False):
     place: str
 
 
+class Relation(StrEnum):
+    """How a change is linked to something else. Each value is a field's name."""
+
+    CLOSES = "closes"
+    CAUSED_BY = "causedBy"
+    REVERTS = "reverts"
+    MENTIONS = "mentions"
+
+
+class TargetKind(StrEnum):
+    """What one record knows about the thing that it links to."""
+
+    UNKNOWN = "unknown"
+    """On GitHub, issues and pull requests share their numbers."""
+    PULL = "pull"
+    ISSUE = "issue"
+    COMMIT = "commit"
+    """It was named by a hash, and is the change that has that commit."""
+
+
+class Target(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    kind: TargetKind
+    key: int | str
+    """A number, or the hash of a commit that no pull request claims."""
+    repository: str = ""
+    """Empty for the record's own."""
+    title: str = ""
+
+
+class Link(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """A link as one record has it. The merge makes a fact of it, once it is known what the target is."""
+
+    relation: Relation
+    target: Target
+    evidence: Evidence
+    is_from_text: bool = False
+    """Otherwise the forge lists it."""
+
+
 class Origin(StrEnum):
     """Where a record comes from."""
 
@@ -153,6 +192,9 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     last_field: str = ""
     """The field in whose cell a table ends without a line end, so that its value may be cut off."""
     operator_edits: tuple[OperatorEdit, ...] = ()
+    links: tuple[Link, ...] = ()
+    referents: dict[str, int | str] = {}
+    """What git knows of the words in its text: the change that has a hash, and each "#12" that has a pull ref."""
 
     def fact(self, field: str) -> Fact | None:
         """The first fact of a field. Readers put the best one first."""

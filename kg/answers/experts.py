@@ -7,14 +7,12 @@ from math import sqrt
 from typing import Annotated
 
 from extractors.model.addresses import repository_url_of
-from extractors.operators.catalogue import Catalogue
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
 from kg.answers.parts.last_seen import last_day_of, last_seen
 from kg.answers.parts.named_cells import NameCell, account_cell, join_cells, link_cell
 from kg.answers.parts.parameters import (
-    About,
     Backend,
     ChangeKind,
     Day,
@@ -23,13 +21,11 @@ from kg.answers.parts.parameters import (
     Frontend,
     InPath,
     Limit,
-    Names,
     Repo,
-    operator_names,
 )
 from kg.answers.parts.quiet import QUIET, attendances_in, status_of
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.subject import Subject, operator_subject, path_subject, unknown_path
+from kg.answers.parts.subject import ABOUT_SUBJECT, operator_or_path
 from kg.answers.parts.whom_to_ask import add_statuses, people_to_show, ranked_down
 from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
@@ -50,6 +46,7 @@ _LINES_CHANGED = """SELECT ?pr (SUM(?lines) AS ?size) {{
   {operators}
   ?edit kg:editOf ?operator LATERAL {{ ?edit kg:linesChanged ?lines . ?pr kg:operatorEdit ?edit }}
 }} GROUP BY ?pr"""
+# A bot that lands somebody's work names them as its co-author.
 _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   {subject}
   {scope}
@@ -58,7 +55,7 @@ _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
   OPTIONAL {{
     {{ ?pr kg:author ?person BIND("wrote" AS ?role) }}
-    UNION {{ ?pr kg:coAuthor ?person BIND("co-wrote" AS ?role) }}
+    UNION {{ ?pr kg:coAuthor ?person BIND(IF(EXISTS {{ ?pr kg:author/a kg:Bot }}, "wrote", "co-wrote") AS ?role) }}
     UNION {{ ?pr kg:reviewedBy ?person BIND("reviewed" AS ?role) }}
     FILTER NOT EXISTS {{ ?person a kg:Bot }}
   }}
@@ -88,7 +85,7 @@ class _Work:
 
 def find_experts(
     snapshot: Snapshot,
-    subject: Annotated[str, About("OPERATOR|PATH", "An operator, a file or a folder.", choices=operator_names)],
+    subject: Annotated[str, ABOUT_SUBJECT],
     *,
     repo: Repo = None,
     since: Day = None,
@@ -104,7 +101,8 @@ def find_experts(
     """Say who knows an operator, a file or a folder, from writing and reviewing."""
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
-    topic, about = _subject(snapshot, subject, framework)
+    topic = operator_or_path(snapshot, subject, framework)
+    about = f"to {topic.name}" if topic.is_path else f"about {topic.name} (by title, or by its code)"
     query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
     rows = snapshot.select(query)
     days = {row["pr"]: row.get("day", "") for row in rows}
@@ -187,18 +185,3 @@ def _size_weight(lines: int | None) -> float:
 def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:
     """A cell that names changes without their repository's owner, such as "tvm#12 tvm#9"."""
     return join_cells([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
-
-
-def _subject(snapshot: Snapshot, text: str, framework: Names) -> tuple[Subject, str]:
-    """The operator or path that a user typed, and the words for it in the rule, such as "to src/io".
-
-    A word is an operator if it can be, and otherwise a path. `./conv` is always a path.
-    """
-    is_path = "/" in text or "." in text
-    is_operator = not is_path and (text.startswith("op:") or Catalogue.of(snapshot.folder).get(text))
-    if not is_operator and (path := path_subject(snapshot, text)):
-        return path, f"to {path.name}"
-    if is_path:
-        raise unknown_path(snapshot, text)
-    operator = operator_subject(snapshot, text, framework)
-    return operator, f"about {operator.name} (by title, or by its code)"

@@ -1,4 +1,4 @@
-"""`kg history`: what happened to an operator, across repositories."""
+"""`kg history`: what happened to an operator or a path, across repositories."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,10 +9,10 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.change_verbs import verbs_for
 from kg.answers.parts.filters import Filters
+from kg.answers.parts.links import Reverts, links_cell, links_of
 from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones
 from kg.answers.parts.named_cells import account_cell, link_cell
 from kg.answers.parts.parameters import (
-    About,
     Backend,
     ChangeKind,
     Day,
@@ -22,18 +22,17 @@ from kg.answers.parts.parameters import (
     InPath,
     Limit,
     Repo,
-    operator_names,
 )
 from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.subject import Subject, operator_subject
+from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
 from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
 # A revert's title may not name the operator, so whatever undoes or redoes a change about it is included.
 _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?unreleased ?commit ?home
-  (GROUP_CONCAT(DISTINCT ?operator) AS ?operators) (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
+  (GROUP_CONCAT(DISTINCT COALESCE(?operator, "")) AS ?operators) (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
   {{ SELECT ?pr ?operator {{
     {{ SELECT (?pr AS ?about) ?operator {{ {subject} }} }}
     LATERAL {{ ?pr kg:reverts* ?about }}
@@ -83,7 +82,7 @@ class _HistoryRow(NamedTuple):
 
 def trace_history(
     snapshot: Snapshot,
-    operator: Annotated[str, About("OPERATOR", "An operator, in any spelling.", choices=operator_names)],
+    operator: Annotated[str, ABOUT_SUBJECT],
     *,
     repo: Repo = None,
     since: Day = None,
@@ -96,10 +95,10 @@ def trace_history(
     kind: ChangeKind = None,
     limit: Limit = None,
 ) -> Answer:
-    """List what added, fixed, reverted and removed an operator, in order."""
+    """List what added, fixed, reverted and removed an operator, a file or a folder, in order."""
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
-    subject = operator_subject(snapshot, operator, framework)
+    subject = operator_or_path(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
     changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}
     timeline = _Timeline(snapshot, subject)
@@ -110,16 +109,26 @@ def trace_history(
         'Where diffs were read, "added", "ported" and "removed" say that its code came or went. '
         "Other kinds of change are inferred. Bots are left out, unless they revert or change its code."
     )
+    if subject.is_path:
+        rule = (
+            f"The changes to {subject.name}, by the day of their merge, or else of their opening. Their kinds are "
+            "inferred. Bots are left out, unless they revert or change an operator's code."
+        )
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
     set_basis(answer, changes, snapshot)
-    for row, change, backends in sorted(entries, key=_HistoryRow.order):
+    entries.sort(key=_HistoryRow.order)
+    for row, change, backends in entries:
         author = account_cell(snapshot, row["author"]) if "author" in row else None
         label = link_cell(row.get("label") or snapshot.label(row["pr"]), row["pr"])
         day = day_cell(row.get("day"))
         release = NOT_RELEASED if "unreleased" in row else row.get("release")
         answer.cells.append([day, label, change or None, author, row.get("title"), release, backends])
     answer.add_logins("author")
+    links = links_of(snapshot, (entry.row["pr"] for entry in entries))
+    answer.columns.append("links")
+    for cells, entry in zip(answer.cells, entries, strict=True):
+        cells.append(links_cell(snapshot, entry.row["pr"], links.get(entry.row["pr"], [])))
     inferred = {row["pr"] for row in snapshot.select(_WITH_INFERRED_RELEASE) if row["pr"] in changes}
     if inferred:
         answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
@@ -133,6 +142,8 @@ class _Timeline:
 
     def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
         self._snapshot, self._name = snapshot, subject.name
+        self._is_of_a_path = subject.is_path
+        self._undone = Reverts(snapshot).undone()
         self._reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
         self._touching = {
             row["pr"] for row in snapshot.select(_TOUCHING.format(operators=operator_values_clause(subject.operators)))
@@ -197,6 +208,8 @@ class _Timeline:
             change = ", ".join(self._milestone_verbs(own_milestones) or self._title_verbs(row))
         if row.get("state") in ("open", "closed"):
             change += f" ({row['state']})"
+        elif row["pr"] in self._undone and change != "reverted":
+            change += " (reverted)"
         backends = sorted({each.backend for each in own_milestones if each.backend})
         return _HistoryRow(row, change.strip(), ", ".join(backends))
 
@@ -209,6 +222,8 @@ class _Timeline:
         return own or [f"{each.kind} as {each.operator}" for each in whole]
 
     def _title_verbs(self, row: _QueryRow) -> list[str]:
+        if self._is_of_a_path:
+            return sorted(row.get("kinds", "").split())
         has_diff = row.get("home", "") in self._with_diffs and row.get("state", "merged") == "merged"
         names, kinds = row.get("operators", "").split(), row.get("kinds", "").split()
         return verbs_for(row.get("title", ""), names, kinds, is_touched=row["pr"] in self._touching, has_diff=has_diff)

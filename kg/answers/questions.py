@@ -10,6 +10,7 @@ from kg.answers.owners.folders import find_owners
 from kg.answers.parts.question import Question
 from kg.answers.people import list_people
 from kg.answers.project import describe_project
+from kg.answers.release.notes import write_release_notes
 from kg.answers.report.sections import make_report
 from kg.answers.reviewers.request import rank_reviewers
 from kg.answers.search import search_words
@@ -26,6 +27,7 @@ class Questions(ABC):
     search = Question(search_words)
     experts = Question(find_experts)
     history = Question(trace_history)
+    release = Question(write_release_notes)
     support = Question(find_support)
     project = Question(describe_project)
     reviewers = Question(rank_reviewers)

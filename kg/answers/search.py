@@ -6,7 +6,8 @@ from typing import Annotated
 
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.named_cells import account_cell, label_cell
-from kg.answers.parts.parameters import About, Limit
+from kg.answers.parts.parameters import About, Limit, Repo
+from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.query.lookup import THING_KINDS, broad_kind
@@ -19,8 +20,8 @@ _ABOUT_WORDS = About(
 )
 
 _RULE = (
-    "Whatever has all the words in a name or a title, in any order. Exact matches come first, then the things "
-    "with the most changes, then the latest changes."
+    "Whatever has all the words in a name or a title, in any order. Exact matches come first, then the changes "
+    "that link to a number, then the things with the most changes, then the latest changes."
 )
 
 
@@ -44,12 +45,14 @@ class Matches(Answer):
         return "Nothing in the store matches."
 
 
-def search_words(snapshot: Snapshot, *words: Annotated[str, _ABOUT_WORDS], limit: Limit = 20) -> Matches:
-    """Find people, operators, repositories, releases and pull requests by their words."""
+def search_words(
+    snapshot: Snapshot, *words: Annotated[str, _ABOUT_WORDS], repo: Repo = None, limit: Limit = 20
+) -> Matches:
+    """Find people, operators, repositories, releases, issues and pull requests by their words."""
     text = " ".join(words)
     if not words_of(text):
         raise UsageError("Give some words to search for.")
-    matches = search(snapshot, text)
+    matches = search(snapshot, text, Scope.of(snapshot, repo, None, None).repositories)
     kinds = Counter(THING_KINDS[broad_kind(snapshot, match.iri)] for match in matches)
     answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
     answer.basis = kinds["pull request"]
@@ -72,8 +75,10 @@ def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
     name = account_cell(snapshot, match.iri) if kind == "Account" else label_cell(snapshot, match.iri)
     title = snapshot.value(match.iri, "title") or ""
     if match.changes is not None:
-        other_name = snapshot.value(match.iri, "name") or ""
+        other_name = snapshot.value(match.iri, "name") or snapshot.value(match.iri, "issueTitle") or ""
         text = match.matched_text or (other_name if other_name != name else "")
+    elif match.quality is MatchQuality.LINK:
+        text = f"{title} ({match.matched_text})"
     elif match.matched_text:
         text = f"{title} (was: {match.matched_text})"
     elif match.quality is MatchQuality.DESCRIPTION:

@@ -20,7 +20,7 @@ from kg.store.snapshot import Snapshot
 
 ABOUT_THING = About(
     "THING",
-    "A pull request (apache/tvm#9724), a commit's hash, a login, a repository, a release, an operator, "
+    "A pull request (apache/tvm#9724), an issue, a commit's hash, a login, a repository, a release, an operator, "
     'or its code ("gelu in apache/tvm").',
 )
 ABOUT_WHY = About("", "Quote the evidence for each fact.")
@@ -33,6 +33,9 @@ _WORDS_FOR_PROPERTIES = {
     "releaseOf": "release of",
     "releasedOn": "released on",
     "releasedAt": "released at",
+    "issueNumber": "number",
+    "issueOf": "repository",
+    "issueTitle": "title",
     "fullName": "name",
     "forkOf": "fork of",
     "altLabel": "also spelled",
@@ -85,7 +88,7 @@ def show_thing(
     profile = Profile(["property", "value", "status"], iri=iri, label=snapshot.label(iri), kind=kind)
     profile.rule = f"What the sources say of {profile.label}."
     if kind in (*CHANGE_CLASSES, Kind.IMPLEMENTATION):
-        profile.lines += entity_lines(snapshot.entity(iri))
+        profile.lines += lines_with_links(snapshot, snapshot.entity(iri))
         profile.basis = 1
     else:
         profile.lines += triple_lines(snapshot, iri)
@@ -111,6 +114,25 @@ def _cells(line: FactLine, why: bool) -> Iterator[list[Cell]]:
         for citation in line.citations:
             evidence = citation.evidence
             yield [*fact, citation.source, evidence.place, evidence.quote, evidence.rule]
+
+
+def lines_with_links(snapshot: Snapshot, entity: Entity) -> list[FactLine]:
+    """An entity's lines, with those for the changes that link to it right after its own links."""
+    lines = [_with_target(snapshot, line) for line in entity_lines(entity)]
+    backward = list(_changes_that_name(snapshot, entity.iri, why=True)) if entity.kind.is_change else []
+    later = [at for at, line in enumerate(lines) if line.field in ("includesCommit", "file") or not line.field]
+    at = min(later, default=len(lines))
+    return [*lines[:at], *backward, *lines[at:]]
+
+
+def _with_target(snapshot: Snapshot, line: FactLine) -> FactLine:
+    """Add the title of the change or the issue that a line links to. One that the store lacks has no page to link."""
+    if not line.field or FIELDS[line.field].type not in (Type.CHANGE, Type.ISSUE) or not line.iri:
+        return line
+    if not snapshot.kind(line.iri):
+        return line._replace(iri="")
+    title = snapshot.value(line.iri, "title") or snapshot.value(line.iri, "issueTitle") or ""
+    return line._replace(value=f"{line.value}  {title}".strip())
 
 
 def entity_lines(entity: Entity) -> Iterator[FactLine]:
@@ -155,7 +177,7 @@ def _finding_line(finding: Finding, entity: Entity, status: FactStatus) -> FactL
     value = str(finding.value)
     if about.type is Type.BOOLEAN:
         value = "yes" if finding.value else "no"
-    elif about.type is Type.CHANGE:
+    elif about.type in (Type.CHANGE, Type.ISSUE) and "#" not in value:
         value = f"#{value}" if isinstance(finding.value, int) else commit_label("", value)
     return FactLine(about.words, value, status, tuple(finding.citations), iri_of(finding, entity) or "", finding.field)
 
@@ -199,9 +221,9 @@ def _identity_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
 
 def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
     """A line for each change that names this thing, for example as its author or its operator."""
-    rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?inferred {{
+    rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?state ?inferred {{
         ?pr ?property <{iri}> FILTER(?property IN ({_LINKING_PROPERTIES}))
-        OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }}
+        OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:state ?state }}
         BIND(EXISTS {{ ?pr kg:inferred ?property }} AS ?inferred) }} ORDER BY DESC(?number) ?pr""")
     order = list(FIELDS)
     said_better = {row["pr"] for row in rows if row["field"] in ("firstRelease", "backportedTo")}
@@ -209,6 +231,8 @@ def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[Fact
         if row["field"] == "inRelease" and row["pr"] in said_better:
             continue
         text = f"{snapshot.label(row['pr'])}  {row.get('title', '')}".strip()
+        if FIELDS[row["field"]].type in (Type.CHANGE, Type.ISSUE) and row.get("state") in ("open", "closed"):
+            text += f" ({row['state']})"
         line = FactLine(FIELDS[row["field"]].reverse, text, iri=row["pr"])
         if why or row["inferred"] == "true":  # The mark in the graph may be for another value of the same field.
             finding = _finding(snapshot.entity(row["pr"]), row["field"], iri)

@@ -32,6 +32,7 @@ COMMAND_MODULES = (
     "push",
     "queries",
     "query",
+    "release",
     "report",
     "reviewers",
     "schema",

@@ -32,6 +32,7 @@ _LIST_PROPERTIES = {
     name for name, field in FIELDS.items() if field.type is Type.TEXT and field.policy is not Policy.ONE
 }
 _LIST_PROPERTIES = (_LIST_PROPERTIES | {"framework"}) - {"operatorFramework"}
+_LINKS_TO_CHANGES = {name for name, field in FIELDS.items() if field.type is Type.CHANGE}
 _FLOAT_PROPERTIES = ("daysToMerge", "daysToFirstReview")
 
 
@@ -63,7 +64,9 @@ def _add_node(network: Network, snapshot: Snapshot, iri: str, changes: set[str])
             continue
         if isinstance(value, ox.NamedNode) and name == "firstRelease":
             attributes[name] = snapshot.label(value.value)
-        elif isinstance(value, ox.NamedNode) and (value.value in changes or name != "reverts"):
+        elif isinstance(value, ox.NamedNode) and name in ("inRelease", "backportedTo"):
+            attributes[name] = ", ".join(filter(None, [attributes.get(name), snapshot.label(value.value)]))
+        elif isinstance(value, ox.NamedNode) and (value.value in changes or name not in _LINKS_TO_CHANGES):
             network.add_edge(iri, value.value, key=name, relation=name, inferred=name in inferred)
             targets.append(value.value)
         elif isinstance(value, ox.Literal) and name in _LIST_PROPERTIES:  # GraphML has no lists.

@@ -22,9 +22,9 @@ from kg.store.snapshot import Snapshot
 
 # What becomes of each property's values. A property that stands in no list cannot leak: its texts get pseudonyms,
 # and its numbers, which may be those of accounts, are left out.
-_LEFT_OUT = "title description oldTitle newTitle login path"
+_LEFT_OUT = "title description oldTitle newTitle issueTitle login path"
 _OWN_WORDS = "state changeKind verdict kind codeRole"
-_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged pullRequestNumber"
+_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged pullRequestNumber issueNumber additions deletions"
 _HASHES = """mergeCommit includesCommit commit previousCommit taggedCommit
 addedByCommit definedByCommit importedByCommit portedByCommit removedByCommit"""
 _PATHS = "file definedIn portDefinedIn importDefinedIn oldPath newPath package"
@@ -41,6 +41,7 @@ _OF_THE_CATALOGUE = ("urn:pullgraph:meaning:", "urn:pullgraph:computation:")
 _DIGEST = re.compile(r"urn:pullgraph:(?P<kind>\w+):")
 _HASH = re.compile(r"[0-9a-f]{4,64}")
 _COMMIT_PAGE = re.compile(rf"(?:/-)?/commit/(?P<hash>{_HASH.pattern})")
+_ISSUE_PAGE = re.compile(r"(?:/-)?/issues/(?P<number>[0-9]+)")
 _RELEASE_PAGE = re.compile(r"(?P<page>/releases/tag/|/-/tags/)(?P<tag>.+)")
 _IMPLEMENTATION = re.compile(r"(?P<page>#operator/)(?P<names>.+)")
 
@@ -160,6 +161,8 @@ class _Pseudonyms:
         home, rest = self._renamed(repository), iri.removeprefix(repository)
         if pull := split_pull_url(iri):
             return _Renamed(home.iri + rest, home.label + pull.suffix)
+        if issue := _ISSUE_PAGE.fullmatch(rest):
+            return _Renamed(home.iri + rest, f"{home.label}#{issue['number']}")
         if commit := _COMMIT_PAGE.fullmatch(rest):
             return _Renamed(home.iri + rest, commit_label(home.label, commit["hash"]))
         if release := _RELEASE_PAGE.fullmatch(rest):

@@ -22,6 +22,16 @@ _RELATIONS = {
     "removesOperator": "removes",
     "mentionsOperator": "mentions",
 }
+_LINKS = {
+    "closes": ("closes", ""),
+    "causedBy": ("caused by", "fixed by"),
+    "reverts": ("reverts", "reverted by"),
+    "mentions": ("mentions", ""),
+    "landedWith": ("landed with", ""),
+    "inRelease": ("in release", ""),
+    "backportedTo": ("backported to", ""),
+}
+"""The words for each link, and for its other direction."""
 
 
 class FlatTable(NamedTuple):
@@ -86,6 +96,18 @@ def _operators(snapshot: Snapshot) -> Rows:
     return _select(snapshot, query)
 
 
+def _links(snapshot: Snapshot) -> Rows:
+    """A row for each link, and one more for its other direction if it leads to a change."""
+    forward = " ".join(f'(kg:{name} "{relation}")' for name, (relation, _) in _LINKS.items())
+    backward = " ".join(f'(kg:{name} "{relation}")' for name, (_, relation) in _LINKS.items() if relation)
+    query = f"""SELECT ?change ?relation ?target (EXISTS {{ ?from kg:inferred ?link }} AS ?inferred) {{
+        {{ VALUES (?link ?relation) {{ {forward} }} ?change ?link ?target BIND(?change AS ?from) }}
+        UNION {{ VALUES (?link ?relation) {{ {backward} }} ?target ?link ?change BIND(?target AS ?from)
+          FILTER EXISTS {{ ?change a [] }} FILTER NOT EXISTS {{ ?target kg:state ?state FILTER(?state != "merged") }} }}
+        }} ORDER BY ?change ?relation ?target"""
+    return _select(snapshot, query)
+
+
 def _implementations(snapshot: Snapshot) -> Rows:
     """A row for each computation of each repository, as `kg support` has."""
     computations, _ = find_computations(snapshot)
@@ -145,6 +167,10 @@ _CHANGES = {
     "mechanical": _FlatColumn("bool", "kg:mechanical"),
     "reviews_known": _FlatColumn("bool", "kg:reviewsKnown"),
     "inferred": _FlatColumn("string", "kg:inferred"),
+    "unreleased": _FlatColumn("bool", "kg:unreleased"),
+    "breaking": _FlatColumn("bool", "kg:breaking"),
+    "additions": _FlatColumn("int64", "kg:additions"),
+    "deletions": _FlatColumn("int64", "kg:deletions"),
 }
 _REVIEWS = {
     "change": _FlatColumn("string", "^kg:review"),
@@ -156,6 +182,11 @@ _RELEASES = {
     "repository": _FlatColumn("string", "kg:releaseOf/kg:fullName"),
     "version": _FlatColumn("string", "kg:version"),
     "released_on": _FlatColumn("date32", "kg:releasedOn"),
+}
+_ISSUES = {
+    "repository": _FlatColumn("string", "kg:issueOf/kg:fullName"),
+    "number": _FlatColumn("int64", "kg:issueNumber"),
+    "title": _FlatColumn("string", "kg:issueTitle"),
 }
 FLAT_TABLES = {
     "changes": _table_of_things("change", ANY_CHANGE, _CHANGES),
@@ -172,4 +203,6 @@ FLAT_TABLES = {
         _COMPUTATION | {"names": "string", "spelled": "string", "removed": "bool"} | _CODE, _implementations
     ),
     "support": FlatTable(_COMPUTATION | {"target": "string", "supported": "bool"} | _CODE, _support),
+    "links": FlatTable({"change": "string", "relation": "string", "target": "string", "inferred": "bool"}, _links),
+    "issues": _table_of_things("issue", "?pr a kg:Issue", _ISSUES),
 }

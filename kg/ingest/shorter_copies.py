@@ -221,6 +221,7 @@ def _filled_up(
             facts=tuple(facts),
             events=(*own_events, *events),
             passages=tuple(passages),
+            links=new.links if any(not link.is_from_text for link in new.links) else old.links,
             page_length=new.page_length and max(old.page_length, new.page_length + 1),  # It is fuller than the page.
             last_field="",
         )

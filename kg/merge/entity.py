@@ -64,6 +64,9 @@ class Entity:
     operator_edits: tuple[OperatorEdit, ...] = ()
     may_lack_first_review: bool = False
     """Its sources show only later reviews, such as each reviewer's last."""
+    issue_titles: dict[Value, str] = field(default_factory=dict)
+    looked_up: dict[str, bool] = field(default_factory=dict)
+    """For the IRIs that its links may mean, whether the store has such a pull request."""
 
     def value(self, name: str) -> Value | None:
         """The first value of a field, or None."""
@@ -84,6 +87,11 @@ class Entity:
     def repository(self) -> Repository:
         """The repository that the entity belongs to. Its name is empty if it is unknown."""
         return self.repository_named(self.text(self.kind.repository_field))
+
+    def locate(self, value: Value) -> tuple[Repository, str]:
+        """The repository and the number or hash of a change or an issue that it links to."""
+        name, _, key = str(value).rpartition("#")
+        return self.repository_named(name) if name else self.repository, key
 
     @property
     def label(self) -> str:

@@ -59,7 +59,7 @@ def loose_key(value: Value) -> object:
 
 def _value_key(field: Field, value: Value) -> object:
     """A key that is equal for two values of a field if they say the same."""
-    if field.ignores_case or field.type is Type.ACCOUNT:
+    if field.ignores_case or field.type in (Type.ACCOUNT, Type.CHANGE, Type.ISSUE):
         return loose_key(value)
     if field.name == "title":
         return title_key(str(value))

@@ -18,13 +18,14 @@ from kg.merge.context import MergeContext
 from kg.merge.entity import Entity, Finding
 from kg.merge.findings import Statement, group_into_findings, latest_moment, loose_key
 from kg.merge.labels_and_assignees import replay
+from kg.merge.links import linked_facts
 from kg.merge.people.current_logins import apply_joins
 from kg.merge.rival_commits import choose_commit
 from kg.merge.timeline import merge_timelines
 
 _FIELDS_BY_POLICY = {policy: [field.name for field in fields_with(policy)] for policy in Policy}
-_SAYS_LESS_THAN = {"coAuthor": "author", "mentionsOperator": "operator"}
-"""A value of the first field is left out where the second has it."""
+_SAYS_LESS_THAN = {"coAuthor": ["author"], "mentionsOperator": ["operator"], "mentions": ["reverts", "causedBy"]}
+"""A value of the first field is left out where one of the others has it."""
 
 _ONLY_IN_DEEP_LEARNING = OPERATOR_FIELDS | {axis.value for axis in Axis}
 _ONLY_IF_MERGED = {"merged", "mergedBy", "mergeCommit", "firstRelease", "unreleased", "inRelease", "backportedTo"}
@@ -56,6 +57,8 @@ def merge(iri: str, records: Iterable[Record], context: MergeContext) -> Entity:
     for name in _FIELDS_BY_POLICY[Policy.ONE]:
         if name in said:
             _choose_value(entity, said[name])
+    for statement in linked_facts(entity, ranked, context.pulls):
+        said.setdefault(statement.fact.field, []).append(statement)
     for name in _FIELDS_BY_POLICY[Policy.CURRENT]:
         if name in said or entity.timeline:
             _bring_up_to_date(entity, name, said.get(name, []), has_all_events="incomplete" not in said)
@@ -243,8 +246,8 @@ def _is_same_title(own: str, latest: str) -> bool:
 
 def _from_all_records(entity: Entity, name: str, statements: list[Statement]) -> list[Finding]:
     """The values of a field from all records together, but for those that a stronger field already has."""
-    stronger = _SAYS_LESS_THAN.get(name)
-    taken = {loose_key(finding.value) for finding in entity.findings if finding.field == stronger}
+    stronger = _SAYS_LESS_THAN.get(name, [])
+    taken = {loose_key(finding.value) for finding in entity.findings if finding.field in stronger}
     findings = [finding for finding in group_into_findings(statements) if loose_key(finding.value) not in taken]
     return [finding for finding in findings if _still_holds(finding, entity)]
 

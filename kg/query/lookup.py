@@ -21,8 +21,11 @@ THING_KINDS = {
     "Repository": "repository",
     "Operator": "operator",
     "Release": "release",
+    "Issue": "issue",
 }
 CHANGE_CLASSES = ("PullRequest", "Commit")
+
+_NUMBERED = (*CHANGE_CLASSES, "Issue")
 
 ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
 
@@ -68,6 +71,8 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
         found = [iri for iri in changes_with_commit(snapshot, commit["hash"]) if broad_kind(snapshot, iri) in kinds]
     # "tvm" means the project, not one of its forks.
     found = [iri for iri in found if not snapshot.count(f"<{iri}> kg:forkOf []")] or found
+    # A bare number means a pull request if it can, though another repository may have an issue of that number.
+    found = [iri for iri in found if snapshot.kind(iri) != "Issue"] or found
     if len(found) == 1:
         return found[0]
     if found:
@@ -115,6 +120,7 @@ def _candidate_iris(name: str) -> Iterator[str]:
         yield name
     elif found := re.fullmatch(r"([\w.-]+/[\w.-]+)#([0-9]+)", name):
         yield Repository(found[1]).pull_url(found[2])
+        yield Repository(found[1]).issue_url(found[2])
     elif name.isprintable() and not name.isdecimal():
         yield account_url(name.removesuffix("[bot]"))
         yield (parse_repository(name) or Repository(name)).url
@@ -124,11 +130,11 @@ def _candidate_iris(name: str) -> Iterator[str]:
 def _candidate_labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:
     """The names of every thing that could be meant, by its IRI."""
     number = re.search(r"(?:^|[#!])([0-9]{1,9})$", name)
-    patterns = [
-        f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in CHANGE_CLASSES
-    ]
+    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in _NUMBERED]
     if number and "PullRequest" in kinds:
         patterns.append(f"?x kg:number {int(number[1])} ; rdfs:label ?label")
+    if number and "Issue" in kinds:
+        patterns.append(f"?x kg:issueNumber {int(number[1])} ; rdfs:label ?label")
     labels: dict[str, list[str]] = {}
     for pattern in patterns:
         for row in snapshot.select(f"SELECT ?x ?label {{ {pattern} }}"):

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from extractors.model.addresses import canonical_url, match_pull
+from extractors.model.addresses import canonical_url, match_pull, repository_url_of
+from extractors.model.fields import FIELDS
+from extractors.model.record import Relation
 from kg.query.lookup import CHANGE_CLASSES, changes_with_commit, count_changes_naming
 from kg.rdf import iris
 from kg.rdf.terms import literal
@@ -32,10 +34,12 @@ class MatchQuality(IntEnum):
     """How well a thing matches the words. The best comes first."""
 
     EXACT = 0
-    NAME = 1
-    TITLE = 2
-    DESCRIPTION = 3
-    SOME_WORDS = 4
+    LINK = 1
+    """It closes, reverts, blames or refers to the number."""
+    NAME = 2
+    TITLE = 3
+    DESCRIPTION = 4
+    SOME_WORDS = 5
     """Nothing has all the words, but some of them are this thing's name."""
 
 
@@ -46,7 +50,7 @@ class SearchMatch(NamedTuple):
     """How many changes name the thing. None if it is a change itself."""
     day: str = ""
     matched_text: str = ""
-    """The other name or the old title that has the words."""
+    """The other name or the old title that has the words, or the link, such as "closes #12"."""
 
 
 def folded(text: str) -> str:
@@ -60,8 +64,15 @@ def words_of(text: str) -> list[str]:
     return list(filter(None, words))[:MAX_SEARCH_WORDS]
 
 
-def search(snapshot: Snapshot, text: str) -> list[SearchMatch]:
-    """All matches: the exact ones, then the busiest things, then the latest changes."""
+def search(snapshot: Snapshot, text: str, repositories: Collection[str] = ()) -> list[SearchMatch]:
+    """All matches: the exact ones, then the busiest things, then the latest changes.
+
+    With `repositories`, which are IRIs, only what is in them or is named by their changes.
+    """
+
+    def within(matches: Iterable[SearchMatch]) -> list[SearchMatch]:
+        return [match for match in matches if not repositories or _is_in(snapshot, match.iri, repositories)]
+
     text = text.strip()
     words = words_of(text)
     if addressed := _thing_at_address(snapshot, text):
@@ -69,18 +80,47 @@ def search(snapshot: Snapshot, text: str) -> list[SearchMatch]:
     if not words:
         return []
     if re.fullmatch(r"@\S+", text):
-        found = list(_match_names(snapshot, words, ["Account"]))
+        found = within(_match_names(snapshot, words, ["Account"]))
     else:
         kinds = ["Operator", "Account", "Repository"]
         if any(letter.isdigit() for letter in text):  # Or a project's name would list all its releases.
             kinds.append("Release")
-        found = [*_match_names(snapshot, words, kinds), *_match_changes(snapshot, words)]
+        changes = {match.iri: match for match in _match_changes(snapshot, words)}
+        for link in _match_links(snapshot, words):
+            changes[link.iri] = min(link, changes.get(link.iri, link))
+        found = within([*_match_names(snapshot, words, kinds), *changes.values()])
     has_exact_match = any(match.quality is MatchQuality.EXACT for match in found)
     if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not has_exact_match and not text.startswith("@"):
-        found += _match_descriptions(snapshot, words, leave_out={match.iri for match in found})
-    found = found or list(_named_in_a_question(snapshot, words))
+        found += within(_match_descriptions(snapshot, words, leave_out={match.iri for match in found}))
+    found = found or within(_named_in_a_question(snapshot, words))
     latest_first = sorted(_with_days_and_counts(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
     return sorted(latest_first, key=lambda match: (match.quality, -(match.changes or 0)))
+
+
+def _is_in(snapshot: Snapshot, iri: str, repositories: Collection[str]) -> bool:
+    if snapshot.kind(iri) not in ("Account", "Bot", "Team", "Operator"):
+        return iri in repositories or repository_url_of(iri) in repositories
+    listed = ", ".join(f"<{repository}>" for repository in repositories)
+    return snapshot.has(f"?x ?link <{iri}> . ?x kg:repository|kg:implementedIn ?home FILTER(?home IN ({listed}))")
+
+
+def _match_links(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
+    """Find the issue of a number, and the changes that link to that number. Other words must name its repository."""
+    numbers = [word for word in words if _NUMBER.fullmatch(word)]
+    if len(numbers) != 1:
+        return
+    number = int(numbers[0])
+    targets = f"{{ ?target kg:issueNumber {number} }} UNION {{ ?target kg:number {number} }}"
+    links = " ".join(f'(kg:{name} "{FIELDS[name].words}")' for name in Relation)
+    rows = snapshot.select(
+        f"SELECT * {{ {targets} LATERAL {{ VALUES (?link ?words) {{ {links} }} ?pr ?link ?target }} }}"
+    )
+    for row in rows:
+        name = folded(snapshot.label(row["target"])).partition("#")[0]
+        if all(word in (name, *name.split("/")) for word in words if word not in numbers):
+            yield SearchMatch(row["pr"], MatchQuality.LINK, matched_text=f"{row['words']} #{number}")
+            if snapshot.kind(row["target"]) == "Issue":
+                yield SearchMatch(row["target"], MatchQuality.EXACT)
 
 
 def _thing_at_address(snapshot: Snapshot, text: str) -> str | None:

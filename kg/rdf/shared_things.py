@@ -16,7 +16,7 @@ from kg.rdf.iris import PREFIXES
 from kg.rdf.terms import LABEL, TYPE, Triple, literal, term
 
 _SKOS = PREFIXES["skos"]
-_SINGLE_VALUED = {LABEL, *map(term, ("login", "name", "fullName", "forkOf"))}
+_SINGLE_VALUED = {LABEL, *map(term, ("login", "name", "fullName", "forkOf", "issueTitle"))}
 
 
 class SharedTriples(NamedTuple):

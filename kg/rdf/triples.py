@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from extractors.model.dates import is_instant
 from extractors.model.fields import DETAILS, FIELDS, Type
-from extractors.model.record import Event, Person
+from extractors.model.record import Event, Person, Value
 from extractors.settings import Settings
 from kg.merge.entity import Entity, Finding
 from kg.rdf import iris
@@ -44,9 +44,15 @@ def iri_of(finding: Finding, entity: Entity) -> str | None:
         return entity.repository_named(str(value)).url
     if value_type is Type.RELEASE and entity.repository.name:
         return entity.repository.release_url(str(value))
-    if value_type is Type.CHANGE and entity.repository.name:
-        return entity.repository.pull_url(value) if isinstance(value, int) else entity.repository.commit_url(str(value))
-    return None
+    if value_type not in (Type.CHANGE, Type.ISSUE):
+        return None
+    repository, key = entity.locate(value)
+    if not repository.name:
+        return None
+    if value_type is Type.ISSUE:
+        return repository.issue_url(key)
+    is_a_commit = isinstance(value, str) and "#" not in value
+    return repository.commit_url(key) if is_a_commit else repository.pull_url(key)
 
 
 class EntityTriples:
@@ -100,6 +106,8 @@ class EntityTriples:
         if value_type is Type.REPOSITORY:
             return [(term(name), self._repository(str(value)))]
         iri = iri_of(finding, self._entity)
+        if iri and value_type is Type.ISSUE:
+            self._describe_issue(iri, value)
         return [(term(name), f"<{iri}>")] if iri else []
 
     def _durations(self) -> Iterator[Triple]:
@@ -214,6 +222,13 @@ class EntityTriples:
             self.shared.triples.add((node, term("forkOf"), f"<{own.url}>"))
             self.shared.triples.add((node, term("inferred"), term("forkOf")))
         return node
+
+    def _describe_issue(self, iri: str, value: Value) -> None:
+        repository, number = self._entity.locate(value)
+        title = self._entity.issue_titles.get(value, "")
+        node = self._thing(iri, "Issue", f"{repository.name}#{number}", issueTitle=title)
+        home = self._thing(repository.url, "Repository", repository.name, fullName=repository.name)
+        self.shared.triples.update([(node, term("issueNumber"), literal(int(number))), (node, term("issueOf"), home)])
 
     def _operator(self, name: str) -> str:
         self.shared.operators.add(name)

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from extractors.enrich.operators import with_operators
+from extractors.enrich.steps import read_text_again
 from extractors.operators.catalogue import Catalogue
 from extractors.settings import load_settings
 from kg.errors import StoreError
@@ -16,9 +16,9 @@ from kg.progress import Progress, silent
 from kg.rdf.terms import lines
 from kg.store import locks
 from kg.store.change_counts import DigestComparison, PullRequestCounts
-from kg.store.index import deep_learning, folders, who_is_who
+from kg.store.index import deep_learning, folders, lookups, who_is_who
 from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
-from kg.store.index.merge_context import load_context
+from kg.store.index.merge_context import load_context_for_workers
 from kg.store.index.shared_things import SharedTripleTable
 from kg.store.people_file import read_overrules
 from kg.store.records import code_cache, schema
@@ -151,7 +151,7 @@ class Writer:
         entities = touched.entities | self._resolve(touched.keys)
         if not entities:
             return
-        entities |= self._update_context(entities)
+        entities |= self._update_context(entities) | lookups.outdated_by(self.records.db, entities)
         size = int(self.records.meta("entities") or 0)
         if len(entities) > min(
             size / 10, MAX_ENTITIES_PER_PATCH
@@ -162,20 +162,20 @@ class Writer:
 
     def _rebuild_from_records(self) -> None:
         """Work out entities, operators, people and the index again, from the records alone."""
-        self._find_operators_again()  # First, since rewriting a record may change its key.
+        self._read_texts_again()  # First, since rewriting a record may change its key.
         self._resolve(self.records.all_keys())
         who_is_who.reset(self.records.db)
         deep_learning.reset(self.records.db)
         self._update_context(self.records.entities())
         self._build_index()
 
-    def _find_operators_again(self) -> None:
-        """Look for operators in all stored records, if the catalogue or the code has changed."""
+    def _read_texts_again(self) -> None:
+        """Look for operators and links in all stored records, if the catalogue or the code has changed."""
         version = catalogue_version(self.folder)
         if self.records.meta("catalogue_version") == version:
             return
         tasks = map(dict, batches(self.records.all_bodies(), ENTITIES_PER_BATCH))
-        for done, rows in enumerate(self.pool.map(partial(_with_operators_again, self.catalogue), tasks)):
+        for done, rows in enumerate(self.pool.map(partial(_with_text_read_again, self.catalogue), tasks)):
             self.progress("Looking for operators again:", done * ENTITIES_PER_BATCH, 0)
             for row, new in rows.items():
                 self.records.rewrite(row, new)
@@ -220,6 +220,7 @@ class Writer:
     def _build_index(self) -> None:
         entities = sorted(self.records.entities())
         self._comparison.drop_removed(self._comparison.known())
+        lookups.reset(self.records.db)
 
         def triples() -> Iterator[bytes]:
             shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=True)
@@ -237,6 +238,7 @@ class Writer:
         for entity in entities:
             shared.withdraw(entity)
         self._comparison.drop_removed(entities)
+        lookups.remove(self.records.db, entities)
         triples = b"".join(self._describe(entities, shared))
         things = dict(shared.changed_things())
         triples += "".join(map(lines, things.values())).encode()
@@ -250,16 +252,17 @@ class Writer:
 
     def _describe(self, entities: list[str], shared: SharedTripleTable) -> Iterator[bytes]:
         """Merge entities and yield their N-Triples in chunks. Their shared triples go to the table."""
-        task = partial(describe_entities, self.settings, pack_context(load_context(self.records.db)))
+        task = partial(describe_entities, self.settings, pack_context(load_context_for_workers(self.records.db)))
         for done, described in enumerate(
             self.pool.map(task, batches(map(self.records.stored, entities), ENTITIES_PER_BATCH))
         ):
             self.progress("Merging", done * ENTITIES_PER_BATCH, len(entities))
             shared.add(described)
+            lookups.add(self.records.db, described.lookups)
             self._comparison.compare(described.digests)
             yield described.triples
 
 
-def _with_operators_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, RecordRow]:
-    """Look for operators again in some stored records. Both dictionaries are keyed by the id of the row."""
-    return {row: to_row(with_operators(decode(body), catalogue)) for row, body in bodies.items()}
+def _with_text_read_again(catalogue: Catalogue, bodies: dict[int, bytes]) -> dict[int, RecordRow]:
+    """Look for operators and links again in some stored records. Both dictionaries are keyed by the id of the row."""
+    return {row: to_row(read_text_again(decode(body), catalogue)) for row, body in bodies.items()}

@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from extractors.enrich.tags import TITLE_TAG
 from extractors.model.fields import FIELDS, Kind, Type
 from kg.answers.parts.named_cells import account_cell
-from kg.answers.show import FactLine, FactStatus, entity_lines, triple_lines
+from kg.answers.show import FactLine, FactStatus, lines_with_links, triple_lines
 from kg.merge.entity import Citation
 from kg.rdf import iris
 from kg.rdf.source_names import short_source_name
@@ -67,7 +67,7 @@ def build_scene(snapshot: Snapshot, pulls: list[str]) -> Scene:
 def _is_edge(fact: dict[str, Any], scene: Scene) -> bool:
     if not fact["about"] or fact["field"] not in EDGE_FIELDS or fact["status"] == FactStatus.OVERRULED:
         return False
-    return fact["field"] != "reverts" or fact["about"] in scene  # A revert brings no further pull request along.
+    return FIELDS[fact["field"]].type is not Type.CHANGE or fact["about"] in scene  # It brings no further one along.
 
 
 def pulls_linked_to(thing: str) -> str:
@@ -76,12 +76,14 @@ def pulls_linked_to(thing: str) -> str:
 
 
 def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
-    """The attributes of the node of an account, an operator or a repository."""
+    """The attributes of the node of an account, an operator, an issue or a repository."""
     kind = snapshot.kind(iri)
     if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
         kind = "Fork"
     label = snapshot.label(iri)
     caption = account_cell(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
+    if kind == "Issue":
+        caption = label.rpartition("/")[2]
     node = _node(kind, label, caption, iri)
     pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {pulls_linked_to(iri)} }}")
     facts = facts_as_json(line for line in triple_lines(snapshot, iri) if line.value != node["name"])
@@ -93,7 +95,7 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     title = pull.text("title")
     subject = title[tags.end() :] if (tags := _LEADING_TAGS.match(title)) else title
     caption = f"{pull.label.rpartition('/')[2]}\n{_truncate(subject or title, TITLE_WIDTH)}".strip()
-    lines = list(entity_lines(pull))
+    lines = lines_with_links(snapshot, pull)
     files = [at for at, line in enumerate(lines) if line.field == "file"]
     if len(files) > FILES_LISTED:
         lines[files[FILES_LISTED] : files[-1] + 1] = [FactLine("file", f"and {len(files) - FILES_LISTED:,} more")]

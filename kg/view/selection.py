@@ -70,7 +70,10 @@ class Selection:
         own = f"{{ {_neighbours(focus)} }} UNION {{ ?event ?role <{focus}> . ?pr kg:event ?event }}"
         # Git seldom knows a login, so most of a person's work may stand under a name that nothing joins to it.
         others = namesakes(snapshot, focus) if kind == "Account" else []
-        anchor = [focus] if kind in CHANGE_CLASSES else self._latest(pulls_linked_to(focus), 1)
+        anchor = self._latest(pulls_linked_to(focus), 1)
+        if kind in CHANGE_CLASSES:
+            linked = f"<{focus}> kg:reverts|kg:causedBy|^kg:reverts|^kg:causedBy ?pr"
+            anchor = [focus, *self._latest(linked, LATEST_PULLS_DRAWN // 2)]
         patterns = [own, *(f"{{ {pulls_linked_to(other)} }}" for other in others)]
         picture = self._of_pulls(" UNION ".join(patterns), title, anchor)
         summary = picture.summary
@@ -171,9 +174,12 @@ class Selection:
 
 
 def _neighbours(thing: str) -> str:
-    """A SPARQL pattern for `?pr`: it links to the thing, shares an operator with it, or is the thing itself."""
+    """A SPARQL pattern for `?pr`: it is linked with the thing, shares an operator with it, or is the thing itself."""
     sharing = f"<{thing}> kg:operator ?shared . ?pr kg:operator ?shared"
-    return f"{{ {pulls_linked_to(thing)} }} UNION {{ {sharing} }} UNION {{ BIND(<{thing}> AS ?pr) }}"
+    linked = f"<{thing}> kg:reverts|kg:causedBy|kg:mentions|kg:landedWith ?pr"
+    return " UNION ".join(
+        f"{{ {each} }}" for each in (pulls_linked_to(thing), sharing, linked, f"BIND(<{thing}> AS ?pr)")
+    )
 
 
 def _store_title(snapshot: Snapshot) -> str:

@@ -132,7 +132,7 @@ class _ThingPageBuilder:
         present = [row for row in experts if row[STATUS_COLUMN] != QUIET]
         if people := [row["person"] for row in present[:EXPERTS_TO_ASK] if isinstance(row["person"], NameCell)]:
             page.key_facts.append(KeyFact("Ask", [join_cells(people, ", ")]))
-        if fixes := [row for row in history if "fixed" in str(row["change"]).split(", ")]:
+        if fixes := [row for row in history if _is_a_standing_fix(str(row["change"]))]:
             page.key_facts.append(KeyFact("Latest fix", self._describe_fix(fixes[-1], name)))
         if not self._brief:
             page.choices = self._filter_choices(name)
@@ -231,3 +231,8 @@ class _ThingPageBuilder:
     def fill_other(self) -> None:
         """List the facts of any other thing: a release, or an operator's code in one repository."""
         self._page.facts = self._ask("show", thing=self._page.iri).lines
+
+
+def _is_a_standing_fix(change: str) -> bool:
+    """Judge a cell of the history, which ends with a remark in brackets if the change is open, closed or reverted."""
+    return "fixed" in change.split(", ") and not change.endswith(")")

@@ -22,7 +22,7 @@ _SLOTS = {
     "url": r"https://\S+",
     "commit": r"[0-9a-f]{7,64}",
 }
-_APPROVAL = re.compile(r"(?m)^(?:Reviewed By|Approved by): *(\S.*)$")
+_APPROVAL = re.compile(r"(?m)^Approved by: *(\S.*)$")
 _APPROVER = re.compile(rf"(?P<mark>{PROFILE_PREFIX}|@)?(?P<login>{LOGIN})")
 _NUMBERED = re.compile(rf"\(#{NUMBER}\)\s*$|^Merge pull request #")
 

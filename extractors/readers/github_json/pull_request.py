@@ -3,7 +3,8 @@
 import re
 
 from extractors.model.addresses import Repository, repository_of_commit
-from extractors.model.record import Event, Evidence, Fact, Passage, Person, Record, Value
+from extractors.model.record import Event, Evidence, Fact, Link, Passage, Person, Record, Value
+from extractors.readers.github_json.closing_issues import closing_links
 from extractors.readers.github_json.json_node import JsonNode, PullAddressField
 from extractors.readers.github_json.listings import MAX_LISTED_FILES, Extent, Listing, read_listing
 
@@ -52,6 +53,7 @@ class JsonRecordBuilder:
         self.events: list[Event] = []
         self.passages: list[Passage] = []
         self.impossible_logins = 0
+        self._links: list[Link] = []
         self._organisation = ""
         self._file_count: int | None = None
         self._identity: list[Value] = []
@@ -61,7 +63,7 @@ class JsonRecordBuilder:
         self._seen: set[tuple[str, str]] = set()
 
     def record(self, source: str) -> Record:
-        return Record(source, tuple(self.facts), tuple(self.events), tuple(self.passages))
+        return Record(source, tuple(self.facts), tuple(self.events), tuple(self.passages), links=tuple(self._links))
 
     def add_fact(self, field: str, value: Value | None, node: JsonNode) -> None:
         """Add a fact with the node as its evidence, unless the value is None or empty."""
@@ -100,6 +102,8 @@ class JsonRecordBuilder:
             self.add_fact("draft", draft.value, draft)
         commits = pull.get("commits").get("totalCount") or pull.get("commits")
         self.add_fact("commitCount", commits.count, commits)
+        for field in ("additions", "deletions"):
+            self.add_fact(field, pull.get(field).count, pull.get(field))
         self._file_count = pull.get("changedFiles", "changed_files").count
         body = pull.get("body")
         if text := body.text:
@@ -148,6 +152,7 @@ class JsonRecordBuilder:
         self._identity = [fact.value for fact in self.facts if fact.field in ("host", "repository", "number")]
         self._add_files(parent)
         self._add_reviews(parent)
+        self._links += closing_links(parent.get("closingIssuesReferences"))
         threads = [thread.get("comments") for thread in parent.get("reviewThreads").items()]
         for comments in (*map(parent.get, _COMMENT_LISTS), *threads):
             for comment in comments.items():

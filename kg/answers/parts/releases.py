@@ -1,11 +1,13 @@
 """Find the release that a user names, and the changes that it has."""
 
+import difflib
 import re
 from typing import NamedTuple
 
 from extractors.git.releases.tags import version_numbers
-from kg.errors import UsageError
+from kg.errors import NotFoundError, UsageError
 from kg.store.snapshot import Snapshot
+from kg.words import did_you_mean
 
 NOT_RELEASED = "not released yet"
 """Stands in place of a version, where an empty cell would mean that the release is unknown."""
@@ -72,6 +74,18 @@ def _listed(iris: tuple[str, ...]) -> str:
 def releases_in(snapshot: Snapshot) -> list[KnownRelease]:
     rows = snapshot.select(_RELEASES)
     return sorted(KnownRelease(**{"package": "", **row}) for row in rows)
+
+
+def named_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> KnownRelease:
+    """As `find_release`, but a text that names no release is a NotFoundError."""
+    release = find_release(snapshot, text, within)
+    if release:
+        return release
+    versions = {each.version for each in releases_in(snapshot) if not within or each.repository in within}
+    hint = did_you_mean(difflib.get_close_matches(text, sorted(versions)))
+    if not versions:
+        hint = ' Releases come from the tags of a clone, which "kg clone OWNER/NAME" reads.'
+    raise NotFoundError(f'The store has no release "{text}".{hint}')
 
 
 def find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> KnownRelease | None:

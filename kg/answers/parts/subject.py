@@ -7,7 +7,7 @@ from extractors.errors import KgError
 from extractors.model.safe_text import name_without_addresses
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
-from kg.answers.parts.parameters import Names
+from kg.answers.parts.parameters import About, Names, operator_names
 from kg.answers.parts.renames import FormerPath, Renames
 from kg.errors import UsageError
 from kg.query.arguments import all_values
@@ -17,6 +17,8 @@ from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 from kg.words import counted, did_you_mean, search_hint
+
+ABOUT_SUBJECT = About("OPERATOR|PATH", "An operator in any spelling, a file or a folder.", choices=operator_names)
 
 _CHANGES_UNDER_FORMER_PATHS = """{{
       VALUES (?file ?home ?until) {{ {names} }}
@@ -42,6 +44,20 @@ class Subject(NamedTuple):
     notes: list[str]
     operators: tuple[str, ...] = ()
     """The operator's name, and the equivalent names that mean the same in every framework."""
+
+    @property
+    def is_path(self) -> bool:
+        return not self.operators
+
+
+def operator_or_path(snapshot: Snapshot, text: str, framework: Names) -> Subject:
+    """The subject that a user typed. A word is an operator if it can be, and `./conv` is always a path."""
+    may_be_a_path = not text.startswith("op:") and ("/" in text or not Catalogue.of(snapshot.folder).get(text))
+    if may_be_a_path and (path := path_subject(snapshot, text)):
+        return path
+    if may_be_a_path and ("/" in text or "." in text):
+        raise unknown_path(snapshot, text)
+    return operator_subject(snapshot, text, framework)
 
 
 def operator_name(snapshot: Snapshot, text: str) -> str:

@@ -33,9 +33,9 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Cell]], form: str
             print("\t".join(map(tsv_text, row)))
     elif form == Format.markdown:
         for row in (columns, ["---"] * len(columns), *rows):
-            print("|", " | ".join(_MARKUP.sub(r"\\\g<0>", _printable(cell)) for cell in row), "|")
+            print("|", " | ".join(map(markdown_text, row)), "|")
     else:
-        print_columns(columns, [list(map(_printable, row)) for row in rows])
+        print_columns(columns, [list(map(printable_cell, row)) for row in rows])
 
 
 def print_json(value: object, indent: int | None = 1) -> None:
@@ -47,11 +47,16 @@ def print_json_text(text: str) -> None:
     print(_UNSAFE_IN_JSON.sub(lambda found: json.dumps(found[0]).strip('"'), text))
 
 
+def markdown_text(cell: Cell) -> str:
+    """A cell as one line in which nothing is markup."""
+    return _MARKUP.sub(r"\\\g<0>", printable_cell(cell))
+
+
 def _text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
-def _printable(cell: Cell) -> str:
+def printable_cell(cell: Cell) -> str:
     """A cell as one line of text that is safe to print."""
     if isinstance(cell, str) and cell.isprintable():  # Most cells are, and this test is much quicker.
         return cell

@@ -27,7 +27,7 @@ from kg.ingest.discovery import Source, SourceKind, find_sources
 from kg.ingest.planning import IngestOptions, Job, ReaderVersions, plan
 from kg.ingest.report import Report
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
-from kg.merge.context import MergeContext
+from kg.merge.context import MergeContext, PullSet
 from kg.merge.deep_learning import is_about_deep_learning
 from kg.merge.people.overrules import decide_with_overrules
 from kg.pool import batches
@@ -68,7 +68,8 @@ class CountedTriple(NamedTuple):
 class PartSummary(NamedTuple):
     """What one part of the entities contributes to the MergeContext."""
 
-    pulls: int
+    pulls: list[str]
+    """The IRIs of its pull requests."""
     links: dict[str, bytes]
     """The signs of who is who, as JSON, by the entity's IRI."""
     records: Counter[str]
@@ -131,7 +132,7 @@ def write_shards(
     shard_count = len(parts) + len(things)
     _mark_finished(target, shard_count)
 
-    report = Report(read=len(planned.jobs), pull_requests=sum(summary.pulls for summary in summaries))
+    report = Report(read=len(planned.jobs), pull_requests=sum(len(summary.pulls) for summary in summaries))
     for source in sources:
         report.add_notes(source.name, source.named, notes[source.name])
     return report, shard_count
@@ -170,7 +171,7 @@ def _merge_context(summaries: list[PartSummary], settings: Settings, lists: Path
         for encoded in summary.links.values():
             links += who_is_who.decode(encoded)
     people = decide_with_overrules(read_overrules(lists), links).joins
-    return MergeContext(people, verdicts)
+    return MergeContext(people, verdicts, PullSet(pull for summary in summaries for pull in summary.pulls))
 
 
 def _read(settings: Settings, catalogue: Catalogue, jobs: list[Job]) -> ReadResult:
@@ -196,7 +197,7 @@ def _stored(iri: str, entities: Entities) -> StoredEntity:
 
 def _summarise(settings: Settings, entities: Entities) -> PartSummary:
     found = who_is_who.find_encoded_links(settings, (_stored(iri, entities) for iri in entities))
-    pulls = sum(rows[0].key.kind is Kind.PULL_REQUEST for rows in entities.values())
+    pulls = [iri for iri, rows in entities.items() if rows[0].key.kind is Kind.PULL_REQUEST]
     summary = PartSummary(pulls, found, Counter(), Counter())
     for iri, rows in entities.items():
         if repository := repository_url_of(iri):

@@ -12,6 +12,7 @@ from kg.merge.values import merge
 from kg.rdf.shared_things import SharedTripleCounts
 from kg.rdf.terms import lines
 from kg.rdf.triples import EntityTriples
+from kg.store.index.lookups import Lookup
 from kg.store.records.rows import StoredEntity, compressed_json
 
 ENTITIES_PER_BATCH = 250
@@ -28,6 +29,7 @@ class DescribedBatch(NamedTuple):
     counts: SharedTripleCounts
     digests: dict[str, bytes]
     """A digest of each pull request's own triples, by its IRI."""
+    lookups: list[Lookup]
 
 
 def pack_context(context: MergeContext) -> bytes:
@@ -41,6 +43,7 @@ def describe_entities(settings: Settings, packed_context: bytes, entities: list[
     shared = {}
     counts = SharedTripleCounts()
     digests = {}
+    lookups = []
     for stored in entities:
         if not stored.bodies:
             continue
@@ -50,10 +53,11 @@ def describe_entities(settings: Settings, packed_context: bytes, entities: list[
         triples.append(own)
         shared[stored.iri] = compressed_json(description.shared)
         counts.add(description.shared)
+        lookups += [Lookup(pull, stored.iri, found) for pull, found in entity.looked_up.items()]
         if entity.kind is Kind.PULL_REQUEST:
             in_order = b"".join(sorted(own.split(b"\n")))
             digests[stored.iri] = hashlib.blake2b(in_order, digest_size=8).digest()
-    return DescribedBatch(b"".join(triples), shared, counts, digests)
+    return DescribedBatch(b"".join(triples), shared, counts, digests, lookups)
 
 
 @lru_cache(maxsize=1)

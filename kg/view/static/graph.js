@@ -10,6 +10,7 @@ const KINDS = {
   Bot: { label: "Bot", colour: "machine", shape: "diamond" },
   Operator: { label: "Operator", colour: "operator", shape: "box", look: "pill" },
   Repository: { label: "Repository", colour: "repository", shape: "box", look: "solid" },
+  Issue: { label: "Issue", colour: "open", shape: "box", look: "pill" },
   Fork: { label: "Fork", colour: "machine", shape: "square" },
   Group: { label: "Several", colour: "machine", shape: "box", look: "pill" },
 };
@@ -25,6 +26,9 @@ const RELATIONS = {
   addsOperator: { label: "adds", colour: "operator", width: 2 },
   removesOperator: { label: "removes", colour: "closed", width: 2 },
   reverts: { label: "reverts", colour: "closed", width: 2 },
+  causedBy: { label: "caused by", colour: "closed", width: 1.3 },
+  closes: { label: "closes", colour: "open", width: 1.3 },
+  mentions: { label: "refers to", colour: "faint", width: 0.8 },
   landedWith: { label: "landed with", colour: "faint", width: 1 },
   repository: { label: "in repository", colour: "faint", width: 1.6 },
   requestedReviewer: { label: "asked", colour: "faint", width: 0.8 },

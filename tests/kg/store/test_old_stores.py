@@ -64,7 +64,7 @@ def dump(folder):
 
 def test_releases_of_an_old_store_still_bound_an_answer(store):
     shutil.copytree(ROOT / "tests/stores/release-2e4c535", store.path)
-    shipped = store.query("""SELECT ?version ?who ?repo { ?pr kg:firstRelease ?r ; kg:author ?who ; kg:repository ?repo .
+    shipped = store.query("""SELECT ?version ?repo { ?pr kg:firstRelease ?r ; kg:author [] ; kg:repository ?repo .
         ?r kg:version ?version ; kg:releasedAt ?at } ORDER BY ?at""")
     last, repo = shipped[-1]["version"], shipped[-1]["repo"]
     assert shipped[0]["version"] != last

@@ -107,7 +107,7 @@ def test_range_is_what_the_releases_have_and_not_their_dates(store, repo, branch
     store.ingest(repo.path)
 
     def numbers(**ends):
-        answer = store.history("src", **ends)
+        answer = store.history("src/", **ends)
         return sorted(int(row["pull request"].rpartition("#")[2]) for row in answer)
 
     assert numbers(since="v1.0.1") == [2, 4, 20]

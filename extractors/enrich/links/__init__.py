@@ -1,0 +1,1 @@
+"""The links from a change's text to issues and to other changes."""

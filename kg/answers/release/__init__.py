@@ -1,0 +1,1 @@
+"""`kg release`: the notes of a release."""
