@@ -16,6 +16,7 @@ EXAMPLES_BY_JOB = {
         "search": "kg search scatter nd",
         "experts": "kg experts layer_norm --frontend onnx",
         "history": "kg history layer_norm --kind fixed",
+        "release": "kg release v0.26.0 --repo apache/tvm --format markdown",
         "support": "kg support layer_norm --backend arm",
         "project": "kg project apache/tvm",
         "reviewers": "kg reviewers frontend/onnx.py",

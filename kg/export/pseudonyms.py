@@ -24,7 +24,8 @@ from kg.store.snapshot import Snapshot
 # and its numbers, which may be those of accounts, are left out.
 _LEFT_OUT = "title description oldTitle newTitle issueTitle login path"
 _OWN_WORDS = "state changeKind verdict kind codeRole"
-_NUMBERS = "number commitCount count daysToMerge daysToFirstReview linesChanged pullRequestNumber issueNumber additions deletions"
+_NUMBERS = """number commitCount count daysToMerge daysToFirstReview linesChanged pullRequestNumber issueNumber
+additions deletions"""
 _HASHES = """mergeCommit includesCommit commit previousCommit taggedCommit
 addedByCommit definedByCommit importedByCommit portedByCommit removedByCommit"""
 _PATHS = "file definedIn portDefinedIn importDefinedIn oldPath newPath package"

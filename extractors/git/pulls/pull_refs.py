@@ -102,7 +102,7 @@ class _Finder:
         self._by_author: dict[tuple[int, str], list[Commit]] = defaultdict(list)
         self._by_tree: dict[str, Commit] = {}
         for commit, _ in line.steps:
-            if not line.is_free(commit):
+            if not line.is_free(commit) or commit.hash in line.imported:
                 continue
             if len(commit.parents) == 2:
                 self._merge_of.setdefault(commit.parents[1], commit)

@@ -113,23 +113,19 @@ class _Comparison:
         self._made = set().union(*self._by_step)
         self._explained: set[LineEdit] = set()
         """An edit is the copy of one change. Another that makes it again, after a revert, did not ship with it."""
+        self._overwritten: dict[LineEdit, int] = {}
+        """The lines that a backported change removes, with its time. A batch never shows that they were there."""
+        self._content = BranchContent(branch)
+        self._carriers: set[str] = set()
 
     def content(self, mentions: list[Mention], ancestry: Ancestry) -> BranchContent:
-        content = BranchContent(self._branch)
-        carriers: set[str] = set()
+        content, carriers = self._content, self._carriers
         inherited = [each for each in mentions if _descends(self._branch, each.change, ancestry)]
-        for mention in mentions:
-            if _descends(self._branch, mention.change, ancestry):
-                continue
-            wanted = self._edits_of(mention.change)
-            carried = wanted & self._made
-            if not self._is_enough(mention.match, wanted, carried):
-                continue
-            self._explained |= carried
-            step = mention.step if mention.match is BackportMatch.COPIED else self._main_maker(carried)
-            carriers.add(step.commit.hash)
-            if self._is_still_there(carried or set(self._edits[step.commit.hash])):
-                content.backports.append(mention._replace(step=step))
+        lacking = [each for each in mentions if not _descends(self._branch, each.change, ancestry)]
+        doubtful = [mention for mention in lacking if not self._take_if_carried(mention)]
+        # A change may only show once the later one that rewrote its lines is known.
+        for mention in sorted(doubtful, key=lambda each: _time_of(each.change), reverse=True):
+            self._take_if_carried(mention)
         for mention in inherited:
             undone = {-edit for edit in self._edits_of(mention.change)}
             if mention.step.commit.hash not in carriers and len(undone & self._in_tag) > len(undone) / 2:
@@ -140,6 +136,21 @@ class _Comparison:
             if step.commit.hash not in carriers and self._is_still_there(set(self._edits[step.commit.hash]))
         ]
         return content
+
+    def _take_if_carried(self, mention: Mention) -> bool:
+        """Note a change as a backport if the branch has made its edits, unless it has undone them again."""
+        time, edits = _time_of(mention.change), self._edits_of(mention.change)
+        carried = edits & self._made
+        wanted = carried | {edit for edit in edits if self._overwritten.get(edit, 0) <= time}
+        if not self._is_enough(mention.match, wanted, carried):
+            return False
+        self._explained |= carried
+        step = mention.step if mention.match is BackportMatch.COPIED else self._main_maker(carried)
+        self._carriers.add(step.commit.hash)
+        if self._is_still_there(carried or set(self._edits[step.commit.hash])):
+            self._content.backports.append(mention._replace(step=step))
+            self._overwritten |= {-edit: time for edit in edits if edit < 0}
+        return True
 
     def _edits_of(self, change: Change) -> set[LineEdit]:
         return net_edits(self._edits[commit.hash] for commit in change.diffed)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extractors.enrich.tags import TITLE_TAG
 from extractors.git.changes import BackportMatch, Change, MainLine
-from extractors.git.commits import Commit, Commits
+from extractors.git.commits import Commit, Commits, first_parents
 from extractors.git.pulls.conventions import named_in
 from extractors.git.releases.ancestry import Ancestry
 
@@ -43,24 +43,29 @@ def find_branches(line: MainLine, ancestry: Ancestry) -> Iterator[ReleaseBranch]
         chain: list[Commit] = []
         at: str | None = tip
         while at in commits and at not in line.first_parent_line and at not in line.imported:
-            if chain and at in tagged:
+            if at != tip and at in tagged:
                 break
+            if taken := _taken_over_by(commits[at], line, commits):
+                at = taken
+                continue
             chain.append(commits[at])
-            at = _parent_to_follow(commits[at], commits)
+            at = next(iter(commits[at].parents), None)
         if chain:
             seen = {commit.hash for commit in chain} | tagged.keys()
             steps = [BranchStep(commit, _work_of(commit, line, commits, seen)) for commit in reversed(chain)]
-            yield ReleaseBranch(tip, [step for step in steps if not _only_takes_over(step.commit, commits)], bool(at))
+            yield ReleaseBranch(tip, steps, is_attached=at is not None)
 
 
-def _parent_to_follow(commit: Commit, commits: Commits) -> str | None:
-    """The first parent, unless a merge has all its content from another, as when git-flow finishes a release."""
-    parents = [parent for parent in commit.parents if parent in commits]
-    return max(parents, key=lambda parent: commits[parent].tree == commit.tree, default=None)
+def _taken_over_by(merge: Commit, line: MainLine, commits: Commits) -> str | None:
+    """The parent from which a merge takes a later state of the main line whole, as when git-flow finishes a release."""
 
+    def base_of(tip: str) -> str | None:
+        return next((each.hash for each in first_parents(commits, tip) if each.hash in line.first_parent_line), None)
 
-def _only_takes_over(commit: Commit, commits: Commits) -> bool:
-    return commit.is_merge and _parent_to_follow(commit, commits) != commit.parents[0]
+    for parent in merge.parents[1:]:
+        if parent in commits and commits[parent].tree == merge.tree and base_of(parent) != base_of(merge.parents[0]):
+            return parent
+    return None
 
 
 def _work_of(step: Commit, line: MainLine, commits: Commits, seen: set[str]) -> list[Commit]:

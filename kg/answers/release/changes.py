@@ -7,14 +7,18 @@ from kg.answers.parts.links import Reverts
 from kg.answers.parts.scope import Scope
 from kg.store.snapshot import Snapshot
 
-_CHANGES = """SELECT ?pr ?at ?title ?author ?breaking (BOUND(?bot) AS ?by_bot) (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
+_CHANGES = """SELECT ?pr ?at ?title ?author ?breaking (BOUND(?bot) AS ?by_bot)
+  (GROUP_CONCAT(DISTINCT ?kind) AS ?kinds) {{
   {scope}
   OPTIONAL {{ ?pr kg:mergedAt ?at }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:breaking ?breaking }}
   OPTIONAL {{ ?pr kg:author ?author OPTIONAL {{ ?author a ?bot FILTER(?bot = kg:Bot) }} }}
   OPTIONAL {{ ?pr kg:changeKind ?known }} BIND(COALESCE(?known, "") AS ?kind)
 }} GROUP BY ?pr ?at ?title ?author ?breaking ?bot"""
-_BUMP = re.compile(
-    r"(?i)^(?:\[[^\]]*\]\s*)*(?:\w+\(deps[^()]*\):|(?:\w+: )?(?:bump|update|upgrade) \S+ (?:requirement )?from \S*\d\S* to )"
+_DEPENDENCY_BUMP = re.compile(r"(?i)\(deps[^()]*\):|\b(?:bump|update|upgrade) \S+ (?:requirement )?from \S*\d\S* to ")
+_UPDATE = re.compile(r"(?i)\b(?:bump|update|upgrade|autoupdate)\b")
+_VERSION_BUMP = re.compile(
+    r"(?i)\b(?:bump|set|update)\b.{0,30}\bversion(?:_number)?\b(?: number)?(?: (?:to|for) .{0,20}\d|$)"
+    r"|^(?:\S+ ){0,3}v?\d+\.\d+\S* release$|^release v?\d+\.\d+\S*$"
 )
 
 
@@ -29,8 +33,12 @@ class ShippedChange(NamedTuple):
 
     @property
     def is_a_dependency_bump(self) -> bool:
-        is_an_update = bool(re.search(r"(?i)\b(?:bump|update|upgrade|autoupdate)\b", self.title))
-        return bool(_BUMP.match(self.title)) or (self.is_by_a_bot and is_an_update and self.kinds <= {"built"})
+        is_by_an_updater = self.is_by_a_bot and bool(_UPDATE.search(self.title)) and self.kinds <= {"built"}
+        return is_by_an_updater or bool(_DEPENDENCY_BUMP.search(self.title))
+
+    @property
+    def is_a_version_bump(self) -> bool:
+        return bool(_VERSION_BUMP.search(self.title))
 
 
 class ReleaseChanges:

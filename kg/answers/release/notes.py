@@ -26,7 +26,8 @@ ABOUT_VERSION = About("VERSION", "A release's tag, or its numbers.")
 ABOUT_SINCE = About("VERSION", "The release to compare with. By default, the one that it follows.")
 
 _FIRST_WORK = """SELECT ?person ?name (MIN(?at) AS ?first) {{
-  ?pr kg:repository <{repository}> ; kg:author|kg:coAuthor ?person ; kg:mergedAt ?at OPTIONAL {{ ?person kg:name ?name }}
+  ?pr kg:repository <{repository}> ; kg:author|kg:coAuthor ?person ; kg:mergedAt ?at
+  OPTIONAL {{ ?person kg:name ?name }}
 }} GROUP BY ?person ?name"""
 
 
@@ -195,6 +196,8 @@ def _kind_of_chore(change: ShippedChange) -> str:
     """What to count a change as, if it is not worth a line."""
     if change.is_a_dependency_bump:
         return "dependency bump"
+    if change.is_a_version_bump:
+        return "version bump"
     if change.kinds and change.kinds <= {"tested", "built"}:
         return "build or CI change" if "built" in change.kinds else "test change"
     return ""

@@ -39,8 +39,9 @@ def release(
 
 def _lines(notes: ReleaseNotes, as_markdown: bool) -> Iterator[str]:
     def text(cell: Cell) -> str:
-        # GitHub would notify whoever a title names.
-        return markdown_text(cell).replace("@", "@<!-- -->") if as_markdown else printable_cell(cell)
+        if not as_markdown:
+            return printable_cell(cell)
+        return markdown_text(cell).replace("@", "@<!-- -->")  # GitHub would notify whoever a title names.
 
     def entry(row: Row) -> str:
         change = re.sub(r"^[^#!@]*@?", "", printable_cell(row["pull request"]))  # "#12", or a commit's hash.

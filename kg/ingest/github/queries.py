@@ -90,6 +90,7 @@ _ESSENTIAL_FIELDS = ("number", "url", "updatedAt")
 _PULL_FIELDS: Fields = (
     *_ESSENTIAL_FIELDS,
     *("title", "body", "state", "isDraft", "createdAt", "closedAt", "mergedAt", "baseRefName", "headRefName"),
+    *("additions", "deletions"),
     *(_account("author"), _account("mergedBy"), GraphqlField("mergeCommit", ("oid",))),
 )
 _COMMIT_COUNT = GraphqlField("commits", ("totalCount",), "first: 1")

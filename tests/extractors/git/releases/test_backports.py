@@ -56,6 +56,16 @@ def test_batch_that_was_merged_has_each_of_its_changes(store, repo, branch, ship
     }
 
 
+def test_batch_has_a_fix_whose_lines_a_second_fix_rewrote(repo, branch, shipped):
+    rewritten = {"src/relu.cc": "int relu(long x) {\n  check_all(x);\n  check_more(x);\n  return run_relu(x);\n}\n"}
+    repo.write("Picks for 1.0.1 (#10)\n\n* #2\n* #4", rewritten)
+    repo.git("tag", "v1.0.1")
+    repo.git("checkout", "main")
+    repo.write("Mend the fix (#4)", {"src/relu.cc": rewritten["src/relu.cc"]})
+    found = shipped()
+    assert found[2] == found[4] == "v1.0.1 (backport #10)"
+
+
 def test_unrelated_change_with_the_same_number_is_no_backport(repo, branch, shipped):
     repo.write("Disable a test (#2) (#10)", {"tests/a.py": "skip = True\n"})
     branch()
@@ -115,4 +125,4 @@ def test_range_is_what_the_releases_have_and_not_their_dates(store, repo, branch
     assert numbers(until="v2.0.0") == [2]
     assert numbers(since="v2.0.0", until="v2.1.0") == [3, 4, 20]
     assert numbers(since="1.0", until="1.0.1") == [3, 11]
-    assert "3 pull requests" in cli("view", "--since", "v1.0.1").stderr
+    assert "3 pull requests" in cli("view", "--since", "v1.0.1").stdout
