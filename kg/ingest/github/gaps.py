@@ -34,7 +34,8 @@ def with_gaps(record: Record, lists: set[str], earlier: Record | None) -> Record
         values = {fact.value for fact in record.all(_FIELD_OF_LIST[name])}
         facts += [fact for fact in earlier.all(_FIELD_OF_LIST[name]) if fact.value not in values]
     if ISSUE_LIST in lists:
-        facts += [fact for fact in earlier.facts if f"/{ISSUE_LIST}/" in fact.evidence.place and fact not in facts]
+        listed = [link for link in earlier.links if not link.is_from_text and link not in record.links]
+        record = replace(record, links=(*record.links, *listed))
     seen = set(map(_event_key, record.events))
     events = [event for event in earlier.events if _event_key(event) not in seen]
     if "reviewRequests" not in lists:
