@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from extractors.git.commits import Commit, Commits, MainLineCommit, first_parents, in_order, roots_of
-from extractors.git.pulls.conventions import Claim, split
+from extractors.git.conventions import Claim, split
 from extractors.model.record import Fact, IdentitySign, OperatorEdit, Person
 
 

@@ -10,9 +10,9 @@ import msgspec
 from extractors.code.outline.model import Outline
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit
+from extractors.git.line_edits import LineEdit, read_line_edits, read_paths
 from extractors.git.outlines import outline_key, read_outlines
 from extractors.git.patches import Patch, read_patches, whole_tree
-from extractors.git.releases.contents import LineEdit, read_line_edits, read_paths
 
 _PATCH = msgspec.msgpack.Decoder(Patch)
 _OUTLINE = msgspec.msgpack.Decoder(Outline | None)

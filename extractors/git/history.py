@@ -17,11 +17,11 @@ from extractors.git.clone import Clone
 from extractors.git.code import CodeSettings, ProjectCode, may_have_operators
 from extractors.git.code_reader import CodeReader, TaskRunner, run_here
 from extractors.git.commits import Commits, read_commits
+from extractors.git.conventions import cited_repositories
 from extractors.git.coverage import Coverage, Diffs
 from extractors.git.implementations import ImplementationRecords, PartialRecord
 from extractors.git.layout import read_layout
 from extractors.git.pulls.claimed import add_claimed
-from extractors.git.pulls.conventions import cited_repositories
 from extractors.git.pulls.gathered import split_gathered
 from extractors.git.pulls.pull_refs import PullRefs, add_referenced, pull_heads
 from extractors.git.pulls.referents import note_referents

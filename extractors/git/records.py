@@ -10,8 +10,8 @@ from extractors.enrich.links.references import MAY_REFER
 from extractors.git.changes import Backport, Change
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit, instant
+from extractors.git.conventions import is_copied, split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
-from extractors.git.pulls.conventions import is_copied, split, without_machine_lines
 from extractors.git.pulls.gathered import is_same_writer, main_writer
 from extractors.git.pulls.trailers import SIGNATURE, NamedReviewer, reviewers_in
 from extractors.model.addresses import Repository

@@ -2,7 +2,7 @@
 
 from extractors.git.changes import MainLine
 from extractors.git.commits import MainLineCommit
-from extractors.git.pulls.conventions import Claim, claims_in
+from extractors.git.conventions import Claim, claims_in
 from extractors.git.pulls.foreign_numbers import NumberJudge
 from extractors.git.pulls.pull_refs import PullRefs
 from extractors.model.addresses import Repository

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from extractors.git.changes import MainLine
 from extractors.git.commits import DAY, Commit
-from extractors.git.pulls.conventions import Claim
+from extractors.git.conventions import Claim
 from extractors.git.pulls.pull_refs import PullRefs
 from extractors.model.addresses import Repository
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from extractors.git.changes import Change, MainLine
 from extractors.git.commits import Commit
-from extractors.git.pulls.conventions import is_copied
+from extractors.git.conventions import is_copied
 from extractors.git.pulls.pull_refs import PullRefs
 from extractors.model.people import name_key
 from extractors.settings import Settings

@@ -6,7 +6,7 @@ from collections import defaultdict
 from extractors.enrich.tags import TITLE_TAG
 from extractors.git.changes import Change, MainLine, Revert
 from extractors.git.commits import Commit
-from extractors.git.pulls.conventions import named_in
+from extractors.git.conventions import named_in
 from extractors.model.addresses import match_pull
 from extractors.model.safe_text import title_key
 

@@ -8,9 +8,9 @@ from itertools import chain
 from extractors.git.changes import BackportMatch, Change, ChangeKey, MainLine
 from extractors.git.code_reader import CodeReader
 from extractors.git.commits import DAY, first_parents
+from extractors.git.line_edits import LineEdit, net_edits
 from extractors.git.releases.ancestry import Ancestry
 from extractors.git.releases.branches import BranchStep, Mention, Mentions, ReleaseBranch, find_branches
-from extractors.git.releases.contents import LineEdit, net_edits
 
 _SHARE_IF_NAMED = 0.4
 """How many of a change's edits a branch has to have. Conflicts are resolved, and tests left behind."""

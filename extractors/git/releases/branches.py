@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.enrich.tags import TITLE_TAG
 from extractors.git.changes import BackportMatch, Change, MainLine
 from extractors.git.commits import Commit, Commits, first_parents
-from extractors.git.pulls.conventions import named_in
+from extractors.git.conventions import named_in
 from extractors.git.releases.ancestry import Ancestry
 
 _NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?!\w|\.\d)")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractors.git.changes import Backport, Change, ChangeKey, MainLine, Shipping
 from extractors.git.code_reader import CodeReader
 from extractors.git.commits import DAY, Commit, instant
-from extractors.git.pulls.conventions import Claim, claims_in
+from extractors.git.conventions import Claim, claims_in
 from extractors.git.releases.ancestry import Ancestry, ReleaseSet
 from extractors.git.releases.backports import BranchContent, read_branches
 from extractors.git.releases.tags import Release

@@ -1,6 +1,6 @@
 import pytest
 
-from extractors.git.pulls.conventions import claims_in, conventions
+from extractors.git.conventions import claims_in, conventions
 from extractors.model.addresses import Forge, Repository
 
 ENGINE = Repository("acme/engine")
