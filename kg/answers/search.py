@@ -1,26 +1,28 @@
 """`kg search`: find anything in the store by its words."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.named_cells import account_cell, label_cell
+from kg.answers.parts.named_cells import account_cell, label_cell, path_cell
 from kg.answers.parts.parameters import About, Limit, Repo
 from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.query.lookup import THING_KINDS, broad_kind
+from kg.query.paths import ChangedPaths, path_at
 from kg.query.search import MatchQuality, SearchMatch, search, words_of
+from kg.query.spelling import suggest_spellings
 from kg.store.snapshot import Snapshot
-from kg.words import counted
+from kg.words import counted, did_you_mean
 
 _ABOUT_WORDS = About(
-    "WORDS...", "Parts of a name or a title in any order, a number, an address, @login or a commit's hash."
+    "WORDS...", "Parts of a name or a title in any order, a path, a number, an address, @login or a commit's hash."
 )
 
 _RULE = (
-    "Whatever has all the words in a name or a title, in any order. Exact matches come first, then the changes "
+    "Whatever has all the words in a name, a path or a title, in any order. Exact matches come first, then the changes "
     "that link to a number, then the things with the most changes, then the latest changes."
 )
 
@@ -29,6 +31,8 @@ _RULE = (
 class Matches(Answer):
     counts: str = ""
     """All the matches by kind, whatever the limit, such as "2 operators, 3 pull requests"."""
+    suggestions: list[str] = field(default_factory=list)
+    """Other words to search for, if these seem to be misspelt. A note has them too."""
 
     def for_reading(self) -> Answer:
         """A copy with blank cells in place of "unknown": a change has no count of changes, and a person no day."""
@@ -48,12 +52,12 @@ class Matches(Answer):
 def search_words(
     snapshot: Snapshot, *words: Annotated[str, _ABOUT_WORDS], repo: Repo = None, limit: Limit = 20
 ) -> Matches:
-    """Find people, operators, repositories, releases, issues and pull requests by their words."""
+    """Find people, operators, repositories, releases, paths, issues and pull requests by their words."""
     text = " ".join(words)
     if not words_of(text):
         raise UsageError("Give some words to search for.")
     matches = search(snapshot, text, Scope.of(snapshot, repo, None, None).repositories)
-    kinds = Counter(THING_KINDS[broad_kind(snapshot, match.iri)] for match in matches)
+    kinds = Counter(_kind_in_words(snapshot, match.iri) for match in matches)
     answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
     answer.basis = kinds["pull request"]
     answer.counts = ", ".join(counted(count, kind, _plural(kind)) for kind, count in kinds.items())
@@ -61,6 +65,10 @@ def search_words(
     answer.add_logins("match")
     if matches and matches[0].quality is MatchQuality.SOME_WORDS:
         answer.notes.append('Nothing has all the words, but they name these. Try "kg experts" or "kg history" next.')
+    if all(match.quality >= MatchQuality.DESCRIPTION for match in matches):
+        answer.suggestions = suggest_spellings(snapshot, text)
+    if answer.suggestions:
+        answer.notes.append(did_you_mean(answer.suggestions).strip())
     answer.note_limit(limit, len(matches))
     return answer
 
@@ -70,7 +78,16 @@ def _plural(kind: str) -> str:
     return "repositories" if kind == "repository" else ""
 
 
+def _kind_in_words(snapshot: Snapshot, iri: str) -> str:
+    if place := path_at(iri):
+        return "folder" if place.path in ChangedPaths.of(snapshot).folders else "file"
+    return THING_KINDS[broad_kind(snapshot, iri)]
+
+
 def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
+    if place := path_at(match.iri):
+        home = f"in {snapshot.label(place.repository)}" if place.repository else ""
+        return [path_cell(*place), _kind_in_words(snapshot, match.iri), match.changes, None, home]
     kind = broad_kind(snapshot, match.iri)
     name = account_cell(snapshot, match.iri) if kind == "Account" else label_cell(snapshot, match.iri)
     title = snapshot.value(match.iri, "title") or ""

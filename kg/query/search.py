@@ -12,6 +12,7 @@ from extractors.model.addresses import canonical_url, match_pull, repository_url
 from extractors.model.fields import FIELDS
 from extractors.model.record import Relation
 from kg.query.lookup import CHANGE_CLASSES, changes_with_commit, count_changes_naming
+from kg.query.paths import ChangedPaths, path_at
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
@@ -89,15 +90,68 @@ def search(snapshot: Snapshot, text: str, repositories: Collection[str] = ()) ->
         for link in _match_links(snapshot, words):
             changes[link.iri] = min(link, changes.get(link.iri, link))
         found = within([*_match_names(snapshot, words, kinds), *changes.values()])
-    has_exact_match = any(match.quality is MatchQuality.EXACT for match in found)
-    if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not has_exact_match and not text.startswith("@"):
+        found += within(_match_paths(snapshot, text, found))
+    if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not _has_exact_match(found) and not text.startswith("@"):
         found += within(_match_descriptions(snapshot, words, leave_out={match.iri for match in found}))
     found = found or within(_named_in_a_question(snapshot, words))
     latest_first = sorted(_with_days_and_counts(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
     return sorted(latest_first, key=lambda match: (match.quality, -(match.changes or 0)))
 
 
+def _has_exact_match(matches: list[SearchMatch]) -> bool:
+    return any(match.quality is MatchQuality.EXACT for match in matches)
+
+
+def _match_paths(snapshot: Snapshot, text: str, others: list[SearchMatch]) -> Iterator[SearchMatch]:
+    """Find files and folders. One word is the path, and any others must name its repository.
+
+    A plain word finds no paths if it names something else, or "gather" would list a file for each back end.
+    """
+    words = text.lower().split()
+    path_words = [word for word in words if "/" in word or "." in word.strip(".")]
+    if not path_words and _has_exact_match(others):
+        return
+    paths = ChangedPaths.of(snapshot)
+    repositories = [row["name"].lower() for row in snapshot.select("SELECT ?name { [] kg:fullName ?name }")]
+    repository_words = {part for name in repositories for part in (name, *name.split("/"))}
+    sought = [word for word in words if word not in repository_words and word != "in"] if words[1:] else words
+    if len(sought) != 1 or (sought[0] in repositories and _has_exact_match(others)):
+        return
+    if sought[0] in path_words:
+        qualities = _paths_with(sought[0].removeprefix("./").strip("/"), paths.files | paths.folders)
+    else:
+        candidates = paths.folders | paths.files if len(others) < MIN_MATCHES_WITHOUT_DESCRIPTIONS else paths.folders
+        qualities = {path: MatchQuality.NAME for path in candidates if _stem(path) == folded(sought[0])}
+    wanted_in = [word for word in words if word not in (sought[0], "in")]
+    for place, changes in paths.changes_to(qualities).items():
+        name = snapshot.label(place.repository).lower() if place.repository else ""
+        if all(word in (name, *name.split("/")) for word in wanted_in):
+            yield SearchMatch(place.iri, qualities[place.path], changes=len(changes))
+
+
+def _stem(path: str) -> str:
+    return folded(path.rpartition("/")[2].partition(".")[0])
+
+
+def _paths_with(typed: str, paths: Collection[str]) -> dict[str, MatchQuality]:
+    """The paths in which the typed text reaches into the last name, so that a folder does not list all that is in it.
+
+    The whole path is an exact match. If nothing has it, so is a path that ends in the typed names.
+    """
+    if not typed:
+        return {}
+    last_names = typed.count("/") + 1
+    found = [
+        path for path in paths if typed in path.lower() and typed in "/".join(path.lower().split("/")[-last_names:])
+    ]
+    exact = {path for path in found if path.lower() == typed}
+    exact = exact or {path for path in found if path.lower().endswith(f"/{typed}")}
+    return {path: MatchQuality.EXACT if path in exact else MatchQuality.NAME for path in found}
+
+
 def _is_in(snapshot: Snapshot, iri: str, repositories: Collection[str]) -> bool:
+    if place := path_at(iri):
+        return place.repository in repositories
     if snapshot.kind(iri) not in ("Account", "Bot", "Team", "Operator"):
         return iri in repositories or repository_url_of(iri) in repositories
     listed = ", ".join(f"<{repository}>" for repository in repositories)
@@ -220,7 +274,9 @@ def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[Searc
 def _with_days_and_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
     """Give each change its day, and each other thing the number of changes that name it."""
     for match in matches:
-        if snapshot.kind(match.iri) in CHANGE_CLASSES:
+        if path_at(match.iri):
+            yield match
+        elif snapshot.kind(match.iri) in CHANGE_CLASSES:
             day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
             yield match._replace(day=day or "")
         else:

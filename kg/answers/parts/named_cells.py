@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
+from extractors.model.addresses import forge_of, repository_at
 from kg.query.cells import Cell
+from kg.query.paths import RepositoryPath
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
@@ -24,6 +26,8 @@ class NameCell(str):
     login: str | None
     """The logins of the people named, separated by spaces."""
     links: tuple[Hyperlink, ...]
+    unnamed: tuple["NameCell", ...] = ()
+    """What the "and 3 more" at its end stands for, so that a page can unfold it."""
 
     def __new__(cls, text: str, marked: str = "", login: str | None = None, links: Iterable[Hyperlink] = ()) -> Self:
         name = super().__new__(cls, text)
@@ -43,6 +47,20 @@ def label_cell(snapshot: Snapshot, iri: str) -> NameCell:
     return link_cell(snapshot.label(iri), iri)
 
 
+def path_cell(repository: str, path: str, text: str = "") -> NameCell:
+    """A cell that links to a file or a folder. The root folder links to the repository, whose IRI may be unknown."""
+    plain = path.strip("/")
+    return link_cell(text or path, RepositoryPath(repository, plain).iri if plain else repository)
+
+
+def release_cell(repository: str, version: str) -> NameCell:
+    """A cell with a version, linked to that release of the repository."""
+    if not repository:
+        return NameCell(version)
+    place = repository_at(repository)
+    return link_cell(version, place._replace(forge=forge_of(place.host) or place.forge).release_url(version))
+
+
 def account_cell(snapshot: Snapshot, account: str) -> NameCell:
     """A cell that names an account: by its login if it has one, and otherwise by its name."""
     label = snapshot.label(account)
@@ -55,9 +73,15 @@ def accounts_cell(
     snapshot: Snapshot, accounts: Sequence[str], separator: str = ", ", at_most: int | None = None
 ) -> NameCell:
     """A cell that names several accounts. With `at_most=2`, five of them are "ada, bo and 3 more"."""
-    names = [account_cell(snapshot, account) for account in accounts[:at_most]]
-    unnamed = len(accounts) - len(names)
-    return join_cells(names, separator, f" and {unnamed} more" if unnamed else "")
+    return first_cells([account_cell(snapshot, account) for account in accounts], separator, at_most)
+
+
+def first_cells(names: list[NameCell], separator: str, at_most: int | None) -> NameCell:
+    """One cell with the first `at_most` names, which ends in "and 3 more" if there are others."""
+    unnamed = names[len(names[:at_most]) :]
+    cell = join_cells(names[:at_most], separator, f" and {len(unnamed)} more" if unnamed else "")
+    cell.unnamed = tuple(unnamed)
+    return cell
 
 
 def join_cells(names: list[NameCell], separator: str, ending: str = "") -> NameCell:
@@ -72,7 +96,11 @@ def join_cells(names: list[NameCell], separator: str, ending: str = "") -> NameC
 
 def marked(cell: Cell) -> Cell:
     """The cell with `@` before each login. A cell that names nobody keeps its text."""
-    return NameCell(cell.marked, links=cell.links) if isinstance(cell, NameCell) else cell
+    if not isinstance(cell, NameCell):
+        return cell
+    with_marks = NameCell(cell.marked, links=cell.links)
+    with_marks.unnamed = cell.unnamed
+    return with_marks
 
 
 def links_in(cell: Cell) -> tuple[Hyperlink, ...]:

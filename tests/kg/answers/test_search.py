@@ -1,4 +1,8 @@
 import pytest
+from helpers import pick
+from repositories import Repository
+
+import kg
 
 
 @pytest.mark.parametrize(
@@ -43,3 +47,44 @@ def test_dead_ends_point_to_the_search(varied_store, cli):
     assert "kg search scatter_nd" in said("experts", "scatter_nd", "--since", "2030", status=0)
     assert "kg search 'who knows gelu?'" in said("query", "who knows gelu?", status=2)
     assert "kg search 'who knows gelu'" in said("query", "who", "knows", "gelu", status=2)
+
+
+@pytest.fixture(scope="module")
+def with_paths(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paths")
+    engine = Repository(folder / "engine")
+    engine.commit("One (#1)", "src/layer/arm/pool_arm.cpp", "src/layer/arm/neon.h")
+    engine.commit("Two (#2)", "src/layer/arm/neon.h", "src/layer/armv9/sme.h", "tools/src/layer/arm/gen.py")
+    wheel = Repository(folder / "wheel", remote="git@github.com:acme/wheel.git")
+    wheel.commit("Three (#3)", "src/layer/arm/spin.h")
+    store = kg.open(folder / "store")
+    store.ingest(engine.path, wheel.path)
+    return store
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("wheel ./src/layer/arm/", [("src/layer/arm", "folder", 1, "in acme/wheel")]),
+        ("NEON.h", [("src/layer/arm/neon.h", "file", 2, "in acme/engine")]),
+        ("pool_arm", [("src/layer/arm/pool_arm.cpp", "file", 1, "in acme/engine")]),
+        (
+            "src/layer/arm",
+            [
+                ("src/layer/arm", "folder", 2, "in acme/engine"),
+                ("src/layer/arm", "folder", 1, "in acme/wheel"),
+                ("src/layer/armv9", "folder", 1, "in acme/engine"),
+                ("tools/src/layer/arm", "folder", 1, "in acme/engine"),
+            ],
+        ),
+    ],
+)
+def test_path_is_found_in_each_repository_with_its_changes(with_paths, words, expected):
+    assert pick(with_paths.search(words), "match", "kind", "changes", "text") == expected
+
+
+def test_misspelling_gets_suggestions_and_a_match_gets_none(varied_store, with_paths):
+    assert varied_store.search("scater_nd").suggestions[0] == "scatter_nd"
+    assert "Did you mean raise limit?" in varied_store.search("raise limmit").notes
+    assert with_paths.search("src/layr/arm").suggestions[0] == "src/layer/arm"
+    assert varied_store.search("scatter").suggestions == varied_store.search("qqqqq").suggestions == []

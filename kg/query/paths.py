@@ -1,0 +1,81 @@
+"""Files and folders as things to find and to link to. The graph has them only as the texts of `kg:file`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from extractors.model.addresses import repository_url_of
+from kg.rdf.terms import literal
+from kg.store.snapshot import Snapshot
+
+_PREFIX = "urn:pullgraph:path:"
+_FILES = "SELECT ?file { [] kg:file ?file } GROUP BY ?file"
+_CHANGES = "SELECT ?file ?pr {{ VALUES ?file {{ {files} }} LATERAL {{ ?pr kg:file ?file }} }}"
+
+
+class RepositoryPath(NamedTuple):
+    """A file or a folder in one repository."""
+
+    repository: str
+    """An IRI, or "" if the repository is unknown."""
+    path: str
+    """With no slash at either end."""
+
+    @property
+    def iri(self) -> str:
+        """What a link or a match calls it by. It stands in no triple."""
+        return f"{_PREFIX}{quote(self.repository, safe='')}:{quote(self.path)}"
+
+
+def path_at(iri: str) -> RepositoryPath | None:
+    """The reverse of `RepositoryPath.iri`. Any other text gives None."""
+    if not iri.startswith(_PREFIX):
+        return None
+    repository, _, path = iri.removeprefix(_PREFIX).partition(":")
+    return RepositoryPath(unquote(repository), unquote(path))
+
+
+def with_folders(path: str) -> Iterator[str]:
+    """For "a/b/c.py", that path, "a/b" and "a"."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+class ChangedPaths:
+    """The files that any change in the store lists, and the folders that they are in."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.files = {row["file"] for row in snapshot.select(_FILES)}
+        parents = {file.rpartition("/")[0] for file in self.files}
+        self.folders = {folder for parent in parents for folder in with_folders(parent)}
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "ChangedPaths":
+        if "paths" not in snapshot.remembered:
+            snapshot.remembered["paths"] = cls(snapshot)
+        paths: ChangedPaths = snapshot.remembered["paths"]
+        return paths
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def shown(self, path: str) -> str:
+        """The path, with a slash at its end if it is a folder."""
+        return f"{path}/" if path in self.folders else path
+
+    def changes_to(self, paths: Collection[str]) -> dict[RepositoryPath, set[str]]:
+        """The changes that touch each of these paths under that name, in each repository that has it."""
+        wanted = set(paths)
+        wanted_by_file = {file: within for file in self.files if (within := wanted.intersection(with_folders(file)))}
+        changes = defaultdict(set)
+        repositories: dict[str, str] = {}
+        for row in self._snapshot.select(_CHANGES.format(files=" ".join(map(literal, wanted_by_file)))):
+            change = row["pr"]
+            if change not in repositories:
+                repositories[change] = repository_url_of(change)
+            for path in wanted_by_file[row["file"]]:
+                changes[RepositoryPath(repositories[change], path)].add(change)
+        return changes
