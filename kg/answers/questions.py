@@ -17,6 +17,7 @@ from kg.answers.search import search_words
 from kg.answers.show import show_thing
 from kg.answers.status import summarise_store
 from kg.answers.support.request import find_support
+from kg.answers.suspects.request import find_suspects
 from kg.answers.work import sum_up_work
 from kg.store.snapshot import Snapshot
 
@@ -28,6 +29,7 @@ class Questions(ABC):
     experts = Question(find_experts)
     history = Question(trace_history)
     release = Question(write_release_notes)
+    suspects = Question(find_suspects)
     support = Question(find_support)
     project = Question(describe_project)
     reviewers = Question(rank_reviewers)

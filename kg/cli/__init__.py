@@ -39,6 +39,7 @@ COMMAND_MODULES = (
     "serve",
     "show",
     "status",
+    "suspects",
     "sync",
     "view",
 )

@@ -94,7 +94,8 @@ def range_in_clone(snapshot: Snapshot, ends: Ends, clone: Clone) -> ChangeRange:
 
 def range_in_store(snapshot: Snapshot, ends: Ends) -> ChangeRange:
     """The store knows what each release has, and no commit's parents. So both ends are releases."""
-    assert ends.good.release and ends.bad.release
+    assert ends.good.release
+    assert ends.bad.release
     good, bad = ReleaseContents.of(snapshot, ends.good.release), ReleaseContents.of(snapshot, ends.bad.release)
     scope = Scope((ends.project.repository,), after=good, up_to=bad)
     changes = ReleaseChanges(snapshot, scope)
@@ -121,7 +122,9 @@ def _empty_range(ends: Ends) -> UsageError:
 
 
 def _notes_on_left_out(undone: int) -> list[str]:
-    return [f"Left out, as reverted within the range or as such a revert: {counted(undone, 'change')}."] if undone else []
+    return (
+        [f"Left out, as reverted within the range or as such a revert: {counted(undone, 'change')}."] if undone else []
+    )
 
 
 class _Owners:

@@ -51,7 +51,7 @@ def _word_reasons(match: Match, clues: Clues, rarity: dict[str, float]) -> list[
     said = [*match.named_definitions, *match.named_files]
     reasons = []
     for spot in Spot:
-        words = []
+        words: list[str] = []
         for term in sorted(match.terms[spot], key=lambda term: (-rarity[term], -len(term), term)):
             word = clues.terms[term]
             if len(words) < _MOST_WORDS and not any(word.lower() in other.lower() for other in said):
