@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extractors.git.clone import Clone, lines_of
 from extractors.git.commits import Commit, Commits, in_order, instant, read_commits
-from extractors.git.pulls.conventions import claims_in, named_in, split, without_machine_lines
+from extractors.git.conventions import claims_in, named_in, split, without_machine_lines
 from extractors.model.addresses import repository_at
 from extractors.model.safe_text import prose
 from kg.answers.parts.links import Reverts
