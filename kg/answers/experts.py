@@ -1,13 +1,11 @@
 """`kg experts`: who knows an operator or a path."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from datetime import date
 from math import sqrt
 from typing import Annotated
 
 from extractors.model.addresses import repository_url_of
-from kg.answers.parts.answer import Answer, day_cell
+from kg.answers.parts.answer import Answer, Detail, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
 from kg.answers.parts.last_seen import last_day_of, last_seen
@@ -25,9 +23,10 @@ from kg.answers.parts.parameters import (
 )
 from kg.answers.parts.quiet import QUIET, attendances_in, status_of
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.subject import ABOUT_SUBJECT, operator_or_path
+from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
 from kg.answers.parts.whom_to_ask import add_statuses, people_to_show, ranked_down
 from kg.query.computations import operator_values_clause
+from kg.query.contributions import Contributions, contributions_by_person, roles_pattern
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
@@ -46,7 +45,6 @@ _LINES_CHANGED = """SELECT ?pr (SUM(?lines) AS ?size) {{
   {operators}
   ?edit kg:editOf ?operator LATERAL {{ ?edit kg:linesChanged ?lines . ?pr kg:operatorEdit ?edit }}
 }} GROUP BY ?pr"""
-# A bot that lands somebody's work names them as its co-author.
 _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   {subject}
   {scope}
@@ -54,33 +52,40 @@ _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   OPTIONAL {{ ?pr kg:mechanical ?mechanical }}
   BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
   OPTIONAL {{
-    {{ ?pr kg:author ?person BIND("wrote" AS ?role) }}
-    UNION {{ ?pr kg:coAuthor ?person BIND(IF(EXISTS {{ ?pr kg:author/a kg:Bot }}, "wrote", "co-wrote") AS ?role) }}
-    UNION {{ ?pr kg:reviewedBy ?person BIND("reviewed" AS ?role) }}
+    {roles}
     FILTER NOT EXISTS {{ ?person a kg:Bot }}
   }}
 }}"""
 
 
-@dataclass
-class _Work:
-    """One person's changes."""
+class ExpertRanking:
+    """The people who worked on an operator or a path, the best to ask first."""
 
-    wrote: set[str] = field(default_factory=set)
-    co_wrote: set[str] = field(default_factory=set)
-    reviewed: set[str] = field(default_factory=set)
+    def __init__(self, snapshot: Snapshot, topic: Subject, scope: Scope) -> None:
+        self.queries = [_QUERY.format(subject=topic.pattern, scope=scope.pattern(), roles=roles_pattern())]
+        rows = snapshot.select(self.queries[0])
+        self.days = {row["pr"]: row.get("day", "") for row in rows}
+        """The day of each change, or "" if it is unknown."""
+        self.sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
+        self.unknown_reviews = len(self.days.keys() - {row["pr"] for row in rows if "known" in row})
+        self.work = contributions_by_person(row for row in rows if row["pr"] not in self.sweeping and "person" in row)
+        repositories = {repository_url_of(change) for change in self.days}
+        self.attendances = attendances_in(snapshot, repositories, last_day_of(scope))
 
-    def latest_first(self, days: dict[str, str]) -> list[str]:
-        changes = self.wrote | self.co_wrote | self.reviewed
-        return sorted(changes, key=lambda change: (days[change], change), reverse=True)
+        weights = _weights_by_age(self.days)
+        sizes_query = _LINES_CHANGED.format(operators=operator_values_clause(topic.operators))
+        sizes = {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in self.days}
+        self.is_weighed_by_size = bool(sizes)
+        if sizes:
+            weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
+            self.queries.append(sizes_query)
+        quiet = {person for person in self.work if status_of(person, self.attendances) == QUIET}
+        scores = {person: _score(did, weights) for person, did in self.work.items()}
+        self.people = list(ranked_down(scores, quiet, _QUIET_WEIGHT))
 
-    def score(self, weights: dict[str, float]) -> float:
-        """The sum of the changes' weights, where a change that was only co-written counts for less."""
-        wrote_or_reviewed = self.wrote | self.reviewed
-        # Sorted, so that the rounding of a sum does not depend on the order of a set.
-        in_full = sum(sorted(weights[change] for change in wrote_or_reviewed))
-        in_part = sum(sorted(weights[change] for change in self.co_wrote - wrote_or_reviewed))
-        return in_full + _CO_AUTHOR_WEIGHT * in_part
+    def latest_changes_of(self, person: str) -> list[str]:
+        changes = self.work[person].wrote_or_reviewed | self.work[person].co_wrote
+        return sorted(changes, key=lambda change: (self.days[change], change), reverse=True)
 
 
 def find_experts(
@@ -102,67 +107,53 @@ def find_experts(
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
     topic = operator_or_path(snapshot, subject, framework)
-    about = f"to {topic.name}" if topic.is_path else f"about {topic.name} (by title, or by its code)"
-    query = _QUERY.format(subject=topic.pattern, scope=scope.pattern())
-    rows = snapshot.select(query)
-    days = {row["pr"]: row.get("day", "") for row in rows}
-    sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
-    work = _work_by_person([row for row in rows if row["pr"] not in sweeping and "person" in row])
-    unknown_reviews = len(days.keys() - {row["pr"] for row in rows if "known" in row})
-
-    rule = (
-        f"People by the changes {about} that they wrote or reviewed. Co-writing counts for a quarter, "
-        "and a change three years older than the latest for half. Those who have gone quiet are ranked down, "
-        "and bots are left out."
-    )
+    ranking = ExpertRanking(snapshot, topic, scope)
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
-    answer = Answer(columns, rule=rule, queries=[query], notes=[*topic.notes, *scope.notes])
-    weights = _weights_by_age(days)
-    sizes_query = _LINES_CHANGED.format(operators=operator_values_clause(topic.operators))
-    sizes = {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in days}
-    if sizes:
-        weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
-        answer.rule += " A change counts for more the more lines of the operator's code it changed."
-        answer.queries.append(sizes_query)
-    attendances = attendances_in(snapshot, {repository_url_of(change) for change in days}, last_day_of(scope))
-    quiet = {person for person in work if status_of(person, attendances) == QUIET}
-    scores = ranked_down({person: did.score(weights) for person, did in work.items()}, quiet, _QUIET_WEIGHT)
-    people = people_to_show(list(scores), limit, attendances)
+    answer = Answer(columns, rule=_rule(topic, ranking), queries=ranking.queries, notes=[*topic.notes, *scope.notes])
+    people = people_to_show(ranking.people, limit, ranking.attendances)
     seen = last_seen(snapshot, people, last_day_of(scope))
     for person in people:
-        did = work[person]
-        changes = did.latest_first(days)
+        did = ranking.work[person]
+        changes = ranking.latest_changes_of(person)
         name = account_cell(snapshot, person)
-        reviewed = None if unknown_reviews and not did.reviewed else len(did.reviewed)
-        last_active = day_cell(days[changes[0]])
+        reviewed = None if ranking.unknown_reviews and not did.reviewed else len(did.reviewed)
+        last_active = day_cell(ranking.days[changes[0]])
         latest = _short_labels(snapshot, changes[:_LATEST_CHANGES_SHOWN])
         answer.cells.append([name, len(did.wrote), reviewed, last_active, latest, len(did.co_wrote), seen.get(person)])
     answer.add_logins("person")
-    set_basis(answer, days, snapshot)
-    if not days:
+    set_basis(answer, ranking.days, snapshot)
+    if not ranking.days:
         answer.notes.append(search_hint(topic.name))
-    if sweeping:
-        answer.notes.append(f"{len(sweeping):,} of them only moved it or swept over it, and count for nobody.")
-    if unknown_reviews:
-        answer.notes.append(
-            f'The reviews of {unknown_reviews:,} of them are unknown: git holds none, and "kg sync" fetches them.'
-        )
-    answer.note_limit(limit, len(work), " people; --limit shows more")
-    add_statuses(snapshot, answer, people, limit, attendances)
+    if swept := len(ranking.sweeping):
+        answer.notes.append(Detail(f"{swept:,} of them only moved it or swept over it, and count for nobody."))
+    if unknown := ranking.unknown_reviews:
+        note = f'The reviews of {unknown:,} of them are unknown: git holds none, and "kg sync" fetches them.'
+        # Where all are unknown, the column says so itself. Where only some are, its counts would pass for whole.
+        answer.notes.append(Detail(note) if unknown == len(ranking.days) else note)
+    answer.note_limit(limit, len(ranking.people), " people; --limit shows more")
+    add_statuses(snapshot, answer, people, limit, ranking.attendances)
     return answer
 
 
-def _work_by_person(rows: list[dict[str, str]]) -> dict[str, _Work]:
-    work: dict[str, _Work] = defaultdict(_Work)
-    for row in rows:
-        did = work[row["person"]]
-        if row["role"] == "wrote":
-            did.wrote.add(row["pr"])
-        elif row["role"] == "co-wrote":
-            did.co_wrote.add(row["pr"])
-        else:
-            did.reviewed.add(row["pr"])
-    return work
+def _rule(topic: Subject, ranking: ExpertRanking) -> str:
+    rule = f"People by the changes to {topic.name} that they wrote or reviewed. "
+    if not topic.is_path:
+        rule += "A change counts by its title, or by the operator's code. "
+    rule += (
+        "Co-writing counts for a quarter, and a change three years older than the latest for half. "
+        "Those who have gone quiet are ranked down, and bots are left out."
+    )
+    if ranking.is_weighed_by_size:
+        rule += " A change counts for more the more lines of the operator's code it changed."
+    return rule
+
+
+def _score(did: Contributions, weights: dict[str, float]) -> float:
+    """The sum of the changes' weights, where a change that was only co-written counts for less."""
+    # Sorted, so that the rounding of a sum does not depend on the order of a set.
+    in_full = sum(sorted(weights[change] for change in did.wrote_or_reviewed))
+    in_part = sum(sorted(weights[change] for change in did.co_wrote - did.wrote_or_reviewed))
+    return in_full + _CO_AUTHOR_WEIGHT * in_part
 
 
 def _weights_by_age(days: dict[str, str]) -> dict[str, float]:

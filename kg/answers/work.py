@@ -11,13 +11,23 @@ from kg.answers.parts.parameters import About, Day, Limit, Repo
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import quarter_of
 from kg.errors import UsageError
+from kg.query.contributions import (
+    CHANGE_TO_OPERATOR,
+    CO_WROTE,
+    FRAMEWORK_OF_CHANGE,
+    NO_SWEEP,
+    Contributions,
+    changes_by_operator,
+    roles_pattern,
+)
 from kg.query.lookup import find_thing
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 
 _FOLDER_DEPTH = 3
 
-_QUERY = """SELECT DISTINCT ?pr ?role ?day ?known ?home ?value {{
-  {{ SELECT ?pr ?role {{ VALUES ?role {{ kg:author kg:reviewedBy }} ?pr ?role <{person}> }} }}
+_QUERY = """SELECT DISTINCT ?pr ?role ?day ?known ?home ?value ?operator ?framework {{
+  {changes}
   LATERAL {{
     {scope}
     OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
@@ -25,18 +35,36 @@ _QUERY = """SELECT DISTINCT ?pr ?role ?day ?known ?home ?value {{
     {pattern}
   }}
 }}"""
-_NO_SWEEP = "FILTER NOT EXISTS { ?pr kg:mechanical true }"
+_CHANGES = '{{ SELECT ?pr ?role {{ {roles} FILTER(?role != "{co_wrote}") }} }}'
 
 _QueryRow = dict[str, str]
+_Groups = dict[str, set[str]]
+"""The changes of each group, by its name."""
 
 
 class _Grouping(NamedTuple):
     """One way to group a person's changes, as chosen with `--by`."""
 
     pattern: str
-    """SPARQL that keeps the changes which have a group, and binds `?value` if `name` needs it."""
-    name: Callable[[Snapshot, _QueryRow], str]
-    """Returns the name of a row's group."""
+    """SPARQL that keeps the changes which have a group, and binds what `group` needs."""
+    group: Callable[[Snapshot, list[_QueryRow]], _Groups]
+
+
+def _by_operator(snapshot: Snapshot, rows: list[_QueryRow]) -> _Groups:
+    changes = changes_by_operator(snapshot, rows)
+    return {label_cell(snapshot, iris.operator(name)): changes[name] for name in changes}
+
+
+def _by_name(name: Callable[[Snapshot, _QueryRow], str]) -> Callable[[Snapshot, list[_QueryRow]], _Groups]:
+    """Make a grouping in which each row belongs to the one group that `name` gives it."""
+
+    def group(snapshot: Snapshot, rows: list[_QueryRow]) -> _Groups:
+        groups = defaultdict(set)
+        for row in rows:
+            groups[name(snapshot, row)].add(row["pr"])
+        return groups
+
+    return group
 
 
 def _thing_label(snapshot: Snapshot, row: _QueryRow) -> str:
@@ -54,10 +82,10 @@ def _quarter_label(snapshot: Snapshot, row: _QueryRow) -> str:
 
 
 _GROUPINGS = {
-    "operator": _Grouping(f"?pr kg:operator|kg:touchesOperator ?value {_NO_SWEEP}", _thing_label),
-    "folder": _Grouping(f"?pr kg:file ?value {_NO_SWEEP}", _folder_label),
-    "repository": _Grouping("?pr kg:repository ?value", _thing_label),
-    "quarter": _Grouping("FILTER(BOUND(?day))", _quarter_label),
+    "operator": _Grouping(f"?pr {CHANGE_TO_OPERATOR} ?operator {FRAMEWORK_OF_CHANGE} {NO_SWEEP}", _by_operator),
+    "folder": _Grouping(f"?pr kg:file ?value {NO_SWEEP}", _by_name(_folder_label)),
+    "repository": _Grouping("?pr kg:repository ?value", _by_name(_thing_label)),
+    "quarter": _Grouping("FILTER(BOUND(?day))", _by_name(_quarter_label)),
 }
 
 
@@ -76,23 +104,26 @@ def sum_up_work(
         raise UsageError(f'Work cannot be counted by "{by}". Choose one of: {", ".join(_GROUPINGS)}.')
     account, grouping = find_thing(snapshot, person, "Account"), _GROUPINGS[by]
     scope = Scope.of(snapshot, repo, since, until)
-    query = _QUERY.format(person=account, scope=scope.pattern(), pattern=grouping.pattern)
+    changes = _CHANGES.format(roles=roles_pattern(f"<{account}>"), co_wrote=CO_WROTE)
+    query = _QUERY.format(changes=changes, scope=scope.pattern(), pattern=grouping.pattern)
     rows = snapshot.select(query)
-    groups: dict[str, list[_QueryRow]] = defaultdict(list)
+    groups = grouping.group(snapshot, rows)
+    days = {row["pr"]: row.get("day", "") for row in rows}
+    did = Contributions()
     for row in rows:
-        groups[grouping.name(snapshot, row)].append(row)
+        did.add(row["pr"], row["role"])
 
     rule = f"The changes that {account_cell(snapshot, account).marked} wrote or reviewed, by {by}."
+    if by == "operator":
+        rule += " Equivalent names share a row, and mechanical changes are left out."
     answer = Answer([by, "wrote", "reviewed", "last active"], rule=rule, queries=[query])
-    changes = {name: {row["pr"] for row in group} for name, group in groups.items()}
     names = sorted(groups)
     if by != "quarter":
-        names.sort(key=lambda name: len(changes[name]), reverse=True)
+        names.sort(key=lambda name: len(groups[name]), reverse=True)
     are_reviews_known = all("known" in row for row in rows)
     for name in names:
-        wrote = {row["pr"] for row in groups[name] if row["role"].endswith("#author")}
-        reviewed = changes[name] - wrote
-        last = day_cell(max(row.get("day", "") for row in groups[name]))
+        wrote, reviewed = groups[name] & did.wrote, groups[name] & did.reviewed
+        last = day_cell(max(days[change] for change in groups[name]))
         answer.cells.append([name, len(wrote), len(reviewed) if reviewed or are_reviews_known else None, last])
-    set_basis(answer, {row["pr"] for row in rows}, snapshot)
+    set_basis(answer, days, snapshot)
     return answer.shortened(limit)

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from kg.query.cells import Cell, as_value
 from kg.query.computations import CitedCode, Computation, find_computations
+from kg.query.contributions import work_on_operators
 from kg.query.lookup import ANY_CHANGE
 from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
@@ -127,6 +128,18 @@ def _support(snapshot: Snapshot) -> Rows:
             yield [*key, backend, False, "kernel", None, None, None, None, None]
 
 
+def _contributions(snapshot: Snapshot) -> Rows:
+    """A row for each person who worked on an operator in a repository, with the counts of `kg experts`."""
+    work, _ = work_on_operators(snapshot)
+    known = {row["pr"] for row in snapshot.select("SELECT ?pr { ?pr kg:reviewsKnown [] }")}
+    for each in work:
+        repository = snapshot.value(each.repository, "fullName") if each.repository else None
+        are_reviews_known = each.changes <= known
+        for person, did in sorted(each.people.items()):
+            reviewed = len(did.reviewed) if did.reviewed or are_reviews_known else None
+            yield [repository, each.operator, person, len(did.wrote), reviewed, len(did.co_wrote)]
+
+
 def _computation_key(snapshot: Snapshot, computation: Computation) -> list[Cell]:
     return [snapshot.value(computation.repository, "fullName") if computation.repository else None, computation.name]
 
@@ -205,4 +218,7 @@ FLAT_TABLES = {
     "support": FlatTable(_COMPUTATION | {"target": "string", "supported": "bool"} | _CODE, _support),
     "links": FlatTable({"change": "string", "relation": "string", "target": "string", "inferred": "bool"}, _links),
     "issues": _table_of_things("issue", "?pr a kg:Issue", _ISSUES),
+    "contributions": FlatTable(
+        _COMPUTATION | {"person": "string", "wrote": "int64", "reviewed": "int64", "co_wrote": "int64"}, _contributions
+    ),
 }

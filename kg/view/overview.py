@@ -2,12 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from extractors.model.fields import FIELDS
+from kg.answers.experts import ExpertRanking
 from kg.answers.parts.scope import Scope
+from kg.answers.parts.subject import operator_subject
 from kg.answers.show import FactStatus, entity_lines
+from kg.query.contributions import (
+    CHANGE_TO_OPERATOR,
+    CO_WROTE,
+    FRAMEWORK_OF_CHANGE,
+    NO_SWEEP,
+    REVIEWED,
+    WROTE,
+    changes_by_operator,
+    changes_pattern,
+    links_query,
+    names_counted_for,
+    roles_pattern,
+)
 from kg.query.lookup import CHANGE_CLASSES
+from kg.rdf import iris
 from kg.store.snapshot import Snapshot
 from kg.view.period import Period
 from kg.view.scene import Scene, facts_as_json, thing_node
@@ -21,17 +38,23 @@ MIN_SHARE_OF_WORK = 0.1
 """A person is joined to a repository that has this much of their work."""
 PULLS_QUOTED_PER_EDGE = 3
 
-_ROLES = ("author", "reviewedBy")
+_FIELD_BY_ROLE = {WROTE: "author", CO_WROTE: "coAuthor", REVIEWED: "reviewedBy"}
 _WORK_BY_PERSON_AND_REPOSITORY = """SELECT * {{
   {{ SELECT ?person ?repository (COUNT(DISTINCT ?pr) AS ?count) {{
-    {scope} {{ SELECT ?pr ?person {{ {{ ?pr kg:author ?person }} UNION {{ ?pr kg:reviewedBy ?person }} }} }}
+    {scope} {{ SELECT ?pr ?person {{ {roles} FILTER(?role != "{co_wrote}") }} }}
     OPTIONAL {{ SELECT ?pr ?repository {{ ?pr kg:repository ?repository }} }}
   }} GROUP BY ?person ?repository }}
   MINUS {{ ?person a kg:Bot }}
 }} ORDER BY ?person"""
-_WORKS_ON_OPERATOR = (
-    "?pr kg:operator <{operator}> ; kg:author|kg:reviewedBy ?person . {scope} MINUS {{ ?person a kg:Bot }}"
-)
+_CHANGES_OF_EDGE = """SELECT DISTINCT ?pr ?role ?day {{
+  {{ SELECT ?pr ?role {{ {roles} }} }} LATERAL {{ {changes} {scope} }}
+}}"""
+_OPERATORS_OF_PERSON = """SELECT DISTINCT ?pr ?operator ?framework {{
+  {changes} LATERAL {{ ?pr {link} ?operator {framework} {no_sweep} }}
+}}"""
+
+_Links = set[tuple[str, str]]
+"""Pairs of a field and the IRI that it leads to."""
 
 
 class _Edge(NamedTuple):
@@ -44,6 +67,7 @@ class _Edge(NamedTuple):
 
 def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) -> tuple[Scene, str]:
     """The overview of some repositories, or of all if none is given, and a summary that says what is left out."""
+    within = period.scope._replace(repositories=tuple(repositories)) if repositories else period.scope
     scope = period.sparql_filter()
     if len(repositories) == 1:
         scope += f" ?pr kg:repository <{repositories[0]}> ."
@@ -51,16 +75,17 @@ def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) 
         listed = ", ".join(f"<{repository}>" for repository in repositories)
         scope += f" ?pr kg:repository ?among . FILTER(?among IN ({listed}))"
     repository_counts = _count_pulls_by(snapshot, "repository", f"{scope} ?pr kg:repository ?repository")
-    operator_counts = _count_pulls_by(snapshot, "operator", f"{scope} ?pr kg:operator ?operator")
+    operator_counts = _count_by_operator(snapshot, links_query(scope))
     everybody: Counter[str] = Counter()
     busiest = repository_counts.most_common(REPOSITORIES_DRAWN)
     work: dict[str, Counter[str]] = {repository: Counter() for repository, _ in busiest}
-    for row in snapshot.select(_WORK_BY_PERSON_AND_REPOSITORY.format(scope=scope)):
+    work_query = _WORK_BY_PERSON_AND_REPOSITORY.format(scope=scope, roles=roles_pattern(), co_wrote=CO_WROTE)
+    for row in snapshot.select(work_query):
         everybody[row["person"]] += int(row["count"])
         if row.get("repository") in work:
             work[row["repository"]][row["person"]] = int(row["count"])
     operators = [operator for operator, _ in operator_counts.most_common(OPERATORS_DRAWN)]
-    edges = _expert_edges(snapshot, operators, scope)
+    edges = _expert_edges(snapshot, operators, within)
     busiest_people = _busiest_people(list(work.values()) or [everybody])
     people = dict.fromkeys([*busiest_people, *(edge.person for edge in edges)])
     edges += [
@@ -79,43 +104,64 @@ def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) 
         parts.append(_count_shown(len(operators), len(operator_counts), "operator"))
     pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGE_CLASSES))
     summary = f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
-    return _scene(snapshot, [*work, *people, *operators], edges, scope), summary
+    return _scene(snapshot, [*work, *people, *operators], edges, within), summary
 
 
 def build_people_and_operators(
     snapshot: Snapshot, period: Period, people: list[str], operators: list[str]
 ) -> tuple[Scene, str]:
-    """A scene and its summary: people with what they work on most, and operators with who works on them most."""
+    """A scene and its summary: people with what they work on most, and operators with who knows them best."""
     scope = period.sparql_filter()
     if scope:
-        people = [who for who in people if snapshot.has(f"?pr kg:author|kg:reviewedBy <{who}> . {scope}")]
-        operators = [operator for operator in operators if snapshot.has(f"?pr kg:operator <{operator}> . {scope}")]
+        people = [who for who in people if snapshot.has(f"{_changes_by(who)} {scope}")]
+        operators = [operator for operator in operators if snapshot.has(f"{_changes_to(snapshot, operator)} {scope}")]
     shown_people, shown_operators = people[:PEOPLE_DRAWN], operators[:OPERATORS_DRAWN]
-    edges = _expert_edges(snapshot, shown_operators, scope)
+    edges = _expert_edges(snapshot, shown_operators, period.scope)
     for person in shown_people:
-        for field, most in (("repository", REPOSITORIES_DRAWN), ("operator", 1)):
-            pattern = f"?pr kg:author|kg:reviewedBy <{person}> ; kg:{field} ?thing . {scope}"
-            counts = _count_pulls_by(snapshot, "thing", pattern)
-            edges += [_Edge(person, field, thing) for thing, _ in counts.most_common(most)]
+        changes = f"{_changes_by(person)} {scope}"
+        repositories = _count_pulls_by(snapshot, "thing", f"{changes} ?pr kg:repository ?thing")
+        edges += [_Edge(person, "repository", thing) for thing, _ in repositories.most_common(REPOSITORIES_DRAWN)]
+        query = _OPERATORS_OF_PERSON.format(
+            changes=changes, link=CHANGE_TO_OPERATOR, framework=FRAMEWORK_OF_CHANGE, no_sweep=NO_SWEEP
+        )
+        edges += [_Edge(person, "operator", thing) for thing, _ in _count_by_operator(snapshot, query).most_common(1)]
     parts = []
     if people:
         parts.append(_count_shown(len(shown_people), len(people), "person", "people") + ", with what they work on most")
     if operators:
         parts.append(_count_shown(len(shown_operators), len(operators), "operator") + ", with who works on them most")
     things = [*shown_people, *shown_operators, *(end for edge in edges for end in (edge.person, edge.thing))]
-    return _scene(snapshot, things, edges, scope), "; ".join(parts) or "nothing in these dates"
+    return _scene(snapshot, things, edges, period.scope), "; ".join(parts) or "nothing in these dates"
 
 
-def _expert_edges(snapshot: Snapshot, operators: list[str], scope: str) -> list[_Edge]:
-    """An edge to each operator from the people who wrote or reviewed most of its pull requests."""
+def _changes_by(person: str) -> str:
+    """SPARQL for the `?pr` that a person wrote or reviewed."""
+    return f'{{ SELECT ?pr {{ {roles_pattern(f"<{person}>")} FILTER(?role != "{CO_WROTE}") }} }}'
+
+
+def _changes_to(snapshot: Snapshot, operator: str) -> str:
+    """SPARQL for the `?pr` that count for an operator."""
+    names = names_counted_for(snapshot, snapshot.label(operator))
+    return " UNION ".join(f"{{ {changes_pattern(name, frameworks)} }}" for name, frameworks in names.items())
+
+
+def _count_by_operator(snapshot: Snapshot, links: str) -> Counter[str]:
+    """Count the changes that a query links to operators, by the IRI of one name for each computation."""
+    changes = changes_by_operator(snapshot, snapshot.select(links))
+    return Counter({iris.operator(name): len(changes[name]) for name in changes})
+
+
+def _expert_edges(snapshot: Snapshot, operators: list[str], scope: Scope) -> list[_Edge]:
+    """An edge to each operator from the first people that `kg experts` names, as the panel does."""
     edges = []
     for operator in operators:
-        counts = _count_pulls_by(snapshot, "person", _WORKS_ON_OPERATOR.format(operator=operator, scope=scope))
-        edges += [_Edge(person, "operator", operator) for person, _ in counts.most_common(EXPERTS_PER_OPERATOR)]
+        if snapshot.has(_changes_to(snapshot, operator)):  # A query's result may have one that is only mentioned.
+            ranking = ExpertRanking(snapshot, operator_subject(snapshot, snapshot.label(operator), None), scope)
+            edges += [_Edge(person, "operator", operator) for person in ranking.people[:EXPERTS_PER_OPERATOR]]
     return edges
 
 
-def _scene(snapshot: Snapshot, things: list[str], edges: list[_Edge], scope: str) -> Scene:
+def _scene(snapshot: Snapshot, things: list[str], edges: list[_Edge], scope: Scope) -> Scene:
     scene = Scene()
     scene.add_nodes_from((thing, thing_node(snapshot, thing)) for thing in dict.fromkeys(things))
     for person, field, thing in edges:
@@ -139,37 +185,56 @@ def _busiest_people(repositories: list[Counter[str]]) -> list[str]:
     return list(dict.fromkeys(person for *_, person in ranked))[:PEOPLE_DRAWN]
 
 
-def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, scope: str) -> dict[str, Any]:
+def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, scope: Scope) -> dict[str, Any]:
     """The relations of an overview's edge, the number of its pull requests on each day, and their evidence.
 
     A relation counts as inferred if, in every pull request, the link to the person or to the thing is inferred.
     """
+    changes, links, things = f"?pr kg:repository <{thing}> .", ["repository"], [thing]
+    if field == "operator":
+        changes, links = f"{_changes_to(snapshot, thing)} {NO_SWEEP}", ["operator", "touchesOperator"]
+        things = list(map(iris.operator, names_counted_for(snapshot, snapshot.label(thing))))
+    query = _CHANGES_OF_EDGE.format(roles=roles_pattern(f"<{person}>"), changes=changes, scope=scope.pattern())
+    rows = snapshot.select(query)
     edge: dict[str, Any] = {"relations": [], "days": {}, "facts": []}
-    for role in _ROLES:
-        pattern = f"?pr kg:{role} <{person}> ; kg:{field} <{thing}> . {scope}"
-        if rows := snapshot.select(f"SELECT ?pr ?day {{ {pattern} {Scope().pattern()} }}"):
-            stated = " ".join(f"FILTER NOT EXISTS {{ ?pr kg:inferred kg:{end} }}" for end in (role, field))
-            pulls = sorted(((row.get("day", ""), row["pr"]) for row in rows), reverse=True)
-            is_inferred = not snapshot.select(f"SELECT ?pr {{ {pattern} {stated} }} LIMIT 1")
-            edge["relations"].append([role, is_inferred])
-            edge["days"][role] = Counter(day for day, _ in pulls)
-            edge["facts"] += _evidence(snapshot, [pull for _, pull in pulls], role, {(role, person), (field, thing)})
+    for role, relation in _FIELD_BY_ROLE.items():
+        pulls = sorted(((row.get("day", ""), row["pr"]) for row in rows if row["role"] == role), reverse=True)
+        if not pulls or (role == CO_WROTE and field == "repository"):
+            continue
+        # Somebody whose work a bot landed wrote it, though the graph has them as its co-author.
+        to_person = {(name, person) for name in ([relation, "coAuthor"] if role == WROTE else [relation])}
+        to_thing = set(product(links, things))
+        is_stated = any(_states(snapshot, pull, to_person) and _states(snapshot, pull, to_thing) for _, pull in pulls)
+        edge["relations"].append([relation, not is_stated])
+        edge["days"][relation] = Counter(day for day, _ in pulls)
+        edge["facts"] += _evidence(snapshot, [pull for _, pull in pulls], relation, to_person, to_thing)
     return edge
 
 
-def _evidence(snapshot: Snapshot, pulls: list[str], role: str, ends: set[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+def _states(snapshot: Snapshot, pull: str, links: _Links) -> bool:
+    """Whether a source states any of these links of a pull request."""
+    stated = (
+        f"{{ <{pull}> kg:{field} <{iri}> FILTER NOT EXISTS {{ <{pull}> kg:inferred kg:{field} }} }}"
+        for field, iri in links
+    )
+    return snapshot.has(" UNION ".join(stated))
+
+
+def _evidence(
+    snapshot: Snapshot, pulls: list[str], relation: str, to_person: _Links, to_thing: _Links
+) -> Iterator[dict[str, Any]]:
     """A fact for each of the latest pull requests behind an edge, with the evidence that ties it to both ends."""
-    name = FIELDS[role].reverse
+    name = FIELDS[relation].reverse
     if len(pulls) > PULLS_QUOTED_PER_EDGE:
         name += f", the latest of {len(pulls):,}"
     for pull in map(snapshot.entity, pulls[:PULLS_QUOTED_PER_EDGE]):
         not_overruled = (line for line in entity_lines(pull) if line.status is not FactStatus.OVERRULED)
-        lines = [line for line in not_overruled if (line.field, line.iri) in ends]
-        is_inferred = any(line.status is FactStatus.INFERRED for line in lines)
+        lines = [line for line in not_overruled if (line.field, line.iri) in to_person | to_thing]
+        is_stated = _states(snapshot, pull.iri, to_person) and _states(snapshot, pull.iri, to_thing)
         yield {
             "name": name,
             "value": f"{pull.label} {pull.text('title')}",
-            "status": FactStatus.INFERRED if is_inferred else "",
+            "status": "" if is_stated else FactStatus.INFERRED,
             "about": pull.iri,
             "evidence": [fact["evidence"][0] for fact in facts_as_json(lines)],
         }

@@ -1,6 +1,6 @@
 """`Answer`, the table that every question returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self, overload
@@ -15,6 +15,18 @@ Row = dict[str, Cell]
 LOGIN_COLUMN = "login"
 
 
+class Detail(str):
+    """A note on the method, which the terminal keeps behind `--why`. Any other note is always shown."""
+
+    brief: str
+    """What stands in its place there, if the reader must not miss the gist."""
+
+    def __new__(cls, text: str, brief: str = "") -> Self:
+        note = super().__new__(cls, text)
+        note.brief = brief
+        return note
+
+
 @dataclass
 class Answer(Sequence[Row]):
     """A table, with the rule and the queries that produced it.
@@ -26,7 +38,7 @@ class Answer(Sequence[Row]):
     cells: list[list[Cell]] = field(default_factory=list)
     """A list for each row, in the order of the columns. What is unknown is None."""
     rule: str = ""
-    """How the rows were chosen and ordered, in words."""
+    """How the rows were chosen and ordered, in words. Its first sentence should sum it up in a line."""
     basis: int = 0
     """How many pull requests and commits the answer rests on."""
     queries: list[str] = field(default_factory=list)
@@ -38,6 +50,12 @@ class Answer(Sequence[Row]):
     """Whether the figures rest on too few cases to be drawn as a chart."""
     left_out: int = 0
     """How many rows the limit has cut off."""
+
+    def add_column(self, name: str, cells: Iterable[Cell]) -> None:
+        """Append a column, with a cell for each row."""
+        self.columns.append(name)
+        for row, cell in zip(self.cells, cells, strict=True):
+            row.append(cell)
 
     def add_logins(self, column: str) -> None:
         """Append the column "login", for programs, with the logins of the people named in `column`.

@@ -12,6 +12,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from kg.answers.parts.answer import Detail
 from kg.answers.parts.last_seen import DaysByPerson, work_days
 from kg.answers.parts.statistics import percentile
 from kg.store.snapshot import Snapshot
@@ -140,7 +141,7 @@ def meaning_of_quiet(snapshot: Snapshot, attendances: Collection[Attendance]) ->
     note = f'"Gone quiet" is inferred from the project\'s own pace: the store has no work of theirs {limits}.'
     if not all(_has_recent_reviews(snapshot, each) for each in dated):
         note += ' They may still be reviewing, which "kg sync" would show.'
-    return note
+    return Detail(note)
 
 
 def _has_recent_reviews(snapshot: Snapshot, attendance: Attendance) -> bool:

@@ -7,11 +7,12 @@ from extractors.errors import KgError
 from extractors.model.safe_text import name_without_addresses
 from extractors.operators import equivalents
 from extractors.operators.catalogue import Catalogue
+from kg.answers.parts.answer import Detail
 from kg.answers.parts.parameters import About, Names, operator_names
 from kg.answers.parts.renames import FormerPath, Renames
 from kg.errors import UsageError
 from kg.query.arguments import all_values
-from kg.query.computations import names_of_computation
+from kg.query.contributions import CountedNames, changes_pattern, names_counted_for, names_of_meanings
 from kg.query.lookup import find_thing
 from kg.rdf import iris
 from kg.rdf.terms import literal
@@ -74,17 +75,11 @@ def operator_subject(snapshot: Snapshot, text: str, framework: Names) -> Subject
     """
     name = operator_name(snapshot, text)
     typed = [each.lower() for each in all_values(framework)]
-    names, notes = _equivalents(name, [equivalents.NAMES_FOLLOW_FRAMEWORK.get(each, each) for each in typed])
-    if not typed:  # A later version, such as gather_v2, may be in no list of equivalents.
-        for other in names_of_computation(snapshot, name):
-            names.setdefault(other, [])
+    names, notes = _equivalents(snapshot, name, [equivalents.NAMES_FOLLOW_FRAMEWORK.get(each, each) for each in typed])
     branches = []
     included = []
     for other, frameworks in names.items():
-        branch = f"?pr kg:operator|kg:touchesOperator <{iris.operator(other)}> ."
-        if frameworks:
-            listed = " ".join(f'"{each}"' for each in frameworks)
-            branch += f" ?pr kg:operatorFramework ?framework . VALUES ?framework {{ {listed} }}"
+        branch = changes_pattern(other, frameworks)
         if not snapshot.has(branch):
             continue
         branches.append(f'{{ {branch} BIND("{other}" AS ?operator) }}')
@@ -100,30 +95,25 @@ def operator_subject(snapshot: Snapshot, text: str, framework: Names) -> Subject
     return Subject(name, "\n  UNION ".join(branches), notes, operators)
 
 
-def _equivalents(name: str, chosen: list[str]) -> tuple[dict[str, list[str]], list[str]]:
+def _equivalents(snapshot: Snapshot, name: str, chosen: list[str]) -> tuple[CountedNames, list[str]]:
     """The names that mean the same as this one, itself included, and notes for the answer.
 
-    Each name maps to the frameworks in which it counts. With none, it counts everywhere. Of an ambiguous name, the
-    meanings in the `chosen` frameworks count.
+    Of an ambiguous name, the meanings in the `chosen` frameworks count, or all if none is chosen.
     """
+    if not equivalents.is_ambiguous(name):
+        return names_counted_for(snapshot, name), []
     meanings = equivalents.meanings(name)
-    if len(meanings) > 1:
-        listed = "; ".join(f"{each.computation} in {', '.join(each.names[name])}" for each in meanings)
-        if not chosen:
-            return {name: []}, [f"{name} means different things: {listed}. All are included; --framework picks one."]
-        settled = [equivalents.settled_frameworks(name, each) for each in meanings]
-        for framework in chosen:
-            if not any(framework in frameworks for frameworks in settled):
-                raise UsageError(f"{name} has no one meaning in {framework}. It means: {listed}.")
-        meanings = [each for each, frameworks in zip(meanings, settled, strict=True) if set(chosen) & set(frameworks)]
-    names: dict[str, list[str]] = {} if meanings else {name: []}
-    for meaning in meanings:
-        for other in meaning.names:
-            if not equivalents.is_ambiguous(other):
-                names[other] = []
-            elif frameworks := equivalents.settled_frameworks(other, meaning):
-                names.setdefault(other, []).extend(frameworks)
-    return names, []
+    listed = "; ".join(f"{each.computation} in {', '.join(each.names[name])}" for each in meanings)
+    if not chosen:
+        note = f"{name} means different things: {listed}. All are included; --framework picks one."
+        brief = f"{name} means different things, and all count; --framework picks one."
+        return names_counted_for(snapshot, name), [Detail(note, brief)]
+    settled = [equivalents.settled_frameworks(name, each) for each in meanings]
+    for framework in chosen:
+        if not any(framework in frameworks for frameworks in settled):
+            raise UsageError(f"{name} has no one meaning in {framework}. It means: {listed}.")
+    meant = [each for each, frameworks in zip(meanings, settled, strict=True) if set(chosen) & set(frameworks)]
+    return names_of_meanings(meant), []
 
 
 def path_subject(snapshot: Snapshot, text: str) -> Subject | None:

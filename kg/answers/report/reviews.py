@@ -1,15 +1,22 @@
 """The report's figures on reviews: how long pull requests wait, and who does the work."""
 
 import statistics
+from bisect import insort
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from extractors.model.addresses import repository_url_of
 from extractors.model.dates import days_between
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import absence_factor, percentile, quarter_of
+from kg.answers.report.author_waits import reasons_to_set_aside
+from kg.answers.report.cut_samples import Lifetime, last_cut_quarter, quarter_before
 from kg.store.snapshot import Snapshot
+
+TREND_COUNTS = ("reviews timed", "merges timed", "still open", "sample")
 
 _PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?end ?to_review ?to_merge {{
   {{ SELECT DISTINCT ?pr {{ {{ ?pr kg:createdOn [] }} UNION {{ ?pr kg:readyOn [] }} UNION {{ ?pr kg:review [] }} }} }}
@@ -35,6 +42,8 @@ _REVIEWS = """SELECT ?pr ?reviewer ?when ?early ?late {
   BIND(COALESCE(?instant, ?day) AS ?when)
 }"""
 
+_LABELS_OF_OPEN_PULLS = 'SELECT ?pr ?label { ?pr kg:state "open" LATERAL { ?pr kg:label ?label } }'
+
 
 @dataclass
 class _ReviewedPull:
@@ -44,6 +53,8 @@ class _ReviewedPull:
     reviewers: set[str] = field(default_factory=set)
     """Other people who reviewed it while it was open."""
     is_reviewed_since_ready: bool = False
+    labels: list[str] = field(default_factory=list)
+    """Only an open one has them here."""
 
     def add_review(self, review: dict[str, str]) -> None:
         """Count a row from `_REVIEWS`, unless it is by the author or came after the merge or the closing."""
@@ -62,7 +73,19 @@ class _ReviewedPull:
         return float(self.facts["to_merge"]) if "to_merge" in self.facts else None
 
     @property
-    def is_waiting(self) -> bool:
+    def lifetime(self) -> Lifetime | None:
+        """None if its opening is unknown, or if it is unknown whether and when it ended."""
+        opened, ended = day_cell(self.facts.get("opened", "")[:10]), day_cell(self.facts.get("end", "")[:10])
+        if self.facts.get("state") == "open":
+            return Lifetime(opened, None) if opened else None
+        return Lifetime(opened, ended) if opened and ended else None
+
+    @cached_property
+    def reasons_to_set_aside(self) -> list[str]:
+        return reasons_to_set_aside(self.labels, self.facts.get("title", ""))
+
+    @property
+    def is_unreviewed(self) -> bool:
         """Whether it is open and ready, and known to have had no review since."""
         is_ready = self.facts.get("state") == "open" and self.facts.get("draft") != "true" and "start" in self.facts
         return is_ready and "known" in self.facts and not self.is_reviewed_since_ready
@@ -72,14 +95,17 @@ class ReviewSections:
     """Reads the pull requests in scope with their reviews once. Each public method makes one section from them."""
 
     def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
-        self._snapshot = snapshot
-        self._queries = [_PULLS.format(scope=scope.pattern()), _REVIEWS]
+        self._snapshot, self._scope = snapshot, scope
+        self._queries = [_PULLS.format(scope=scope.pattern()), _REVIEWS, _LABELS_OF_OPEN_PULLS]
         self._pulls = {row["pr"]: _ReviewedPull(row) for row in snapshot.select(self._queries[0])}
         moments = [pull.facts[name] for pull in self._pulls.values() for name in ("start", "end") if name in pull.facts]
         for row in snapshot.select(_REVIEWS):
             if row["pr"] in self._pulls:
                 self._pulls[row["pr"]].add_review(row)
                 moments.append(row.get("when", ""))
+        for row in snapshot.select(_LABELS_OF_OPEN_PULLS):
+            if row["pr"] in self._pulls:
+                insort(self._pulls[row["pr"]].labels, row["label"])
         self._latest_moment = max(moments, default="")
         self._reviewed = [pull for pull in self._pulls.values() if pull.reviewers]
         self._pairs = Counter(
@@ -110,22 +136,40 @@ class ReviewSections:
         for name, all_days in waits.items():
             if days := [each for each in all_days if each is not None]:
                 answer.cells.append([name, _median(days), round(percentile(days, 0.9), 2), len(days)])
-        if count := sum(pull.is_waiting for pull in self._pulls.values()):
+        if count := sum(pull.is_unreviewed and not pull.reasons_to_set_aside for pull in self._pulls.values()):
             answer.notes.append(
                 f"{count:,} more are still waiting for their first review, and are not in these figures."
             )
         return answer
 
     def still_waiting(self) -> Answer:
-        today = self._latest_moment[:10] or "the latest event"
-        rule = f"Open and ready, with no review by another person yet. Days count up to {today}."
-        known = [pull for pull in self._pulls.values() if "known" in pull.facts and "state" in pull.facts]
-        answer = self._answer(["pull request", "days", "ready since", "title"], rule, len(known))
-        waiting = [pull.facts for pull in known if pull.is_waiting]
-        for facts in sorted(waiting, key=lambda facts: (facts["start"], facts["pr"])):
-            label = label_cell(self._snapshot, facts["pr"])
-            days = round(days_between(facts["start"], self._latest_moment), 1)
-            answer.cells.append([label, days, day_cell(facts["start"][:10]), facts.get("title")])
+        unreviewed = self._unreviewed()
+        waiting = [pull for pull in unreviewed if not pull.reasons_to_set_aside]
+        answer = self._open_pulls(waiting, "Open and ready, with no review by another person yet.")
+        if count := len(unreviewed) - len(waiting):
+            answer.notes.append(f"It leaves out {count:,} that a label or the title shows to wait for the author.")
+        return answer
+
+    def set_aside(self) -> Answer:
+        aside = [pull for pull in self._unreviewed() if pull.reasons_to_set_aside]
+        rule = "Unreviewed too, but a label or the title says that it is not ready. That is inferred from their words."
+        answer = self._open_pulls(aside, rule)
+        answer.add_column("because", [", ".join(pull.reasons_to_set_aside) for pull in aside])
+        return answer
+
+    def _unreviewed(self) -> list[_ReviewedPull]:
+        """The open pull requests that nobody has reviewed, the oldest first."""
+        unreviewed = [pull for pull in self._pulls.values() if pull.is_unreviewed]
+        return sorted(unreviewed, key=lambda pull: (pull.facts["start"], pull.facts["pr"]))
+
+    def _open_pulls(self, pulls: list[_ReviewedPull], rule: str) -> Answer:
+        rule += f" Days count up to {self._latest_moment[:10] or 'the latest event'}."
+        known = sum("known" in pull.facts and "state" in pull.facts for pull in self._pulls.values())
+        answer = self._answer(["pull request", "days", "ready since", "title", "labels"], rule, known)
+        for pull in pulls:
+            name, start = label_cell(self._snapshot, pull.facts["pr"]), pull.facts["start"]
+            days = round(days_between(start, self._latest_moment), 1)
+            answer.cells.append([name, days, day_cell(start[:10]), pull.facts.get("title"), ", ".join(pull.labels)])
         return answer
 
     def trends(self) -> Answer:
@@ -133,20 +177,49 @@ class ReviewSections:
         for pull in self._pulls.values():
             if opened := pull.facts.get("opened"):
                 by_quarter[quarter_of(opened)].append(pull)
-        columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers"]
-        rule = "By the quarter of the opening, the latest first. Days are medians."
+        columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers", *TREND_COUNTS]
+        rule = (
+            'Medians by the quarter of the opening, the latest first. "Reviews timed" and "merges timed" say how many '
+            "pull requests each rests on. Those that are still open will make a quarter's medians longer."
+        )
         answer = self._answer(columns, rule, sum(map(len, by_quarter.values())))
+        last_cut = self._last_cut_quarters()
+        cut_quarters = []
         for quarter, pulls in sorted(by_quarter.items(), reverse=True):
-            to_review = _median([pull.days_to_first_review for pull in pulls if pull.days_to_first_review is not None])
-            to_merge = _median([pull.days_to_merge for pull in pulls if pull.days_to_merge is not None])
-            reviewers = len({reviewer for pull in pulls for reviewer in pull.reviewers})
-            is_known = reviewers or all("known" in pull.facts for pull in pulls)
-            answer.cells.append([quarter, len(pulls), to_review, to_merge, reviewers if is_known else None])
+            whole = [pull for pull in pulls if quarter > last_cut[repository_url_of(pull.facts["pr"])]]
+            to_review = [pull.days_to_first_review for pull in whole if pull.days_to_first_review is not None]
+            to_merge = [pull.days_to_merge for pull in whole if pull.days_to_merge is not None]
+            reviewers = len({reviewer for pull in whole for reviewer in pull.reviewers})
+            is_known = reviewers or (whole and all("known" in pull.facts for pull in whole))
+            still_open = sum(pull.facts.get("state") == "open" for pull in pulls)
+            sample = ""
+            if len(whole) < len(pulls):
+                cut_quarters.append(quarter)
+                sample = "partly cut" if whole else "cut"
+            figures = [_median(to_review), _median(to_merge), reviewers if is_known else None]
+            answer.cells.append([quarter, len(pulls), *figures, len(to_review), len(to_merge), still_open, sample])
+        if cut_quarters:
+            answer.too_few = True  # Bars of "opened" would show a growth that is not there.
+            answer.notes.append(
+                f"Up to {cut_quarters[0]}, the sample seems cut by the day of the merge: it has only the pull requests "
+                "that stayed open for long. They are no trend, and are left out of the medians."
+            )
         return answer
+
+    def _last_cut_quarters(self) -> dict[str, str]:
+        """For each repository, the latest quarter of which only slow pull requests are here, or "" for none."""
+        lifetimes: dict[str, list[Lifetime]] = {repository_url_of(iri): [] for iri in self._pulls}
+        for iri, pull in self._pulls.items():
+            if lifetime := pull.lifetime:
+                lifetimes[repository_url_of(iri)].append(lifetime)
+        # "since" cuts by the day of the merge too.
+        start = day_cell(self._scope.after.when[:10]) if self._scope.after else self._scope.since
+        before_start = quarter_before(start) if start else ""
+        return {repository: max(last_cut_quarter(its), before_start) for repository, its in lifetimes.items()}
 
     def load(self) -> Answer:
         counts = Counter(reviewer for pull in self._reviewed for reviewer in pull.reviewers)
-        rule = "Pull requests of others that each person reviewed while they were open, and their share of all those."
+        rule = "Other people's pull requests that each person reviewed while they were open. The share is of all those."
         answer = self._answer(["reviewer", "reviewed", "share"], rule, len(self._reviewed))
         for who, count in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
             answer.cells.append([account_cell(self._snapshot, who), count, f"{count / counts.total():.0%}"])
@@ -164,7 +237,7 @@ class ReviewSections:
         return answer
 
     def communities(self) -> Answer:
-        rule = "Groups who mostly review each other (Louvain), named by their most connected members."
+        rule = "Groups who mostly review each other (Louvain). Their most connected members name them."
         answer = self._answer(["around", "people"], rule, self._count_with_authors())
         if not self._pairs:
             return answer

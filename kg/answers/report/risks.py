@@ -1,145 +1,177 @@
-"""The report's figures on operators: which depend on one person, and whose experts have left."""
+"""The report's figures on operators: which depend on one person, and whose experts have left.
+
+Each row is about one repository. Somebody who knows an operator in one project is of no help to another.
+"""
 
 from collections import Counter, defaultdict
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 
-from extractors.model.addresses import repository_url_of
-from kg.answers.parts.answer import Answer
+from kg.answers.parts.answer import Answer, Detail
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.last_seen import last_day_of, last_seen
-from kg.answers.parts.named_cells import account_cell, accounts_cell, join_cells, label_cell
-from kg.answers.parts.quiet import QUIET, Attendance, attendances_in, meaning_of_quiet, status_of
+from kg.answers.parts.named_cells import NameCell, account_cell, accounts_cell, join_cells, label_cell
+from kg.answers.parts.quiet import Attendance, attendances_in, meaning_of_quiet
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
-from kg.query.computations import computation_key, find_computations
+from kg.query.contributions import OperatorWork, work_on_operators
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
+from kg.words import counted
 
 _MIN_CONTRIBUTIONS = 3
 """An operator with fewer contributions is too small to depend on anybody."""
+_RECENT = timedelta(365)
+"""Somebody who is still active, and worked on an operator this lately, has taken it over."""
 _MAX_OPERATORS_NAMED = 5
 
-_WORK = """SELECT DISTINCT ?pr ?person ?operator {{
-  {{ SELECT DISTINCT ?pr ?operator {{ {{ ?pr kg:operator ?operator }} UNION {{ ?pr kg:touchesOperator ?operator }} }} }}
-  {{ SELECT ?pr ?person {{ {{ ?pr kg:author ?person }} UNION {{ ?pr kg:reviewedBy ?person }} }} }}
-  MINUS {{ ?person a kg:Bot }} MINUS {{ ?pr kg:mechanical true }}
-  {scope}
-}}"""
+
+@dataclass
+class _Staffing:
+    """The people behind one operator in one repository."""
+
+    work: OperatorWork
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How many of its changes each person wrote or reviewed."""
+        return +Counter({who: len(did.wrote_or_reviewed) for who, did in self.work.people.items()})
+
+    @cached_property
+    def experts(self) -> list[str]:
+        return core_contributors(self.counts)
+
+    @property
+    def top_share(self) -> float:
+        return max(self.counts.values()) / self.counts.total()
 
 
 class RiskSections:
     """Reads who contributed to each operator once. Each public method makes one section from that."""
 
-    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
-        self._snapshot, self._scope = snapshot, scope
-        self._query = _WORK.format(scope="" if scope == Scope() else scope.pattern())
-        rows = snapshot.select(self._query)
-        self._changes = {row["pr"] for row in rows}
-        repository_of = {change: repository_url_of(change) for change in self._changes}
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._repositories: dict[str, set[str]] = defaultdict(set)
-        named = _one_name_each(snapshot, rows, set(repository_of.values()))
-        for operator, change, person in sorted({(named[row["operator"]], row["pr"], row["person"]) for row in rows}):
-            counts[operator][person] += 1
-            self._repositories[operator].add(repository_of[change])
-        largest_first = sorted(counts, key=lambda operator: (-counts[operator].total(), operator))
-        self._people = {
-            operator: counts[operator] for operator in largest_first if counts[operator].total() >= _MIN_CONTRIBUTIONS
-        }
-        """The contributions of each person, by operator."""
+    def __init__(self, snapshot: Snapshot, scope: Scope, *, names_all: bool) -> None:
+        """With `names_all`, a cell lists every operator that somebody leaves behind, and not only the largest."""
+        self._snapshot, self._scope, self._names_all = snapshot, scope, names_all
+        work, self._queries = work_on_operators(snapshot, "" if scope == Scope() else scope.pattern())
+        self._changes = {change for each in work for did in each.people.values() for change in did.wrote_or_reviewed}
+        large = [each for each in map(_Staffing, work) if each.counts.total() >= _MIN_CONTRIBUTIONS]
+        self._removed = sum(each.work.is_removed for each in large)
+        self._operators = [each for each in large if not each.work.is_removed]
+        self._operators.sort(key=lambda each: (-each.counts.total(), each.work.operator, each.work.repository))
 
     def dependent_on_one_person(self) -> Answer:
         """The operators of which one person made half the contributions or more."""
         rule = (
-            "One person made half or more, and the most dependent come first. A contribution is writing or reviewing "
-            f"a change about it; operators with under {_MIN_CONTRIBUTIONS} are left out."
+            "One person made half of a repository's contributions to it, or more. The most dependent come first. "
+            f"A contribution is writing or reviewing a change to it; operators with under {_MIN_CONTRIBUTIONS} are "
+            "left out."
         )
-        answer = Answer(["operator", "contributions", "person", "theirs", "share"], rule=rule, queries=[self._query])
-        shares = {operator: max(people.values()) / people.total() for operator, people in self._people.items()}
-        for operator in sorted(shares, key=shares.__getitem__, reverse=True):
-            people = self._people[operator]
-            if len(core := core_contributors(people)) == 1:
-                name, share = label_cell(self._snapshot, operator), f"{shares[operator]:.0%}"
-                answer.cells.append(
-                    [name, people.total(), account_cell(self._snapshot, core[0]), people[core[0]], share]
-                )
+        answer = self._answer(["operator", "contributions", "person", "theirs", "share"], rule)
+        dependent = [each for each in self._operators if len(each.experts) == 1]
+        dependent.sort(key=lambda each: each.top_share, reverse=True)
+        for each in dependent:
+            [who] = each.experts
+            person, share = account_cell(self._snapshot, who), f"{each.top_share:.0%}"
+            answer.cells.append([self._name(each), each.counts.total(), person, each.counts[who], share])
         answer.add_logins("person")
-        set_basis(answer, self._changes, self._snapshot)
+        self._add_repositories(answer, [each.work.repository for each in dependent])
         return answer
 
     def departures(self) -> Answer:
-        """The operators whose main contributors have all gone quiet."""
-        rule = "All of the fewest people who made half its contributions have gone quiet in its repositories."
-        answer = Answer(["operator", "contributions", "experts", "last seen"], rule=rule, queries=[self._query])
-        for operator, experts in self._quiet_experts.items():
-            if self._has_lost_all(operator):
-                name, total = label_cell(self._snapshot, operator), self._people[operator].total()
-                seen = max(self._last_seen[who] for who in experts)
-                answer.cells.append([name, total, accounts_cell(self._snapshot, experts, at_most=3), seen])
+        """The operators whose main contributors have all gone quiet, and that nobody has taken over."""
+        rule = (
+            "Those who made half its contributions are quiet, and nobody took over. They are the fewest who did, in "
+            "one repository. Somebody who is active there has taken over if they wrote or reviewed two changes to "
+            'it, or one in the last year. "Still active" names those with one older change.'
+        )
+        answer = self._answer(["operator", "contributions", "experts", "last seen"], rule)
+        for each in self._left_behind:
+            seen = max(self._last_seen[who] for who in each.experts)
+            experts = accounts_cell(self._snapshot, each.experts)
+            answer.cells.append([self._name(each), each.counts.total(), experts, seen])
         answer.add_logins("experts")
+        self._add_repositories(answer, [each.work.repository for each in self._left_behind])
+        still_active = [accounts_cell(self._snapshot, self._active_among(each)) for each in self._left_behind]
+        answer.add_column("still active", still_active)
         self._explain_quiet(answer)
         return answer
 
     def departures_by_person(self) -> Answer:
         """The main contributors who have gone quiet, each with the operators that they leave behind."""
         rule = (
-            "People who have gone quiet, by the number of operators for which they are among the fewest who made half "
-            "the contributions. An operator is left behind if all those people have gone quiet."
+            "Quiet people, by the number of a repository's operators that rest on them. For those, they are among the "
+            "fewest who made half the contributions. An operator is left behind if all such people have gone quiet, "
+            "and nobody has taken it over."
         )
-        answer = Answer(["person", "operators", "last seen", "left behind"], rule=rule, queries=[self._query])
+        answer = self._answer(["person", "operators", "last seen", "left behind"], rule)
         theirs = defaultdict(list)
-        for operator, experts in self._quiet_experts.items():
-            for who in experts:
-                theirs[who].append(operator)
-        for who in sorted(theirs, key=lambda who: (-len(theirs[who]), who)):
-            left = [label_cell(self._snapshot, operator) for operator in theirs[who] if self._has_lost_all(operator)]
-            unnamed = len(left) - _MAX_OPERATORS_NAMED
-            names = join_cells(left[:_MAX_OPERATORS_NAMED], ", ", f" and {unnamed} more" if unnamed > 0 else "")
-            answer.cells.append([account_cell(self._snapshot, who), len(theirs[who]), self._last_seen[who], names])
+        for each in self._operators:
+            for who in self._quiet_experts(each):
+                theirs[who, each.work.repository].append(each)
+        places = sorted(theirs, key=lambda place: (-len(theirs[place]), place))
+        for who, repository in places:
+            operators = theirs[who, repository]
+            left = [self._name(each) for each in operators if self._is_left_behind(each)]
+            named = left if self._names_all else left[:_MAX_OPERATORS_NAMED]
+            names = join_cells(named, ", ", ", …" if len(named) < len(left) else "")
+            answer.left_out += len(left) - len(named)
+            answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen[who], names])
         answer.add_logins("person")
+        self._add_repositories(answer, [repository for _, repository in places])
         self._explain_quiet(answer)
         return answer
 
-    @cached_property
-    def _attendances(self) -> list[Attendance]:
-        repositories = {repository for operator in self._people for repository in self._repositories[operator]}
-        return attendances_in(self._snapshot, repositories, last_day_of(self._scope))
+    def _answer(self, columns: list[str], rule: str) -> Answer:
+        answer = Answer(columns, rule=rule, queries=self._queries)
+        set_basis(answer, self._changes, self._snapshot)
+        if self._removed:
+            answer.notes.append(Detail(f"It leaves out {counted(self._removed, 'operator')} whose code is gone."))
+        return answer
+
+    def _name(self, operator: _Staffing) -> NameCell:
+        return label_cell(self._snapshot, iris.operator(operator.work.operator))
+
+    def _add_repositories(self, answer: Answer, repositories: list[str]) -> None:
+        answer.add_column("repository", [label_cell(self._snapshot, iri) if iri else None for iri in repositories])
 
     @cached_property
-    def _quiet_experts(self) -> dict[str, list[str]]:
-        """For each operator, those of its main contributors who have gone quiet in its repositories."""
-        quiet = {}
-        for operator, people in self._people.items():
-            attendances = [each for each in self._attendances if each.repository in self._repositories[operator]]
-            quiet[operator] = [who for who in core_contributors(people) if status_of(who, attendances) == QUIET]
-        return quiet
+    def _attendances(self) -> dict[str, Attendance]:
+        repositories = {each.work.repository for each in self._operators}
+        return {
+            each.repository: each for each in attendances_in(self._snapshot, repositories, last_day_of(self._scope))
+        }
+
+    def _quiet_experts(self, operator: _Staffing) -> list[str]:
+        attendance = self._attendances.get(operator.work.repository)
+        return [who for who in operator.experts if attendance and who in attendance.quiet]
+
+    def _active_among(self, operator: _Staffing) -> list[str]:
+        return sorted(operator.counts.keys() & self._attendances[operator.work.repository].active)
+
+    def _is_left_behind(self, operator: _Staffing) -> bool:
+        if self._quiet_experts(operator) != operator.experts:
+            return False
+        return not any(self._has_taken_over(who, operator) for who in self._active_among(operator))
+
+    def _has_taken_over(self, who: str, operator: _Staffing) -> bool:
+        changes = operator.work.people[who].wrote_or_reviewed
+        if len(changes) > 1:
+            return True
+        [change] = changes
+        day = self._snapshot.value(change, "mergedOn") or self._snapshot.value(change, "createdOn")
+        latest = self._attendances[operator.work.repository].latest
+        return day is not None and latest - date.fromisoformat(day) <= _RECENT
+
+    @cached_property
+    def _left_behind(self) -> list[_Staffing]:
+        return [each for each in self._operators if self._is_left_behind(each)]
 
     @cached_property
     def _last_seen(self) -> dict[str, date]:
-        people = {who for experts in self._quiet_experts.values() for who in experts}
+        people = {who for each in self._operators for who in self._quiet_experts(each)}
         return last_seen(self._snapshot, people, last_day_of(self._scope))
-
-    def _has_lost_all(self, operator: str) -> bool:
-        return self._quiet_experts[operator] == core_contributors(self._people[operator])
 
     def _explain_quiet(self, answer: Answer) -> None:
         if answer.cells:
-            answer.notes.append(meaning_of_quiet(self._snapshot, self._attendances))
-        set_basis(answer, self._changes, self._snapshot)
-
-
-def _one_name_each(snapshot: Snapshot, rows: list[dict[str, str]], repositories: set[str]) -> dict[str, str]:
-    """For each operator, the one that stands for all its equivalents, since they are one computation and one row.
-
-    That is the name which `kg support` shows for these repositories, or else the one with the most work.
-    """
-    work = Counter(row["operator"] for row in rows)
-    computations, _ = find_computations(snapshot)
-    in_code = {iris.operator(each.name): each.name for each in computations if each.repository in repositories}
-    names = {operator: snapshot.label(operator) for operator in work} | in_code
-    chosen: dict[str, str] = {}
-    named = {}
-    for operator in sorted(names, key=lambda operator: (operator not in in_code, -work[operator], operator)):
-        named[operator] = chosen.setdefault(computation_key(names[operator]), operator)
-    return named
+            answer.notes.append(meaning_of_quiet(self._snapshot, self._attendances.values()))

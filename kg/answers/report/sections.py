@@ -8,19 +8,21 @@ from kg.answers.parts.filters import Filters
 from kg.answers.parts.parameters import About, Backend, ChangeKind, Day, Dtype, Frontend, InPath, Limit, Names, Repo
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import MIN_CASES_TO_CONCLUDE
-from kg.answers.report.reviews import ReviewSections
+from kg.answers.report.reviews import TREND_COUNTS, ReviewSections
 from kg.answers.report.risks import RiskSections
 from kg.errors import UsageError
 from kg.query.arguments import all_values
 from kg.store.snapshot import Snapshot
 
 _DEFAULT_ROWS_PER_SECTION = 15
+_MAX_REPOSITORIES_NAMED = 5
 _HEADINGS = {
     "risks": "Operators that depend on one person",
     "departures": "Operators whose experts have left",
     "quiet": "Experts who have gone quiet",
     "waiting": "Days of waiting",
     "unreviewed": "Still waiting",
+    "aside": "Waiting for the author",
     "trends": "By quarter",
     "load": "Review load",
     "pairs": "Who reviews whom",
@@ -37,12 +39,22 @@ _RISK_SECTIONS = {
 _REVIEW_SECTIONS = {
     "waiting": ReviewSections.waiting,
     "unreviewed": ReviewSections.still_waiting,
+    "aside": ReviewSections.set_aside,
     "trends": ReviewSections.trends,
     "load": ReviewSections.load,
     "pairs": ReviewSections.pairs,
     "communities": ReviewSections.communities,
 }
-_LAST_COLUMNS = (LOGIN_COLUMN, "operators", "left behind")
+_LAST_COLUMNS = (
+    LOGIN_COLUMN,
+    "operators",
+    "left behind",
+    "repository",
+    "still active",
+    "labels",
+    "because",
+    *TREND_COUNTS,
+)
 """In the report as one table. Programs may count columns, so new ones go at the end."""
 _COVERED = "SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?repository"
 _ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?repository } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
@@ -82,7 +94,8 @@ def make_report(
             raise UsageError(f'The report has no section "{name}". It has: {", ".join(_HEADINGS)}.')
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
-    title, answers = _title(snapshot, scope), _sections(snapshot, scope, named or list(_HEADINGS))
+    title = _title(snapshot, scope)
+    answers = _sections(snapshot, scope, named or list(_HEADINGS), is_whole=all or bool(named))
     if len(named) == 1:
         only = answers[named[0]].shortened(limit)
         return Sections(**vars(only), title=title, sections={_HEADINGS[named[0]]: only})
@@ -102,20 +115,18 @@ def _title(snapshot: Snapshot, scope: Scope) -> str:
     if not rows:
         return scope.describe(snapshot)
     names = sorted((snapshot.label(row["repository"]) for row in rows), key=str.lower)
-    title = ", ".join(names[:5])
-    if len(names) > 5:
-        title += f" and {len(names) - 5:,} more"
+    title = ", ".join(names) if len(names) <= _MAX_REPOSITORIES_NAMED else f"{len(names):,} repositories"
     title += f", from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
     if filters := scope.filters.describe():
         title += f", {filters}"
     return title
 
 
-def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str]) -> dict[str, Answer]:
+def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str], *, is_whole: bool) -> dict[str, Answer]:
     """The wanted sections, by name. Only what they need is read from the graph."""
     answers: dict[str, Answer] = {}
     if risk_sections := [name for name in wanted if name in _RISK_SECTIONS]:
-        risks = RiskSections(snapshot, scope)
+        risks = RiskSections(snapshot, scope, names_all=is_whole)
         answers |= {name: _RISK_SECTIONS[name](risks) for name in risk_sections}
     if review_sections := [name for name in wanted if name in _REVIEW_SECTIONS]:
         reviewing = ReviewSections(snapshot, scope)

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import textwrap
 from typing import NamedTuple
 
 from extractors.data_files import data_path
@@ -9,6 +10,7 @@ from kg.errors import QueryError
 from kg.words import did_you_mean, search_hint
 
 TAKES_COMMENT = re.compile(r"(?m)^# Takes: (.*)$")
+_INCLUDE = re.compile(r"(?m)^(?P<indent> *)@include (?P<name>[\w-]+)\n")
 
 
 class SavedQuery(NamedTuple):
@@ -21,11 +23,16 @@ class SavedQuery(NamedTuple):
 def saved_queries() -> dict[str, SavedQuery]:
     queries = {}
     for path in sorted(data_path("queries").glob("*.rq")):
-        text = path.read_text(encoding="utf-8")
+        text = _INCLUDE.sub(_included, path.read_text(encoding="utf-8"))
         takes = TAKES_COMMENT.search(text)
         meaning = text.partition("\n")[0].removeprefix("# ")
         queries[path.stem] = SavedQuery(path.stem, takes[1] if takes else "", meaning, text)
     return queries
+
+
+def _included(line: re.Match[str]) -> str:
+    """The SPARQL that several queries share, for a line `@include NAME`. Users see it in the line's place."""
+    return textwrap.indent(data_path(f"queries/{line['name']}.sparql").read_text(encoding="utf-8"), line["indent"])
 
 
 def query_text(query: str) -> str:
