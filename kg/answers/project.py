@@ -38,26 +38,28 @@ _WHY_NO_MAP = {
 
 class ProjectAnswer(Answer):
     def for_reading(self) -> Answer:
-        """A copy with one row for each part, and its registries in words."""
-        columns = ["part", "name", "operators", "main registry", "other registries", "note"]
-        readable = replace(self, columns=columns, cells=[])
+        """A narrow copy with one row for each part, and only its largest registry."""
+        readable = replace(self, columns=["part", "operators", "found"], cells=[])
         for (part, name), group in groupby(self, key=itemgetter("part", "name")):
             rows = list(group)
+            title = f"{part} {name}".rstrip()
             if part == _NOT_READ:
-                readable.cells += [[part, "", "", "", "", f"{row['note']}, in {_place(row)}"] for row in rows]
-                continue
-            if part == _TAGS:
-                readable.cells += [[part, name, "", _count_of_tags(row), "", row["note"]] for row in rows]
-                continue
-            registries = [f"{row['entries']} in {_place(row)} ({row['registry']})" for row in rows if row["registry"]]
-            main, others = "".join(registries[:1]), "; ".join(registries[1:])
-            readable.cells.append([part, name, rows[0]["operators"], main, others, rows[0]["note"]])
+                readable.cells += [[title, "", f"{row['note']}, in {_place(row)}"] for row in rows]
+            elif part == _TAGS:
+                readable.cells += [[title, "", f"{_count_of_tags(row)}, {row['note']}"] for row in rows]
+            else:
+                readable.cells.append([title, rows[0]["operators"], _describe_registry(rows[0])])
         return readable
 
     @property
     def explanation(self) -> list[str]:
         """It rests on a tree, and on no pull requests."""
         return [self.rule, *self.notes]
+
+
+def _describe_registry(row: Row) -> str:
+    registry = f"{row['entries']} in {_place(row)} ({row['registry']})" if row["registry"] else ""
+    return "; ".join(filter(None, [registry, str(row["note"])]))
 
 
 def _count_of_tags(row: Row) -> str:
@@ -87,8 +89,8 @@ def describe_project(
     summary = layout.project_map if layout else None
 
     rule = (
-        f"The parts of {name}, each with its largest registries: places where many operators' names stand in the same "
-        "syntactic position. Then the families of its tags. All of it is inferred from the project's structure."
+        f"The parts and tags of {name}, as inferred from its structure. A part has registries: places where many "
+        "operators' names stand in the same syntactic position. A table shows the largest, and --format tsv the others."
     )
     answer = ProjectAnswer(list(_COLUMNS), rule=rule)
     if summary:

@@ -6,11 +6,9 @@ from typer.core import TyperGroup
 
 QUESTIONS_JOB = "Ask a question"
 EXAMPLES_BY_JOB = {
-    "Fill the store": {
+    "Start here": {
         "clone": "kg clone PaddlePaddle/CINN",
-        "ingest": "kg ingest saved-pages/ --repo apache/tvm",
-        "sync": "kg sync apache/tvm --since 2025",
-        "forget": "kg forget saved-pages/",
+        "serve": "kg serve --port 8000",
     },
     QUESTIONS_JOB: {
         "search": "kg search scatter nd",
@@ -27,8 +25,11 @@ EXAMPLES_BY_JOB = {
         "report": "kg report --since 2022 -o report.html",
         "show": "kg show 'tvm#3' --why",
     },
-    "Explore": {
-        "serve": "kg serve --port 8000",
+    "Add other sources": {
+        "sync": "kg sync apache/tvm --since 2025",
+        "ingest": "kg ingest saved-pages/ --repo apache/tvm",
+    },
+    "Draw and query the graph": {
         "view": "kg view gather -o gather.html",
         "query": "kg query who-knows operator=gather",
         "queries": "kg queries who-knows",
@@ -43,6 +44,7 @@ EXAMPLES_BY_JOB = {
     "Look after the store": {
         "status": "kg status --sources",
         "check": "kg check",
+        "forget": "kg forget saved-pages/",
         "operators": "kg operators gather",
     },
 }
@@ -57,6 +59,13 @@ def epilogue(command: str) -> str | None:
 
 
 class CommandsByJob(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """The commands come first. The options, which are about completion and the version, can wait."""
+        self.format_commands(ctx, formatter)
+        records = (parameter.get_help_record(ctx) for parameter in self.get_params(ctx))
+        with formatter.section("Options"):
+            formatter.write_dl([record for record in records if record])
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """List the commands under their jobs. A new question that has no example yet goes with the other questions."""
         unlisted = [name for name in self.commands if name not in EXAMPLES]

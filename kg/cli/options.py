@@ -23,6 +23,7 @@ StoreOption = Annotated[Path, typer.Option("--store", envvar="KG_STORE", metavar
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
 
 SparqlOption = Annotated[bool, typer.Option("--sparql", help="Print the query behind the answer.")]
+WhyOption = Annotated[bool, typer.Option("--why", help="Explain the whole rule under the table.")]
 
 TimeoutOption = Annotated[float, typer.Option(min=1, metavar="SECONDS", help="When a query is stopped.")]
 JobsOption = Annotated[

@@ -7,16 +7,18 @@ from typing import Annotated, Any
 from kg.answers.parts.answer import LOGIN_COLUMN, Answer
 from kg.answers.parts.question import Question, QuestionParameter
 from kg.api import DEFAULT_STORE
-from kg.cli.options import FormatOption, SparqlOption, StoreOption, argument, opened, option
+from kg.cli.options import FormatOption, SparqlOption, StoreOption, WhyOption, argument, opened, option
+from kg.cli.output.explanations import explanation_of
 from kg.cli.output.tables import Format, print_rows
 from kg.cli.output.terminal import say, styled, utf8, warn, wrapped
 
 
 def command_for(question: Question[..., Any]) -> Callable[..., None]:
-    """Make a function whose signature gives Typer the question's parameters, and --sparql, --store and --format."""
+    """Make a function whose signature gives Typer the question's parameters, and the options that all share."""
 
     def command(
         *,
+        why: WhyOption = False,
         sparql: SparqlOption = False,
         store: StoreOption = DEFAULT_STORE,
         form: FormatOption = Format.table,
@@ -24,7 +26,7 @@ def command_for(question: Question[..., Any]) -> Callable[..., None]:
     ) -> None:
         with opened(store) as snapshot:
             answer = question.answer(snapshot, {name: _decoded(value) for name, value in typed.items()})
-        print_answer(answer, sparql, form)
+        print_answer(answer, sparql, form, why)
 
     *common, _typed = inspect.signature(command).parameters.values()
     own = [_for_typer(parameter) for parameter in question.parameters]
@@ -56,12 +58,15 @@ def _for_typer(parameter: QuestionParameter) -> inspect.Parameter:
     return declared.replace(annotation=Annotated[kind, argument(parameter.about)])
 
 
-def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
-    """Print an answer's rows and its explanation, which goes to standard error unless the format is a table."""
+def print_answer(answer: Answer, sparql: bool, form: Format, why: bool) -> None:
+    """Print an answer's rows and its explanation, which is brief under a table unless `why`.
+
+    With any other format, the whole explanation goes to standard error.
+    """
     if sparql:
         say("\n\n".join(answer.queries))
     elif form == Format.table:
-        _print_for_reading(answer)
+        _print_for_reading(answer, explanation_of(answer, why))
     elif form == Format.markdown:
         _print_markdown(answer)
         warn("\n".join(answer.explanation))
@@ -70,15 +75,15 @@ def print_answer(answer: Answer, sparql: bool, form: Format) -> None:
         warn("\n".join(answer.explanation))
 
 
-def _print_for_reading(answer: Answer) -> None:
+def _print_for_reading(answer: Answer, explanation: list[str]) -> None:
     if not answer.cells:
-        say("\n".join(map(wrapped, [answer.in_place_of_rows, *answer.explanation])))
+        say("\n".join(map(wrapped, [answer.in_place_of_rows, *explanation])))
         return
     answer = answer.for_reading()
     filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
     rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
     print_rows(filled, rows, Format.table)
-    print(styled("\n".join(["", *map(wrapped, answer.explanation)]), "dim"))
+    print(styled("\n".join(["", *map(wrapped, explanation)]), "dim"))
 
 
 def _print_markdown(answer: Answer) -> None:

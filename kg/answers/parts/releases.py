@@ -1,13 +1,10 @@
 """Find the release that a user names, and the changes that it has."""
 
-import difflib
-import re
 from typing import NamedTuple
 
-from extractors.git.releases.tags import version_numbers
 from kg.errors import NotFoundError, UsageError
+from kg.query.versions import hint_for_unknown_version, releases_called
 from kg.store.snapshot import Snapshot
-from kg.words import did_you_mean
 
 NOT_RELEASED = "not released yet"
 """Stands in place of a version, where an empty cell would mean that the release is unknown."""
@@ -81,11 +78,7 @@ def named_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> Kno
     release = find_release(snapshot, text, within)
     if release:
         return release
-    versions = {each.version for each in releases_in(snapshot) if not within or each.repository in within}
-    hint = did_you_mean(difflib.get_close_matches(text, sorted(versions)))
-    if not versions:
-        hint = ' Releases come from the tags of a clone, which "kg clone OWNER/NAME" reads.'
-    raise NotFoundError(f'The store has no release "{text}".{hint}')
+    raise NotFoundError(f'The store has no release "{text}".{hint_for_unknown_version(snapshot, text, within)}')
 
 
 def find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> KnownRelease | None:
@@ -93,11 +86,8 @@ def find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> Know
 
     `within` are the repositories to look in, or none for all.
     """
-    releases = [release for release in releases_in(snapshot) if not within or release.repository in within]
-    matching = [release for release in releases if release.version == text]
-    if not matching and re.fullmatch(r"[vV]?\d+(?:\.\d+)*", text):
-        matching = [release for release in releases if _numbers(release.version) == _numbers(text)]
-        matching = [release for release in matching if not release.package] or matching
+    called = {release.iri for release in releases_called(snapshot, text, within)}
+    matching = [release for release in releases_in(snapshot) if release.iri in called]
     repositories = sorted({snapshot.label(release.repository) for release in matching})
     if matching and len(within) > 1:
         raise UsageError(
@@ -109,11 +99,3 @@ def find_release(snapshot: Snapshot, text: str, within: tuple[str, ...]) -> Know
     if len({snapshot.value(release.iri, "taggedCommit") for release in matching}) > 1:
         raise UsageError(f"{text} may be {' or '.join(each.version for each in matching)}. Give the whole tag.")
     return matching[0] if matching else None
-
-
-def _numbers(version: str) -> list[int]:
-    """A version's numbers without the zeros at its end: "v0.25.0" gives 0 and 25."""
-    numbers = list(version_numbers(version))
-    while numbers and numbers[-1] == 0:
-        numbers.pop()
-    return numbers

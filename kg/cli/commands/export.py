@@ -19,7 +19,20 @@ from kg.store.snapshot import Snapshot
 
 ExportFormat = StrEnum("ExportFormat", ["turtle", "nt", "jsonld", "graphml", "csv", "parquet"])
 TableName = StrEnum(
-    "TableName", ["changes", "people", "reviews", "files", "operators", "releases", "implementations", "support"]
+    "TableName",
+    [
+        "changes",
+        "people",
+        "reviews",
+        "files",
+        "operators",
+        "releases",
+        "implementations",
+        "support",
+        "links",
+        "issues",
+        "contributions",
+    ],
 )
 
 

@@ -14,6 +14,7 @@ from kg.cli.options import (
     SparqlOption,
     StoreOption,
     UntilOption,
+    WhyOption,
     argument,
     opened,
     option,
@@ -31,6 +32,7 @@ def owners(
     since: SinceOption = None,
     until: UntilOption = None,
     limit: LimitOption = None,
+    why: WhyOption = False,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -45,4 +47,4 @@ def owners(
         for note in answer.draft_notes:
             warn(note)
     else:
-        print_answer(answer, sparql, form)
+        print_answer(answer, sparql, form, why)

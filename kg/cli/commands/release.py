@@ -10,9 +10,20 @@ from kg.answers.parts.answer import Row
 from kg.answers.parts.named_cells import links_in
 from kg.answers.release.notes import ABOUT_SINCE, ABOUT_VERSION, NotesSection, ReleaseNotes
 from kg.api import DEFAULT_STORE, SnapshotStore
-from kg.cli.options import FormatOption, LimitOption, OneRepoOption, SparqlOption, StoreOption, argument, opened, option
+from kg.cli.options import (
+    FormatOption,
+    LimitOption,
+    OneRepoOption,
+    SparqlOption,
+    StoreOption,
+    WhyOption,
+    argument,
+    opened,
+    option,
+)
+from kg.cli.output.explanations import explanation_of
 from kg.cli.output.tables import Format, markdown_text, printable_cell
-from kg.cli.output.terminal import utf8, warn
+from kg.cli.output.terminal import utf8, warn, wrapped
 from kg.cli.question_commands import print_answer
 from kg.query.cells import Cell
 from kg.rdf import iris
@@ -23,6 +34,7 @@ def release(
     since: Annotated[str | None, option("since", ABOUT_SINCE)] = None,
     repo: OneRepoOption = None,
     limit: LimitOption = None,
+    why: WhyOption = False,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -31,10 +43,14 @@ def release(
     with opened(store) as snapshot:
         notes = SnapshotStore(snapshot).release(utf8(version), since=since, repo=repo, limit=limit)
     if sparql or form not in (Format.table, Format.markdown) or not notes:
-        print_answer(notes, sparql, form)
+        print_answer(notes, sparql, form, why)
         return
-    print("\n".join(_lines(notes, as_markdown=form == Format.markdown)))
-    warn("\n".join(line for line in notes.explanation if line != notes.unlisted_words))
+    if form == Format.markdown:
+        print("\n".join(_lines(notes, as_markdown=True)))
+    else:
+        print("\n".join(wrapped(line, later_indent="  ") for line in _lines(notes, as_markdown=False)))
+    explanation = explanation_of(notes, why or form == Format.markdown)
+    warn("\n".join(wrapped(line) for line in explanation if line != notes.unlisted_words))
 
 
 def _lines(notes: ReleaseNotes, as_markdown: bool) -> Iterator[str]:

@@ -16,6 +16,7 @@ from kg.cli.options import (
     SparqlOption,
     StoreOption,
     UntilOption,
+    WhyOption,
     opened,
     option,
     output_file,
@@ -41,6 +42,7 @@ def report(
     path: Annotated[list[str] | None, option("path", ABOUT_PATH, repeats=True)] = None,
     kind: Annotated[list[str] | None, option("kind", ABOUT_KIND, repeats=True)] = None,
     limit: LimitOption = None,
+    why: WhyOption = False,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -70,12 +72,12 @@ def report(
             warn(f"Wrote {utf8(str(output))}.")
             return
     if sparql or len(full_report.sections) == 1 or form in (Format.csv, Format.tsv):
-        print_answer(full_report, sparql, form)
+        print_answer(full_report, sparql, form, why)
     elif form == Format.json:
         print_json(full_report.as_json())
     else:
         say(f"{wrapped(full_report.title)}\n")
         for heading, answer in full_report.sections.items():
             print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
-            print_answer(answer, False, form)
+            print_answer(answer, False, form, why)
             say()

@@ -13,6 +13,7 @@ from kg.cli.options import (
     SparqlOption,
     StoreOption,
     UntilOption,
+    WhyOption,
     argument,
     opened,
     option,
@@ -30,6 +31,7 @@ def reviewers(
     since: SinceOption = None,
     until: UntilOption = None,
     limit: LimitOption = 10,
+    why: WhyOption = False,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -49,4 +51,4 @@ def reviewers(
     if backtest and form == Format.json and not sparql:
         print_json(answer.as_json(), indent=None)
     else:
-        print_answer(answer, sparql, form)
+        print_answer(answer, sparql, form, why)

@@ -8,7 +8,17 @@ import typer
 
 from kg.answers.suspects.request import ABOUT_BAD, ABOUT_GOOD, ABOUT_WORDS
 from kg.api import DEFAULT_STORE, SnapshotStore
-from kg.cli.options import FormatOption, LimitOption, OneRepoOption, SparqlOption, StoreOption, argument, opened, option
+from kg.cli.options import (
+    FormatOption,
+    LimitOption,
+    OneRepoOption,
+    SparqlOption,
+    StoreOption,
+    WhyOption,
+    argument,
+    opened,
+    option,
+)
 from kg.cli.output.tables import Format
 from kg.cli.output.terminal import utf8
 from kg.cli.question_commands import print_answer
@@ -25,6 +35,7 @@ def suspects(
     file: FileOption = None,
     repo: OneRepoOption = None,
     limit: LimitOption = 10,
+    why: WhyOption = False,
     sparql: SparqlOption = False,
     store: StoreOption = DEFAULT_STORE,
     form: FormatOption = Format.table,
@@ -44,7 +55,7 @@ def suspects(
         given.append(_as_text(sys.stdin.buffer.read()))
     with opened(store) as snapshot:
         answer = SnapshotStore(snapshot).suspects(*given, good=utf8(good), bad=utf8(bad), repo=repo, limit=limit)
-    print_answer(answer, sparql, form)
+    print_answer(answer, sparql, form, why)
 
 
 def _as_text(content: bytes) -> str:

@@ -5,13 +5,12 @@ query's result. For 13,600 rows it takes 7 s into a pipe and 9 s on a terminal, 
 Rich only measures wide characters and wraps text here, and is not imported until a cell needs that.
 """
 
-import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kg.cli.output.terminal import styled
+from kg.cli.output.terminal import styled, window_width
 from kg.export.spreadsheets import NUMERIC_CELL
 
 COLUMN_GAP = "  "
@@ -40,11 +39,11 @@ class _Column(NamedTuple):
 
 def print_columns(headings: Sequence[str], rows: list[list[str]]) -> None:
     """Print an aligned table: one line a row in a pipe, and fitted to the screen on a terminal."""
-    columns = [_measure_column(position, heading, rows) for position, heading in enumerate(headings)]
-    if not sys.stdout.isatty():
+    screen = window_width()
+    columns = [_measure_column(position, heading, rows, screen) for position, heading in enumerate(headings)]
+    if not screen:
         sys.stdout.writelines(_line(columns, row) + "\n" for row in (headings, *rows))
         return
-    screen = shutil.get_terminal_size().columns
     beside = _fit_to_screen(columns, screen)
     below = [column for column in columns if all(column.position != other.position for other in beside)]
     print(styled(_line(beside, [column.heading for column in beside]), "bold"))
@@ -60,11 +59,11 @@ def _line(columns: list[_Column], texts: Sequence[str]) -> str:
     return COLUMN_GAP.join(map(_Column.pad, columns, texts)).rstrip()
 
 
-def _measure_column(position: int, heading: str, rows: list[list[str]]) -> _Column:
+def _measure_column(position: int, heading: str, rows: list[list[str]], screen: int | None) -> _Column:
     texts = {row[position] for row in rows} - {""}
-    is_numeric = all(NUMERIC_CELL.fullmatch(text) for text in texts)
+    is_numeric = texts != {"unknown"} and all(NUMERIC_CELL.fullmatch(text) for text in texts - {"unknown"})
     widths = [_width(heading), *map(_width, texts)]
-    if not sys.stdout.isatty():
+    if not screen:
         width = max((width for width in widths if width <= MAX_PADDED_WIDTH), default=0)
         return _Column(position, heading, width, width, is_numeric)
     longest_word = max((_width(word) for text in texts for word in text.split(" ")), default=0)

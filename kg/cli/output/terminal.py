@@ -36,10 +36,17 @@ def styled(text: str, style: str) -> str:
     return f"\x1b[{_ANSI_CODES[style]}m{safe(text)}\x1b[0m"
 
 
+def window_width() -> int | None:
+    """How many columns the output has to fit. A pipe has no limit, unless COLUMNS gives one, as for a pager."""
+    if sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdecimal():
+        return shutil.get_terminal_size().columns
+    return None
+
+
 def wrapped(text: str, first_indent: str = "", later_indent: str = "") -> str:
     """Indent the text, and on a terminal wrap it at spaces, so that no name or date is broken."""
-    width = shutil.get_terminal_size().columns
-    if isinstance(text, Verbatim) or not sys.stdout.isatty():
+    width = window_width()
+    if isinstance(text, Verbatim) or not width:
         return first_indent + text
     wrapper = textwrap.TextWrapper(width, first_indent, later_indent, break_long_words=False, break_on_hyphens=False)
     return wrapper.fill(text) or first_indent

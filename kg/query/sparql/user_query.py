@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from kg.errors import QueryError, QuerySyntaxError
+from kg.errors import NotFoundError, QueryError, QuerySyntaxError
 from kg.query.arguments import all_values, is_several, only_value
 from kg.query.lookup import Lookup, find_thing
 from kg.query.sparql import execution, saved
@@ -20,6 +20,7 @@ from kg.query.sparql.hints import hints
 from kg.query.sparql.optional_parameters import without_parameter
 from kg.query.sparql.several_values import with_any_of
 from kg.query.sparql.tokens import filled_in, words_in
+from kg.query.versions import TaggedRelease, hint_for_unknown_version, releases_called
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
@@ -34,6 +35,7 @@ THING_PARAMETERS = {
     "pr": "PullRequest",
 }
 _DAY_PARAMETERS = ("since", "until")
+_LIKE_A_DAY = re.compile(r"[0-9]{4}(?:-[0-9]{2}){0,2}|[0-9]{8}")
 
 
 class Query(NamedTuple):
@@ -49,19 +51,37 @@ class Query(NamedTuple):
             raise
 
     def hints(self, graph: Lookup) -> list[str]:
-        return list(hints(graph, saved.query_text(self.text)))
+        notes = [
+            f"{name}={release.version} stands for {release.day}, the day of that release. A question such as "
+            '"kg history" goes by what a release contains, which may differ.'
+            for name, release in self._releases_as_days(graph).items()
+        ]
+        return [*hints(graph, saved.query_text(self.text)), *notes]
+
+    @property
+    def names(self) -> set[str]:
+        """The names of the parameters that the text uses."""
+        return {token[1:] for token in words_in(saved.query_text(self.text)) if token.startswith("$")}
 
     def bound(self, graph: Lookup) -> str:
         """The SPARQL with the parameters filled in. Values go in as terms, so that no value can change the query."""
         text = saved.query_text(self.text)
         declared = [name for takes in saved.TAKES_COMMENT.findall(text) for name in takes.split()]
-        used = {token[1:] for token in words_in(text) if token.startswith("$")}
+        used = self.names
         if unknown := self.parameters.keys() - used:
             taken = " ".join(declared or sorted(used)) or "none"
             raise QueryError(f'The query has no parameter "{min(unknown)}". It takes: {taken}.')
         optional = {entry.strip("[]") for entry in declared if entry.startswith("[")}
         listed = {name: _values_of(name, value, name in optional) for name, value in self.parameters.items()}
         given = {name: values for name, values in listed.items() if values}
+        for name, release in self._releases_as_days(graph).items():
+            given[name] = [release.day]
+            if "repo" in used:  # A version implies its repository, as it does in a question.
+                given.setdefault("repo", [release.repository])
+        if "version" in given and "kg:version" in words_in(text):
+            given["version"] = [
+                tag for each in given["version"] for tag in _tags(graph, each, self._repositories(graph))
+            ]
         for entry in declared:
             name = entry.strip("[]")
             if name in given:
@@ -73,6 +93,37 @@ class Query(NamedTuple):
             terms = list(dict.fromkeys(str(_term(graph, name, value)) for value in values))
             text = with_any_of(text, name, terms) if len(terms) > 1 else filled_in(text, name, terms[0])
         return text
+
+    def _repositories(self, graph: Lookup) -> list[str]:
+        return [find_thing(graph, str(name), "Repository") for name in all_values(self.parameters.get("repo"))]
+
+    def _releases_as_days(self, graph: Lookup) -> dict[str, TaggedRelease]:
+        """The releases that were given as `since` and `until`. A query compares those with days."""
+        releases = {}
+        for name in _DAY_PARAMETERS:
+            for value in all_values(self.parameters.get(name)):
+                if isinstance(value, str) and not _LIKE_A_DAY.fullmatch(value):
+                    releases[name] = _only_release(graph, name, value, self._repositories(graph))
+        return releases
+
+
+def _only_release(graph: Lookup, name: str, text: str, within: list[str]) -> TaggedRelease:
+    releases = releases_called(graph, text, within)
+    if not releases:
+        hint = hint_for_unknown_version(graph, text, within)
+        raise QueryError(f'{name}: "{text}" is not a day of the form 2024-12-31, a year, or a release.{hint}')
+    if len({(release.repository, release.day) for release in releases}) > 1:
+        choices = " or ".join(f"{release.version} of {graph.label(release.repository)}" for release in releases)
+        raise QueryError(f'{name}: "{text}" could be {choices}. Give one repo and the whole tag, or a day.')
+    return releases[0]
+
+
+def _tags(graph: Lookup, version: object, within: list[str]) -> list[str]:
+    """The tags that a version stands for. An unknown one would match nothing, and pass for an empty release."""
+    if releases := releases_called(graph, str(version), within):
+        return [release.version for release in releases]
+    hint = hint_for_unknown_version(graph, str(version), within)
+    raise NotFoundError(f'The store has no release "{version}".{hint}')
 
 
 def _values_of(name: str, given: object, is_optional: bool) -> list[object]:

@@ -91,10 +91,10 @@ def test_owners_of_a_file_and_its_draft(handed_over):
     assert pick(handed_over.owners("ops"), "owners", "absence factor") == [("Ines Varga, maud", 1)]
 
 
-def test_report_tells_departures_by_operator_and_by_person(handed_over):
-    assert pick(handed_over.report(section="departures"), "operator", "experts") == [("softmax", "maud")]
+def test_report_does_not_say_that_the_experts_have_left_where_others_took_over(handed_over):
+    assert handed_over.report(section="departures").rows == []
     by_person = handed_over.report(section="quiet")
-    assert pick(by_person, "person", "operators", "left behind") == [("maud", 1, "softmax")]
+    assert pick(by_person, "person", "operators", "left behind") == [("maud", 1, "")]
 
 
 def work(author, days, title="Tidy", **more):

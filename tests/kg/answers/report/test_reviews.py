@@ -1,5 +1,6 @@
 import csv
 import json
+from datetime import date, timedelta
 
 from helpers import REVIEWED, node, pick
 
@@ -44,3 +45,44 @@ def test_waiting_counts_from_ready_and_only_people_while_it_was_open(store, writ
     assert ("apache/tvm, from 2022-03-01 to 2022-03-20" in page, 'class="bar"' in page) == (True, False)
     rows = list(csv.DictReader(cli("report", "--format", "csv").stdout.splitlines()))
     assert [row["login"] for row in rows if row["section"] == "Review load"] == ["bo"]
+
+
+def lasting(number, opened, days):
+    merged = date.fromisoformat(opened) + timedelta(days)
+    return node(number, "A", "ada", 1) | {"createdAt": f"{opened}T10:00:00Z", "mergedAt": f"{merged}T10:00:00Z"}
+
+
+def test_sample_that_was_cut_by_merge_date_is_no_trend(store, write):
+    stragglers = [lasting(1, "2021-02-01", 440), lasting(2, "2021-11-01", 170), lasting(3, "2022-02-01", 80)]
+    latest = [lasting(number, "2022-04-20", 1) for number in range(4, 16)]
+    store.ingest(write("cut.json", json.dumps(stragglers + latest)))
+    columns = "quarter", "days to the merge", "merges timed", "sample"
+    trends = store.report(section="trends")
+    cut = [(quarter, None, 0, "cut") for quarter in ("2022 Q1", "2021 Q4", "2021 Q1")]
+    assert pick(trends, *columns) == [("2022 Q2", 1, 12, ""), *cut]
+    assert "Up to 2022 Q1, the sample seems cut" in trends.notes[0]
+
+    quick = [lasting(20 + n, day, 2) for n, day in enumerate(["2021-02-01", "2021-11-01", "2022-02-01"] * 2)]
+    store.ingest(write("rest.json", json.dumps(quick)))
+    assert pick(store.report(section="trends"), *columns)[1] == ("2022 Q1", 2, 3, "")
+    assert pick(store.report(section="trends", since="2022"), *columns)[1:] == [("2022 Q1", 2, 3, ""), *cut[1:]]
+
+
+def test_what_waits_for_its_author_is_set_aside(store, write):
+    cases = [
+        ("Tidy", ["awaiting-review", "wipe-cache"]),
+        ("Tidy", ["docs", "S-waiting-on-author"]),
+        ("Tidy", ["status: need update"]),
+        ("[Relay][WIP] Tidy", []),
+        ("Wipe the cache", ["needs-review", "release-blocked-by-this"]),
+    ]
+    nodes = [
+        node(n, title, "ada", n) | {"mergedAt": None, "state": "OPEN", "labels": [{"name": name} for name in labels]}
+        for n, (title, labels) in enumerate(cases, 1)
+    ]
+    store.ingest(write("a.json", json.dumps(nodes)))
+    waiting = store.report(section="unreviewed")
+    assert pick(waiting, "labels") == [("awaiting-review, wipe-cache",), ("needs-review, release-blocked-by-this",)]
+    assert "It leaves out 3" in waiting.notes[0]
+    reasons = [row["because"] for row in store.report(section="aside")]
+    assert reasons == ["S-waiting-on-author", "status: need update", "its title"]

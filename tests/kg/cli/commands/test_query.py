@@ -38,3 +38,15 @@ def test_ctrl_c_stops_a_query(samples):
             assert process.wait(30) in (-signal.SIGINT, 130)
         finally:
             process.kill()
+
+
+def test_repo_and_limit_are_options_too(cli, samples):
+    def query(*arguments, **more):
+        return cli("query", "--store", samples.path, *arguments, **more)
+
+    whole = query("pull-requests", "repo=loom", "--format", "csv").stdout.splitlines()
+    first = query("pull-requests", "--repo", "loom", "--limit", 1, "--format", "csv")
+    assert (first.stdout.splitlines(), "only the first 1" in first.stderr) == (whole[:2], True)
+    assert len(json.loads(query("pull-requests", "--limit", 2, "--format", "json").stdout)["results"]["bindings"]) == 2
+    assert len(query("CONSTRUCT WHERE { ?s ?p ?o }", "--limit", 3, "--format", "nt").stdout.splitlines()) == 3
+    assert "?pr kg:repository $repo" in query("ASK {}", "--repo", "loom", status=2).stderr

@@ -99,8 +99,8 @@ CASES = [
     ("unapproved", {"repo": TVM}, [(T2, FIX, "ada", day(7))]),
     ("waiting", {}, [(T3, GPU, day(8), "cy, di")]),
     ("waiting", {"repo": CINN}, []),
-    ("who-knows", {"operator": "relu"}, [("bo", 0, 3), ("ada", 2, 0), ("cy", 1, 0)]),
-    ("who-knows", {"operator": "relu", "repo": CINN}, [("bo", 0, 1), ("cy", 1, 0)]),
+    ("who-knows", {"operator": "relu"}, [("bo", 0, 3, 0), ("ada", 2, 0, 0), ("cy", 1, 0, 0)]),
+    ("who-knows", {"operator": "relu", "repo": CINN}, [("bo", 0, 1, 0), ("cy", 1, 0, 0)]),
     ("who-reviews-whom", {}, [("ada", "bo", 2), ("bo", "ada", 1), ("cy", "bo", 1)]),
     ("who-reviews-whom", {"repo": CINN}, [("cy", "bo", 1)]),
     (
