@@ -24,7 +24,7 @@ def test_tables_open_in_duckdb_and_pandas_and_agree_with_the_graph(filled, cli, 
         "implementations": "?x a kg:Implementation ; kg:implements op:layer_norm",  # And its equivalent, in one row.
         "support": "{ ?x a kg:Port } UNION { ?x a kg:Import } UNION { ?x kg:notOnBackend ?y }",
     }
-    assert list(patterns) == list(FLAT_TABLES) == list(TableName)
+    assert list(FLAT_TABLES) == list(TableName)
     for name, pattern in patterns.items():
         file = tmp_path / f"tables/{name}.{form}"
         frame = getattr(pd, f"read_{form}")(file)

@@ -77,6 +77,7 @@ def test_risks_are_by_repository_and_leave_out_what_is_gone(worked):
     risks = worked.report(section="risks")
     rows = pick(risks, "operator", "repository", "person", "theirs", "contributions")
     assert [row for row in rows if row[0] in ("conv2d", "index_select", "gelu", "mish")] == [
+        ("conv2d", ENGINE, "Ada L", 3, 3),
         ("conv2d", PADDLE, "finn", 3, 3),
         ("conv2d", TVM, "eve", 3, 4),
         ("index_select", PADDLE, "gus", 2, 3),

@@ -62,10 +62,10 @@ def test_sample_that_was_cut_by_merge_date_is_no_trend(store, write):
     assert pick(trends, *columns) == [("2022 Q2", 1, 12, ""), *cut]
     assert "Up to 2022 Q1, the sample seems cut" in trends.notes[0]
 
-    quick = [lasting(20 + n, day, 2) for n, day in enumerate(["2021-02-01", "2021-11-01", "2022-02-01"] * 2)]
+    quick = [lasting(20 + n, day, 2) for n, day in enumerate(["2021-02-01", "2021-11-01", "2022-02-01"] * 4)]
     store.ingest(write("rest.json", json.dumps(quick)))
-    assert pick(store.report(section="trends"), *columns)[1] == ("2022 Q1", 2, 3, "")
-    assert pick(store.report(section="trends", since="2022"), *columns)[1:] == [("2022 Q1", 2, 3, ""), *cut[1:]]
+    assert pick(store.report(section="trends"), *columns)[1] == ("2022 Q1", 2, 5, "")
+    assert pick(store.report(section="trends", since="2022"), *columns)[1:] == [("2022 Q1", 2, 5, ""), *cut[1:]]
 
 
 def test_what_waits_for_its_author_is_set_aside(store, write):

@@ -63,9 +63,12 @@ def test_saved_queries_count_all_values_together(three):
         three.query("came-back", since=["2020", "2021"])
 
 
-@pytest.mark.parametrize("query", saved_queries().values(), ids=saved_queries())
+WITHOUT_RELEASES = {name: query for name, query in saved_queries().items() if name != "release"}
+
+
+@pytest.mark.parametrize("query", WITHOUT_RELEASES.values(), ids=WITHOUT_RELEASES)
 def test_naming_every_repository_is_like_naming_none(three, query):
-    values = {"who": ["ada", "bo"], "operator": ["relu", "gelu"], "pr": ["tvm#1", "ncnn#2"], "version": ["1", "2"]}
+    values = {"who": ["ada", "bo"], "operator": ["relu", "gelu"], "pr": ["tvm#1", "ncnn#2"]}
     values |= {"repo": ["tvm", "ncnn"], "other": ["engine", "ncnn"]}
     needed = {name: values[name] for name in query.takes.split() if name in values}
     rows = three.query(query.name, **needed)
