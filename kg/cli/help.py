@@ -14,7 +14,7 @@ EXAMPLES_BY_JOB = {
         "search": "kg search scatter nd",
         "experts": "kg experts layer_norm --frontend onnx",
         "history": "kg history layer_norm --kind fixed",
-        "release": "kg release v0.26.0 --repo apache/tvm --format markdown",
+        "release": "kg release v0.2.0 --repo apache/tvm --format markdown",
         "suspects": "kg suspects layer_norm --good v0.1.0 --bad HEAD",
         "support": "kg support layer_norm --backend arm",
         "project": "kg project apache/tvm",
