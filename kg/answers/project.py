@@ -13,6 +13,7 @@ from extractors.git.coverage import Diffs
 from extractors.git.releases.tags import TagFamily, TagRole
 from extractors.model.addresses import repository_at
 from kg.answers.parts.answer import Answer, Row
+from kg.answers.parts.named_cells import NameCell, links_in
 from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
@@ -44,7 +45,7 @@ class ProjectAnswer(Answer):
             rows = list(group)
             title = f"{part} {name}".rstrip()
             if part == _NOT_READ:
-                readable.cells += [[title, "", f"{row['note']}, in {_place(row)}"] for row in rows]
+                readable.cells += [[title, "", _at_place(f"{row['note']}, in ", row)] for row in rows]
             elif part == _TAGS:
                 readable.cells += [[title, "", f"{_count_of_tags(row)}, {row['note']}"] for row in rows]
             else:
@@ -57,9 +58,11 @@ class ProjectAnswer(Answer):
         return [self.rule, *self.notes]
 
 
-def _describe_registry(row: Row) -> str:
-    registry = f"{row['entries']} in {_place(row)} ({row['registry']})" if row["registry"] else ""
-    return "; ".join(filter(None, [registry, str(row["note"])]))
+def _describe_registry(row: Row) -> Cell:
+    if not row["registry"]:
+        return row["note"]
+    note = f"; {row['note']}" if row["note"] else ""
+    return _at_place(f"{row['entries']} in ", row, f" ({row['registry']}){note}")
 
 
 def _count_of_tags(row: Row) -> str:
@@ -67,8 +70,10 @@ def _count_of_tags(row: Row) -> str:
     return f"{count} of {row['place']}/" if row["place"] else count
 
 
-def _place(row: Row) -> str:
-    return "several folders" if row["place"] == "." else str(row["place"])
+def _at_place(before: str, row: Row, after: str = "") -> NameCell:
+    """Words around a row's place, which keeps the link that a page has given it."""
+    place = "several folders" if row["place"] == "." else str(row["place"])
+    return NameCell(before + place + after, links=links_in(row["place"]))
 
 
 def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:

@@ -67,6 +67,8 @@ class FactLine(NamedTuple):
     """The thing that the value names, if it names one."""
     field: str = ""
     """The field in `FIELDS`, if the line shows a finding."""
+    paths: tuple[str, ...] = ()
+    """The old and the new path of a file that was moved."""
 
 
 @dataclass
@@ -148,7 +150,7 @@ def entity_lines(entity: Entity) -> Iterator[FactLine]:
     for finding in entity.conflicts:
         yield _finding_line(finding, entity, FactStatus.OVERRULED)
     for rename in entity.renames:
-        yield FactLine("moved", f"{rename.old} → {rename.new}")
+        yield FactLine("moved", f"{rename.old} → {rename.new}", paths=(rename.old, rename.new))
     for cited in entity.timeline:
         event = cited.event
         text = f"{event.when[:10] or 'undated':10} {describe_event(event)}"

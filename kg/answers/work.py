@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
-from kg.answers.parts.named_cells import account_cell, label_cell
+from kg.answers.parts.named_cells import account_cell, label_cell, path_cell
 from kg.answers.parts.parameters import About, Day, Limit, Repo
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import quarter_of
@@ -74,7 +74,8 @@ def _thing_label(snapshot: Snapshot, row: _QueryRow) -> str:
 def _folder_label(snapshot: Snapshot, row: _QueryRow) -> str:
     *folders, _file = row["value"].split("/")
     folder = "".join(f"{name}/" for name in folders[:_FOLDER_DEPTH]) or "/"
-    return f"{folder} in {snapshot.label(row['home'])}" if "home" in row else folder
+    name = f"{folder} in {snapshot.label(row['home'])}" if "home" in row else folder
+    return path_cell(row.get("home", ""), folder, name)
 
 
 def _quarter_label(snapshot: Snapshot, row: _QueryRow) -> str:

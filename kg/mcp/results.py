@@ -48,7 +48,7 @@ def _shortened_answer(whole: Answer, max_rows: int, keep_the_latest: bool = Fals
     links = (link for row in cells for cell in row for link in links_in(cell) if iris.is_address(link.iri))
     result = {
         "rows": [dict(zip(whole.columns, map(_shortened_cell, row), strict=True)) for row in cells],
-        "addresses": dict(links),
+        "addresses": {link.text: link.iri for link in links},
         "rule": rule,
         "notes": notes[:MAX_RESULT_NOTES],
         "cut": total > len(cells),

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from extractors.model.addresses import repository_url_of
+from kg.errors import NotFoundError, UsageError
+from kg.query.lookup import find_thing
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
@@ -79,3 +81,20 @@ class ChangedPaths:
             for path in wanted_by_file[row["file"]]:
                 changes[RepositoryPath(repositories[change], path)].add(change)
         return changes
+
+
+def find_path(snapshot: Snapshot, text: str, repo: str | None) -> RepositoryPath:
+    """The file or folder that a user typed, or that a link names. `repo` may be left out if only one has the path."""
+    paths = ChangedPaths.of(snapshot)
+    linked = path_at(text)
+    path = linked.path if linked else text.strip().removeprefix("./").strip("/")
+    if path not in paths:
+        raise NotFoundError(f"No change in the store lists {path}.")
+    if repo := linked.repository if linked else repo:
+        return RepositoryPath(find_thing(snapshot, repo, "Repository"), path)
+    if linked:
+        return linked
+    places = list(paths.changes_to([path]))
+    if len(places) > 1:
+        raise UsageError(f"Several repositories have {path}.")
+    return places[0]

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from kg.answers.questions import QUESTIONS
 from kg.query.arguments import refuse_unknown
-from kg.server import answers, editor, explorer, pages, protocol
+from kg.server import answers, editor, explorer, pages, protocol, support, suspects
 from kg.server.fields import Fields
 from kg.server.workers import Reply, Task, Workers
 from kg.store.snapshot import Snapshot
@@ -42,10 +42,7 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
                 pass
 
         reply = await workers.answer(task, wait_for_disconnect)
-        is_shown_as_page = request.headers.get("sec-fetch-dest") in ("document", "iframe")
-        if reply.status != 200 and reply.media_type == "text/plain" and is_shown_as_page:
-            reply = pages.error_page(reply)
-        return Response(reply.body, reply.status, _HEADERS, reply.media_type)
+        return _response(request, reply)
 
     def handler(task: _FieldsTask, takes: Sequence[str] | None = None) -> Callable[[Request], Awaitable[Response]]:
         """A route's function, which has a worker run the task on the fields of the query string.
@@ -76,21 +73,38 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
         Route("/", handler(explorer.picture_page)),
         Route("/about", handler(pages.about, ("thing", *PAGE_FILTERS))),
         Route("/report", handler(pages.report, (*pages.REPORT_FILTERS, "all"))),
-        Route("/support", handler(pages.support, pages.SUPPORT_FILTERS)),
-        Route("/search", handler(pages.search, ("words",))),
+        Route("/support", handler(support.matrix_page, (*support.SUPPORT_FILTERS, "name"))),
+        Route("/suspects", handler(suspects.suspects_page, (*suspects.SUSPECTS_FIELDS, "all"))),
+        Route("/search", handler(pages.search, ("words", "all"))),
         Route("/editor", handler(editor.editor_page)),
         Route("/sparql", endpoint, methods=["GET", "POST", "OPTIONS"], middleware=[cors]),
         Route("/internal/undrawn", handler(explorer.undrawn_pulls, ("thing", "skip", "since", "until"))),
         Route("/internal/search", handler(explorer.search_matches, ("text",))),
         Route("/internal/picture", handler(explorer.picture_json)),
         Route("/internal/panel", handler(explorer.panel_answers, ("thing", "since", "until"))),
+        Route("/internal/support", handler(support.cell_details, support.CELL_FIELDS)),
         Route("/internal/table", handler(editor.table)),
         Route("/internal/download", handler(partial(editor.download, megabytes))),
         Route("/internal/suggestions", handler(editor.suggestions, ("name", "text"))),
     ]
     routes += [Route(f"/answers/{name}", handler(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.
-    return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, ["localhost", "127.0.0.1"])])
+    hosts = Middleware(TrustedHostMiddleware, ["localhost", "127.0.0.1"])
+    return Starlette(routes=routes, middleware=[hosts], exception_handlers={404: _unknown_address})
+
+
+def _response(request: Request, reply: Reply) -> Response:
+    """An error is plain text for a program, and a page with the navigation for a browser."""
+    destination = request.headers.get("sec-fetch-dest")  # A browser leaves it out behind a proxy without TLS.
+    wants_html = request.headers.get("accept", "").startswith("text/html")
+    is_shown_as_page = destination in ("document", "iframe") if destination else wants_html
+    if reply.status != 200 and reply.media_type == "text/plain" and is_shown_as_page:
+        reply = pages.error_page(reply, depth=request.scope["raw_path"].count(b"/") - 1)
+    return Response(reply.body, reply.status, _HEADERS, reply.media_type)
+
+
+def _unknown_address(request: Request, _error: Exception) -> Response:
+    return _response(request, Reply(f"There is no page at {request.url.path}.", status=404))
 
 
 def _with_known_fields(

@@ -1,39 +1,56 @@
-"""The pages that answer: a thing, the report, the support table and the search. Each function is a worker's task."""
+"""The pages that answer: a thing, the report and the search. Each function is a worker's task."""
 
 from typing import Any
-from urllib.parse import urlencode
 
-from extractors.enrich.targets import Axis, values_of
 from extractors.errors import KgError
-from kg.answers.parts.filters import backend_names
-from kg.answers.parts.scope import repositories_in
+from kg.answers.parts.answer import Answer
+from kg.answers.parts.filters import Filters
+from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.questions import QUESTIONS
 from kg.api import SnapshotStore
-from kg.errors import UsageError
-from kg.query.arguments import all_values, refuse_unknown
+from kg.errors import NotFoundError, UsageError
+from kg.query.arguments import only_value, refuse_unknown
 from kg.query.lookup import find_thing, similarly_named_things
+from kg.query.paths import find_path, path_at
 from kg.query.search import words_of
 from kg.server.fields import Fields
+from kg.server.filters import CheckedFilters, check_filters
 from kg.server.workers import Reply
 from kg.store.snapshot import Snapshot
-from kg.view.charts import by_repository
+from kg.view.links import Linker
 from kg.view.pages import as_bar_charts, render
-from kg.view.thing_page import PAGE_FILTERS, Section, build_thing_page
+from kg.view.sections import Section
+from kg.view.thing_page import PAGE_FILTERS, build_thing_page, repository_of
+from kg.view.things.builder import versions_in
+from kg.view.urls import page_url
 
-MAX_SEARCH_RESULTS = 1000
-REPORT_FILTERS = ("section", "repo", "since", "until", "backend", "frontend", "dtype", "path", "kind")
-SUPPORT_FILTERS = ("repo", "backend", "frontend", "lacks", "not_in")
+SEARCH_RESULTS_SHOWN = 100
+REPORT_FILTERS = ("repo", "section", "since", "until", "backend", "frontend", "dtype", "path", "kind")
 
 
 def about(fields: Fields, snapshot: Snapshot) -> Reply:
     """The page of one thing."""
     thing = fields.get("thing", "")
-    if unknown := suggestions_if_unknown(snapshot, thing):
-        return unknown
-    iri, filters = find_thing(snapshot, thing), _filled_fields(fields, *PAGE_FILTERS)
-    page = build_thing_page(snapshot, iri, filters)
-    refuse_unknown(f"The page of {page.name}", filters, [name for name in PAGE_FILTERS if name in page.takes])
-    return _page("thing_page.html", title=page.name, page=page, filters=filters, every_row=_with_every_row(fields))
+    try:
+        iri = _thing_or_path(snapshot, thing, fields)
+    except KgError as error:
+        return _suggestions(snapshot, thing, error)
+    # A path's repository is part of its name, and no filter.
+    names = tuple(name for name in PAGE_FILTERS if name != "repo" or not path_at(iri))
+    filters = check_filters(snapshot, fields, names, repository_of(snapshot, iri))
+    page = build_thing_page(snapshot, iri, filters.usable)
+    refuse_unknown(f"The page of {page.name}", filters.typed, [name for name in PAGE_FILTERS if name in page.takes])
+    return filtered_page("thing_page.html", filters, title=page.name, page=page)
+
+
+def _thing_or_path(snapshot: Snapshot, thing: str, fields: Fields) -> str:
+    """A word is a path only if it names nothing else, and `./conv` always is one."""
+    if thing.startswith("./") or path_at(thing):
+        return find_path(snapshot, thing, fields.get("repo")).iri
+    try:
+        return find_thing(snapshot, thing)
+    except NotFoundError:
+        return find_path(snapshot, thing, fields.get("repo")).iri
 
 
 def suggestions_if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
@@ -41,64 +58,67 @@ def suggestions_if_unknown(snapshot: Snapshot, thing: str) -> Reply | None:
     try:
         find_thing(snapshot, thing)
     except KgError as error:
-        is_ambiguous = isinstance(error, UsageError)
-        title = f'Which "{thing}"?' if is_ambiguous else f'Nothing is called "{thing}"'
-        sections = []
-        if words_of(thing) and (matches := SnapshotStore(snapshot).search(thing)):
-            sections.append(Section("These have its words", matches))
-        near = {iri: snapshot.label(iri) for iri in similarly_named_things(snapshot, thing)}
-        page = render("sections.html", title=title, sections=sections, near=near, is_unknown=True)
-        return Reply(page, "text/html", 400 if is_ambiguous else 404)
+        return _suggestions(snapshot, thing, error)
     return None
 
 
+def _suggestions(snapshot: Snapshot, thing: str, error: KgError) -> Reply:
+    is_ambiguous = isinstance(error, UsageError)
+    title = f'Which "{thing}"?' if is_ambiguous else f'Nothing is called "{thing}"'
+    sections, spellings = [], []
+    if words_of(thing):
+        matches = SnapshotStore(snapshot).search(thing)
+        spellings = matches.suggestions
+        if matches:
+            sections.append(Section("These have its words", matches, whole_url=page_url("search", words=thing, all=1)))
+    near = {} if is_ambiguous else {iri: snapshot.label(iri) for iri in similarly_named_things(snapshot, thing)}
+    page = render("sections.html", title=title, sections=sections, near=near, spellings=spellings, is_unknown=True)
+    return Reply(page, "text/html", 400 if is_ambiguous else 404)
+
+
 def report(fields: Fields, snapshot: Snapshot) -> Reply:
-    filters = _filled_fields(fields, *REPORT_FILTERS)
-    whole = QUESTIONS["report"].answer(snapshot, {**filters, "all": "all" in fields})
-    choices = {"repo": _repositories(snapshot)}
-    values = {"sections": as_bar_charts(whole.sections), "choices": choices, "filters": filters}
-    return _page("report.html", title=whole.title, every_row=_with_every_row(fields), **values)
+    filters = check_filters(snapshot, fields, REPORT_FILTERS)
+    whole = QUESTIONS["report"].answer(snapshot, {**filters.usable, "all": "all" in fields})
+    every_row = page_url("report", **filters.usable, all="yes")
+    is_filtered_out = not _any_change_passes(snapshot, filters.usable)
+    linker = Linker(snapshot)
+    linked: dict[str, Answer] = {heading: linker.linked(answer) for heading, answer in whole.sections.items()}
+    sections = [
+        section._replace(is_filtered_out=is_filtered_out, whole_url=f"{every_row}#{section.anchor}")
+        for section in as_bar_charts(linked)
+    ]
+    values = {"sections": sections, "choices": {"repo": repository_names(snapshot)}, "versions": versions_in(snapshot)}
+    return filtered_page("report.html", filters, title=whole.title, every_row=every_row.partition("?")[2], **values)
 
 
-def support(fields: Fields, snapshot: Snapshot) -> Reply:
-    filters = _filled_fields(fields, *SUPPORT_FILTERS)
-    try:
-        section = Section("Operators in the code", by_repository(QUESTIONS["support"].answer(snapshot, filters)))
-    except KgError as error:
-        section = Section("Operators in the code", None, error=str(error))
-    repositories = _repositories(snapshot)
-    backends = backend_names(snapshot)
-    choices = {"repo": repositories, "backend": backends, "frontend": values_of(Axis.FRONTEND)}
-    choices |= {"lacks": backends, "not_in": repositories}
-    return _page("sections.html", title="Support", sections=[section], choices=choices, filters=filters)
+def _any_change_passes(snapshot: Snapshot, filters: dict[str, list[str]]) -> bool:
+    since, until = (only_value(name, filters.get(name)) for name in ("since", "until"))
+    narrowing = Filters.of(snapshot, *(filters.get(name) for name in Filters._fields))
+    scope = Scope.of(snapshot, filters.get("repo"), since, until).narrowed(snapshot, narrowing)
+    return scope == Scope() or snapshot.has(f"?pr kg:source [] . {scope.pattern()}")
 
 
 def search(fields: Fields, snapshot: Snapshot) -> Reply:
     words = " ".join(fields.lists.get("words", []))
-    matches = SnapshotStore(snapshot).search(words, limit=MAX_SEARCH_RESULTS)
-    return _page("sections.html", title=f"Search: {words}", sections=[Section("Matches", matches)])
+    matches = SnapshotStore(snapshot).search(words, limit=None if "all" in fields else SEARCH_RESULTS_SHOWN)
+    section = Section("Matches", matches, whole_url=page_url("search", words=words, all="yes"))
+    page = render("sections.html", title=f"Search: {words}", sections=[section], spellings=matches.suggestions)
+    return Reply(page, "text/html")
 
 
-def error_page(reply: Reply) -> Reply:
-    """Turn a plain-text error into a page, so that the user keeps the navigation and the search box."""
-    page = render("sections.html", title="That did not work", message=reply.body, sections=[])
+def error_page(reply: Reply, depth: int = 0) -> Reply:
+    """Turn a plain-text error into a page, so that the user keeps the navigation and the search box.
+
+    `depth` is how many folders deep its address is, from where the page's links have to climb.
+    """
+    page = render("sections.html", title="That did not work", message=reply.body, sections=[], base="../" * depth)
     return Reply(page, "text/html", reply.status)
 
 
-def _filled_fields(fields: Fields, *names: str) -> dict[str, list[str]]:
-    """The values of those fields that have any."""
-    values = {name: all_values([value.strip() for value in fields.lists.get(name, [])]) for name in names}
-    return {name: values[name] for name in names if values[name]}
-
-
-def _with_every_row(fields: Fields) -> str:
-    """The query string of the same page, with no table cut short."""
-    return urlencode(fields.lists | {"all": ["yes"]}, doseq=True)
-
-
-def _repositories(snapshot: Snapshot) -> list[str]:
+def repository_names(snapshot: Snapshot) -> list[str]:
     return sorted(map(snapshot.label, repositories_in(snapshot)), key=str.lower)
 
 
-def _page(name: str, **values: Any) -> Reply:
-    return Reply(render(name, **values), "text/html")
+def filtered_page(template: str, filters: CheckedFilters, **values: Any) -> Reply:
+    """A page whose form shows the filters as they were typed, and marks those that were left out."""
+    return Reply(render(template, filters=filters.typed, errors=filters.errors, **values), "text/html", filters.status)

@@ -1,4 +1,4 @@
-"""Rearrange an answer for a page: as a timeline, as quarters, or as a table with a column for each repository."""
+"""Rearrange an answer for a page: as a timeline, as quarters, or in fewer columns."""
 
 import math
 from collections import defaultdict
@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from extractors.model.addresses import repository_at, repository_url_of
 from kg.answers.parts.answer import Answer, Row
-from kg.answers.parts.named_cells import links_in
+from kg.answers.parts.named_cells import NameCell, join_cells, link_cell, links_in
 from kg.answers.support.absence import NO, UNKNOWN
-from kg.answers.support.answer import Support
 from kg.query.cells import Cell
-from kg.query.computations import computation_key
+from kg.view.wording import without_flags
 
 MAX_YEAR_LABELS = 6
 
@@ -80,28 +79,12 @@ def quarters_by_year(activity: Answer) -> dict[int, list[Quarter]]:
     return quarters
 
 
-def by_repository(support: Support) -> Support:
-    """Turn the support table so that it has a row for each operator and a column for each repository.
-
-    A comparison of two repositories keeps its column "there" at the end.
-    """
-    last = [column for column in support.columns if column == "there"]
-    names: dict[str, Cell] = {}
-    rows: dict[Cell, dict[Cell, Cell]] = defaultdict(dict)
-    for row in support:
-        name = names.setdefault(computation_key(str(row["operator"])), row["operator"])
-        words = _describe_support(row)
-        if row["operator"] != name:
-            words = f"as {row['operator']}, {words}"
-        earlier = rows[name].get(row["repository"])
-        rows[name][row["repository"]] = f"{earlier}; {words}" if earlier else words
-        rows[name].update({column: row[column] for column in last})
-    columns = [*support.repositories, *last]
-    cells = [
-        [name, *(found.get(column, support.missing.get((column, str(name)), "")) for column in columns)]
-        for name, found in rows.items()
+def without_empty_columns(answer: Answer) -> Answer:
+    """A copy without the columns in which no row has anything, such as the links of changes that have none."""
+    columns = [
+        column for position, column in enumerate(answer.columns) if any(row[position] != "" for row in answer.cells)
     ]
-    return replace(support, columns=["operator", *columns], cells=cells)
+    return replace(answer, columns=columns, cells=[[row[column] for column in columns] for row in answer])
 
 
 def by_part(support: Answer) -> Answer:
@@ -112,11 +95,18 @@ def by_part(support: Answer) -> Answer:
         when = [row["since"], row["release"], row["change"]]
         if row["support"] in (NO, UNKNOWN):
             when = ["", "", ""]
-            evidence = f"{row['why']} ({row['code']})" if row["code"] else row["why"]
-        else:
-            evidence = f"{row['spelled'] or row['operator']} in {row['code'] or 'an unknown file'}"
-        cells.append([row["repository"], _describe_part(row), row["support"], *when, evidence])
+        cells.append([row["repository"], _describe_part(row), row["support"], *when, _describe_evidence(row)])
     return replace(support, columns=columns, cells=cells)
+
+
+def _describe_evidence(row: Row) -> NameCell:
+    """The code that has the operator, or the reason why it was not found. Paths keep their links."""
+    code = NameCell(str(row["code"] or "an unknown file"), links=links_in(row["code"]))
+    if row["support"] not in (NO, UNKNOWN):
+        name = str(row["spelled"] or row["operator"])
+        return join_cells([link_cell(name, ""), code], " in ")
+    why = NameCell(without_flags(str(row["why"])), links=links_in(row["why"]))
+    return join_cells([why, code], " (", ")") if row["code"] else why
 
 
 def _describe_part(row: Row) -> str:
@@ -125,23 +115,3 @@ def _describe_part(row: Row) -> str:
     if row["backend"] not in ("", "any"):
         return f"kernel on {row['backend']}"
     return f"any ({row['role']})" if row["role"] else "any"
-
-
-def _describe_support(row: Row) -> str:
-    """A row of the support table as one cell, such as `since 2022-03-01 (v0.2.0). Today: arm`."""
-    if row["support"] in (NO, UNKNOWN):
-        return f"{row['support']} on {row['backend']}: {row['why']}"
-    words = f"since {row['since']}" if row["since"] else "present"
-    if row["release"]:
-        words += f" ({row['release']})"
-    if row["support"] == "inferred":
-        words += ", inferred"
-    if row["role"] == "importer":
-        words += f", in the importer for {row['frontend']}"
-    if row["backend"]:
-        words += f". Today: {row['backend']}"
-    elif row["role"] == "definition":
-        words += ". Defined, with no kernel found"
-    if row["spelled"]:
-        words += f". Spelled {row['spelled']}"
-    return words

@@ -1,23 +1,24 @@
 """Fill the templates. Jinja escapes every value, so users' text stays text."""
 
-import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from extractors.model.safe_text import without_deceptive_marks
 from kg.answers.parts.answer import Answer
-from kg.answers.parts.named_cells import Hyperlink, links_in, marked
+from kg.answers.parts.named_cells import NameCell, links_in, marked
 from kg.query.cells import Cell
 from kg.rdf import iris
 from kg.rdf.source_names import short_source_name
 from kg.view import charts
-from kg.view.thing_page import Section, SectionStyle, ThingPage
+from kg.view.sections import FILTER_LABELS, Section, SectionStyle
+from kg.view.things.builder import ThingPage
+from kg.view.urls import page_url, thing_fields, thing_url
+from kg.view.wording import without_flags
 
 TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
@@ -54,30 +55,29 @@ def _templates(live: bool) -> Environment:
     templates.globals.update(
         live=live, assets=assets, SectionStyle=SectionStyle, charts=charts, split_at_links=_split_at_links
     )
-    templates.globals.update(href=_thing_page_url if live else _forge_url, is_address=iris.is_address)
-    templates.filters.update(file_name=short_source_name, without_flags=_without_flags)
+    templates.globals.update(href=thing_url if live else _forge_url, is_address=iris.is_address, labels=FILTER_LABELS)
+    templates.globals.update(page_url=page_url, thing_fields=thing_fields, operator_iri=iris.operator)
+    templates.filters.update(file_name=short_source_name, without_flags=without_flags)
     templates.tests.update(day=lambda value: isinstance(value, date))
     return templates
-
-
-def _thing_page_url(iri: str) -> str:
-    return f"about?{urlencode({'thing': iri})}"
 
 
 def _forge_url(iri: str) -> str:
     return iri if iris.is_address(iri) else ""
 
 
-def _without_flags(explanation: str) -> str:
-    """Remove hints such as "; --limit shows more" from an explanation. A page has a link in their place."""
-    return re.sub(r"; --(?:limit|all) [a-z ]+", "", explanation)
+def _split_at_links(cell: Cell) -> Iterator[tuple[str, str]]:
+    """Cut a cell's text into its links and the text around them, which gets an empty IRI.
 
-
-def _split_at_links(cell: Cell) -> Iterator[Hyperlink]:
-    """Cut a cell's text into its links and the text around them, which gets an empty IRI."""
+    An "and 3 more" at its end is left out if the cell knows those three, since the page then unfolds them.
+    """
     rest = str(marked(cell))
+    if isinstance(cell, NameCell) and cell.unnamed:
+        rest = rest.rpartition(" and ")[0]
     for link in links_in(cell):
+        if not link.text or link.text not in rest:
+            continue
         before, _, rest = rest.partition(link.text)
-        yield Hyperlink(before, "")
-        yield link
-    yield Hyperlink(rest, "")
+        yield before, ""
+        yield link.text, link.iri if link.has_page else ""
+    yield rest, ""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from extractors.model.addresses import forge_of, repository_at
 from kg.query.cells import Cell
 from kg.query.paths import RepositoryPath
 from kg.rdf import iris
@@ -16,6 +15,8 @@ class Hyperlink(NamedTuple):
     text: str
     """The linked words, as they stand in `NameCell.marked`."""
     iri: str
+    has_page: bool = True
+    """False for a thing that the store lacks, such as a commit that it leaves out."""
 
 
 class NameCell(str):
@@ -51,14 +52,6 @@ def path_cell(repository: str, path: str, text: str = "") -> NameCell:
     """A cell that links to a file or a folder. The root folder links to the repository, whose IRI may be unknown."""
     plain = path.strip("/")
     return link_cell(text or path, RepositoryPath(repository, plain).iri if plain else repository)
-
-
-def release_cell(repository: str, version: str) -> NameCell:
-    """A cell with a version, linked to that release of the repository."""
-    if not repository:
-        return NameCell(version)
-    place = repository_at(repository)
-    return link_cell(version, place._replace(forge=forge_of(place.host) or place.forge).release_url(version))
 
 
 def account_cell(snapshot: Snapshot, account: str) -> NameCell:

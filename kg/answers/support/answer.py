@@ -13,8 +13,7 @@ _ORDER_FOR_READING = "operator repository there support backend frontend role si
 class Support(Answer):
     repositories: list[str] = field(default_factory=list)
     """The names of the repositories whose code the answer rests on."""
-    missing: dict[tuple[str, str], str] = field(default_factory=dict)
-    """"no" or "unknown", by a repository's name and a listed operator that it has no row for."""
+    repository_iris: list[str] = field(default_factory=list)
 
     def for_reading(self) -> Answer:
         """A narrower copy, without the columns that are empty and the repository if there is only one."""

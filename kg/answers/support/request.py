@@ -19,6 +19,7 @@ from kg.store.snapshot import Snapshot
 
 _COLUMNS = ["operator", "repository", "support", "backend", "since", "release", "change", "code"]
 _LAST_COLUMNS = ["role", "frontend", "spelled", "why"]
+_MOST_UNREAD_NAMED = 5
 
 _hardware = partial(values_of, Axis.BACKEND)
 _ABOUT_OPERATOR = About(
@@ -75,15 +76,16 @@ def find_support(
         rows = table.lacking(repositories, lacking)
     else:
         rows = [row for computation in table.present_in(repositories) for row in table.summary(computation)]
-        answer.missing = table.missing(repositories, {str(row["operator"]) for row in rows})
     answer.cells = [[row.get(column, "") for column in answer.columns] for row in rows]
     answer.repositories = [table.label(repository) for repository in repositories]
+    answer.repository_iris = repositories
     answer.notes += table.notes_on_hardware(repositories, [*backends, *lacking])
     if not name:
         answer.notes += table.notes_on_targets(repositories, [*backends, *lacking])
     unread = [snapshot.label(repository) for repository in repositories_in(snapshot) if repository not in with_code]
     if unread and not repo:
-        answer.notes.append(f"No code was read of {', '.join(unread[:5])}{' and more' if len(unread) > 5 else ''}.")
+        named = ", ".join(unread) if len(unread) <= _MOST_UNREAD_NAMED else f"{len(unread):,} other repositories"
+        answer.notes.append(f"No code was read of {named}.")
     return answer.shortened(limit)
 
 

@@ -7,6 +7,7 @@ from kg.answers.parts.answer import Row, day_cell
 from kg.answers.parts.named_cells import label_cell, link_cell
 from kg.answers.project import map_summary_of
 from kg.answers.support.absence import NO, UNKNOWN, Absence, Absences
+from kg.query.arguments import all_values
 from kg.query.computations import CitedCode, Computation, computation_key, find_computations, first_code_of
 from kg.rdf import iris
 from kg.store.snapshot import Snapshot
@@ -52,11 +53,13 @@ class SupportTable:
 
     def of_operator(self, name: str, repository: str) -> Iterator[Row]:
         """The rows of one operator in one repository: for the chosen targets, or else for "any" and then for each."""
+        return self._rows_of(name, repository, list(self._backends), list(self._frontends))
+
+    def _rows_of(self, name: str, repository: str, backends: list[str], frontends: list[str]) -> Iterator[Row]:
         computation, absences = self._find(repository, name), self._absences(repository)
         if computation and computation.is_removed:
             yield self._found(computation, computation.code) | {"support": "removed"}
             return
-        backends, frontends = list(self._backends), list(self._frontends)
         own_name = computation.name if computation else name
         is_equivalent: Row = {"support": "equivalent"} if computation and name not in computation.names else {}
         if not backends and not frontends:
@@ -107,16 +110,18 @@ class SupportTable:
             rows += [row | there for row in self.summary(computation)]
         return sorted(rows, key=lambda row: (row["there"] != NO, row["there"] != UNKNOWN))
 
-    def missing(self, repositories: list[str], names: set[str]) -> dict[tuple[str, str], str]:
-        """For a table with a column for each repository: what each says of the operators that only others have."""
-        missing = {}
-        for repository in repositories if len(repositories) > 1 else []:
-            label = self.label(repository)
-            for name in names:
-                theirs = self._find(repository, name)
-                if not theirs or not self._is_chosen(theirs):
-                    missing[label, name] = self._absence(name, repository).support
-        return missing
+    def support_of(self, name: str, repository: str, backend: str, frontend: str) -> str:
+        """The word in the column "support" for one back end or importer, or with neither for the whole project."""
+        computation = self._find(repository, name)
+        own_name = computation.name if computation else name
+        rows = self._rows_of(own_name, repository, all_values(backend), all_values(frontend))
+        return str(next(rows)["support"])
+
+    def parts_of(self, repository: str) -> tuple[list[str], list[str]]:
+        """The names of a project's back ends and of its importers."""
+        present = self.present_in([repository])
+        backends = {backend for computation in present for backend in self._backends_of(computation)}
+        return sorted(backends), sorted({frontend for computation in present for frontend in computation.importers})
 
     def _absence(self, name: str, repository: str) -> Absence:
         """Why a repository has no row for an operator under the chosen targets."""

@@ -1,0 +1,75 @@
+"""The page of an operator: whom to ask, its latest fix, its life and its support."""
+
+from extractors.errors import KgError
+from extractors.operators import equivalents
+from kg.answers.parts.answer import Row
+from kg.answers.parts.named_cells import NameCell, links_in
+from kg.answers.parts.releases import NOT_RELEASED
+from kg.answers.parts.subject import operator_subject
+from kg.query.cells import Cell
+from kg.query.computations import operator_values_clause
+from kg.store.snapshot import Snapshot
+from kg.view.charts import by_part
+from kg.view.sections import SectionStyle
+from kg.view.things.builder import KeyFact, PageBuilder
+from kg.view.urls import page_url
+
+_FILTER_PATHS = {"repo": "repository/kg:fullName", "frontend": "frontend", "backend": "backend", "kind": "changeKind"}
+
+
+def fill_operator(builder: PageBuilder) -> None:
+    page, snapshot = builder.page, builder.snapshot
+    operator = f"op:{page.name}"
+    builder.add_experts(operator)
+    history = builder.add_answer("Its life", "history", SectionStyle.TIMELINE, operator=operator)
+    builder.add_answer("Support by back end", "support", arrange=by_part, operator=operator)
+    if fixes := [row for row in history if _is_a_standing_fix(str(row["change"]))]:
+        page.key_facts.append(KeyFact("Latest fix", _describe_fix(snapshot, fixes[-1], operator)))
+    if builder.brief:
+        return
+    page.choices = _filter_choices(snapshot, operator)
+    if frameworks := _frameworks_that_differ(page.name):
+        page.choices["framework"] = frameworks
+    page.actions["Find what broke it"] = page_url("suspects", words=page.name)
+    builder.offer_dates()
+
+
+def _is_a_standing_fix(change: str) -> bool:
+    """Judge a cell of the history, which ends with a remark in brackets if the change is open, closed or reverted."""
+    return "fixed" in change.split(", ") and not change.endswith(")")
+
+
+def _describe_fix(snapshot: Snapshot, fix: Row, operator: str) -> list[Cell]:
+    changes = [link.iri for link in links_in(fix["pull request"])]
+    release = f"first in {fix['release']}" if fix["release"] else "in no known release"
+    if fix["release"] == NOT_RELEASED:
+        release = NOT_RELEASED
+    if any(snapshot.has(f"<{change}> kg:inferred kg:firstRelease") for change in changes):
+        release += " (inferred)"
+    cells = [fix["pull request"], fix["day"], NameCell(release, links=links_in(fix["release"])), fix["title"]]
+    names = operator_values_clause(operator_subject(snapshot, operator, None).operators)
+    if not any(snapshot.has(f"{names} <{change}> kg:operator ?operator") for change in changes):
+        cells.append("(inferred from its diff alone)")
+    return cells
+
+
+def _filter_choices(snapshot: Snapshot, operator: str) -> dict[str, list[str]]:
+    """The values that each filter can have among an operator's changes."""
+    try:
+        changes = f"{{ SELECT DISTINCT ?pr {{ {operator_subject(snapshot, operator, None).pattern} }} }}"
+    except KgError:  # Its sections say that nothing is about it.
+        return {}
+    choices = {}
+    for name, path in _FILTER_PATHS.items():
+        rows = snapshot.select(f"SELECT DISTINCT ?value {{ {changes} LATERAL {{ ?pr kg:{path} ?value }} }}")
+        if values := {row["value"] for row in rows}:
+            choices[name] = sorted(values, key=str.lower)
+    return choices
+
+
+def _frameworks_that_differ(name: str) -> list[str]:
+    """For a name that means several things, the frameworks in which it has one meaning."""
+    if not equivalents.is_ambiguous(name):
+        return []
+    meanings = equivalents.meanings(name)
+    return sorted({framework for meaning in meanings for framework in equivalents.settled_frameworks(name, meaning)})
