@@ -1,5 +1,6 @@
 """Fill the templates. Jinja escapes every value, so users' text stays text."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -69,11 +70,11 @@ def _forge_url(iri: str) -> str:
 def _split_at_links(cell: Cell) -> Iterator[tuple[str, str]]:
     """Cut a cell's text into its links and the text around them, which gets an empty IRI.
 
-    An "and 3 more" at its end is left out if the cell knows those three, since the page then unfolds them.
+    An "and 3 more" or a "…" at its end is left out if the cell knows the others, since the page then unfolds them.
     """
     rest = str(marked(cell))
     if isinstance(cell, NameCell) and cell.unnamed:
-        rest = rest.rpartition(" and ")[0]
+        rest = re.sub(r"(?: and \d+ more|, …)$", "", rest)
     for link in links_in(cell):
         if not link.text or link.text not in rest:
             continue

@@ -16,6 +16,8 @@ _REWORDINGS = (
     (r'"kg project" lists', "the map on the repository's page lists"),
     (r'For all of it, see "kg owners"', "The repository's page has its owners"),
     (r"Name (?:one|it) with --repo", "Choose a repository"),
+    (r"A table shows the largest, and --format tsv the others", "The table shows the largest"),
+    (r"Are --good and --bad swapped", "Are the two swapped"),
     (r" Give the older one as --since\.", ""),
     (
         r"Name an operator, give --lacks or give --not-in, but only one of them",

@@ -115,6 +115,7 @@ class RiskSections:
             left = [self._name(each) for each in operators if self._is_left_behind(each)]
             named = left if self._names_all else left[:_MAX_OPERATORS_NAMED]
             names = join_cells(named, ", ", ", …" if len(named) < len(left) else "")
+            names.unnamed = tuple(left[len(named) :])
             answer.left_out += len(left) - len(named)
             answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen[who], names])
         answer.add_logins("person")
