@@ -105,14 +105,15 @@ def trace_history(
     entries = [*timeline.entries(changes), *timeline.other_milestones(changes, scope)]
 
     rule = (
-        f"The changes about {subject.name} or to its code, by the day of their merge, or else of their opening. "
+        f"The changes about {subject.name} or to its code, in order. A day is that of the merge, or else "
+        "of the opening. "
         'Where diffs were read, "added", "ported" and "removed" say that its code came or went. '
         "Other kinds of change are inferred. Bots are left out, unless they revert or change its code."
     )
     if subject.is_path:
         rule = (
-            f"The changes to {subject.name}, by the day of their merge, or else of their opening. Their kinds are "
-            "inferred. Bots are left out, unless they revert or change an operator's code."
+            f"The changes to {subject.name}, in order. A day is that of the merge, or else of the opening. Their kinds "
+            "are inferred. Bots are left out, unless they revert or change an operator's code."
         )
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
     answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])

@@ -13,6 +13,7 @@ from kg.answers.parts.scope import Scope
 from kg.merge.people.current_logins import find_join
 from kg.merge.people.links import LINK_RULES, AliasKind, IdentityLink, LinkKind
 from kg.merge.people.overrules import PEOPLE_FILE, matching_aliases
+from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, roles_pattern
 from kg.rdf import iris
 from kg.store.index import who_is_who
 from kg.store.people_file import read_overrules
@@ -20,7 +21,7 @@ from kg.store.snapshot import Snapshot
 from kg.words import Verbatim
 
 _WORK = """SELECT ?person ?role ?pr ?day {{
-  {{ SELECT ?pr ?person ?role {{ VALUES ?role {{ kg:author kg:coAuthor kg:reviewedBy }} ?pr ?role ?person }} }}
+  {{ SELECT ?pr ?person ?role {{ {roles} }} }}
   {scope}
   MINUS {{ ?person a kg:Bot }}
 }}"""
@@ -36,12 +37,12 @@ def list_people(
 ) -> Answer:
     """List who is who, and suggest joins for people.txt."""
     scope = Scope.of(snapshot, repo, since, until)
-    query = _WORK.format(scope=scope.pattern())
+    query = _WORK.format(scope=scope.pattern(), roles=roles_pattern())
     rows = snapshot.select(query)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     last: dict[str, str] = defaultdict(str)
     for row in rows:
-        counts[row["person"]][row["role"].removeprefix(iris.KG)] += 1
+        counts[row["person"]][row["role"]] += 1
         last[row["person"]] = max(last[row["person"]], row.get("day", ""))
     all_links = [link for found in who_is_who.load_links(snapshot.records.db).values() for link in found]
     names = _names_by_account(snapshot, all_links)
@@ -49,11 +50,11 @@ def list_people(
 
     rule = "People by the changes that they wrote, with the names that they sign with. Bots are left out."
     answer = Answer(["person", "names", "wrote", "co-wrote", "reviewed", "last active"], rule=rule, queries=[query])
-    for person in sorted(counts, key=lambda who: (-counts[who]["author"], -counts[who].total(), who)):
+    for person in sorted(counts, key=lambda who: (-counts[who][WROTE], -counts[who].total(), who)):
         did, name = counts[person], account_cell(snapshot, person)
         signatures = ", ".join(each for each, _ in names[person].most_common())
-        reviewed = None if has_unknown_reviews and not did["reviewedBy"] else did["reviewedBy"]
-        answer.cells.append([name, signatures, did["author"], did["coAuthor"], reviewed, day_cell(last[person])])
+        reviewed = None if has_unknown_reviews and not did[REVIEWED] else did[REVIEWED]
+        answer.cells.append([name, signatures, did[WROTE], did[CO_WROTE], reviewed, day_cell(last[person])])
     answer.add_logins("person")
     set_basis(answer, {row["pr"] for row in rows}, snapshot)
     answer = answer.shortened(limit, " people; --limit shows more")

@@ -116,6 +116,12 @@ def changes_pattern(name: str, frameworks: Collection[str]) -> str:
     return pattern
 
 
+def changes_of_operator(snapshot: Snapshot, operator: str) -> str:
+    """SPARQL that binds `?pr` to each change that counts for an operator, given as an IRI. One may come twice."""
+    names = names_counted_for(snapshot, snapshot.label(operator))
+    return " UNION ".join(f"{{ {changes_pattern(name, frameworks)} }}" for name, frameworks in names.items())
+
+
 def links_query(scope: str) -> str:
     """The query for the rows that `changes_by_operator` takes. `scope` is SPARQL about `?pr`."""
     return _LINKS.format(link=CHANGE_TO_OPERATOR, framework=FRAMEWORK_OF_CHANGE, scope=scope)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from extractors.model.addresses import canonical_url, match_pull, repository_url_of
 from extractors.model.fields import FIELDS
 from extractors.model.record import Relation
+from kg.query.contributions import changes_of_operator
 from kg.query.lookup import CHANGE_CLASSES, changes_with_commit, count_changes_naming
 from kg.query.paths import ChangedPaths, path_at
 from kg.rdf import iris
@@ -280,4 +281,11 @@ def _with_days_and_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> Ite
             day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
             yield match._replace(day=day or "")
         else:
-            yield match._replace(changes=count_changes_naming(snapshot, match.iri))
+            yield match._replace(changes=_count_changes(snapshot, match.iri))
+
+
+def _count_changes(snapshot: Snapshot, iri: str) -> int:
+    """How many changes name a thing. For an operator, how many its page and `kg experts` rest on."""
+    if snapshot.kind(iri) == "Operator":
+        return snapshot.count(f"SELECT DISTINCT ?pr {{ {changes_of_operator(snapshot, iri)} }}")
+    return count_changes_naming(snapshot, iri)

@@ -18,7 +18,7 @@ from kg.query.contributions import (
     REVIEWED,
     WROTE,
     changes_by_operator,
-    changes_pattern,
+    changes_of_operator,
     links_query,
     names_counted_for,
     roles_pattern,
@@ -114,7 +114,9 @@ def build_people_and_operators(
     scope = period.sparql_filter()
     if scope:
         people = [who for who in people if snapshot.has(f"{_changes_by(who)} {scope}")]
-        operators = [operator for operator in operators if snapshot.has(f"{_changes_to(snapshot, operator)} {scope}")]
+        operators = [
+            operator for operator in operators if snapshot.has(f"{changes_of_operator(snapshot, operator)} {scope}")
+        ]
     shown_people, shown_operators = people[:PEOPLE_DRAWN], operators[:OPERATORS_DRAWN]
     edges = _expert_edges(snapshot, shown_operators, period.scope)
     for person in shown_people:
@@ -139,12 +141,6 @@ def _changes_by(person: str) -> str:
     return f'{{ SELECT ?pr {{ {roles_pattern(f"<{person}>")} FILTER(?role != "{CO_WROTE}") }} }}'
 
 
-def _changes_to(snapshot: Snapshot, operator: str) -> str:
-    """SPARQL for the `?pr` that count for an operator."""
-    names = names_counted_for(snapshot, snapshot.label(operator))
-    return " UNION ".join(f"{{ {changes_pattern(name, frameworks)} }}" for name, frameworks in names.items())
-
-
 def _count_by_operator(snapshot: Snapshot, links: str) -> Counter[str]:
     """Count the changes that a query links to operators, by the IRI of one name for each computation."""
     changes = changes_by_operator(snapshot, snapshot.select(links))
@@ -155,7 +151,9 @@ def _expert_edges(snapshot: Snapshot, operators: list[str], scope: Scope) -> lis
     """An edge to each operator from the first people that `kg experts` names, as the panel does."""
     edges = []
     for operator in operators:
-        if snapshot.has(_changes_to(snapshot, operator)):  # A query's result may have one that is only mentioned.
+        if snapshot.has(
+            changes_of_operator(snapshot, operator)
+        ):  # A query's result may have one that is only mentioned.
             ranking = ExpertRanking(snapshot, operator_subject(snapshot, snapshot.label(operator), None), scope)
             edges += [_Edge(person, "operator", operator) for person in ranking.people[:EXPERTS_PER_OPERATOR]]
     return edges
@@ -192,7 +190,7 @@ def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, sc
     """
     changes, links, things = f"?pr kg:repository <{thing}> .", ["repository"], [thing]
     if field == "operator":
-        changes, links = f"{_changes_to(snapshot, thing)} {NO_SWEEP}", ["operator", "touchesOperator"]
+        changes, links = f"{changes_of_operator(snapshot, thing)} {NO_SWEEP}", ["operator", "touchesOperator"]
         things = list(map(iris.operator, names_counted_for(snapshot, snapshot.label(thing))))
     query = _CHANGES_OF_EDGE.format(roles=roles_pattern(f"<{person}>"), changes=changes, scope=scope.pattern())
     rows = snapshot.select(query)

@@ -94,8 +94,8 @@ def write_release_notes(
 
     compared = f" and {earlier.version} lacks" if earlier else ""
     rule = (
-        f"What {snapshot.label(release.iri)} has{compared}, without the changes that it reverts itself. Operators come "
-        "from the code. The kinds of change, and who is new, are inferred."
+        f"What {snapshot.label(release.iri)} has{compared}. The changes that it reverts itself are left out. Operators "
+        "come from the code. The kinds of change, and who is new, are inferred."
     )
     notes = ReleaseNotes(["section", "operator", "back ends", "pull request", "author", "title"], rule=rule)
     notes.version, notes.since = release.version, earlier.version if earlier else ""

@@ -158,7 +158,7 @@ def _explain(answer: Answer, repository: str, weight: float, changes: list[PastC
         grounds = "wrote these files and similar ones"
         answer.notes.append("Next to none of these pull requests has a review, so these are authors, not reviewers.")
     answer.rule = (
-        f"People by the recent pull requests of {repository}: who {grounds}, and who is active. "
+        f"People by the recent pull requests of {repository}. It counts who {grounds}, and who is active. "
         "Similar ones share rare files, folders and words. The author and bots are left out."
     )
     answer.basis = len(basis)

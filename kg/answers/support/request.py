@@ -31,8 +31,9 @@ _ABOUT_LACKS = About("BACKEND", "Only the operators with no kernel found on this
 _ABOUT_NOT_IN = About("OWNER/NAME", "Only the operators that were not found in this repository.")
 
 _RULE = (
-    "What each repository's code has today: registered there, or inferred from the names of files and definitions. "
-    '"No" means that a registry which was read lacks it, or that a stub refuses it. Dates are those of the code shown.'
+    "What each repository's code has today. It is registered there, or inferred from the names of files and "
+    'definitions. "No" means that a registry which was read lacks it, or that a stub refuses it. '
+    "Dates are those of the code shown."
 )
 _REPOSITORIES_WITH_CODE = (
     "SELECT DISTINCT ?repository { ?it kg:implements [] OPTIONAL { ?it kg:implementedIn ?repository } }"

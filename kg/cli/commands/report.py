@@ -79,5 +79,8 @@ def report(
         say(f"{wrapped(full_report.title)}\n")
         for heading, answer in full_report.sections.items():
             print(f"## {heading}\n" if form == Format.markdown else styled(heading, "bold"))
-            print_answer(answer, False, form, why)
+            if answer.basis or why or form == Format.markdown:
+                print_answer(answer, False, form, why)
+            else:  # On a clone that is most sections, and their rules would bury the others.
+                say(wrapped(answer.in_place_of_rows))
             say()

@@ -16,10 +16,11 @@ def explanation_of(answer: Answer, why: bool) -> list[str]:
     if why:
         return answer.explanation
     rule, *others = answer.explanation
+    notes = [note.brief if isinstance(note, Detail) else note for note in others if note in answer.notes]
+    notes = [note for note in notes if note]
+    basis = [line for line in others if line not in answer.notes]
     first = _FIRST_SENTENCE.match(rule)
     summary = textwrap.shorten(first[0] if first else rule, window_width() or _LINE_IN_A_PIPE, placeholder=" …")
-    basis = [line for line in others if line not in answer.notes]
-    notes = [note.brief if isinstance(note, Detail) else note for note in others if note in answer.notes]
     if summary != rule or any(isinstance(note, Detail) for note in others):
         basis.append(_POINTER)
-    return [line for line in (summary, " ".join(basis), *notes) if line]
+    return [summary, " ".join(basis), *notes] if basis else [summary, *notes]

@@ -1,7 +1,13 @@
 """The overview of a large graph."""
 
-from browsing import drawn, point_at, type_day
+import json
+
+import pytest
+from browsing import drawn, point_at, type_day, visit
+from helpers import node
 from playwright.sync_api import expect
+
+import kg
 
 
 def test_large_graph_opens_on_an_overview_whose_edges_have_counts_and_evidence(view, large):
@@ -21,3 +27,32 @@ def test_large_graph_opens_on_an_overview_whose_edges_have_counts_and_evidence(v
     type_day(page, "since", "2022-03")
     page.keyboard.press("Escape")
     assert {"ada", "softmax"} & set(drawn(page)) == set()
+
+
+@pytest.fixture(scope="module")
+def two_projects(tmp_path_factory):
+    """Ada has conv2d in one project, with Bo under another name for it. Cy has done more for it in the other."""
+    folder = tmp_path_factory.mktemp("two_projects")
+    work = [("Fix conv2d", "ada", "apache/tvm")] * 4 + [("Fix convolution op", "bo", "apache/tvm")] * 3
+    work += [("Fix conv2d", "di", "apache/tvm")] + [("Fix conv2d", "cy", "Tencent/ncnn")] * 9
+    work += [("Tidy", "eve", "apache/tvm")] * 80
+    nodes = [node(n, title, who, 1, repository=home) for n, (title, who, home) in enumerate(work, 1)]
+    (folder / "pulls.json").write_text(json.dumps(nodes))
+    store = kg.open(folder / ".kg")
+    store.ingest(folder / "pulls.json")
+    return store
+
+
+@pytest.mark.parametrize(("subject", "experts"), [([], ["cy", "ada"]), (["apache/tvm"], ["ada", "bo"])])
+def test_panel_names_the_people_that_an_operator_is_joined_to(tab, cli, tmp_path, two_projects, subject, experts):
+    cli("view", *subject, "--store", two_projects.path)
+    conv2d = "urn:pullgraph:operator#conv2d"
+    for width in (1280, 390):
+        tab.set_viewport_size({"width": width, "height": 800})
+        page = visit(tab, (tmp_path / "kg.html").as_uri())
+        joined = page.evaluate("(id) => graph.network.getConnectedNodes(id)", conv2d)
+        assert set(joined) == {f"https://github.com/{who}" for who in experts}
+        page.mouse.click(*point_at(page, conv2d))
+        named = page.locator("#panel section", has_text="Who knows it").locator("td[data-column=person]")
+        expect(named.first).to_be_visible()
+        assert named.all_inner_texts()[:2] == [f"@{who}" for who in experts]
