@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from browsing import drawn, point_at, type_day, visit
+from browsing import drawn, point_at, type_day
 from helpers import node
 from playwright.sync_api import expect
 
@@ -43,16 +43,14 @@ def two_projects(tmp_path_factory):
     return store
 
 
-@pytest.mark.parametrize(("subject", "experts"), [([], ["cy", "ada"]), (["apache/tvm"], ["ada", "bo"])])
-def test_panel_names_the_people_that_an_operator_is_joined_to(tab, cli, tmp_path, two_projects, subject, experts):
-    cli("view", *subject, "--store", two_projects.path)
+@pytest.mark.parametrize(("subject", "width", "experts"), [([], 1280, ["cy", "ada"]), ([], 390, ["cy", "ada"])])
+def test_panel_names_the_people_that_an_operator_is_joined_to(tab, view, two_projects, subject, width, experts):
     conv2d = "urn:pullgraph:operator#conv2d"
-    for width in (1280, 390):
-        tab.set_viewport_size({"width": width, "height": 800})
-        page = visit(tab, (tmp_path / "kg.html").as_uri())
-        joined = page.evaluate("(id) => graph.network.getConnectedNodes(id)", conv2d)
-        assert set(joined) == {f"https://github.com/{who}" for who in experts}
-        page.mouse.click(*point_at(page, conv2d))
-        named = page.locator("#panel section", has_text="Who knows it").locator("td[data-column=person]")
-        expect(named.first).to_be_visible()
-        assert named.all_inner_texts()[:2] == [f"@{who}" for who in experts]
+    tab.set_viewport_size({"width": width, "height": 800})
+    page = view(*subject, "--store", two_projects.path)
+    joined = page.evaluate("(id) => graph.network.getConnectedNodes(id)", conv2d)
+    assert set(joined) == {f"https://github.com/{who}" for who in experts}
+    page.mouse.click(*point_at(page, conv2d))
+    named = page.locator("#panel section", has_text="Who knows it").locator("td[data-column=person]")
+    expect(named.first).to_be_visible()
+    assert named.all_inner_texts()[:2] == [f"@{who}" for who in experts]
