@@ -101,7 +101,7 @@ def _any_change_passes(snapshot: Snapshot, filters: dict[str, list[str]]) -> boo
 def search(fields: Fields, snapshot: Snapshot) -> Reply:
     words = " ".join(fields.lists.get("words", []))
     matches = SnapshotStore(snapshot).search(words, limit=None if "all" in fields else SEARCH_RESULTS_SHOWN)
-    section = Section("Matches", matches, whole_url=page_url("search", words=words, all="yes"))
+    section = Section("What matches", matches, whole_url=page_url("search", words=words, all="yes"))
     page = render("sections.html", title=f"Search: {words}", sections=[section], spellings=matches.suggestions)
     return Reply(page, "text/html")
 

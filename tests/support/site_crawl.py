@@ -12,11 +12,11 @@ _TERMINAL_ADVICE = re.compile(
     r"(?<![\w-])--[a-z]{3,}|\bkg (?:search|show|project|experts|history|operators|owners|release|support|suspects)\b"
 )
 _KIND_OF_THING = re.compile(r"/pull/|/commit/|/issues/|/tag/|#operator/|^urn:pullgraph:\w+")
-_VOID_TAGS = ("base", "br", "input", "link", "meta", "option")
+_VOID_TAGS = ("base", "br", "input", "link", "meta", "option", "wbr")
 
 
 class Page(HTMLParser):
-    """A page's links, its anchors, and its faults of wording."""
+    """A page's links, its anchors, and its faults."""
 
     def __init__(self, text):
         super().__init__()
@@ -34,7 +34,10 @@ class Page(HTMLParser):
             self.links.append(attributes["href"])
         if tag == "section":
             self._section_text = ""
-        self.anchors.add(attributes.get("id"))
+        if attributes.get("id") in self.anchors:
+            self.faults.append(f"two elements have the id {attributes['id']}")
+        if "id" in attributes:
+            self.anchors.add(attributes["id"])
 
     def handle_endtag(self, tag):
         if tag not in _VOID_TAGS:

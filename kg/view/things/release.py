@@ -23,7 +23,8 @@ def fill_release(builder: PageBuilder) -> None:
     release = releases[snapshot.value(page.iri, "version") or ""]
     contents = ReleaseContents.of(snapshot, release)
     page.key_facts.append(KeyFact("Released", [day_cell(snapshot.value(page.iri, "releasedOn"))]))
-    page.key_facts.append(KeyFact("Commit", [snapshot.value(page.iri, "taggedCommit")]))
+    if commit := snapshot.value(page.iri, "taggedCommit"):
+        page.key_facts.append(KeyFact("Commit", [commit[:10]]))
     if builder.brief:
         return
     page.takes.add("since")
@@ -39,7 +40,7 @@ def fill_release(builder: PageBuilder) -> None:
         return
     earlier = releases.get(notes.since)
     compared = link_cell(earlier.version, earlier.iri) if earlier else "nothing: it is the first release"
-    page.key_facts.insert(2, KeyFact("Compared with", [compared]))
+    page.key_facts.append(KeyFact("Compared with", [compared]))
     page.actions["Find suspects"] = page_url("suspects", repo=str(page.within), good=notes.since, bad=release.version)
     _add_notes(builder, notes)
     _add_every_change(builder, contents, earlier)
