@@ -1,6 +1,5 @@
 """Fill the templates. Jinja escapes every value, so users' text stays text."""
 
-import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -67,18 +66,18 @@ def _forge_url(iri: str) -> str:
     return iri if iris.is_address(iri) else ""
 
 
-def _split_at_links(cell: Cell) -> Iterator[tuple[str, str]]:
-    """Cut a cell's text into its links and the text around them, which gets an empty IRI.
+def _split_at_links(cell: Cell) -> Iterator[tuple[str, str, str]]:
+    """Cut a cell's text into its links and the text around them, as text, IRI and `repo`. Plain text has no IRI.
 
-    An "and 3 more" or a "…" at its end is left out if the cell knows the others, since the page then unfolds them.
+    An "and 3 more" at its end is left out if the cell knows the others, since the page then unfolds them.
     """
     rest = str(marked(cell))
     if isinstance(cell, NameCell) and cell.unnamed:
-        rest = re.sub(r"(?: and \d+ more|, …)$", "", rest)
+        rest = rest.rpartition(" and ")[0]
     for link in links_in(cell):
         if not link.text or link.text not in rest:
             continue
         before, _, rest = rest.partition(link.text)
-        yield before, ""
-        yield link.text, link.iri if link.has_page else ""
-    yield rest, ""
+        yield before, "", ""
+        yield link.text, link.iri if link.has_page else "", link.repo
+    yield rest, "", ""

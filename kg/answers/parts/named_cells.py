@@ -17,6 +17,8 @@ class Hyperlink(NamedTuple):
     iri: str
     has_page: bool = True
     """False for a thing that the store lacks, such as a commit that it leaves out."""
+    repo: str = ""
+    """The name of the repository to which the thing's page is to be narrowed."""
 
 
 class NameCell(str):
@@ -28,7 +30,7 @@ class NameCell(str):
     """The logins of the people named, separated by spaces."""
     links: tuple[Hyperlink, ...]
     unnamed: tuple["NameCell", ...] = ()
-    """What the "and 3 more" or the "…" at its end stands for, so that a page can unfold it."""
+    """What the "and 3 more" at its end stands for, so that a page can unfold it."""
 
     def __new__(cls, text: str, marked: str = "", login: str | None = None, links: Iterable[Hyperlink] = ()) -> Self:
         name = super().__new__(cls, text)

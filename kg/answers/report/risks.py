@@ -11,7 +11,7 @@ from functools import cached_property
 from kg.answers.parts.answer import Answer, Detail
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.last_seen import last_day_of, last_seen
-from kg.answers.parts.named_cells import NameCell, account_cell, accounts_cell, join_cells, label_cell
+from kg.answers.parts.named_cells import Hyperlink, NameCell, account_cell, accounts_cell, first_cells, label_cell
 from kg.answers.parts.quiet import Attendance, attendances_in, meaning_of_quiet
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
@@ -113,10 +113,7 @@ class RiskSections:
         for who, repository in places:
             operators = theirs[who, repository]
             left = [self._name(each) for each in operators if self._is_left_behind(each)]
-            named = left if self._names_all else left[:_MAX_OPERATORS_NAMED]
-            names = join_cells(named, ", ", ", …" if len(named) < len(left) else "")
-            names.unnamed = tuple(left[len(named) :])
-            answer.left_out += len(left) - len(named)
+            names = first_cells(left, ", ", None if self._names_all else _MAX_OPERATORS_NAMED)
             answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen[who], names])
         answer.add_logins("person")
         self._add_repositories(answer, [repository for _, repository in places])
@@ -131,7 +128,10 @@ class RiskSections:
         return answer
 
     def _name(self, operator: _Staffing) -> NameCell:
-        return label_cell(self._snapshot, iris.operator(operator.work.operator))
+        """It links to the operator's page for this repository, which has the same people and counts."""
+        name, repository = operator.work.operator, operator.work.repository
+        within = self._snapshot.label(repository) if repository else ""
+        return NameCell(name, links=[Hyperlink(name, iris.operator(name), repo=within)])
 
     def _add_repositories(self, answer: Answer, repositories: list[str]) -> None:
         answer.add_column("repository", [label_cell(self._snapshot, iri) if iri else None for iri in repositories])

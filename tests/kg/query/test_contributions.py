@@ -10,6 +10,7 @@ import kg
 from kg.export.tables import FLAT_TABLES
 from kg.store.snapshot import reading
 from kg.view.overview import build_overview
+from kg.view.pages import as_bar_charts, render
 from kg.view.period import Period
 
 ENGINE, PADDLE, TVM = "acme/engine", "PaddlePaddle/Paddle", "apache/tvm"
@@ -88,6 +89,8 @@ def test_risks_are_by_repository_and_leave_out_what_is_gone(worked):
         ("index_select", PADDLE, "gus", 2, 3),
         ("gelu", ENGINE, "Ada L", 3, 6),
     ]
+    page = render("report.html", title="", sections=as_bar_charts({"Risks": risks}), choices={}, filters={}, errors={})
+    assert 'href="about?repo=apache%2Ftvm&amp;thing=urn%3Apullgraph%3Aoperator%23conv2d"' in page
     assert "It leaves out 1 operator whose code is gone." in risks.notes
 
 

@@ -40,5 +40,7 @@ def test_report_names_repositories_labels_and_what_its_medians_rest_on(tab, repo
     expect(cells("By quarter", "days to the merge")).to_have_text(["0.08", "unknown"])
     expect(cells("By quarter", "merges timed")).to_have_text(["13", "0"])
     expect(cells("By quarter", "sample").last).to_be_visible()
+    tab.get_by_role("link", name="By quarter").click()
+    expect(tab.get_by_role("heading", name="By quarter")).to_be_in_viewport()
     assert cells("By quarter", "opened").locator(".bar").count() == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
