@@ -19,6 +19,14 @@ class QuerySyntaxError(QueryError):
         self.start, self.stop = start, stop
 
 
+class UnknownNameError(QueryError):
+    """A query uses names that can match nothing. `reasons` has a sentence for each, by the name as it is written."""
+
+    def __init__(self, message: str, reasons: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.reasons = reasons or {}
+
+
 class StoreError(KgError):
     """The store is absent, damaged, or cannot be written."""
 

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from kg.answers.questions import QUESTIONS
 from kg.query.arguments import refuse_unknown
-from kg.server import answers, editor, explorer, pages, protocol, support, suspects
+from kg.server import answers, editor, explorer, pages, parameter_values, protocol, support, suspects
 from kg.server.fields import Fields
 from kg.server.workers import Reply, Task, Workers
 from kg.store.snapshot import Snapshot
@@ -84,8 +84,9 @@ def create_app(workers: Workers, origins: Sequence[str], megabytes: float) -> St
         Route("/internal/panel", handler(explorer.panel_answers, ("thing", "since", "until"))),
         Route("/internal/support", handler(support.cell_details, support.CELL_FIELDS)),
         Route("/internal/table", handler(editor.table)),
+        Route("/internal/check", handler(editor.check)),
         Route("/internal/download", handler(partial(editor.download, megabytes))),
-        Route("/internal/suggestions", handler(editor.suggestions, ("name", "text"))),
+        Route("/internal/suggestions", handler(parameter_values.suggestions, ("name", "text"))),
     ]
     routes += [Route(f"/answers/{name}", handler(partial(answers.answer, name))) for name in QUESTIONS]
     # Without this check, any site could point a name of its own at 127.0.0.1 and read the store.

@@ -1,18 +1,15 @@
 """Run a user's SPARQL. It can neither write nor call out, and its mistakes are explained."""
 
-import difflib
 import re
-from collections.abc import Iterator
 from itertools import accumulate
 
 import pyoxigraph as ox
 
 from kg.errors import QueryError
 from kg.query.sparql.syntax_errors import explain
-from kg.query.sparql.tokens import words_in
-from kg.rdf.iris import KG, PREFIXES, shorten
-from kg.rdf.vocabulary import terms
-from kg.words import did_you_mean
+from kg.query.sparql.tokens import after_brackets, tokens_of, words_in
+from kg.query.sparql.unknown_names import refuse_unknown_names
+from kg.rdf.iris import PREFIXES
 
 QueryResult = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
@@ -36,15 +33,38 @@ def run(graph: ox.Store, query: str) -> QueryResult:
         raise _explain(query, error) from error
     except RuntimeError as error:  # Such as a function that does not exist.
         raise QueryError(f"The query cannot be run: {error}") from error
-    _check_terms(query)
-    _check_operators(graph, query)
+    refuse_unknown_names(graph, query)
     return result
 
 
+def check(graph: ox.Store, query: str) -> None:
+    """Raise the QueryError that `run` would raise for a mistake in the text, without running the query."""
+    _refuse_updates(query)
+    _refuse_nesting(query)
+    _refuse_service(query)
+    check_syntax(query)
+    refuse_unknown_names(graph, query)
+
+
 def check_syntax(query: str) -> None:
-    """Raise QueryError if the query does not parse."""
-    if error := _syntax_error_in(query):
-        raise _explain(query, error)
+    """Raise QueryError if the query does not parse. Its parameters need not be filled in."""
+    if error := _syntax_error_with_parameters(query):
+        raise explain(query, error, _syntax_error_with_parameters)
+
+
+def _syntax_error_with_parameters(query: str) -> SyntaxError | None:
+    """The parser's error, with a number of the same length for each `$name` that stands where no variable may."""
+    tokens = tokens_of(query)
+    words = [token[0].upper() for token in tokens]
+    constants = {at + 1 for at, word in enumerate(words) if word in ("LIMIT", "OFFSET")}
+    for at, word in enumerate(words):
+        if word == "VALUES" and "{" in words[at:]:
+            opener = words.index("{", at)
+            constants.update(range(opener, after_brackets(words, opener)))
+    for at, token in enumerate(tokens):
+        if at in constants and token[0].startswith("$"):
+            query = query[: token.start()] + "1" * len(token[0]) + query[token.end() :]
+    return _syntax_error_in(query)
 
 
 def _refuse_updates(query: str) -> None:
@@ -96,35 +116,3 @@ def _unescaped(query: str) -> str:
         return character if character.isalpha() else escape[0]
 
     return _ESCAPE.sub(letter, query)
-
-
-def _check_terms(query: str) -> None:
-    """Refuse a `kg:` term that the vocabulary lacks. It would match nothing, and pass for an empty answer."""
-    for name in _vocabulary_used(query):
-        if name not in terms():
-            by_lower = {known.lower(): known for known in reversed(terms())}
-            by_lower |= {known: known for known in terms() if known.islower()}  # kg:review wins over kg:Review.
-            near = [f"kg:{by_lower[close]}" for close in difflib.get_close_matches(name.lower(), by_lower, n=3)]
-            raise QueryError(f'kg:{name} is not in the vocabulary.{did_you_mean(near)} "kg schema" lists it.')
-
-
-def _check_operators(graph: ox.Store, query: str) -> None:
-    """Refuse an `op:` name that is only another spelling of an operator. It has no node, and would match nothing."""
-    for name in {word.removeprefix("op:") for word in words_in(query) if word.startswith("op:")}:
-        for quad in graph.quads_for_pattern(None, ox.NamedNode(f"{PREFIXES['skos']}altLabel"), ox.Literal(name)):
-            raise QueryError(f"op:{name} is another spelling. Did you mean {shorten(str(quad.subject)[1:-1])}?")
-
-
-def _vocabulary_used(query: str) -> Iterator[str]:
-    """The names after `kg:` that the query matches against the graph."""
-    words = words_in(query)
-    if any(word == "kg:" and after != f"<{KG}>" for word, after in zip(words, [*words[1:], ""], strict=True)):
-        return  # The query gives the prefix a meaning of its own.
-    in_template = False  # CONSTRUCT may coin terms.
-    for before, word in zip(["", *words], words, strict=False):
-        if word == "{" and before.lower() == "construct":
-            in_template = True
-        elif word == "}":
-            in_template = False
-        if word.startswith("kg:") and word != "kg:" and not in_template:
-            yield word.removeprefix("kg:")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kg.errors import QueryError
-from kg.query.sparql.tokens import CLOSERS, Token, brackets_around, filled_in, tokens_of
+from kg.query.sparql.tokens import Token, after_brackets, brackets_around, filled_in, tokens_of
 
 _BEFORE_A_GROUP = ("OPTIONAL", "MINUS", "UNION", "LATERAL")
 _BEFORE_BRACKETS = ("FILTER", "BIND", "VALUES", "GRAPH")
@@ -103,24 +103,11 @@ def _elements(tokens: list[Token], words: list[str], group: range) -> Iterator[r
         elif words[start] in ("{", *_BEFORE_BRACKETS):
             openers = ("{",) if words[start] == "VALUES" else ("{", "(")
             opener = next((at for at in range(start, group.stop) if words[at] in openers), group.stop)
-            stop = _after_brackets(words, opener)
+            stop = after_brackets(words, opener)
         else:
             stop = next(at for at in range(start + 1, group.stop) if _ends_a_pattern(tokens, at) or at == group[-1])
         yield range(start, stop)
         start = stop
-
-
-def _after_brackets(words: list[str], opener: int) -> int:
-    """The position after the bracket that closes the one at `opener`."""
-    depth = 0
-    for at in range(opener, len(words)):
-        if words[at] in CLOSERS:
-            depth += 1
-        elif words[at] in CLOSERS.values():
-            depth -= 1
-        if depth == 0:
-            return at + 1
-    return len(words)
 
 
 def _ends_a_pattern(tokens: list[Token], at: int) -> bool:

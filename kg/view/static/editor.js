@@ -1,53 +1,19 @@
 // The SPARQL editor. Its address holds the query, the parameters and the state of the result.
 
 const DEFAULT_QUERY = "SELECT ?pr ?title ?author {\n  ?pr kg:title ?title ;\n      kg:author ?author .\n}\nLIMIT 20\n";
-const PARAMETER_PLACEHOLDERS = { who: "a login", repo: "owner/name", other: "owner/name", operator: "gather", pr: "name#123", since: "2024-01-01" };
-const values = Object.fromEntries(new URLSearchParams(location.search));
 const queryBox = new QueryBox(byId("query"));
 const latestRun = new LatestRequest();
-const latestSuggestions = new LatestRequest();
-
-function parameterNames() {
-  const code = queryBox.text.replace(/"(?:[^"\\\n]|\\.)*"|<[^<>\s]*>|#.*/g, "");
-  return [...new Set(code.match(/\$\w+/g))].map((token) => token.slice(1));
-}
-
-async function suggest(name, list) {
-  try {
-    const names = await askServer("suggestions", { name, text: values[name] ?? "" }, { controller: latestSuggestions.start(), quiet: true });
-    list.replaceChildren(...names.map((value) => element("option", { value })));
-  } catch (error) {
-    if (!(error instanceof RequestError)) throw error; // A later keystroke has stopped it, or Run will say what is wrong.
-  }
-}
-
-function showParameterFields() {
-  const takes = queryBox.text.match(/^# Takes: (.*)$/m)?.[1].split(" ") ?? [];
-  byId("parameters").replaceChildren(...parameterNames().map((name) => {
-    const list = element("datalist", { id: `suggestions-${name}` });
-    const input = element("input", {
-      className: "field",
-      ariaLabel: name,
-      value: values[name] ?? "",
-      required: takes.includes(name),
-      placeholder: takes.includes(`[${name}]`) ? "optional" : PARAMETER_PLACEHOLDERS[name] ?? "",
-      onfocus: () => suggest(name, list),
-      oninput: () => { values[name] = input.value; suggest(name, list); },
-    });
-    input.setAttribute("list", list.id);
-    return element("label", {}, name, input, list);
-  }));
-}
-
-// Whether the box still holds the query that was run. The user may have typed on since.
-function isStillInBox(fields) {
-  return new Map(fields).get("query") === queryBox.text;
-}
+let onScreen = null; // The `fields` that the result came from, and the `order` of a table.
 
 // The query and its filled-in parameters, as pairs of name and value.
 function askedFields() {
   const given = parameterNames().filter((name) => values[name]?.trim()).map((name) => [name, values[name].trim()]);
   return [["query", queryBox.text], ...given];
+}
+
+// Whether the form still holds what was run. The user may have typed on since.
+function isStillInForm(fields) {
+  return JSON.stringify(fields) === JSON.stringify(askedFields());
 }
 
 // Write the query and its parameters into the address.
@@ -77,59 +43,83 @@ function tableOf({ columns, rows }, fields, order) {
   );
 }
 
-function showResult(status, ...parts) {
+// `source` becomes `onScreen`. It is null for what is no result, such as an error.
+function showResult(source, status, ...parts) {
+  onScreen = source;
   byId("status").textContent = status;
-  keepingFocus(() => byId("result").replaceChildren(...parts));
+  keepingFocus(() => byId("result").replaceChildren(...parts.filter(Boolean)));
+  showWhetherOutdated();
 }
 
-function showError(message) {
-  showResult("", element("pre", { role: "alert" }, message));
+function showWhetherOutdated() {
+  byId("outdated").hidden = !onScreen || isStillInForm(onScreen.fields);
 }
 
-async function showTable(fields, order = {}) {
-  if (isStillInBox(fields)) keepInAddress(fields, String(new URLSearchParams(order)));
+function errorText(message) {
+  return element("pre", { role: "alert" }, message);
+}
+
+function hintNotes(hints) {
+  const searchLink = (words) => element("a", { href: searchPageUrl(words) }, `Search for ${words}`);
+  return hints.map(({ text, sought }) => element("p", { role: "note" }, text, " ", sought && searchLink(sought)));
+}
+
+// Send the query to one of the editor's routes, and mark its mistakes and hints.
+// If it fails, show why and return null. `retry` is called once the user has chosen another value for a parameter.
+async function ask(route, fields, order, retry) {
   const controller = latestRun.start();
   byId("status").textContent = "Running…";
-  let result;
+  let reply;
   try {
-    result = await askServer("table", [...fields, ...Object.entries(order)], { controller });
+    reply = await askServer(route, [...fields, ...Object.entries(order)], { controller });
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    if (latestRun.is(controller)) showError(error.message);
-    return;
+    if (latestRun.is(controller)) showResult(null, "", errorText(error.message));
+    return null;
   }
-  if (isStillInBox(fields)) queryBox.mark(result.start, result.stop);
-  if (result.error) {
-    showError(result.error);
-    return;
+  const { error, places = [], hints = [], parameter, choices } = reply;
+  if (new Map(fields).get("query") === queryBox.text) {
+    queryBox.mark(error ? places : hints.flatMap((hint) => hint.places), error ? "wrong" : "doubtful");
+    markParameter(parameter);
   }
+  if (!error) return reply;
+  showResult(null, "", errorText(error), choices && choiceList(parameter, choices, retry));
+  byId("result").scrollIntoView({ block: "nearest" });
+  return null;
+}
+
+// Run the query and show its table. With `download`, also save the table's rows from that same run.
+async function showTable(fields, order = {}, { download = false } = {}) {
+  if (isStillInForm(fields)) keepInAddress(fields, String(new URLSearchParams(order)));
+  const result = await ask(download ? "download" : "table", fields, order, () => showTable(askedFields(), order, { download }));
+  if (!result) return;
   let total = `${result.isTruncated ? "at least " : ""}${counted(result.total, "row")}`;
   if (result.total > result.rows.length) total = `The first ${result.rows.length.toLocaleString("en")} of ${total}`;
-  showResult(total, ...result.hints.map((hint) => element("p", { role: "note" }, hint)), tableOf(result, fields, order));
+  const failure = result.csvError && errorText(result.csvError);
+  showResult({ fields, order }, total, failure, ...hintNotes(result.hints), tableOf(result, fields, order));
+  if (result.csv) {
+    const file = new Blob([result.csv], { type: "text/csv" });
+    element("a", { href: URL.createObjectURL(file), download: "kg.csv" }).click();
+  }
 }
 
-function showGraph(fields, state = "") {
-  latestRun.start();
+async function showGraph(fields, state = "") {
   const keep = (hash) => keepInAddress(fields, ["graph", hash].filter(Boolean).join("&"));
+  keep(state);
+  const checked = await ask("check", fields, {}, () => showGraph(askedFields()));
+  if (!checked) return;
   const frame = element("iframe", { src: `./?${new URLSearchParams(fields)}${state && `#${state}`}`, title: "The result as a graph" });
   frame.addEventListener("state", ({ detail }) => {
-    if (isStillInBox(fields)) keep(detail);
+    if (isStillInForm(fields)) keep(detail);
   });
-  frame.onload = () => { byId("busy").hidden = true; };
-  keep(state);
+  frame.onload = () => {
+    byId("busy").hidden = true;
+    // An error comes as a whole page, whose navigation would stand inside the editor's.
+    const failure = frame.contentDocument?.querySelector("[role=alert]");
+    if (failure) frame.replaceWith(errorText(failure.textContent));
+  };
   byId("busy").hidden = false;
-  showResult("", frame);
-}
-
-async function download(fields) {
-  const order = [...new URLSearchParams(location.hash.slice(1))].filter(([name]) => name.startsWith("sort-"));
-  try {
-    const file = await fetchFromServer(`internal/download?${new URLSearchParams([...fields, ...order])}`, (answer) => answer.blob());
-    element("a", { href: URL.createObjectURL(file), download: "kg.csv" }).click();
-  } catch (error) {
-    if (!(error instanceof RequestError)) throw error;
-    showError(error.message);
-  }
+  showResult({ fields }, "", ...hintNotes(checked.hints), frame);
 }
 
 function loadQuery(text) {
@@ -145,7 +135,7 @@ byId("saved").onchange = ({ target }) => {
   loadQuery(target.selectedOptions[0].query);
   keepInAddress(askedFields(), "draft");
   if (byId("query-form").checkValidity()) showTable(askedFields());
-  else showResult("Fill in its parameters, and run it.");
+  else showResult(null, "Fill in its parameters, and run it.");
 };
 let pendingAddress; // A browser refuses to change the address at every keystroke.
 byId("query-form").addEventListener("input", ({ target }) => {
@@ -154,14 +144,17 @@ byId("query-form").addEventListener("input", ({ target }) => {
     byId("saved").value = "";
     showParameterFields();
   }
+  showWhetherOutdated();
   clearTimeout(pendingAddress);
   pendingAddress = setTimeout(() => keepInAddress(askedFields(), "draft"), 400);
 });
 byId("query-form").onsubmit = (event) => {
   event.preventDefault();
   clearTimeout(pendingAddress);
-  const actions = { table: showTable, graph: showGraph, csv: download };
-  actions[event.submitter.value](askedFields());
+  const action = event.submitter.value;
+  if (action === "graph") showGraph(askedFields());
+  else if (action === "csv") showTable(askedFields(), onScreen?.order, { download: true });
+  else showTable(askedFields());
 };
 byId("query-form").onkeydown = ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) byId("table").click();

@@ -18,6 +18,10 @@ function thingPageUrl(iri) {
   return `about?${new URLSearchParams({ thing: iri })}`;
 }
 
+function searchPageUrl(words) {
+  return `search?${new URLSearchParams({ words })}`;
+}
+
 // Run `rebuild`. If that removes the focused element, focus the new one with the same id, or else `fallback()`.
 function keepingFocus(rebuild, fallback = () => null) {
   const focused = document.activeElement;

@@ -1,4 +1,4 @@
-// The editor's text box, with its line numbers and the mark of an error. Both lie behind the text and scroll with it.
+// The editor's text box, with its line numbers and the marks of mistakes. Both lie behind the text and scroll with it.
 
 class QueryBox {
   constructor(area) {
@@ -16,20 +16,26 @@ class QueryBox {
     this.mark();
   }
 
-  // Mark the error from `start` to `stop`, or remove the mark if they are not given, and number the lines.
+  // Mark the places, each a start and a stop, and number the lines. `kind` is "wrong" for errors, "doubtful" for hints.
   // The server counts code points, where a string counts UTF-16 units.
-  mark(start, stop) {
+  mark(places = [], kind = "") {
     const characters = [...this.text];
-    const isMarked = start !== undefined;
-    const before = characters.slice(0, start).join("");
-    const mark = isMarked && element("mark", {}, characters.slice(start, stop).join("").split("\n")[0] || " ");
-    byId("marks").replaceChildren(element("div", {}, isMarked && before, mark));
-    const wrong = isMarked ? before.split("\n").length : 0;
-    const numbers = this.text.split("\n").map((_, at) => element("div", { className: at + 1 === wrong ? "wrong" : "" }, String(at + 1)));
-    byId("lines").replaceChildren(element("div", {}, ...numbers));
-    if (mark) {
-      this.area.scrollTop = mark.offsetTop - this.area.clientHeight / 2;
-      this.area.scrollLeft = mark.offsetLeft - this.area.clientWidth + 80;
+    const textOf = (start, stop) => characters.slice(start, stop).join("");
+    const parts = [];
+    const markedLines = new Set();
+    let done = 0;
+    for (const [start, stop] of places.toSorted((one, other) => one[0] - other[0])) {
+      parts.push(textOf(done, start), element("mark", { className: kind }, textOf(start, stop)));
+      markedLines.add(textOf(0, start).split("\n").length);
+      done = stop;
+    }
+    byId("marks").replaceChildren(element("div", {}, ...parts));
+    const number = (line) => element("div", { className: markedLines.has(line) ? kind : "" }, String(line));
+    byId("lines").replaceChildren(element("div", {}, ...this.text.split("\n").map((_, at) => number(at + 1))));
+    const first = byId("marks").querySelector("mark");
+    if (first) {
+      this.area.scrollTop = first.offsetTop - this.area.clientHeight / 2;
+      this.area.scrollLeft = Math.min(first.offsetLeft - 40, first.offsetLeft + first.offsetWidth - this.area.clientWidth + 40);
     }
     this.syncScroll();
   }

@@ -28,6 +28,11 @@ function askServer(route, parameters, options) {
   return fetchFromServer(`internal/${route}?${new URLSearchParams(parameters)}`, (answer) => answer.json(), options);
 }
 
+// Wait a moment, so that a request which the next keystroke aborts is never sent.
+function typingPause() {
+  return new Promise((resolve) => { setTimeout(resolve, 150); });
+}
+
 // Keeps only the latest of several requests for one purpose: starting one aborts the one before.
 class LatestRequest {
   start() {

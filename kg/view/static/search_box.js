@@ -4,7 +4,7 @@ const latestSearch = new LatestRequest();
 
 async function searchTheStore(text) {
   const controller = latestSearch.start();
-  await new Promise((resolve) => { setTimeout(resolve, 150); }); // Until the typing pauses.
+  await typingPause();
   const found = await askServer("search", { text }, { controller, quiet: true });
   const ifMore = element("a", { href: `search?${new URLSearchParams({ words: text })}`, target: "_top" }, "List them");
   return { ...found, ifNone: "Nothing in the store matches.", ifMore };

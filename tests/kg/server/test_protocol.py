@@ -133,5 +133,5 @@ def test_only_the_exact_formats_keep_a_mark_that_turns_text_around(server):
     query = {"query": 'SELECT ?title { BIND("=a\u202eb" AS ?title) }'}
     assert titles(server.get("sparql", params=query)) == ["=a\u202eb"]
     assert server.get("internal/table", params=query).json()["rows"][0][0]["text"] == "=a\ufffdb"
-    assert server.get("internal/download", params=query).text.split()[1] == "'=a\ufffdb"
+    assert server.get("internal/download", params=query).json()["csv"].split()[1] == "'=a\ufffdb"
     assert "a\ufffdb" in server.get("about", params={"thing": "a\u202eb"}).text

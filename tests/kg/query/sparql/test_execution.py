@@ -51,5 +51,10 @@ def test_service_never_calls_out(samples, keyword):
     assert callers == []
 
 
+def test_all_unknown_terms_are_named_at_once(samples):
+    with pytest.raises(kg.QueryError, match=r"kg:titel .* kg:title.* kg:autor .* kg:author"):
+        samples.query("SELECT * { ?pr kg:titel ?t ; kg:autor ?who }")
+
+
 def test_the_word_service_is_allowed_as_text(samples):
     assert column(samples, 'SELECT ?service { BIND("web service" AS ?service) } # service') == ["web service"]
