@@ -10,6 +10,7 @@ from kg.answers.parts.parameters import About, Limit, Repo
 from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
 from kg.query.cells import Cell
+from kg.query.clear_match import clear_match
 from kg.query.lookup import THING_KINDS, broad_kind
 from kg.query.paths import ChangedPaths, path_at
 from kg.query.search import MatchQuality, SearchMatch, search, words_of
@@ -33,6 +34,8 @@ class Matches(Answer):
     """All the matches by kind, whatever the limit, such as "2 operators, 3 pull requests"."""
     suggestions: list[str] = field(default_factory=list)
     """Other words to search for, if these seem to be misspelt. A note has them too."""
+    clear_match: str | None = None
+    """The IRI of the one clear answer, if there is one."""
 
     def for_reading(self) -> Answer:
         """A copy with blank cells in place of "unknown": a change has no count of changes, and a person no day."""
@@ -59,6 +62,7 @@ def search_words(
     matches = search(snapshot, text, Scope.of(snapshot, repo, None, None).repositories)
     kinds = Counter(_kind_in_words(snapshot, match.iri) for match in matches)
     answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
+    answer.clear_match = clear_match(snapshot, text, matches)
     answer.basis = kinds["pull request"]
     answer.counts = ", ".join(counted(count, kind, _plural(kind)) for kind, count in kinds.items())
     answer.cells = [_cells(snapshot, match) for match in matches[:limit]]

@@ -4,6 +4,7 @@ from kg.answers.parts.named_cells import links_in, marked
 from kg.api import SnapshotStore
 from kg.errors import NotFoundError, UsageError
 from kg.query.arguments import refuse_unknown
+from kg.query.distinct_names import where_and_when
 from kg.query.lookup import find_thing
 from kg.query.sparql import saved
 from kg.query.sparql.tokens import words_in
@@ -35,42 +36,52 @@ def picture_page(fields: Fields, snapshot: Snapshot) -> Reply:
 
 
 def picture_json(fields: Fields, snapshot: Snapshot) -> Reply:
-    """The nodes and edges of a picture, which a page asks for when its dates change."""
+    """The nodes and edges of a picture, for a page whose dates have changed. A bad date is an ordinary reply."""
     from kg.view.drawing import laid_out_json
     from kg.view.selection import Selection
 
-    return json_reply(laid_out_json(Selection(snapshot, _period(snapshot, fields)).picture_of(_subject(fields))))
+    try:
+        period = _period(snapshot, fields)
+    except (UsageError, NotFoundError) as error:
+        return json_reply({"periodError": str(error)})
+    return json_reply(laid_out_json(Selection(snapshot, period).picture_of(_subject(fields))))
 
 
 def undrawn_pulls(fields: Fields, snapshot: Snapshot) -> Reply:
-    """The next pull requests that a double click on `thing` can add, after the first `skip`."""
+    """The next pull requests that a double click on a `node` of the picture of `thing` can add, after `skip`."""
     from kg.view.scene import as_json, build_scene
     from kg.view.selection import Selection
 
     skip = int(fields["skip"][:9]) if fields.get("skip", "").isdecimal() else 0
-    thing = find_thing(snapshot, fields.get("thing", ""))
+    thing = find_thing(snapshot, fields.get("node", ""))
     pulls = Selection(snapshot, _period(snapshot, fields)).next_around(thing, skip)
     return json_reply(as_json(build_scene(snapshot, pulls)) | {"order": pulls})
 
 
 def panel_answers(fields: Fields, snapshot: Snapshot) -> Reply:
-    """The answers about `thing` for the panel: an HTML fragment in a JSON string."""
-    days = {name: fields[name] for name in _PERIOD_FIELDS if fields.get(name)}
-    page = build_thing_page(snapshot, find_thing(snapshot, fields.get("thing", "")), days, brief=True)
+    """The answers about a `node` of the picture of `thing`, for the panel: an HTML fragment in a JSON string."""
+    node = find_thing(snapshot, fields.get("node", ""))
+    page = build_thing_page(snapshot, node, _period(snapshot, fields).as_filters, brief=True)
     return json_reply(render_panel_answers(page, live=True))
 
 
 def search_matches(fields: Fields, snapshot: Snapshot) -> Reply:
-    """The best matches for the `text` in the search box, and how many there are in all."""
+    """The best matches for the `text` in the search box with their total, the clear one, and other spellings."""
     try:
         answer = SnapshotStore(snapshot).search(fields.get("text", ""), limit=MATCHES_SHOWN)
     except UsageError:  # Only "@" or "#" has been typed so far.
-        return json_reply({"matches": [], "total": 0})
-    found = [
-        row | {"id": links_in(row["match"])[0].iri, "match": marked(row["match"]), "day": str(row["day"] or "")}
-        for row in answer
-    ]
-    return json_reply({"matches": found, "total": len(answer) + answer.left_out})
+        return json_reply({"matches": [], "total": 0, "clearMatch": None, "spellings": []})
+    found = []
+    for row in answer:
+        iri = links_in(row["match"])[0].iri
+        shown = row | {"id": iri, "match": marked(row["match"]), "day": str(row["day"] or "")}
+        if row["kind"] == "account":  # Several may have one name.
+            shown["detail"] = where_and_when(snapshot, iri)
+        found.append(shown)
+    total = len(answer) + answer.left_out
+    return json_reply(
+        {"matches": found, "total": total, "clearMatch": answer.clear_match, "spellings": answer.suggestions}
+    )
 
 
 def _period(snapshot: Snapshot, fields: Fields) -> Period:

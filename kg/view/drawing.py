@@ -8,13 +8,12 @@ import pyvis
 from pyvis.network import Network
 
 from extractors.model.safe_text import without_deceptive_marks
-from kg.answers.parts.releases import releases_in
 from kg.progress import Progress
 from kg.store.snapshot import Snapshot
 from kg.view.layout import lay_out
 from kg.view.offline_search import search_entries
 from kg.view.pages import TEMPLATES, assets, render_panel_answers
-from kg.view.period import Period
+from kg.view.period import Period, versions_to_type
 from kg.view.scene import Scene, as_json
 from kg.view.selection import Picture, Selection
 from kg.view.thing_page import build_thing_page
@@ -43,7 +42,7 @@ def draw_file(snapshot: Snapshot, picture: Picture, period: Period, progress: Pr
 
 def draw_live(snapshot: Snapshot, picture: Picture, period: Period) -> str:
     """The HTML of a served picture. It embeds only the picture, and asks the server for everything else."""
-    versions = [release.version for release in releases_in(snapshot)]
+    versions = versions_to_type(snapshot, picture.focus)
     embedded = {"undrawn": as_json(Scene()), "panelAnswers": {}}
     return _draw(picture, period, live=True, embedded=embedded, versions=versions)
 
@@ -54,8 +53,10 @@ def laid_out_json(picture: Picture) -> dict[str, Any]:
     return as_json(picture.scene) | {"summary": picture.summary}
 
 
-def _draw(picture: Picture, period: Period, *, live: bool, embedded: dict[str, Any], versions: list[str]) -> str:
-    """`versions` are those that a user may type as an end of the period."""
+def _draw(
+    picture: Picture, period: Period, *, live: bool, embedded: dict[str, Any], versions: list[dict[str, str]]
+) -> str:
+    """`versions` are suggested as ends of the period."""
     drawn = laid_out_json(picture)
     page = Network()
     page.set_template_dir(str(TEMPLATES), "explorer.html")

@@ -82,9 +82,10 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
         kind = "Fork"
     label = snapshot.label(iri)
     caption = account_cell(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
+    title = snapshot.value(iri, "issueTitle") or ""
     if kind == "Issue":
-        caption = label.rpartition("/")[2]
-    node = _node(kind, label, caption, iri)
+        caption = f"issue {label.rpartition('/')[2]}\n{_truncate(title, TITLE_WIDTH)}".strip()
+    node = _node(kind, label, caption, iri) | {"heading": title}
     pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {pulls_linked_to(iri)} }}")
     facts = facts_as_json(line for line in triple_lines(snapshot, iri) if line.value != node["name"])
     return node | {"pulls": pulls, "facts": facts}
@@ -108,7 +109,9 @@ def _pull_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
 def _node(kind: str, name: str, caption: str, iri: str = "") -> dict[str, Any]:
     """The attributes that every node has. `room` is roughly the width and height that graph.js draws, with a margin."""
     lines = caption.split("\n")
-    letter_width = 7.6 if kind in ("PullRequest", "Operator", "Group") else 9  # Names have more capitals and digits.
+    letter_width = (
+        7.6 if kind in ("PullRequest", "Operator", "Group", "Issue") else 9
+    )  # Names have more capitals and digits.
     width = round(letter_width * max(map(cell_len, lines)))
     is_dot = kind in ("Account", "Bot", "Team", "Fork")  # A dot's label hangs below its centre.
     room = (width + 16, 62) if is_dot else (width + 34, 18 * len(lines) + 34)

@@ -72,8 +72,7 @@ class Selection:
         others = namesakes(snapshot, focus) if kind == "Account" else []
         anchor = self._latest(pulls_linked_to(focus), 1)
         if kind in CHANGE_CLASSES:
-            linked = f"<{focus}> kg:reverts|kg:causedBy|^kg:reverts|^kg:causedBy ?pr"
-            anchor = [focus, *self._latest(linked, LATEST_PULLS_DRAWN // 2)]
+            anchor = [focus, *self._latest(_closely_linked(focus), LATEST_PULLS_DRAWN // 2)]
         patterns = [own, *(f"{{ {pulls_linked_to(other)} }}" for other in others)]
         picture = self._of_pulls(" UNION ".join(patterns), title, anchor)
         summary = picture.summary
@@ -133,7 +132,9 @@ class Selection:
 
     def next_around(self, thing: str, skip: int) -> list[str]:
         """The next page of pull requests that a double click on a node can add, after the first `skip`."""
-        return self._latest(_neighbours(thing), skip + LATEST_PULLS_DRAWN)[skip:]
+        limit = skip + LATEST_PULLS_DRAWN
+        pulls = [*self._latest(_closely_linked(thing), limit), *self._latest(_neighbours(thing), limit)]
+        return list(dict.fromkeys(pulls))[skip:limit]
 
     def _latest(self, pattern: str, limit: int) -> list[str]:
         """The latest pull requests of a pattern within the period.
@@ -173,10 +174,15 @@ class Selection:
         return Picture(scene, title, summary, is_truncated=total > len(pulls))
 
 
+def _closely_linked(change: str) -> str:
+    """A SPARQL pattern for `?pr`: one of the two reverts or blames the other, or they close the same issue."""
+    return f"<{change}> kg:reverts|kg:causedBy|^kg:reverts|^kg:causedBy|kg:closes/^kg:closes ?pr"
+
+
 def _neighbours(thing: str) -> str:
     """A SPARQL pattern for `?pr`: it is linked with the thing, shares an operator with it, or is the thing itself."""
     sharing = f"<{thing}> kg:operator ?shared . ?pr kg:operator ?shared"
-    linked = f"<{thing}> kg:reverts|kg:causedBy|kg:mentions|kg:landedWith ?pr"
+    linked = f"<{thing}> kg:reverts|kg:causedBy|kg:mentions|kg:landedWith|kg:closes/^kg:closes ?pr"
     return " UNION ".join(
         f"{{ {each} }}" for each in (pulls_linked_to(thing), sharing, linked, f"BIND(<{thing}> AS ?pr)")
     )

@@ -9,7 +9,7 @@ from itertools import pairwise
 from kg.errors import QueryError, QuerySyntaxError
 from kg.query.sparql import clause_mistakes, expression_mistakes, foreign_syntax
 from kg.query.sparql.expression_mistakes import AGGREGATES
-from kg.query.sparql.tokens import CLOSERS, Mistake, Token, tokens_of
+from kg.query.sparql.tokens import CLOSERS, Mistake, Token, is_variable, tokens_of
 from kg.rdf.iris import PREFIXES
 from kg.words import did_you_mean, search_hint
 
@@ -229,9 +229,9 @@ def _where_the_parser_stops(query: str, tokens: list[Token], error: SyntaxError,
         if token[0] in (".", ";", "}", ")") and gets_further:
             shape = "" if token[0] == ")" else ". A pattern has three parts, as in: ?pr kg:title ?title"
             return Mistake(*before.span(), f"something is missing after {before[0]}{shape}")
-    if at > 2 and tokens[at - 3][0] in (";", ",") and all(_TERM.match(each[0]) for each in tokens[at - 2 : at + 1]):
+    if at > 2 and tokens[at - 3][0] == ";" and is_variable(tokens[at - 2][0]) and _TERM.match(token[0]):
         separator = tokens[at - 3]
-        return Mistake(*separator.span(), f'a whole pattern follows, so write a dot "." for this "{separator[0]}"')
+        return Mistake(*separator.span(), 'a whole pattern follows, so write a dot "." for this ";"')
     return Mistake(*token.span(), f"{_quoted(token)} cannot follow {_quoted(before)} here")
 
 

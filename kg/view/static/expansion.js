@@ -39,7 +39,7 @@ class UndrawnPulls {
     const order = this.fetched.get(key);
     const waiting = () => order.filter((id) => !graph.nodes.has(id));
     while (waiting().length < PULLS_PER_EXPANSION) {
-      const scene = await askServer("undrawn", { thing: node.id, skip: order.length, since, until });
+      const scene = await askServer("undrawn", { ...fieldsAbout(node.id), skip: order.length });
       if (!scene.order.length) break;
       this.add(scene);
       order.push(...scene.order);
@@ -49,6 +49,14 @@ class UndrawnPulls {
 
   async next(node) {
     return (data.about.live ? await this.fetchedFor(node) : this.embeddedFor(node)).slice(0, PULLS_PER_EXPANSION);
+  }
+
+  // Expand a node that the picture for new dates lacks. If it has any pull requests in them, it returns with those.
+  async bringBack(id) {
+    if (id.includes(" ")) return; // A crowd has gone with its pull request.
+    const pulls = await this.next({ id });
+    const isLinked = (pull) => pull.id === id || this.edges.get(pull.id).some((edge) => edge.to === id);
+    if (pulls.some(isLinked)) this.draw(pulls, { x: 0, y: 0 });
   }
 
   // Draw a pull request. For any other node, draw a pull request that links to it.
@@ -62,7 +70,18 @@ class UndrawnPulls {
     const isDrawable = ({ to }) => graph.nodes.has(to) || this.nodes.get(to).kind !== "PullRequest";
     const edges = pulls.flatMap((pull) => this.edges.get(pull.id)).filter(isDrawable);
     graph.add([...pulls, ...edges.map((edge) => ({ ...this.nodes.get(edge.to), beside: edge.from }))], edges, origin);
+    graph.add([], edgesBetweenPulls());
   }
+}
+
+// The links between the pull requests in the picture. The server sends only those between ones that came together.
+function edgesBetweenPulls() {
+  const isPull = (id) => graph.nodes.get(id)?.kind === "PullRequest";
+  return [...graph.nodes.keys()].filter(isPull).flatMap((from) => {
+    const links = graph.nodes.get(from).facts.filter((fact) => fact.field in RELATIONS && fact.status !== "overruled" && isPull(fact.about));
+    const relationsTo = (to) => links.filter((fact) => fact.about === to).map((fact) => [fact.field, fact.status === "inferred"]);
+    return links.map(({ about }) => ({ from, to: about, relations: relationsTo(about) }));
+  });
 }
 
 // Add to the picture what a node stands for or leads to. Returns a sentence on what happened.
@@ -83,7 +102,7 @@ async function unfold(node) {
     if (data.about.live || drawn >= node.pulls) return `There are no more for ${whose}.`;
     return `This file holds no more for ${whose}. "kg serve" can show all.`;
   }
-  const sentences = [`Added ${counted(pulls.length, "pull request")}${node.pulls ? "." : " on the same operators."}`];
+  const sentences = [`Added ${counted(pulls.length, "pull request")}${node.pulls ? "." : ", linked to it or on the same operators."}`];
   const hiddenCount = pulls.filter((pull) => graph.isFilteredOut(pull)).length;
   if (hiddenCount) sentences.push(`The legend hides ${hiddenCount} of them.`);
   if (node.pulls && !hasPeriod) sentences.push(`${drawn} of ${counted(node.pulls, "pull request")} of ${node.name} in the picture.`);

@@ -8,11 +8,13 @@ function showState() {
   keepingFocus(() => {
     byId("summary").textContent = basePicture.summary;
     byId("panel").hidden = !state.selected;
-    if (state.selected) fillPanel(graph.nodes.get(state.selected));
+    if (graph.edges.has(state.selected)) fillEdgePanel(graph.edges.get(state.selected));
+    else if (state.selected) fillPanel(graph.nodes.get(state.selected));
+    graph.paint();
+    buildNodeButtons();
     buildLegend();
     showPeriod();
-  }, () => (state.selected ? byId("panel").querySelector("h2") : byId("search")));
-  graph.paint();
+  }, () => (state.selected ? byId("panel").querySelector("h2") : byId("nodes").querySelector("[tabindex='0']")));
   if (PHONE_SCREEN.matches) graph.fit();
   else graph.network.setSize("100%", "100%");
   graph.network.redraw();
@@ -20,13 +22,19 @@ function showState() {
 
 // Move the selected node to the middle.
 function centre() {
-  if (!state.selected) return;
+  if (!graph.nodes.has(state.selected)) return;
   if (PHONE_SCREEN.matches) scrollTo({ top: graph.network.canvasToDOM(graph.network.getPosition(state.selected)).y });
   else graph.network.focus(state.selected, { scale: Math.max(0.9, graph.network.getScale()), locked: false });
 }
 
 function select(id) {
   return changeState(() => ({ selected: id }), { asNewEntry: false });
+}
+
+// The focus goes back from the panel to the node that it was about.
+function closePanel() {
+  if (graph.nodes.has(state.selected)) lastFocusedNode = state.selected;
+  return select(null);
 }
 
 function expand(id) {
@@ -58,12 +66,8 @@ function fitReadably() {
 
 let pendingClick;
 graph.network.on("click", ({ nodes, edges }) => {
-  const edge = nodes.length ? undefined : graph.edges.get(edges[0]);
-  const id = nodes[0] ?? edge?.from ?? null;
-  const show = async () => {
-    await select(id);
-    if (edge) fillEdgePanel(edge);
-  };
+  const id = nodes[0] ?? edges[0] ?? null;
+  const show = () => select(id);
   clearTimeout(pendingClick);
   // An opening panel moves the picture, so the second half of a double click would miss.
   if (id && byId("panel").hidden) pendingClick = setTimeout(show, 350);
@@ -74,8 +78,13 @@ graph.network.on("doubleClick", ({ nodes }) => {
   if (nodes.length) expand(nodes[0]);
 });
 document.onkeydown = ({ key }) => {
-  if (key === "Escape") select(null);
+  if (key === "Escape") closePanel();
 };
+// A finger never leaves a node as a mouse does, so a tooltip would stay. After a click, the panel says more anyway.
+byId("graph").addEventListener("pointerdown", () => byId("graph").classList.add("pressed"), true);
+byId("graph").addEventListener("pointermove", ({ pointerType, buttons }) => {
+  if (pointerType === "mouse" && !buttons) byId("graph").classList.remove("pressed");
+}, true);
 document.querySelector("header").hidden = Boolean(frameElement) && data.about.live; // The editor has its own.
 byId("fit").onclick = () => graph.fit();
 graph.network.setOptions({ interaction: { dragView: !PHONE_SCREEN.matches, zoomView: !PHONE_SCREEN.matches } }); // A phone scrolls.
@@ -83,6 +92,7 @@ PHONE_SCREEN.onchange = () => location.reload();
 addEventListener("theme", () => graph.paint());
 onpopstate = () => changeState(stateInAddress, { asNewEntry: false });
 setUpPeriodFields();
+setUpNodeKeys();
 if (data.about.live) setUpSearchBox(searchTheStore, openThingPage);
 else setUpSearchBox(searchTheFile, reveal);
 

@@ -10,10 +10,11 @@ const KINDS = {
   Bot: { label: "Bot", colour: "machine", shape: "diamond" },
   Operator: { label: "Operator", colour: "operator", shape: "box", look: "pill" },
   Repository: { label: "Repository", colour: "repository", shape: "box", look: "solid" },
-  Issue: { label: "Issue", colour: "open", shape: "box", look: "pill" },
+  Issue: { label: "Issue", colour: "issue", shape: "box", look: "pill" },
   Fork: { label: "Fork", colour: "machine", shape: "square" },
   Group: { label: "Several", colour: "machine", shape: "box", look: "pill" },
 };
+// An `arrow` shows which way a link between two changes runs. One that `isNamed` has its label on the edge.
 const RELATIONS = {
   author: { label: "wrote", colour: "person", width: 2 },
   coAuthor: { label: "co-wrote", colour: "person", width: 1 },
@@ -25,10 +26,10 @@ const RELATIONS = {
   touchesOperator: { label: "touches", colour: "operator", width: 0.6 },
   addsOperator: { label: "adds", colour: "operator", width: 2 },
   removesOperator: { label: "removes", colour: "closed", width: 2 },
-  reverts: { label: "reverts", colour: "closed", width: 2 },
-  causedBy: { label: "caused by", colour: "closed", width: 1.3 },
-  closes: { label: "closes", colour: "open", width: 1.3 },
-  mentions: { label: "refers to", colour: "faint", width: 0.8 },
+  reverts: { label: "reverts", colour: "closed", width: 2.5, arrow: true, isNamed: true },
+  causedBy: { label: "caused by", colour: "cause", width: 2.5, arrow: true, isNamed: true },
+  closes: { label: "closes", colour: "issue", width: 2, arrow: true, isNamed: true },
+  mentions: { label: "refers to", colour: "faint", width: 0.8, arrow: true },
   landedWith: { label: "landed with", colour: "faint", width: 1 },
   repository: { label: "in repository", colour: "faint", width: 1.6 },
   requestedReviewer: { label: "asked", colour: "faint", width: 0.8 },
@@ -169,8 +170,9 @@ class Graph {
     const shown = [...this.edges.values()].filter((edge) => relations.get(edge).length);
     const linked = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
     const chosen = this.nodes.get(state.selected);
-    const selected = chosen && !this.isFilteredOut(chosen) ? chosen.id : null; // A hidden one would fade all the rest.
-    const touches = (edge) => edge.from === selected || edge.to === selected;
+    const isShown = chosen ? !this.isFilteredOut(chosen) : shown.includes(this.edges.get(state.selected));
+    const selected = isShown ? state.selected : null; // A hidden one would fade all the rest.
+    const touches = (edge) => [edge.id, edge.from, edge.to].includes(selected);
     const near = new Set([selected, ...shown.filter(touches).flatMap((edge) => [edge.from, edge.to])]);
 
     this.data.nodes.update([...this.nodes.values()].map((node) => {
@@ -181,11 +183,11 @@ class Graph {
     }));
     this.data.edges.update([...relations].map(([edge, all]) => {
       if (!all.length) return { id: edge.id, hidden: true };
-      const { colour, width } = RELATIONS[all[0].name];
+      const { colour, width, arrow, isNamed, label } = RELATIONS[all[0].name];
       const words = ({ name, inferred, count }) =>
         [RELATIONS[name].label, edge.days && count.toLocaleString("en"), inferred && "(inferred)"].filter(Boolean).join(" ");
       const usualWidth = edge.days ? 0.4 + Math.log10(1 + all[0].count) ** 2 / 1.5 : width;
-      let opacity = 0.55;
+      let opacity = isNamed ? 0.9 : 0.55;
       if (selected) opacity = touches(edge) ? 1 : 0.12;
       return {
         id: edge.id,
@@ -194,6 +196,9 @@ class Graph {
         dashes: all[0].inferred && [7, 5],
         color: { color: paletteColour(colour), opacity, inherit: false },
         title: all.map(words).join(", "),
+        arrows: { to: { enabled: Boolean(arrow), scaleFactor: 0.7 } },
+        label: isNamed ? label : " ",
+        font: { size: 12, align: "middle", color: blend(paletteColour(colour), canvas, opacity), strokeWidth: 4, strokeColor: canvas },
       };
     }));
   }
@@ -226,14 +231,19 @@ class Graph {
     };
   }
 
+  visibleNodes() {
+    return this.data.nodes.getIds({ filter: (node) => !node.hidden }).map((id) => this.nodes.get(id));
+  }
+
+  boxOf({ x, y, room: [width, height], kind }) {
+    const below = KINDS[kind].shape === "box" ? 0 : 12; // A dot's label hangs below it.
+    return { left: x - width / 2, right: x + width / 2, top: y - height / 2 + below, bottom: y + height / 2 + below };
+  }
+
   // Zoom so that all visible nodes show.
   // vis-network's own fit leaves a wide margin, which makes the labels smaller than they need be.
   fit() {
-    const visible = this.data.nodes.getIds({ filter: (node) => !node.hidden });
-    const boxes = visible.map((id) => this.nodes.get(id)).map(({ x, y, room: [width, height], kind }) => {
-      const below = KINDS[kind].shape === "box" ? 0 : 12; // A dot's label hangs below it.
-      return { left: x - width / 2, right: x + width / 2, top: y - height / 2 + below, bottom: y + height / 2 + below };
-    });
+    const boxes = this.visibleNodes().map((node) => this.boxOf(node));
     if (!boxes.length) return;
     const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));

@@ -1,11 +1,12 @@
 // The panel with the answers about a node, and the facts of a node or an edge with their evidence.
 
-const KEY_FIELDS = ["author", "approvedBy", "firstRelease", "state"];
+const KEY_FIELDS = ["author", "approvedBy", "firstRelease", "state", "closes", "causedBy", "reverts"];
 const fetchedAnswers = new Map(); // By node and period.
 const latestPanelRequest = new LatestRequest();
 
 function fillPanel(node) {
-  const kind = [node.kind === "PullRequest" ? node.name : KINDS[node.kind].label];
+  const isNumbered = ["PullRequest", "Issue"].includes(node.kind);
+  const kind = [node.kind !== "PullRequest" && KINDS[node.kind].label, isNumbered && node.name].filter(Boolean);
   if (node.pulls) kind.push(counted(node.pulls, "pull request"));
   const isExpanded = state.steps.some((step) => isExpansionOf(node.id, step));
   const actions = [
@@ -16,9 +17,9 @@ function fillPanel(node) {
   const keyFacts = KEY_FIELDS.flatMap((field) => node.facts.filter((fact) => fact.field === field));
   const others = [...node.facts.filter((fact) => !keyFacts.includes(fact)), ...factsAbout(node)];
   const answers = element("div");
-  const heading = node.kind === "PullRequest" ? node.heading || node.name : node.caption;
+  const heading = isNumbered ? node.heading || node.name : node.caption;
   showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(keyFacts), answers, ...factRows(others));
-  const hasAnswers = node.kind === "PullRequest" ? node.state === "open" : !node.members && node.kind !== "Fork";
+  const hasAnswers = node.kind === "PullRequest" ? node.state === "open" : !["Group", "Fork", "Issue"].includes(node.kind);
   if (hasAnswers) fillAnswers(answers, node.id);
 }
 
@@ -28,7 +29,7 @@ async function fillAnswers(place, id) {
   if (data.about.live && !fetchedAnswers.has(key)) {
     const controller = latestPanelRequest.start();
     try {
-      fetchedAnswers.set(key, await askServer("panel", { thing: id, since, until }, { controller }));
+      fetchedAnswers.set(key, await askServer("panel", fieldsAbout(id), { controller }));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       place.replaceChildren(element("p", { className: "muted" }, error.message));
@@ -46,14 +47,15 @@ async function fillAnswers(place, id) {
 function fillEdgePanel(edge) {
   const [one, other] = [edge.from, edge.to].map((id) => graph.nodes.get(id));
   const facts = edge.facts ?? (other.members ? other.facts : one.facts.filter((fact) => fact.about === other.id));
-  showPanel({ kind: one.heading, heading: `${one.name} and ${other.name}`, url: one.url }, ...factRows(facts));
+  const actions = [one, other].map((end) => element("button", { className: "link", onclick: () => reveal(end.id) }, end.name));
+  showPanel({ kind: one.heading, heading: `${one.name} and ${other.name}`, url: one.url, actions }, ...factRows(facts));
   for (const evidence of byId("panel").querySelectorAll("details")) evidence.open = true;
 }
 
 function showPanel({ kind, heading, url, actions = [] }, ...parts) {
   const outside = url && element("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the original ↗");
   byId("panel").replaceChildren(
-    element("button", { className: "close", ariaLabel: "Close", onclick: () => select(null) }, "×"),
+    element("button", { className: "close", ariaLabel: "Close", onclick: closePanel }, "×"),
     element("div", { className: "muted" }, kind),
     element("h2", { tabIndex: -1 }, heading),
     element("div", { className: "actions" }, ...actions, outside),
@@ -78,7 +80,7 @@ function factsAbout(node) {
     return edge.relations.map(([role, inferred]) => {
       const count = Object.values(edge.days[role]).reduce((total, each) => total + each);
       const name = `${RELATIONS[role].label}, in all`;
-      return { name, count, value: `${other.name}: ${count.toLocaleString("en")}`, about: other.id, status: inferred && "inferred" };
+      return { name, count, value: `${other.name}: ${count.toLocaleString("en")}`, about: other.id, edge: edge.id, status: inferred && "inferred" };
     });
   });
   const order = Object.keys(RELATIONS);
@@ -97,7 +99,7 @@ function factValue(fact) {
   if (graph.nodes.has(fact.about)) {
     return element("button", { className: "link", onclick: () => reveal(fact.about) }, fact.value);
   }
-  const hasPage = data.about.live && fact.about && fact.reverse !== "" && fact.field !== "reverts";
+  const hasPage = data.about.live && fact.about && (fact.reverse !== "" || !fact.field);
   if (hasPage) return element("a", { href: thingPageUrl(fact.about), target: "_top" }, fact.value);
   return element("span", { className: "value" }, fact.value);
 }
@@ -106,7 +108,8 @@ function factRow(fact) {
   const value = factValue(fact);
   const status = fact.status && element("span", { className: "status" }, fact.status);
   const day = fact.day && element("span", { className: "name muted" }, fact.day);
-  if (!fact.evidence?.length) return element("div", {}, day, " ", value, " ", status);
+  const why = fact.edge && element("button", { className: "why", ariaLabel: `Why ${fact.value}`, onclick: () => select(fact.edge) }, "why");
+  if (!fact.evidence?.length) return element("div", {}, why, day, " ", value, " ", status);
   const quotes = fact.evidence.map(({ quote, where, rule }) =>
     element("blockquote", {}, quote, element("cite", {}, `${where} · ${rule}`)));
   return element("details", { className: "fact" }, element("summary", {}, day, value, status), ...quotes);

@@ -18,20 +18,51 @@ function inPeriod(day) {
   return Boolean(day) && day >= since && day.slice(0, until.length) <= until;
 }
 
-// Why the text cannot be an end of the period, or "" if it can.
+// The server could not read the `ends` of a period.
+class PeriodError extends RequestError {
+  constructor(message, ends) {
+    super(message);
+    this.ends = ends;
+  }
+}
+
+// Why the text cannot be an end of the period, or "" if it may be. Only the server can judge a version.
 function faultOf(end, typed) {
-  if (isDateOrEmpty(typed) || typed === data.about[end] || data.about.versions.includes(typed)) return "";
-  const forms = "Type it as 2023, 2023-05 or 2023-05-17";
-  if (data.about.live) return `"${typed}" is not a date or a version. ${forms}, or as a release's tag.`;
-  return `"${typed}" is not a date. ${forms}. For a version, use "kg view --${end}" or "kg serve".`;
+  if (isDateOrEmpty(typed) || typed === data.about[end]) return "";
+  const notADate = `"${typed}" is not a date. Type it as 2023, 2023-05 or 2023-05-17.`;
+  if (!data.about.live) return `${notADate} For a version, use "kg view --${end}" or "kg serve".`;
+  return /^\d{4}-\d\d-\d\d$/.test(typed) ? notADate : "";
+}
+
+// Mark a field as wrong, and say why beside it.
+function showFault(end, fault) {
+  byId(end).ariaInvalid = "true";
+  byId("period-fault").textContent = fault;
+}
+
+function showRefusedPeriod({ message, ends }) {
+  for (const end of ["since", "until"].filter((each) => ends[each] !== state[each])) {
+    byId(end).value = ends[end];
+    byId(end).dataset.typing = "yes";
+    showFault(end, message);
+  }
+}
+
+// A field that is still being corrected stays marked.
+function clearPeriodFaults() {
+  for (const field of [byId("since"), byId("until")]) {
+    if (!field.dataset.typing) field.ariaInvalid = "false";
+  }
+  if (!byId("dates").querySelector("[aria-invalid=true]")) byId("period-fault").textContent = "";
 }
 
 function periodNotice() {
   if (!state.since && !state.until) return DEFAULT_NOTICE;
   const [since, until] = datesOfPeriod();
   if (until && since.slice(0, until.length) > until) return "Since is later than Until, so nothing fits.";
-  if (data.about.live) return "The picture was chosen anew for these dates. Undated pull requests are left out.";
-  return 'A file can only thin out what it holds. "kg view --since" and "kg serve" choose anew for the dates.';
+  if (!data.about.live) return 'A file can only thin out what it holds. "kg view --since" and "kg serve" choose anew for the dates.';
+  if (since === state.since && until === state.until) return "The picture was chosen anew for these dates. Undated pull requests are left out.";
+  return "The picture was chosen anew, from the version's own repository. Since leaves out what its version has, and Until keeps it.";
 }
 
 // Put the state's dates into the fields. What is being typed into one field stays while the other one loads.
@@ -47,14 +78,15 @@ function setUpPeriodFields() {
   byId("dates").onchange = ({ target }) => {
     const typed = target.value.trim();
     const fault = faultOf(target.id, typed);
-    target.ariaInvalid = String(Boolean(fault));
     if (fault) {
-      byId("notice").textContent = fault;
+      showFault(target.id, fault);
       return;
     }
     changeState(() => {
       delete target.dataset.typing;
+      clearPeriodFaults();
       return { [target.id]: typed };
     });
   };
+  byId("versions").replaceChildren(...data.about.versions.map((version) => element("option", version)));
 }

@@ -1,4 +1,4 @@
-// The state of the picture: what is expanded, hidden and selected, and the period.
+// The state of the picture: what is expanded and hidden, the selected node or edge, and the period.
 // The address holds all of it, so a link, Back and Forward each restore a picture.
 
 let state = { steps: [], hidden: [], since: data.about.since, until: data.about.until, selected: null };
@@ -38,9 +38,10 @@ function changeState(changes, { asNewEntry = true } = {}) {
       await applyState(wanted);
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      byId("notice").textContent = error.message;
+      if (error instanceof PeriodError) showRefusedPeriod(error);
+      else byId("notice").textContent = error.message;
     }
-    state.selected = graph.nodes.has(wanted.selected) ? wanted.selected : null;
+    state.selected = graph.nodes.has(wanted.selected) || graph.edges.has(wanted.selected) ? wanted.selected : null;
     showState();
     keepInAddress({ asNewEntry });
     document.body.ariaBusy = "false";
@@ -53,19 +54,24 @@ async function applyState({ steps, hidden, since, until }) {
   const isNewPeriod = since !== state.since || until !== state.until;
   if (isNewPeriod && data.about.live) {
     const subject = [...new URLSearchParams(location.search)].filter(([name]) => name !== "since" && name !== "until");
-    basePicture = await askServer("picture", [...subject, ["since", since], ["until", until]]);
+    const picture = await askServer("picture", [...subject, ["since", since], ["until", until]]);
+    if (picture.periodError) throw new PeriodError(picture.periodError, { since, until });
+    basePicture = picture;
   }
-  const keepsEarlierSteps = state.steps.every((step, at) => String(step) === String(steps[at]));
+  const startsAgain = isNewPeriod || !state.steps.every((step, at) => String(step) === String(steps[at]));
   Object.assign(state, { hidden, since, until });
-  if (isNewPeriod || !keepsEarlierSteps) {
+  if (startsAgain) {
     state.steps = [];
     graph.replace(basePicture);
-    byId("notice").textContent = isNewPeriod ? periodNotice() : DEFAULT_NOTICE;
+    byId("notice").textContent = DEFAULT_NOTICE;
   }
   for (const step of steps.slice(state.steps.length)) {
-    if (await applyStep(step)) state.steps = [...state.steps, step];
+    // A step that adds nothing for these dates is kept, since it may for the next ones.
+    if (await applyStep(step) || startsAgain) state.steps = [...state.steps, step];
   }
   if (isNewPeriod) {
+    clearPeriodFaults();
+    byId("notice").textContent = periodNotice();
     graph.paint();
     fitReadably();
   }
@@ -75,6 +81,13 @@ async function applyState({ steps, hidden, since, until }) {
 async function applyStep([step, id]) {
   const before = graph.nodes.size;
   if (step === "expand" && graph.nodes.has(id)) byId("notice").textContent = await unfold(graph.nodes.get(id));
+  else if (step === "expand" && data.about.live) await undrawn.bringBack(id);
   if (step === "reveal" && undrawn.nodes.has(id)) undrawn.reveal(id);
   return graph.nodes.size !== before;
+}
+
+// The fields of a request about one node. The picture's own thing says whose release a version is.
+function fieldsAbout(node) {
+  const { since, until } = state;
+  return { node, since, until, ...(data.about.focus && { thing: data.about.focus }) };
 }

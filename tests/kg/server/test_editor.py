@@ -58,7 +58,7 @@ def test_editor_marks_a_mistake_in_place_and_hints_at_unknown_names(go):
     expect(page.locator("#lines .wrong")).to_have_text("2")
     run(page, "SELECT ?pr { ?pr kg:operator op:gathr ; kg:author gh:Ada }")
     expect(page.get_by_role("note")).to_have_text([re.compile("op:gather"), re.compile("gh:ada")])
-    expect(page.locator("#marks mark")).to_have_count(0)
+    expect(page.locator("#marks mark")).to_have_text(["op:gathr", "gh:Ada"])
 
 
 def test_editor_suggests_parameters_and_never_loses_the_users_text(go):
