@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from browsing import SCREENS
 from helpers import ROOT, SHARED, lacking, without_progress
 from playwright.sync_api import sync_playwright
 
@@ -87,9 +88,15 @@ def browser():
 
 
 @pytest.fixture
-def tab(browser):
+def screen():
+    """The name of the tab's screen. A test for both has `parametrize("screen", SCREENS)`."""
+    return "wide"
+
+
+@pytest.fixture
+def tab(browser, screen):
     """Afterwards it must have asked for nothing but its own pages, and have raised no error or dialog."""
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page = browser.new_page(**SCREENS[screen])
     page.trouble = []
     own = re.compile(r"file:.*/kg\.html|http://127\.0\.0\.1:|data:|blob:")
     page.on("request", lambda request: own.match(request.url) or page.trouble.append(request.url))

@@ -4,6 +4,10 @@ from playwright.sync_api import expect
 
 HOSTILE = "</script><img src=x onerror=alert(1)> <b>href</b> {{ 7*7 }} 中文"
 """A title that would run or change the page if it were not escaped."""
+SCREENS = {
+    "wide": {"viewport": {"width": 1280, "height": 800}},
+    "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True},
+}
 VISIBLE_NODES = "graph.data.nodes.get({ filter: (node) => !node.hidden })"
 """A JavaScript expression."""
 
@@ -19,7 +23,7 @@ def visit(page, address):
 
 
 def find(page, text):
-    """Search, and go to the first match."""
+    """Search, and press Enter, which opens a clear match."""
     page.fill("#search", text)
     page.press("#search", "Enter")
 

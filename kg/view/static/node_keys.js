@@ -13,6 +13,8 @@ function buildNodeButtons() {
   const entry = [state.selected, lastFocusedNode, nodes[0]?.id].find((id) => nodes.some((node) => node.id === id));
   byId("nodes").replaceChildren(...nodes.map((node) => element("button", {
     id: `node-${node.id}`,
+    role: "option",
+    ariaSelected: String(node.id === state.selected),
     tabIndex: node.id === entry ? 0 : -1,
     ariaLabel: [node.name, node.heading, `(${KINDS[graph.kindOf(node)].label})`].filter(Boolean).join(" "),
     onfocus: () => showFocusOn(node),

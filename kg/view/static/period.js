@@ -34,10 +34,11 @@ function faultOf(end, typed) {
   return /^\d{4}-\d\d-\d\d$/.test(typed) ? notADate : "";
 }
 
-// Mark a field as wrong, and say why beside it.
+// Mark a field as wrong, and say why. A phone has the notice far below, so it shows the reason at the fields too.
 function showFault(end, fault) {
   byId(end).ariaInvalid = "true";
   byId("period-fault").textContent = fault;
+  byId("notice").textContent = fault;
 }
 
 function showRefusedPeriod({ message, ends }) {
@@ -53,7 +54,9 @@ function clearPeriodFaults() {
   for (const field of [byId("since"), byId("until")]) {
     if (!field.dataset.typing) field.ariaInvalid = "false";
   }
-  if (!byId("dates").querySelector("[aria-invalid=true]")) byId("period-fault").textContent = "";
+  if (byId("dates").querySelector("[aria-invalid=true]")) return;
+  byId("period-fault").textContent = "";
+  byId("notice").textContent = periodNotice();
 }
 
 function periodNotice() {

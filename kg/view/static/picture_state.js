@@ -71,7 +71,6 @@ async function applyState({ steps, hidden, since, until }) {
   }
   if (isNewPeriod) {
     clearPeriodFaults();
-    byId("notice").textContent = periodNotice();
     graph.paint();
     fitReadably();
   }

@@ -43,7 +43,7 @@ function setUpSearchBox(find, choose) {
       box.focus();
       searching = search();
     };
-    return element("li", {}, element("button", { onclick: searchAgain }, "Did you mean ", element("span", { className: "name" }, words), "?"));
+    return element("li", {}, element("button", { onclick: searchAgain }, "Did you mean ", element("strong", {}, words), "?"));
   }
 
   // Fill the list. Returns what was found, unless the search failed or the text has changed since.

@@ -45,7 +45,7 @@ def test_expansion_draws_as_many_as_it_claims_within_the_dates(go):
     expect(page.locator("#notice")).to_have_text("Added 6 pull requests.")
     assert len([name for name in drawn(page) if "#" in name]) == 6
     type_day(page, "until", "2021-02-30")
-    expect(page.locator("#period-fault")).to_contain_text("is not a date")
+    expect(page.locator("#notice")).to_contain_text("is not a date")
     type_day(page, "until", "2020")
     assert drawn(page) == ["acme/engine", "bo", "old-timer"]
 

@@ -101,7 +101,7 @@ def test_typed_dates_limit_a_file_which_says_that_it_cannot_choose_anew(view, sa
     assert page.evaluate(days) == [day for day in everything if everything[5] <= day <= f"{everything[15][:7]}-31"]
     expect(page.locator("#notice")).to_contain_text("kg view --since")
     type_day(page, "until", "last May")
-    expect(page.locator("#period-fault")).to_contain_text("is not a date")
+    expect(page.locator("#notice")).to_contain_text("is not a date")
     page.go_back()
     page.go_back()
     expect(page.locator("#since")).to_have_value("")

@@ -2,8 +2,10 @@
 
 from datetime import date
 
+from browsing import find
 from helpers import story
 from invent import lined
+from playwright.sync_api import expect
 
 
 def test_file_and_store_agree_on_a_search(view, samples):
@@ -41,3 +43,14 @@ def test_search_of_a_file_lists_an_exact_name_or_number_first(view, store, write
     assert listed("gather") == ["gather", "gather_nd", *pulls]
     assert listed("engine 1") == ["acme/engine#1", "acme/engine#3"]
     assert listed("#") == []
+
+
+def test_enter_in_a_file_opens_only_a_clear_match_and_a_misspelling_gets_a_suggestion(view, samples):
+    page = view("--store", samples.path)
+    find(page, "fix")
+    expect(page.locator("#matches button").first).to_be_focused()
+    expect(page.locator("#panel")).to_be_hidden()
+    find(page, "sotfmax")
+    page.get_by_role("button", name="Did you mean softmax?").click()
+    page.press("#search", "Enter")
+    expect(page.locator("#panel h2")).to_have_text("softmax")
