@@ -2,30 +2,22 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from extractors.git.clone import Clone, lines_of
 from extractors.git.commits import Commit, Commits, in_order, instant, read_commits
-from extractors.git.conventions import claims_in, named_in, split, without_machine_lines
-from extractors.model.addresses import repository_at
+from extractors.git.conventions import claims_in, split, without_machine_lines
 from extractors.model.safe_text import prose
-from kg.answers.parts.links import Reverts
 from kg.answers.parts.releases import ReleaseContents
 from kg.answers.parts.scope import Scope
 from kg.answers.release.changes import ReleaseChanges
-from kg.answers.suspects.diffs import FileDiff, read_diffs
+from kg.answers.suspects.diffs import Diffs, FileDiff, read_diffs
 from kg.answers.suspects.ends import Ends
+from kg.answers.suspects.landings import Landing, Landings
 from kg.errors import UsageError
 from kg.store.snapshot import Snapshot
 from kg.words import counted
 
-_LANDED_BY = """SELECT ?pr ?commit {{
-  {{ ?pr kg:mergeCommit ?commit }} UNION {{ ?pr kg:includesCommit ?commit }} {in_repository}
-}}"""
-_COPIED_BY = """SELECT ?pr ?commit ?landed {{
-  ?event kg:kind "backported" ; kg:commit ?commit . ?pr kg:event ?event ; kg:mergedAt ?landed . {in_repository}
-}}"""
 _LAST_NUMBER = re.compile(r"\s*\(#\d+\)$")
 
 
@@ -34,14 +26,12 @@ class Candidate:
     """A change of the range, as it stood at the bad end."""
 
     iri: str
-    """The store need not have it, since the clone may be ahead. Without a repository, it is then the commit's hash."""
     title: str
     description: str
     day: str
     files: list[FileDiff]
-    commit: str = ""
-    """The one that brought it into the range."""
     author_name: str = ""
+    """As git has it, for a change that the store has not read."""
 
 
 @dataclass
@@ -50,46 +40,38 @@ class ChangeRange:
     """The latest first."""
     until: str
     """The instant of the bad end."""
-    notes: list[str] = field(default_factory=list)
-    queries: list[str] = field(default_factory=list)
-
-
-class _Landings(NamedTuple):
-    commits: dict[str, list[Commit]]
-    """The commits of each change, the latest first."""
-    undone: set[str]
-    """The changes that the range's own reverts undo, and those reverts."""
+    notes: list[str]
+    queries: list[str]
 
 
 def range_in_clone(snapshot: Snapshot, ends: Ends, clone: Clone) -> ChangeRange:
+    """The good version may be on a branch of its own. What that has copied is left out, and what it reverted is in."""
     good, bad = ends.good, ends.bad
-    commits = read_commits(clone, [bad.commit], without=[good.commit])
-    if not commits:
+    in_bad = _latest_first(read_commits(clone, [bad.commit], without=[good.commit]), bad.commit)
+    if not in_bad:
         raise _empty_range(ends)
     if not clone.ask("merge-base", good.commit, bad.commit) and not clone.shallow_ends:
         raise UsageError(f"{good.name} and {bad.name} have no commit in common.")
-    only_in_good = read_commits(clone, [good.commit], without=[bad.commit])
-    last = commits[bad.commit]
-    owners = _Owners(snapshot, ends, clone, until=max(commit.time for commit in (last, *only_in_good.values())))
-    landings = _landings(snapshot, commits, last, owners)
-    already = _already_in_good(landings.commits, only_in_good, owners)
-    kept = {iri: its for iri, its in landings.commits.items() if iri not in landings.undone and iri not in already}
-    diffs = read_diffs(clone, list({c.hash: c for its in kept.values() for c in its if not c.is_merge}.values()))
-    candidates = []
-    for iri, its in kept.items():
-        if files := [file for commit in its for file in diffs.by_commit.get(commit.hash, [])]:
-            candidates.append(_candidate(iri, its, files))
-    found = ChangeRange(candidates, instant(last.time), _notes_on_left_out(len(landings.undone)), owners.queries)
-    if already:
-        found.notes.append(f"Left out, as {good.name} has a backport: {counted(len(already), 'change')}.")
-    if diffs.incomplete:
-        found.notes.append(
-            f"The clone lacks the content of files in {counted(len(diffs.incomplete), 'commit')}, "
-            'so only their paths count. "kg clone" fetches the whole.'
-        )
-    if not commits.keys().isdisjoint(lines_of(clone.shallow_ends)):
-        found.notes.append('The clone is shallow, and ends within the range. "git fetch --unshallow" gets the rest.')
-    return found
+    in_good = _latest_first(read_commits(clone, [good.commit], without=[bad.commit]), good.commit)
+    landings = Landings(snapshot, ends, clone, until=max(commit.time for commit in in_bad[:1] + in_good[:1]))
+    of_good = landings.standing(landings.of(in_good), files={})
+    in_bad += _withdrawn(clone, ends, [start for each in of_good for start in landings.commits_reverted_by(each)])
+    diffs = read_diffs(clone, [commit for commit in in_bad if not commit.is_merge])
+    of_bad = landings.of(in_bad)
+    standing = landings.standing(of_bad, diffs.by_commit)
+    copied = _copied(standing, of_good)
+    commits_by_change = defaultdict(list)
+    for commit, change in standing:
+        if change not in copied:
+            commits_by_change[change].append(commit)
+    candidates = [_candidate(change, commits, diffs) for change, commits in commits_by_change.items()]
+    notes = _notes_on_reverts(len({each.change for each in of_bad} - {each.change for each in standing}))
+    if copied:
+        notes.append(f"Left out, as {good.name} has a copy: {counted(len(copied), 'change')}.")
+    if lost := {each.change for each in of_good if not each.commit.is_merge} - _copied(of_good, of_bad):
+        notes.append(f"{bad.name} lacks {counted(len(lost), 'change')} of {good.name}, so a fix may also be missing.")
+    notes += _notes_on_the_clone(clone, in_bad, diffs)
+    return ChangeRange([each for each in candidates if each.files], instant(in_bad[0].time), notes, landings.queries)
 
 
 def range_in_store(snapshot: Snapshot, ends: Ends) -> ChangeRange:
@@ -97,8 +79,7 @@ def range_in_store(snapshot: Snapshot, ends: Ends) -> ChangeRange:
     assert ends.good.release
     assert ends.bad.release
     good, bad = ReleaseContents.of(snapshot, ends.good.release), ReleaseContents.of(snapshot, ends.bad.release)
-    scope = Scope((ends.project.repository,), after=good, up_to=bad)
-    changes = ReleaseChanges(snapshot, scope)
+    changes = ReleaseChanges(snapshot, Scope((ends.project.repository,), after=good, up_to=bad))
     if not changes.all:
         raise _empty_range(ends)
     candidates = []
@@ -110,9 +91,41 @@ def range_in_store(snapshot: Snapshot, ends: Ends) -> ChangeRange:
     notes = [
         f"The clone of {snapshot.label(ends.project.repository)} is gone, so only the store's titles, descriptions and "
         'paths count, and no code. "kg clone" makes a new one.',
-        *_notes_on_left_out(len(changes.all) - len(changes.net)),
+        *_notes_on_reverts(len(changes.all) - len(changes.net)),
     ]
     return ChangeRange(candidates, bad.when, notes, [changes.query])
+
+
+def _latest_first(commits: Commits, tip: str) -> list[Commit]:
+    return [step.commit for step in reversed(in_order(commits, tip))] if commits else []
+
+
+def _withdrawn(clone: Clone, ends: Ends, reverted: list[str]) -> list[Commit]:
+    """Those of the commits that the good version's branch reverts which both versions descend from."""
+    commits: Commits = {}
+    for commit in filter(None, map(clone.commit_at, reverted)):
+        if all(clone.ask("merge-base", commit, end.commit) == commit for end in (ends.good, ends.bad)):
+            before = clone.commit_at(f"{commit}^")
+            commits |= read_commits(clone, [commit], without=filter(None, [before]))
+    return list(commits.values())
+
+
+def _copied(landings: list[Landing], others: list[Landing]) -> set[str]:
+    """The changes of one side that the other side has too."""
+    changes = {each.change for each in others}
+    signatures = {each.commit.signature for each in others}
+    lacking = {each.change for each in landings if each.commit.signature not in signatures} - changes
+    return {each.change for each in landings} - lacking
+
+
+def _candidate(iri: str, commits: list[Commit], diffs: Diffs) -> Candidate:
+    """Its words are those of its commits. The store's title may have been changed after the bad end."""
+    last = commits[0]
+    claim = next((each for each in claims_in(last.message, None) if iri.endswith(f"/{each.number}")), None)
+    title = claim.title if claim and claim.title else _LAST_NUMBER.sub("", split(last.message).subject)
+    description = "\n".join(without_machine_lines(commit.message) for commit in commits)
+    files = [file for commit in commits for file in diffs.by_commit.get(commit.hash, [])]
+    return Candidate(iri, prose(title), description, instant(last.time)[:10], files, prose(commits[-1].name))
 
 
 def _empty_range(ends: Ends) -> UsageError:
@@ -121,94 +134,17 @@ def _empty_range(ends: Ends) -> UsageError:
     return UsageError(f"{ends.good.name} has all that {ends.bad.name} has. Are --good and --bad swapped?")
 
 
-def _notes_on_left_out(undone: int) -> list[str]:
-    return (
-        [f"Left out, as reverted within the range or as such a revert: {counted(undone, 'change')}."] if undone else []
-    )
+def _notes_on_reverts(count: int) -> list[str]:
+    return [f"Left out, as reverted within the range or as such a revert: {counted(count, 'change')}."] if count else []
 
 
-class _Owners:
-    """Which changes a commit belongs to. A batch of backports has several."""
-
-    def __init__(self, snapshot: Snapshot, ends: Ends, clone: Clone, until: int) -> None:
-        home = ends.project.repository
-        self._repository = repository_at(home) if home else None
-        in_repository = f"?pr kg:repository <{home}>" if home else "FILTER NOT EXISTS { ?pr kg:repository [] }"
-        self.queries = [query.format(in_repository=in_repository) for query in (_LANDED_BY, _COPIED_BY)]
-        landed, copied = map(snapshot.select, self.queries)
-        self._known: dict[str, list[str]] = defaultdict(list)
-        # A fix may reach the main line only after the branch, and the range knows nothing of that.
-        for row in [row for row in copied if row["landed"] <= instant(until)]:
-            self._known[row["commit"]].append(row["pr"])
-        # A commit that a pull request only gathered is a change of its own.
-        for row in sorted(landed, key=lambda row: (not row["pr"].endswith(row["commit"]), row["pr"])):
-            self._known.setdefault(row["commit"], [row["pr"]])
-        if ends.bad.unmerged_pull and self._repository:
-            main_line = clone.commit_at(ends.project.main_ref)
-            for commit in read_commits(clone, [ends.bad.commit], without=filter(None, [main_line, ends.good.commit])):
-                self._known.setdefault(commit, [self._repository.pull_url(ends.bad.unmerged_pull)])
-
-    def of(self, commit: Commit) -> list[str]:
-        """The store may not have read the commit: it may be new, or only on the branch of a candidate."""
-        for known in (commit.hash, *named_in(commit.message, "picks", "commit")):
-            if known in self._known:
-                return sorted(set(self._known[known]))
-        if not self._repository:
-            return [commit.hash]
-        if claims := claims_in(commit.message, self._repository):
-            return [self._repository.pull_url(claim.number) for claim in claims]
-        return [self._repository.commit_url(commit.hash)]
-
-
-def _landings(snapshot: Snapshot, commits: Commits, last: Commit, owners: _Owners) -> _Landings:
-    latest_first = [step.commit for step in reversed(in_order(commits, last.hash))]
-    cancelled = _cancelled_commits(latest_first)
-    standing: dict[str, list[Commit]] = defaultdict(list)
-    everything = set()
-    for commit in latest_first:
-        for iri in owners.of(commit):
-            everything.add(iri)
-            if commit.hash not in cancelled:
-                standing[iri].append(commit)
-    undone = everything - standing.keys()
-    reverts = Reverts(snapshot)
-    undone |= reverts.undone(by=everything).keys() & everything
-    undone |= {iri for iri in everything if (targets := reverts.targets_of(iri)) and everything.issuperset(targets)}
-    return _Landings(standing, undone)
-
-
-def _cancelled_commits(latest_first: list[Commit]) -> set[str]:
-    """The commits that a later one reverts by their hashes, and those reverts.
-
-    The store has one landing of each pull request, and a merge bot may have landed it again after the bad end.
-    """
-    cancelled: set[str] = set()
-    for commit in latest_first:
-        if commit.hash in cancelled or "revert" not in commit.subject.lower():
-            continue
-        starts = tuple(named_in(commit.message, "reverts", "commit"))
-        targets = {other.hash for other in latest_first if other.hash.startswith(starts)}
-        cancelled |= targets
-        if targets and len(targets) == len(set(starts)):
-            cancelled.add(commit.hash)
-    return cancelled
-
-
-def _already_in_good(landed: dict[str, list[Commit]], only_in_good: Commits, owners: _Owners) -> set[str]:
-    """The changes of which the good version's own branch has a copy."""
-    cancelled = _cancelled_commits(list(only_in_good.values()))
-    copies = [commit for commit in only_in_good.values() if commit.hash not in cancelled]
-    named = {iri for commit in copies for iri in owners.of(commit)}
-    signatures = {commit.signature for commit in copies}
-    return {iri for iri, its in landed.items() if iri in named or all(each.signature in signatures for each in its)}
-
-
-def _candidate(iri: str, commits: list[Commit], files: list[FileDiff]) -> Candidate:
-    """Its words are those of its commits. The store's title may have been changed after the bad end."""
-    landing = commits[0]
-    claims = claims_in(landing.message, None)
-    claim = next((each for each in claims if iri.endswith(f"/{each.number}")), None)
-    title = claim.title if claim and claim.title else _LAST_NUMBER.sub("", split(landing.message).subject)
-    description = "\n".join(without_machine_lines(commit.message) for commit in commits)
-    day = instant(landing.time)[:10]
-    return Candidate(iri, prose(title), description, day, files, landing.hash, prose(commits[-1].name))
+def _notes_on_the_clone(clone: Clone, commits: list[Commit], diffs: Diffs) -> list[str]:
+    notes = []
+    if diffs.incomplete:
+        notes.append(
+            f"The clone lacks the content of files in {counted(len(diffs.incomplete), 'commit')}, "
+            'so only their paths count. "kg clone" fetches the whole.'
+        )
+    if {commit.hash for commit in commits} & set(lines_of(clone.shallow_ends)):
+        notes.append('The clone is shallow, and ends within the range. "git fetch --unshallow" gets the rest.')
+    return notes

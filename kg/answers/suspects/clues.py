@@ -56,10 +56,9 @@ def read_clues(report: str, catalogue: Catalogue) -> Clues:
     report = report.removeprefix("op:")
     if operator := catalogue.get("_".join(report.split())):
         if others := equivalents.close_matches(operator.name):
-            notes.append(f"Equivalents included: {', '.join(others)}.")
-        spellings = [report, *others]
-        terms = {term: words for spelling in reversed(spellings) for term, words in terms_in_prose(spelling)}
-        return Clues(terms, [], {key("".join(each.split())): each for each in spellings}, notes)
+            notes.append(f"The code of its equivalents counts too: {', '.join(others)}.")
+        names = {key("".join(each.split())): each for each in (operator.name, *others, report)}
+        return Clues(dict(terms_in_prose(report)), [], names, notes)
     return Clues(_terms(report), _places(report), _names(report, catalogue), notes)
 
 

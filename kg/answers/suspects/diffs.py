@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.code.history.edits import read_edits
-from extractors.code.languages import is_source, language_of, languages
+from extractors.code.languages import ChangedName, is_source, language_of, languages
 from extractors.git.clone import Clone
 from extractors.git.commits import Commit
 from extractors.git.patches import absent_blobs, split_patches
@@ -28,7 +28,7 @@ class FileDiff(NamedTuple):
     path: str
     lines: int = 0
     """How many were added or removed."""
-    definitions: frozenset[str] = frozenset()
+    definitions: tuple[ChangedName, ...] = ()
     """The functions, classes and registry entries that it edits."""
     names: frozenset[str] = frozenset()
     """Every name and word in the changed lines."""
@@ -103,9 +103,8 @@ def _file_diff(patch: str) -> FileDiff | None:
     lines = hunks.count("\n+") + hunks.count("\n-")
     if lines > _MOST_LINES:
         return FileDiff(path, lines)
-    definitions: frozenset[str] = frozenset()
+    definitions: tuple[ChangedName, ...] = ()
     language = language_of(path)
     if language and language.is_code and is_source(path):
-        edits = read_edits(path, path, patch, language).edits
-        definitions = frozenset(name for edit in edits for name in names_in(f"{edit.context} {edit.name}"))
+        definitions = tuple(edit.changed for edit in read_edits(path, path, patch, language).edits)
     return FileDiff(path, lines, definitions, names_in(hunks))

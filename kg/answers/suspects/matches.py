@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from extractors.code.languages import ChangedName, Form
 from extractors.model.file_roles import FileRole, role_of
-from extractors.operators.catalogue import key
+from extractors.operators.catalogue import key, parts
 from kg.answers.suspects.candidates import Candidate
 from kg.answers.suspects.clues import Clues
 from kg.answers.suspects.named_code import Lead
 from kg.answers.suspects.terms import TermFinder, names_in
+
+_CALLABLE = (Form.FUNCTION, Form.METHOD, Form.CLASS)
+_MOST_HOMES = 2
+"""In how many files a helper may be defined: a header and its source."""
 
 
 class Spot(StrEnum):
@@ -46,6 +51,10 @@ class Match:
     lead_files: dict[str, Lead]
     """Its files in which something is defined that the report names."""
 
+    @property
+    def shares_anything(self) -> bool:
+        return any([*self.terms.values(), self.named_files, self.named_definitions, self.helpers, self.lead_files])
+
 
 def match_all(candidates: list[Candidate], clues: Clues, leads: list[Lead]) -> list[Match]:
     finder = TermFinder(clues.terms)
@@ -54,8 +63,8 @@ def match_all(candidates: list[Candidate], clues: Clues, leads: list[Lead]) -> l
     homes = defaultdict(set)
     for candidate in candidates:
         for file in candidate.files:
-            for name in file.definitions:
-                homes[name].add(file.path)
+            for edited in file.definitions:
+                homes[edited.name].add(file.path)
     matches = []
     for candidate in candidates:
         names = _names_by_spot(candidate)
@@ -92,11 +101,12 @@ def _names_by_spot(candidate: Candidate) -> dict[Spot, frozenset[str]]:
     nothing: frozenset[str] = frozenset()
     product = [file for file in candidate.files if role_of(file.path) is FileRole.PRODUCT]
     others = [file for file in candidate.files if role_of(file.path) is not FileRole.PRODUCT]
+    edited = [each for file in product for each in file.definitions]
     return {
         Spot.TITLE: names_in(candidate.title),
         Spot.DESCRIPTION: names_in(candidate.description),
         Spot.PATHS: names_in(" ".join(file.path for file in candidate.files)),
-        Spot.DEFINITIONS: nothing.union(*(file.definitions for file in product)),
+        Spot.DEFINITIONS: names_in(" ".join(f"{each.context} {each.name}" for each in edited)),
         Spot.CODE: nothing.union(*(file.names for file in product)),
         Spot.OTHER_LINES: nothing.union(*(file.names for file in others)),
     }
@@ -104,21 +114,34 @@ def _names_by_spot(candidate: Candidate) -> dict[Spot, frozenset[str]]:
 
 def _named_definitions(candidate: Candidate, clues: Clues, leads: list[Lead]) -> dict[str, str]:
     of_frames = {(lead.name, lead.path) for lead in leads}
-    return {
-        name: file.path
-        for file in candidate.files
-        for name in sorted(file.definitions)
-        if key(name) in clues.names or (name, file.path) in of_frames
-    }
+    named: dict[str, str] = {}
+    for file in candidate.files:
+        for edited in file.definitions:
+            for name in (edited.name, edited.context):
+                if key(name) in clues.names or (name, file.path) in of_frames:
+                    named.setdefault(name, file.path)
+    return named
 
 
 def _edited_helpers(candidate: Candidate, leads: list[Lead], homes: dict[str, set[str]]) -> list[EditedHelper]:
-    """Calls are matched by name alone. So in another file, only a name counts that seems to mean one thing."""
     helpers: dict[str, EditedHelper] = {}
     for file in candidate.files:
-        for lead in leads:
-            for name in sorted(file.definitions & lead.calls.keys()):
-                is_distinct = len(homes[name]) <= 2 and not (name.isalpha() and name[1:].islower())
-                if key(name) != key(lead.name) and (file.path == lead.path or is_distinct):
-                    helpers.setdefault(name, EditedHelper(name, file.path, lead))
-    return sorted(helpers.values(), key=lambda helper: (bool(helper.lead.calls[helper.name]), helper.name))
+        for edited in file.definitions:
+            lead = next((lead for lead in leads if _uses(lead, edited, file.path, homes)), None)
+            if lead:
+                helpers.setdefault(edited.name, EditedHelper(edited.name, file.path, lead))
+    return sorted(helpers.values(), key=lambda each: (each.path != each.lead.path, bool(each.lead.calls[each.name])))
+
+
+def _uses(lead: Lead, edited: ChangedName, path: str, homes: dict[str, set[str]]) -> bool:
+    """Calls are matched by name alone. So in another file, only a name counts that seems to mean one thing."""
+    if edited.form not in _CALLABLE or edited.name not in lead.calls:
+        return False
+    if key(lead.name) in (key(edited.name), key(edited.context)):  # That is the named code itself.
+        return False
+    if edited.context and edited.context not in lead.calls:  # Another class has a method of the same name.
+        return False
+    if path == lead.path:
+        return edited.name in lead.neighbours
+    is_distinct = len(parts(edited.name)) > 1 and len(homes[edited.name]) <= _MOST_HOMES
+    return is_distinct and edited.name not in lead.neighbours

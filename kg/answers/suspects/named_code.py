@@ -26,8 +26,8 @@ class Lead(NamedTuple):
     path: str
     calls: dict[str, str]
     """Each name that it uses, with the helper in its own file through which it does so, or else ""."""
-    rivals: int = 1
-    """How many files define the same name."""
+    neighbours: frozenset[str]
+    """The names that its file defines."""
 
 
 def find_leads(clone: Clone, commit: str, clues: Clues) -> list[Lead]:
@@ -45,9 +45,9 @@ def find_leads(clone: Clone, commit: str, clues: Clues) -> list[Lead]:
     outlines = {path: outline for path, outline in zip(paths, read, strict=True) if outline}
     leads = []
     for name in names:
-        uses = {path: used for path, outline in outlines.items() if (used := _used_by(name, outline))}
-        for path, used in uses.items():
-            leads.append(Lead(clues.names[name], path, _with_helpers(used, outlines[path]), len(uses)))
+        for path, outline in outlines.items():
+            if used := _used_by(name, outline):
+                leads.append(_lead(clues.names[name], path, used, outline))
     for path, line in frames:
         if path in outlines:
             leads += _lead_at(path, line, outlines[path])
@@ -101,13 +101,13 @@ def _lead_at(path: str, line: int, outline: Outline) -> Iterator[Lead]:
     around = [each for each in outline.definitions if each.first_line <= line <= each.last_line]
     if around:
         innermost = max(around, key=lambda each: each.first_line)
-        yield Lead(innermost.name, path, _with_helpers(set(innermost.refers_to.split()), outline))
+        yield _lead(innermost.name, path, set(innermost.refers_to.split()), outline)
 
 
-def _with_helpers(used: set[str], outline: Outline) -> dict[str, str]:
+def _lead(name: str, path: str, used: set[str], outline: Outline) -> Lead:
     calls = dict.fromkeys(used, "")
     for helper in outline.definitions:
         if helper.name in used and not helper.owner:
-            for name in helper.refers_to.split():
-                calls.setdefault(name, helper.name)
-    return calls
+            for word in helper.refers_to.split():
+                calls.setdefault(word, helper.name)
+    return Lead(name, path, calls, frozenset(definition.name for definition in outline.definitions))

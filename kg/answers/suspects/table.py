@@ -30,6 +30,8 @@ def list_suspects(snapshot: Snapshot, report: str, good: str, bad: str, repo: st
     answer.basis = len(matches)
     answer.commits = sum(not _is_pull_request(snapshot, match.candidate.iri) for match in matches)
     answer.notes = [*clues.notes, *changes.notes]
+    if matches and not any(match.shares_anything for match in matches):
+        answer.notes.append("No change shares anything with the report, so only size and order count.")
     answer.note_limit(limit, len(matches))
     ranking = Ranking(matches)
     contacts = Contacts(snapshot, ends.project.repository, changes.until)
