@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from extractors.code.history.edits import read_edits
@@ -15,6 +16,7 @@ from kg.answers.suspects.terms import names_in
 _OPTIONS = ("--stdin", "--always", "--root", "-r")
 _COMMIT_OR_FILE = re.compile(r"([0-9a-f]{40,64})[^\0]*\0|:\d+ (\d+) (\w+) (\w+) \w\0([^\0]*)\0")
 _PATH = re.compile(r"\n(?:--- |\+\+\+ )(?!/dev/null)([^\t\n]+)")
+_GITS_AT_ONCE = 4
 _SUBMODULE = "160000"
 _LARGEST_OTHER_FILE = 100_000
 """Bytes. A larger file that is no source code is taken for data, and git does not compare it."""
@@ -55,7 +57,11 @@ def read_diffs(clone: Clone, commits: list[Commit]) -> Diffs:
         incomplete.add(commit.hash)
         if len(unreadable) < len(blobs[commit.hash]):  # One absent blob would end git.
             patches += _patches(clone, [commit], without=unreadable)
-    patches += _patches(clone, whole, without=[])
+    size = len(whole) // _GITS_AT_ONCE + 1  # Neighbours stay together, since git keeps the blobs that they share.
+    shares = [whole[start : start + size] for start in range(0, len(whole), size)]
+    with ThreadPoolExecutor() as threads:
+        for share in threads.map(lambda share: list(_patches(clone, share, without=[])), shares):
+            patches += share
     for commit_hash, file in patches:
         files[commit_hash][file.path] = file
     return Diffs({commit: list(its.values()) for commit, its in files.items()}, incomplete)

@@ -36,15 +36,21 @@ class EditedHelper(NamedTuple):
     path: str
     lead: Lead
 
+    @property
+    def distance(self) -> tuple[bool, bool, bool]:
+        return not self.lead.is_frame, self.path != self.lead.path, bool(self.lead.calls[self.name])
+
 
 @dataclass
 class Match:
     candidate: Candidate
     terms: dict[Spot, set[str]]
-    sizes: dict[Spot, int]
-    """How many different names each spot has. A large one has many terms by chance."""
-    named_files: list[str]
-    """Its files that the report names."""
+    name_count: int
+    """How many different names and words it has."""
+    named_files: dict[str, str]
+    """Its files that the report names, each with the report's path for it or for its folder."""
+    edited_frames: dict[str, str]
+    """The functions at the report's lines that it edits, each with its file."""
     named_definitions: dict[str, str]
     """Its edited definitions that the report names, each with its file."""
     helpers: list[EditedHelper]
@@ -52,8 +58,12 @@ class Match:
     """Its files in which something is defined that the report names."""
 
     @property
+    def all_terms(self) -> set[str]:
+        return set().union(*self.terms.values())
+
+    @property
     def shares_anything(self) -> bool:
-        return any([*self.terms.values(), self.named_files, self.named_definitions, self.helpers, self.lead_files])
+        return any([self.all_terms, self.named_files, self.named_definitions, self.helpers, self.lead_files])
 
 
 def match_all(candidates: list[Candidate], clues: Clues, leads: list[Lead]) -> list[Match]:
@@ -76,9 +86,10 @@ def match_all(candidates: list[Candidate], clues: Clues, leads: list[Lead]) -> l
             Match(
                 candidate,
                 terms,
-                sizes={spot: len(its) for spot, its in names.items()},
-                named_files=sorted(own_paths & named_paths),
-                named_definitions=_named_definitions(candidate, clues, leads),
+                name_count=sum(map(len, names.values())),
+                named_files={path: named_paths[path] for path in sorted(own_paths & named_paths.keys())},
+                edited_frames=_edited_frames(candidate, leads),
+                named_definitions=_named_definitions(candidate, clues),
                 helpers=_edited_helpers(candidate, leads, homes),
                 lead_files={lead.path: lead for lead in reversed(leads) if lead.path in own_paths},
             )
@@ -86,14 +97,14 @@ def match_all(candidates: list[Candidate], clues: Clues, leads: list[Lead]) -> l
     return matches
 
 
-def _named_paths(paths: set[str], clues: Clues) -> set[str]:
-    """For each place of the report, the changed files that fit it best."""
-    named = set()
-    for place in clues.places:
+def _named_paths(paths: set[str], clues: Clues) -> dict[str, str]:
+    """The changed files that fit each place of the report best. A file's own name outranks its folder's."""
+    named: dict[str, str] = {}
+    for place in sorted(clues.places, key=lambda each: len(each.path)):
         last_name = place.path.rpartition("/")[2]
         shared = {path: place.shared_ending(path) for path in paths if last_name in path and place.holds(path)}
         most = max(shared.values(), default=0)
-        named |= {path for path, count in shared.items() if count == most}
+        named |= {path: place.path for path, count in shared.items() if count == most}
     return named
 
 
@@ -112,25 +123,29 @@ def _names_by_spot(candidate: Candidate) -> dict[Spot, frozenset[str]]:
     }
 
 
-def _named_definitions(candidate: Candidate, clues: Clues, leads: list[Lead]) -> dict[str, str]:
-    of_frames = {(lead.name, lead.path) for lead in leads}
+def _named_definitions(candidate: Candidate, clues: Clues) -> dict[str, str]:
     named: dict[str, str] = {}
     for file in candidate.files:
         for edited in file.definitions:
             for name in (edited.name, edited.context):
-                if key(name) in clues.names or (name, file.path) in of_frames:
+                if key(name) in clues.names:
                     named.setdefault(name, file.path)
     return named
 
 
+def _edited_frames(candidate: Candidate, leads: list[Lead]) -> dict[str, str]:
+    edited = {(each.name, file.path) for file in candidate.files for each in file.definitions}
+    return {lead.name: lead.path for lead in leads if lead.is_frame and (lead.name, lead.path) in edited}
+
+
 def _edited_helpers(candidate: Candidate, leads: list[Lead], homes: dict[str, set[str]]) -> list[EditedHelper]:
-    helpers: dict[str, EditedHelper] = {}
+    """The closest first."""
+    helpers = []
     for file in candidate.files:
         for edited in file.definitions:
-            lead = next((lead for lead in leads if _uses(lead, edited, file.path, homes)), None)
-            if lead:
-                helpers.setdefault(edited.name, EditedHelper(edited.name, file.path, lead))
-    return sorted(helpers.values(), key=lambda each: (each.path != each.lead.path, bool(each.lead.calls[each.name])))
+            users = [lead for lead in leads if _uses(lead, edited, file.path, homes)]
+            helpers += [EditedHelper(edited.name, file.path, lead) for lead in users]
+    return sorted(helpers, key=lambda helper: helper.distance)
 
 
 def _uses(lead: Lead, edited: ChangedName, path: str, homes: dict[str, set[str]]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors.code.outline.model import Outline, Shape
+from extractors.code.outline.model import Definition, Outline, Shape
 from extractors.git.clone import Clone, lines_of
 from extractors.git.outlines import list_sources, outline_key, read_outlines
 from extractors.model.file_roles import stem_of
@@ -17,6 +17,8 @@ _MOST_FILES = 16
 """How many files are parsed, which takes most of the time."""
 _MOST_FILES_OF_A_NAME = 300
 """A name that more files use, such as "add" or "shape", leads nowhere in particular."""
+_LINES_OF_AN_ENTRY = 40
+_CALL = re.compile(r"\b([a-z]+)(?:<[^()\n]*>)?\(")
 
 
 class Lead(NamedTuple):
@@ -28,6 +30,8 @@ class Lead(NamedTuple):
     """Each name that it uses, with the helper in its own file through which it does so, or else ""."""
     neighbours: frozenset[str]
     """The names that its file defines."""
+    is_frame: bool = False
+    """Whether the report gives a line in it, as a stack trace does."""
 
 
 def find_leads(clone: Clone, commit: str, clues: Clues) -> list[Lead]:
@@ -42,15 +46,15 @@ def find_leads(clone: Clone, commit: str, clues: Clues) -> list[Lead]:
     if not paths:
         return []
     read = read_outlines(clone.path, [outline_key(path, blobs[path]) for path in paths])
-    outlines = {path: outline for path, outline in zip(paths, read, strict=True) if outline}
-    leads = []
-    for name in names:
-        for path, outline in outlines.items():
-            if used := _used_by(name, outline):
-                leads.append(_lead(clues.names[name], path, used, outline))
+    files = {
+        path: _SourceFile(path, outline, clone.file_at(commit, path))
+        for path, outline in zip(paths, read, strict=True)
+        if outline
+    }
+    leads = [lead for name in names for file in files.values() for lead in file.leads_named(name, clues.names[name])]
     for path, line in frames:
-        if path in outlines:
-            leads += _lead_at(path, line, outlines[path])
+        if path in files:
+            leads += files[path].leads_at(line)
     return leads
 
 
@@ -64,11 +68,12 @@ def _file_at(place: Place, blobs: dict[str, str]) -> str | None:
 
 def _likely_files(clone: Clone, commit: str, names: list[str], blobs: dict[str, str]) -> list[str]:
     """The files that most likely define these names, taken in turns so that each name gets its best ones."""
-    if not names:
-        return []
-    # A key has only letters and digits, so nothing in it means anything to git.
+    # With only letters and digits, nothing in a name means anything to git.
     patterns = [word for name in names if name.isalnum() for word in ("-e", "_?".join(name))]
+    if not patterns or not blobs:
+        return []
     suffixes = sorted({f"*.{path.rpartition('.')[2]}" for path in blobs})
+    # Git fails if it finds nothing, and passes over the files that a partial clone lacks.
     found = clone.run("grep", "-I", "-i", "-w", "-o", "-z", "-E", *patterns, commit, "--", *suffixes)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for line in lines_of(found.stdout.decode(errors="replace")):
@@ -83,31 +88,41 @@ def _likely_files(clone: Clone, commit: str, names: list[str], blobs: dict[str, 
     return [path for _, _, path in sorted(turns)]
 
 
-def _used_by(name: str, outline: Outline) -> set[str]:
-    """The words in a file's definitions of a name, in its methods, and in its entries of registries."""
-    used: set[str] = set()
-    handlers = set()
-    for entry in outline.keys:
-        if entry.shape is not Shape.ITEM and key(re.split(r"[.:]", entry.text)[-1]) == name:
-            used.update(entry.refers_to.split())
-            handlers.add(entry.holder)
-    for definition in outline.definitions:
-        if name in (key(definition.name), key(definition.owner)) or definition.name in handlers:
-            used.update(definition.refers_to.split())
-    return used
+class _SourceFile:
+    def __init__(self, path: str, outline: Outline, text: str) -> None:
+        self._path, self._outline, self._lines = path, outline, text.split("\n")
 
+    def leads_named(self, name: str, spelled: str) -> Iterator[Lead]:
+        """One for all the file's definitions of a name, its methods, and its entries of registries."""
+        used: set[str] = set()
+        handlers = set()
+        for entry in self._outline.keys:
+            if entry.shape is not Shape.ITEM and key(re.split(r"[.:]", entry.text)[-1]) == name:
+                used |= self._names_used(entry.refers_to, entry.line, entry.line + _LINES_OF_AN_ENTRY)
+                handlers.add(entry.holder)
+        for definition in self._outline.definitions:
+            if name in (key(definition.name), key(definition.owner)) or definition.name in handlers:
+                used |= self._used_by(definition)
+        if used:
+            yield self._lead(spelled, used)
 
-def _lead_at(path: str, line: int, outline: Outline) -> Iterator[Lead]:
-    around = [each for each in outline.definitions if each.first_line <= line <= each.last_line]
-    if around:
-        innermost = max(around, key=lambda each: each.first_line)
-        yield _lead(innermost.name, path, set(innermost.refers_to.split()), outline)
+    def leads_at(self, line: int) -> Iterator[Lead]:
+        around = [each for each in self._outline.definitions if each.first_line <= line <= each.last_line]
+        if around:
+            innermost = max(around, key=lambda each: each.first_line)
+            yield self._lead(innermost.name, self._used_by(innermost))._replace(is_frame=True)
 
+    def _lead(self, name: str, used: set[str]) -> Lead:
+        calls = dict.fromkeys(used, "")
+        for helper in self._outline.definitions:
+            if helper.name in used and not helper.owner:
+                calls = dict.fromkeys(self._used_by(helper), helper.name) | calls
+        return Lead(name, self._path, calls, frozenset(each.name for each in self._outline.definitions))
 
-def _lead(name: str, path: str, used: set[str], outline: Outline) -> Lead:
-    calls = dict.fromkeys(used, "")
-    for helper in outline.definitions:
-        if helper.name in used and not helper.owner:
-            for word in helper.refers_to.split():
-                calls.setdefault(word, helper.name)
-    return Lead(name, path, calls, frozenset(definition.name for definition in outline.definitions))
+    def _used_by(self, definition: Definition) -> set[str]:
+        return self._names_used(definition.refers_to, definition.first_line, definition.last_line)
+
+    def _names_used(self, words: str, first_line: int, last_line: int) -> set[str]:
+        """A plain word counts only where it is called: "std" may be a namespace, and "round" a word of a comment."""
+        called = set(_CALL.findall("\n".join(self._lines[first_line - 1 : last_line])))
+        return {word for word in words.split() if word in called or not (word.isalpha() and word.islower())}

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from extractors.model.safe_text import name_without_addresses, printable
+from extractors.operators.catalogue import key
 from kg.answers.suspects.clues import Clues
 from kg.answers.suspects.matches import Match, Spot
-from kg.answers.suspects.ranking import Suspect, lines_of_code
+from kg.answers.suspects.ranking import Suspect
 from kg.words import counted
 
 NOTHING_SHARED = "shares nothing with the report"
@@ -19,8 +20,8 @@ _LARGE = 500
 def reason_for(suspect: Suspect, clues: Clues, rarity: dict[str, float]) -> str:
     match = suspect.match
     reasons = [*_code_reasons(match), *_word_reasons(match, clues, rarity)] or [NOTHING_SHARED]
-    if (lines := lines_of_code(match)) >= _LARGE:
-        reasons.append(f"changes {lines:,} lines of code")
+    if (lines := sum(file.lines for file in match.candidate.files)) >= _LARGE:
+        reasons.append(f"changes {lines:,} lines")
     if suspect.later_changes == 0:
         reasons.append("is the last change")
     elif suspect.later_changes < _RECENT:
@@ -30,7 +31,7 @@ def reason_for(suspect: Suspect, clues: Clues, rarity: dict[str, float]) -> str:
 
 def _code_reasons(match: Match) -> Iterator[str]:
     cited = set()
-    for name, path in list(match.named_definitions.items())[:1]:
+    for name, path in [*match.edited_frames.items(), *match.named_definitions.items()][:1]:
         cited.add(path)
         yield f"edits {name} in {path}"
     for helper in match.helpers[:1]:
@@ -48,15 +49,21 @@ def _code_reasons(match: Match) -> Iterator[str]:
 
 def _word_reasons(match: Match, clues: Clues, rarity: dict[str, float]) -> list[str]:
     """The rarest words, each named once, at the most telling spot that has it."""
-    said = [*match.named_definitions, *match.named_files]
+    said = [*match.edited_frames, *match.named_definitions, *match.named_files]
+    least_rarity = max((rarity[term] for term in match.all_terms), default=0) / 2
     reasons = []
     for spot in Spot:
         words: list[str] = []
         for term in sorted(match.terms[spot], key=lambda term: (-rarity[term], -len(term), term)):
             word = clues.terms[term]
-            if len(words) < _MOST_WORDS and not any(word.lower() in other.lower() for other in said):
+            is_new = not any(_letters(word) in _letters(other) for other in said)
+            if is_new and rarity[term] >= least_rarity and len(words) < _MOST_WORDS:
                 words.append(f'"{word}"')
                 said.append(word)
         if words:
             reasons.append(f"has {', '.join(words)} in its {spot}")
     return reasons[:_MOST_SPOTS]
+
+
+def _letters(words: str) -> str:
+    return key(words).replace(" ", "")

@@ -8,12 +8,15 @@ from itertools import pairwise
 from extractors.operators.catalogue import parts
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{1,79}")
+_SPACE_BETWEEN_NAMES = bytes(code if chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(256))
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ions?|ing|ies|ers?|e[ds]?|y|(?<!s)s)$")
 
 
 def names_in(text: str) -> frozenset[str]:
     """The words and identifiers of a text, as they are spelled."""
-    return frozenset(_NAME.findall(text))
+    # Most of a diff's names are repeats, and splitting finds them several times as fast as a pattern does.
+    pieces = set(text.encode("ascii", "replace").translate(_SPACE_BETWEEN_NAMES).decode().split())
+    return frozenset(filter(_NAME.fullmatch, pieces))
 
 
 @lru_cache(maxsize=2**16)
@@ -22,20 +25,26 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-def terms_of(name: str) -> set[str]:
-    """The terms of one identifier: its parts, each two neighbours joined, and the whole."""
+def terms_of(name: str) -> dict[str, str]:
+    """The terms of one identifier, each with its words: its parts, each two neighbours joined, and the whole."""
     words = parts(name)
-    joined = [first + second for first, second in pairwise(words)]
-    return {stem(word) for word in (*words, *joined, "".join(words)) if len(word) > 1 and not word.isdecimal()}
+    spellings = {word: word for word in words}
+    spellings |= {first + second: f"{first} {second}" for first, second in pairwise(words)}
+    spellings["".join(words)] = name
+    return {stem(word): spelled for word, spelled in spellings.items() if len(word) > 1 and not word.isdecimal()}
 
 
 def terms_in_prose(text: str) -> Iterator[tuple[str, str]]:
     """Each term with the words that it comes from. Two words in a row are a term too."""
     words = _NAME.findall(text)
     for word in words:
-        yield from ((term, word) for term in sorted(terms_of(word)))
+        yield from terms_of(word).items()
     for first, second in pairwise(words):
-        yield stem((first + second).lower().replace("_", "")), f"{first} {second}"
+        yield _joined(first, second), f"{first} {second}"
+
+
+def _joined(first: str, second: str) -> str:
+    return stem((first + second).lower().replace("_", ""))
 
 
 class TermFinder:
@@ -48,12 +57,12 @@ class TermFinder:
 
     def among(self, names: frozenset[str]) -> set[str]:
         for name in names - self._seen:
-            if terms := self._wanted & terms_of(name):
+            if terms := self._wanted.intersection(terms_of(name)):
                 self._matching[name] = terms
         self._seen |= names
         return {term for name in names & self._matching.keys() for term in self._matching[name]}
 
     def in_prose(self, text: str) -> set[str]:
         words = _NAME.findall(text)
-        pairs = {stem((first + second).lower().replace("_", "")) for first, second in pairwise(words)}
+        pairs = {_joined(first, second) for first, second in pairwise(words)}
         return self.among(frozenset(words)) | (pairs & self._wanted)

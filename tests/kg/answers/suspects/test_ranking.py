@@ -68,6 +68,17 @@ def test_operator_leads_to_the_shared_helper_that_it_uses(engine):
     assert suspects(engine, "zeros")[0]["change"] == "acme/engine#3"
 
 
+def test_plain_word_is_a_helper_only_where_it_is_called(store, tmp_path):
+    repo = Repository(tmp_path / "clone")
+    source = "Array std(Array x) {{\n  return {};\n}}\n\nArray mean(Array x) {{\n  return {};\n}}\n\n"
+    source += "Array layer_norm(std::vector<Array> x) {{\n  return mean(x);\n}}\n"
+    for title, values in (("Begin (#1)", (1, 1)), ("Round less (#2)", (1, 2)), ("Round more (#3)", (2, 2))):
+        repo.write(title, {"src/ops.cc": source.format(*values)})
+    store.ingest(repo.path)
+    reasons = [row["reason"].partition(";")[0] for row in store.suspects("LayerNorm", good="#1", bad="#3")]
+    assert reasons == ["edits mean in src/ops.cc, which LayerNorm uses", "changes src/ops.cc, which has LayerNorm"]
+
+
 def test_frame_of_an_installed_package_leads_to_its_function_and_what_that_calls(engine):
     reasons = {row["change"]: row["reason"] for row in suspects(engine, TRACE)[:2]}
     assert reasons["acme/engine#4"].startswith("edits read_header in python/engine/formats.py, which load uses")
