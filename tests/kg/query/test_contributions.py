@@ -74,9 +74,10 @@ def test_commands_queries_and_tables_count_alike(worked, operator, repo):
     assert dict(pick(worked.work(busiest, repo=repo), "operator", "wrote"))[operator] == expected[busiest]
 
 
-def test_search_and_the_list_of_people_count_alike(worked):
+def test_search_and_the_lists_of_people_and_of_their_work_count_alike(worked):
     assert pick(worked.search("conv2d")[:1], "match", "changes") == [("conv2d", worked.experts("conv2d").basis)]
     assert dict(pick(worked.people(), "person", "wrote"))["di"] == 1
+    assert pick(worked.query("work-of", who="di"), "did") == [("wrote",)]
 
 
 def test_risks_are_by_repository_and_leave_out_what_is_gone(worked):
