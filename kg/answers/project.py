@@ -1,7 +1,8 @@
 """`kg project`: what kg has learned of a project's code and tags, and what it could not read."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Annotated
@@ -12,7 +13,7 @@ from extractors.errors import KgError
 from extractors.git.coverage import Diffs
 from extractors.git.releases.tags import TagFamily, TagRole
 from extractors.model.addresses import repository_at
-from kg.answers.parts.answer import Answer, Row
+from kg.answers.parts.answer import Answer, Detail, Row
 from kg.answers.parts.named_cells import NameCell, links_in
 from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
@@ -26,6 +27,7 @@ _COLUMNS = ["part", "name", "operators", "registry", "entries", "place", "note"]
 _NOT_READ = "not read"
 _TAGS = "tags"
 _MOST_OTHER_FAMILIES = 5
+_LONGEST_PATH = 42
 _PART_BY_ROLE = {"definition": "definitions", "kernel": "back end", "importer": "importer"}
 _RELEASES = """SELECT ?version {{ ?release kg:releaseOf <{repository}> ; kg:version ?version ; kg:releasedAt ?at }}
 ORDER BY ?at ?version"""
@@ -37,7 +39,11 @@ _WHY_NO_MAP = {
 }
 
 
+@dataclass
 class ProjectAnswer(Answer):
+    brief_notes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """A few words in place of the column "note", by part and name."""
+
     def for_reading(self) -> Answer:
         """A narrow copy with one row for each part, and only its largest registry."""
         readable = replace(self, columns=["part", "operators", "found"], cells=[])
@@ -49,7 +55,8 @@ class ProjectAnswer(Answer):
             elif part == _TAGS:
                 readable.cells += [[title, "", f"{_count_of_tags(row)}, {row['note']}"] for row in rows]
             else:
-                readable.cells.append([title, rows[0]["operators"], _describe_registry(rows[0])])
+                found = _describe_registry(rows[0], self.brief_notes[str(part), str(name)])
+                readable.cells.append([title, rows[0]["operators"], found])
         return readable
 
     @property
@@ -58,11 +65,11 @@ class ProjectAnswer(Answer):
         return [self.rule, *self.notes]
 
 
-def _describe_registry(row: Row) -> Cell:
+def _describe_registry(row: Row, note: str) -> Cell:
     if not row["registry"]:
-        return row["note"]
-    note = f"; {row['note']}" if row["note"] else ""
-    return _at_place(f"{row['entries']} in ", row, f" ({row['registry']}){note}")
+        return note
+    ending = f"; {note}" if note else ""
+    return _at_place(f"{row['entries']} in ", row, f" ({row['registry']}){ending}")
 
 
 def _count_of_tags(row: Row) -> str:
@@ -72,8 +79,17 @@ def _count_of_tags(row: Row) -> str:
 
 def _at_place(before: str, row: Row, after: str = "") -> NameCell:
     """Words around a row's place, which keeps the link that a page has given it."""
-    place = "several folders" if row["place"] == "." else str(row["place"])
-    return NameCell(before + place + after, links=links_in(row["place"]))
+    place = "several folders" if row["place"] == "." else _shortened_path(str(row["place"]))
+    return NameCell(before + place + after, links=[link._replace(text=place) for link in links_in(row["place"])])
+
+
+def _shortened_path(path: str) -> str:
+    """A long path without its middle folders, since one such path would widen the whole table."""
+    first, *rest = path.split("/")
+    while len(path) > _LONGEST_PATH and len(rest) > 1:
+        rest = rest[1:]
+        path = "/".join([first, "…", *rest])
+    return path
 
 
 def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
@@ -100,6 +116,7 @@ def describe_project(
     answer = ProjectAnswer(list(_COLUMNS), rule=rule)
     if summary:
         answer.cells += _rows_of_map(summary)
+        answer.brief_notes = {(_PART_BY_ROLE[part.role], part.name): _brief_note(part) for part in summary.parts}
     else:
         answer.notes.append(f"The store has no map of its code: {_WHY_NO_MAP[diffs[repository]]}.")
     answer.cells += _rows_of_tags(layout.tags if layout else [])
@@ -108,7 +125,27 @@ def describe_project(
         answer.notes.append(_describe_releases([row["version"] for row in snapshot.select(answer.queries[0])]))
     answer.notes.append(_how_to_correct(repository, name))
     answer.notes += _notes_on_stray_corrections(snapshot, [each for each in diffs if each])
+    answer.notes += _notes_on_doubts(summary.parts if summary else [])
     return answer.shortened(limit)
+
+
+def _brief_note(part: MappedPart) -> str:
+    notes = [part.hardware] if part.hardware else []
+    if part.refuses:
+        notes.append(f"stubs refuse {len(part.refuses):,}")
+    if part.doubt:
+        notes.append("gaps unknown")
+    return ", ".join(notes)
+
+
+def _notes_on_doubts(parts: Iterable[MappedPart]) -> Iterator[str]:
+    """One note for each reason why it is unknown what a part lacks. Dozens of back ends may share a reason."""
+    names = defaultdict(list)
+    for part in parts:
+        if part.doubt:
+            names[part.doubt].append(part.name or _PART_BY_ROLE[part.role])
+    for doubt, doubted in names.items():
+        yield Detail(f"For {', '.join(sorted(doubted))}, it is unknown what the part lacks: {doubt}.")
 
 
 def _notes_on_stray_corrections(snapshot: Snapshot, clones: list[str]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A large graph in one picture: its busiest repositories, people and operators, joined by counts of pull requests."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -202,24 +202,25 @@ def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, sc
         # Somebody whose work a bot landed wrote it, though the graph has them as its co-author.
         to_person = {(name, person) for name in ([relation, "coAuthor"] if role == WROTE else [relation])}
         to_thing = set(product(links, things))
-        is_stated = any(_states(snapshot, pull, to_person) and _states(snapshot, pull, to_thing) for _, pull in pulls)
-        edge["relations"].append([relation, not is_stated])
+        latest_first = [pull for _, pull in pulls]
+        stated = _stating(snapshot, _stating(snapshot, latest_first, to_thing), to_person)
+        edge["relations"].append([relation, not stated])
         edge["days"][relation] = Counter(day for day, _ in pulls)
-        edge["facts"] += _evidence(snapshot, [pull for _, pull in pulls], relation, to_person, to_thing)
+        edge["facts"] += _evidence(snapshot, latest_first, relation, to_person | to_thing, stated)
     return edge
 
 
-def _states(snapshot: Snapshot, pull: str, links: _Links) -> bool:
-    """Whether a source states any of these links of a pull request."""
-    stated = (
-        f"{{ <{pull}> kg:{field} <{iri}> FILTER NOT EXISTS {{ <{pull}> kg:inferred kg:{field} }} }}"
-        for field, iri in links
+def _stating(snapshot: Snapshot, pulls: Iterable[str], links: _Links) -> set[str]:
+    """Those of the pull requests for which a source states any of these links."""
+    listed = " ".join(f"<{pull}>" for pull in pulls)
+    stated = " UNION ".join(
+        f"{{ ?pr kg:{field} <{iri}> FILTER NOT EXISTS {{ ?pr kg:inferred kg:{field} }} }}" for field, iri in links
     )
-    return snapshot.has(" UNION ".join(stated))
+    return {row["pr"] for row in snapshot.select(f"SELECT ?pr {{ VALUES ?pr {{ {listed} }} LATERAL {{ {stated} }} }}")}
 
 
 def _evidence(
-    snapshot: Snapshot, pulls: list[str], relation: str, to_person: _Links, to_thing: _Links
+    snapshot: Snapshot, pulls: list[str], relation: str, ends: _Links, stated: set[str]
 ) -> Iterator[dict[str, Any]]:
     """A fact for each of the latest pull requests behind an edge, with the evidence that ties it to both ends."""
     name = FIELDS[relation].reverse
@@ -227,12 +228,11 @@ def _evidence(
         name += f", the latest of {len(pulls):,}"
     for pull in map(snapshot.entity, pulls[:PULLS_QUOTED_PER_EDGE]):
         not_overruled = (line for line in entity_lines(pull) if line.status is not FactStatus.OVERRULED)
-        lines = [line for line in not_overruled if (line.field, line.iri) in to_person | to_thing]
-        is_stated = _states(snapshot, pull.iri, to_person) and _states(snapshot, pull.iri, to_thing)
+        lines = [line for line in not_overruled if (line.field, line.iri) in ends]
         yield {
             "name": name,
             "value": f"{pull.label} {pull.text('title')}",
-            "status": "" if is_stated else FactStatus.INFERRED,
+            "status": "" if pull.iri in stated else FactStatus.INFERRED,
             "about": pull.iri,
             "evidence": [fact["evidence"][0] for fact in facts_as_json(lines)],
         }

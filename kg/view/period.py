@@ -17,6 +17,8 @@ class Period(NamedTuple):
     scope: Scope = Scope()
     repository_name: str = ""
     """The repository that the user named with a version, as in "acme/engine v1.0"."""
+    pictured: str = ""
+    """The IRI of the repository that the picture is of. Its panel answers for that one alone, as its edges count."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, since: str | None, until: str | None, subject: Query | str | None) -> "Period":
@@ -35,7 +37,11 @@ class Period(NamedTuple):
         if not repository:
             repository = _repository_with_versions(snapshot, [end for end in (since, until) if end])
         scope = Scope.of(snapshot, repository, since, until)
-        return cls(scope, name) if scope.after or scope.up_to else cls(scope._replace(repositories=()))
+        focus = find_thing(snapshot, subject) if subject and isinstance(subject, str) else ""
+        pictured = focus if focus and snapshot.kind(focus) == "Repository" else ""
+        if scope.after or scope.up_to:
+            return cls(scope, name, pictured)
+        return cls(scope._replace(repositories=()), "", pictured)
 
     @property
     def ends(self) -> dict[str, str]:
@@ -48,12 +54,13 @@ class Period(NamedTuple):
     @property
     def as_filters(self) -> dict[str, str]:
         """The same period as the arguments of a question."""
-        repository = {"repo": self.scope.repository} if self.scope.repositories else {}
+        within = self.scope.repository if self.scope.repositories else self.pictured
+        repository = {"repo": within} if within else {}
         return {name: end.rpartition(" ")[2] for name, end in self.ends.items() if end} | repository
 
     def sparql_filter(self) -> str:
         """A SPARQL filter that keeps the `?pr` of the period. It may stand anywhere in a group."""
-        if self == Period():
+        if self.scope == Scope():
             return ""
         # A FILTER inside EXISTS sees ?pr, but OPTIONAL needs a pattern on its left.
         return f"FILTER EXISTS {{ ?pr rdfs:label [] . {self.scope.pattern()} }}"

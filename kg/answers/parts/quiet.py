@@ -78,6 +78,11 @@ class ProjectRhythm:
                 quiet.add(account)
         return Attendance(self.repository, active, quiet, latest, allowed)
 
+    def last_day_of(self, who: str, until: date) -> date:
+        """The latest day, up to `until`, on which somebody worked here. They must have done so."""
+        days = self._days_by_person[who]
+        return days[bisect_right(days, until) - 1]
+
     def _silence_allowed(self, project_days: list[date]) -> int:
         """For how many days before the last of `project_days` somebody can be silent and still count as active."""
         if len(project_days) < _MIN_DAYS_MISSED:

@@ -12,7 +12,7 @@ from kg.answers.parts.answer import Answer, Detail
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.last_seen import last_day_of, last_seen
 from kg.answers.parts.named_cells import Hyperlink, NameCell, account_cell, accounts_cell, first_cells, label_cell
-from kg.answers.parts.quiet import Attendance, attendances_in, meaning_of_quiet
+from kg.answers.parts.quiet import Attendance, attendances_in, meaning_of_quiet, rhythm_of
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
 from kg.query.contributions import OperatorWork, work_on_operators
@@ -88,12 +88,14 @@ class RiskSections:
         answer = self._answer(["operator", "contributions", "experts", "last seen"], rule)
         for each in self._left_behind:
             seen = max(self._last_seen[who] for who in each.experts)
-            experts = accounts_cell(self._snapshot, each.experts)
+            experts = accounts_cell(self._snapshot, each.experts, at_most=3)
             answer.cells.append([self._name(each), each.counts.total(), experts, seen])
         answer.add_logins("experts")
         self._add_repositories(answer, [each.work.repository for each in self._left_behind])
         still_active = [accounts_cell(self._snapshot, self._active_among(each)) for each in self._left_behind]
         answer.add_column("still active", still_active)
+        seen_there = [self._last_seen_in(each.work.repository, each.experts) for each in self._left_behind]
+        answer.add_column("last seen there", seen_there)
         self._explain_quiet(answer)
         return answer
 
@@ -117,6 +119,7 @@ class RiskSections:
             answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen[who], names])
         answer.add_logins("person")
         self._add_repositories(answer, [repository for _, repository in places])
+        answer.add_column("last seen there", [self._last_seen_in(repository, [who]) for who, repository in places])
         self._explain_quiet(answer)
         return answer
 
@@ -173,6 +176,14 @@ class RiskSections:
         people = {who for each in self._operators for who in self._quiet_experts(each)}
         return last_seen(self._snapshot, people, last_day_of(self._scope))
 
+    def _last_seen_in(self, repository: str, people: list[str]) -> date:
+        """Somebody who left one project years ago may have been seen in another last week."""
+        rhythm = rhythm_of(self._snapshot, repository)
+        return max(rhythm.last_day_of(who, last_day_of(self._scope)) for who in people)
+
     def _explain_quiet(self, answer: Answer) -> None:
         if answer.cells:
             answer.notes.append(meaning_of_quiet(self._snapshot, self._attendances.values()))
+            answer.notes.append(
+                Detail('"Last seen" is anywhere in the store, and "there" is in the row\'s repository.')
+            )

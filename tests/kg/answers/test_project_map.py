@@ -37,6 +37,7 @@ def test_project_shows_each_part_with_its_registry_and_what_was_not_read(engine)
 def test_terminal_has_one_row_for_each_part(engine, cli):
     _, *rows = cli("project", "engine").stdout.partition("\n\n")[0].splitlines()
     assert len(rows) == 7
+    assert rows[2].endswith("; npu")
     assert max(map(len, rows)) < 120
     assert "9 in backends/cpu/kernels (argument of REGISTER_KERNEL)" in rows[1]
     assert rows[-2].endswith("1 file, written in Kotlin, in ops/Relu.kt")

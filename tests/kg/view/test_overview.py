@@ -43,7 +43,9 @@ def two_projects(tmp_path_factory):
     return store
 
 
-@pytest.mark.parametrize(("subject", "width", "experts"), [([], 1280, ["cy", "ada"]), ([], 390, ["cy", "ada"])])
+@pytest.mark.parametrize(
+    ("subject", "width", "experts"), [([], 1280, ["cy", "ada"]), (["apache/tvm"], 390, ["ada", "bo"])]
+)
 def test_panel_names_the_people_that_an_operator_is_joined_to(tab, view, two_projects, subject, width, experts):
     conv2d = "urn:pullgraph:operator#conv2d"
     tab.set_viewport_size({"width": width, "height": 800})

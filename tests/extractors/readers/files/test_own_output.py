@@ -30,7 +30,7 @@ def test_nothing_that_kg_writes_is_evidence(samples, store, write, tmp_path):
         printed(samples, "export", "--format", form, "-o", str(tmp_path / "out"))
     report = store.ingest(tmp_path / "out")
     assert [problem for problem in report.skipped if problem.reason != REASON] == []
-    assert (report.pull_requests, report.failed, len(report.skipped)) == (0, [], len(PRINTED) + 16)
+    assert (report.pull_requests, report.failed, len(report.skipped)) == (0, [], len(PRINTED) + 22)
     assert store.ingest(tmp_path / "out/changes.csv").failed[0].reason == REASON
 
 
