@@ -51,6 +51,7 @@ _LAST_COLUMNS = (
     "left behind",
     "repository",
     "still active",
+    "last seen there",
     "labels",
     "because",
     *TREND_COUNTS,

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 from helpers import node, pick
@@ -13,7 +14,8 @@ def test_report_finds_lone_and_absent_experts(ask, unreviewed_pulls):
 def test_experts_have_left_one_repository_though_they_work_in_another(store, write, unreviewed_pulls):
     elsewhere = node(9, "Fix softmax", "ada", 1, repository="acme/engine") | {"mergedAt": "2023-06-11T00:00:00Z"}
     store.ingest(write("a.json", json.dumps([*unreviewed_pulls, elsewhere])))
-    assert pick(store.report(section="departures"), "operator", "repository") == [("softmax", "apache/tvm")]
+    departures = pick(store.report(section="departures"), "operator", "repository", "last seen", "last seen there")
+    assert departures == [("softmax", "apache/tvm", date(2023, 6, 11), date(2022, 3, 3))]
     assert pick(store.experts("softmax", repo="tvm"), "person", "status") == [("ada", "gone quiet")]
 
 
