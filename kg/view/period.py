@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from extractors.model.addresses import repository_url_of
 from kg.answers.parts.releases import find_release, releases_in
 from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
-from kg.query.lookup import CHANGE_CLASSES, find_thing
+from kg.query.lookup import find_thing
 from kg.query.sparql.user_query import Query
 from kg.store.snapshot import Snapshot
+from kg.view.thing_page import repository_of
 
 
 class Period(NamedTuple):
@@ -33,9 +33,8 @@ class Period(NamedTuple):
         repository = since_in or until_in
         name = snapshot.label(repository) if repository else ""
         if not repository and isinstance(subject, str) and (since or until):
-            repository = _repository_of(snapshot, find_thing(snapshot, subject))
-        if not repository:
-            repository = _repository_with_versions(snapshot, [end for end in (since, until) if end])
+            repository = repository_of(snapshot, find_thing(snapshot, subject)) or None
+        repository = _repository_with_versions(snapshot, [end for end in (since, until) if end], repository)
         scope = Scope.of(snapshot, repository, since, until)
         focus = find_thing(snapshot, subject) if subject and isinstance(subject, str) else ""
         pictured = focus if focus and snapshot.kind(focus) == "Repository" else ""
@@ -66,18 +65,10 @@ class Period(NamedTuple):
         return f"FILTER EXISTS {{ ?pr rdfs:label [] . {self.scope.pattern()} }}"
 
 
-def _repository_of(snapshot: Snapshot, focus: str | None) -> str | None:
-    """The repository that a picture is of, or that holds the change, the release or the issue that it is of."""
-    kind = snapshot.kind(focus) if focus else ""
-    if focus and kind in (*CHANGE_CLASSES, "Release", "Issue"):
-        return repository_url_of(focus) or None
-    return focus if kind == "Repository" else None
-
-
 def versions_to_type(snapshot: Snapshot, focus: str | None) -> list[dict[str, str]]:
     """The versions that may be an end of a picture's period, the latest first, each with a label."""
-    repository = _repository_of(snapshot, focus)
-    releases = [release for release in releases_in(snapshot) if repository in (None, release.repository)]
+    repository = repository_of(snapshot, focus) if focus else ""
+    releases = [release for release in releases_in(snapshot) if repository in ("", release.repository)]
     uses = Counter(release.version for release in releases)
     versions = []
     for release in sorted(releases, key=lambda release: release.when, reverse=True):
@@ -98,19 +89,21 @@ def _split_off_repository(snapshot: Snapshot, end: str) -> tuple[str | None, str
     return None, end
 
 
-def _repository_with_versions(snapshot: Snapshot, ends: list[str]) -> str | None:
-    """The one repository that has those of the ends that are versions. If several do, say how to name one."""
-    versions = [end for end in ends if not re.fullmatch(r"\d{4}(-\d\d)*", end)]
-    if not versions:
-        return None
-    repositories = sorted({release.repository for release in releases_in(snapshot)})
-    homes = repositories
-    for version in versions:
-        having = [each for each in homes if find_release(snapshot, version, (each,))]
+def _repository_with_versions(snapshot: Snapshot, ends: list[str], chosen: str | None) -> str | None:
+    """The one repository that has those ends that are versions. It must be the `chosen` one, if there is one."""
+    homes = [chosen] if chosen else []
+    shared = ""
+    for version in (end for end in ends if not re.fullmatch(r"\d{4}(-\d\d)*", end)):
+        repositories = sorted({release.repository for release in releases_in(snapshot)})
+        having = [each for each in repositories if find_release(snapshot, version, (each,))]
         if not having:
-            return homes[0] if len(homes) < len(repositories) else None  # `Scope.of` says what is wrong with it.
-        homes = having
+            return chosen  # `Scope.of` says what is wrong with it.
+        if homes and not set(homes) & set(having):
+            there, here = (" and ".join(map(snapshot.label, each)) for each in (having, homes))
+            raise UsageError(f"{version} is a release of {there}, and not of {here}. Give a day for it.")
+        homes = [each for each in having if each in homes or not homes]
+        shared = shared or version
     if len(homes) > 1:
-        choices = " or ".join(f'"{snapshot.label(home)} {versions[0]}"' for home in homes)
-        raise UsageError(f"{versions[0]} is a release of several repositories. Give {choices}.")
-    return homes[0]
+        choices = " or ".join(f'"{snapshot.label(home)} {shared}"' for home in homes)
+        raise UsageError(f"{shared} is a release of several repositories. Give {choices}.")
+    return homes[0] if homes else None

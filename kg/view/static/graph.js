@@ -196,9 +196,11 @@ class Graph {
         dashes: all[0].inferred && [7, 5],
         color: { color: paletteColour(colour), opacity, inherit: false },
         title: all.map(words).join(", "),
-        arrows: { to: { enabled: Boolean(arrow), scaleFactor: 0.7 } },
+        arrows: { to: { enabled: Boolean(arrow), scaleFactor: 0.55 } },
+        // A straight one that passes under a third pull request would seem to start there.
+        smooth: { enabled: Boolean(isNamed), type: "curvedCW", roundness: 0.3 },
         label: isNamed ? label : " ",
-        font: { size: 12, align: "middle", color: blend(paletteColour(colour), canvas, opacity), strokeWidth: 4, strokeColor: canvas },
+        font: { size: 13, align: "horizontal", color: blend(paletteColour(colour), canvas, opacity), strokeWidth: 4, strokeColor: canvas },
       };
     }));
   }

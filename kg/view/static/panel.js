@@ -1,12 +1,12 @@
 // The panel with the answers about a node, and the facts of a node or an edge with their evidence.
 
-const KEY_FIELDS = ["author", "approvedBy", "firstRelease", "state", "closes", "causedBy", "reverts"];
+const KEY_FACTS = ["author", "approved by", "first release", "state", "reverted by", "fixed by", "reverts", "caused by", "closes"];
 const fetchedAnswers = new Map(); // By node and period.
 const latestPanelRequest = new LatestRequest();
 
 function fillPanel(node) {
   const isNumbered = ["PullRequest", "Issue"].includes(node.kind);
-  const kind = [node.kind !== "PullRequest" && KINDS[node.kind].label, isNumbered && node.name].filter(Boolean);
+  const kind = [node.kind !== "PullRequest" && KINDS[node.kind].label, isNumbered && node.heading && node.name].filter(Boolean);
   if (node.pulls) kind.push(counted(node.pulls, "pull request"));
   const isExpanded = state.steps.some((step) => isExpansionOf(node.id, step));
   const actions = [
@@ -14,8 +14,9 @@ function fillPanel(node) {
     element("button", { id: "expand", className: "link", onclick: () => expand(node.id) }, node.members ? "Expand" : "Show more"),
     isExpanded && element("button", { id: "collapse", className: "link", onclick: () => collapse(node.id) }, "Collapse"),
   ];
-  const keyFacts = KEY_FIELDS.flatMap((field) => node.facts.filter((fact) => fact.field === field));
-  const others = [...node.facts.filter((fact) => !keyFacts.includes(fact)), ...factsAbout(node)];
+  const keyFacts = KEY_FACTS.flatMap((name) => node.facts.filter((fact) => fact.name === name));
+  const others = node.facts.filter((fact) => !keyFacts.includes(fact));
+  if (node.kind !== "PullRequest") others.push(...factsAbout(node)); // A pull request's own facts have both directions.
   const answers = element("div");
   const heading = isNumbered ? node.heading || node.name : node.caption;
   showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(keyFacts), answers, ...factRows(others));

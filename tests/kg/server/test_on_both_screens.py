@@ -17,6 +17,9 @@ import kg
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("screen", SCREENS)]
 
 ENGINE = "https://github.com/acme/engine"
+FREE_SPOT_ON_EDGE = """(id) => [0.5, 0.4, 0.6, 0.3, 0.7]
+    .map((share) => graph.network.canvasToDOM(graph.network.body.edges[id].edgeType.getPoint(share)))
+    .find((spot) => !graph.network.getNodeAt(spot) && graph.network.getEdgeAt(spot) === id)"""
 TITLES_BY = "SELECT ?n ?title { ?pr kg:author $who ; kg:number ?n ; kg:title ?title }"
 
 
@@ -155,6 +158,8 @@ def test_versions_bound_the_picture_its_panel_and_its_expansions(go):
     type_day(page, "until", "1.1")
     expect(page.locator("#summary")).to_have_text("2 pull requests")
     assert (pulls(), page.locator("[aria-invalid=true]").count()) == (["engine#13", "engine#14"], 0)
+    type_day(page, "since", "wheel v1.0.0")
+    expect(page.locator("#notice")).to_contain_text("1.1 is a release of acme/engine, and not of acme/wheel")
     page = go("?thing=acme/engine#until=v1.0.0")
     page.evaluate("expand('urn:pullgraph:operator#softmax')")
     expect(page.locator("#panel .key-facts")).to_have_text(re.compile(r"^\s*Ask\s*Jo Park\s*$"))
@@ -174,14 +179,8 @@ def test_links_have_arrows_and_a_chosen_edge_is_in_the_address(go, screen):
     expect(page.locator("#panel h2")).to_have_text("acme/engine#13 and acme/engine#11")
     page = visit(page, page.url)
     expect(page.locator("#panel blockquote").first).to_contain_text("introduced in #11")
-
-
-FREE_SPOT_ON_EDGE = """(id) => {
-    const [one, other] = id.split(" > ").map((end) => graph.network.canvasToDOM(graph.network.getPosition(end)));
-    const along = (share) => ({ x: one.x + share * (other.x - one.x), y: one.y + share * (other.y - one.y) });
-    return [0.5, 0.4, 0.6, 0.3, 0.7].map(along)
-        .find((spot) => !graph.network.getNodeAt(spot) && graph.network.getEdgeAt(spot) === id);
-}"""
+    page.locator("#panel").get_by_role("button", name="acme/engine#11").click()
+    expect(page.locator("#panel h3:text('fixed by') ~ details", has_text="engine#13")).to_have_count(1)
 
 
 def test_keyboard_opens_a_node_and_its_evidence(go):
