@@ -85,7 +85,8 @@ def _with_hints(fields: Fields, snapshot: Snapshot, answer: Callable[[Query], _J
         text = saved.query_text(query.text)
         reply = answer(query)
     except QuerySyntaxError as error:
-        return json_reply({"error": str(error), "places": [(error.start, error.stop)]})
+        reason = str(error).partition("\n")[0]  # The other lines point at the place, as the mark does.
+        return json_reply({"error": reason, "places": [(error.start, error.stop)]})
     except UnknownNameError as error:
         places = [place for name in error.reasons for place in places_of(text, name)]
         return json_reply({"error": "\n".join(error.reasons.values()), "places": places})

@@ -25,6 +25,8 @@ def lay_out(scene: Scene) -> None:
     # A small graph has room to show the edges around its pull requests.
     if len(scene.edges) < 80:
         sizes[[scene.nodes[node]["kind"] == "PullRequest" for node in nodes]] += 44
+    labelled = _ends_of_labelled_links(scene)
+    sizes[[node in labelled for node in nodes]] += 50
     height = np.sqrt(sizes.prod(axis=1).sum() / FILLED_SHARE / ASPECT_RATIO)
     frame = np.array([ASPECT_RATIO * height, height])
     # A layout is a matter of luck, so take the one of several whose edges are shortest.
@@ -37,6 +39,12 @@ def lay_out(scene: Scene) -> None:
     points = min(attempts, key=squared_edge_lengths)
     for node, (x, y) in zip(nodes, points, strict=True):
         scene.nodes[node].update(x=round(x), y=round(y))
+
+
+def _ends_of_labelled_links(scene: Scene) -> set[str]:
+    """The pull requests that revert or blame each other. They end up side by side, and need room for the label."""
+    edges = (edge for edge in scene.edges if scene.edges[edge]["relations"][0][0] in ("reverts", "causedBy"))
+    return {end for edge in edges for end in edge}
 
 
 def _spring_layout(scene: Scene, seed: int) -> Points:

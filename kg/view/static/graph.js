@@ -86,12 +86,13 @@ class Graph {
 
   replace({ nodes, edges }) {
     for (const collection of [this.nodes, this.edges, this.data.edges, this.data.nodes]) collection.clear();
-    this.add(PHONE_SCREEN.matches ? this.inRows(nodes) : nodes, edges);
+    const hasLabels = edges.some((edge) => RELATIONS[edge.relations[0][0]].isNamed);
+    this.add(PHONE_SCREEN.matches ? this.inRows(nodes, hasLabels ? 110 : 74) : nodes, edges);
   }
 
   // Rearrange the nodes in rows, so that what ran from left to right runs down the page.
   // A phone cannot show a wide picture with readable labels.
-  inRows(nodes) {
+  inRows(nodes, rowHeight) {
     const rows = [[]];
     const widthOf = (row) => row.reduce((total, node) => total + node.room[0], 0);
     for (const node of nodes.toSorted((one, other) => one.x - other.x)) {
@@ -101,7 +102,7 @@ class Graph {
     return rows.flatMap((row, at) => {
       const gap = (this.maxWidth - widthOf(row)) / (row.length + 1);
       return row.sort((one, other) => one.y - other.y).map((node, place) => (
-        { ...node, x: widthOf(row.slice(0, place)) + gap * (place + 1) + (node.room[0] - this.maxWidth) / 2, y: 74 * at }));
+        { ...node, x: widthOf(row.slice(0, place)) + gap * (place + 1) + (node.room[0] - this.maxWidth) / 2, y: rowHeight * at }));
     });
   }
 
