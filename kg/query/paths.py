@@ -12,6 +12,7 @@ from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 
 _PREFIX = "urn:pullgraph:path:"
+# Each distinct name is decoded once, and not once for each of its changes.
 _FILES = "SELECT ?file { [] kg:file ?file } GROUP BY ?file"
 _CHANGES = "SELECT ?file ?pr {{ VALUES ?file {{ {files} }} LATERAL {{ ?pr kg:file ?file }} }}"
 
@@ -61,8 +62,9 @@ class ChangedPaths:
         paths: ChangedPaths = snapshot.remembered["paths"]
         return paths
 
-    def __contains__(self, path: str) -> bool:
-        return path in self.files or path in self.folders
+    def files_at(self, path: str) -> set[str]:
+        """The file of this path, or all that are in this folder."""
+        return {file for file in self.files if file == path or file.startswith(f"{path}/")}
 
     def shown(self, path: str) -> str:
         """The path, with a slash at its end if it is a folder."""
@@ -83,18 +85,22 @@ class ChangedPaths:
         return changes
 
 
+def is_changed(snapshot: Snapshot, path: str) -> bool:
+    """Whether a change lists this file, or one in this folder. A file is found without reading all the paths."""
+    return snapshot.has(f"[] kg:file {literal(path)}") or path in ChangedPaths.of(snapshot).folders
+
+
 def find_path(snapshot: Snapshot, text: str, repo: str | None) -> RepositoryPath:
     """The file or folder that a user typed, or that a link names. `repo` may be left out if only one has the path."""
-    paths = ChangedPaths.of(snapshot)
     linked = path_at(text)
     path = linked.path if linked else text.strip().removeprefix("./").strip("/")
-    if path not in paths:
+    if not is_changed(snapshot, path):
         raise NotFoundError(f"No change in the store lists {path}.")
     if repo := linked.repository if linked else repo:
         return RepositoryPath(find_thing(snapshot, repo, "Repository"), path)
     if linked:
         return linked
-    places = list(paths.changes_to([path]))
+    places = list(ChangedPaths.of(snapshot).changes_to([path]))
     if len(places) > 1:
         raise UsageError(f"Several repositories have {path}.")
     return places[0]

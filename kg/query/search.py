@@ -112,12 +112,12 @@ def _match_paths(snapshot: Snapshot, text: str, others: list[SearchMatch]) -> It
     path_words = [word for word in words if "/" in word or "." in word.strip(".")]
     if not path_words and _has_exact_match(others):
         return
-    paths = ChangedPaths.of(snapshot)
     repositories = [row["name"].lower() for row in snapshot.select("SELECT ?name { [] kg:fullName ?name }")]
     repository_words = {part for name in repositories for part in (name, *name.split("/"))}
     sought = [word for word in words if word not in repository_words and word != "in"] if words[1:] else words
     if len(sought) != 1 or (sought[0] in repositories and _has_exact_match(others)):
         return
+    paths = ChangedPaths.of(snapshot)
     if sought[0] in path_words:
         qualities = _paths_with(sought[0].removeprefix("./").strip("/"), paths.files | paths.folders)
     else:

@@ -14,6 +14,7 @@ from kg.errors import UsageError
 from kg.query.arguments import all_values
 from kg.query.contributions import CountedNames, changes_pattern, names_counted_for, names_of_meanings
 from kg.query.lookup import find_thing
+from kg.query.paths import ChangedPaths
 from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
@@ -122,10 +123,7 @@ def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
     None if nothing has changed it.
     """
     path = _plain_path(text)
-    # Each distinct name is decoded once, and not once for each of its pull requests.
-    within = f"FILTER(?file = {literal(path)} || STRSTARTS(?file, {literal(path + '/')}))"
-    query = f"SELECT ?file {{ {{ SELECT ?file {{ [] kg:file ?file }} GROUP BY ?file }} {within} }}"
-    files = {row["file"] for row in snapshot.select(query)}
+    files = ChangedPaths.of(snapshot).files_at(path)
     if not files:
         return None
     former = [name for name in Renames(snapshot).former_names(files) if name.path not in files]

@@ -96,15 +96,15 @@ class PageBuilder:
         return self.add_section(heading, ask, parameters, style)
 
     def add_scoped(
-        self, heading: str, ask: Callable[[Scope], Answer], style: SectionStyle = SectionStyle.TABLE
+        self, heading: str, ask: Callable[[Scope, int | None], Answer], style: SectionStyle = SectionStyle.TABLE
     ) -> Answer:
-        """Add a table about the chosen repositories and period. Unless it folds, it is cut to the section's limit."""
+        """Add a table about the chosen repositories and period. `ask` is given them and a limit, unless it folds."""
         limit = None if style is SectionStyle.FOLDED else self.limit_for(heading)
 
         def ask_in_scope(filters: Mapping[str, Any]) -> Answer:
             since, until = (only_value(name, filters.get(name)) for name in ("since", "until"))
             scope = Scope.of(self.snapshot, self.page.repository or filters.get("repo"), since, until)
-            return self.linker.linked(ask(scope).shortened(limit), self.page.repository)
+            return self.linker.linked(ask(scope, limit), self.page.repository)
 
         return self.add_section(heading, ask_in_scope, ("repo", "since", "until"), style)
 

@@ -85,5 +85,7 @@ def fill_issue(builder: PageBuilder) -> None:
     if releases := [label_cell(snapshot, row["release"]) for row in rows]:
         page.key_facts.append(KeyFact("Shipped in", [join_cells(releases, ", ")]))
     pattern = f"?pr kg:closes|kg:mentions <{page.iri}> ."
-    changes = list_changes(snapshot, pattern, "The changes that say that they close it, or that refer to it", Scope())
+    changes = list_changes(
+        snapshot, pattern, "The changes that say that they close it, or that refer to it", Scope(), None
+    )
     builder.add_section("Its changes", lambda _filters: builder.linker.linked(changes))

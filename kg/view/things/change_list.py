@@ -7,30 +7,35 @@ from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
 from kg.store.snapshot import Snapshot
 
-_QUERY = """SELECT DISTINCT ?pr ?day ?at ?title ?author ?state ?release ?unreleased {{
+_QUERY = """SELECT DISTINCT ?pr ?day ?at {{
   {pattern}
   {scope}
-  OPTIONAL {{ ?pr kg:mergedAt ?at }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:author ?author }}
-  OPTIONAL {{ ?pr kg:state ?state }} OPTIONAL {{ ?pr kg:unreleased ?unreleased }}
-  OPTIONAL {{ ?pr kg:firstRelease ?first . ?first kg:version ?release }}
+  OPTIONAL {{ ?pr kg:mergedAt ?at }}
 }}"""
 
 
-def list_changes(snapshot: Snapshot, pattern: str, which: str, scope: Scope) -> Answer:
+def list_changes(snapshot: Snapshot, pattern: str, which: str, scope: Scope, limit: int | None) -> Answer:
     """The `?pr` of a SPARQL pattern that are in scope, the latest first. `which` says in words what they are."""
     rows = snapshot.select(_QUERY.format(pattern=pattern, scope=scope.pattern()))
     rows.sort(key=lambda row: (row.get("day", ""), row.get("at", ""), row["pr"]), reverse=True)
     rule = f"{which}, by the day of their merge, or else of their opening. The latest come first."
     answer = Answer(["day", "pull request", "title", "author", "release"], rule=rule)
-    for row in rows:
-        author = account_cell(snapshot, row["author"]) if "author" in row else None
-        change = label_cell(snapshot, row["pr"])
-        answer.cells.append([day_cell(row.get("day")), change, row.get("title"), author, _release(row)])
+    for row in rows[:limit]:
+        change = row["pr"]
+        author = snapshot.value(change, "author")
+        about = [snapshot.value(change, "title"), account_cell(snapshot, author) if author else None]
+        answer.cells.append(
+            [day_cell(row.get("day")), label_cell(snapshot, change), *about, _release(snapshot, change)]
+        )
     set_basis(answer, [row["pr"] for row in rows], snapshot)
+    answer.note_limit(limit, len(rows))
     return answer
 
 
-def _release(row: dict[str, str]) -> str | None:
-    if row.get("state") in ("open", "closed"):
-        return f"not merged ({row['state']})"
-    return NOT_RELEASED if "unreleased" in row else row.get("release")
+def _release(snapshot: Snapshot, change: str) -> str | None:
+    if (state := snapshot.value(change, "state")) in ("open", "closed"):
+        return f"not merged ({state})"
+    if snapshot.value(change, "unreleased"):
+        return NOT_RELEASED
+    release = snapshot.value(change, "firstRelease")
+    return snapshot.value(release, "version") if release else None

@@ -1,6 +1,7 @@
 """The page of a folder or a file: its owners, who knows it, its operators, what is in it, and its history."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -23,9 +24,7 @@ _CODE = """SELECT DISTINCT ?operator ?file {{
   UNION {{ ?it kg:importOf ?operator ; kg:importDefinedIn ?file . OPTIONAL {{ ?it kg:importedIn ?home }} }}
   FILTER(COALESCE(STR(?home), "") = {repository} && (?file = {path} || STRSTARTS(?file, {folder})))
 }} ORDER BY ?operator ?file"""
-_CHANGES = """SELECT DISTINCT ?pr ?day ?file {{
-  VALUES ?file {{ {files} }} LATERAL {{ ?pr kg:file ?file }} LATERAL {{ {scope} }}
-}}"""
+_DAYS = "SELECT DISTINCT ?pr ?day {{ VALUES ?pr {{ {changes} }} LATERAL {{ {scope} }} }}"
 _OPERATORS_OF_CHANGES = """SELECT DISTINCT ?pr ?operator {{
   VALUES ?pr {{ {changes} }}
   LATERAL {{ ?pr kg:operator|kg:touchesOperator ?operator FILTER NOT EXISTS {{ ?pr kg:mechanical true }} }}
@@ -95,15 +94,20 @@ def _operators_with_code(snapshot: Snapshot, place: RepositoryPath) -> Answer:
     return answer
 
 
-def _changes_by_file(snapshot: Snapshot, place: RepositoryPath, scope: Scope) -> list[dict[str, str]]:
-    files = [file for file in ChangedPaths.of(snapshot).files if place.path in with_folders(file)]
-    return snapshot.select(_CHANGES.format(files=" ".join(map(literal, files)), scope=scope.pattern()))
+def _days_in_scope(snapshot: Snapshot, changes: Collection[str], scope: Scope) -> dict[str, str]:
+    """Those of the changes that are in scope, each with its day or ""."""
+    rows = snapshot.select(_DAYS.format(changes=_listed(changes), scope=scope.pattern()))
+    return {row["pr"]: row.get("day", "") for row in rows}
 
 
-def _operators_of_changes(snapshot: Snapshot, place: RepositoryPath, scope: Scope) -> Answer:
-    changes = {row["pr"] for row in _changes_by_file(snapshot, place, scope)}
+def _listed(changes: Collection[str]) -> str:
+    return " ".join(f"<{change}>" for change in changes)
+
+
+def _operators_of_changes(snapshot: Snapshot, place: RepositoryPath, scope: Scope, limit: int | None) -> Answer:
+    changes = _days_in_scope(snapshot, ChangedPaths.of(snapshot).changes_to([place.path])[place], scope)
     by_operator = defaultdict(set)
-    for row in snapshot.select(_OPERATORS_OF_CHANGES.format(changes=" ".join(f"<{each}>" for each in changes))):
+    for row in snapshot.select(_OPERATORS_OF_CHANGES.format(changes=_listed(changes))):
         by_operator[row["operator"]].add(row["pr"])
     rule = (
         "The operators that its changes name or edit, here or elsewhere, without sweeps. "
@@ -113,20 +117,22 @@ def _operators_of_changes(snapshot: Snapshot, place: RepositoryPath, scope: Scop
     for operator in sorted(by_operator, key=lambda operator: (-len(by_operator[operator]), operator)):
         answer.cells.append([label_cell(snapshot, operator), len(by_operator[operator])])
     set_basis(answer, changes, snapshot)
-    return answer
+    return answer.shortened(limit)
 
 
-def _contents(snapshot: Snapshot, place: RepositoryPath, scope: Scope) -> Answer:
+def _contents(snapshot: Snapshot, place: RepositoryPath, scope: Scope, limit: int | None) -> Answer:
     """The folders and then the files directly in a folder."""
-    days: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in _changes_by_file(snapshot, place, scope):
-        name, slash, _rest = row["file"].removeprefix(f"{place.path}/").partition("/")
-        if row["file"] != place.path:  # A file may once have had the folder's name.
-            days[name + slash][row["pr"]] = row.get("day", "")
+    paths = ChangedPaths.of(snapshot)
+    inside = [path for path in paths.files | paths.folders if path.rpartition("/")[0] == place.path]
+    changes = {
+        each.path: found for each, found in paths.changes_to(inside).items() if each.repository == place.repository
+    }
+    days = _days_in_scope(snapshot, set().union(*changes.values()), scope)
     rule = "What changes have touched in it, under these names. Some of it may have been moved or deleted since."
     answer = Answer(["name", "changes", "last changed"], rule=rule)
-    for name in sorted(days, key=lambda name: (not name.endswith("/"), name.lower())):
-        cell = path_cell(place.repository, f"{place.path}/{name}", name)
-        answer.cells.append([cell, len(days[name]), day_cell(max(days[name].values()))])
-    set_basis(answer, {change for changes in days.values() for change in changes}, snapshot)
-    return answer
+    for path in sorted(changes, key=lambda path: (path not in paths.folders, path.lower(), path)):
+        if own_days := [days[change] for change in changes[path] if change in days]:
+            name = path_cell(place.repository, path, paths.shown(path).removeprefix(f"{place.path}/"))
+            answer.cells.append([name, len(own_days), day_cell(max(own_days))])
+    set_basis(answer, days, snapshot)
+    return answer.shortened(limit)

@@ -81,6 +81,6 @@ def _add_every_change(builder: PageBuilder, contents: ReleaseContents, earlier: 
     snapshot, heading = builder.snapshot, "Every change"
     after = ReleaseContents.of(snapshot, earlier) if earlier else None
     scope = Scope((contents.repository,), after=after, up_to=contents)
-    changes = list_changes(snapshot, "", "The changes of this range, with those that the notes leave out", scope)
-    shown = builder.linker.linked(changes.shortened(builder.limit_for(heading)))
+    which = "The changes of this range, with those that the notes leave out"
+    shown = builder.linker.linked(list_changes(snapshot, "", which, scope, builder.limit_for(heading)))
     builder.add_section(heading, lambda _filters: shown, takes=("since",))

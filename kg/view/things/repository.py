@@ -52,7 +52,7 @@ def _own_row(snapshot: Snapshot, repository: str, status: Answer) -> Answer:
     )
 
 
-def _list_releases(snapshot: Snapshot, releases: list[KnownRelease], scope: Scope) -> Answer:
+def _list_releases(snapshot: Snapshot, releases: list[KnownRelease], scope: Scope, limit: int | None) -> Answer:
     rows = snapshot.select(_FIRST_SHIPPED.format(repository=scope.repository))
     first_shipped = Counter({row["release"]: int(row["count"]) for row in rows if "release" in row})
     rule = "Its releases, the latest first, with the number of changes that no earlier release had."
@@ -61,4 +61,4 @@ def _list_releases(snapshot: Snapshot, releases: list[KnownRelease], scope: Scop
         day = snapshot.value(release.iri, "releasedOn") or release.when[:10]
         if scope.covers(release.repository, day, release.iri):
             answer.cells.append([link_cell(release.version, release.iri), day_cell(day), first_shipped[release.iri]])
-    return answer
+    return answer.shortened(limit)
