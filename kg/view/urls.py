@@ -21,4 +21,6 @@ def thing_fields(iri: str) -> dict[str, str]:
 
 
 def thing_url(iri: str, anchor: str = "", /, **fields: object) -> str:
-    return page_url("about", anchor, **{**fields, **thing_fields(iri)})
+    named = thing_fields(iri)
+    others = {name: value for name, value in fields.items() if name not in named}
+    return page_url("about", anchor, **named, **others)

@@ -15,13 +15,24 @@ function fillPanel(node) {
     isExpanded && element("button", { id: "collapse", className: "link", onclick: () => collapse(node.id) }, "Collapse"),
   ];
   const keyFacts = KEY_FACTS.flatMap((name) => node.facts.filter((fact) => fact.name === name));
-  const others = node.facts.filter((fact) => !keyFacts.includes(fact));
+  const others = factsWithFileLinks(node).filter((fact) => !keyFacts.includes(fact));
   if (node.kind !== "PullRequest") others.push(...factsAbout(node)); // A pull request's own facts have both directions.
   const answers = element("div");
   const heading = isNumbered ? node.heading || node.name : node.caption;
   showPanel({ kind: kind.join(" · "), heading, url: node.url, actions }, ...factRows(keyFacts), answers, ...factRows(others));
   const hasAnswers = node.kind === "PullRequest" ? node.state === "open" : !["Group", "Fork", "Issue"].includes(node.kind);
   if (hasAnswers) fillAnswers(answers, node.id);
+}
+
+// A served panel links each file to its page, and the "and 3 more" after them to the page that lists them all.
+function factsWithFileLinks(node) {
+  if (!data.about.live) return node.facts;
+  const repo = node.facts.find((fact) => fact.field === "repository")?.about ?? "";
+  return node.facts.map((fact) => {
+    if (fact.name !== "file") return fact;
+    const page = fact.field ? `about?${new URLSearchParams({ thing: `./${fact.value}`, repo })}` : thingPageUrl(node.id);
+    return { ...fact, page };
+  });
 }
 
 async function fillAnswers(place, id) {
@@ -69,7 +80,7 @@ function showPanel({ kind, heading, url, actions = [] }, ...parts) {
 function factRows(facts) {
   return [...new Set(facts.map((fact) => fact.name))].flatMap((name) => {
     const same = facts.filter((fact) => fact.name === name);
-    const areWords = same.every((fact) => !fact.about && !fact.evidence.length && fact.value.length < 20);
+    const areWords = same.every((fact) => !fact.about && !fact.page && !fact.evidence.length && fact.value.length < 20);
     return [element("h3", {}, name), ...(areWords ? [same.map((fact) => fact.value).join(", ")] : same.map(factRow))];
   });
 }
@@ -97,6 +108,7 @@ function factsAbout(node) {
 
 // A button that goes to the value's node, or else a link to its page, or else plain text.
 function factValue(fact) {
+  if (fact.page) return element("a", { href: fact.page, target: "_top" }, fact.value);
   if (graph.nodes.has(fact.about)) {
     return element("button", { className: "link", onclick: () => reveal(fact.about) }, fact.value);
   }

@@ -9,7 +9,10 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.named_cells import NameCell, first_cells, join_cells, label_cell, path_cell
 from kg.answers.parts.scope import Scope
+from kg.query.computations import computation_key
+from kg.query.contributions import CHANGE_TO_OPERATOR, FRAMEWORK_OF_CHANGE, NO_SWEEP, changes_by_operator
 from kg.query.paths import ChangedPaths, RepositoryPath, with_folders
+from kg.rdf import iris
 from kg.rdf.terms import literal
 from kg.store.snapshot import Snapshot
 from kg.view.sections import AnswerFromCode, SectionStyle
@@ -25,10 +28,10 @@ _CODE = """SELECT DISTINCT ?operator ?file {{
   FILTER(COALESCE(STR(?home), "") = {repository} && (?file = {path} || STRSTARTS(?file, {folder})))
 }} ORDER BY ?operator ?file"""
 _DAYS = "SELECT DISTINCT ?pr ?day {{ VALUES ?pr {{ {changes} }} LATERAL {{ {scope} }} }}"
-_OPERATORS_OF_CHANGES = """SELECT DISTINCT ?pr ?operator {{
-  VALUES ?pr {{ {changes} }}
-  LATERAL {{ ?pr kg:operator|kg:touchesOperator ?operator FILTER NOT EXISTS {{ ?pr kg:mechanical true }} }}
+_OPERATORS_OF_CHANGES = """SELECT DISTINCT ?pr ?operator ?framework {{
+  VALUES ?pr {{ {changes} }} LATERAL {{ {links} }}
 }}"""
+_LINKS_TO_OPERATORS = f"?pr {CHANGE_TO_OPERATOR} ?operator {FRAMEWORK_OF_CHANGE} {NO_SWEEP}"
 
 
 def fill_path(builder: PageBuilder, place: RepositoryPath) -> None:
@@ -36,12 +39,16 @@ def fill_path(builder: PageBuilder, place: RepositoryPath) -> None:
     is_folder = place.path in ChangedPaths.of(snapshot).folders
     subject, repo = f"./{place.path}", place.repository or None
     page.within = _folders_above(snapshot, place)
-    if _is_gone(snapshot, place, is_folder=is_folder):
+    if not _is_listed(snapshot, place):
+        page.title = "No change of this repository lists it."
+    elif _is_gone(snapshot, place, is_folder=is_folder):
         page.title = "It is no longer in the repository under this name."
 
     owners = builder.add_answer("Who owns it", "owners", SectionStyle.FOLDED, path=place.path, repo=repo, depth=1)
     if owners:
         page.key_facts.append(KeyFact("Owners", [owners[0]["owners"], "(by recent work)"]))
+        if (today := str(owners[0]["folder"]).strip("/")) != place.path:
+            page.key_facts.insert(0, KeyFact("Renamed to", [path_cell(place.repository, today)]))
     builder.add_experts(subject, repo=repo)
     if code := _operators_with_code(snapshot, place):
         builder.add_section("Its operators", lambda _filters: builder.linker.linked(code), style=SectionStyle.FOLDED)
@@ -67,6 +74,13 @@ def _folders_above(snapshot: Snapshot, place: RepositoryPath) -> NameCell:
     return join_cells(steps, " / ")
 
 
+def _is_listed(snapshot: Snapshot, place: RepositoryPath) -> bool:
+    """Whether the path is this repository's, and not only another's."""
+    files = " ".join(map(literal, ChangedPaths.of(snapshot).files_at(place.path)))
+    within = f"?pr kg:repository <{place.repository}>" if place.repository else ""
+    return snapshot.has(f"VALUES ?file {{ {files} }} LATERAL {{ ?pr kg:file ?file }} LATERAL {{ {within} }}")
+
+
 def _is_gone(snapshot: Snapshot, place: RepositoryPath, *, is_folder: bool) -> bool:
     """The store knows today's folders, but not today's files. So a file is only known to be gone with its folder."""
     layout = snapshot.records.sources.layout_of(place.repository)
@@ -81,16 +95,19 @@ def _latest_first(limit: int | None, history: Answer) -> Answer:
 
 def _operators_with_code(snapshot: Snapshot, place: RepositoryPath) -> Answer:
     terms = {"repository": place.repository, "path": place.path, "folder": f"{place.path}/"}
-    files = defaultdict(list)
+    rows_by_computation = defaultdict(list)
     for row in snapshot.select(_CODE.format(**{name: literal(text) for name, text in terms.items()})):
-        name = row["file"].removeprefix(f"{place.path}/")
-        files[row["operator"]].append(path_cell(place.repository, row["file"], name))
+        rows_by_computation[computation_key(snapshot.label(row["operator"]))].append(row)
     rule = (
         "The operators whose definition, kernel or importer the project's map has here today. "
         "It cites one file for each of those, so other files may have code of an operator too."
     )
     answer = AnswerFromCode(["operator", "code"], rule=rule)
-    answer.cells = [[label_cell(snapshot, each), first_cells(files[each], ", ", _FILES_NAMED)] for each in files]
+    for rows in rows_by_computation.values():
+        names = [label_cell(snapshot, operator) for operator in sorted({row["operator"] for row in rows})]
+        files = sorted({row["file"] for row in rows})
+        code = [path_cell(place.repository, file, file.removeprefix(f"{place.path}/")) for file in files]
+        answer.cells.append([join_cells(names, ", "), first_cells(code, ", ", _FILES_NAMED)])
     return answer
 
 
@@ -106,16 +123,15 @@ def _listed(changes: Collection[str]) -> str:
 
 def _operators_of_changes(snapshot: Snapshot, place: RepositoryPath, scope: Scope, limit: int | None) -> Answer:
     changes = _days_in_scope(snapshot, ChangedPaths.of(snapshot).changes_to([place.path])[place], scope)
-    by_operator = defaultdict(set)
-    for row in snapshot.select(_OPERATORS_OF_CHANGES.format(changes=_listed(changes))):
-        by_operator[row["operator"]].add(row["pr"])
+    links = snapshot.select(_OPERATORS_OF_CHANGES.format(changes=_listed(changes), links=_LINKS_TO_OPERATORS))
+    by_operator = changes_by_operator(snapshot, links)
     rule = (
         "The operators that its changes name or edit, here or elsewhere, without sweeps. "
         "The project's map cites no code of an operator here."
     )
     answer = Answer(["operator", "changes"], rule=rule)
     for operator in sorted(by_operator, key=lambda operator: (-len(by_operator[operator]), operator)):
-        answer.cells.append([label_cell(snapshot, operator), len(by_operator[operator])])
+        answer.cells.append([label_cell(snapshot, iris.operator(operator)), len(by_operator[operator])])
     set_basis(answer, changes, snapshot)
     return answer.shortened(limit)
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from backends import definitions, kernels, three_backends
-from browsing import visit
+from browsing import point_at, visit
 from helpers import node
 from playwright.sync_api import expect
 from repositories import BO, Repository
@@ -122,10 +122,20 @@ def test_search_leads_to_a_folder_and_on_to_its_files_and_operators(go):
 def test_path_that_two_repositories_have_is_offered_in_each(site):
     response = site.get("/about?thing=core/ops")
     assert response.status_code == 400
-    assert [link.rpartition("%2F")[2] for link in Page(response.text).links if "core%2Fops&" in link] == [
-        "engine",
-        "wheel",
-    ]
+    offered = [link for link in Page(response.text).links if "core%2Fops&" in link]
+    assert offered == [f"about?thing=.%2Fcore%2Fops&repo=acme%2F{name}" for name in ("engine", "wheel")]
+
+
+def test_path_of_another_repository_is_not_said_to_be_gone(site):
+    assert "No change of this repository lists it." in site.get("/about?thing=./axle&repo=engine").text
+
+
+def test_panel_of_the_picture_links_files_and_the_rest_of_them(tab, site):
+    page = visit(tab, f"{site.base_url}?thing=wheel%232")
+    page.mouse.click(*point_at(page, "https://github.com/acme/wheel/pull/2"))
+    expect(page.locator("#panel").get_by_role("link", name=re.compile(r"and \d+ more"))).to_be_visible()
+    follow(page.locator("#panel"), "axle/0.c")
+    expect(page.locator("h1")).to_have_text("axle/0.c")
 
 
 def test_person_leads_to_a_change_its_links_and_the_evidence_of_an_approval(go):
