@@ -35,6 +35,7 @@ MAX_LISTED_CHOICES = 8
 
 _HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
 
+_PLAIN_IRI = re.compile(r"https://[\w.-]+(?::\d+)?/(?:[\w./~-]|%[0-9A-F]{2})+(?:#operator/\w+)?", re.ASCII)
 _IMPLEMENTATION = re.compile(r"(?P<operator>\w+) in (?P<repository>\S+)")
 _PERSON_OF = re.compile(r"(?P<name>.+) of (?P<change>\S*[#!@][0-9a-f]+)")
 
@@ -57,6 +58,9 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     for prefix, meant in (("@", "Account"), ("gh:", "Account"), ("op:", "Operator")):
         if name.startswith(prefix):
             name, kind = name.removeprefix(prefix), meant
+    # A link gives the very IRI. That of a tag with capitals, or of an operator's code, has no other spelling.
+    if _PLAIN_IRI.fullmatch(name) and broad_kind(snapshot, name) in ([kind] if kind else ["Release", "Implementation"]):
+        return name
     if person := _PERSON_OF.fullmatch(name):
         return _find_person_in(snapshot, person["name"], find_thing(snapshot, person["change"]))
     if not kind and (implementation := _IMPLEMENTATION.fullmatch(name)):

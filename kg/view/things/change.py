@@ -1,6 +1,7 @@
 """The pages of a change and of an issue, with the links between them."""
 
 from extractors.model.fields import FIELDS
+from kg.answers.parts.links import Reverts
 from kg.answers.parts.named_cells import account_cell, join_cells, label_cell
 from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
@@ -80,10 +81,11 @@ def fill_issue(builder: PageBuilder) -> None:
     lines = show_thing(snapshot, page.iri, why=True).lines
     page.facts = shown_facts(snapshot, lines, page.repository)
     _add_links(builder, lines)
-    rows = snapshot.select(f"""SELECT DISTINCT ?release {{
+    rows = snapshot.select(f"""SELECT ?pr ?release {{
         ?pr kg:closes <{page.iri}> ; kg:firstRelease ?release . ?release kg:releasedAt ?at }} ORDER BY ?at""")
-    if releases := [label_cell(snapshot, row["release"]) for row in rows]:
-        page.key_facts.append(KeyFact("Shipped in", [join_cells(releases, ", ")]))
+    reverted = Reverts(snapshot).undone()
+    if releases := dict.fromkeys(label_cell(snapshot, row["release"]) for row in rows if row["pr"] not in reverted):
+        page.key_facts.append(KeyFact("Shipped in", [join_cells(list(releases), ", ")]))
     pattern = f"?pr kg:closes|kg:mentions <{page.iri}> ."
     changes = list_changes(
         snapshot, pattern, "The changes that say that they close it, or that refer to it", Scope(), None

@@ -1,11 +1,14 @@
 """The page of an operator: whom to ask, its latest fix, its life and its support."""
 
+from dataclasses import replace
+
 from extractors.errors import KgError
 from extractors.operators import equivalents
-from kg.answers.parts.answer import Row
+from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import NameCell, links_in
 from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.subject import operator_subject
+from kg.answers.support.absence import UNKNOWN
 from kg.query.cells import Cell
 from kg.query.computations import operator_values_clause
 from kg.store.snapshot import Snapshot
@@ -22,7 +25,7 @@ def fill_operator(builder: PageBuilder) -> None:
     operator = f"op:{page.name}"
     builder.add_experts(operator)
     history = builder.add_answer("Its life", "history", SectionStyle.TIMELINE, operator=operator)
-    builder.add_answer("Support by back end", "support", arrange=by_part, operator=operator)
+    builder.add_answer("Support by back end", "support", SectionStyle.FOLDED, _known_first, operator=operator)
     if fixes := [row for row in history if _is_a_standing_fix(str(row["change"]))]:
         page.key_facts.append(KeyFact("Latest fix", _describe_fix(snapshot, fixes[-1], operator)))
     if builder.brief:
@@ -32,6 +35,13 @@ def fill_operator(builder: PageBuilder) -> None:
         page.choices["framework"] = frameworks
     page.actions["Find what broke it"] = page_url("suspects", words=page.name)
     builder.offer_dates()
+
+
+def _known_first(support: Answer) -> Answer:
+    """Five projects have dozens of back ends, and of most it is unknown. Those rows are the ones to fold away."""
+    parts = by_part(support)
+    position = parts.columns.index("answer")
+    return replace(parts, cells=sorted(parts.cells, key=lambda cells: cells[position] == UNKNOWN))
 
 
 def _is_a_standing_fix(change: str) -> bool:

@@ -46,7 +46,9 @@ def fill_path(builder: PageBuilder, place: RepositoryPath) -> None:
 
     owners = builder.add_answer("Who owns it", "owners", SectionStyle.FOLDED, path=place.path, repo=repo, depth=1)
     if owners:
-        page.key_facts.append(KeyFact("Owners", [owners[0]["owners"], "(by recent work)"]))
+        page.key_facts.append(KeyFact("Owners", [owners[0]["owners"]]))
+        if owners[0]["quiet owners"]:
+            page.key_facts.append(KeyFact("Gone quiet", [owners[0]["quiet owners"]]))
         if (today := str(owners[0]["folder"]).strip("/")) != place.path:
             page.key_facts.insert(0, KeyFact("Renamed to", [path_cell(place.repository, today)]))
     builder.add_experts(subject, repo=repo)

@@ -35,6 +35,7 @@ def site(tmp_path_factory):
     engine.git("tag", "v0.3.0")
     wheel = Repository(folder / "wheel", remote="git@github.com:acme/wheel.git")
     wheel.write("Define the operators (#1)", definitions("Abs"))
+    wheel.git("tag", "V1.0.0")
     reviewed = node(2, "Oil the axle", "bo", 1, ["cy"], [f"axle/{n}.c" for n in range(33)], repository="acme/wheel")
     (folder / "pulls.json").write_text(json.dumps([reviewed]))
     store = kg.open(folder / "store")
@@ -124,6 +125,17 @@ def test_path_that_two_repositories_have_is_offered_in_each(site):
     assert response.status_code == 400
     offered = [link for link in Page(response.text).links if "core%2Fops&" in link]
     assert offered == [f"about?thing=.%2Fcore%2Fops&repo=acme%2F{name}" for name in ("engine", "wheel")]
+
+
+@pytest.mark.parametrize(
+    ("thing", "expected"),
+    [
+        ("https://github.com/acme/wheel/releases/tag/V1.0.0", "it is the first release"),
+        ("gelu in engine", "thing=.%2Fcore%2Fops%2Fregistry.cc"),
+    ],
+)
+def test_tag_with_capitals_and_the_code_of_an_operator_have_pages(site, thing, expected):
+    assert expected in site.get("/about", params={"thing": thing}).text
 
 
 def test_path_of_another_repository_is_not_said_to_be_gone(site):
