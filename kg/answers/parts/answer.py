@@ -50,6 +50,8 @@ class Answer(Sequence[Row]):
     """Whether the figures rest on too few cases to be drawn as a chart."""
     left_out: int = 0
     """How many rows the limit has cut off."""
+    only_for_programs: tuple[str, ...] = field(default=(LOGIN_COLUMN,), kw_only=True)
+    """The columns that a table for people leaves out."""
 
     def add_column(self, name: str, cells: Iterable[Cell]) -> None:
         """Append a column, with a cell for each row."""
@@ -69,8 +71,8 @@ class Answer(Sequence[Row]):
             cells.append(name.login if isinstance(name, NameCell) else None)
 
     def for_reading(self) -> "Answer":
-        """A copy to show to people, with `@` before each login and without the column "login"."""
-        kept = [position for position, column in enumerate(self.columns) if column != LOGIN_COLUMN]
+        """A copy to show to people, with `@` before each login and without the columns for programs."""
+        kept = [position for position, column in enumerate(self.columns) if column not in self.only_for_programs]
         cells = [[marked(row[position]) for position in kept] for row in self.cells]
         return replace(self, columns=[self.columns[position] for position in kept], cells=cells)
 

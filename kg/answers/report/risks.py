@@ -25,6 +25,7 @@ _MIN_CONTRIBUTIONS = 3
 _RECENT = timedelta(365)
 """Somebody who is still active, and worked on an operator this lately, has taken it over."""
 _MAX_OPERATORS_NAMED = 5
+_MAX_REPOSITORIES_COUNTED = 10
 
 
 @dataclass
@@ -138,6 +139,10 @@ class RiskSections:
 
     def _add_repositories(self, answer: Answer, repositories: list[str]) -> None:
         answer.add_column("repository", [label_cell(self._snapshot, iri) if iri else None for iri in repositories])
+        # The first rows may all be of one repository.
+        rows = Counter(self._snapshot.label(iri) for iri in repositories if iri)
+        if 1 < len(rows) <= _MAX_REPOSITORIES_COUNTED:
+            answer.notes.append(f"In all: {', '.join(f'{count:,} in {name}' for name, count in rows.most_common())}.")
 
     @cached_property
     def _attendances(self) -> dict[str, Attendance]:
@@ -182,8 +187,7 @@ class RiskSections:
         return max(rhythm.last_day_of(who, last_day_of(self._scope)) for who in people)
 
     def _explain_quiet(self, answer: Answer) -> None:
+        # It is the day of their latest work in any repository, and would seem to contradict the row.
+        answer.only_for_programs += ("last seen",)
         if answer.cells:
             answer.notes.append(meaning_of_quiet(self._snapshot, self._attendances.values()))
-            answer.notes.append(
-                Detail('"Last seen" is anywhere in the store, and "there" is in the row\'s repository.')
-            )

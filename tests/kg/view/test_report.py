@@ -35,6 +35,7 @@ def test_report_names_repositories_labels_and_what_its_medians_rest_on(tab, repo
     tab.set_viewport_size({"width": width, "height": 800})
     tab.set_content(report)
     expect(cells("depend on one person", "repository")).to_have_text(["Tencent/ncnn", "apache/tvm"])
+    expect(tab.get_by_text("In all: 1 in Tencent/ncnn, 1 in apache/tvm.")).to_be_visible()
     expect(cells("Still waiting", "labels")).to_have_text(["<b>docs</b>"])
     expect(cells("Waiting for the author", "because")).to_have_text(["awaiting-author"])
     expect(cells("By quarter", "days to the merge")).to_have_text(["0.08", "unknown"])

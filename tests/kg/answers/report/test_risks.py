@@ -16,6 +16,7 @@ def test_experts_have_left_one_repository_though_they_work_in_another(store, wri
     store.ingest(write("a.json", json.dumps([*unreviewed_pulls, elsewhere])))
     departures = pick(store.report(section="departures"), "operator", "repository", "last seen", "last seen there")
     assert departures == [("softmax", "apache/tvm", date(2023, 6, 11), date(2022, 3, 3))]
+    assert "last seen" not in store.report(section="departures").for_reading().columns
     assert pick(store.experts("softmax", repo="tvm"), "person", "status") == [("ada", "gone quiet")]
 
 
