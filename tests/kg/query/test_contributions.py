@@ -91,7 +91,7 @@ def test_risks_are_by_repository_and_leave_out_what_is_gone(worked):
         ("gelu", ENGINE, "Ada L", 3, 6),
     ]
     page = render("report.html", title="", sections=as_bar_charts({"Risks": risks}), choices={}, filters={}, errors={})
-    assert 'href="about?repo=apache%2Ftvm&amp;thing=urn%3Apullgraph%3Aoperator%23conv2d"' in page
+    assert 'href="about?thing=urn%3Apullgraph%3Aoperator%23conv2d&amp;repo=apache%2Ftvm"' in page
     assert "It leaves out 1 operator whose code is gone." in risks.notes
 
 
