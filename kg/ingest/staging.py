@@ -11,13 +11,13 @@ from extractors.model.record import Note
 from extractors.readers import formats
 from extractors.settings import Settings
 from kg.ingest import tasks
+from kg.ingest.cache_version import cache_version
 from kg.ingest.planning import Job
 from kg.ingest.rereading import Rereading
 from kg.pool import batches
 from kg.store.records.code_cache import CodeCache
 from kg.store.records.source_table import Replaces, SourceState
 from kg.store.writer import Writer
-from kg.versions import shipped_version
 
 _OLD_RECORDS_KEPT = "What it said before is kept."
 CHECKPOINT_SECONDS = 2
@@ -99,7 +99,7 @@ class Staging:
         name = job.source.name
         if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
             self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
-        cache = CodeCache(self.records.db, name, shipped_version())
+        cache = CodeCache(self.records.db, name, cache_version())
         history = job.history(settings, partial(self._run_code_task, name, cache))
         cache.drop_unused()
         published = self.records.stamps(name, staged=False)

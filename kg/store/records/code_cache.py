@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class CodeCache:
-    """The cached patches and outlines of one source, in the table `patches`. Only the kg that read one uses it."""
+    """The cached patches and outlines of one source, in the table `patches`. Only the same `version` uses them."""
 
     def __init__(self, db: sqlite3.Connection, path: str, version: str) -> None:
         self._db, self._path, self._version = db, path, version
