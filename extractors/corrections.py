@@ -20,7 +20,8 @@ magnitude = "abs"           # the first is another name for the second
 
 [backends]
 dsp = ["src/vendor_dsp"]    # a back end's folders; [] says that it is no back end
-
+"""
+RELEASES_EXAMPLE = """\
 [releases]
 "sdk-*" = true              # these tags are releases; * stands for their numbers
 "docs-v*" = false           # these are not
@@ -76,7 +77,7 @@ def _load(path: Path) -> Corrections:
     except UnicodeDecodeError as error:
         raise KgError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise KgError(f"{path}: {error}. The file has this form:\n\n{EXAMPLE}") from error
+        raise KgError(f"{path}: {error}. The file has this form:\n\n{EXAMPLE}\n{RELEASES_EXAMPLE}") from error
     backends = {name: list(map(posixpath.normpath, folders)) for name, folders in corrections.backends.items()}
     _check_backends(path, backends)
     _check_joins(path, corrections)

@@ -54,7 +54,7 @@ class LinkKind(IntEnum):
 LINK_RULES = {
     LinkKind.SHARED_NAME: "the same distinctive name in one project",
     LinkKind.SIGNATURE: "GitHub's id for the account",
-    LinkKind.SQUASH: "GitHub names them as the author of this commit, or of the pull request that it squashes",
+    LinkKind.SQUASH: "the author of the pull request that this commit squashes, or of the commit, as GitHub gives it",
     LinkKind.USER: "your own rule",
     **{LinkKind[kind.name]: kind.value for kind in SignKind},
 }

@@ -182,7 +182,10 @@ def test_merge_bots_revert_reopens_the_pull_request_until_it_lands_again(store, 
     first = repo.commit(landing, "relu.cc")
     repo.commit(f'Revert "Add relu (#10)"\n\nThis reverts commit {first}.\n\nReverted {url} on behalf of cy')
     store.ingest(repo.path)
-    assert (about(store, 10, "kg:state"), pick(store.history("relu"), "change")) == ([], [("added",), ("reverted",)])
+    assert (about(store, 10, "kg:state"), pick(store.history("relu"), "change")) == (
+        [],
+        [("added (reverted)",), ("reverted",)],
+    )
     labels = '[{"name": "Merged"}, {"name": "Reverted"}]'
     store.ingest(write("a.json", f'{{"url": "{url}", "state": "CLOSED", "labels": {labels}}}'))
     assert (about(store, 10, "kg:state"), about(store, 10, "kg:mergedOn")) == (["closed"], [])

@@ -15,6 +15,7 @@ RANGES = {
     Type.REPOSITORY: "kg:Repository",
     Type.OPERATOR: "kg:Operator",
     Type.CHANGE: "kg:Change",
+    Type.ISSUE: "kg:Issue",
     Type.RELEASE: "kg:Release",
 }
 
