@@ -203,7 +203,9 @@ def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, sc
         to_person = {(name, person) for name in ([relation, "coAuthor"] if role == WROTE else [relation])}
         to_thing = set(product(links, things))
         latest_first = [pull for _, pull in pulls]
-        stated = _stating(snapshot, _stating(snapshot, latest_first, to_thing), to_person)
+        stated = _stating(snapshot, _stating(snapshot, latest_first[:PULLS_QUOTED_PER_EDGE], to_thing), to_person)
+        if not stated:  # The quoted ones nearly always settle it, and there may be thousands of others.
+            stated = _stating(snapshot, _stating(snapshot, latest_first, to_person), to_thing)
         edge["relations"].append([relation, not stated])
         edge["days"][relation] = Counter(day for day, _ in pulls)
         edge["facts"] += _evidence(snapshot, latest_first, relation, to_person | to_thing, stated)
