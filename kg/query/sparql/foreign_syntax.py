@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from extractors.model.addresses import Repository
 from kg.query.sparql.tokens import Mistake, Token
 from kg.rdf.iris import PREFIXES
 
@@ -92,7 +93,7 @@ def names(tokens: list[Token]) -> Iterator[Mistake]:
 
 def _address_of(path: str) -> str:
     if numbered := _NUMBERED.fullmatch(path):
-        path = f"{numbered['repository']}/pull/{numbered['number']}"
+        return Repository(numbered["repository"].lower()).pull_url(numbered["number"])
     return PREFIXES["gh"] + path.lower()
 
 
