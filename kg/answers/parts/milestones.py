@@ -62,11 +62,11 @@ def find_milestones(snapshot: Snapshot, names: list[str] | None) -> tuple[list[M
         )
     found = []
     for kind, rows in zip(MilestoneKind, snapshot.select_all(queries), strict=True):
-        found += [_milestone(snapshot, kind, row) for row in rows]
+        found += [milestone_of(snapshot, kind, row) for row in rows]
     return sorted(found, key=lambda each: (each.at, each.operator, each.backend)), queries
 
 
-def _milestone(snapshot: Snapshot, kind: MilestoneKind, row: dict[str, str]) -> Milestone:
+def milestone_of(snapshot: Snapshot, kind: MilestoneKind, row: dict[str, str]) -> Milestone:
     repository, commit = row.get("home", ""), row["commit"]
     change, label = change_of(snapshot, repository, commit, row.get("pr"))
     return Milestone(

@@ -3,12 +3,20 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones
+from kg.answers.parts.milestones import Milestone, MilestoneKind, find_milestones, milestone_of
 from kg.answers.parts.scope import Scope
 from kg.answers.project import map_summary_of
 from kg.answers.release.changes import ReleaseChanges
 from kg.query.computations import computation_key, operator_values_clause
 from kg.store.snapshot import Snapshot
+
+_DEFINED_AFTER_ITS_IMPORT = """SELECT DISTINCT ?name ?commit ?at ?pr ?release {{
+  ?it kg:implementedIn <{repository}> ; kg:codeRole ?role ; kg:addedAt ?added ; kg:definedAt ?at
+  FILTER(?role != "importer" && ?at > ?added)
+  LATERAL {{ ?it kg:implements ?operator ; kg:definedByCommit ?commit . ?operator kg:name ?name }}
+  LATERAL {{ ?import kg:importOf ?operator ; kg:importedIn <{repository}> ; kg:importedAt ?added }}
+  OPTIONAL {{ ?it kg:definedWith ?pr }} OPTIONAL {{ ?it kg:definedInRelease ?release }}
+}}"""
 
 
 class OperatorNews(NamedTuple):
@@ -27,6 +35,10 @@ class OperatorChanges:
         for milestone in milestones:
             if milestone.repository == scope.repository:
                 self._by_computation[computation_key(milestone.operator)].append(milestone)
+        rows = snapshot.select(_DEFINED_AFTER_ITS_IMPORT.format(repository=scope.repository))
+        defined = (milestone_of(snapshot, MilestoneKind.ADDED, row | {"home": scope.repository}) for row in rows)
+        self._defined_later = {milestone.operator: milestone for milestone in defined}
+        """An importer may know an operator long before the project has one of its own."""
         summary = map_summary_of(snapshot, scope.repository)
         self._own_backends = {part.name for part in summary.parts} if summary else None
         self.added: list[OperatorNews] = []
@@ -50,7 +62,7 @@ class OperatorChanges:
                 self.added.append(news)
         elif is_gone:
             self.removed.append(OperatorNews(removals[-1].operator, removals[-1].change, removals[-1].label))
-        elif additions and (news := self._landed_again(additions[0])):
+        elif additions and (news := self._landed_again(additions[0]) or self._defined_now(additions[0], life)):
             self.added.append(news)
         else:
             self._note_ports([each for each in life if each.kind is MilestoneKind.PORTED])
@@ -81,6 +93,15 @@ class OperatorChanges:
         """The news of an operator that an earlier release had added and reverted, and that this one brings back."""
         reverts = self._snapshot.select(f"SELECT ?at {{ ?revert kg:reverts <{addition.change}> ; kg:mergedAt ?at }}")
         return self._first_work_after(addition, min(row["at"] for row in reverts)) if reverts else None
+
+    def _defined_now(self, addition: Milestone, life: list[Milestone]) -> OperatorNews | None:
+        """The news of an operator that only an importer had before this release."""
+        definition = self._defined_later.get(addition.operator)
+        if not definition or not self._is_in_range(definition):
+            return None
+        ports = [each for each in life if each.kind is MilestoneKind.PORTED]
+        had_a_kernel = any(port.at < definition.at and not self._is_in_range(port) for port in ports)
+        return None if had_a_kernel else self._as_it_stands(definition)
 
     def _first_work_after(self, milestone: Milestone, reverted_at: str) -> OperatorNews | None:
         """The first change to an operator's code after a revert, if it is one of this release."""

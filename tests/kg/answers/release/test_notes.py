@@ -1,5 +1,5 @@
 import pytest
-from backends import three_backends
+from backends import definitions, kernels, three_backends
 from helpers import pick
 from repositories import BO, Repository, kernel
 
@@ -83,3 +83,11 @@ def test_new_kernel_of_an_old_operator_is_a_new_back_end(store, tmp_path):
     assert pick(notes, "section", "operator", "back ends", "pull request") == [
         ("new back ends", "gelu", "qualcomm", "acme/engine#6")
     ]
+
+
+def test_operator_that_only_an_importer_had_is_new_when_it_is_defined(store, tmp_path):
+    repo = three_backends(tmp_path / "clone")
+    repo.write("Add hard_swish (#7)", definitions("HardSwish") | kernels("cpu", "HardSwish"))
+    repo.git("tag", "v0.3.0")
+    store.ingest(repo.path)
+    assert entries(store.release("v0.3.0")) == [("new operators", "hard_swish", 7)]
