@@ -18,7 +18,8 @@ _MIN_CHANGES_TO_A_FILE = 5
 
 _WORK = """SELECT DISTINCT ?pr ?day ?file ?person {{{files}
   {{ SELECT ?pr ?day {{ {scope} MINUS {{ ?pr kg:mechanical true }} }} }}
-  ?pr kg:file ?file ; kg:author|kg:reviewedBy ?person .
+  ?pr kg:file ?file .
+  {{ ?pr kg:author|kg:reviewedBy ?person }} UNION {{ ?pr kg:coAuthor ?person ; kg:author/a kg:Bot }}
   MINUS {{ ?person a kg:Bot }}
 }}"""
 _LATEST_CHANGE = """SELECT (MAX(?at) AS ?latest) {{

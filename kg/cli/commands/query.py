@@ -52,8 +52,8 @@ def query(
         list[str] | None,
         typer.Option("--repo", metavar="OWNER/NAME", help="The same as repo=VALUE. It may be repeated."),
     ] = None,
-    since: Annotated[str | None, typer.Option("--since", metavar="WHEN", help="The same as since=VALUE.")] = None,
-    until: Annotated[str | None, typer.Option("--until", metavar="WHEN", help="The same as until=VALUE.")] = None,
+    since: Annotated[str | None, typer.Option("--since", metavar="DAY", help="The same as since=VALUE.")] = None,
+    until: Annotated[str | None, typer.Option("--until", metavar="DAY", help="The same as until=VALUE.")] = None,
     limit: LimitOption = None,
     store: StoreOption = DEFAULT_STORE,
     form: Annotated[

@@ -20,7 +20,7 @@ from kg.query.sparql.hints import hints
 from kg.query.sparql.optional_parameters import without_parameter
 from kg.query.sparql.several_values import with_any_of
 from kg.query.sparql.tokens import filled_in, words_in
-from kg.query.versions import TaggedRelease, hint_for_unknown_version, releases_called
+from kg.query.versions import hint_for_unknown_version, releases_called
 from kg.rdf.iris import PREFIXES
 from kg.store.snapshot import Snapshot
 
@@ -51,12 +51,7 @@ class Query(NamedTuple):
             raise
 
     def hints(self, graph: Lookup) -> list[str]:
-        notes = [
-            f"{name}={release.version} stands for {release.day}, the day of that release. A question such as "
-            '"kg history" goes by what a release contains, which may differ.'
-            for name, release in self._releases_as_days(graph).items()
-        ]
-        return [*hints(graph, saved.query_text(self.text)), *notes]
+        return list(hints(graph, saved.query_text(self.text)))
 
     @property
     def names(self) -> set[str]:
@@ -74,10 +69,6 @@ class Query(NamedTuple):
         optional = {entry.strip("[]") for entry in declared if entry.startswith("[")}
         listed = {name: _values_of(name, value, name in optional) for name, value in self.parameters.items()}
         given = {name: values for name, values in listed.items() if values}
-        for name, release in self._releases_as_days(graph).items():
-            given[name] = [release.day]
-            if "repo" in used:  # A version implies its repository, as it does in a question.
-                given.setdefault("repo", [release.repository])
         if "version" in given and "kg:version" in words_in(text):
             given["version"] = [
                 tag for each in given["version"] for tag in _tags(graph, each, self._repositories(graph))
@@ -96,26 +87,6 @@ class Query(NamedTuple):
 
     def _repositories(self, graph: Lookup) -> list[str]:
         return [find_thing(graph, str(name), "Repository") for name in all_values(self.parameters.get("repo"))]
-
-    def _releases_as_days(self, graph: Lookup) -> dict[str, TaggedRelease]:
-        """The releases that were given as `since` and `until`. A query compares those with days."""
-        releases = {}
-        for name in _DAY_PARAMETERS:
-            for value in all_values(self.parameters.get(name)):
-                if isinstance(value, str) and not _LIKE_A_DAY.fullmatch(value):
-                    releases[name] = _only_release(graph, name, value, self._repositories(graph))
-        return releases
-
-
-def _only_release(graph: Lookup, name: str, text: str, within: list[str]) -> TaggedRelease:
-    releases = releases_called(graph, text, within)
-    if not releases:
-        hint = hint_for_unknown_version(graph, text, within)
-        raise QueryError(f'{name}: "{text}" is not a day of the form 2024-12-31, a year, or a release.{hint}')
-    if len({(release.repository, release.day) for release in releases}) > 1:
-        choices = " or ".join(f"{release.version} of {graph.label(release.repository)}" for release in releases)
-        raise QueryError(f'{name}: "{text}" could be {choices}. Give one repo and the whole tag, or a day.')
-    return releases[0]
 
 
 def _tags(graph: Lookup, version: object, within: list[str]) -> list[str]:
@@ -144,6 +115,11 @@ def _term(graph: Lookup, name: str, value: object) -> ox.NamedNode | ox.Literal:
     if name in THING_PARAMETERS:
         return ox.NamedNode(find_thing(graph, str(value), THING_PARAMETERS[name]))
     if name in _DAY_PARAMETERS:
+        if not _LIKE_A_DAY.fullmatch(str(value)) and releases_called(graph, str(value), ()):
+            raise QueryError(
+                f"{name}: {value} is a release, and a query compares days, which do not show what a release has. "
+                'Give a day, or ask a question such as "kg history" or "kg release".'
+            )
         return _typed(to_day(name, value).isoformat(), "date")
     if isinstance(value, date):
         return _typed(value.isoformat(), "dateTime" if isinstance(value, datetime) else "date")

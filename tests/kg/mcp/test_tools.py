@@ -18,6 +18,7 @@ CALLS = {
     "search": {"words": "loom 475"},
     "experts": {"subject": "layer_norm", "frontend": "onnx", "since": 2020},
     "history": {"operator": "layer_norm", "repo": ["engine", "loom"]},
+    "release": {"version": "v0.2.0"},
     "suspects": {"words": "layer_norm", "good": "v0.1.0", "bad": "v0.2.0"},
     "support": {"operator": "layer_norm"},
     "project": {},

@@ -151,17 +151,10 @@ def test_release_lists_what_it_first_shipped_by_operator_and_kind(store, tmp_pat
         store.query("release", version="v1.2")
 
 
-def test_version_stands_for_its_day_in_since_and_until(store, tmp_path, cli):
+def test_version_is_not_taken_for_a_day(store, tmp_path):
     repo = Repository(tmp_path / "clone", f"https://github.com/{TVM}")
-    for number in (1, 2, 3):
-        repo.clock += 2 * 86400
-        repo.commit(f"Tidy (#{number})")
-        repo.clock += 2 * 86400
-        repo.commit("Release")
-        repo.git("tag", f"v{number}.0")
+    repo.commit("Tidy (#1)")
+    repo.git("tag", "v1.0")
     store.ingest(repo.path)
-    between = "SELECT ?n { ?pr kg:number ?n ; kg:mergedOn ?day FILTER(?day >= $since && ?day <= $until) }"
-    done = cli("query", between, "since=v1.0", "--until", "2.0")
-    assert (done.stdout.split(), "since=v1.0 stands for 2022-04-19" in done.stderr) == (["n", "2"], True)
-    with pytest.raises(kg.QueryError, match=r"or a release\. Did you mean"):
-        store.query("came-back", since="v9.0")
+    with pytest.raises(kg.QueryError, match=r"v1\.0 is a release, and a query compares days"):
+        store.query("came-back", since="v1.0")
