@@ -55,23 +55,21 @@ def range_in_clone(snapshot: Snapshot, ends: Ends, clone: Clone) -> ChangeRange:
     in_good = _latest_first(read_commits(clone, [good.commit], without=[bad.commit]), good.commit)
     landings = Landings(snapshot, ends, clone, until=max(commit.time for commit in in_bad[:1] + in_good[:1]))
     of_good = landings.standing(landings.of(in_good), files={})
-    in_bad += _withdrawn(clone, ends, [start for each in of_good for start in landings.commits_reverted_by(each)])
-    diffs = read_diffs(clone, [commit for commit in in_bad if not commit.is_merge])
-    of_bad = landings.of(in_bad)
+    withdrawn = _withdrawn(clone, ends, [start for each in of_good for start in landings.commits_reverted_by(each)])
+    # The commits that a merge brings in are in the range themselves.
+    diffs = read_diffs(clone, [commit for commit in in_bad if not commit.is_merge] + withdrawn)
+    of_bad = landings.of(in_bad + withdrawn)
     standing = landings.standing(of_bad, diffs.by_commit)
     copied = _copied(standing, of_good)
-    commits_by_change = defaultdict(list)
-    for commit, change in standing:
-        if change not in copied:
-            commits_by_change[change].append(commit)
-    candidates = [_candidate(change, commits, diffs) for change, commits in commits_by_change.items()]
+    kept = [landing for landing in standing if landing.change not in copied]
+    candidates = _candidates(clone, landings, kept, diffs)
     notes = _notes_on_reverts(len({each.change for each in of_bad} - {each.change for each in standing}))
     if copied:
         notes.append(f"Left out, as {good.name} has a copy: {counted(len(copied), 'change')}.")
     if lost := {each.change for each in of_good if not each.commit.is_merge} - _copied(of_good, of_bad):
         notes.append(f"{bad.name} lacks {counted(len(lost), 'change')} of {good.name}, so a fix may also be missing.")
     notes += _notes_on_the_clone(clone, in_bad, diffs)
-    return ChangeRange([each for each in candidates if each.files], instant(in_bad[0].time), notes, landings.queries)
+    return ChangeRange(candidates, instant(in_bad[0].time), notes, landings.queries)
 
 
 def range_in_store(snapshot: Snapshot, ends: Ends) -> ChangeRange:
@@ -102,12 +100,18 @@ def _latest_first(commits: Commits, tip: str) -> list[Commit]:
 
 def _withdrawn(clone: Clone, ends: Ends, reverted: list[str]) -> list[Commit]:
     """Those of the commits that the good version's branch reverts which both versions descend from."""
-    commits: Commits = {}
-    for commit in filter(None, map(clone.commit_at, reverted)):
-        if all(clone.ask("merge-base", commit, end.commit) == commit for end in (ends.good, ends.bad)):
-            before = clone.commit_at(f"{commit}^")
-            commits |= read_commits(clone, [commit], without=filter(None, [before]))
-    return list(commits.values())
+    commits = {commit.hash: commit for name in reverted if (commit := _read_one(clone, name))}
+    return [
+        commit
+        for commit in commits.values()
+        if all(clone.ask("merge-base", commit.hash, end.commit) == commit.hash for end in (ends.good, ends.bad))
+    ]
+
+
+def _read_one(clone: Clone, name: str) -> Commit | None:
+    """The commit with a hash that starts so. None if the clone lacks it."""
+    commit = clone.commit_at(name)
+    return read_commits(clone, [commit], without=[f"{commit}^@"])[commit] if commit else None
 
 
 def _copied(landings: list[Landing], others: list[Landing]) -> set[str]:
@@ -118,14 +122,31 @@ def _copied(landings: list[Landing], others: list[Landing]) -> set[str]:
     return {each.change for each in landings} - lacking
 
 
-def _candidate(iri: str, commits: list[Commit], diffs: Diffs) -> Candidate:
+def _candidates(clone: Clone, landings: Landings, kept: list[Landing], diffs: Diffs) -> list[Candidate]:
+    """A batch of backports is taken apart into the changes that it copies, and itself keeps only its other files."""
+    hashes = {landing: landings.original_of(landing) for landing in kept}
+    originals = {landing: each for landing, name in hashes.items() if name and (each := _read_one(clone, name))}
+    files = diffs.by_commit | (read_diffs(clone, list(originals.values())).by_commit if originals else {})
+    commits_by_change: dict[str, list[Commit]] = defaultdict(list)
+    for landing in kept:
+        commits_by_change[landing.change].append(originals.get(landing, landing.commit))
+        if landing in originals:
+            batch = landing.commit
+            explained = {file.path for file in files[originals[landing].hash]}
+            files[batch.hash] = [file for file in files.get(batch.hash, []) if file.path not in explained]
+            commits_by_change.setdefault(landings.named_by(batch)[0], [batch])
+    candidates = (_candidate(change, commits, files) for change, commits in commits_by_change.items())
+    return [candidate for candidate in candidates if candidate.files]
+
+
+def _candidate(iri: str, commits: list[Commit], files: dict[str, list[FileDiff]]) -> Candidate:
     """Its words are those of its commits. The store's title may have been changed after the bad end."""
     last = commits[0]
     claim = next((each for each in claims_in(last.message, None) if iri.endswith(f"/{each.number}")), None)
     title = claim.title if claim and claim.title else _LAST_NUMBER.sub("", split(last.message).subject)
     description = "\n".join(without_machine_lines(commit.message) for commit in commits)
-    files = [file for commit in commits for file in diffs.by_commit.get(commit.hash, [])]
-    return Candidate(iri, prose(title), description, instant(last.time)[:10], files, prose(commits[-1].name))
+    own_files = [file for commit in commits for file in files.get(commit.hash, [])]
+    return Candidate(iri, prose(title), description, instant(last.time)[:10], own_files, prose(commits[-1].name))
 
 
 def _empty_range(ends: Ends) -> UsageError:

@@ -13,7 +13,7 @@ _LONGEST_REPORT = 50_000
 """Characters. Of a longer log, the start and the end are read, since that is where it names the failure."""
 _TOKEN = re.compile(r"""(?P<path>[\w.+/-]+)(?:(?::|", line |\()(?P<line>[0-9]{1,7}))?""")
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z]\w{0,7}")
-_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 
 
 class Place(NamedTuple):

@@ -59,6 +59,10 @@ class Landings:
         for known in (commit.hash, *named_in(commit.message, "picks", "commit")):
             if known in self._changes:
                 return sorted(set(self._changes[known]))
+        return self.named_by(commit)
+
+    def named_by(self, commit: Commit) -> list[str]:
+        """The changes that a commit is by its own message."""
         if not self._repository:
             return [commit.hash]
         if claims := claims_in(commit.message, self._repository):
@@ -81,6 +85,12 @@ class Landings:
             if targets and _paths([landing], files) <= _paths(targets, files):
                 cancelled.add(landing)
         return [landing for landing in latest_first if landing not in cancelled]
+
+    def original_of(self, landing: Landing) -> str | None:
+        """If a commit copies several changes at once, the commit that first landed this one."""
+        if len(self._changes.get(landing.commit.hash, [])) > 1:
+            return self._snapshot.value(landing.change, "mergeCommit")
+        return None
 
     def commits_reverted_by(self, landing: Landing) -> list[str]:
         """Their hashes, or the starts of them."""

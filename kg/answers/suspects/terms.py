@@ -9,6 +9,8 @@ from extractors.operators.catalogue import parts
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{1,79}")
 _SPACE_BETWEEN_NAMES = bytes(code if chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(256))
+_CHINESE_PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
+"""Chinese has no spaces, and most of its words have two characters."""
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ions?|ing|ies|ers?|e[ds]?|y|(?<!s)s)$")
 
 
@@ -41,6 +43,8 @@ def terms_in_prose(text: str) -> Iterator[tuple[str, str]]:
         yield from terms_of(word).items()
     for first, second in pairwise(words):
         yield _joined(first, second), f"{first} {second}"
+    for pair in _CHINESE_PAIR.findall(text):
+        yield pair, pair
 
 
 def _joined(first: str, second: str) -> str:
@@ -65,4 +69,5 @@ class TermFinder:
     def in_prose(self, text: str) -> set[str]:
         words = _NAME.findall(text)
         pairs = {_joined(first, second) for first, second in pairwise(words)}
+        pairs.update(_CHINESE_PAIR.findall(text))
         return self.among(frozenset(words)) | (pairs & self._wanted)

@@ -116,6 +116,22 @@ def test_change_that_came_back_is_a_suspect_and_so_is_a_revert_that_does_more(st
     assert numbers(store.suspects("timer", good="HEAD~5", bad="HEAD")) == [1, 5]
 
 
+def test_batch_of_backports_is_taken_apart(store, tmp_path):
+    repo = Repository(tmp_path / "clone")
+    repo.git("tag", "v1.0.0")
+    fixes = [edit(repo, "Mend the pool (#1)", "pool"), edit(repo, "Mend the heap (#2)", "heap")]
+    repo.git("checkout", "-b", "release", "v1.0.0")
+    repo.git("cherry-pick", "--no-commit", *fixes)
+    edit(repo, "Fixes for 1.0.1 (#3)\n\n* Mend the pool (#1)\n\n* Mend the heap (#2)", "version")
+    repo.git("tag", "v1.0.1")
+    repo.git("checkout", "main")
+    store.ingest(repo.path)
+    for name, number, title in (("pool", 1, "Mend the pool"), ("heap", 2, "Mend the heap"), ("version", 3, "Fixes")):
+        answer = store.suspects(f"src/{name}.cc", good="v1.0.0", bad="v1.0.1")
+        [named] = [row for row in answer if f"src/{name}.cc" in row["reason"]]
+        assert (named["change"], named["title"].startswith(title)) == (f"acme/engine#{number}", True)
+
+
 def test_merged_branch_is_one_suspect_and_the_clone_may_be_ahead_of_the_store(store, tmp_path):
     repo = Repository(tmp_path / "clone")
     repo.merge("Merge pull request #1 from bo/heap\n\nAdd a heap", ("Begin", "src/heap.cc"), ("End", "src/tree.cc"))

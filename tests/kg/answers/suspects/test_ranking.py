@@ -42,7 +42,7 @@ def make_engine(path):
     repo.write("Allow more axes (#3)", {"bind/ops.cpp": BINDINGS.format(whole="int64", rank=2)}, author=BO)
     repo.write("Read less (#4)", {"python/engine/formats.py": HEADER.format(size=4)}, author=BO)
     repo.write("Write more (#5)", {"python/engine/loader.py": LOADER.format(saved=2)}, author=BO)
-    repo.write("Start sooner (#6)", {"src/start.cc": "int warmUpQuantizer = 1;\n"}, author=BO)
+    repo.write("加快启动速度 (#6)", {"src/start.cc": "int warmUpQuantizer = 1;\n"}, author=BO)
     repo.write("Tidy (#7)", {"src/other.cc": "int other = 1;\n"}, author=BO)
     repo.git("tag", "v1.1.0")
     return repo
@@ -95,6 +95,7 @@ def test_words_meet_identifiers_in_other_forms(engine):
     first = suspects(engine, "Quantization", "hangs")[0]
     assert first["change"] == "acme/engine#6"
     assert first["reason"].startswith('has "Quantization" in its changed code')
+    assert suspects(engine, "无法启动")[0]["reason"].startswith('has "启动" in its title')
 
 
 def test_report_that_matches_nothing_is_said_to(engine):
