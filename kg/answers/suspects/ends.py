@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractors.git.clone import Clone, is_clone
-from extractors.model.addresses import match_pull, repository_url_of
+from extractors.model.addresses import PULL_REFS, match_pull, repository_url_of
 from kg.answers.parts.releases import KnownRelease, find_release, releases_in
 from kg.answers.parts.scope import repositories_in
 from kg.errors import NotFoundError, UsageError
@@ -18,7 +18,6 @@ from kg.words import did_you_mean
 _NUMBERED = re.compile(r"(?P<repository>\S*)[#!](?P<number>[0-9]{1,9})")
 _BARE_NUMBER = re.compile(r"[0-9]{1,6}")
 """Seven digits may be a short hash."""
-_PULL_REFS = ("refs/pull/{}/head", "refs/merge-requests/{}/head")
 
 
 class Project(NamedTuple):
@@ -118,8 +117,8 @@ def _end_of_pull(snapshot: Snapshot, project: Project, clone: Clone, number: int
     for row in snapshot.select(f"SELECT ?pr ?commit {{ ?pr kg:number {number} ; kg:mergeCommit ?commit }}"):
         if repository_url_of(row["pr"]) == project.repository and (commit := clone.commit_at(row["commit"])):
             return End(f"#{number}", commit)
-    for ref in _PULL_REFS:
-        if commit := clone.commit_at(ref.format(number)):
+    for ref in PULL_REFS:
+        if commit := clone.commit_at(ref.replace("*", str(number))):
             return End(f"#{number}", commit, unmerged_pull=number)
     return None
 
