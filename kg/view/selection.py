@@ -16,6 +16,7 @@ from kg.view.period import Period
 from kg.view.scene import Scene, area_of, build_scene, pulls_linked_to
 from kg.words import counted
 
+_MAX_REPOSITORIES_NAMED = 6
 MAX_PULLS_DRAWN = 40
 """Up to this many pull requests, all are drawn."""
 LATEST_PULLS_DRAWN = 20
@@ -189,8 +190,8 @@ def _neighbours(thing: str) -> str:
 
 
 def _store_title(snapshot: Snapshot) -> str:
-    """The names of the four largest repositories, such as `tvm, onnx, CINN, loom and 2 more`."""
+    """The repositories, the largest first, such as `tvm, onnx, CINN`. Many are only counted."""
     rows = snapshot.select("SELECT ?r { ?pr kg:repository ?r } GROUP BY ?r ORDER BY DESC(COUNT(*)) ?r")
-    names = [snapshot.label(row["r"]).partition("/")[2] for row in rows[:4]]
-    more = f" and {len(rows) - 4:,} more" if len(rows) > 4 else ""
-    return ", ".join(names) + more or "Pull requests"
+    if len(rows) > _MAX_REPOSITORIES_NAMED:
+        return f"{len(rows):,} repositories"
+    return ", ".join(snapshot.label(row["r"]).partition("/")[2] for row in rows) or "Pull requests"
