@@ -46,16 +46,19 @@ _LINES_CHANGED = """SELECT ?pr (SUM(?lines) AS ?size) {{
   ?edit kg:editOf ?operator LATERAL {{ ?edit kg:linesChanged ?lines . ?pr kg:operatorEdit ?edit }}
 }} GROUP BY ?pr"""
 _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
-  {subject}
-  {scope}
-  OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
-  OPTIONAL {{ ?pr kg:mechanical ?mechanical }}
-  BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
-  OPTIONAL {{
-    {roles}
-    FILTER NOT EXISTS {{ ?person a kg:Bot }}
+  {{ SELECT DISTINCT ?pr ?moved {{ {subject} }} }}
+  LATERAL {{
+    {scope}
+    OPTIONAL {{ ?pr kg:reviewsKnown ?known }}
+    OPTIONAL {{ ?pr kg:mechanical ?mechanical }}
+    OPTIONAL {{
+      {roles}
+      FILTER NOT EXISTS {{ ?person a kg:Bot }}
+    }}
   }}
+  BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
 }}"""
+"""`LATERAL` makes the engine start from the subject's changes. Without it, it reads the people of every change."""
 
 
 class ExpertRanking:

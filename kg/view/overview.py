@@ -47,7 +47,7 @@ _WORK_BY_PERSON_AND_REPOSITORY = """SELECT * {{
   MINUS {{ ?person a kg:Bot }}
 }} ORDER BY ?person"""
 _CHANGES_OF_EDGE = """SELECT DISTINCT ?pr ?role ?day {{
-  {{ SELECT ?pr ?role {{ {roles} }} }} LATERAL {{ {changes} {scope} }}
+  {{ SELECT ?pr ?role {{ {roles} }} }} {{ SELECT DISTINCT ?pr {{ {changes} }} }} LATERAL {{ {scope} }}
 }}"""
 _OPERATORS_OF_PERSON = """SELECT DISTINCT ?pr ?operator ?framework {{
   {changes} LATERAL {{ ?pr {link} ?operator {framework} {no_sweep} }}
