@@ -14,6 +14,9 @@ import kg
 
 SLOW_FIXTURES = {"browser", "cli", "shared"}
 
+# Tables fit an exported COLUMNS, and pytest's workers get one from readline.
+os.environ.pop("COLUMNS", None)
+
 
 def pytest_collection_modifyitems(items):
     for item in items:

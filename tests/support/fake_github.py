@@ -199,6 +199,7 @@ class FakeGitHub:
             return self.withheld[number]
         pull = {"title": "Change", "body": "", "state": "OPEN", "isDraft": False, "createdAt": "2022-03-01T00:00:00Z"}
         pull |= {"baseRefName": "main", "headRefName": "topic", "author": {"__typename": "User", "login": "ada"}}
+        pull |= {"additions": 12, "deletions": 3}
         pull |= {"id": f"PR_{number}", "url": f"http://{self.host}/{self.name}/pull/{number}", "locked": False} | fields
         pull = {"headRefOid": "1" * 40, "baseRefOid": "2" * 40} | pull
         pull["reviewThreads"] = connection(fields.get("reviewThreads", []), self._with_paged_comments)
