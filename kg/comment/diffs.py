@@ -8,7 +8,7 @@ from extractors.code.history.project_history import ProjectHistory
 from extractors.code.map.names import KnownNames
 from extractors.code.map.project_map import ProjectMap
 from extractors.corrections import Corrections, load_corrections
-from extractors.git.clone import Clone, is_clone
+from extractors.git.clone import Clone
 from extractors.git.code_reader import CodeReader, CodeTask
 from extractors.git.coverage import Diffs
 from extractors.git.outlines import list_sources
@@ -16,7 +16,7 @@ from extractors.git.patches import read_patches
 from extractors.model.addresses import Repository
 from extractors.operators.catalogue import Catalogue
 from kg.comment.github import OpenPull
-from kg.ingest.bare_clones import path_of_copy
+from kg.ingest.bare_clones import clone_of_source
 from kg.store.snapshot import Snapshot
 
 
@@ -39,10 +39,10 @@ class DiffReader:
         """A reader for the store's clone of a repository, or None if it has none whose diffs have been read."""
         for source in sorted(snapshot.records.sources.all_paths()):
             coverage = snapshot.records.sources.coverage_of(source)
-            if coverage and coverage.repository == repository.url and coverage.diffs is Diffs.READ:
-                for path in (path_of_copy(snapshot.folder, source), Path(source)):
-                    if is_clone(path):
-                        return cls(snapshot.folder, repository, Clone(path), coverage.ref)
+            if not coverage or coverage.repository != repository.url or coverage.diffs is not Diffs.READ:
+                continue
+            if clone := clone_of_source(snapshot.folder, source):
+                return cls(snapshot.folder, repository, clone, coverage.ref)
         return None
 
     def range_of(self, pull: OpenPull) -> CommitRange | None:

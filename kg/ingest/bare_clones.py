@@ -7,6 +7,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
+from extractors.git.clone import Clone, is_clone
 from extractors.model.addresses import parse_repository
 from kg.errors import UsageError
 
@@ -59,6 +60,14 @@ def path_of_copy(store: Path, name: str) -> Path:
     readable = re.sub(r"[^A-Za-z0-9._-]", "_", name.removesuffix(".git").rpartition("/")[2])[:40]
     digest = hashlib.sha256(name.encode()).hexdigest()[:12]
     return store.absolute() / "clones" / f"{readable}-{digest}.git"
+
+
+def clone_of_source(store: Path, name: str) -> Clone | None:
+    """The store's own copy of a source, or else the user's clone. None if neither is on this machine."""
+    for path in (path_of_copy(store, name), Path(name)):
+        if is_clone(path):
+            return Clone(path)
+    return None
 
 
 def name_of_copy(store: Path, typed: str) -> str | None:

@@ -2,15 +2,14 @@
 
 import difflib
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from extractors.git.clone import Clone, is_clone
+from extractors.git.clone import Clone
 from extractors.model.addresses import PULL_REFS, match_pull, repository_url_of
 from kg.answers.parts.releases import KnownRelease, find_release, releases_in
 from kg.answers.parts.scope import repositories_in
 from kg.errors import NotFoundError, UsageError
-from kg.ingest.bare_clones import path_of_copy
+from kg.ingest.bare_clones import clone_of_source
 from kg.query.lookup import find_thing
 from kg.store.snapshot import Snapshot
 from kg.words import did_you_mean
@@ -72,10 +71,9 @@ def find_ends(snapshot: Snapshot, good: str, bad: str, repo: str | None) -> Ends
 def _projects(snapshot: Snapshot, repo: str | None) -> list[Project]:
     projects = []
     for source in sorted(snapshot.records.sources.all_paths()):
-        if coverage := snapshot.records.sources.coverage_of(source):
-            places = (path_of_copy(snapshot.folder, source), Path(source))
-            if path := next(filter(is_clone, places), None):
-                projects.append(Project(coverage.repository, Clone(path), coverage.ref))
+        coverage = snapshot.records.sources.coverage_of(source)
+        if coverage and (clone := clone_of_source(snapshot.folder, source)):
+            projects.append(Project(coverage.repository, clone, coverage.ref))
     cloned = {project.repository for project in projects}
     projects += [Project(repository) for repository in repositories_in(snapshot) if repository not in cloned]
     if repo:
