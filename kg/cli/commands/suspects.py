@@ -1,6 +1,7 @@
 """`kg suspects`, which also reads a report from a file or from standard input."""
 
 import sys
+from json import detect_encoding
 from pathlib import Path
 from typing import Annotated
 
@@ -60,5 +61,4 @@ def suspects(
 
 def _as_text(content: bytes) -> str:
     """PowerShell saves a log as UTF-16."""
-    is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return content.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+    return content.decode(detect_encoding(content), "replace")
