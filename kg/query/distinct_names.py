@@ -32,7 +32,9 @@ def names_apart(snapshot: Snapshot, things: Iterable[str]) -> dict[str, str]:
     for iri, label in labels.items():
         by_label[label].append(iri)
     for namesakes in by_label.values():
-        for iri in namesakes if len(namesakes) > 1 else ():
+        if len(namesakes) == 1:
+            continue
+        for iri in namesakes:
             if not iris.is_address(iri) and snapshot.kind(iri) == "Account":
                 labels[iri] = _name_with_a_change(snapshot, iri)
     return labels

@@ -51,7 +51,9 @@ class _Shipper:
             self._backports[change.key].append((releases, Backport(step.commit, number, match)))
         for change in content.withdrawn:
             self._withdrawn[change.key] |= releases
-        for step in content.own_steps if content.branch.is_attached else []:
+        if not content.branch.is_attached:
+            return
+        for step in content.own_steps:
             if step.work and step.commit.hash not in self._line.commits and self._line.is_free(step.commit):
                 self._add_own_work(step.commit, step.work)
 

@@ -35,7 +35,10 @@ def winner(votes: list[IdentityLink]) -> IdentityLink | None:
     """The best vote for the login that leads clearly. Repeats of one kind of sign add less and less."""
     weights: dict[str, float] = defaultdict(float)
     for (login, kind), count in sorted(Counter((vote.login.lower(), vote.kind) for vote in votes).items()):
-        weights[login] += LINK_WEIGHTS[kind] * (1 if kind in _SAID_ONCE else sqrt(count))
+        if kind in _SAID_ONCE:
+            weights[login] += LINK_WEIGHTS[kind]
+        else:
+            weights[login] += LINK_WEIGHTS[kind] * sqrt(count)
     if not weights:
         return None
     best = max(weights, key=weights.__getitem__)
