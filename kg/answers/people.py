@@ -44,7 +44,7 @@ def list_people(
     for row in rows:
         counts[row["person"]][row["role"]] += 1
         last[row["person"]] = max(last[row["person"]], row.get("day", ""))
-    all_links = [link for found in who_is_who.load_links(snapshot.records.db).values() for link in found]
+    all_links = who_is_who.load_links(snapshot.records.db)
     names = _names_by_account(snapshot, all_links)
     has_unknown_reviews = snapshot.has(f"?pr kg:author [] . {scope.pattern()} MINUS {{ ?pr kg:reviewsKnown [] }}")
 
@@ -72,7 +72,7 @@ def _names_by_account(snapshot: Snapshot, all_links: list[IdentityLink]) -> dict
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for link in all_links:
         if link.name and link.kind in (LinkKind.SEEN, LinkKind.SIGNATURE):
-            names[iris.of_alias(link, snapshot.context.people)][link.name] += 1
+            names[iris.of_alias(link, snapshot.context.people)][link.name] += link.times
     return names
 
 
@@ -90,7 +90,7 @@ def _suggested_joins(snapshot: Snapshot, all_links: list[IdentityLink], scope: S
         elif link.kind is LinkKind.SIGNATURE and link.login:
             logins[link.repository, name_key(link.name)].add(link.login)
         elif link.kind is LinkKind.SEEN and link.alias.kind is not AliasKind.FORK:
-            unjoined[link.repository, link.name] += 1
+            unjoined[link.repository, link.name] += link.times
     doubts = defaultdict(list)
     for doubt in who_is_who.load_suggestions(snapshot.records.db):
         doubts[doubt.link.repository, doubt.link.name].append(doubt)

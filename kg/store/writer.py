@@ -17,8 +17,14 @@ from kg.rdf.terms import lines
 from kg.store import locks
 from kg.store.change_counts import DigestComparison, PullRequestCounts
 from kg.store.index import deep_learning, folders, lookups, who_is_who
-from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
-from kg.store.index.merge_context import load_context_for_workers
+from kg.store.index.entity_triples import (
+    ENTITIES_PER_BATCH,
+    DescribedBatch,
+    describe_entities,
+    describe_with_packed_context,
+    pack_context,
+)
+from kg.store.index.merge_context import load_context, load_context_for_workers
 from kg.store.index.shared_things import SharedTripleTable
 from kg.store.people_file import read_overrules
 from kg.store.records import code_cache, schema
@@ -31,6 +37,8 @@ from kg.versions import catalogue_version, index_version
 
 MAX_ENTITIES_PER_PATCH = 10_000
 """If more entities than this change, the index is rebuilt. A patch is held in memory, and a rebuild is not."""
+MAX_ENTITIES_WITHOUT_WORKERS = 1000
+"""Workers have to be sent a list of all the store's pull requests, which takes longer than merging a few."""
 PATCHES_PER_COMPACTION = 16
 """The index is compacted after so many patches. Each leaves files behind that slow queries down."""
 
@@ -198,13 +206,11 @@ class Writer:
     def _update_context(self, entities: set[str]) -> set[str]:
         """Note what some entities show about people and repositories. Returns the entities that this affects."""
         db = self.records.db
-        who_is_who.remove(db, entities)
-        unlinked = map(self.records.stored, self.records.unlinked())
-        for found in self.pool.map(
-            partial(who_is_who.find_encoded_links, self.settings), batches(unlinked, 2 * ENTITIES_PER_BATCH)
-        ):
-            who_is_who.add(db, found)
-        rejoined = who_is_who.update_people(db, read_overrules(self.folder))
+        signs = who_is_who.SignTable(db)
+        tasks = batches(map(self.records.stored, signs.renew(entities)), 2 * ENTITIES_PER_BATCH)
+        for found in self.pool.map(partial(who_is_who.find_signs, self.settings), tasks):
+            signs.add(found)
+        rejoined = signs.decide(read_overrules(self.folder))
         rejudged = deep_learning.update(db, entities, self.settings)
         if rejoined is None:
             return self.records.entities()
@@ -252,10 +258,15 @@ class Writer:
 
     def _describe(self, entities: list[str], shared: SharedTripleTable) -> Iterator[bytes]:
         """Merge entities and yield their N-Triples in chunks. Their shared triples go to the table."""
-        task = partial(describe_entities, self.settings, pack_context(load_context_for_workers(self.records.db)))
-        for done, described in enumerate(
-            self.pool.map(task, batches(map(self.records.stored, entities), ENTITIES_PER_BATCH))
-        ):
+        tasks = batches(map(self.records.stored, entities), ENTITIES_PER_BATCH)
+        if len(entities) <= MAX_ENTITIES_WITHOUT_WORKERS:
+            results: Iterator[DescribedBatch] = map(
+                partial(describe_entities, self.settings, load_context(self.records.db)), tasks
+            )
+        else:
+            context = pack_context(load_context_for_workers(self.records.db))
+            results = self.pool.map(partial(describe_with_packed_context, self.settings, context), tasks)
+        for done, described in enumerate(results):
             self.progress("Merging", done * ENTITIES_PER_BATCH, len(entities))
             shared.add(described)
             lookups.add(self.records.db, described.lookups)

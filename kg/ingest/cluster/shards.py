@@ -14,6 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import msgspec
+
 from extractors.errors import KgError
 from extractors.model.addresses import repository_url_of
 from extractors.model.fields import Kind
@@ -29,6 +31,7 @@ from kg.ingest.report import Report
 from kg.ingest.urls import as_os_errors, file_system, is_url, public_name
 from kg.merge.context import MergeContext, PullSet
 from kg.merge.deep_learning import is_about_deep_learning
+from kg.merge.people.links import IdentityLink
 from kg.merge.people.overrules import decide_with_overrules
 from kg.pool import batches
 from kg.progress import Progress
@@ -36,7 +39,7 @@ from kg.rdf.shared_things import SharedTripleCounts, choose_triples
 from kg.rdf.source_names import shareable_description
 from kg.rdf.terms import Triple, lines
 from kg.store.index import who_is_who
-from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_entities, pack_context
+from kg.store.index.entity_triples import ENTITIES_PER_BATCH, describe_with_packed_context, pack_context
 from kg.store.people_file import read_overrules
 from kg.store.records.rows import EntityKey, RecordRow, StoredEntity, entities_of
 
@@ -48,6 +51,8 @@ _SHARD_NAME = re.compile(r"(?:pulls|things)-\d+\.nt")
 
 Entities = dict[str, list[RecordRow]]
 """The rows of each entity's records, by its IRI."""
+
+_LINKS = msgspec.json.Decoder(list[IdentityLink])
 
 
 class ReadResult(NamedTuple):
@@ -70,8 +75,8 @@ class PartSummary(NamedTuple):
 
     pulls: list[str]
     """The IRIs of its pull requests."""
-    links: dict[str, bytes]
-    """The signs of who is who, as JSON, by the entity's IRI."""
+    links: bytes
+    """The signs of who is who, as JSON."""
     records: Counter[str]
     """How many records each repository has."""
     topical: Counter[str]
@@ -166,10 +171,7 @@ def _merge_context(summaries: list[PartSummary], settings: Settings, lists: Path
         verdict = is_about_deep_learning(repository, records[repository], topical[repository], settings)
         if verdict is not None:
             verdicts[repository] = verdict
-    links = []
-    for summary in summaries:
-        for encoded in summary.links.values():
-            links += who_is_who.decode(encoded)
+    links = sorted(link for summary in summaries for link in _LINKS.decode(summary.links))
     people = decide_with_overrules(read_overrules(lists), links).joins
     return MergeContext(people, verdicts, PullSet(pull for summary in summaries for pull in summary.pulls))
 
@@ -196,9 +198,9 @@ def _stored(iri: str, entities: Entities) -> StoredEntity:
 
 
 def _summarise(settings: Settings, entities: Entities) -> PartSummary:
-    found = who_is_who.find_encoded_links(settings, (_stored(iri, entities) for iri in entities))
+    links = [link for iri in entities for link in who_is_who.links_of(_stored(iri, entities), settings)]
     pulls = [iri for iri, rows in entities.items() if rows[0].key.kind is Kind.PULL_REQUEST]
-    summary = PartSummary(pulls, found, Counter(), Counter())
+    summary = PartSummary(pulls, msgspec.json.encode(links), Counter(), Counter())
     for iri, rows in entities.items():
         if repository := repository_url_of(iri):
             summary.records[repository] += len(rows)
@@ -214,7 +216,7 @@ def _write_entities(
 
     def chunks() -> Iterator[bytes]:
         for batch in batches(sorted(entities), ENTITIES_PER_BATCH):
-            described = describe_entities(settings, context, [_stored(iri, entities) for iri in batch])
+            described = describe_with_packed_context(settings, context, [_stored(iri, entities) for iri in batch])
             counts.add(described.counts)
             yield described.triples
 

@@ -41,8 +41,11 @@ class _NameUses:
         self._by_alias: dict[Alias, Counter[str]] = defaultdict(Counter)
         self._by_name: dict[str, Counter[Alias]] = defaultdict(Counter)
         self._spelling: dict[str, str] = {}
-        signatures = (link for link in links if link.kind in (LinkKind.SEEN, LinkKind.SIGNATURE))
-        for (alias, name), count in sorted(Counter((link.alias, link.name) for link in signatures).items()):
+        signatures: Counter[tuple[Alias, str]] = Counter()
+        for link in links:
+            if link.kind in (LinkKind.SEEN, LinkKind.SIGNATURE):
+                signatures[link.alias, link.name] += link.times
+        for (alias, name), count in sorted(signatures.items()):
             if name and alias.kind in (AliasKind.ADDRESS, AliasKind.ID, AliasKind.LOGIN):
                 key = name_key(name)
                 self._by_alias[alias][key] += count

@@ -61,7 +61,7 @@ class _Decider:
             if link.kind is LinkKind.SIGNATURE and link.name:
                 self._names_of_login[link.login.lower()].add(link.name)
             if link.kind is LinkKind.SEEN and link.alias.kind in _SIGNERS:
-                self._uses[link.alias] += 1
+                self._uses[link.alias] += link.times
                 known = self.seen[link.alias]
                 known[link.repository, link.name] = max(link, known.get((link.repository, link.name), link))
 
@@ -137,7 +137,8 @@ class _Decider:
         for repository, known in logins.items():
             mailboxes[repository] = {mailbox_digest(login): login for login in known.values()}
         for seen in self.seen.values():
-            for (repository, name), link in seen.items():
+            for (repository, name), latest in seen.items():
+                link = latest._replace(times=1)
                 for login in named[repository, name_key(name)]:
                     yield link._replace(kind=LinkKind.NAMESAKE, login=login)
                 handle = logins[repository].get(name.lower())
@@ -175,7 +176,7 @@ class _Decider:
                 if vote.kind not in CIRCUMSTANTIAL:
                     confirmed.add(vote.login.lower())
                 elif alias in first_of:
-                    counts[vote.login.lower()][first_of[alias]] += 1
+                    counts[vote.login.lower()][first_of[alias]] += vote.times
         for link in self.links:
             login = self._current_login(link.login).lower()
             if link.kind is LinkKind.SIGNATURE and link.name:
@@ -183,7 +184,7 @@ class _Decider:
             elif link.kind is LinkKind.FORK:
                 forks[login] = max(link, forks.get(login, link))
                 if link.alias.kind not in _SIGNERS:
-                    counts[login][link.alias] += 1
+                    counts[login][link.alias] += link.times
         owners: dict[str, Alias | None] = {}
         for login, by_person in counts.items():
             most = max(sorted(by_person), key=by_person.__getitem__)

@@ -77,6 +77,8 @@ class IdentityLink(NamedTuple):
     login: str = ""
     other: Alias = Alias(AliasKind.NAME, "")
     other_name: str = ""
+    times: int = 1
+    """How many links it stands for. They differ only in `when` and `place`, and it is the latest of them."""
 
     @property
     def inferred(self) -> bool:

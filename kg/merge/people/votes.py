@@ -33,8 +33,11 @@ _CHANGES_PER_WEAK_SIGN = 3
 
 def winner(votes: list[IdentityLink]) -> IdentityLink | None:
     """The best vote for the login that leads clearly. Repeats of one kind of sign add less and less."""
+    counts: Counter[tuple[str, LinkKind]] = Counter()
+    for vote in votes:
+        counts[vote.login.lower(), vote.kind] += vote.times
     weights: dict[str, float] = defaultdict(float)
-    for (login, kind), count in sorted(Counter((vote.login.lower(), vote.kind) for vote in votes).items()):
+    for (login, kind), count in sorted(counts.items()):
         if kind in _SAID_ONCE:
             weights[login] += LINK_WEIGHTS[kind]
         else:
@@ -64,8 +67,9 @@ def objection(votes: list[IdentityLink], names: Collection[str], names_of_login:
         return ""
     if looks_like_a_bot(login) or any(map(looks_like_a_bot, names)):
         return "one of the two looks like a bot"
-    if _CHANGES_PER_WEAK_SIGN * len(votes) ** 2 < changes:
-        return f"that is so in only {len(votes):,} of their {changes:,} changes"
+    signs = sum(vote.times for vote in votes)
+    if _CHANGES_PER_WEAK_SIGN * signs**2 < changes:
+        return f"that is so in only {signs:,} of their {changes:,} changes"
     return ""
 
 

@@ -37,7 +37,11 @@ def pack_context(context: MergeContext) -> bytes:
     return pickle.dumps(context)
 
 
-def describe_entities(settings: Settings, packed_context: bytes, entities: list[StoredEntity]) -> DescribedBatch:
+def describe_with_packed_context(settings: Settings, packed: bytes, entities: list[StoredEntity]) -> DescribedBatch:
+    return describe_entities(settings, _unpack(packed), entities)
+
+
+def describe_entities(settings: Settings, context: MergeContext, entities: list[StoredEntity]) -> DescribedBatch:
     """Merge each entity's records, and make its triples. Entities with no record left are skipped."""
     triples = []
     shared = {}
@@ -47,7 +51,7 @@ def describe_entities(settings: Settings, packed_context: bytes, entities: list[
     for stored in entities:
         if not stored.bodies:
             continue
-        entity = merge(stored.iri, stored.records(), _unpack(packed_context))
+        entity = merge(stored.iri, stored.records(), context)
         description = EntityTriples(entity, settings)
         own = lines(description.triples).encode()
         triples.append(own)

@@ -11,7 +11,7 @@ from extractors.model.addresses import repository_url_of
 from extractors.model.fields import Kind
 from extractors.model.record import Record
 from kg.store.records.rows import EntityKey, RecordRow, StoredEntity, address_in, checksum, decode
-from kg.store.records.source_table import Replaces, SourceRow, SourceTable
+from kg.store.records.source_table import Replaces, SourceTable
 
 
 @dataclass
@@ -129,25 +129,29 @@ class RecordTable:
 
     def promote(self, paths: Container[str], touched: TouchedEntities) -> None:
         """Publish the staged readings of some paths, in place of the published ones."""
-        ready = self.sources.ready(paths)
-        for source in ready:
+        replacing = []
+        for source in self.sources.ready(paths):
             touched.keys |= self._keys("WHERE source = ?", source.id)
-            if source.replaces is not Replaces.ALL:
-                self._carry_over(source)
-        self.remove([source.path for source in ready], touched)
-        self.sources.publish(ready)
+            old = self.sources.published(source.path)
+            if old and source.replaces is Replaces.OUTDATED:
+                self._take_in(old.id, source.id, touched)
+                continue
+            if old and source.replaces is Replaces.SAME_KEY:
+                self._keep_the_fuller(old.id, source.id)
+            replacing.append(source)
+        self.remove([source.path for source in replacing], touched)
+        self.sources.publish(replacing)
 
-    def _carry_over(self, new: SourceRow) -> None:
-        """Move the published records that still hold to the reading that replaces theirs."""
-        old = self.sources.published(new.path)
-        if not old:
-            return
-        if new.replaces is Replaces.SAME_KEY:
-            self._keep_the_fuller(old.id, new.id)
-            return
-        outdated = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
-        update = f"UPDATE records SET source = :new WHERE source = :old AND stamp NOT IN ({outdated})"
-        self.db.execute(update, {"new": new.id, "old": old.id})
+    def _take_in(self, old: int, new: int, touched: TouchedEntities) -> None:
+        """Put a staged reading into the published one, whose records mostly still hold, and are left where they are."""
+        stamps = "SELECT value FROM sources, json_each(CAST(outdated AS TEXT)) WHERE sources.id = :new"
+        outdated, values = f"FROM records WHERE source = :old AND stamp IN ({stamps})", {"old": old, "new": new}
+        for kind, name, entity in self.db.execute(f"SELECT kind, name, entity {outdated}", values):
+            touched.keys.add(EntityKey(Kind(kind), name))
+            touched.entities.add(entity)
+        self.db.execute(f"DELETE {outdated}", values)
+        self.db.execute("UPDATE records SET source = :old WHERE source = :new", values)
+        self.sources.publish_as(new, old)
 
     def _keep_the_fuller(self, old: int, new: int) -> None:
         """For each pull request, keep the records of the old reading if it has more of them than the new one."""
@@ -205,16 +209,6 @@ class RecordTable:
 
     def entities(self) -> set[str]:
         return {entity for (entity,) in self.db.execute("SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL")}
-
-    def unlinked(self) -> list[str]:
-        """The entities whose links about people have yet to be found.
-
-        Only repositories with a record from git or with ids need them. There, even a page's logins may join somebody.
-        """
-        query = """SELECT DISTINCT entity FROM records
-                   WHERE (personal OR home IN (SELECT DISTINCT home FROM records WHERE personal AND home != ''))
-                     AND entity NOT IN (SELECT entity FROM links) ORDER BY entity"""
-        return [entity for (entity,) in self.db.execute(query) if entity]
 
     def stored(self, entity: str) -> StoredEntity:
         """An entity with the bodies of all its records."""

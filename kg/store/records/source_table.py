@@ -157,3 +157,10 @@ class SourceTable:
 
     def publish(self, sources: Iterable[SourceRow]) -> None:
         self._db.executemany("UPDATE sources SET staged = 0 WHERE id = ?", [(source.id,) for source in sources])
+
+    def publish_as(self, staged: int, published: int) -> None:
+        """Give a published reading all that a staged one has noted, and drop the staged one."""
+        columns = "state, fingerprint, position, parts, options, coverage, layout, replaces, notes"
+        update = f"UPDATE sources SET ({columns}) = (SELECT {columns} FROM sources WHERE id = ?) WHERE id = ?"
+        self._db.execute(update, (staged, published))
+        self._db.execute("DELETE FROM sources WHERE id = ?", (staged,))
