@@ -55,15 +55,26 @@ class Pool:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = jobs or min(8, cores or 1)
         self._executor: Executor | None = None
+        self._prepared: Executor | None = None
+        """One worker beside the others, which has been warmed up for a few tasks."""
 
     def map(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
         """Yield the function's result for each task, in order. A few tasks are done in this process."""
+        return self._map(function, tasks, use_prepared=False)
+
+    def map_prepared(self, function: Callable[[Item], Result], tasks: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, for the tasks that `prepare` is meant for. It may be called while the first is being made."""
+        return self.map(function, tasks) if self.is_cluster else self._map(function, tasks, use_prepared=True)
+
+    def _map(self, function: Callable[[Item], Result], tasks: Iterable[Item], use_prepared: bool) -> Iterator[Result]:
         tasks = iter(tasks)
         first = list(islice(tasks, MIN_BATCHES_FOR_WORKERS))
-        if self.jobs == 1 or (len(first) < MIN_BATCHES_FOR_WORKERS and not self._executor):
+        if self.jobs > 1 and len(first) == MIN_BATCHES_FOR_WORKERS:
+            self._executor = self._executor or _start_workers(self.jobs)
+        executor = self._executor or (self._prepared if use_prepared else None)
+        if not executor:
             yield from map(function, chain(first, tasks))
             return
-        executor = self._started()
         try:
             yield from in_order(lambda task: executor.submit(function, task), chain(first, tasks), 8 * self.jobs)
         except BrokenExecutor as error:
@@ -72,27 +83,32 @@ class Pool:
                 "Run the command again to go on, with --jobs 1 if it happens again."
             ) from error
 
-    def _started(self) -> Executor:
-        """Return the executor, and start it if need be."""
-        # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
-        from loky import ProcessPoolExecutor
-
-        if not self._executor:
-            self._executor = ProcessPoolExecutor(self.jobs, initializer=set_up_worker, initargs=(os.getpid(),))
-            # The first task starts the workers. Ctrl-C only stops the main thread, so they are never half started.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(self._executor.submit, os.getpid).result()
-        return self._executor
-
-    def prepare(self, function: Callable[[], None]) -> None:
-        """Start the workers, and have them run a function that warms them up. Nothing waits for it or needs it."""
-        if self.jobs > 1 and not self.is_cluster:
-            for _ in range(self.jobs):
-                self._started().submit(function)
+    def prepare(self, function: Callable[[], None], *, for_few_tasks: bool) -> None:
+        """Start workers, and have them run a function that warms them up. Nothing waits for it or needs it."""
+        if self.jobs == 1 or self.is_cluster:
+            return
+        if for_few_tasks and not self._executor:
+            self._prepared = self._prepared or _start_workers(1)
+            self._prepared.submit(function)
+            return
+        self._executor = self._executor or _start_workers(self.jobs)
+        for _ in range(self.jobs):
+            self._executor.submit(function)
 
     def close(self) -> None:
-        if self._executor:
-            self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
+        for executor in filter(None, (self._executor, self._prepared)):
+            executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
+
+
+def _start_workers(count: int) -> Executor:
+    # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
+    from loky import ProcessPoolExecutor
+
+    executor: Executor = ProcessPoolExecutor(count, initializer=set_up_worker, initargs=(os.getpid(),))
+    # The first task starts the workers. Ctrl-C only stops the main thread, so they are never half started.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(executor.submit, os.getpid).result()
+    return executor
 
 
 def set_up_worker(parent: int) -> None:

@@ -1,13 +1,10 @@
-"""The main line, divided into changes: pull requests, and the commits that none claims."""
+"""The changes into which the main line is divided: pull requests, and the commits that none claims."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from enum import StrEnum
-from functools import cached_property
 
 from msgspec import Struct
 
-from extractors.git.commits import Commit, Commits, MainLineCommit, first_parents, in_order, roots_of
+from extractors.git.commits import Commit
 from extractors.git.conventions import Claim, split
 from extractors.model.record import Fact, IdentitySign, OperatorEdit, Person
 
@@ -51,8 +48,13 @@ class Revert(Struct, frozen=True, array_like=True):
     is_by_title: bool = False
 
 
-ChangeKey = tuple[int | None, str]
-"""A change's number and landing. Neither alone tells all changes apart."""
+ChangeKey = str
+"""A change's number and landing, with a space between them. Neither alone tells all changes apart."""
+
+
+def number_in(key: ChangeKey) -> int:
+    """It is 0 for a change without one."""
+    return int(key.partition(" ")[0])
 
 
 class Change(Struct, array_like=True):
@@ -65,6 +67,8 @@ class Change(Struct, array_like=True):
     on_first_parent_line: bool
     number: int | None = None
     claim: Claim | None = None
+    claimed_in: str = ""
+    """The hash of the commit whose message has that claim."""
     fit: PullRefMatch | None = None
     in_batch: bool = False
     """Other changes landed with the same commit, so the diff of that commit is not its own."""
@@ -97,7 +101,10 @@ class Change(Struct, array_like=True):
 
     @property
     def key(self) -> ChangeKey:
-        return self.number, self.landing.hash
+        return f"{self.number or 0} {self.landing.hash}"
+
+    def take_claim(self, claim: Claim, commit: Commit) -> None:
+        self.number, self.claim, self.claimed_in = claim.number, claim, commit.hash
 
     @property
     def title(self) -> str:
@@ -115,54 +122,3 @@ class Change(Struct, array_like=True):
     def path_of(self, path: str) -> str:
         """The project's path for one that git gives in this change's diff."""
         return f"{self.subtree}/{path}" if self.subtree else path
-
-
-class MainLine:
-    """The commits of the main line, and the change that each belongs to."""
-
-    def __init__(self, commits: Commits, head: str) -> None:
-        self.commits = commits
-        self.steps = in_order(commits, head)
-        self.first_parent_line = {commit.hash for commit in first_parents(commits, head)}
-        self.roots = roots_of(self.steps)
-        self.imported: set[str] = set()
-        """The commits that were made in another repository."""
-        self.changes: list[Change] = []
-        self.change_of: dict[str, Change] = {}
-
-    def add(self, landing: Commit, commits: list[Commit]) -> Change:
-        change = Change(landing, commits, landing.hash in self.first_parent_line)
-        change.is_imported = landing.hash in self.imported
-        self.changes.append(change)
-        self.assign([landing, *commits], change)
-        return change
-
-    def assign(self, commits: list[Commit], change: Change) -> None:
-        self.change_of.update((commit.hash, change) for commit in commits)
-
-    def commit_named(self, start: str) -> Commit | None:
-        """The one commit whose hash starts with these seven digits or more."""
-        fitting = [commit for commit in self._by_start.get(start[:7], []) if commit.hash.startswith(start)]
-        return fitting[0] if len(fitting) == 1 else None
-
-    @cached_property
-    def _by_start(self) -> dict[str, list[Commit]]:
-        by_start = defaultdict(list)
-        for commit in self.commits.values():
-            by_start[commit.hash[:7]].append(commit)
-        return by_start
-
-    def is_free(self, commit: Commit) -> bool:
-        return commit.hash not in self.change_of
-
-    def brought_in(self, *branches: range) -> list[Commit]:
-        """The work on some branches of a merge that no change inside them has claimed."""
-        commits = (self.steps[position].commit for branch in branches for position in branch)
-        return [commit for commit in commits if self.is_free(commit) and not commit.is_merge]
-
-    def work_of(self, step: MainLineCommit) -> list[Commit]:
-        return self.brought_in(*step.branches) if step.branches else [step.commit]
-
-    def unclaimed(self) -> Iterator[Commit]:
-        """A merge holds no work of its own."""
-        return (step.commit for step in self.steps if self.is_free(step.commit) and not step.commit.is_merge)

@@ -163,9 +163,9 @@ class Clone:
 
     @cached_property
     def refs(self) -> dict[str, Ref]:
-        """By their whole names, since a tag may have the name of a branch."""
+        """The branches and tags, by their whole names, since a tag may have the name of a branch."""
         columns = "%(refname) %(objectname) %(*objectname) %(*objecttype) %(creatordate:unix)"
-        done = self._in_place("for-each-ref", f"--format={columns}")
+        done = self._in_place("for-each-ref", f"--format={columns}", "refs/heads", "refs/remotes", "refs/tags")
         if done.returncode:
             raise _refusal(done.stderr)
         refs = {}
@@ -175,6 +175,13 @@ class Clone:
                 tagged = self.commit_at(tagged)
             refs[name] = Ref(tagged or target, int(time or 0))
         return refs
+
+    def list_refs(self) -> str:
+        """A line for every ref, with its hash and its name. Unlike `refs`, this does not read their objects."""
+        done = self._in_place("for-each-ref", "--format=%(objectname) %(refname)")
+        if done.returncode:
+            raise _refusal(done.stderr)
+        return done.stdout.decode(errors="replace")
 
     @cached_property
     def shallow_ends(self) -> str:

@@ -4,24 +4,32 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from extractors.code.history import changes
 from extractors.code.history.edits import FileEdits
+from extractors.code.history.maps import Trees
+from extractors.code.history.paths import CommitEdits, CommitOrder
 from extractors.code.history.project_history import ProjectHistory
 from extractors.code.history.touches import Touch
 from extractors.code.languages import is_source
 from extractors.code.map.absence import summarise
 from extractors.code.map.backends import folder_and_ancestors
-from extractors.code.map.names import KnownNames, is_telling, split_identifier
+from extractors.code.map.names import KnownNames, changed_words, is_telling, split_identifier, squashed
 from extractors.code.map.project_map import ProjectMap
 from extractors.corrections import Corrections, mistake
-from extractors.git.changes import Change, MainLine
+from extractors.git.changes import Change, ChangeKey
 from extractors.git.clone import Clone
 from extractors.git.code_reader import CodeReader
+from extractors.git.commits import read_commits
+from extractors.git.main_line import MainLine
 from extractors.git.outlines import list_sources
-from extractors.model.file_roles import stem_of
+from extractors.git.patches import Patch
+from extractors.memory import Memory, Table
+from extractors.model.file_roles import folder_of, stem_of
 from extractors.model.record import Evidence, Fact, OperatorEdit
+from extractors.model.safe_text import without_addresses
 from extractors.operators.catalogue import Catalogue, key, parts, words
 
 _LONGEST_SHORT_HISTORY = 300
@@ -30,11 +38,12 @@ _FEWEST_TELLING_FILES = 5
 _LEAST_TELLING_SHARE = 0.03
 
 
-def may_have_operators(clone: Clone, line: MainLine, head: str) -> bool:
+def may_have_operators(clone: Clone, head: str) -> bool:
     """Judge from the names of its files or the subjects of its commits, which cost next to nothing."""
-    if len(line.commits) <= _LONGEST_SHORT_HISTORY:
+    latest = read_commits(clone, [head], limit="--max-count=2000")
+    if len(latest) <= _LONGEST_SHORT_HISTORY:
         return True
-    subjects = [set(parts(commit.subject)) for commit in list(line.commits.values())[:2000]]
+    subjects = [set(parts(commit.subject)) for commit in latest.values()]
     topical = sum(bool(said & words("topics")) or any(map(is_telling, said)) for said in subjects)
     if topical >= _LEAST_TELLING_SHARE * len(subjects):
         return True
@@ -49,29 +58,42 @@ class CodeSettings(NamedTuple):
     """OWNER/NAME, or "" if it is unknown."""
     catalogue: Catalogue
     corrections: Corrections
-    subtrees: dict[str, str]
+    subtrees: Table[str]
     """The folder into which each commit of another history was merged."""
+
+
+class _KeptCode(Struct):
+    unread_diffs: int = 0
+    folders: set[str] = set()
+    """All that have ever had a source file."""
+    milestones: dict[str, list[Fact]] = {}
+    """The operators that each commit has added or removed."""
+    words: set[tuple[str, bytes]] = set()
+    """The names that a title can have."""
 
 
 class ProjectCode:
     """What a clone's source files and diffs say about its operators."""
 
-    def __init__(self, clone: Clone, line: MainLine, head: str, reader: CodeReader, settings: CodeSettings) -> None:
+    def __init__(
+        self, clone: Clone, line: MainLine, reader: CodeReader, settings: CodeSettings, memory: Memory
+    ) -> None:
+        self._line, self._reader, self._subtrees = line, reader, settings.subtrees
+        self._kept = memory.state("code", _KeptCode)
+        self._titles = memory.log("titles as words", list[tuple[ChangeKey, str]])
         known = KnownNames(settings.catalogue)
-        tree = list_sources(clone, head)
+        tree = list_sources(clone, line.head)
         outlines = reader.outlines(tree.blobs)
-        commits = [step.commit for step in line.steps if not step.commit.is_merge]
-        hashes = [commit.hash for commit in sorted(commits, key=lambda commit: commit.time)]
-        patches = dict(zip(hashes, reader.patches(hashes), strict=True))
+        new = self._read_new_commits()
         today = ProjectMap(outlines, known, settings.repository.rpartition("/")[2], settings.corrections)
-        files = {commit: _under(settings.subtrees.get(commit), patch.files) for commit, patch in patches.items()}
-        self.history = ProjectHistory(today, files, reader.outlines, known, settings.corrections)
-        _check_corrections(settings, self.history, tree.other_languages)
+        trees = Trees(lambda commit: list_sources(clone, commit).blobs, reader.outlines)
+        self.history = ProjectHistory(today, new, self._read_edits, trees, known, settings.corrections, memory)
+        _check_corrections(settings, self.history, self._kept.folders | set(map(folder_of, tree.other_languages)))
 
         unread = {path: f"written in {language}" for path, language in tree.other_languages.items()}
         unread |= dict.fromkeys(sorted(tree.blobs.keys() - outlines.keys()), "absent from the clone, or too large")
         self.summary = summarise(today, unread, settings.catalogue)
-        self.unread_diffs = sum(patch.unread for patch in patches.values())
+        self.unread_diffs = self._kept.unread_diffs
         self.shallow_ends = set(clone.shallow_ends.split())
         """These commits seem to add all that was there before."""
         self._known = known.with_own(self.history.operators)
@@ -80,17 +102,59 @@ class ProjectCode:
             for name, touch in touches.items():
                 self._milestones[touch.commit].append(Fact(field, name, touch.evidence))
 
+    def _read_new_commits(self) -> dict[str, CommitEdits]:
+        patches = self._patches(step.commit.hash for step in self._line.steps if not step.commit.is_merge)
+        self._kept.unread_diffs += sum(patch.unread for patch in patches.values())
+        edits = self._edits_in(patches)
+        self._kept.folders.update(folder_of(file.path) for _, files in edits.values() for file in files)
+        return edits
+
+    def _read_edits(self, commits: Iterable[str]) -> dict[str, CommitEdits]:
+        return self._edits_in(self._patches(commits))
+
+    def _patches(self, commits: Iterable[str]) -> dict[str, Patch]:
+        oldest_first = sorted(commits, key=self._order_of)
+        return dict(zip(oldest_first, self._reader.patches(oldest_first), strict=True))
+
+    def _edits_in(self, patches: dict[str, Patch]) -> dict[str, CommitEdits]:
+        return {
+            commit: CommitEdits(self._order_of(commit), _under(self._subtrees.get(commit), patch.files))
+            for commit, patch in patches.items()
+        }
+
+    def _order_of(self, commit: str) -> CommitOrder:
+        place = self._line.place_of(commit)
+        return place.time, place.position
+
+    def outdated_changes(self) -> list[ChangeKey]:
+        """Those of which the code may say something else than at the last reading. Ask it once."""
+        before, after = self._kept.milestones, self._milestones
+        commits = {commit for commit in before.keys() | after.keys() if before.get(commit) != after.get(commit)}
+        self._kept.milestones = dict(after)
+        outdated = list(filter(None, map(self._line.key_of, commits | self.history.outdated)))
+        if words := changed_words(self._kept.words, self._known.own.items()):
+            outdated += [key for key, title in self._titles.old() if any(word in title for word in words)]
+        return outdated
+
     @property
     def has_operators(self) -> bool:
         """Any program may have a function `split` in a folder `ops`, so some name has to be deep learning's own."""
         return any(map(is_telling, self.history.operators))
 
-    def describe(self, change: Change) -> None:
-        """Give a change the facts that its diffs show."""
-        history = self.history
+    def describe(self, main_line_changes: list[Change]) -> None:
+        """Give some changes the facts that their diffs show."""
+        self.history.match_old(commit.hash for change in main_line_changes for commit in change.commits)
+        for change in main_line_changes:
+            self._describe(change)
+        self.history.keep()
+
+    def _describe(self, change: Change) -> None:
+        history, title = self.history, without_addresses(change.title)
+        if change.landing.hash in self._line.commits:
+            self._titles.append((change.key, squashed(title)))
         commits = [commit.hash for commit in change.commits if commit.hash not in self.shallow_ends]
         files = [file for commit in commits for file in history.files[commit]]
-        titled = changes.operators_in_title(change.title, history.operators, self._known)
+        titled = changes.operators_in_title(title, history.operators, self._known)
         meant = changes.meant_as_operators(titled)
         touches = [touch for commit in commits for touch in history.touches[commit]]
         touches = [touch for touch in touches if not changes.is_a_neighbours(touch, meant, history)]
@@ -130,13 +194,12 @@ def _first_of_each_value(facts: Iterable[Fact]) -> list[Fact]:
     return list(first.values())
 
 
-def _check_corrections(settings: CodeSettings, history: ProjectHistory, other_paths: Iterable[str]) -> None:
+def _check_corrections(settings: CodeSettings, history: ProjectHistory, folders_with_code: Iterable[str]) -> None:
     """Raise SourceError if the user's file names a folder or a name that the project has never had."""
     corrections = settings.corrections
     if not (corrections.ignore or corrections.join or corrections.backends):
         return
-    paths = {*other_paths, *(file.edits.path for files in history.files.values() for file in files)}
-    folders = {folder for path in paths for folder in folder_and_ancestors(path)}
+    folders = {ancestor for folder in folders_with_code for ancestor in folder_and_ancestors(folder)}
     names = history.candidate_names()
     for folder in (folder.strip("/") for folders in corrections.backends.values() for folder in folders):
         if folder not in folders:

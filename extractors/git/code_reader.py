@@ -14,6 +14,9 @@ from extractors.git.line_edits import LineEdit, read_line_edits, read_paths
 from extractors.git.outlines import outline_key, read_outlines
 from extractors.git.patches import Patch, read_patches, whole_tree
 
+OUTLINES = "source files"
+"""The name of the task that outlines them."""
+
 _PATCH = msgspec.msgpack.Decoder(Patch)
 _OUTLINE = msgspec.msgpack.Decoder(Outline | None)
 _PATHS = msgspec.msgpack.Decoder(list[str])
@@ -61,7 +64,7 @@ class CodeReader:
     def outlines(self, blobs: Mapping[str, str]) -> dict[str, Outline]:
         """The outline of each file that can be read. `blobs` has each file's blob, by its path."""
         keys = {path: outline_key(path, blob) for path, blob in blobs.items()}
-        bodies = self._run(CodeTask("source files", read_outlines, self._clone.path, 60), list(keys.values()))
+        bodies = self._run(CodeTask(OUTLINES, read_outlines, self._clone.path, 60), list(keys.values()))
         outlines = {path: _OUTLINE.decode(zlib.decompress(bodies[key])) for path, key in keys.items()}
         return {path: outline for path, outline in outlines.items() if outline is not None}
 

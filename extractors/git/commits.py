@@ -18,21 +18,23 @@ _PLACEHOLDERS = ("%H", "%P", "%T", "%aN", "%aE", "%ae", "%at", "%cn", "%ce", "%c
 _CO_AUTHORS = "%(trailers:key=Co-authored-by,valueonly,unfold)"
 
 
-class Commit(Struct, frozen=True, array_like=True, gc=False):
+class Commit(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """One that has only its hash is blank, and stands for the real one where no message or address may be kept."""
+
     hash: str
-    parents: tuple[str, ...]
-    tree: str
-    name: str
-    address: str
-    mapped: bool
+    parents: tuple[str, ...] = ()
+    tree: str = ""
+    name: str = ""
+    address: str = ""
+    mapped: bool = False
     """.mailmap has changed its author's address."""
-    written: int
-    committer: str
-    by_forge: bool
+    written: int = 0
+    committer: str = ""
+    by_forge: bool = False
     """One of GitHub's buttons made it."""
-    time: int
-    message: str
-    co_authors: tuple[str, ...]
+    time: int = 0
+    message: str = ""
+    co_authors: tuple[str, ...] = ()
     """Each as `Name <address>`, from the lines that git takes for trailers."""
 
     @property
@@ -74,9 +76,34 @@ class MainLineCommit(NamedTuple):
     """For each parent after the first, the positions of the commits that only it brought in."""
 
 
-def read_commits(clone: Clone, tips: Iterable[str], without: Iterable[str] = ()) -> Commits:
+class CommitReader:
+    """Gives the commits of a clone by their hashes, and asks git for those that it has not read yet."""
+
+    def __init__(self, clone: Clone) -> None:
+        self._clone = clone
+        self._read: Commits = {}
+
+    def history(self, tips: Iterable[str], without: Iterable[str]) -> Commits:
+        """Where clocks were wrong, git may also give a few of the commits that it should leave out."""
+        commits = read_commits(self._clone, tips, without)
+        self._read |= commits
+        return commits
+
+    def load(self, hashes: Iterable[str]) -> None:
+        """Read many with one call of git."""
+        unread = {name for name in hashes if name not in self._read}
+        self._read |= read_commits(self._clone, unread, limit="--no-walk")
+
+    def __getitem__(self, name: str) -> Commit:
+        if name not in self._read:
+            self.load([name])
+        return self._read[name]
+
+
+def read_commits(clone: Clone, tips: Iterable[str], without: Iterable[str] = (), limit: str = "--do-walk") -> Commits:
+    """The tips and their ancestors, as far as `limit` allows, which is an option of `git log`."""
     placeholders = (*_PLACEHOLDERS, _CO_AUTHORS)
-    options = ("--ignore-missing", "--stdin", "-z", "--encoding=UTF-8", f"--format={'%x00'.join(placeholders)}")
+    options = (limit, "--ignore-missing", "--stdin", "-z", "--encoding=UTF-8", f"--format={'%x00'.join(placeholders)}")
     wanted = list(tips)
     if not wanted:  # Git would take HEAD.
         return {}
@@ -129,18 +156,6 @@ def first_parents(commits: Commits, tip: str) -> Iterator[Commit]:
     while commit:
         yield commit
         commit = commits.get(commit.parents[0]) if commit.parents else None
-
-
-def roots_of(steps: list[MainLineCommit]) -> dict[str, frozenset[str]]:
-    """The first commits that each commit descends from. There are several once another history was merged in."""
-    roots: dict[str, frozenset[str]] = {}
-    for commit, _ in steps:
-        inherited = [roots[parent] for parent in commit.parents if parent in roots]
-        if len(inherited) == 1:
-            roots[commit.hash] = inherited[0]
-        else:
-            roots[commit.hash] = frozenset().union(*inherited) or frozenset([commit.hash])
-    return roots
 
 
 def instant(seconds: int) -> str:

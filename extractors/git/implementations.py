@@ -10,9 +10,9 @@ from extractors.code.map.project_map import CORE, Part, Role, is_registration
 from extractors.code.map.registries import Entry
 from extractors.code.map.scorer import holds_code
 from extractors.code.outline.model import Shape
-from extractors.git.changes import MainLine
 from extractors.git.code import ProjectCode
 from extractors.git.commits import instant
+from extractors.git.main_line import MainLine
 from extractors.model.fields import Kind
 from extractors.model.record import Evidence, Fact
 from extractors.operators.catalogue import parts, snake_case
@@ -94,7 +94,7 @@ class ImplementationRecords:
                 yield Fact("notOnBackend", part.name, Evidence(part.place, "", rule, inferred=True))
 
     def _of_removed(self, name: str, removal: Touch) -> PartialRecord:
-        first = self._history.lifetimes.added[name]
+        first = self._history.added[name]
         evidence = Evidence(removal.path, removal.evidence.quote, removal.owner.reason.value, removal.evidence.inferred)
         facts = [Fact("implements", name, evidence), Fact("definedIn", removal.path, evidence)]
         return PartialRecord(
@@ -123,13 +123,13 @@ class ImplementationRecords:
         return by_hardware | kernels
 
     def _cite(self, name: str, part: Part, entries: list[Entry]) -> _Citation:
-        since = self._history.lifetimes.since
-        return min((_Citation(part, entry, since.get((name, entry.path))) for entry in entries), key=self._rank)
+        since = self._history.lifetimes.of(name).since
+        return min((_Citation(part, entry, since.get(entry.path)) for entry in entries), key=self._rank)
 
     def _rank(self, citation: _Citation) -> tuple[object, ...]:
         """The best first: a definition before a kernel, then the plainest kind of entry, then the oldest."""
         entry = citation.entry
-        came = self._line.commits[citation.since.commit].time if citation.since else float("inf")
+        came = self._line.place_of(citation.since.commit).time if citation.since else float("inf")
         role = list(Role).index(citation.part.role)
         is_for_gradient = not set(GRADIENT_WORDS).isdisjoint(parts(entry.path))
         is_a_file = entry.key.shape is Shape.FILE
@@ -140,11 +140,12 @@ class ImplementationRecords:
         """The facts of a milestone, such as `addedByCommit`. None are known at the end of a shallow clone."""
         if not touch or touch.commit in self._code.shallow_ends:
             return []
-        commit = self._line.commits[touch.commit]
-        change = self._line.change_of[commit.hash]
-        facts = [Fact(f"{verb}ByCommit", commit.hash, touch.evidence), Fact(verb, instant(commit.time), touch.evidence)]
+        change, evidence = self._line.outline_of(touch.commit), touch.evidence
+        assert change
+        time = instant(self._line.place_of(touch.commit).time)
+        facts = [Fact(f"{verb}ByCommit", touch.commit, evidence), Fact(verb, time, evidence)]
         if change.number:
-            facts.append(Fact(f"{verb}With", change.number, touch.evidence))
+            facts.append(Fact(f"{verb}With", change.number, evidence))
         if change.shipped:
-            facts.append(Fact(f"{verb}InRelease", change.shipped[0].tag, touch.evidence))
+            facts.append(Fact(f"{verb}InRelease", change.shipped[0].tag, evidence))
         return facts

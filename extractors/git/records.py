@@ -12,9 +12,9 @@ from extractors.git.clone import Clone
 from extractors.git.commits import Commit, instant
 from extractors.git.conventions import is_copied, split, without_machine_lines
 from extractors.git.diffs import FileChange, read_files
+from extractors.git.home import Home
 from extractors.git.pulls.gathered import is_same_writer, main_writer
 from extractors.git.pulls.trailers import SIGNATURE, NamedReviewer, reviewers_in
-from extractors.model.addresses import Repository
 from extractors.model.fields import Kind
 from extractors.model.file_roles import FileRole, role_of
 from extractors.model.people import account, signer
@@ -26,13 +26,6 @@ MECHANICAL_FILE_COUNT = 150
 """Files from which a change is taken for mechanical."""
 
 _CHANGE = msgspec.msgpack.Decoder(Change)
-
-
-class Home(NamedTuple):
-    """Whose history it is, and the facts that say so in each of its records."""
-
-    repository: Repository | None
-    facts: tuple[Fact, ...]
 
 
 class UnreadChanges(NamedTuple):

@@ -2,21 +2,20 @@
 
 from collections import Counter, defaultdict
 
-from extractors.git.changes import MainLine
 from extractors.git.clone import Clone
+from extractors.git.main_line import MainLine
+from extractors.memory import Memory, Table
 from extractors.model.safe_text import printable
 
 
-def find_subtrees(clone: Clone, line: MainLine) -> dict[str, str]:
+def find_subtrees(clone: Clone, line: MainLine, memory: Memory) -> Table[str]:
     """The folder of each commit that came with a subtree merge, by its hash."""
-    folders: dict[str, str] = {}
+    folders = memory.table("subtrees", str)
     for merge, branches in line.steps:
         for parent, branch in zip(merge.parents[1:], branches, strict=True):
-            if not branch or line.roots[merge.parents[0]] <= line.roots[parent]:
+            if not branch or line.roots_of(merge.parents[0]) <= line.roots_of(parent):
                 continue
-            if line.steps[0].commit.hash not in line.roots[parent] and (
-                folder := _folder_of(clone, parent, merge.hash)
-            ):
+            if not line.has_own_root(line.roots_of(parent)) and (folder := _folder_of(clone, parent, merge.hash)):
                 for commit in (line.steps[position].commit.hash for position in branch):
                     # That history may have had subtrees of its own.
                     folders[commit] = f"{folder}/{folders[commit]}" if commit in folders else folder

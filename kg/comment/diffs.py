@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from extractors.code.history import changes
+from extractors.code.history.maps import Trees
+from extractors.code.history.paths import CommitEdits
 from extractors.code.history.project_history import ProjectHistory
 from extractors.code.map.names import KnownNames
 from extractors.code.map.project_map import ProjectMap
@@ -13,6 +15,7 @@ from extractors.git.code_reader import CodeReader, CodeTask
 from extractors.git.coverage import Diffs
 from extractors.git.outlines import list_sources
 from extractors.git.patches import read_patches
+from extractors.memory import Memory
 from extractors.model.addresses import Repository
 from extractors.operators.catalogue import Catalogue
 from kg.comment.github import OpenPull
@@ -62,7 +65,9 @@ class DiffReader:
         reader = CodeReader(self._clone, self._parse_once)
         outlines = reader.outlines(list_sources(self._clone, commits.head).blobs)
         project = ProjectMap(outlines, self._known, self._project, self._corrections)
-        history = ProjectHistory(project, {commits.head: patch.files}, reader.outlines, self._known, self._corrections)
+        edits = {commits.head: CommitEdits((0, 0), patch.files)}
+        versions = Trees(lambda commit: list_sources(self._clone, commit).blobs, reader.outlines)
+        history = ProjectHistory(project, edits, lambda _: {}, versions, self._known, self._corrections, Memory())
         titled = changes.operators_in_title(title, history.operators, self._known.with_own(history.operators))
         meant = changes.meant_as_operators(titled)
         touches = [each for each in history.touches[commits.head] if not changes.is_a_neighbours(each, meant, history)]

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractors.errors import SourceError
-from extractors.git.code_reader import TaskRunner, run_here
-from extractors.git.history import CloneSurvey, History, survey
+from extractors.git.history import read_history
+from extractors.git.survey import CloneSurvey, survey
 from extractors.model.addresses import Repository, parse_repository
 from extractors.model.record import Note
 from extractors.readers import formats
@@ -48,15 +48,11 @@ class Job(NamedTuple):
     version: SourceVersion
     clone: CloneSurvey | None = None
 
-    def history(self, settings: Settings, runner: TaskRunner = run_here) -> History:
-        assert self.clone
-        return History(self.clone, self.source.name, self.options, settings, runner)
-
     def parts(self, settings: Settings) -> Iterator[formats.SourcePart]:
         """Yield the source's records, its notes, and the parts that a worker has yet to read."""
         path = self.source.path
         if self.clone:
-            yield from self.history(settings).parts()
+            yield from read_history(self.clone, self.source.name, self.options, settings).parts()
         else:
             file: Openable = FileAtUrl(path) if is_url(path) else Path(path)
             yield from formats.parts(SourceFile(file, self.source.name, self.options.encoding))

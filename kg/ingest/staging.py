@@ -6,7 +6,9 @@ from functools import partial
 from itertools import chain, islice
 
 from extractors.enrich.steps import enrich
-from extractors.git.code_reader import CodeTask
+from extractors.git.code_reader import OUTLINES, CodeTask
+from extractors.git.history import read_history
+from extractors.memory import Memory
 from extractors.model.record import Note
 from extractors.readers import formats
 from extractors.settings import Settings
@@ -16,6 +18,7 @@ from kg.ingest.planning import Job
 from kg.ingest.rereading import Rereading
 from kg.pool import batches
 from kg.store.records.code_cache import CodeCache
+from kg.store.records.memory_table import MemoryTable
 from kg.store.records.source_table import Replaces, SourceState
 from kg.store.writer import Writer
 
@@ -81,7 +84,7 @@ class Staging:
         if job.clone:
             parts = self._new_parts(job, source_id, settings)
         read = partial(tasks.read_chunk, settings, self.writer.catalogue)
-        for outcome in self.writer.pool.map(read, tasks.split_into_chunks(parts)):
+        for outcome in self.writer.pool.map_prepared(read, tasks.split_into_chunks(parts)):
             self.records.add_all(source_id, outcome.rows)
             done += outcome.parts
             notes += outcome.notes
@@ -96,18 +99,29 @@ class Staging:
 
     def _new_parts(self, job: Job, source_id: int, settings: Settings) -> Iterator[formats.SourcePart]:
         """Yield the parts of a clone whose records the store lacks, or has with another stamp."""
-        name = job.source.name
-        if job.clone and job.clone.is_long:  # The workers would idle while this process outlines the history.
-            self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue))
-        cache = CodeCache(self.records.db, name, cache_version())
-        history = job.history(settings, partial(self._run_code_task, name, cache))
-        cache.drop_unused()
-        published = self.records.stamps(name, staged=False)
-        self.sources.note_history(source_id, history.coverage, history.layout, outdated=published - history.stamps)
-        self.expected_records[name] = len(history.stamps - published)
-        parts = history.parts(known=published | self.records.stamps(name, staged=True))
+        assert job.clone
+        name, db = job.source.name, self.records.db
+        cache, kept = CodeCache(db, name, cache_version()), MemoryTable(db, name)
+        published = self.sources.published(name)
+        is_an_update = published is not None and kept.belongs_to(published, cache_version())
+        if job.clone.is_long:  # The workers would idle while this process outlines the history.
+            self.writer.pool.prepare(partial(tasks.load_recogniser, self.writer.catalogue), for_few_tasks=is_an_update)
+        runner = partial(self._run_code_task, name, cache)
+        history = read_history(
+            job.clone, name, job.options, settings, runner, kept.load() if is_an_update else Memory()
+        )
+        if history.memory.is_empty:
+            cache.drop_unused()
+            old_stamps = self.records.stamps(name, staged=False)
+        else:
+            cache.drop_unused(task=OUTLINES)
+            old_stamps = history.old_stamps
+        self.sources.note_history(source_id, history.coverage, history.layout, outdated=old_stamps - history.stamps)
+        self.expected_records[name] = len(history.stamps - old_stamps)
+        parts = history.parts(known=old_stamps | self.records.stamps(name, staged=True))
         # The workers of a cluster cannot see a clone on this machine.
         yield from formats.finish(parts) if self.writer.pool.is_cluster else parts
+        kept.save(history.memory, job.version, cache_version())
         yield from (Note("remark", remark) for remark in history.coverage.remarks())
 
     def _run_code_task(self, name: str, cache: CodeCache, task: CodeTask, keys: list[str]) -> list[bytes]:

@@ -11,7 +11,6 @@ from extractors.code.history.touches import Touch, place_of
 from extractors.code.languages import Form
 from extractors.code.map.names import KnownNames, code_words, is_telling, split_identifier
 from extractors.code.map.owners import Reason
-from extractors.code.map.project_map import Role
 from extractors.enrich.targets import Axis, WordPlace, targets_in_path, targets_named_in
 from extractors.model.record import Evidence, Fact
 from extractors.operators.equivalents import are_related
@@ -91,13 +90,13 @@ def is_a_neighbours(touch: Touch, titled: set[str], history: ProjectHistory) -> 
     """A line of `select.cc` in no known definition may be `masked_fill`'s, if that is there too and in the title."""
     if touch.changed.form is not Form.FILE or touch.fate is not Fate.EDITED or touch.owner.operator in titled:
         return False
-    return not titled.isdisjoint(history.ownership_of(touch.last_path).operators_in(touch.last_path))
+    return any(map(history.ownership_of(touch.last_path).has_entry_of, sorted(titled)))
 
 
 def edits_to_files_of(names: set[str], files: list[ChangedFile], history: ProjectHistory) -> Iterator[Fact]:
     """The operators among these whose code is in a file that the change edits, each with the largest such edit."""
     for name in sorted(names):
-        holding = [file for file in files if file.edits.size and history.has_had_code_of(name, file.last_path)]
+        holding = [file for file in files if file.edits.size and history.has_had_code_of(name, file.ownership)]
         if holding:
             commit, edits, _ = max(holding, key=lambda file: (file.edits.size, file.edits.path))
             rule = "diff: the title names it, and this file has its code"
@@ -110,7 +109,7 @@ def targets_of(files: list[ChangedFile], touches: list[Touch], history: ProjectH
     """The back ends, front ends and data types that a change's code shows. `touches` are those that it meant."""
     yield from _targets_in_names(touches)
     yield from _targets_that_gain(touches, history)
-    yield from _own_backends(files, history)
+    yield from _own_backends(files)
 
 
 def _targets_in_names(touches: list[Touch]) -> Iterator[Fact]:
@@ -134,28 +133,20 @@ def _targets_that_gain(touches: list[Touch], history: ProjectHistory) -> Iterato
             evidence = touch.evidence.infer("an operator's new code is there")
             for axis in (Axis.BACKEND, Axis.FRONTEND):
                 yield from (Fact(axis.value, value, evidence) for value in targets_in_path(touch.path, axis))
-            yield from (Fact("backend", name, evidence) for name in _backends_of(touch.last_path, history))
+            yield from (Fact("backend", name, evidence) for name in history.ownership_of(touch.last_path).backends)
 
 
-def _own_backends(files: list[ChangedFile], history: ProjectHistory) -> Iterator[Fact]:
+def _own_backends(files: list[ChangedFile]) -> Iterator[Fact]:
     """The project's own back ends that have a large share of the changed files."""
     by_backend = defaultdict(list)
     for file in files:
-        for name in _backends_of(file.last_path, history):
+        for name in file.ownership.backends:
             by_backend[name].append(file)
     for name, its_files in by_backend.items():
         if len(its_files) > _LEAST_SHARE_OF_FILES * len(files):
             commit, edits, _ = its_files[0]
             place = place_of(commit, edits.path, edits.line or 1)
             yield Fact("backend", name, Evidence(place, edits.path, "the file is in that back end's folder", True))
-
-
-def _backends_of(last_path: str, history: ProjectHistory) -> list[str]:
-    """The back ends whose folders hold a file, and their kinds of hardware."""
-    project_map = history.map_of(last_path)
-    parts = [part for part in project_map.parts_of(last_path) if part.role is Role.KERNEL and part in project_map.parts]
-    names = [part.name for part in parts if part.name in project_map.backend_folders.values()]
-    return names + [project_map.hardware[name] for name in names if name in project_map.hardware]
 
 
 def diff_shape(files: list[ChangedFile]) -> dict[str, int]:

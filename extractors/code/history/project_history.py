@@ -1,28 +1,28 @@
-"""Put a project's diffs beside its map: today's for the files that are there, and an older one for the rest."""
+"""Match a project's diffs against its maps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from extractors.code.history.edits import FileEdits
-from extractors.code.history.lifetimes import trace_lifetimes
-from extractors.code.history.paths import follow_files
+from extractors.code.history.files import FileOwnership, FileTable
+from extractors.code.history.lifetimes import CommitTouches, Lifetimes
+from extractors.code.history.maps import TodayAndPast, Trees
+from extractors.code.history.paths import CommitEdits, FileMoves
 from extractors.code.history.touches import Touch, touches_in
-from extractors.code.map.names import KnownNames, is_telling, split_identifier
-from extractors.code.map.owners import CodeOwnership
+from extractors.code.map.names import KnownNames, changed_words
 from extractors.code.map.project_map import ProjectMap
 from extractors.code.map.scorer import is_own_code
-from extractors.code.outline.model import Outline
 from extractors.corrections import Corrections
-from extractors.model.file_roles import stem_of
+from extractors.memory import Memory
 from extractors.operators.catalogue import key
 from extractors.operators.equivalents import close_matches
 
 _FEWEST_IN_A_LIST = 10
 
-OutlineReader = Callable[[Mapping[str, str]], dict[str, Outline]]
-"""Takes the blob of each of some paths, and returns the outline of each that can be read."""
+EditReader = Callable[[Iterable[str]], Mapping[str, CommitEdits]]
+"""Gives the edits of some commits, by their hashes."""
 
 
 class ChangedFile(NamedTuple):
@@ -30,72 +30,82 @@ class ChangedFile(NamedTuple):
 
     commit: str
     edits: FileEdits
-    last_path: str
+    ownership: FileOwnership
 
 
 class ProjectHistory:
     def __init__(
         self,
         today: ProjectMap,
-        commits: Mapping[str, list[FileEdits]],
-        read_outlines: OutlineReader,
+        new: Mapping[str, CommitEdits],
+        read_edits: EditReader,
+        trees: Trees,
         known: KnownNames,
         corrections: Corrections,
+        memory: Memory,
     ) -> None:
-        """`commits` has the changed files of each commit, the oldest first."""
-        self.today = today
-        followed = follow_files(list(commits.values()), today.outlines)
-        known_today = known.with_own(today.operators)
-        blobs = {
-            path: file.deleted_blob
-            for path, file in followed.deleted.items()
-            if file.deleted_blob and _names_an_operator(file, known_today)
-        }
-        self._deleted = read_outlines(blobs)
-        self._today_ownership = CodeOwnership(today, known)
-        self._past, self._past_ownership = today, self._today_ownership
-        if self._deleted:
-            # Deleted files may be the only trace of a registry, or single entries of one that is still there.
-            paths = {entry.path for entries in today.inventory.entries.values() for entry in entries}
-            beside = {path: outline for path, outline in today.outlines.items() if path in paths}
-            self._past = ProjectMap(beside | self._deleted, known, today.project, corrections)
-            self._past_ownership = CodeOwnership(self._past, known)
+        self.today, self._read_edits = today, read_edits
+        self._moves = FileMoves(memory)
+        moved = self._moves.add(new)
+        self._maps = TodayAndPast(today, self._moves.deletions(today.outlines), trees, known, corrections)
+        self._file_table = files = FileTable(self._maps, memory)
+        words = changed_words(memory.state("words of the map", set[tuple[str, bytes]]), self._maps.today.meanings())
+        self.outdated = files.commits_of([*moved, *files.outdated(words)])
+        """The old commits of whose diffs something else may be true now."""
 
         self.files: dict[str, list[ChangedFile]] = {}
         self.touches: dict[str, list[Touch]] = {}
-        for (commit, files), last_paths in zip(commits.items(), followed.last_paths, strict=True):
-            self.files[commit] = [ChangedFile(commit, *each) for each in zip(files, last_paths, strict=True)]
-            self.touches[commit] = [touch for file in self.files[commit] for touch in self._touches_in(file)]
-        self.lifetimes = trace_lifetimes(self.touches.values(), lambda path: self.map_of(path).parts_of(path))
+        """Both have the new commits, and the old ones that have been matched again."""
+        self.lifetimes = Lifetimes(lambda path: files[path].parts, memory)
+        redated = self.lifetimes.update(self._match({**read_edits(self.outdated), **new}))
+        # `has_had_code_of` goes by that date where the map says no.
+        asked = [path for operator, path in redated if files[path].answers.has_code_of.get(operator) is False]
+        self.outdated |= files.commits_of(asked)
 
-    def _touches_in(self, file: ChangedFile) -> list[Touch]:
-        return list(touches_in(file.edits, file.commit, file.last_path, self.ownership_of(file.last_path)))
+    def match_old(self, commits: Iterable[str]) -> None:
+        """Add old commits to `files` and `touches`."""
+        self._match(self._read_edits(commit for commit in commits if commit not in self.files))
 
-    def ownership_of(self, last_path: str) -> CodeOwnership:
-        return self._past_ownership if last_path in self._deleted else self._today_ownership
+    def _match(self, commits: Mapping[str, CommitEdits]) -> dict[str, CommitTouches]:
+        for commit, (order, its_edits) in commits.items():
+            self.files[commit], self.touches[commit] = [], []
+            for edits in its_edits:
+                ownership = self._file_table[self._moves.last_path(edits, order)]
+                self._file_table.note_commit(ownership.path, commit)
+                self.files[commit].append(ChangedFile(commit, edits, ownership))
+                self.touches[commit] += touches_in(edits, commit, ownership)
+        return {commit: CommitTouches(order, self.touches[commit]) for commit, (order, _) in commits.items()}
 
-    def map_of(self, last_path: str) -> ProjectMap:
-        return self._past if last_path in self._deleted else self.today
+    def keep(self) -> None:
+        """Put the map's answers into the memory, once all questions have been asked."""
+        self._file_table.keep()
 
-    def has_had_code_of(self, operator: str, last_path: str) -> bool:
-        came_once = (operator, last_path) in self.lifetimes.since
-        return came_once or self.ownership_of(last_path).has_code_of(operator, last_path)
+    def ownership_of(self, last_path: str) -> FileOwnership:
+        return self._file_table[last_path]
+
+    def has_had_code_of(self, operator: str, file: FileOwnership) -> bool:
+        return file.has_code_of(operator) or file.path in self.lifetimes.of(operator).since
 
     def candidate_names(self) -> set[str]:
         """Every name that a registry has or had, whether or not it is taken for an operator."""
         former = self.operators - self.today.operators
-        return {*self.today.inventory.candidates.entries, *self._past.inventory.candidates.entries, *former}
+        past = self._maps.past.project_map
+        return {*self.today.inventory.candidates.entries, *past.inventory.candidates.entries, *former}
+
+    @cached_property
+    def _first_code(self) -> dict[str, Touch]:
+        return {name: each.added for name, each in sorted(self.lifetimes.by_operator.items()) if each.added}
 
     @cached_property
     def operators(self) -> set[str]:
         """Those that the project has, or once had."""
-        return self.today.operators | self.lifetimes.added.keys()
+        return self.today.operators | self._first_code.keys()
 
     @cached_property
     def added(self) -> dict[str, Touch]:
         """The commit that brought each operator's first code, for those that are there or are known to have gone."""
         known = self.today.operators | self.removed.keys()
-        return {name: touch for name, touch in sorted(self.lifetimes.added.items()) if name in known}
+        return {name: touch for name, touch in self._first_code.items() if name in known}
 
     @cached_property
     def removed(self) -> dict[str, Touch]:
@@ -108,8 +118,9 @@ class ProjectHistory:
         named_today = set(map(key, named_today | self._words_beside_todays_lists()))
         return {
             name: touch
-            for name, touch in sorted(self.lifetimes.last_removal.items())
-            if name in self.lifetimes.added and named_today.isdisjoint(map(key, [name, *close_matches(name)]))
+            for name in self._first_code
+            if (touch := self.lifetimes.of(name).last_removal)
+            and named_today.isdisjoint(map(key, [name, *close_matches(name)]))
         }
 
     def _words_beside_todays_lists(self) -> set[str]:
@@ -120,11 +131,3 @@ class ProjectHistory:
                     names_in[entry.path].add(name)
         lists = [path for path, names in names_in.items() if len(names) >= _FEWEST_IN_A_LIST]
         return {word for path in lists for word in self.today.outlines[path].words.split()}
-
-
-def _names_an_operator(file: FileEdits, known: KnownNames) -> bool:
-    """Whether a deleted file is worth parsing, by its own name and those of its definitions."""
-    if known.bare_reading(split_identifier(stem_of(file.path))):
-        return True
-    names = [stem_of(file.path), *(edit.name for edit in file.edits)]
-    return any(is_telling(reading.name) for name in names for reading in known.readings(split_identifier(name)))

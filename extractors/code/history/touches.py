@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.code.history.edits import Fate, FileEdits
+from extractors.code.history.files import FileOwnership
 from extractors.code.languages import ChangedName, Form
 from extractors.code.map.names import is_telling
-from extractors.code.map.owners import CodeOwnership, Owner, Owners, Reason
+from extractors.code.map.owners import Owner, Owners, Reason
 from extractors.model.file_roles import stem_of
 from extractors.model.record import Evidence
 from extractors.operators.catalogue import key
@@ -47,20 +48,22 @@ def place_of(commit: str, path: str, line: int) -> str:
     return f"commit {commit[:10]}, {path}:{line}"
 
 
-def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwnership) -> Iterator[Touch]:
+def touches_in(file: FileEdits, commit: str, ownership: FileOwnership) -> Iterator[Touch]:
     """A definition that is plainly another operator's counts for that one, and all the rest for the file's."""
-    of_file = _owners_at_the_time(file, last_path, ownership)
+    last_path = ownership.path
+    of_file = _owners_at_the_time(file, ownership)
     rest = file.size
     for edit in file.edits:
         if edit.name.startswith(_TESTS):
             rest -= edit.size
             continue
-        owners = () if edit.is_stub else ownership.of_name(last_path, edit.changed)
-        owners = tuple(owner for owner in owners if _overrules(owner, edit.changed, of_file))
+        changed = edit.changed
+        named = () if edit.is_stub else ownership.of_name(changed)
+        owners = [owner for owner in named if _overrules(owner, changed, of_file)]
         if owners:
             rest -= edit.size
         for owner in owners:
-            yield Touch(owner, commit, file.path, last_path, edit.changed, edit.line, edit.size, edit.fate)
+            yield Touch(owner, commit, file.path, last_path, changed, edit.line, edit.size, edit.fate)
     is_move = bool(file.old) and file.old != file.path
     if rest <= 0 and not is_move and file.fate is Fate.EDITED:
         return
@@ -73,10 +76,10 @@ def touches_in(file: FileEdits, commit: str, last_path: str, ownership: CodeOwne
         )
 
 
-def _owners_at_the_time(file: FileEdits, last_path: str, ownership: CodeOwnership) -> Owners:
+def _owners_at_the_time(file: FileEdits, ownership: FileOwnership) -> Owners:
     """The owners of a file. An edit to `image_ops.ts` is not `crop`'s because what is left of it is `crop.ts` now."""
-    owners = ownership.of_file(last_path)
-    if file.old != file.new or stem_of(file.path) == stem_of(last_path):
+    owners = ownership.of_file(ownership.path)
+    if file.old != file.new or stem_of(file.path) == stem_of(ownership.path):
         return owners
     named_then = tuple(owner for owner in owners if are_related(owner.operator, stem_of(file.path)))
     return named_then or ownership.of_file(file.path)

@@ -1,7 +1,7 @@
 """Follow an operator's entries to their handlers, and on to the helpers that only its code uses."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from extractors.code.map.registries import Entry
@@ -36,11 +36,18 @@ class HelperFinder:
         owned_files: Mapping[str, OperatorNames],
     ) -> None:
         """`owned` and `owned_files` are the definitions and files whose operators are known already."""
-        self._outlines, self._owned, self._owned_files = outlines, dict(owned), owned_files
+        self._owned, self._owned_files = dict(owned), owned_files
         self._defined_in: dict[str, set[str]] = defaultdict(set)
         for path, outline in outlines.items():
             for definition in outline.definitions:
                 self._defined_in[definition.name].add(path)
+        self._only_place = {name: paths for name, paths in self._defined_in.items() if _are_one_place(paths)}
+        self._mentions: dict[str, list[tuple[str, Definition]]] = defaultdict(list)
+        """By each defined name, the definitions that have that word."""
+        self._words_of: dict[str, list[tuple[Definition, set[str]]]] = {}
+        """By path, each definition with the defined names among its words."""
+        for path, outline in outlines.items():
+            self._index(path, outline)
         self._entries_using: dict[CodeName, set[str]] = defaultdict(set)
         self._handlers_by_table: dict[CodeName, set[str]] = defaultdict(set)
         for entry in entries:
@@ -54,14 +61,24 @@ class HelperFinder:
                     if word != entry.key.text or handler.path == entry.path:
                         self._entries_using[handler].add(entry.name)
 
+    def _index(self, path: str, outline: Outline) -> None:
+        classes = {definition.owner for definition in outline.definitions}
+        self._words_of[path] = []
+        for definition in outline.definitions:
+            words = self._defined_in.keys() & definition.refers_to.split()
+            self._words_of[path].append((definition, words))
+            if definition.name not in classes:  # A class's methods speak for it.
+                user = path, definition
+                for word in words:
+                    self._mentions[word].append(user)
+
     def find(self) -> dict[CodeName, OperatorNames]:
         """The handlers and helpers that were not known before, each with its operators."""
         found: dict[CodeName, OperatorNames] = {}
         wanted = set(self._entries_using) | self._used_by_owned_code()
         for _ in range(_DEEPEST_CALL):
             wanted = {code for code in wanted if code not in self._owned and code.path not in self._owned_files}
-            users = self._users_of(wanted)
-            new = {code: operators for code in wanted if (operators := self._only_users(code, users[code]))}
+            new = {code: operators for code in wanted if (operators := self._only_users(code))}
             if not new:
                 break
             found |= new
@@ -71,14 +88,9 @@ class HelperFinder:
 
     def _resolve(self, word: str, path: str) -> list[CodeName]:
         """The definition that a word means in a file: the file's own, or the only one in the project."""
-        paths = self._defined_in.get(word)
-        if not paths:
-            return []
-        if path in paths:
+        if path in self._defined_in.get(word, ()):
             return [CodeName(path, word)]
-        if len(paths) > 2 or len(set(map(stem_of, paths))) > 1:  # A header and its source file are one place.
-            return []
-        return [CodeName(each, word) for each in paths]
+        return [CodeName(each, word) for each in self._only_place.get(word, ())]
 
     def _operators_of(self, path: str, definition: Definition) -> OperatorNames | None:
         by_class = self._owned.get(CodeName(path, definition.owner))
@@ -88,38 +100,37 @@ class HelperFinder:
         used: set[CodeName] = set()
         for path in paths or {code.path for code in self._owned} | self._owned_files.keys():
             words = set()
-            for definition in self._outlines[path].definitions:
+            for definition, its_words in self._words_of[path]:
                 if self._operators_of(path, definition):
-                    words.update(definition.refers_to.split())
-            for word in words & self._defined_in.keys():
+                    words |= its_words
+            for word in words:
                 used.update(self._resolve(word, path))
         return used
 
-    def _users_of(self, wanted: set[CodeName]) -> dict[CodeName, list[tuple[str, Definition]]]:
-        """The definitions that refer to each of these. A table's function does not use the handlers that it lists."""
-        names = {code.name for code in wanted}
-        users = defaultdict(list)
-        for path, outline in self._outlines.items():
-            if names.isdisjoint(outline.words.split()):
+    def _users_of(self, code: CodeName) -> Iterator[tuple[str, Definition]]:
+        """The definitions that refer to some code. A table's function does not use the handlers that it lists."""
+        word = code.name
+        defined_in, is_the_only_one = self._defined_in[word], word in self._only_place
+        for path, definition in self._mentions.get(word, ()):
+            means_it = path == code.path or (is_the_only_one and path not in defined_in)
+            if not means_it or word in (definition.name, definition.owner):
                 continue
-            classes = {definition.owner for definition in outline.definitions}
-            for definition in outline.definitions:
-                if definition.name in classes:  # Its methods speak for it.
-                    continue
-                words = names.intersection(definition.refers_to.split()) - {definition.name, definition.owner}
-                for word in words - self._handlers_by_table.get(CodeName(path, definition.name), set()):
-                    for code in self._resolve(word, path):
-                        users[code].append((path, definition))
-        return users
+            if word not in self._handlers_by_table.get(CodeName(path, definition.name), ()):
+                yield path, definition
 
-    def _only_users(self, code: CodeName, users: list[tuple[str, Definition]]) -> OperatorNames | None:
+    def _only_users(self, code: CodeName) -> OperatorNames | None:
         """The operators that use some code, or None if anything else uses it, or too many do."""
         from_entries = self._entries_using.get(code, set())
         operators = set(from_entries)
-        for path, definition in users:
+        for path, definition in self._users_of(code):
             theirs = self._operators_of(path, definition)
             if not theirs:
                 return None
             operators |= theirs
         most = MOST_SHARING if operators == from_entries else 1
         return frozenset(operators) if 0 < len(operators) <= most else None
+
+
+def _are_one_place(paths: set[str]) -> bool:
+    """A header and its source file are one place."""
+    return len(paths) == 1 or (len(paths) == 2 and len(set(map(stem_of, paths))) == 1)

@@ -28,15 +28,15 @@ class Inventory:
             registries += _lone_names(outlines, known, registries)
         self.candidates = Candidates(registries, outlines, known)
         ignored = set(map(key, corrections.ignore))
-        self._joined = {key(name): known.name_for(split_identifier(other)) for name, other in corrections.join.items()}
+        self.joined = {key(name): known.name_for(split_identifier(other)) for name, other in corrections.join.items()}
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         for name, entries in self.candidates.entries.items():
-            if key(name) not in ignored and (key(name) in self._joined or self._is_operator(name, known)):
+            if key(name) not in ignored and (key(name) in self.joined or self._is_operator(name, known)):
                 self.entries[self.joined_name(name)] += entries
 
     def joined_name(self, name: str) -> str:
         """The name that the user has joined this one to, or else itself."""
-        return self._joined.get(key(name), name)
+        return self.joined.get(key(name), name)
 
     def _is_operator(self, name: str, known: KnownNames) -> bool:
         own = list(filter(is_own_code, self.candidates.entries[name]))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from extractors.data_files import word_list
 from extractors.enrich.targets import target_words
+from extractors.memory import digest_of
 from extractors.operators import catalogue
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case
 from extractors.operators.equivalents import close_matches
@@ -20,6 +21,7 @@ code_words = partial(word_list, "code/words.toml")
 _LONGEST_NAME = 7
 _QUALIFIER = re.compile(r"::|[./]")
 _OVERLOAD = re.compile(r"Tensor|Scalar|dim|.*_(?:out|Tensor|Scalar|int)$")
+_NO_PART_OF_A_WORD = re.compile(r"[^a-z\d ]+")
 GRADIENT_WORDS = ("grad", "backward")
 
 
@@ -59,7 +61,9 @@ class KnownNames:
     def __init__(self, listed: Catalogue, own: Iterable[str] = ()) -> None:
         own = sorted(own)
         aliases = {key(other): name for name in own for other in close_matches(name)}
-        self._names = aliases | {key(name): name for name in own} | _names_by_key(listed)
+        self.own = aliases | {key(name): name for name in own}
+        """The project's name for each key. Where the catalogue has that key too, its name wins."""
+        self._names = self.own | _names_by_key(listed)
         self._lexicon = lexicon_of(listed)
         self._listed = listed
         self._learned = {key(name) for _, names in listed.learned for name in names.split()}
@@ -113,6 +117,18 @@ class KnownNames:
                     reached = stop
                     break
         return tuple(found)
+
+
+def squashed(text: str) -> str:
+    """The text with only its letters, digits and spaces, so that every spelling of a name can be found inside it."""
+    return _NO_PART_OF_A_WORD.sub("", text.lower())
+
+
+def changed_words(kept: set[tuple[str, bytes]], meanings: Iterable[tuple[str, object]]) -> set[str]:
+    """The words, `squashed`, that mean something else than they did. It brings `kept` up to date."""
+    changed = kept ^ {(squashed(word), digest_of(word, meaning)) for word, meaning in meanings}
+    kept ^= changed
+    return {word for word, _ in changed}
 
 
 def _is_general(word: str) -> bool:

@@ -90,6 +90,12 @@ class ProjectMap:
             return (Part(Role.IMPORTER, frontend),)
         return tuple(Part(Role.KERNEL, name) for name in targets_in_path(path, Axis.BACKEND)) or (CORE,)
 
+    def backends_of(self, path: str) -> list[str]:
+        """The back ends whose folders hold a file, and their kinds of hardware."""
+        parts = [part for part in self.parts_of(path) if part.role is Role.KERNEL and part in self.parts]
+        names = [part.name for part in parts if part.name in self.backend_folders.values()]
+        return names + [self.hardware[name] for name in names if name in self.hardware]
+
     def _parts_of_entry(self, entry: Entry) -> tuple[Part, ...]:
         """A registration may state its back end. Outside the back ends' folders, that may be one with no folder."""
         by_path = self.parts_of(entry.path) or (CORE,)

@@ -1,16 +1,17 @@
 """Add the pull requests that the main line's messages name."""
 
-from extractors.git.changes import MainLine
 from extractors.git.commits import MainLineCommit
 from extractors.git.conventions import Claim, claims_in
+from extractors.git.main_line import MainLine
 from extractors.git.pulls.foreign_numbers import NumberJudge
-from extractors.git.pulls.pull_refs import PullRefs
+from extractors.git.pulls.refs import PullRefs
+from extractors.memory import Memory, PastChangedError
 from extractors.model.addresses import Repository
 
 
-def add_claimed(line: MainLine, home: Repository | None, refs: PullRefs) -> None:
+def add_claimed(line: MainLine, home: Repository | None, refs: PullRefs, memory: Memory) -> None:
     claims = {step.commit.hash: claims_in(step.commit.message, home) for step in line.steps}
-    judge = NumberJudge(line, claims, refs, home)
+    judge = NumberJudge(line, claims, refs, home, memory)
     line.imported = judge.imported
     for step in line.steps:
         believed = [claim for claim in claims[step.commit.hash] if judge.believes(claim, step.commit)]
@@ -22,7 +23,10 @@ def add_claimed(line: MainLine, home: Repository | None, refs: PullRefs) -> None
 
 def _add_one(line: MainLine, step: MainLineCommit, claim: Claim) -> None:
     commit = step.commit
-    before = line.change_of.get(commit.parents[0]) if len(commit.parents) == 1 else None
+    parent = commit.parents[0] if len(commit.parents) == 1 else ""
+    if claim.repository and claim.number in line.numbers and parent in line and parent not in line.commits:
+        raise PastChangedError("a new commit may belong to the last pull request")
+    before = line.assigned.get(parent)
     if (
         before
         and before.claim
@@ -34,8 +38,7 @@ def _add_one(line: MainLine, step: MainLineCommit, claim: Claim) -> None:
         before.commits.append(commit)
         line.assign([commit], before)
         return
-    change = line.add(commit, line.work_of(step))
-    change.number, change.claim = claim.number, claim
+    line.add(commit, line.work_of(step)).take_claim(claim, commit)
 
 
 def _add_batch(line: MainLine, step: MainLineCommit, claims: list[Claim]) -> None:
@@ -43,5 +46,6 @@ def _add_batch(line: MainLine, step: MainLineCommit, claims: list[Claim]) -> Non
     for position, claim in enumerate(claims):
         commits = line.brought_in(step.branches[position]) if len(step.branches) == len(claims) else []
         change = line.add(step.commit, commits)
-        change.number, change.claim, change.in_batch = claim.number, claim, True
+        change.take_claim(claim, step.commit)
+        change.in_batch = True
     line.assign(line.brought_in(*step.branches), change)

@@ -7,13 +7,16 @@ numbers have to do.
 
 from bisect import bisect_left
 from collections import defaultdict
+from functools import cached_property
 from statistics import median
-from typing import NamedTuple
 
-from extractors.git.changes import MainLine
+from msgspec import Struct
+
 from extractors.git.commits import DAY, Commit
 from extractors.git.conventions import Claim
-from extractors.git.pulls.pull_refs import PullRefs
+from extractors.git.main_line import MainLine
+from extractors.git.pulls.refs import PullRefs
+from extractors.memory import Memory, PastChangedError
 from extractors.model.addresses import Repository
 
 _USUAL_WAIT = 14 * DAY
@@ -24,43 +27,96 @@ _RUN = 10
 _MANY_REFS = 100
 
 
-class _Numbered(NamedTuple):
-    commit: Commit
-    claim: Claim
+class _Numbered(Struct, array_like=True, gc=False):
+    """All that it takes to judge one claim. A new claim can tip the judgement of an old one, so these are kept."""
+
+    commit: str
+    time: int
+    strand: int
+    on_first_parent_line: bool
+    is_from_a_fork: bool
+    by_forge: bool
+    number: int
+    names_repository: bool
+    is_typed: bool
+    """Whoever typed "(#7)" may mean an issue."""
+    ref_fits: bool | None = None
+    """Whether the pull ref of that number leads to this commit. None without such a ref."""
+    ref_is_recent: bool = False
+    is_believed: bool = False
+
+
+class _KeptJudgements(Struct):
+    numbered: list[_Numbered] = []
+    contradicted: set[str] = set()
+    """The commits of the project's own root whose numbers are another repository's."""
+    foreign_strands: set[int] = set()
 
 
 class NumberJudge:
-    def __init__(self, line: MainLine, claims: dict[str, list[Claim]], refs: PullRefs, home: Repository | None) -> None:
+    """Judges all claims, old and new. Raises PastChangedError if an old one comes out otherwise than before."""
+
+    def __init__(
+        self, line: MainLine, claims: dict[str, list[Claim]], refs: PullRefs, home: Repository | None, memory: Memory
+    ) -> None:
         self._line, self._refs = line, refs
-        self._numbered = [_Numbered(commit, claim) for commit, _ in line.steps for claim in claims[commit.hash]]
+        kept = memory.state("claims", _KeptJudgements)
+        old, new = kept.numbered, _number(line, claims, home)
+        self._compare_with_refs([*(each for each in old if each.number in refs.changed), *new])
+        self._numbered = old + new
         self._has_all_refs = self._are_refs_complete()
-        self.imported = self._find_imported()
-        """The commits of histories that came from another repository."""
-        own = [each for each in self._numbered if each.commit.hash in line.first_parent_line]
-        self._landed = sorted((commit.time, claim.number) for commit, claim in own if commit.hash not in self.imported)
-        self._from_forks = _commits_from_forks(line, claims, home)
+        self._contradicted, self._foreign_strands = self._find_imported()
+
+        is_as_before = (
+            self._contradicted - line.commits.keys() == kept.contradicted
+            and {strand for strand in self._foreign_strands if strand < line.old_strands} == kept.foreign_strands
+            and all(self._believes(each) == each.is_believed for each in old)
+        )
+        if not is_as_before:
+            raise PastChangedError("an old number is judged otherwise")
+        for each in new:
+            each.is_believed = self._believes(each)
+        kept.numbered, kept.contradicted, kept.foreign_strands = (
+            self._numbered,
+            self._contradicted,
+            self._foreign_strands,
+        )
+        self._believed = {(each.commit, each.number) for each in new if each.is_believed}
+        self.imported = {commit for commit in line.commits if self._is_imported(commit, line.place_of(commit).strand)}
+        """The new commits of histories that came from another repository."""
 
     def believes(self, claim: Claim, commit: Commit) -> bool:
-        """Whether a commit lands this project's pull request of that number."""
-        if commit.hash in self.imported:
+        """Whether a new commit lands this project's pull request of that number."""
+        return (commit.hash, claim.number) in self._believed
+
+    def _believes(self, claim: _Numbered) -> bool:
+        if self._is_imported(claim.commit, claim.strand):
             return False
-        is_typed = claim.doubtful and not commit.by_forge  # Whoever typed "(#7)" may mean an issue.
-        if commit.hash not in self._line.first_parent_line:
-            return not is_typed and self._is_own_inside_a_branch(claim, commit)
-        if not is_typed:
+        if not claim.on_first_parent_line:
+            return not claim.is_typed and self._is_own_inside_a_branch(claim)
+        if not claim.is_typed:
             return True
-        if tip := self._refs.tip(claim.number):
-            return min(abs(tip.time - commit.time), abs(tip.time - commit.written)) <= _LONGEST_WAIT
+        if claim.ref_fits is not None:
+            return claim.ref_is_recent
         return not self._has_all_refs
 
-    def _is_own_inside_a_branch(self, claim: Claim, commit: Commit) -> bool:
+    def _is_imported(self, commit: str, strand: int) -> bool:
+        return strand in self._foreign_strands or commit in self._contradicted
+
+    def _is_own_inside_a_branch(self, claim: _Numbered) -> bool:
         """A branch may have taken the project's pull requests, or those of the fork in which it was written."""
-        if claim.repository or self._fits(claim, commit):
+        if claim.names_repository or self._fits(claim):
             return True
-        usual = self._usual_number(commit.time)
-        if commit.hash in self._from_forks:
+        usual = self._usual_number(claim.time)
+        if claim.is_from_a_fork:
             return claim.number not in self._refs.heads and claim.number >= 0.8 * usual
-        return claim.number >= 0.5 * usual or commit.time < self._landed[0][0] - _USUAL_WAIT
+        return claim.number >= 0.5 * usual or claim.time < self._landed[0][0] - _USUAL_WAIT
+
+    @cached_property
+    def _landed(self) -> list[tuple[int, int]]:
+        """The time and the number of each of the project's own claims on the first-parent line."""
+        own = [each for each in self._numbered if each.on_first_parent_line]
+        return sorted((each.time, each.number) for each in own if not self._is_imported(each.commit, each.strand))
 
     def _usual_number(self, time: int) -> float:
         """How far the project's numbers had come at that time."""
@@ -71,63 +127,94 @@ class NumberJudge:
     def _are_refs_complete(self) -> bool:
         """Whether a number that has no ref is no pull request. A user may have fetched only a few."""
         heads = self._refs.heads
-        latest = [claim.number for commit, claim in self._numbered if commit.by_forge][-200:]
+        latest = [each.number for each in self._numbered if each.by_forge][-200:]
         if latest and sum(number in heads for number in latest) >= 0.9 * len(latest):
             return True
         return len(heads) >= max(_MANY_REFS, max(heads, default=0) / 4)
 
-    def _fits(self, claim: Claim, commit: Commit) -> bool | None:
-        """Whether the pull ref of that number leads to this commit. None if the refs say nothing about it."""
-        tip = self._refs.tip(claim.number)
-        if not tip:
-            return False if self._has_all_refs and commit.time < self._refs.latest_time else None
+    def _compare_with_refs(self, claims: list[_Numbered]) -> None:
+        self._line.reader.load(claim.commit for claim in claims)
+        self._refs.load(claim.number for claim in claims)
+        for claim in claims:
+            claim.ref_fits, claim.ref_is_recent = None, False
+            if tip := self._refs.tip(claim.number):
+                commit = self._line.reader[claim.commit]
+                claim.ref_fits = self._leads_to(tip, self._refs.base(claim.number), commit)
+                claim.ref_is_recent = min(abs(tip.time - commit.time), abs(tip.time - commit.written)) <= _LONGEST_WAIT
+
+    def _leads_to(self, tip: Commit, base: str | None, commit: Commit) -> bool:
         if tip.hash in commit.parents or tip.tree == commit.tree:
             return True
-        base = self._refs.base(claim.number)
-        if base and self._line.roots[base].isdisjoint(self._line.roots[commit.hash]):
+        if base and self._line.roots_of(base).isdisjoint(self._line.roots_of(commit.hash)):
             return False
         if base and commit.is_merge and tip.time > commit.time:
             return False
         return any(-DAY <= landed - tip.time <= _USUAL_WAIT for landed in (commit.time, commit.written))
 
-    def _find_imported(self) -> set[str]:
-        line = self._line
-        strands: dict[frozenset[str], list[_Numbered]] = defaultdict(list)
+    def _fits(self, claim: _Numbered) -> bool | None:
+        """Whether the pull refs bear a claim out. None if they say nothing about it."""
+        if claim.ref_fits is None and self._has_all_refs and claim.time < self._refs.latest_time:
+            return False
+        return claim.ref_fits
+
+    def _find_imported(self) -> tuple[set[str], set[int]]:
+        """The commits whose numbers the refs contradict, and the strands that are another project's."""
+        by_strand: dict[int, list[_Numbered]] = defaultdict(list)
         for each in self._numbered:
-            strands[line.roots[each.commit.hash]].append(each)
-        first_root = line.steps[0].commit.hash
-        imported = set()
-        for roots, strand in strands.items():
-            fits = [(commit, fit) for commit, claim in strand if (fit := self._fits(claim, commit)) is not None]
-            if first_root in roots:
-                imported |= _contradicted_runs(fits)
-            elif self._is_foreign_strand(strand, [fit for _, fit in fits]):
-                imported |= {commit for commit, its_roots in line.roots.items() if its_roots == roots}
-        return imported
+            by_strand[each.strand].append(each)
+        contradicted, foreign = set(), set()
+        for strand, claims in by_strand.items():
+            fits = [(each.commit, fit) for each in claims if (fit := self._fits(each)) is not None]
+            if self._line.has_own_root(self._line.strands[strand]):
+                contradicted |= _contradicted_runs(fits)
+            elif self._is_foreign_strand(claims, [fit for _, fit in fits]):
+                foreign.add(strand)
+        return contradicted, foreign
 
     def _is_foreign_strand(self, strand: list[_Numbered], fits: list[bool]) -> bool:
         """Judge a history that grew from a root of its own. It may be the project's own, from before a rewrite."""
         if fits:
             return sum(fits) < len(fits) / 2
-        if any(claim.repository for _, claim in strand):
+        if any(each.names_repository for each in strand):
             return False
-        line = self._line
-        roots = line.roots[strand[0].commit.hash]
-        main = [each for each in self._numbered if each.commit.hash in line.first_parent_line]
-        before = [each for each in main if not roots <= line.roots[each.commit.hash]]
-        after = [claim.number for _, claim in main[len(before) :]]
-        goes_on = not after or median(after[:_RUN]) > median(claim.number for _, claim in strand[-_RUN:])
+        strands = self._line.strands
+        roots = strands[strand[0].strand]
+        main = [each for each in self._numbered if each.on_first_parent_line]
+        before = [each for each in main if not roots <= strands[each.strand]]
+        after = [each.number for each in main[len(before) :]]
+        goes_on = not after or median(after[:_RUN]) > median(each.number for each in strand[-_RUN:])
         return bool(before) or not goes_on
 
 
-def _contradicted_runs(fits: list[tuple[Commit, bool]]) -> set[str]:
+def _number(line: MainLine, claims: dict[str, list[Claim]], home: Repository | None) -> list[_Numbered]:
+    """The claims of the new commits, in the order of the line."""
+    from_forks = _commits_from_forks(line, claims, home)
+    return [
+        _Numbered(
+            commit=commit.hash,
+            time=commit.time,
+            strand=line.place_of(commit.hash).strand,
+            on_first_parent_line=commit.hash in line.first_parent_line,
+            is_from_a_fork=commit.hash in from_forks,
+            by_forge=commit.by_forge,
+            number=claim.number,
+            names_repository=bool(claim.repository),
+            is_typed=claim.doubtful and not commit.by_forge,
+        )
+        for commit, _ in line.steps
+        for claim in claims[commit.hash]
+    ]
+
+
+def _contradicted_runs(fits: list[tuple[str, bool]]) -> set[str]:
     """The commits in long runs that the pull refs contradict. A run is not broken by one that fits by chance."""
     contradicted = set()
     for start in range(len(fits) - _RUN + 1):
+        if fits[start][1] or fits[start + _RUN - 1][1]:
+            continue
         run = fits[start : start + _RUN]
-        ends_fit = run[0][1] or run[-1][1]
-        if not ends_fit and sum(fit for _, fit in run) <= 1:
-            contradicted |= {commit.hash for commit, _ in run}
+        if sum(fit for _, fit in run) <= 1:
+            contradicted |= {commit for commit, _ in run}
     return contradicted
 
 

@@ -2,16 +2,20 @@
 
 from collections import Counter
 
-from extractors.git.changes import Change, MainLine
+from extractors.git.changes import Change
 from extractors.git.commits import Commit
 from extractors.git.conventions import is_copied
-from extractors.git.pulls.pull_refs import PullRefs
+from extractors.git.main_line import MainLine
+from extractors.git.pulls.refs import PullRefs
+from extractors.memory import PastChangedError
 from extractors.model.people import name_key
 from extractors.settings import Settings
 
 
 def split_gathered(line: MainLine, refs: PullRefs, settings: Settings) -> None:
     """Such a pull request keeps the commits of whoever gathered them. Each of the others becomes a change."""
+    if any(line.outline_at(key).gathers for key in line.old_keys_of(refs.changed)):
+        raise PastChangedError("the branch of a pull request that gathered others has changed")
     for change in [change for change in line.changes if len(change.commits) > 1]:
         by_people = [commit for commit in change.commits if not settings.is_bot(commit.author)]
         if not _is_gathered(by_people):

@@ -1,18 +1,20 @@
 """What a history shows about who is who. Merging weighs these signs; nothing is joined here."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, takewhile
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from extractors.git.changes import Change, MainLine
+from extractors.git.changes import Change, ChangeKey
 from extractors.git.clone import Clone, lines_of
-from extractors.git.commits import Commit, first_parents
-from extractors.git.pulls.pull_refs import LONGEST_BRANCH, PullRefs
-from extractors.model.addresses import GITHUB, HOST, LOGIN, NOREPLY, PROFILE_PREFIX, Repository, canonical_host
-from extractors.model.likeness import Likeness, likeness
-from extractors.model.people import account, is_common_name, is_distinctive_name, mailbox_digest, name_key
+from extractors.git.commits import Commit
+from extractors.git.main_line import MainLine
+from extractors.git.pulls.logins import LoginDirectory
+from extractors.git.pulls.refs import LONGEST_BRANCH, PullRefs
+from extractors.memory import Memory, digest_of
+from extractors.model.addresses import GITHUB, HOST, LOGIN, PROFILE_PREFIX, Repository, canonical_host
+from extractors.model.people import account, is_common_name, mailbox_digest, name_key
 from extractors.model.record import IdentitySign, Person, SignKind
 from extractors.settings import Settings
 
@@ -23,7 +25,6 @@ _PULLED = re.compile(
 _TRUNKS = ("master", "main", "develop", "dev")
 _LIST = re.compile(r"(?i)(?:contributors|authors|maintainers|committers|acknowledge?ments|credits)(?:\.\w+)?")
 
-_MENTION = re.compile(rf"(?<![\w.`])@({LOGIN})(?![\w(./-])")
 _LIKE_A_LOGIN = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[0-9]|-[a-z0-9])[A-Za-z0-9-]*")
 _ENTRIES = (
     re.compile(rf"\[(?P<name>[^\[\]@]{{2,60}})\]\({PROFILE_PREFIX}(?P<login>{LOGIN})/?\)"),
@@ -48,51 +49,6 @@ def listed_people(clone: Clone, head: str) -> dict[str, ListedPerson]:
     return {name: min(found) for name, found in entries.items() if len({each.login.lower() for each in found}) == 1}
 
 
-class Directory:
-    """The logins that stand anywhere in a project's commits, even in pull requests that never landed."""
-
-    def __init__(self, commits: Iterable[Commit], host: str) -> None:
-        self._named: dict[str, dict[str, str]] = defaultdict(dict)
-        self._names_of: dict[str, Counter[str]] = defaultdict(Counter)
-        self._known: dict[str, tuple[str, str]] = {}
-        for commit in sorted(commits, key=lambda commit: (commit.time, commit.hash)):
-            if host == GITHUB:
-                self._note_noreply_addresses(commit)
-            if "@" in commit.message:
-                for login in _MENTION.findall(commit.message):
-                    self._note(login, "", commit.place)
-
-    def _note_noreply_addresses(self, commit: Commit) -> None:
-        if commit.author.login:
-            self._note(commit.author.login, commit.name, commit.place)
-        for line in commit.co_authors:
-            name, _, address = line.removesuffix(">").rpartition("<")
-            if noreply := NOREPLY.fullmatch(address):
-                self._note(noreply["login"], name, commit.place)
-
-    def _note(self, login: str, name: str, place: str) -> None:
-        """The earliest place stays, so that new commits leave the signs of old changes as they are."""
-        if not is_common_name(login):
-            self._known.setdefault(mailbox_digest(login), (login, place))
-        if is_distinctive_name(name):
-            self._named[name_key(name)].setdefault(login, place)
-            self._names_of[login][name] += 1
-
-    def signs(self, author: Person) -> Iterator[IdentitySign]:
-        for login, place in self._named.get(name_key(author.name), {}).items():
-            if not self._has_another_name(login, author.name):
-                yield IdentitySign(SignKind.NAMESAKE, author, Person(login), place)
-        for kind, digest in ((SignKind.HANDLE, mailbox_digest(author.name)), (SignKind.MAILBOX, author.mailbox)):
-            if digest in self._known:
-                login, place = self._known[digest]
-                yield IdentitySign(kind, author, Person(login), place)
-
-    def _has_another_name(self, login: str, name: str) -> bool:
-        """Whether a login mostly signs with somebody else's full name, so that this one only borrowed its address."""
-        [(usual, _)] = self._names_of[login].most_common(1)
-        return likeness(usual, name) is Likeness.DIFFERENT
-
-
 class Signs:
     def __init__(
         self,
@@ -101,11 +57,20 @@ class Signs:
         listed: dict[str, ListedPerson],
         home: Repository | None,
         settings: Settings,
+        memory: Memory,
     ) -> None:
         self._line, self._refs, self._listed = line, refs, listed
         self._home, self._settings = home or Repository(""), settings
-        self._directory = Directory(chain(line.commits.values(), refs.elsewhere.values()), self._home.host)
+        self._directory = LoginDirectory(line, refs, self._home.host, memory)
         self._organisations = {Repository(name).owner.lower() for name in (self._home.name, *settings.projects)}
+        self._found = memory.state("authors", dict[Person, list[IdentitySign]])
+        self._changes_of = memory.table("changes of authors", set[ChangeKey])
+        self.outdated = line.old_keys_of(refs.changed)
+        """The old changes whose branches have changed, or whose authors the project now knows otherwise."""
+        for author, before in self._found.items():
+            self._found[author] = list(self._look_up(author))
+            if self._found[author] != before:
+                self.outdated += self._changes_of[digest_of(author).hex()]
 
     def fork_owner(self, change: Change) -> Person | None:
         return self._person(change.claim.owner) if change.claim else None
@@ -123,13 +88,13 @@ class Signs:
 
     def _branch(self, change: Change) -> list[Commit]:
         if change.landing.is_merge and not change.in_batch:
-            commits = first_parents(self._line.commits, change.landing.parents[1])
-            return list(islice(takewhile(lambda commit: self._is_own(commit, change), commits), LONGEST_BRANCH))
+            commits = self._line.first_parents(change.landing.parents[1], lambda commit: self._is_own(commit, change))
+            return list(islice(commits, LONGEST_BRANCH))
         return self._refs.branch(change.number or 0)
 
-    def _is_own(self, commit: Commit, change: Change) -> bool:
-        is_free_or_own = self._line.change_of.get(commit.hash, change) is change
-        return is_free_or_own and commit.hash not in self._line.first_parent_line
+    def _is_own(self, commit: str, change: Change) -> bool:
+        is_free_or_own = self._line.key_of(commit) in (None, change.key)
+        return is_free_or_own and not self._line.place_of(commit).on_first_parent_line
 
     def _of_a_squash(self, change: Change, branch: list[Commit], work: list[Commit]) -> Iterator[IdentitySign]:
         """GitHub signs a squash with the opener's main address, and the branch has the ones that they work with."""
@@ -147,7 +112,7 @@ class Signs:
                 own.append(commit)
                 yield IdentitySign(SignKind.ALONE_ON_BRANCH, author, other, commit.place)
         yield from self._pulls(author, own)
-        yield from self._looked_up(author)
+        yield from self._looked_up(author, change)
         if change.landing.by_forge and not author.login and _is_like_a_login(author):
             yield IdentitySign(SignKind.NAMELESS, author, Person(author.name), change.landing.place)
         if owner := self.fork_owner(change):
@@ -159,7 +124,7 @@ class Signs:
             return
         for writer in writers:
             yield from self._pulls(writer, [commit for commit in branch if commit.author == writer])
-            yield from self._looked_up(writer)
+            yield from self._looked_up(writer, change)
             if owner := self.fork_owner(change):
                 yield IdentitySign(SignKind.FORK, writer, owner, change.landing.place)
 
@@ -175,7 +140,13 @@ class Signs:
         if len(forks) == 1:
             yield from forks.values()
 
-    def _looked_up(self, author: Person) -> Iterator[IdentitySign]:
+    def _looked_up(self, author: Person, change: Change) -> list[IdentitySign]:
+        self._changes_of.setdefault(digest_of(author).hex(), set()).add(change.key)
+        if author not in self._found:
+            self._found[author] = list(self._look_up(author))
+        return self._found[author]
+
+    def _look_up(self, author: Person) -> Iterator[IdentitySign]:
         entry = self._listed.get(name_key(author.name))
         if entry and (self._home.host == GITHUB or not entry.is_link_to_github):
             yield IdentitySign(SignKind.LISTED, author, Person(entry.login), entry.file)

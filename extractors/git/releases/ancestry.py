@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from extractors.git.changes import Change, MainLine
+from extractors.git.changes import Change
 from extractors.git.commits import Commits
+from extractors.git.main_line import MainLine
 from extractors.git.releases.tags import Release, version_numbers
 
 ReleaseSet = int

@@ -1,20 +1,25 @@
 """Decide which changes a release's branch carries. Messages suggest them, and the lines in the tag's files decide."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from extractors.git.changes import BackportMatch, Change, ChangeKey, MainLine
+from msgspec import Struct
+
+from extractors.git.changes import BackportMatch, Change, ChangeKey
 from extractors.git.code_reader import CodeReader
-from extractors.git.commits import DAY, first_parents
+from extractors.git.commits import DAY, Commit, first_parents
 from extractors.git.line_edits import LineEdit, net_edits
+from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry
 from extractors.git.releases.branches import BranchStep, Mention, Mentions, ReleaseBranch, find_branches
+from extractors.memory import Memory, Table, digest_of
 
 _SHARE_IF_NAMED = 0.4
 """How many of a change's edits a branch has to have. Conflicts are resolved, and tests left behind."""
 _SHARE_IF_UNNAMED = 0.85
+_SHARE_OF_FILES = 0.75
 _SHARE_STILL_THERE = 0.25
 """With fewer of a backport's edits left in the tag's files, it was reverted."""
 _FEWEST_UNNAMED_EDITS = 2
@@ -33,14 +38,34 @@ class BranchContent:
     """Changes from before the branch began, which it reverts."""
     own_steps: list[BranchStep] = field(default_factory=list)
     """The work that was done for the branch itself, and is still there."""
+    made: set[LineEdit] = field(default_factory=set)
+    overwritten: dict[LineEdit, int] = field(default_factory=dict)
+    """The lines that a backported change removes, with its time. A batch never shows that they were there."""
 
 
-def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader) -> Iterator[BranchContent]:
+class _BranchEdits(Struct, array_like=True):
+    file_names: set[str]
+    made: set[LineEdit]
+    overwritten: set[LineEdit]
+
+
+class _KeptBranches(Struct):
+    clues: set[bytes] = set()
+    """Digests of all by which the branches' messages may name a change."""
+    periods: dict[str, tuple[int, int]] = {}
+    """For each branch's tip, the times between which a change has to land to be compared with it unnamed."""
+
+
+def _kept_in(memory: Memory) -> tuple[_KeptBranches, Table[_BranchEdits]]:
+    return memory.state("release branches", _KeptBranches), memory.table("edits of release branches", _BranchEdits)
+
+
+def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader, memory: Memory) -> Iterator[BranchContent]:
     """The content of each release's branch, the oldest first."""
     branches = list(find_branches(line, ancestry))
     if not branches:
         return
-    mentions = Mentions(line)
+    mentions = Mentions(line, line.changes)
     branches = [_without_main_line_work(branch, line, mentions) for branch in branches]
     branches = [branch for branch in branches if branch.steps]
     candidates = _Candidates(line, ancestry, mentions, branches, reader)
@@ -48,8 +73,55 @@ def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader) -> Ite
     commits = [step.commit for branch in branches for step in branch.steps]
     commits += [commit for its in per_branch for each in its for commit in each.change.diffed]
     edits = reader.line_edits(commits)
+    kept, kept_edits = _kept_in(memory)
+    kept.clues = set(map(digest_of, mentions.asked))
     for branch, its_candidates in zip(branches, per_branch, strict=True):
-        yield _Comparison(branch, edits).content(its_candidates, ancestry)
+        content = _Comparison(branch, edits).content(its_candidates, ancestry)
+        kept.periods[branch.tip] = candidates.period_of(branch)
+        kept_edits[branch.tip] = _BranchEdits(candidates.changed_by(branch), content.made, set(content.overwritten))
+        yield content
+
+
+def may_be_backported(line: MainLine, reader: CodeReader, memory: Memory) -> bool:
+    """Whether a branch that an earlier reading has compared may carry one of the changes that are new, or gone.
+
+    It errs towards yes, for which the branches are compared again.
+    """
+    kept, kept_edits = _kept_in(memory)
+    changes = [change for change in line.changes if change.landing.hash in line.commits] + line.old_superseded
+    if not kept.clues.isdisjoint(map(digest_of, Mentions(line, changes).offered)):
+        return True
+    pairs = [
+        (change, kept_edits[tip])
+        for tip, (start, end) in kept.periods.items()
+        for change in changes
+        if start <= _time_of(change) <= end
+    ]
+    names = _file_names(reader, (commit for change, _ in pairs for commit in change.diffed))
+    pairs = [(change, branch) for change, branch in pairs if _has_most_files(change, branch.file_names, names)]
+    edits = reader.line_edits(commit for change, _ in pairs for commit in change.diffed)
+    return any(
+        _has_most_edits(branch, net_edits(edits[each.hash] for each in change.diffed)) for change, branch in pairs
+    )
+
+
+def _has_most_edits(branch: _BranchEdits, edits: set[LineEdit]) -> bool:
+    """It is true whenever `_Comparison` could take an unnamed change with these edits, whichever others it takes."""
+    carried = edits & branch.made
+    wanted = carried | (edits - branch.overwritten)
+    added = {edit for edit in wanted if edit > 0}
+    shares = [len(carried & each) / len(each) for each in (wanted, added) if each]
+    return len(carried) >= _FEWEST_UNNAMED_EDITS and max(shares) >= _SHARE_IF_UNNAMED
+
+
+def _file_names(reader: CodeReader, commits: Iterable[Commit]) -> dict[str, set[str]]:
+    """The names of the files that each commit changes, without their folders."""
+    return {commit: {path.rpartition("/")[2] for path in paths} for commit, paths in reader.paths(commits).items()}
+
+
+def _has_most_files(change: Change, changed_by_branch: set[str], file_names: dict[str, set[str]]) -> bool:
+    names = set().union(*(file_names[commit.hash] for commit in change.diffed))
+    return bool(names) and len(names & changed_by_branch) >= _SHARE_OF_FILES * len(names)
 
 
 def _without_main_line_work(branch: ReleaseBranch, line: MainLine, mentions: Mentions) -> ReleaseBranch:
@@ -59,7 +131,7 @@ def _without_main_line_work(branch: ReleaseBranch, line: MainLine, mentions: Men
         if step.commit.hash not in line.commits:
             return True
         copied = (each.change for each in mentions.of(step) if each.match is BackportMatch.COPIED)
-        return any(change is not line.change_of.get(step.commit.hash) for change in copied)
+        return any(change is not line.assigned.get(step.commit.hash) for change in copied)
 
     return branch._replace(steps=list(filter(matters, branch.steps)))
 
@@ -74,26 +146,32 @@ class _Candidates:
         self._by_time = sorted((change for change in line.changes if not change.is_imported), key=_time_of)
         self._recent = {branch.tip: self._lacking(branch) for branch in branches}
         commits = [commit for change in chain(*self._recent.values()) for commit in change.diffed]
-        paths = reader.paths([*commits, *(step.commit for branch in branches for step in branch.steps)])
-        self._file_names = {commit: {path.rpartition("/")[2] for path in its} for commit, its in paths.items()}
+        commits += [step.commit for branch in branches for step in branch.steps]
+        self._file_names = _file_names(reader, commits)
 
-    def _lacking(self, branch: ReleaseBranch) -> list[Change]:
-        """The changes from the time of the branch that its tag does not descend from."""
+    def period_of(self, branch: ReleaseBranch) -> tuple[int, int]:
+        """The first and the last time at which a change that the branch carries may have landed."""
         commits = self._ancestry.commits
         below = (commit for commit in first_parents(commits, branch.tip) if commit.hash in self._line.first_parent_line)
         began = next((commit.time for commit in below), 0)
-        start = bisect_left(self._by_time, began - _LONGEST_FORWARD_PORT, key=_time_of)
-        end = bisect_right(self._by_time, commits[branch.tip].time + _LONGEST_FORWARD_PORT, key=_time_of)
+        return began - _LONGEST_FORWARD_PORT, commits[branch.tip].time + _LONGEST_FORWARD_PORT
+
+    def _lacking(self, branch: ReleaseBranch) -> list[Change]:
+        """The changes from the time of the branch that its tag does not descend from."""
+        first, last = self.period_of(branch)
+        start, end = bisect_left(self._by_time, first, key=_time_of), bisect_right(self._by_time, last, key=_time_of)
         return [change for change in self._by_time[start:end] if not _descends(branch, change, self._ancestry)]
+
+    def changed_by(self, branch: ReleaseBranch) -> set[str]:
+        return set().union(*(self._file_names[step.commit.hash] for step in branch.steps))
 
     def of(self, branch: ReleaseBranch) -> list[Mention]:
         """The surest first. An unnamed change is worth it if the branch changes nearly all of its files."""
         mentions = [mention for step in branch.steps for mention in self._mentions.of(step)]
         mentions.sort(key=lambda mention: list(BackportMatch).index(mention.match))
-        changed = set().union(*(self._file_names[step.commit.hash] for step in branch.steps))
+        changed = self.changed_by(branch)
         for change in self._recent[branch.tip]:
-            names = set().union(*(self._file_names[commit.hash] for commit in change.diffed))
-            if names and len(names & changed) >= 0.75 * len(names):
+            if _has_most_files(change, changed, self._file_names):
                 mentions.append(Mention(change, BackportMatch.CONTENT, branch.steps[-1]))
         distinct: dict[tuple[ChangeKey, str], Mention] = {}
         for mention in mentions:
@@ -110,12 +188,9 @@ class _Comparison:
         self._branch, self._edits = branch, edits
         self._in_tag = net_edits(edits[step.commit.hash] for step in branch.steps)
         self._by_step = [set(edits[step.commit.hash]) for step in branch.steps]
-        self._made = set().union(*self._by_step)
         self._explained: set[LineEdit] = set()
         """An edit is the copy of one change. Another that makes it again, after a revert, did not ship with it."""
-        self._overwritten: dict[LineEdit, int] = {}
-        """The lines that a backported change removes, with its time. A batch never shows that they were there."""
-        self._content = BranchContent(branch)
+        self._content = BranchContent(branch, made=set().union(*self._by_step))
         self._carriers: set[str] = set()
 
     def content(self, mentions: list[Mention], ancestry: Ancestry) -> BranchContent:
@@ -140,8 +215,8 @@ class _Comparison:
     def _take_if_carried(self, mention: Mention) -> bool:
         """Note a change as a backport if the branch has made its edits, unless it has undone them again."""
         time, edits = _time_of(mention.change), self._edits_of(mention.change)
-        carried = edits & self._made
-        wanted = carried | {edit for edit in edits if self._overwritten.get(edit, 0) <= time}
+        carried = edits & self._content.made
+        wanted = carried | {edit for edit in edits if self._content.overwritten.get(edit, 0) <= time}
         if not self._is_enough(mention.match, wanted, carried):
             return False
         self._explained |= carried
@@ -149,7 +224,7 @@ class _Comparison:
         self._carriers.add(step.commit.hash)
         if self._is_still_there(carried or set(self._edits[step.commit.hash])):
             self._content.backports.append(mention._replace(step=step))
-            self._overwritten |= {-edit: time for edit in edits if edit < 0}
+            self._content.overwritten |= {-edit: time for edit in edits if edit < 0}
         return True
 
     def _edits_of(self, change: Change) -> set[LineEdit]:

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from extractors.enrich.tags import TITLE_TAG
-from extractors.git.changes import BackportMatch, Change, MainLine
+from extractors.git.changes import BackportMatch, Change
 from extractors.git.commits import Commit, Commits, first_parents
 from extractors.git.conventions import named_in
+from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry
 
 _NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?!\w|\.\d)")
@@ -89,23 +90,40 @@ class Mention(NamedTuple):
     step: BranchStep
 
 
+class _Clue(NamedTuple):
+    """Something by which a message can name a change, such as its number."""
+
+    kind: str
+    value: object
+
+
 class Mentions:
     """Finds the changes that a branch's messages may mean. It is generous, since their content is checked later."""
 
-    def __init__(self, line: MainLine) -> None:
+    def __init__(self, line: MainLine, changes: list[Change]) -> None:
+        self.asked: set[_Clue] = set()
+        """All that the messages have named, whether or not a change has it."""
+        self._changes: dict[_Clue, list[Change]] = defaultdict(list)
         # A pick that was merged back repeats its original's number.
-        numbered = sorted(
-            (change for change in line.changes if change.number), key=lambda each: each.on_first_parent_line
-        )
-        self._by_number = {change.number: change for change in numbered}
-        self._by_hash = {commit[:7]: change for commit, change in line.change_of.items()}
-        self._by_signature: dict[tuple[int, str], list[Change]] = defaultdict(list)
-        self._by_title: dict[str, list[Change]] = defaultdict(list)
-        for change in line.changes:
+        for change in sorted(changes, key=lambda each: each.on_first_parent_line):
+            if change.number:
+                self._changes[_Clue("number", change.number)] = [change]
+        for commit, change in line.assigned.items():
+            self._changes[_Clue("hash", commit[:7])] = [change]
+        for change in changes:
             if len(change.commits) == 1:
-                self._by_signature[change.commits[0].signature].append(change)
-            self._by_title[_bare_title(change.title)].append(change)
-        self._by_title.pop("", None)
+                self._changes[_Clue("signature", change.commits[0].signature)].append(change)
+            if title := _bare_title(change.title):
+                self._changes[_Clue("title", title)].append(change)
+
+    @property
+    def offered(self) -> Iterable[_Clue]:
+        """All by which a message could name one of the changes."""
+        return self._changes.keys()
+
+    def _with(self, kind: str, value: object) -> list[Change]:
+        self.asked.add(_Clue(kind, value))
+        return self._changes.get(_Clue(kind, value), [])
 
     def of(self, step: BranchStep) -> Iterator[Mention]:
         for commit in dict.fromkeys([*step.work, step.commit]):
@@ -113,24 +131,25 @@ class Mentions:
             yield from (Mention(change, BackportMatch.NAMED, step) for change in self._named_by(commit))
 
     def _copied_by(self, commit: Commit) -> Iterator[Change]:
-        yield from self._by_signature.get(commit.signature, [])
+        yield from self._with("signature", commit.signature)
         if commit.subject.lower().startswith("revert"):
             return
         for picked in named_in(commit.message, "picks", "commit"):
-            change = self._by_hash.get(picked[:7])
-            if change and any(each.hash.startswith(picked) for each in change.diffed) and len(change.diffed) == 1:
-                yield change
+            for change in self._with("hash", picked[:7]):
+                if len(change.diffed) == 1 and change.diffed[0].hash.startswith(picked):
+                    yield change
         for number in _NUMBER.findall(commit.subject):
-            change = self._by_number.get(int(number))
-            if change and change.title and _bare_title(change.title) in _bare_title(commit.subject):
-                yield change
+            for change in self._with("number", int(number)):
+                if change.title and _bare_title(change.title) in _bare_title(commit.subject):
+                    yield change
 
     def _named_by(self, commit: Commit) -> Iterator[Change]:
-        named = [self._by_number.get(int(number)) for number in _NUMBER.findall(commit.message)]
-        named += [self._by_hash.get(each[:7]) for each in _HASH.findall(commit.message)]
-        yield from filter(None, named)
+        for number in _NUMBER.findall(commit.message):
+            yield from self._with("number", int(number))
+        for start in _HASH.findall(commit.message):
+            yield from self._with("hash", start[:7])
         for title in (*commit.message.split("\n"), *_QUOTED.findall(commit.subject)):
-            yield from self._by_title.get(_bare_title(title), [])
+            yield from self._with("title", _bare_title(title))
 
 
 def _bare_title(subject: str) -> str:

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from extractors.git.changes import Backport, Change, ChangeKey, MainLine, Shipping
+from extractors.git.changes import Backport, Change, ChangeKey, Shipping
 from extractors.git.code_reader import CodeReader
 from extractors.git.commits import DAY, Commit, instant
 from extractors.git.conventions import Claim, claims_in
+from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry, ReleaseSet
 from extractors.git.releases.backports import BranchContent, read_branches
 from extractors.git.releases.tags import Release
+from extractors.memory import Memory
 from extractors.model.addresses import Repository
 from extractors.model.record import Evidence, Fact
 
@@ -17,15 +19,12 @@ _IN_STEP = 30 * DAY
 """A package that is tagged this shortly before the whole project belongs to that release."""
 
 
-def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None, doubt_until: int) -> None:
-    """Note the releases of each change, and add the changes that only a release's branch has.
-
-    Of a change from before `doubt_until` that no release has, it stays unknown whether it has shipped.
-    """
+def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None, memory: Memory) -> None:
+    """Note the releases of each change of a whole history, and add the changes that only a release's branch has."""
     if not ancestry.releases:
         return
     shipper = _Shipper(line, ancestry, home)
-    for content in read_branches(line, ancestry, reader):
+    for content in read_branches(line, ancestry, reader, memory):
         shipper.add_branch(content)
     packages = ancestry.by_package.keys() - {""}
     paths = reader.paths(commit for change in line.changes for commit in change.diffed) if packages else {}
@@ -33,7 +32,6 @@ def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repositor
         files = [change.path_of(path) for commit in change.diffed for path in paths.get(commit.hash, [])]
         touched = {package for package in packages if any(file.startswith(f"{package}/") for file in files)}
         change.shipped = shipper.shippings_of(change, touched)
-        change.is_unreleased = not change.shipped and change.landing.time > doubt_until
 
 
 class _Shipper:
@@ -69,7 +67,8 @@ class _Shipper:
                 self._line.add(commit, [commit]).is_on_release_branch = True
             return
         change = self._line.add(landing, work)
-        change.number, change.claim, change.is_on_release_branch = claim.number, claim, True
+        change.take_claim(claim, landing)
+        change.is_on_release_branch = True
         change.in_batch = landing.is_merge  # It may have merged the main line too.
         self._numbers.add(claim.number)
 

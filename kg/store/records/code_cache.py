@@ -1,7 +1,10 @@
 """A cache of what was read from each commit's diff and each source file, so that an update reads only the new ones."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
+
+from kg.store.records import memory_table
 
 
 class CodeCache:
@@ -9,27 +12,31 @@ class CodeCache:
 
     def __init__(self, db: sqlite3.Connection, path: str, version: str) -> None:
         self._db, self._path, self._version = db, path, version
-        db.execute("DELETE FROM patches WHERE path = ? AND version != ?", (path, version))
-        self._bodies: dict[str, bytes] = dict(db.execute("SELECT hash, body FROM patches WHERE path = ?", (path,)))
+        (cached,) = db.execute("SELECT version FROM patches WHERE path = ?", (path,)).fetchone() or (version,)
+        if cached != version:
+            db.execute("DELETE FROM patches WHERE path = ?", (path,))
         self._used: set[str] = set()
 
     def get(self, task: str, keys: list[str]) -> dict[str, bytes]:
         """The results of a task, for those of the keys that are cached."""
-        names = {key: f"{task}:{key}" for key in keys}
-        self._used.update(names.values())
-        return {key: self._bodies[name] for key, name in names.items() if name in self._bodies}
+        key_of = {f"{task}:{key}": key for key in keys}
+        self._used.update(key_of)
+        query = "SELECT hash, body FROM patches WHERE path = ? AND hash IN (SELECT value FROM json_each(?))"
+        return {key_of[name]: body for name, body in self._db.execute(query, (self._path, json.dumps(list(key_of))))}
 
     def add(self, task: str, bodies: Iterable[tuple[str, bytes]]) -> None:
-        new = {f"{task}:{key}": body for key, body in bodies}
-        self._bodies |= new
-        rows = [(self._path, name, self._version, body) for name, body in new.items()]
+        rows = [(self._path, f"{task}:{key}", self._version, body) for key, body in bodies]
         self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
 
-    def drop_unused(self) -> None:
-        """Delete what this reading has not asked for, such as the outline of a file's last version."""
-        unused = [(self._path, key) for key in self._bodies.keys() - self._used]
+    def drop_unused(self, task: str = "") -> None:
+        """Delete what this reading has not asked one task for, or any: the outline of a file's last version, say."""
+        query = "SELECT hash FROM patches WHERE path = ? AND hash BETWEEN ?2 AND ?2 || '~'"
+        cached = {name for (name,) in self._db.execute(query, (self._path, task))}
+        unused = [(self._path, name) for name in cached - self._used]
         self._db.executemany("DELETE FROM patches WHERE path = ? AND hash = ?", unused)
 
 
 def drop_orphans(db: sqlite3.Connection) -> None:
+    """Delete the caches of the sources that are gone."""
     db.execute("DELETE FROM patches WHERE path NOT IN (SELECT path FROM sources)")
+    memory_table.drop_orphans(db)

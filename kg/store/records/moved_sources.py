@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from extractors.model.safe_text import printable
+from kg.store.records import memory_table
 from kg.store.records.record_table import RecordTable
 from kg.store.records.rows import decode, to_row
 
@@ -63,6 +64,7 @@ def _rename(records: RecordTable, old: str, new: str) -> None:
         record = decode(body)
         # A file in an archive is named below the archive.
         records.rewrite(row, to_row(replace(record, source=new + record.source.removeprefix(old))))
-    for table in ("sources", "patches"):
+    memory_table.drop_orphans(records.db)
+    for table in ("sources", "patches", "memories"):
         records.db.execute(f"UPDATE {table} SET path = ? WHERE path = ?", (new, old))
     records.set_meta(index_version="")
