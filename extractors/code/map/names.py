@@ -21,7 +21,7 @@ code_words = partial(word_list, "code/words.toml")
 _LONGEST_NAME = 7
 _QUALIFIER = re.compile(r"::|[./]")
 _OVERLOAD = re.compile(r"Tensor|Scalar|dim|.*_(?:out|Tensor|Scalar|int)$")
-_NO_PART_OF_A_WORD = re.compile(r"[^a-z\d ]+")
+_NO_PART_OF_A_WORD = re.compile(r"[^a-z\d]+")
 GRADIENT_WORDS = ("grad", "backward")
 
 
@@ -120,7 +120,7 @@ class KnownNames:
 
 
 def squashed(text: str) -> str:
-    """The text with only its letters, digits and spaces, so that every spelling of a name can be found inside it."""
+    """The text with only its letters and digits, so that every spelling of a name can be found inside it."""
     return _NO_PART_OF_A_WORD.sub("", text.lower())
 
 
