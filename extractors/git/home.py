@@ -21,8 +21,6 @@ class Home(NamedTuple):
 
 def find_home(clone: Clone, head: str, remote: Remote | None, repo: RepoOption | None) -> Home:
     """The user's option overrules the remote of a clone that they named."""
-    latest = read_commits(clone, [head], limit="--max-count=500").values()
-    cited = Counter(repository for commit in latest for repository in cited_repositories(commit.message))
     if repo and (repo.named or not remote):
         repository = repo.repository
         evidence = Evidence("the command line", str(repository), "--repo")
@@ -33,15 +31,21 @@ def find_home(clone: Clone, head: str, remote: Remote | None, repo: RepoOption |
         evidence = Evidence("the remote", repository.name, "remote")
         if remote.is_guess:
             evidence = evidence.infer("its ssh alias is taken for GitHub")
-    elif cited and (commonest := cited.most_common(1)[0][0]).forge is Forge.GITHUB:
+    elif (cited := _cited(clone, head)) and (commonest := cited.most_common(1)[0][0]).forge is Forge.GITHUB:
         repository = commonest
         evidence = Evidence("the log", repository.name, "most of the latest commits name this repository", True)
     else:
         return Home(None, ())
-    if not forge_of(repository.host) and any(each.forge is Forge.GITLAB for each in cited):
+    if not forge_of(repository.host) and any(each.forge is Forge.GITLAB for each in _cited(clone, head)):
         repository = repository._replace(forge=Forge.GITLAB)
 
     facts = [Fact("repository", repository.name, evidence)]
     if repository.host != GITHUB:
         facts += [Fact("host", repository.host, evidence), Fact("forge", repository.forge.value, evidence)]
     return Home(repository, tuple(facts))
+
+
+def _cited(clone: Clone, head: str) -> Counter[Repository]:
+    """How many of the latest commits name each repository."""
+    latest = read_commits(clone, [head], limit="--max-count=500").values()
+    return Counter(repository for commit in latest for repository in cited_repositories(commit.message))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from extractors.code.map.names import KnownNames, is_telling, split_identifier
-from extractors.code.map.registries import Entry, Registry, find_registries, named_sites
+from extractors.code.map.registries import Entry, Registry, Sites, find_registries
 from extractors.code.map.scorer import Candidates, Judgement, is_accepted, is_operator_place, is_own_code
 from extractors.code.outline.model import Outline, Shape
 from extractors.corrections import Corrections
@@ -22,10 +22,11 @@ class Inventory:
     """The operators of one tree, each with the entries that name it."""
 
     def __init__(self, outlines: Mapping[str, Outline], known: KnownNames, corrections: Corrections) -> None:
-        registries = _about_tensors(find_registries(outlines, known))
+        self.sites = sites = Sites(outlines)
+        registries = _about_tensors(find_registries(sites, known))
         self.is_small = len({name for registry in registries for name in registry.names}) < _FEWEST_TO_SCORE
         if self.is_small:
-            registries += _lone_names(outlines, known, registries)
+            registries += _lone_names(sites, known, registries)
         self.candidates = Candidates(registries, outlines, known)
         ignored = set(map(key, corrections.ignore))
         self.joined = {key(name): known.name_for(split_identifier(other)) for name, other in corrections.join.items()}
@@ -68,10 +69,10 @@ def _about_tensors(registries: list[Registry]) -> list[Registry]:
     return [registry for registry in registries if registry.telling_share or any(map(is_near, registry.entries))]
 
 
-def _lone_names(outlines: Mapping[str, Outline], known: KnownNames, registries: list[Registry]) -> Iterator[Registry]:
+def _lone_names(sites: Sites, known: KnownNames, registries: list[Registry]) -> Iterator[Registry]:
     """A young project has too few operators to form a registry, so each file or definition named for one counts."""
     taken = {(entry.path, entry.key) for registry in registries for entry in registry.entries}
-    for path, site_key in named_sites(outlines):
+    for path, site_key in sites.named:
         reading = known.bare_reading(split_identifier(site_key.text))
         if not reading or (path, site_key) in taken:
             continue

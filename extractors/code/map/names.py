@@ -68,6 +68,9 @@ class KnownNames:
         self._listed = listed
         self._learned = {key(name) for _, names in listed.learned for name in names.split()}
         self.readings = lru_cache(maxsize=None)(self._readings)
+        self.is_familiar = lru_cache(maxsize=None)(self._is_familiar)
+        self.name_for = lru_cache(maxsize=None)(self._name_for)
+        self.strength = lru_cache(maxsize=None)(self._strength)
 
     def with_own(self, own: Iterable[str]) -> "KnownNames":
         return KnownNames(self._listed, own)
@@ -86,11 +89,11 @@ class KnownNames:
                 return reading
         return None
 
-    def is_familiar(self, words: Parts) -> bool:
+    def _is_familiar(self, words: Parts) -> bool:
         """Whether these words are a known name, with or without a modifier before it."""
         return any(not reading.template.size for reading in self.readings(words))
 
-    def name_for(self, words: Parts) -> str:
+    def _name_for(self, words: Parts) -> str:
         """The catalogue's spelling, or else snake case. A gradient is a part of its operator, and so is a version."""
         is_versioned = words[-1].isdecimal() and self.known(words[:-1])
         is_a_gradient = words[-1] in GRADIENT_WORDS and words[:-1] != ("no",)
@@ -98,7 +101,7 @@ class KnownNames:
             words = words[:-1]
         return self.known(words) or snake_case(list(words))
 
-    def strength(self, name: str) -> Strength:
+    def _strength(self, name: str) -> Strength:
         """How surely a name is an operator's by itself. UNKNOWN if no list has it."""
         sense = self._lexicon.listed(name)
         return sense.strength if sense else Strength.UNKNOWN
@@ -108,15 +111,23 @@ class KnownNames:
         found = []
         reached = 0
         for first in range(len(words)):
-            for stop in range(min(first + _LONGEST_NAME, len(words)), max(first, reached), -1):
-                if name := self._names.get("".join(words[first:stop])):
-                    start = first
-                    while start > 0 and words[start - 1] in code_words("modifiers"):
-                        start -= 1
-                    found.append(Reading(name, Template(words[:start], words[stop:]), is_modified=start < first))
-                    reached = stop
-                    break
+            name, stop = self._longest_name_at(words, first)
+            if name and stop > reached:
+                start = first
+                while start > 0 and words[start - 1] in code_words("modifiers"):
+                    start -= 1
+                found.append(Reading(name, Template(words[:start], words[stop:]), is_modified=start < first))
+                reached = stop
         return tuple(found)
+
+    def _longest_name_at(self, words: Parts, first: int) -> tuple[str, int]:
+        """The name that begins with one of the words, or "", and the position after its last."""
+        longest, joined = ("", 0), ""
+        for stop, word in enumerate(words[first : first + _LONGEST_NAME], first + 1):
+            joined += word
+            if joined in self._names:
+                longest = self._names[joined], stop
+        return longest
 
 
 def squashed(text: str) -> str:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from extractors.code.map.backends import find_backends, folder_and_ancestors, frontend_of, hardware_kinds, is_hardware
 from extractors.code.map.inventory import Inventory
 from extractors.code.map.names import KnownNames, split_identifier
-from extractors.code.map.registries import Entry, Site, stub_sites
-from extractors.code.map.scorer import Features, Judgement, is_accepted, is_own_code, is_registering
+from extractors.code.map.registries import Entry, Site
+from extractors.code.map.scorer import Features, Judgement, is_accepted, is_own_code
 from extractors.code.outline.model import Outline, Shape
 from extractors.corrections import Corrections
 from extractors.enrich.targets import Axis, targets_in_path
@@ -68,7 +68,7 @@ class ProjectMap:
                         self.refusals[part].setdefault(name, entry)
                     elif is_own_code(entry) and not (part.role is Role.IMPORTER and _is_a_use(entry)):
                         self.candidates_by_part[part][name].append(entry)
-        for site in stub_sites(outlines):
+        for site in self.inventory.sites.stubs():
             refused = known.known(split_identifier(site.key.text))
             if refused and refused in self.inventory.entries:
                 for part in self.parts_of(site.path):
@@ -154,7 +154,7 @@ def registry_groups(operators: EntriesByOperator) -> list[dict[str, Entry]]:
 def is_registration(entry: Entry) -> bool:
     """Whether the code states that this is an operator's entry. Otherwise that is inferred from a name."""
     if entry.key.shape is Shape.ARGUMENT and entry.key.inside:
-        return is_registering(entry.registry)
+        return entry.registry.is_registering
     return entry.key.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.FIELD, Shape.ROW)
 
 

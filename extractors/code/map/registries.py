@@ -17,9 +17,11 @@ from msgspec.structs import replace
 from extractors.code.map.names import KnownNames, Parts, Template, code_words, is_telling, split_identifier
 from extractors.code.outline.model import Definition, Key, Outline, Shape
 from extractors.model.file_roles import folder_of, stem_of
+from extractors.operators.catalogue import parts
 from extractors.operators.lexicon import Strength
 
 _REFUSING_MACRO = re.compile(r"(?:NO|NOT|NYI|UNSUPPORTED|UNIMPLEMENTED)_")
+_REGISTERING = ("regist", "define", "declare", "schema")
 _FEWEST_KNOWN = 3
 """Known names that make a registry. They must be more than everyday words, such as `add` or `shape`."""
 _LEAST_KNOWN_SHARE = 0.25
@@ -60,16 +62,43 @@ class Registry:
         return {entry.name for entry in self.entries}
 
     @cached_property
+    def has_helper_words(self) -> bool:
+        """Whether the words around its names say that its entries only handle operators."""
+        return not code_words("helpers").isdisjoint(
+            [*self.template.before, *self.template.after, *parts(self.position)]
+        )
+
+    @cached_property
+    def is_registering(self) -> bool:
+        """Whether its macro, call or decorator says that it registers or defines something."""
+        is_a_call = self.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.TYPE_ARGUMENT)
+        return is_a_call and any(word in self.position.lower() for word in _REGISTERING)
+
+    @cached_property
     def telling_share(self) -> float:
         """The share of its names that only deep learning has."""
         return sum(map(is_telling, self.names)) / len(self.names)
 
 
-def find_registries(outlines: Mapping[str, Outline], known: KnownNames) -> list[Registry]:
+class Sites:
+    """All the keys of a tree."""
+
+    def __init__(self, outlines: Mapping[str, Outline]) -> None:
+        self.stating = list(_stating_sites(outlines))
+        self.named = list(_named_sites(outlines))
+
+    def stubs(self) -> Iterator[Site]:
+        """The macros and methods that only refuse. One is enough: it needs no registry around it."""
+        for site in chain(self.stating, self.named):
+            if site.key.refuses and not site.key.inside and site.key.shape in (Shape.ARGUMENT, Shape.CLASS):
+                yield site
+
+
+def find_registries(sites: Sites, known: KnownNames) -> list[Registry]:
     """Those that state their names are found first, since they show how to read the names of files and functions."""
-    stated = _best_argument_of_each_call(list(_find(_stating_sites(outlines), known)))
+    stated = _best_argument_of_each_call(list(_find(sites.stating, known)))
     taught = {name for registry in stated if _teaches(registry) for name in registry.names}
-    named = _find(named_sites(outlines), known.with_own(taught))
+    named = _find(sites.named, known.with_own(taught))
     return [*stated, *named]
 
 
@@ -98,19 +127,12 @@ def _refusing_names(definitions: list[Definition]) -> set[str]:
 
 def _handler(key: Key) -> str:
     """The one other word of an entry such as `REGISTER(relu, ComputeRelu)`. Empty if there are more, or none."""
-    if key.shape not in (Shape.ARGUMENT, Shape.ROW) or key.refers_to.count(" ") != 1:
+    if key.refers_to.count(" ") != 1 or key.shape not in (Shape.ARGUMENT, Shape.ROW):
         return ""
     return key.refers_to.partition(" ")[2]
 
 
-def stub_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
-    """The macros and methods that only refuse. One is enough: it needs no registry around it."""
-    for site in chain(_stating_sites(outlines), named_sites(outlines)):
-        if site.key.refuses and not site.key.inside and site.key.shape in (Shape.ARGUMENT, Shape.CLASS):
-            yield site
-
-
-def named_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
+def _named_sites(outlines: Mapping[str, Outline]) -> Iterator[Site]:
     """The names of all definitions, files and folders."""
     for path, outline in outlines.items():
         yield from (Site(path, key) for key in outline.keys if key.shape.is_a_name)
@@ -175,18 +197,21 @@ def _scope(site: Site, level: str) -> tuple[str, str]:
 
 def _in_scope(shape: Shape, position: str, sites: list[Site], known: KnownNames) -> Iterator[Registry]:
     """A registry for each template that enough known names have in these keys."""
-    identifiers = {split_identifier(site.key.text) for site in sites}
-    templates = _templates(identifiers, known, keep_words=not shape.is_a_name)
+    words_of = {text: split_identifier(text) for text in {site.key.text for site in sites}}
+    templates = _templates(set(words_of.values()), known, keep_words=not shape.is_a_name)
     if not templates:
         return
-    fitting = {words: _best_template(words, templates, known) for words in identifiers}
     registries = {template: Registry(shape, position, template) for template in templates}
-    for path, key in sites:
-        words = split_identifier(key.text)
-        template = fitting[words]
+    meanings = {}
+    for text, words in words_of.items():
+        template = _best_template(words, templates, known)
         if template is not None:
             core = template.core_of(words)
-            registries[template].entries.append(Entry(path, key, known.name_for(core), core, registries[template]))
+            meanings[text] = known.name_for(core), core, registries[template]
+    for path, key in sites:
+        if key.text in meanings:
+            name, core, registry = meanings[key.text]
+            registry.entries.append(Entry(path, key, name, core, registry))
     for registry in registries.values():
         cores = {entry.core for entry in registry.entries}
         registry.known_share = sum(map(known.is_familiar, cores)) / max(1, len(cores))

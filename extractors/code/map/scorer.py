@@ -26,7 +26,6 @@ _THRESHOLD = 0.6
 """It is above a half, because a wrong operator is worse than a missing one."""
 _THRESHOLD_IF_TELLING = 0.38
 """Code that is named `gelu` computes it, even where the project's main list of operators leaves it out."""
-_REGISTERING = ("regist", "define", "declare", "schema")
 _LARGE_REGISTRY = 10
 _NEARLY_ALL = 0.7
 _FEWEST_IN_A_GROUP = 4
@@ -86,11 +85,12 @@ def is_operator_place(path: str) -> bool:
 def is_helper(entry: Entry) -> bool:
     """Whether the words around an entry, or its path, say that it only handles an operator."""
     registry = entry.registry
-    around = [*registry.template.before, *registry.template.after, *parts(entry.key.position)]
-    if not code_words("helpers").isdisjoint(around):
+    if registry.has_helper_words:
         return True
+    if not is_helper_path(entry.path):
+        return False
     is_one_of_many_files = registry.shape is Shape.FILE and len(registry.names) >= 2 * _LARGE_REGISTRY
-    return is_helper_path(entry.path) and not (is_one_of_many_files and registry.known_share > _NEARLY_ALL)
+    return not (is_one_of_many_files and registry.known_share > _NEARLY_ALL)
 
 
 class Candidates:
@@ -160,7 +160,7 @@ class Candidates:
         yield "areas", log1p(len({_area(entry) for entry in own}))
         yield "shapes", len({registry.shape for registry in registries}) / 3
         yield "in a place for operators", any(is_operator_place(entry.path) for entry in own)
-        yield "registered", any(is_registering(registry) for registry in registries)
+        yield "registered", any(registry.is_registering for registry in registries)
         yield "stated outside functions", any(_is_stated(entry) and not entry.key.inside for entry in own)
         yield "only named in lists and cases", bool(own) and not any(map(holds_code, own))
         yield "no code goes with it", bool(own) and all(map(_is_only_a_word, own))
@@ -223,7 +223,7 @@ def holds_code(entry: Entry) -> bool:
 def _is_only_a_word(entry: Entry) -> bool:
     """Whether no code goes with the name: in a list, in an enum, or in a function's bare `CASE(Relu)`."""
     site = entry.key
-    if site.shape is Shape.ARGUMENT and site.inside and not is_registering(entry.registry):
+    if site.shape is Shape.ARGUMENT and site.inside and not entry.registry.is_registering:
         return site.refers_to == site.text
     return site.shape in (Shape.ITEM, Shape.MEMBER)
 
@@ -231,9 +231,3 @@ def _is_only_a_word(entry: Entry) -> bool:
 def _area(entry: Entry) -> str:
     """Evidence from one folder hangs together, so it counts once."""
     return folder_of(entry.path)
-
-
-def is_registering(registry: Registry) -> bool:
-    """Whether its macro, call or decorator says that it registers or defines something."""
-    is_a_call = registry.shape in (Shape.ARGUMENT, Shape.DECORATOR, Shape.TYPE_ARGUMENT)
-    return is_a_call and any(word in registry.position.lower() for word in _REGISTERING)

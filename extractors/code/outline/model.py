@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -40,7 +41,7 @@ class Shape(StrEnum):
     FILE = "file"
     FOLDER = "folder"
 
-    @property
+    @cached_property
     def is_a_name(self) -> bool:
         """Whether the key is only what some code is called. Otherwise the code states it."""
         return self in (Shape.CLASS, Shape.FUNCTION, Shape.FILE, Shape.FOLDER)
