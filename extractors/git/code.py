@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,7 +18,9 @@ from extractors.code.languages import is_source
 from extractors.code.map.absence import summarise
 from extractors.code.map.backends import folder_and_ancestors
 from extractors.code.map.names import KnownNames, changed_words, is_telling, split_identifier, squashed
+from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.project_map import ProjectMap
+from extractors.code.outline.model import Outline
 from extractors.corrections import Corrections, mistake
 from extractors.git.changes import Change, ChangeKey
 from extractors.git.clone import Clone
@@ -84,15 +87,17 @@ class ProjectCode:
         known = KnownNames(settings.catalogue)
         tree = list_sources(clone, line.head)
         outlines = reader.outlines(tree.blobs)
-        new = self._read_new_commits()
-        today = ProjectMap(outlines, known, settings.repository.rpartition("/")[2], settings.corrections)
+        with ThreadPoolExecutor(1) as thread:  # Reading many diffs is mostly waiting for workers.
+            mapping = thread.submit(_map_with_owners, outlines, known, settings)
+            new = self._read_new_commits()
+            today = mapping.result()
         trees = Trees(lambda commit: list_sources(clone, commit).blobs, reader.outlines)
         self.history = ProjectHistory(today, new, self._read_edits, trees, known, settings.corrections, memory)
         _check_corrections(settings, self.history, self._kept.folders | set(map(folder_of, tree.other_languages)))
 
         unread = {path: f"written in {language}" for path, language in tree.other_languages.items()}
         unread |= dict.fromkeys(sorted(tree.blobs.keys() - outlines.keys()), "absent from the clone, or too large")
-        self.summary = summarise(today, unread, settings.catalogue)
+        self.summary = summarise(today.project_map, unread, settings.catalogue)
         self.unread_diffs = self._kept.unread_diffs
         self.shallow_ends = set(clone.shallow_ends.split())
         """These commits seem to add all that was there before."""
@@ -174,6 +179,11 @@ class ProjectCode:
         on_purpose = [touch for touch in touches if touch.owner.operator in touched]
         change.from_code = facts + _first_of_each_value(changes.targets_of(files, on_purpose, history))
         change.operator_edits = [OperatorEdit(name, touch.size) for name, touch in touched.items() if touch.size]
+
+
+def _map_with_owners(outlines: dict[str, Outline], known: KnownNames, settings: CodeSettings) -> CodeOwnership:
+    project = settings.repository.rpartition("/")[2]
+    return CodeOwnership(ProjectMap(outlines, known, project, settings.corrections), known)
 
 
 def _under(folder: str | None, files: list[FileEdits]) -> list[FileEdits]:

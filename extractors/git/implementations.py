@@ -1,6 +1,7 @@
 """The records of a project's operators: each one's implementation, and its kernel or importer for each target."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from extractors.code.history.touches import Touch
@@ -16,6 +17,8 @@ from extractors.git.main_line import MainLine
 from extractors.model.fields import Kind
 from extractors.model.record import Evidence, Fact
 from extractors.operators.catalogue import parts, snake_case
+
+_ROLES = list(Role)
 
 
 class PartialRecord(NamedTuple):
@@ -130,10 +133,9 @@ class ImplementationRecords:
         """The best first: a definition before a kernel, then the plainest kind of entry, then the oldest."""
         entry = citation.entry
         came = self._line.place_of(citation.since.commit).time if citation.since else float("inf")
-        role = list(Role).index(citation.part.role)
-        is_for_gradient = not set(GRADIENT_WORDS).isdisjoint(parts(entry.path))
+        role = _ROLES.index(citation.part.role)
         is_a_file = entry.key.shape is Shape.FILE
-        doubts = is_for_gradient, not is_registration(entry), not is_a_file, not holds_code(entry)
+        doubts = _is_for_gradient(entry.path), not is_registration(entry), not is_a_file, not holds_code(entry)
         return role, doubts, came, entry.path, entry.key.line
 
     def _dated(self, verb: str, touch: Touch | None) -> list[Fact]:
@@ -149,3 +151,8 @@ class ImplementationRecords:
         if change.shipped:
             facts.append(Fact(f"{verb}InRelease", change.shipped[0].tag, evidence))
         return facts
+
+
+@lru_cache(maxsize=2**16)
+def _is_for_gradient(path: str) -> bool:
+    return not set(GRADIENT_WORDS).isdisjoint(parts(path))

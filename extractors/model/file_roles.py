@@ -2,7 +2,7 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from extractors.data_files import word_list
 
@@ -43,6 +43,7 @@ def role_of(path: str) -> FileRole:
     return FileRole.PRODUCT
 
 
+@cache
 def folders_outside_the_product() -> frozenset[str]:
     """The names of folders that hold tests, documentation or vendored code."""
     return _words("test_folders") | _words("doc_folders") | _words("foreign_folders")

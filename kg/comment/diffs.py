@@ -8,6 +8,7 @@ from extractors.code.history.maps import Trees
 from extractors.code.history.paths import CommitEdits
 from extractors.code.history.project_history import ProjectHistory
 from extractors.code.map.names import KnownNames
+from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.project_map import ProjectMap
 from extractors.corrections import Corrections, load_corrections
 from extractors.git.clone import Clone
@@ -64,7 +65,7 @@ class DiffReader:
             return []
         reader = CodeReader(self._clone, self._parse_once)
         outlines = reader.outlines(list_sources(self._clone, commits.head).blobs)
-        project = ProjectMap(outlines, self._known, self._project, self._corrections)
+        project = CodeOwnership(ProjectMap(outlines, self._known, self._project, self._corrections), self._known)
         edits = {commits.head: CommitEdits((0, 0), patch.files)}
         versions = Trees(lambda commit: list_sources(self._clone, commit).blobs, reader.outlines)
         history = ProjectHistory(project, edits, lambda _: {}, versions, self._known, self._corrections, Memory())

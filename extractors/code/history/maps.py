@@ -31,21 +31,21 @@ class TodayAndPast:
 
     def __init__(
         self,
-        today: ProjectMap,
+        today: CodeOwnership,
         deletions: Mapping[str, Move],
         trees: Trees,
         known: KnownNames,
         corrections: Corrections,
     ) -> None:
-        self.today = CodeOwnership(today, known)
+        self.today = today
         self._known, self._corrections = known, corrections
-        known_today = known.with_own(today.operators)
+        known_today = known.with_own(today.project_map.operators)
         telling = [move for move in deletions.values() if _is_worth_parsing(move.file, known_today)]
         deleted_blobs = {move.file.path: move.file.deleted_blob for move in telling}
         self._deleted = trees.outlines(deleted_blobs)
         beside_blobs = {}
         if self._deleted:
-            with_entries = {entry.path for entries in today.inventory.entries.values() for entry in entries}
+            with_entries = {entry.path for entries in today.project_map.inventory.entries.values() for entry in entries}
             then = trees.blobs_at(telling[0].commit)
             beside_blobs = {path: blob for path, blob in then.items() if path in with_entries}
         self._beside = trees.outlines(beside_blobs)

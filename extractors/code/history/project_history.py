@@ -12,7 +12,7 @@ from extractors.code.history.maps import TodayAndPast, Trees
 from extractors.code.history.paths import CommitEdits, FileMoves
 from extractors.code.history.touches import Touch, touches_in
 from extractors.code.map.names import KnownNames, changed_words
-from extractors.code.map.project_map import ProjectMap
+from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.scorer import is_own_code
 from extractors.corrections import Corrections
 from extractors.memory import Memory
@@ -36,7 +36,7 @@ class ChangedFile(NamedTuple):
 class ProjectHistory:
     def __init__(
         self,
-        today: ProjectMap,
+        today: CodeOwnership,
         new: Mapping[str, CommitEdits],
         read_edits: EditReader,
         trees: Trees,
@@ -44,10 +44,10 @@ class ProjectHistory:
         corrections: Corrections,
         memory: Memory,
     ) -> None:
-        self.today, self._read_edits = today, read_edits
+        self.today, self._read_edits = today.project_map, read_edits
         self._moves = FileMoves(memory)
         moved = self._moves.add(new)
-        self._maps = TodayAndPast(today, self._moves.deletions(today.outlines), trees, known, corrections)
+        self._maps = TodayAndPast(today, self._moves.deletions(self.today.outlines), trees, known, corrections)
         self._file_table = files = FileTable(self._maps, memory)
         words = changed_words(memory.state("words of the map", set[tuple[str, bytes]]), self._maps.today.meanings())
         self.outdated = files.commits_of([*moved, *files.outdated(words)])

@@ -129,12 +129,12 @@ class _Inspector:
             has, paths = set(self._map.parts[part]), self._paths[part]
             expected = self._names_of_its_peers(part) - self._in_shared_code(part)
         text = self._all_words(paths)
-        keys = [key(name) for name in has if len(key(name)) >= _SHORTEST_STEM]
+        keys = set(map(key, has))
         for name in expected - has:
+            if not keys.isdisjoint(_stems_in(key(name))):  # It may be a variant of one that is there.
+                continue
             others = [key(other) for meaning in meanings(name) for other in meaning.names]
-            is_named = any(spelling in text for spelling in (key(name), *others, *_other_spellings(name)))
-            is_a_variant = any(own in key(name) for own in keys)
-            if not is_named and not is_a_variant:
+            if not any(spelling in text for spelling in {key(name), *others, *_other_spellings(name)}):
                 yield name
 
     def _names_of_its_frameworks(self, main: Mapping[str, Entry], only: str = "") -> set[str]:
@@ -164,10 +164,11 @@ class _Inspector:
         parents = {folder_of(folder) for folder, name in self._map.backend_folders.items() if name == part.name}
         shared = {f"{parent}/{name}" for parent in parents for name in code_words("shared_by_backends")}
         shared -= {folder for folder, name in self._map.backend_folders.items() if name == part.name}
+        starts = tuple(f"{folder}/" for folder in shared)
         return {
             name
             for name, entries in self._map.inventory.entries.items()
-            if any(not shared.isdisjoint(folder_and_ancestors(entry.path)) for entry in entries)
+            if any(f"{entry.path}/".startswith(starts) for entry in entries)
         }
 
     def _all_words(self, paths: list[str]) -> str:
@@ -177,6 +178,11 @@ class _Inspector:
             if outline := self._map.outlines.get(path):
                 words.update(outline.words.split())
         return key(" ".join(words)).replace("-", "")
+
+
+def _stems_in(name: str) -> Iterator[str]:
+    for start in range(len(name)):
+        yield from (name[start:stop] for stop in range(start + _SHORTEST_STEM, len(name) + 1))
 
 
 def _shares_vocabulary(own: Mapping[str, Entry], others: Iterable[str]) -> bool:
