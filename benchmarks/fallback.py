@@ -5,9 +5,9 @@ has gone quiet. Its first ten are compared with who really reviewed, beside the 
 first fifth of each history is only warm-up.
 """
 
+import sqlite3
 import sys
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
@@ -16,8 +16,21 @@ from kg.answers.parts.quiet import ProjectRhythm
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.reviewers.backtest import OURS, SAME_FILES, Replay, reciprocal_rank
 from kg.answers.reviewers.combined_ranking import written_by_people
-from kg.answers.reviewers.past_changes import bots_in, day_of, fetch_changes
+from kg.answers.reviewers.past_changes import day_of, fetch_changes
+from kg.store.index.summaries.work_days import WorkDays
+from kg.store.index.summaries.writing import Summaries, SummaryWriter
 from kg.store.snapshot import reading
+
+
+def days_of_writing(repository, changes):
+    """A table of work days that has only those on which the changes were written."""
+    db = sqlite3.connect(":memory:")
+    summaries = Summaries()
+    summaries.counts["work_days"].update((each.author, repository, day_of(each.known).isoformat()) for each in changes)
+    tables = SummaryWriter(db, rebuilding=True)
+    tables.add(summaries)
+    tables.finish()
+    return WorkDays(db)
 
 
 def measure(store):
@@ -25,13 +38,10 @@ def measure(store):
     with reading(store) as snapshot:
         [repository] = repositories_in(snapshot)
         changes, _ = fetch_changes(snapshot, Scope().within(repository))
-        without_reviews = written_by_people(changes, bots_in(snapshot))
+        without_reviews = written_by_people(changes, snapshot.bots)
         if not without_reviews:
             return "it names no authors, so there is nobody to rank"
-        days = defaultdict(set)
-        for change in without_reviews:
-            days[change.author].add(day_of(change.known))
-        rhythm = ProjectRhythm(snapshot, repository, {who: sorted(theirs) for who, theirs in days.items()})
+        rhythm = ProjectRhythm(snapshot, repository, days_of_writing(repository, without_reviews))
         tested = sorted((each for each in changes if each.reviews and each.files), key=lambda change: change.known)
         replay = Replay(snapshot, repository, without_reviews, rhythm)
         trials = list(replay.trials(tested[len(tested) // 5 :], limit=10))

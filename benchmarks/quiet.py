@@ -6,18 +6,28 @@ many of the active and of the quiet ones worked again in the next 30 days. Those
 
 import sys
 from bisect import bisect_right
-from datetime import timedelta
+from collections import defaultdict
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import mean
 
-from kg.answers.parts.last_seen import work_days
-from kg.answers.parts.quiet import ProjectRhythm
+from kg.answers.parts.quiet import rhythm_of
 from kg.answers.parts.scope import repositories_in
 from kg.store.snapshot import reading
 
 STEP = timedelta(30)
 MIN_DAYS_WORKED = 5
 RECENTLY = timedelta(365)
+
+
+def work_days(snapshot, repository):
+    """The days on which each person worked, oldest first. Bots are left out."""
+    days = defaultdict(list)
+    query = "SELECT person, day FROM work_days WHERE repository = ? ORDER BY day"
+    for person, day in snapshot.records.db.execute(query, (repository,)):
+        if person not in snapshot.bots:
+            days[person].append(date.fromisoformat(day))
+    return days
 
 
 def measure(rhythm, days_by_person):
@@ -43,6 +53,6 @@ def measure(rhythm, days_by_person):
 if __name__ == "__main__":
     for store in sys.argv[1:]:
         with reading(Path(store)) as snapshot:
-            for repository, days_by_person in work_days(snapshot, repositories_in(snapshot)).items():
-                rhythm = ProjectRhythm(snapshot, repository, days_by_person)
-                print(f"{snapshot.label(repository)}: {measure(rhythm, days_by_person)}")
+            for repository in repositories_in(snapshot):
+                shares = measure(rhythm_of(snapshot, repository), work_days(snapshot, repository))
+                print(f"{snapshot.label(repository)}: {shares}")

@@ -1,10 +1,10 @@
 """`kg experts`: who knows an operator or a path."""
 
+from collections import Counter, defaultdict
 from datetime import date
 from math import sqrt
 from typing import Annotated
 
-from extractors.model.addresses import repository_url_of
 from kg.answers.parts.answer import Answer, Detail, day_cell
 from kg.answers.parts.basis import set_basis
 from kg.answers.parts.filters import Filters
@@ -24,9 +24,10 @@ from kg.answers.parts.parameters import (
 from kg.answers.parts.quiet import QUIET, attendances_in, status_of
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
-from kg.answers.parts.whom_to_ask import add_statuses, people_to_show, ranked_down
+from kg.answers.parts.whom_to_ask import add_statuses, contenders, people_to_show, ranked_down
 from kg.query.computations import operator_values_clause
-from kg.query.contributions import Contributions, contributions_by_person, roles_pattern
+from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, roles_in, roles_pattern, workers_on
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
@@ -58,37 +59,52 @@ _QUERY = """SELECT DISTINCT ?pr ?day ?known ?role ?person ?sweeping {{
   }}
   BIND(COALESCE(?mechanical, ?moved, false) AS ?sweeping)
 }}"""
-"""`LATERAL` makes the engine start from the subject's changes. Without it, it reads the people of every change."""
+"""What `--sparql` shows. The ranking reads the same from the rows of the subject's changes."""
 
 
 class ExpertRanking:
-    """The people who worked on an operator or a path, the best to ask first."""
+    """The people who worked on an operator or a path."""
 
     def __init__(self, snapshot: Snapshot, topic: Subject, scope: Scope) -> None:
         self.queries = [_QUERY.format(subject=topic.pattern, scope=scope.pattern(), roles=roles_pattern())]
-        rows = snapshot.select(self.queries[0])
-        self.days = {row["pr"]: row.get("day", "") for row in rows}
-        """The day of each change, or "" if it is unknown."""
-        self.sweeping = {row["pr"] for row in rows if row["sweeping"] == "true"}
-        self.unknown_reviews = len(self.days.keys() - {row["pr"] for row in rows if "known" in row})
-        self.work = contributions_by_person(row for row in rows if row["pr"] not in self.sweeping and "person" in row)
-        repositories = {repository_url_of(change) for change in self.days}
+        only_moved = {row["pr"]: row.get("moved") == "true" for row in topic.matches(snapshot)}
+        self.changes = scope.kept(snapshot, snapshot.changes.rows(only_moved))
+        counted = [change for change in self.changes if not change.is_mechanical and not only_moved[change.iri]]
+        self.sweeps = len(self.changes) - len(counted)
+        self.unknown_reviews = sum(not change.are_reviews_known for change in self.changes)
+        repositories = {change.repository for change in self.changes}
         self.attendances = attendances_in(snapshot, repositories, last_day_of(scope))
 
-        weights = _weights_by_age(self.days)
-        sizes_query = _LINES_CHANGED.format(operators=operator_values_clause(topic.operators))
-        sizes = {row["pr"]: int(row["size"]) for row in snapshot.select(sizes_query) if row.get("pr") in self.days}
+        weights = _weights_by_age(self.changes)
+        sizes = _sizes(self.changes, topic.operators)
         self.is_weighed_by_size = bool(sizes)
         if sizes:
             weights = {change: weight * _size_weight(sizes.get(change)) for change, weight in weights.items()}
-            self.queries.append(sizes_query)
-        quiet = {person for person in self.work if status_of(person, self.attendances) == QUIET}
-        scores = {person: _score(did, weights) for person, did in self.work.items()}
-        self.people = list(ranked_down(scores, quiet, _QUIET_WEIGHT))
+            self.queries.append(_LINES_CHANGED.format(operators=operator_values_clause(topic.operators)))
 
-    def latest_changes_of(self, person: str) -> list[str]:
-        changes = self.work[person].wrote_or_reviewed | self.work[person].co_wrote
-        return sorted(changes, key=lambda change: (self.days[change], change), reverse=True)
+        self._worked_on: dict[str, list[ChangeRow]] = defaultdict(list)
+        self._only_co_wrote: dict[str, list[ChangeRow]] = defaultdict(list)
+        for change in counted:
+            workers = workers_on(change, snapshot.bots)
+            for person in workers:
+                self._worked_on[person].append(change)
+            for person in change.co_authors:
+                if person not in workers and person not in snapshot.bots:
+                    self._only_co_wrote[person].append(change)
+        self.scores = {person: _total(changes, weights) for person, changes in self._worked_on.items()}
+        """Before the quiet are ranked down."""
+        for person, changes in self._only_co_wrote.items():
+            self.scores[person] = self.scores.get(person, 0) + _CO_AUTHOR_WEIGHT * _total(changes, weights)
+
+    def best(self, limit: int | None) -> list[str]:
+        """The best to ask first. Only the first `limit` are sure to be there, and the best one who can be reached."""
+        scores = {person: self.scores[person] for person in contenders(self.scores, limit, self.attendances)}
+        quiet = {person for person in scores if status_of(person, self.attendances) == QUIET}
+        return list(ranked_down(scores, quiet, _QUIET_WEIGHT))
+
+    def latest_changes_of(self, person: str) -> list[ChangeRow]:
+        changes = [*self._worked_on[person], *self._only_co_wrote[person]]
+        return sorted(changes, key=lambda change: (change.day, change.iri), reverse=True)
 
 
 def find_experts(
@@ -113,27 +129,28 @@ def find_experts(
     ranking = ExpertRanking(snapshot, topic, scope)
     columns = ["person", "wrote", "reviewed", "last active", "latest pull requests", "co-wrote", "last seen"]
     answer = Answer(columns, rule=_rule(topic, ranking), queries=ranking.queries, notes=[*topic.notes, *scope.notes])
-    people = people_to_show(ranking.people, limit, ranking.attendances)
+    people = people_to_show(ranking.best(limit), limit, ranking.attendances)
     seen = last_seen(snapshot, people, last_day_of(scope))
     for person in people:
-        did = ranking.work[person]
         changes = ranking.latest_changes_of(person)
+        did = _count_roles_of(person, changes, snapshot.bots)
         name = account_cell(snapshot, person)
-        reviewed = None if ranking.unknown_reviews and not did.reviewed else len(did.reviewed)
-        last_active = day_cell(ranking.days[changes[0]])
-        latest = _short_labels(snapshot, changes[:_LATEST_CHANGES_SHOWN])
-        answer.cells.append([name, len(did.wrote), reviewed, last_active, latest, len(did.co_wrote), seen.get(person)])
+        reviewed = None if ranking.unknown_reviews and not did[REVIEWED] else did[REVIEWED]
+        latest = _short_labels(changes[:_LATEST_CHANGES_SHOWN])
+        answer.cells.append(
+            [name, did[WROTE], reviewed, day_cell(changes[0].day), latest, did[CO_WROTE], seen.get(person)]
+        )
     answer.add_logins("person")
-    set_basis(answer, ranking.days, snapshot)
-    if not ranking.days:
+    set_basis(answer, ranking.changes, snapshot)
+    if not ranking.changes:
         answer.notes.append(search_hint(topic.name))
-    if swept := len(ranking.sweeping):
+    if swept := ranking.sweeps:
         answer.notes.append(Detail(f"{swept:,} of them only moved it or swept over it, and count for nobody."))
     if unknown := ranking.unknown_reviews:
         note = f'The reviews of {unknown:,} of them are unknown: git holds none, and "kg sync" fetches them.'
         # Where all are unknown, the column says so itself. Where only some are, its counts would pass for whole.
-        answer.notes.append(Detail(note) if unknown == len(ranking.days) else note)
-    answer.note_limit(limit, len(ranking.people), " people; --limit shows more")
+        answer.notes.append(Detail(note) if unknown == len(ranking.changes) else note)
+    answer.note_limit(limit, len(ranking.scores), " people; --limit shows more")
     add_statuses(snapshot, answer, people, limit, ranking.attendances)
     return answer
 
@@ -151,22 +168,34 @@ def _rule(topic: Subject, ranking: ExpertRanking) -> str:
     return rule
 
 
-def _score(did: Contributions, weights: dict[str, float]) -> float:
-    """The sum of the changes' weights, where a change that was only co-written counts for less."""
-    # Sorted, so that the rounding of a sum does not depend on the order of a set.
-    in_full = sum(sorted(weights[change] for change in did.wrote_or_reviewed))
-    in_part = sum(sorted(weights[change] for change in did.co_wrote - did.wrote_or_reviewed))
-    return in_full + _CO_AUTHOR_WEIGHT * in_part
+def _count_roles_of(person: str, changes: list[ChangeRow], bots: frozenset[str]) -> Counter[str]:
+    return Counter(role for change in changes for role, people in roles_in(change, bots).items() if person in people)
 
 
-def _weights_by_age(days: dict[str, str]) -> dict[str, float]:
+def _total(changes: list[ChangeRow], weights: dict[str, float]) -> float:
+    # Sorted, so that the rounding of a sum does not depend on the order of the changes.
+    return sum(sorted([weights[change.iri] for change in changes]))
+
+
+def _weights_by_age(changes: list[ChangeRow]) -> dict[str, float]:
     """What each change counts for: 1 for the latest, and less the older it is. An undated one counts for half."""
-    latest = max(days.values(), default="")
-    weights = {}
-    for change, day in days.items():
+    days = {change.day for change in changes}
+    latest = max(days, default="")
+    by_day = {}
+    for day in days:
         age = (date.fromisoformat(latest) - date.fromisoformat(day)).days if day else _HALF_WEIGHT_DAYS
-        weights[change] = _HALF_WEIGHT_DAYS / (_HALF_WEIGHT_DAYS + age)
-    return weights
+        by_day[day] = _HALF_WEIGHT_DAYS / (_HALF_WEIGHT_DAYS + age)
+    return {change.iri: by_day[change.day] for change in changes}
+
+
+def _sizes(changes: list[ChangeRow], operators: tuple[str, ...]) -> dict[str, int]:
+    """How many lines of these operators' code each change edited, if it is known to have edited any."""
+    sizes: Counter[str] = Counter()
+    for change in changes:
+        for operator, lines in change.lines_changed.items():
+            if operator in operators:
+                sizes[change.iri] += lines
+    return sizes
 
 
 def _size_weight(lines: int | None) -> float:
@@ -176,6 +205,6 @@ def _size_weight(lines: int | None) -> float:
     return min(_MOST_SIZE_WEIGHT, max(_LEAST_SIZE_WEIGHT, sqrt(lines / _USUAL_LINES)))
 
 
-def _short_labels(snapshot: Snapshot, changes: list[str]) -> NameCell:
+def _short_labels(changes: list[ChangeRow]) -> NameCell:
     """A cell that names changes without their repository's owner, such as "tvm#12 tvm#9"."""
-    return join_cells([link_cell(snapshot.label(change).rpartition("/")[2], change) for change in changes], " ")
+    return join_cells([link_cell(change.label.rpartition("/")[2], change.iri) for change in changes], " ")

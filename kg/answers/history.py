@@ -1,7 +1,9 @@
 """`kg history`: what happened to an operator or a path, across repositories."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Annotated, NamedTuple
 
 from extractors.git.coverage import Diffs
@@ -26,7 +28,7 @@ from kg.answers.parts.parameters import (
 from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
-from kg.query.computations import operator_values_clause
+from kg.store.index.summaries.changes import ChangeRow, LinkRow
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
 
@@ -51,33 +53,42 @@ _QUERY = """SELECT ?pr ?day ?at ?state ?title ?author ?release ?unreleased ?comm
   FILTER NOT EXISTS {{ ?pr kg:author/a kg:Bot MINUS {{ ?pr kg:reverts|kg:touchesOperator [] }} }}
 }}
 GROUP BY ?pr ?day ?at ?state ?title ?author ?release ?unreleased ?commit ?home"""
-_TOUCHING = "SELECT DISTINCT ?pr {{ {operators} ?pr kg:touchesOperator ?operator }}"
-_REVERTS = "SELECT ?pr ?target { ?pr kg:reverts ?target }"
-_WITH_INFERRED_RELEASE = "SELECT ?pr { ?pr kg:inferred kg:firstRelease }"
-_LANDINGS_AND_REVERTS = """SELECT ?pr ?kind ?day ?at ?commit ?author {
-  VALUES ?kind { "landed" "reverted" }
-  ?event kg:kind ?kind ; kg:happenedOn ?day ; kg:happenedAt ?at ; kg:commit ?commit ; kg:actor ?author .
-  ?pr kg:event ?event
-}"""
-
-_ONLY_OF_THE_LAST_LANDING = ("release", "unreleased", "state")
-"""What a pull request's row says that does not hold for an earlier landing, which was reverted."""
-
-_QueryRow = dict[str, str]
+"""What `--sparql` shows. The answer reads the same from the rows of the subject's changes."""
 
 
-class _HistoryRow(NamedTuple):
-    """One row of the answer, before its cells are made."""
+class HistoryEntry(NamedTuple):
+    """One row of the answer, before its cells are made. What is unknown is ""."""
 
-    row: _QueryRow
+    day: str
+    at: str
     change: str
-    """What was done, such as "fixed" or "added (open)"."""
+    """An IRI."""
+    label: str
+    author: str
+    title: str
+    release: str
+    """A version, or `NOT_RELEASED`."""
+    verbs: list[str]
+    """What was done, such as "fixed"."""
+    remark: str = ""
+    """Why that does not stand: "open", "closed" or "reverted"."""
     backends: str = ""
     """The back ends that got the operator with this change."""
 
     def order(self) -> tuple[bool, str, str, str]:
-        """The key that sorts rows by time, with the undated ones last."""
-        return "day" not in self.row, self.row.get("day", ""), self.row.get("at", ""), self.row["pr"]
+        """The key that sorts entries by time, with the undated ones last."""
+        return not self.day, self.day, self.at, self.change
+
+    def in_words(self) -> str:
+        """Such as "added, fixed (open)"."""
+        verbs = ", ".join(self.verbs)
+        return f"{verbs} ({self.remark})".strip() if self.remark else verbs
+
+
+@dataclass
+class History(Answer):
+    entries: list[HistoryEntry] = field(default_factory=list)
+    """One for each row, whatever the limit."""
 
 
 def trace_history(
@@ -94,15 +105,14 @@ def trace_history(
     path: InPath = None,
     kind: ChangeKind = None,
     limit: Limit = None,
-) -> Answer:
+) -> History:
     """List what added, fixed, reverted and removed an operator, a file or a folder, in order."""
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
     subject = operator_or_path(snapshot, operator, framework)
     query = _QUERY.format(subject=subject.pattern, scope=scope.pattern())
-    changes = {row["pr"]: row for row in snapshot.select(query) if "pr" in row}
-    timeline = _Timeline(snapshot, subject)
-    entries = [*timeline.entries(changes), *timeline.other_milestones(changes, scope)]
+    timeline = _Timeline(snapshot, subject, scope)
+    entries = sorted([*timeline.entries(), *timeline.other_milestones()], key=HistoryEntry.order)
 
     rule = (
         f"The changes about {subject.name} or to its code, in order. A day is that of the merge, or else "
@@ -116,23 +126,20 @@ def trace_history(
             "are inferred. Bots are left out, unless they revert or change an operator's code."
         )
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
-    answer = Answer(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes])
-    set_basis(answer, changes, snapshot)
-    entries.sort(key=_HistoryRow.order)
-    for row, change, backends in entries:
-        author = account_cell(snapshot, row["author"]) if "author" in row else None
-        label = link_cell(row.get("label") or snapshot.label(row["pr"]), row["pr"])
-        day = day_cell(row.get("day"))
-        release = NOT_RELEASED if "unreleased" in row else row.get("release")
-        answer.cells.append([day, label, change or None, author, row.get("title"), release, backends])
+    answer = History(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes], entries=entries)
+    set_basis(answer, timeline.changes, snapshot)
+    author_cell = cache(partial(account_cell, snapshot))
+    for entry in entries:
+        day, label = day_cell(entry.day), link_cell(entry.label, entry.change)
+        author = author_cell(entry.author) if entry.author else None
+        what = [entry.in_words() or None, author, entry.title or None]
+        answer.cells.append([day, label, *what, entry.release or None, entry.backends])
     answer.add_logins("author")
-    links = links_of(snapshot, (entry.row["pr"] for entry in entries))
-    answer.columns.append("links")
-    for cells, entry in zip(answer.cells, entries, strict=True):
-        cells.append(links_cell(snapshot, entry.row["pr"], links.get(entry.row["pr"], [])))
-    inferred = {row["pr"] for row in snapshot.select(_WITH_INFERRED_RELEASE) if row["pr"] in changes}
-    if inferred:
-        answer.notes.append(f'The release of {len(inferred):,} of them is inferred. "kg show --why" says from what.')
+    links = links_of(snapshot, (entry.change for entry in entries))
+    cells = {change: links_cell(snapshot, change, its_links) for change, its_links in links.items()}
+    answer.add_column("links", [cells.get(entry.change, "") for entry in entries])
+    if inferred := sum(change.is_release_inferred for change in timeline.changes):
+        answer.notes.append(f'The release of {inferred:,} of them is inferred. "kg show --why" says from what.')
     if not entries:
         answer.notes.append(search_hint(subject.name))
     return answer.shortened(limit)
@@ -141,93 +148,141 @@ def trace_history(
 class _Timeline:
     """Works out what each change did to one operator, from milestones, reverts and titles."""
 
-    def __init__(self, snapshot: Snapshot, subject: Subject) -> None:
-        self._snapshot, self._name = snapshot, subject.name
-        self._is_of_a_path = subject.is_path
-        self._undone = Reverts(snapshot).undone()
-        self._reverts = {row["pr"]: row["target"] for row in snapshot.select(_REVERTS)}
-        self._touching = {
-            row["pr"] for row in snapshot.select(_TOUCHING.format(operators=operator_values_clause(subject.operators)))
-        }
-        coverages = snapshot.records.sources.coverages()
-        self._with_diffs = {coverage.repository for coverage in coverages if coverage.diffs is Diffs.READ}
-        self._milestones: dict[str, list[Milestone]] = defaultdict(list)
-        """The milestones of each change, by its IRI."""
-        found, _ = find_milestones(snapshot, list(subject.operators))
-        seen = set()
-        for milestone in found:
-            # An equivalent name brings nothing new to a back end that has the operator.
-            place = milestone.repository, milestone.backend
-            if milestone.kind is not MilestoneKind.PORTED or place not in seen:
-                self._milestones[milestone.change].append(milestone)
-            seen.add(place)
+    def __init__(self, snapshot: Snapshot, subject: Subject, scope: Scope) -> None:
+        self._snapshot, self._subject, self._scope = snapshot, subject, scope
+        self._version_of = cache(lambda release: snapshot.value(release, "version") or "")
+        self._with_diffs = {coverage.repository for coverage in snapshot.coverages if coverage.diffs is Diffs.READ}
+        self._names: dict[str, tuple[str, ...]] = {}
+        """For each of the subject's changes, the names under which it has the operator."""
+        for row in subject.matches(snapshot):
+            self._names[row["pr"]] = (*self._names.get(row["pr"], ()), row.get("operator", ""))
+        reverts = snapshot.changes.reverts()
+        self._reverts = {link.change: link.other for link in reverts}
+        related = _with_their_reverts(self._names.keys(), reverts)
+        self._undone = Reverts(snapshot, among=related).undone()
+        self.changes = scope.kept(snapshot, list(filter(self._is_shown, snapshot.changes.rows(related))))
+        self._milestones = _milestones_by_change(snapshot, subject)
 
-    def entries(self, changes: dict[str, _QueryRow]) -> Iterator[_HistoryRow]:
-        """A row for each change. One that a merge bot reverted and landed again has a row for each step."""
-        listed = {row.get("commit") for row in changes.values()}
-        relanded = set()
-        for event in self._snapshot.select(_LANDINGS_AND_REVERTS):
-            change = changes.get(event["pr"])
-            if not change or event["commit"] in listed:
-                continue
-            if event["kind"] == "landed":
-                relanded.add(event["pr"])
-                earlier = {name: value for name, value in change.items() if name not in _ONLY_OF_THE_LAST_LANDING}
-                yield self._entry(earlier | event)
-            else:
-                yield _HistoryRow(event | {"title": f"Reverted by {event['commit'][:10]}"}, "reverted")
-        for iri, row in changes.items():
-            yield _HistoryRow(row, "relanded") if iri in relanded else self._entry(row)
+    def _is_shown(self, change: ChangeRow) -> bool:
+        """Bots are left out, unless they revert or change an operator's code."""
+        return change.author not in self._snapshot.bots or change.iri in self._reverts or bool(change.touched_operators)
 
-    def other_milestones(self, changes: dict[str, _QueryRow], scope: Scope) -> Iterator[_HistoryRow]:
-        """Rows for the milestones that are not among the changes.
+    def entries(self) -> Iterator[HistoryEntry]:
+        """An entry for each change. One that a merge bot reverted and landed again has one for each step."""
+        listed = {change.merge_commit for change in self.changes}
+        for change in self.changes:
+            entry = self._entry(change, change.state)
+            for landing in change.landings:
+                if landing.commit in listed:
+                    continue
+                # The pull request's release and state do not hold for an earlier landing.
+                step = self._entry(change, "")._replace(
+                    day=landing.at[:10], at=landing.at, author=landing.actor, release=""
+                )
+                if landing.kind == "landed":
+                    entry = _only_saying(entry, "relanded")
+                    yield step
+                else:
+                    yield _only_saying(step, "reverted")._replace(title=f"Reverted by {landing.commit[:10]}")
+            yield entry
+
+    def other_milestones(self) -> Iterator[HistoryEntry]:
+        """Entries for the milestones that are not among the changes.
 
         An operator may have come with a commit that no pull request claims, and that the store leaves out.
         """
-        if scope.filters._replace(backend=()) != Filters():  # A milestone knows its back end, and nothing else.
+        filters = self._scope.filters
+        if filters._replace(backend=()) != Filters():  # A milestone knows its back end, and nothing else.
             return
-        backends = scope.filters.backend
+        listed = {change.iri for change in self.changes}
         for change, own_milestones in self._milestones.items():
             first = own_milestones[0]
-            is_wanted = not backends or any(each.backend in backends for each in own_milestones)
-            if change not in changes and is_wanted and self._is_in_scope(first, scope):
-                row = {"pr": change, "label": first.label, "day": first.day, "at": first.at}
-                if first.release:
-                    row["release"] = self._snapshot.value(first.release, "version") or ""
-                yield self._entry(row)
+            is_wanted = not filters.backend or any(each.backend in filters.backend for each in own_milestones)
+            if change not in listed and is_wanted and self._is_in_scope(first):
+                release = self._version_of(first.release) if first.release else ""
+                verbs = self._sure_verbs(change)
+                outcome = verbs, self._remark(change, verbs, ""), self._backends(change)
+                yield HistoryEntry(first.day, first.at, change, first.label, "", "", release, *outcome)
 
-    def _is_in_scope(self, milestone: Milestone, scope: Scope) -> bool:
-        if not self._snapshot.kind(milestone.change):
-            return scope.covers(milestone.repository, milestone.day, milestone.release)
-        unfiltered = scope._replace(filter_patterns=())
-        return self._snapshot.has(f"VALUES ?pr {{ <{milestone.change}> }} {unfiltered.pattern()}")
+    def _is_in_scope(self, milestone: Milestone) -> bool:
+        if rows := self._snapshot.changes.rows([milestone.change]):
+            return bool(self._scope._replace(filter_patterns=()).kept(self._snapshot, rows))
+        return self._scope.covers(milestone.repository, milestone.day, milestone.release)
 
-    def _entry(self, row: _QueryRow) -> _HistoryRow:
-        own_milestones = self._milestones.get(row["pr"], [])
-        change = _revert_verb(row["pr"], self._reverts)
-        if not change:
-            change = ", ".join(self._milestone_verbs(own_milestones) or self._title_verbs(row))
-        if row.get("state") in ("open", "closed"):
-            change += f" ({row['state']})"
-        elif row["pr"] in self._undone and change != "reverted":
-            change += " (reverted)"
-        backends = sorted({each.backend for each in own_milestones if each.backend})
-        return _HistoryRow(row, change.strip(), ", ".join(backends))
+    def _entry(self, change: ChangeRow, state: str) -> HistoryEntry:
+        verbs = self._sure_verbs(change.iri) or self._title_verbs(change, state)
+        return HistoryEntry(
+            change.day,
+            change.merged_at,
+            change.iri,
+            change.label,
+            change.author,
+            change.title,
+            self._release_of(change),
+            verbs,
+            self._remark(change.iri, verbs, state),
+            self._backends(change.iri),
+        )
+
+    def _release_of(self, change: ChangeRow) -> str:
+        if change.is_unreleased:
+            return NOT_RELEASED
+        return self._version_of(change.first_release) if change.first_release else ""
+
+    def _remark(self, change: str, verbs: list[str], state: str) -> str:
+        if state in ("open", "closed"):
+            return state
+        return "reverted" if change in self._undone and verbs != ["reverted"] else ""
+
+    def _backends(self, change: str) -> str:
+        if change not in self._milestones:
+            return ""
+        return ", ".join(sorted({each.backend for each in self._milestones[change] if each.backend}))
+
+    def _sure_verbs(self, change: str) -> list[str]:
+        """The verbs that reverts and milestones give, which outrank a title's."""
+        if change in self._reverts and (verb := _revert_verb(change, self._reverts)):
+            return [verb]
+        return self._milestone_verbs(self._milestones[change]) if change in self._milestones else []
 
     def _milestone_verbs(self, own_milestones: list[Milestone]) -> list[str]:
         """Verbs such as "added", or "added as NAME" for an equivalent. "ported" only if nothing more happened."""
         whole = [each for each in own_milestones if each.kind is not MilestoneKind.PORTED]
         if not whole:
-            return [MilestoneKind.PORTED.value] if own_milestones else []
-        own = [each.kind.value for each in whole if each.operator == self._name]
+            return [MilestoneKind.PORTED.value]
+        own = [each.kind.value for each in whole if each.operator == self._subject.name]
         return own or [f"{each.kind} as {each.operator}" for each in whole]
 
-    def _title_verbs(self, row: _QueryRow) -> list[str]:
-        if self._is_of_a_path:
-            return sorted(row.get("kinds", "").split())
-        has_diff = row.get("home", "") in self._with_diffs and row.get("state", "merged") == "merged"
-        names, kinds = row.get("operators", "").split(), row.get("kinds", "").split()
-        return verbs_for(row.get("title", ""), names, kinds, is_touched=row["pr"] in self._touching, has_diff=has_diff)
+    def _title_verbs(self, change: ChangeRow, state: str) -> list[str]:
+        if self._subject.is_path:
+            return list(change.kinds)
+        has_diff = change.repository in self._with_diffs and state in ("", "merged")
+        is_touched = not set(change.touched_operators).isdisjoint(self._subject.operators)
+        return verbs_for(change, self._names[change.iri], is_touched=is_touched, has_diff=has_diff)
+
+
+def _only_saying(entry: HistoryEntry, verb: str) -> HistoryEntry:
+    return entry._replace(verbs=[verb], remark="", backends="")
+
+
+def _with_their_reverts(changes: Iterable[str], reverts: list[LinkRow]) -> set[str]:
+    """Some changes, and whatever undoes or redoes them. A revert's title may not name the operator."""
+    related = set(changes)
+    while more := {link.change for link in reverts if link.other in related} - related:
+        related |= more
+    return related
+
+
+def _milestones_by_change(snapshot: Snapshot, subject: Subject) -> dict[str, list[Milestone]]:
+    by_change = defaultdict(list)
+    seen = set()
+    for milestone in find_milestones(snapshot, list(subject.operators))[0]:
+        # An equivalent name brings nothing new to a back end that has the operator.
+        place = milestone.repository, milestone.backend
+        if milestone.kind is not MilestoneKind.PORTED or place not in seen:
+            by_change[milestone.change].append(milestone)
+        seen.add(place)
+    return dict(by_change)
 
 
 def _revert_verb(iri: str, reverts: dict[str, str]) -> str:

@@ -56,7 +56,7 @@ def list_people(
         reviewed = None if has_unknown_reviews and not did[REVIEWED] else did[REVIEWED]
         answer.cells.append([name, signatures, did[WROTE], did[CO_WROTE], reviewed, day_cell(last[person])])
     answer.add_logins("person")
-    set_basis(answer, {row["pr"] for row in rows}, snapshot)
+    set_basis(answer, snapshot.changes.rows({row["pr"] for row in rows}), snapshot)
     answer = answer.shortened(limit, " people; --limit shows more")
     answer.notes += _unused_overrules(snapshot, all_links)
     if suggestions := list(dict.fromkeys(_suggested_joins(snapshot, all_links, scope))):

@@ -19,7 +19,7 @@ from kg.answers.parts.parameters import About, Limit
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.query.lookup import find_thing
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, layout_of
 from kg.words import counted
 
 _ABOUT_REPOSITORY = About("[OWNER/NAME]", "A repository. It may be left out if the store has only one clone.")
@@ -93,7 +93,7 @@ def _shortened_path(path: str) -> str:
 
 
 def map_summary_of(snapshot: Snapshot, repository: str) -> MapSummary | None:
-    layout = snapshot.records.sources.layout_of(repository)
+    layout = layout_of(snapshot, repository)
     return layout.project_map if layout else None
 
 
@@ -101,12 +101,12 @@ def describe_project(
     snapshot: Snapshot, repo: Annotated[str | None, _ABOUT_REPOSITORY] = None, *, limit: Limit = None
 ) -> Answer:
     """Show a project's registries, back ends, importers and release tags, and the code that was not read."""
-    diffs = {coverage.repository: coverage.diffs for coverage in snapshot.records.sources.coverages()}
+    diffs = {coverage.repository: coverage.diffs for coverage in snapshot.coverages}
     repository = find_thing(snapshot, repo, "Repository") if repo else _only_clone(snapshot, list(diffs))
     name = snapshot.label(repository) if repository else "the clone"
     if repository not in diffs:
         raise KgError(f'The store has no clone of {name}, so its code is unknown. Try "kg clone {name}".')
-    layout = snapshot.records.sources.layout_of(repository)
+    layout = layout_of(snapshot, repository)
     summary = layout.project_map if layout else None
 
     rule = (

@@ -11,8 +11,8 @@ from kg.answers.parts.scope import Scope
 from kg.errors import UsageError
 from kg.query.cells import Cell
 from kg.query.clear_match import clear_match
-from kg.query.lookup import THING_KINDS, broad_kind
-from kg.query.paths import ChangedPaths, path_at
+from kg.query.lookup import THING_KINDS
+from kg.query.paths import path_at
 from kg.query.search import MatchQuality, SearchMatch, search, words_of
 from kg.query.spelling import suggest_spellings
 from kg.store.snapshot import Snapshot
@@ -60,7 +60,7 @@ def search_words(
     if not words_of(text):
         raise UsageError("Give some words to search for.")
     matches = search(snapshot, text, Scope.of(snapshot, repo, None, None).repositories)
-    kinds = Counter(_kind_in_words(snapshot, match.iri) for match in matches)
+    kinds = Counter(map(_kind_in_words, matches))
     answer = Matches(["match", "kind", "changes", "day", "text"], rule=_RULE)
     answer.clear_match = clear_match(snapshot, text, matches)
     answer.basis = kinds["pull request"]
@@ -82,18 +82,15 @@ def _plural(kind: str) -> str:
     return "repositories" if kind == "repository" else ""
 
 
-def _kind_in_words(snapshot: Snapshot, iri: str) -> str:
-    if place := path_at(iri):
-        return "folder" if place.path in ChangedPaths.of(snapshot).folders else "file"
-    return THING_KINDS[broad_kind(snapshot, iri)]
+def _kind_in_words(match: SearchMatch) -> str:
+    return THING_KINDS.get(match.kind, match.kind.lower())
 
 
 def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
     if place := path_at(match.iri):
         home = f"in {snapshot.label(place.repository)}" if place.repository else ""
-        return [path_cell(*place), _kind_in_words(snapshot, match.iri), match.changes, None, home]
-    kind = broad_kind(snapshot, match.iri)
-    name = account_cell(snapshot, match.iri) if kind == "Account" else label_cell(snapshot, match.iri)
+        return [path_cell(*place), match.kind, match.changes, None, home]
+    name = account_cell(snapshot, match.iri) if match.kind == "Account" else label_cell(snapshot, match.iri)
     title = snapshot.value(match.iri, "title") or ""
     if match.changes is not None:
         other_name = snapshot.value(match.iri, "name") or snapshot.value(match.iri, "issueTitle") or ""
@@ -106,4 +103,4 @@ def _cells(snapshot: Snapshot, match: SearchMatch) -> list[Cell]:
         text = f"{title} (in its description or labels)"
     else:
         text = title
-    return [name, THING_KINDS[kind], match.changes, day_cell(match.day), text]
+    return [name, _kind_in_words(match), match.changes, day_cell(match.day), text]

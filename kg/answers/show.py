@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
+import pyoxigraph as ox
+
 from extractors.model.fields import FIELDS, Kind, Type
 from extractors.model.record import Evidence, Person
 from kg.answers.parts.answer import Answer
@@ -27,6 +29,8 @@ ABOUT_WHY = About("", "Quote the evidence for each fact.")
 
 _LINKING_PROPERTIES = ", ".join(f"kg:{name}" for name, about in FIELDS.items() if about.reverse)
 _RELEASES = "releases"
+_INFERRED = f"{iris.KG}inferred"
+_NOT_SHOWN = (f"{iris.PREFIXES['rdf']}type", f"{iris.PREFIXES['rdfs']}label", _INFERRED)
 _WORDS_FOR_PROPERTIES = {
     "taggedCommit": "commit",
     "descendsFrom": "descends from",
@@ -186,15 +190,20 @@ def _finding_line(finding: Finding, entity: Entity, status: FactStatus) -> FactL
 
 def triple_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
     """The lines for a thing that has no records, such as a repository: one for each of its triples."""
-    rows = snapshot.select(f"""SELECT ?property ?value (isIRI(?value) AS ?thing) ?inferred {{
-        <{iri}> ?property ?value FILTER(?property NOT IN (rdf:type, rdfs:label, kg:inferred))
-        BIND(EXISTS {{ <{iri}> kg:inferred ?property }} AS ?inferred) }} ORDER BY ?property ?value""")
-    for row in rows:
-        name = iris.shorten(row["property"]).partition(":")[2]
-        line = FactLine(_WORDS_FOR_PROPERTIES.get(name, name), row["value"], FactStatus.of(row["inferred"] == "true"))
-        if row["thing"] == "true":
-            line = line._replace(value=snapshot.label(row["value"]), iri=row["value"])
-        yield line
+    quads = snapshot.graph.quads_for_pattern(ox.NamedNode(iri), None, None)
+    values = [
+        (quad.predicate.value, quad.object) for quad in quads if isinstance(quad.object, ox.NamedNode | ox.Literal)
+    ]
+    inferred = {value.value for predicate, value in values if predicate == _INFERRED}
+    for predicate, value in sorted(values, key=lambda pair: (pair[0], pair[1].value)):
+        if predicate in _NOT_SHOWN:
+            continue
+        name = iris.shorten(predicate).partition(":")[2]
+        words, status = _WORDS_FOR_PROPERTIES.get(name, name), FactStatus.of(predicate in inferred)
+        if isinstance(value, ox.NamedNode):
+            yield FactLine(words, snapshot.label(value.value), status, iri=value.value)
+        else:
+            yield FactLine(words, value.value, status)
 
 
 def namesakes(snapshot: Snapshot, account: str) -> list[str]:
@@ -223,6 +232,8 @@ def _identity_lines(snapshot: Snapshot, iri: str) -> Iterator[FactLine]:
 
 def _changes_that_name(snapshot: Snapshot, iri: str, why: bool) -> Iterator[FactLine]:
     """A line for each change that names this thing, for example as its author or its operator."""
+    if snapshot.kind(iri) in CHANGE_CLASSES and not snapshot.tallies.changes_naming([iri]):
+        return  # Nothing names most changes, and a picture asks about hundreds.
     rows = snapshot.select(f"""SELECT ?pr (STRAFTER(STR(?property), "#") AS ?field) ?title ?state ?inferred {{
         ?pr ?property <{iri}> FILTER(?property IN ({_LINKING_PROPERTIES}))
         OPTIONAL {{ ?pr kg:number ?number }} OPTIONAL {{ ?pr kg:title ?title }} OPTIONAL {{ ?pr kg:state ?state }}

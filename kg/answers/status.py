@@ -1,6 +1,5 @@
 """`kg status`: what a store holds, and what it lacks."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -8,21 +7,22 @@ from kg.answers.parts.answer import Answer, day_cell
 from kg.answers.parts.basis import coverage_warnings
 from kg.answers.parts.named_cells import label_cell
 from kg.answers.parts.parameters import About
+from kg.store.index.summaries.tallies import COMMITS, PULL_REQUESTS
 from kg.store.records.sync_positions import positions
 from kg.store.snapshot import Snapshot
 
 ABOUT_SOURCES = About("", "List the sources instead of the repositories.")
 
-_PATTERN_BY_COLUMN = {
-    "pull requests": "a kg:PullRequest",
-    "with author": "kg:author []",
-    "with reviews": "kg:review []",
-    "with opening day": "kg:createdOn []",
-    "with files": "kg:file []",
-    "with operator": "kg:operator []",
-    "other commits": "a kg:Commit",
+_FACT_BY_COLUMN = {
+    "pull requests": PULL_REQUESTS,
+    "with author": "author",
+    "with reviews": "review",
+    "with opening day": "createdOn",
+    "with files": "file",
+    "with operator": "operator",
+    "other commits": COMMITS,
 }
-# Oxigraph joins subqueries in one scan of each, where it would look up a plain OPTIONAL row by row.
+# For `--sparql`. Oxigraph joins subqueries in one scan of each, where it would look up a plain OPTIONAL row by row.
 _REPOSITORY = "OPTIONAL { SELECT ?pr ?repository { ?pr kg:repository ?repository } }"
 _COUNT = """SELECT ?repository (COUNT(*) AS ?count) {{
   {{ SELECT DISTINCT ?pr {{ ?pr {fact} }} }} {repository} {without}
@@ -44,14 +44,14 @@ class StoreStatus(Answer):
 
 def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, ABOUT_SOURCES] = False) -> StoreStatus:
     """Say what the store holds, and what it lacks."""
-    paths = {path: count for path, count in snapshot.records.paths().items() if count}
     if sources:
         rule = "How many pull requests each source describes, with the commits that none claims."
-        status = StoreStatus(["source", "pull requests"], [[path, count] for path, count in paths.items()], rule)
+        paths = snapshot.records.paths()
+        status = StoreStatus(["source", "pull requests"], [[path, paths[path]] for path in paths if paths[path]], rule)
     else:
         status = _coverage(snapshot)
-    status.basis = snapshot.count("?pr a kg:PullRequest")
-    status.sources = len(paths)
+    status.basis = snapshot.tallies.total(PULL_REQUESTS)
+    status.sources = _count_sources(snapshot)
     staged = [source.path for source in snapshot.records.sources.all_staged()]
     for url, position in sorted(positions(snapshot.records.sources).items()):
         status.syncs[url] = position.in_words(is_published=url not in staged)
@@ -59,28 +59,38 @@ def summarise_store(snapshot: Snapshot, *, sources: Annotated[bool, ABOUT_SOURCE
     return status
 
 
+def _count_sources(snapshot: Snapshot) -> int:
+    """How many sources describe a change. Only a clone has other records, so only its records are looked into."""
+    query = """SELECT count(*) FROM sources WHERE NOT staged AND EXISTS (
+                 SELECT 1 FROM records WHERE source = sources.id AND (coverage IS NULL OR kind IN (?, ?)))"""
+    count: int = snapshot.records.db.execute(query, (PULL_REQUESTS, COMMITS)).fetchone()[0]
+    return count
+
+
 def _coverage(snapshot: Snapshot) -> StoreStatus:
     """The table with a row for each repository: its span of days, and how many changes have each fact."""
     rule = "Each repository, the largest first, with its span of days and how many pull requests have each fact."
-    columns = ["repository", "first", "last", *_PATTERN_BY_COLUMN, "releases", "share of commits"]
-    status = StoreStatus(columns, rule=rule, queries=[_SPANS])
-    clones = {coverage.repository: coverage for coverage in snapshot.records.sources.coverages()}
+    columns = ["repository", "first", "last", *_FACT_BY_COLUMN, "releases", "share of commits"]
+    status = StoreStatus(columns, rule=rule, queries=_queries(snapshot))
+    clones = {coverage.repository: coverage for coverage in snapshot.coverages}
     status.notes += coverage_warnings(snapshot, clones)
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    present = {column: fact for column, fact in _PATTERN_BY_COLUMN.items() if snapshot.has(f"?pr {fact}")}
-    for column, fact in present.items():
-        without = "" if column == "other commits" else "MINUS { ?pr a kg:Commit }"
-        status.queries.append(_COUNT.format(fact=fact, repository=_REPOSITORY, without=without))
-    span_rows, *counted = snapshot.select_all(status.queries)
-    for column, rows in zip(present, counted, strict=True):
-        for row in rows:
-            if row["count"] != "0":
-                counts[row.get("repository", "")][column] = int(row["count"])
-    spans = {row.get("repository", ""): row for row in span_rows}
-    for iri in sorted(counts, key=lambda iri: (-counts[iri]["pull requests"], iri)):
+    counts = snapshot.tallies.facts_by_repository()
+    for iri in sorted(counts, key=lambda iri: (-counts[iri][PULL_REQUESTS], iri)):
         name = label_cell(snapshot, iri) if iri else "(unknown)"
-        span = spans.get(iri, {})
-        first, last = day_cell(span.get("first")), day_cell(span.get("last"))
+        first, last = map(day_cell, snapshot.tallies.span_of(iri))
         of_the_clone = [clones[iri].releases, clones[iri].share] if iri in clones else [None, None]
-        status.cells.append([name, first, last, *(counts[iri][column] for column in _PATTERN_BY_COLUMN), *of_the_clone])
+        status.cells.append(
+            [name, first, last, *(counts[iri][fact] for fact in _FACT_BY_COLUMN.values()), *of_the_clone]
+        )
     return status
+
+
+def _queries(snapshot: Snapshot) -> list[str]:
+    """The SPARQL that gives the same spans and counts as the tallies."""
+    queries = [_SPANS]
+    for fact in _FACT_BY_COLUMN.values():
+        pattern = f"a kg:{fact}" if fact in (PULL_REQUESTS, COMMITS) else f"kg:{fact} []"
+        without = "" if fact == COMMITS else "MINUS { ?pr a kg:Commit }"
+        if snapshot.has(f"?pr {pattern}"):
+            queries.append(_COUNT.format(fact=pattern, repository=_REPOSITORY, without=without))
+    return queries

@@ -16,12 +16,16 @@ from kg.query.contributions import (
     CO_WROTE,
     FRAMEWORK_OF_CHANGE,
     NO_SWEEP,
-    Contributions,
+    REVIEWED,
+    WROTE,
     changes_by_operator,
+    changes_by_role,
     roles_pattern,
+    written_or_reviewed_by,
 )
 from kg.query.lookup import find_thing
 from kg.rdf import iris
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 
 _FOLDER_DEPTH = 3
@@ -37,56 +41,68 @@ _QUERY = """SELECT DISTINCT ?pr ?role ?day ?known ?home ?value ?operator ?framew
 }}"""
 _CHANGES = '{{ SELECT ?pr ?role {{ {roles} FILTER(?role != "{co_wrote}") }} }}'
 
-_QueryRow = dict[str, str]
-_Groups = dict[str, set[str]]
+_Groups = dict[str, list[ChangeRow]]
 """The changes of each group, by its name."""
 
 
 class _Grouping(NamedTuple):
     """One way to group a person's changes, as chosen with `--by`."""
 
+    group: Callable[[Snapshot, list[ChangeRow]], _Groups]
+    has_group: Callable[[Snapshot, ChangeRow], bool]
     pattern: str
-    """SPARQL that keeps the changes which have a group, and binds what `group` needs."""
-    group: Callable[[Snapshot, list[_QueryRow]], _Groups]
+    """For `--sparql`: it keeps the changes that have a group, and binds what they are grouped by."""
 
 
-def _by_operator(snapshot: Snapshot, rows: list[_QueryRow]) -> _Groups:
-    changes = changes_by_operator(snapshot, rows)
-    return {label_cell(snapshot, iris.operator(name)): changes[name] for name in changes}
+def _by_operator(snapshot: Snapshot, changes: list[ChangeRow]) -> _Groups:
+    by_name = changes_by_operator(snapshot, changes)
+    return {label_cell(snapshot, iris.operator(name)): by_name[name] for name in by_name}
 
 
-def _by_name(name: Callable[[Snapshot, _QueryRow], str]) -> Callable[[Snapshot, list[_QueryRow]], _Groups]:
-    """Make a grouping in which each row belongs to the one group that `name` gives it."""
-
-    def group(snapshot: Snapshot, rows: list[_QueryRow]) -> _Groups:
-        groups = defaultdict(set)
-        for row in rows:
-            groups[name(snapshot, row)].add(row["pr"])
-        return groups
-
-    return group
-
-
-def _thing_label(snapshot: Snapshot, row: _QueryRow) -> str:
-    return label_cell(snapshot, row["value"])
+def _by_folder(snapshot: Snapshot, changes: list[ChangeRow]) -> _Groups:
+    by_place = defaultdict(list)
+    for change in changes:
+        for folder in set(map(_top_folders, snapshot.values(change.iri, "file"))):
+            by_place[change.repository, folder].append(change)
+    groups: _Groups = {}
+    for (home, folder), its_changes in by_place.items():
+        name = f"{folder} in {snapshot.label(home)}" if home else folder
+        groups.setdefault(path_cell(home, folder, name), []).extend(its_changes)
+    return groups
 
 
-def _folder_label(snapshot: Snapshot, row: _QueryRow) -> str:
-    *folders, _file = row["value"].split("/")
-    folder = "".join(f"{name}/" for name in folders[:_FOLDER_DEPTH]) or "/"
-    name = f"{folder} in {snapshot.label(row['home'])}" if "home" in row else folder
-    return path_cell(row.get("home", ""), folder, name)
+def _top_folders(path: str) -> str:
+    *folders, _file = path.split("/")
+    return "".join(f"{name}/" for name in folders[:_FOLDER_DEPTH]) or "/"
 
 
-def _quarter_label(snapshot: Snapshot, row: _QueryRow) -> str:
-    return quarter_of(row["day"])
+def _by_repository(snapshot: Snapshot, changes: list[ChangeRow]) -> _Groups:
+    groups: _Groups = defaultdict(list)
+    for change in changes:
+        groups[label_cell(snapshot, change.repository)].append(change)
+    return groups
+
+
+def _by_quarter(snapshot: Snapshot, changes: list[ChangeRow]) -> _Groups:
+    groups = defaultdict(list)
+    for change in changes:
+        groups[quarter_of(change.day)].append(change)
+    return groups
 
 
 _GROUPINGS = {
-    "operator": _Grouping(f"?pr {CHANGE_TO_OPERATOR} ?operator {FRAMEWORK_OF_CHANGE} {NO_SWEEP}", _by_operator),
-    "folder": _Grouping(f"?pr kg:file ?value {NO_SWEEP}", _by_name(_folder_label)),
-    "repository": _Grouping("?pr kg:repository ?value", _by_name(_thing_label)),
-    "quarter": _Grouping("FILTER(BOUND(?day))", _by_name(_quarter_label)),
+    "operator": _Grouping(
+        _by_operator,
+        lambda _, change: bool(change.operators) and not change.is_mechanical,
+        f"?pr {CHANGE_TO_OPERATOR} ?operator {FRAMEWORK_OF_CHANGE} {NO_SWEEP}",
+    ),
+    "folder": _Grouping(
+        _by_folder,
+        lambda snapshot, change: bool(snapshot.value(change.iri, "file")) and not change.is_mechanical,
+        f"?pr kg:file ?value {NO_SWEEP}",
+    ),
+    "repository": _Grouping(_by_repository, lambda _, change: bool(change.repository), "?pr kg:repository ?value"),
+    "quarter": _Grouping(_by_quarter, lambda _, change: bool(change.day), "FILTER(BOUND(?day))"),
 }
 
 
@@ -105,14 +121,12 @@ def sum_up_work(
         raise UsageError(f'Work cannot be counted by "{by}". Choose one of: {", ".join(_GROUPINGS)}.')
     account, grouping = find_thing(snapshot, person, "Account"), _GROUPINGS[by]
     scope = Scope.of(snapshot, repo, since, until)
-    changes = _CHANGES.format(roles=roles_pattern(f"<{account}>"), co_wrote=CO_WROTE)
-    query = _QUERY.format(changes=changes, scope=scope.pattern(), pattern=grouping.pattern)
-    rows = snapshot.select(query)
-    groups = grouping.group(snapshot, rows)
-    days = {row["pr"]: row.get("day", "") for row in rows}
-    did = Contributions()
-    for row in rows:
-        did.add(row["pr"], row["role"])
+    theirs = _CHANGES.format(roles=roles_pattern(f"<{account}>"), co_wrote=CO_WROTE)
+    query = _QUERY.format(changes=theirs, scope=scope.pattern(), pattern=grouping.pattern)
+    in_scope = scope.kept(snapshot, written_or_reviewed_by(snapshot, account))
+    changes = [change for change in in_scope if grouping.has_group(snapshot, change)]
+    groups = grouping.group(snapshot, changes)
+    did = {role: {change.iri for change in its} for role, its in changes_by_role(snapshot, account).items()}
 
     rule = f"The changes that {account_cell(snapshot, account).marked} wrote or reviewed, by {by}."
     if by == "operator":
@@ -121,10 +135,11 @@ def sum_up_work(
     names = sorted(groups)
     if by != "quarter":
         names.sort(key=lambda name: len(groups[name]), reverse=True)
-    are_reviews_known = all("known" in row for row in rows)
+    are_reviews_known = all(change.are_reviews_known for change in changes)
     for name in names:
-        wrote, reviewed = groups[name] & did.wrote, groups[name] & did.reviewed
-        last = day_cell(max(days[change] for change in groups[name]))
+        members = {change.iri for change in groups[name]}
+        wrote, reviewed = members & did[WROTE], members & did[REVIEWED]
+        last = day_cell(max(change.day for change in groups[name]))
         answer.cells.append([name, len(wrote), len(reviewed) if reviewed or are_reviews_known else None, last])
-    set_basis(answer, days, snapshot)
+    set_basis(answer, changes, snapshot)
     return answer.shortened(limit)

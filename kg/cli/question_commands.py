@@ -80,9 +80,9 @@ def _print_for_reading(answer: Answer, explanation: list[str]) -> None:
         say("\n".join(map(wrapped, [answer.in_place_of_rows, *explanation])))
         return
     answer = answer.for_reading()
-    filled = [column for column in answer.columns if any(row[column] != "" for row in answer)]
-    rows = [["unknown" if row[column] is None else row[column] for column in filled] for row in answer]
-    print_rows(filled, rows, Format.table)
+    filled = [at for at in range(len(answer.columns)) if any(row[at] != "" for row in answer.cells)]
+    rows = [["unknown" if row[at] is None else row[at] for at in filled] for row in answer.cells]
+    print_rows([answer.columns[at] for at in filled], rows, Format.table)
     print(styled("\n".join(["", *map(wrapped, explanation)]), "dim"))
 
 

@@ -15,8 +15,13 @@ import pyoxigraph as ox
 from extractors.model.addresses import repository_at, repository_url_of, split_pull_url
 from kg.export.safe_names import SafeNames
 from kg.merge.entity import commit_label
+from kg.pool import batches
+from kg.query.lookup import ANY_CHANGE
 from kg.rdf import iris
 from kg.rdf.iris import KG, OP, PREFIXES
+from kg.store.index.entity_triples import ENTITIES_PER_BATCH
+from kg.store.index.folders import triples_of
+from kg.store.index.summaries.writing import SummaryWriter, summaries_of
 from kg.store.records.record_table import RecordTable
 from kg.store.snapshot import Snapshot
 
@@ -50,10 +55,20 @@ _IMPLEMENTATION = re.compile(r"(?P<page>#operator/)(?P<names>.+)")
 @contextmanager
 def pseudonymised(snapshot: Snapshot) -> Iterator[Snapshot]:
     """Give a snapshot of a temporary copy of the graph. It has no records, so no table can take a name from them."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(sqlite3.connect(":memory:")) as empty:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(sqlite3.connect("")) as empty:
         graph = ox.Store(folder)
         graph.bulk_extend(_Pseudonyms(snapshot).quads())
-        yield Snapshot(snapshot.folder, RecordTable(empty), graph)
+        copy = Snapshot(snapshot.folder, RecordTable(empty), graph)
+        _sum_up_changes(copy)
+        yield copy
+
+
+def _sum_up_changes(copy: Snapshot) -> None:
+    """Give the copy summaries of its own, from its own triples."""
+    summaries = SummaryWriter(copy.records.db, rebuilding=True)
+    for rows in batches(copy.select(f"SELECT ?pr {{ {ANY_CHANGE} }}"), ENTITIES_PER_BATCH):
+        summaries.add(summaries_of({row["pr"]: triples_of(copy.graph, row["pr"]) for row in rows}))
+    summaries.finish()
 
 
 class _Renamed(NamedTuple):

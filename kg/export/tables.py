@@ -9,7 +9,7 @@ import pyoxigraph as ox
 
 from kg.query.cells import Cell, as_value
 from kg.query.computations import CitedCode, Computation, find_computations
-from kg.query.contributions import work_on_operators
+from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, count_roles, without_sweeps, work_on_operators
 from kg.query.lookup import ANY_CHANGE
 from kg.rdf.iris import KG, PREFIXES
 from kg.store.snapshot import Snapshot
@@ -130,14 +130,12 @@ def _support(snapshot: Snapshot) -> Rows:
 
 def _contributions(snapshot: Snapshot) -> Rows:
     """A row for each person who worked on an operator in a repository, with the counts of `kg experts`."""
-    work, _ = work_on_operators(snapshot)
-    known = {row["pr"] for row in snapshot.select("SELECT ?pr { ?pr kg:reviewsKnown [] }")}
-    for each in work:
+    for each in work_on_operators(snapshot, snapshot.changes.in_repositories(())):
         repository = snapshot.value(each.repository, "fullName") if each.repository else None
-        are_reviews_known = each.changes <= known
-        for person, did in sorted(each.people.items()):
-            reviewed = len(did.reviewed) if did.reviewed or are_reviews_known else None
-            yield [repository, each.operator, person, len(did.wrote), reviewed, len(did.co_wrote)]
+        are_reviews_known = all(change.are_reviews_known for change in each.changes)
+        for person, did in sorted(count_roles(without_sweeps(each.changes), snapshot.bots).items()):
+            reviewed = did[REVIEWED] if did[REVIEWED] or are_reviews_known else None
+            yield [repository, each.operator, person, did[WROTE], reviewed, did[CO_WROTE]]
 
 
 def _computation_key(snapshot: Snapshot, computation: Computation) -> list[Cell]:

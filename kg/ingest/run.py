@@ -15,6 +15,7 @@ from kg.ingest.report import Report
 from kg.ingest.staging import Staging
 from kg.pool import Pool
 from kg.progress import Progress, silent
+from kg.store.index.summaries.tallies import COMMITS, PULL_REQUESTS
 from kg.store.records.moved_sources import printable_path
 from kg.store.snapshot import reading
 from kg.store.writer import writing
@@ -105,9 +106,9 @@ def forget_staged(folder: Path, progress: Progress = silent) -> list[str]:
 def add_totals(folder: Path, report: Report) -> None:
     """Fill in the report's fields that describe the whole store."""
     with reading(folder) as snapshot:
-        report.pull_requests = snapshot.count("?x a kg:PullRequest")
-        report.commits = snapshot.count("?x a kg:Commit")
+        report.pull_requests = snapshot.tallies.total(PULL_REQUESTS)
+        report.commits = snapshot.tallies.total(COMMITS)
         report.people = snapshot.count("?x a kg:Account MINUS { ?x a kg:Bot } MINUS { ?x a kg:Team }")
-        report.repositories = snapshot.count("SELECT DISTINCT ?x { ?pr kg:repository ?x }")
+        report.repositories = len(snapshot.tallies.repositories())
         report.operators = snapshot.count("?x a kg:Operator")
         report.without_repository = snapshot.records.sources_without_repository()

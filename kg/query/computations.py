@@ -2,32 +2,40 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from extractors.model.addresses import repository_at
 from extractors.operators.equivalents import close_matches
 from kg.merge.entity import commit_label
 from kg.rdf import iris
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, remembered
 
 _ROLES = ["definition", "kernel", "importer", ""]
 _NAMES = "SELECT DISTINCT ?name { [] kg:implements/kg:name ?name }"
 
 _DATED = """OPTIONAL {{ ?it kg:{verb}ByCommit ?commit ; kg:{verb}On ?day
     OPTIONAL {{ ?it kg:{verb}With ?pr }} OPTIONAL {{ ?it kg:{verb}InRelease/kg:version ?release }} }}"""
+# Without `LATERAL`, Oxigraph reads the dates of all operators' code to give those of one.
 _IMPLEMENTATIONS = """SELECT * {{
   {operators}
-  ?it kg:implements ?operator ; kg:definedIn ?path . ?operator kg:name ?name .
-  OPTIONAL {{ ?it kg:implementedIn ?home }} OPTIONAL {{ ?it kg:registered ?registered }}
-  OPTIONAL {{ ?it kg:codeRole ?role }} OPTIONAL {{ ?it kg:spelling ?spelling }}
-  {dated}
-  {condition}
+  ?it kg:implements ?operator .
+  LATERAL {{
+    ?it kg:definedIn ?path . ?operator kg:name ?name .
+    OPTIONAL {{ ?it kg:implementedIn ?home }} OPTIONAL {{ ?it kg:registered ?registered }}
+    OPTIONAL {{ ?it kg:codeRole ?role }} OPTIONAL {{ ?it kg:spelling ?spelling }}
+    {dated}
+    {condition}
+  }}
 }}"""
 _TARGETS = """SELECT * {{
   {operators}
-  ?it kg:{noun}Of ?operator ; kg:{target} ?target ; kg:{noun}DefinedIn ?path . ?operator kg:name ?name .
-  OPTIONAL {{ ?it kg:{noun}edIn ?home }} OPTIONAL {{ ?it kg:{noun}Registered ?registered }}
-  {dated}
+  ?it kg:{noun}Of ?operator .
+  LATERAL {{
+    ?it kg:{target} ?target ; kg:{noun}DefinedIn ?path . ?operator kg:name ?name .
+    OPTIONAL {{ ?it kg:{noun}edIn ?home }} OPTIONAL {{ ?it kg:{noun}Registered ?registered }}
+    {dated}
+  }}
 }}"""
 _BACKENDS = """SELECT * {{
   {operators}
@@ -83,6 +91,7 @@ class Computation:
         return list(dict.fromkeys(self.spellings[name] for name in self.names if name in (code.names or self.names)))
 
 
+@cache
 def computation_key(name: str) -> str:
     """What equivalent names have in common."""
     return min([name, *close_matches(name)])
@@ -90,10 +99,16 @@ def computation_key(name: str) -> str:
 
 def names_of_computation(snapshot: Snapshot, name: str) -> list[str]:
     """This name, and the others that some repository's code has for the same computation."""
-    in_code = (row["name"] for row in snapshot.select(_NAMES))
+    in_code = _names_in_code(snapshot)
     return sorted({name, *(other for other in in_code if computation_key(other) == computation_key(name))})
 
 
+@remembered
+def _names_in_code(snapshot: Snapshot) -> list[str]:
+    return [row["name"] for row in snapshot.select(_NAMES)]
+
+
+@remembered
 def find_computations(snapshot: Snapshot, name: str | None = None) -> tuple[list[Computation], list[str]]:
     """The computations of all repositories, or only that of one operator; and the queries that found them."""
     queries = _queries(names_of_computation(snapshot, name) if name else None)

@@ -3,20 +3,19 @@
 A change counts for an operator if its title is about it or its diff touches its code, under any equivalent name. The
 people who wrote or reviewed the change have worked on the operator, unless they are bots or the change is mechanical.
 
-A saved query has to be plain SPARQL, so data/queries/changes-of-operator.sparql and who-knows.rq spell out the same
-rule. tests/kg/query/test_contributions.py holds them to it.
+The answers apply it to the rows of changes. The SPARQL that they show, data/queries/changes-of-operator.sparql and
+who-knows.rq spell out the same rule, and tests/kg/query/test_contributions.py holds them to it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Container, Iterable
 from typing import NamedTuple
 
-from extractors.model.addresses import repository_url_of
 from extractors.operators import equivalents
 from kg.query.computations import Computation, computation_key, find_computations
 from kg.rdf import iris
-from kg.store.snapshot import Snapshot
+from kg.store.index.summaries.changes import ChangeRow
+from kg.store.snapshot import Snapshot, remembered
 
 WROTE, CO_WROTE, REVIEWED = "wrote", "co-wrote", "reviewed"
 
@@ -47,29 +46,53 @@ def roles_pattern(person: str = "?person") -> str:
     UNION {{ ?pr kg:reviewedBy {person} BIND("{REVIEWED}" AS ?role) }}"""
 
 
-@dataclass
-class Contributions:
-    """One person's changes."""
-
-    wrote: set[str] = field(default_factory=set)
-    co_wrote: set[str] = field(default_factory=set)
-    reviewed: set[str] = field(default_factory=set)
-
-    def add(self, change: str, role: str) -> None:
-        by_role = {WROTE: self.wrote, CO_WROTE: self.co_wrote, REVIEWED: self.reviewed}
-        by_role[role].add(change)
-
-    @property
-    def wrote_or_reviewed(self) -> set[str]:
-        return self.wrote | self.reviewed
+def writers_of(change: ChangeRow, bots: Container[str]) -> tuple[str, ...]:
+    """Those whom `roles_pattern` gives the role `WROTE`, even if they are bots."""
+    if change.author in bots:
+        return change.author, *change.co_authors
+    return (change.author,) if change.author else ()
 
 
-def contributions_by_person(rows: Iterable[Mapping[str, str]]) -> dict[str, Contributions]:
-    """Gather rows that have `pr`, `person` and `role`."""
-    people: dict[str, Contributions] = defaultdict(Contributions)
-    for row in rows:
-        people[row["person"]].add(row["pr"], row["role"])
-    return dict(people)
+def roles_in(change: ChangeRow, bots: Container[str]) -> dict[str, tuple[str, ...]]:
+    """The people of each role, as `roles_pattern` has them."""
+    co_writers = () if change.author in bots else change.co_authors
+    return {WROTE: writers_of(change, bots), CO_WROTE: co_writers, REVIEWED: change.reviewed_by}
+
+
+def workers_on(change: ChangeRow, bots: frozenset[str]) -> set[str]:
+    """The people who wrote or reviewed a change."""
+    return {*writers_of(change, bots), *change.reviewed_by} - bots
+
+
+@remembered
+def changes_by_role(snapshot: Snapshot, person: str) -> dict[str, list[ChangeRow]]:
+    """The changes in which somebody has each role."""
+    rows = snapshot.select(f"SELECT DISTINCT ?pr {{ ?pr kg:author|kg:coAuthor|kg:reviewedBy <{person}> }}")
+    by_role: dict[str, list[ChangeRow]] = {WROTE: [], CO_WROTE: [], REVIEWED: []}
+    for change in snapshot.changes.rows([row["pr"] for row in rows]):
+        for role, people in roles_in(change, snapshot.bots).items():
+            if person in people:
+                by_role[role].append(change)
+    return by_role
+
+
+def written_or_reviewed_by(snapshot: Snapshot, person: str) -> list[ChangeRow]:
+    by_role = changes_by_role(snapshot, person)
+    return list({change.iri: change for change in (*by_role[WROTE], *by_role[REVIEWED])}.values())
+
+
+def count_roles(changes: Iterable[ChangeRow], bots: Container[str]) -> dict[str, Counter[str]]:
+    """In how many of the changes each person has each role. Bots are left out."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for change in changes:
+        for role, people in roles_in(change, bots).items():
+            for person in set(people):
+                counts[person][role] += 1
+    return {person: roles for person, roles in counts.items() if person not in bots}
+
+
+def without_sweeps(changes: Iterable[ChangeRow]) -> list[ChangeRow]:
+    return [change for change in changes if not change.is_mechanical]
 
 
 def names_of_meanings(meanings: Iterable[equivalents.Meaning]) -> CountedNames:
@@ -84,6 +107,7 @@ def names_of_meanings(meanings: Iterable[equivalents.Meaning]) -> CountedNames:
     return names
 
 
+@remembered
 def names_counted_for(snapshot: Snapshot, name: str) -> CountedNames:
     """The names whose changes count for an operator. Of an ambiguous name, every meaning counts, and no equivalent."""
     same = sorted({name, *equivalents.close_matches(name), *_names_by_computation(snapshot)[computation_key(name)]})
@@ -96,14 +120,13 @@ def names_counted_for(snapshot: Snapshot, name: str) -> CountedNames:
     return names_of_meanings(meanings.values()) | {other: [] for other in same}
 
 
+@remembered
 def _names_by_computation(snapshot: Snapshot) -> dict[str, list[str]]:
     """The store's own names. A later version, such as gather_v2, is in no list of equivalents."""
-    if "names by computation" not in snapshot.remembered:
-        found = defaultdict(list)
-        for row in snapshot.select("SELECT ?name { [] a kg:Operator ; kg:name ?name }"):
-            found[computation_key(row["name"])].append(row["name"])
-        snapshot.remembered["names by computation"] = found
-    names: dict[str, list[str]] = snapshot.remembered["names by computation"]
+    names = defaultdict(list)
+    for row in snapshot.select("SELECT ?operator { ?operator a kg:Operator }"):
+        name = iris.operator_name(row["operator"])
+        names[computation_key(name)].append(name)
     return names
 
 
@@ -122,65 +145,75 @@ def changes_of_operator(snapshot: Snapshot, operator: str) -> str:
     return " UNION ".join(f"{{ {changes_pattern(name, frameworks)} }}" for name, frameworks in names.items())
 
 
-def links_query(scope: str) -> str:
-    """The query for the rows that `changes_by_operator` takes. `scope` is SPARQL about `?pr`."""
-    return _LINKS.format(link=CHANGE_TO_OPERATOR, framework=FRAMEWORK_OF_CHANGE, scope=scope)
+def counts_for(change: ChangeRow, names: CountedNames) -> bool:
+    """Whether a change is one of those of the `CountedNames`."""
+    return any(name in names and _is_in_any(change, names[name]) for name in change.operators)
+
+
+def _is_in_any(change: ChangeRow, frameworks: Collection[str]) -> bool:
+    """Whether a change names operators as one of these frameworks does. With none, any will do."""
+    return not frameworks or any(framework in frameworks for framework in change.frameworks)
 
 
 def changes_by_operator(
-    snapshot: Snapshot, links: Iterable[Mapping[str, str]], preferred: Collection[str] = ()
-) -> dict[str, set[str]]:
-    """The changes of each operator, from rows with `pr`, `operator` and `framework`.
+    snapshot: Snapshot, changes: Iterable[ChangeRow], preferred: Collection[str] = ()
+) -> dict[str, list[ChangeRow]]:
+    """The changes of each operator, among some that are all different.
 
     Equivalent names share one entry, under a `preferred` name or else under the one with the most changes.
     """
-    framework_by_change: dict[str, dict[str, str]] = defaultdict(dict)
-    for link in links:
-        framework_by_change[snapshot.label(link["operator"])][link["pr"]] = link.get("framework", "")
-    uses = Counter({name: len(changes) for name, changes in framework_by_change.items()})
+    by_name: dict[str, list[ChangeRow]] = defaultdict(list)
+    for change in changes:
+        for name in change.operators:
+            by_name[name].append(change)
+    uses = Counter({name: len(its_changes) for name, its_changes in by_name.items()})
     chosen: dict[str, str] = {}
     for name in sorted({*uses, *preferred}, key=lambda name: (name not in preferred, -uses[name], name)):
         chosen.setdefault(computation_key(name), name)
-    changes: dict[str, set[str]] = {}
+    by_operator = {}
     for name in sorted({chosen[computation_key(used)] for used in uses}):
-        changes[name] = {
-            change
+        by_iri = {
+            change.iri: change
             for other, frameworks in names_counted_for(snapshot, name).items()
-            for change, framework in framework_by_change[other].items()
-            if not frameworks or framework in frameworks
+            for change in by_name[other]
+            if _is_in_any(change, frameworks)
         }
-    return changes
+        by_operator[name] = list(by_iri.values())
+    return by_operator
 
 
 class OperatorWork(NamedTuple):
-    """Who worked on one operator in one repository."""
+    """The work on one operator in one repository."""
 
     repository: str
     """An IRI, or "" for the changes whose repository is unknown."""
     operator: str
     """The name that `kg support` shows for it there, if the repository has or had its code."""
-    changes: set[str]
-    people: dict[str, Contributions]
+    changes: list[ChangeRow]
+    """With the sweeps, which count for nobody."""
     is_removed: bool
     """Whether the repository had its code, and has none left under any name."""
 
 
-def work_on_operators(snapshot: Snapshot, scope: str = "") -> tuple[list[OperatorWork], list[str]]:
-    """The work on every operator in every repository, and the queries that found it. `scope` is SPARQL about `?pr`."""
-    queries = [links_query(scope), _PEOPLE.format(link=CHANGE_TO_OPERATOR, roles=roles_pattern())]
-    links, roles = snapshot.select_all(queries)
-    links_by_repository, roles_by_change = defaultdict(list), defaultdict(list)
-    for link in links:
-        links_by_repository[repository_url_of(link["pr"])].append(link)
-    for role in roles:
-        roles_by_change[role["pr"]].append(role)
+def work_on_operators(snapshot: Snapshot, changes: Iterable[ChangeRow]) -> list[OperatorWork]:
+    """The work on every operator in every repository, among some changes."""
+    by_repository = defaultdict(list)
+    for change in changes:
+        by_repository[change.repository].append(change)
     code: dict[str, dict[str, Computation]] = defaultdict(dict)
-    for computation in find_computations(snapshot)[0]:
+    for computation in find_computations(snapshot, None)[0]:
         code[computation.repository][computation.name] = computation
     work = []
-    for repository, its_links in sorted(links_by_repository.items()):
+    for repository in sorted(by_repository):
         in_code = code[repository]
-        for name, changes in changes_by_operator(snapshot, its_links, in_code).items():
-            people = contributions_by_person(role for change in changes for role in roles_by_change[change])
-            work.append(OperatorWork(repository, name, changes, people, name in in_code and in_code[name].is_removed))
-    return work, queries
+        for name, its_changes in changes_by_operator(snapshot, by_repository[repository], in_code).items():
+            work.append(OperatorWork(repository, name, its_changes, name in in_code and in_code[name].is_removed))
+    return work
+
+
+def queries_for_work(scope: str) -> list[str]:
+    """The SPARQL that gives what `work_on_operators` rests on. `scope` is SPARQL about `?pr`."""
+    return [
+        _LINKS.format(link=CHANGE_TO_OPERATOR, framework=FRAMEWORK_OF_CHANGE, scope=scope),
+        _PEOPLE.format(link=CHANGE_TO_OPERATOR, roles=roles_pattern()),
+    ]

@@ -9,11 +9,9 @@ from extractors.model.addresses import repository_url_of
 from kg.errors import NotFoundError, UsageError
 from kg.query.lookup import find_thing
 from kg.rdf.terms import literal
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, remembered
 
 _PREFIX = "urn:pullgraph:path:"
-# Each distinct name is decoded once, and not once for each of its changes.
-_FILES = "SELECT ?file { [] kg:file ?file } GROUP BY ?file"
 _CHANGES = "SELECT ?file ?pr {{ VALUES ?file {{ {files} }} LATERAL {{ ?pr kg:file ?file }} }}"
 
 
@@ -51,20 +49,21 @@ class ChangedPaths:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.files = {row["file"] for row in snapshot.select(_FILES)}
+        self.files = snapshot.tallies.files()
         parents = {file.rpartition("/")[0] for file in self.files}
         self.folders = {folder for parent in parents for folder in with_folders(parent)}
 
-    @classmethod
-    def of(cls, snapshot: Snapshot) -> "ChangedPaths":
-        if "paths" not in snapshot.remembered:
-            snapshot.remembered["paths"] = cls(snapshot)
-        paths: ChangedPaths = snapshot.remembered["paths"]
-        return paths
+    @staticmethod
+    @remembered
+    def of(snapshot: Snapshot) -> "ChangedPaths":
+        return ChangedPaths(snapshot)
 
     def files_at(self, path: str) -> set[str]:
         """The file of this path, or all that are in this folder."""
         return {file for file in self.files if file == path or file.startswith(f"{path}/")}
+
+    def kind_of(self, path: str) -> str:
+        return "folder" if path in self.folders else "file"
 
     def shown(self, path: str) -> str:
         """The path, with a slash at its end if it is a folder."""
@@ -85,16 +84,11 @@ class ChangedPaths:
         return changes
 
 
-def is_changed(snapshot: Snapshot, path: str) -> bool:
-    """Whether a change lists this file, or one in this folder. A file is found without reading all the paths."""
-    return snapshot.has(f"[] kg:file {literal(path)}") or path in ChangedPaths.of(snapshot).folders
-
-
 def find_path(snapshot: Snapshot, text: str, repo: str | None) -> RepositoryPath:
     """The file or folder that a user typed, or that a link names. `repo` may be left out if only one has the path."""
     linked = path_at(text)
     path = linked.path if linked else text.strip().removeprefix("./").strip("/")
-    if not is_changed(snapshot, path):
+    if not snapshot.tallies.has_path(path):
         raise NotFoundError(f"No change in the store lists {path}.")
     if repo := linked.repository if linked else repo:
         return RepositoryPath(find_thing(snapshot, repo, "Repository"), path)

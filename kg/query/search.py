@@ -1,21 +1,21 @@
 """Find things by some words, in any order. `kg/view/offline_search.py` prepares the same for an offline file."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from extractors.model.addresses import canonical_url, match_pull, repository_url_of
 from extractors.model.fields import FIELDS
 from extractors.model.record import Relation
 from kg.query.contributions import changes_of_operator
-from kg.query.lookup import CHANGE_CLASSES, changes_with_commit, count_changes_naming
+from kg.query.lookup import CHANGE_CLASSES, broad_kind, changes_with_commit
 from kg.query.paths import ChangedPaths, path_at
 from kg.rdf import iris
-from kg.rdf.terms import literal
+from kg.store.index.summaries.changes import ChangeRow
+from kg.store.index.summaries.words import NamedThing, SoughtWord, folded, folded_words
 from kg.store.snapshot import Snapshot
 
 MAX_SEARCH_WORDS = 12
@@ -24,12 +24,6 @@ MIN_MATCHES_WITHOUT_DESCRIPTIONS = 10
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _HASH = re.compile(r"[0-9a-f]{7,64}")
-_NAMES = "SELECT ?thing ?name {{ VALUES ?kind {{ {kinds} }} ?thing a ?kind ; rdfs:label|kg:name|skos:altLabel ?name }}"
-_TITLES = "SELECT ?pr ?text { ?pr kg:title ?text }"
-_OLD_TITLES = "SELECT ?pr ?text { ?event kg:oldTitle ?text . ?pr kg:event ?event }"
-_LONG_TEXTS = """SELECT ?pr ?text {{
-  {{ ?pr kg:description ?text }} UNION {{ ?pr kg:label ?text }} FILTER(REGEX(?text, {pattern}, "i"))
-}}"""
 
 
 class MatchQuality(IntEnum):
@@ -48,6 +42,8 @@ class MatchQuality(IntEnum):
 class SearchMatch(NamedTuple):
     iri: str
     quality: MatchQuality
+    kind: str
+    """Its class, with bots and teams counted as accounts, or "file" or "folder"."""
     changes: int | None = None
     """How many changes name the thing. None if it is a change itself."""
     day: str = ""
@@ -55,14 +51,9 @@ class SearchMatch(NamedTuple):
     """The other name or the old title that has the words, or the link, such as "closes #12"."""
 
 
-def folded(text: str) -> str:
-    """The text without case, "_" and "-", so that ScatterND, scatter_nd and scatter-nd are equal."""
-    return unicodedata.normalize("NFKC", text).lower().replace("_", "").replace("-", "")
-
-
 def words_of(text: str) -> list[str]:
     """The folded words of a search: "CINN#1500" gives "cinn" and "1500"."""
-    words = (word.strip("?,.:;'\"") for word in re.split(r"[\s#!@]+", folded(text.removeprefix("op:"))))
+    words = (word.strip("?,.:;'\"") for word in folded_words(text.removeprefix("op:")))
     return list(filter(None, words))[:MAX_SEARCH_WORDS]
 
 
@@ -73,12 +64,12 @@ def search(snapshot: Snapshot, text: str, repositories: Collection[str] = ()) ->
     """
 
     def within(matches: Iterable[SearchMatch]) -> list[SearchMatch]:
-        return [match for match in matches if not repositories or _is_in(snapshot, match.iri, repositories)]
+        return [match for match in matches if not repositories or _is_in(snapshot, match, repositories)]
 
     text = text.strip()
     words = words_of(text)
     if addressed := _thing_at_address(snapshot, text):
-        return list(_with_days_and_counts(snapshot, [SearchMatch(addressed, MatchQuality.EXACT)]))
+        return _with_counts(snapshot, [_match_of(snapshot, addressed, MatchQuality.EXACT)])
     if not words:
         return []
     if re.fullmatch(r"@\S+", text):
@@ -95,8 +86,18 @@ def search(snapshot: Snapshot, text: str, repositories: Collection[str] = ()) ->
     if len(found) < MIN_MATCHES_WITHOUT_DESCRIPTIONS and not _has_exact_match(found) and not text.startswith("@"):
         found += within(_match_descriptions(snapshot, words, leave_out={match.iri for match in found}))
     found = found or within(_named_in_a_question(snapshot, words))
-    latest_first = sorted(_with_days_and_counts(snapshot, sorted(found)), key=lambda match: match.day, reverse=True)
+    latest_first = sorted(sorted(_with_counts(snapshot, found)), key=attrgetter("day"), reverse=True)
     return sorted(latest_first, key=lambda match: (match.quality, -(match.changes or 0)))
+
+
+def _match_of(snapshot: Snapshot, iri: str, quality: MatchQuality, matched_text: str = "") -> SearchMatch:
+    for change in snapshot.changes.rows([iri]):
+        return SearchMatch(iri, quality, _class_of(change.is_commit), None, change.day, matched_text)
+    return SearchMatch(iri, quality, broad_kind(snapshot, iri), matched_text=matched_text)
+
+
+def _class_of(is_commit: bool) -> str:
+    return "Commit" if is_commit else "PullRequest"
 
 
 def _has_exact_match(matches: list[SearchMatch]) -> bool:
@@ -112,10 +113,12 @@ def _match_paths(snapshot: Snapshot, text: str, others: list[SearchMatch]) -> It
     path_words = [word for word in words if "/" in word or "." in word.strip(".")]
     if not path_words and _has_exact_match(others):
         return
-    repositories = [row["name"].lower() for row in snapshot.select("SELECT ?name { [] kg:fullName ?name }")]
-    repository_words = {part for name in repositories for part in (name, *name.split("/"))}
-    sought = [word for word in words if word not in repository_words and word != "in"] if words[1:] else words
-    if len(sought) != 1 or (sought[0] in repositories and _has_exact_match(others)):
+    sought = words
+    if len(words) > 1:
+        sought = [word for word in words if word != "in" and not _names_a_repository(snapshot, word)]
+    if len(sought) != 1:
+        return
+    if _has_exact_match(others) and sought[0] in _repository_names_with(snapshot, sought[0]):
         return
     paths = ChangedPaths.of(snapshot)
     if sought[0] in path_words:
@@ -127,7 +130,16 @@ def _match_paths(snapshot: Snapshot, text: str, others: list[SearchMatch]) -> It
     for place, changes in paths.changes_to(qualities).items():
         name = snapshot.label(place.repository).lower() if place.repository else ""
         if all(word in (name, *name.split("/")) for word in wanted_in):
-            yield SearchMatch(place.iri, qualities[place.path], changes=len(changes))
+            yield SearchMatch(place.iri, qualities[place.path], paths.kind_of(place.path), len(changes))
+
+
+def _repository_names_with(snapshot: Snapshot, word: str) -> list[str]:
+    """In lower case, the names of all repositories that have the word in them."""
+    return [thing.label.lower() for thing in snapshot.words.named(["Repository"], folded_words(word))]
+
+
+def _names_a_repository(snapshot: Snapshot, word: str) -> bool:
+    return any(word in (name, *name.split("/")) for name in _repository_names_with(snapshot, word))
 
 
 def _stem(path: str) -> str:
@@ -150,13 +162,16 @@ def _paths_with(typed: str, paths: Collection[str]) -> dict[str, MatchQuality]:
     return {path: MatchQuality.EXACT if path in exact else MatchQuality.NAME for path in found}
 
 
-def _is_in(snapshot: Snapshot, iri: str, repositories: Collection[str]) -> bool:
+def _is_in(snapshot: Snapshot, match: SearchMatch, repositories: Collection[str]) -> bool:
+    iri = match.iri
     if place := path_at(iri):
         return place.repository in repositories
-    if snapshot.kind(iri) not in ("Account", "Bot", "Team", "Operator"):
+    if match.kind not in ("Account", "Operator"):
         return iri in repositories or repository_url_of(iri) in repositories
     listed = ", ".join(f"<{repository}>" for repository in repositories)
-    return snapshot.has(f"?x ?link <{iri}> . ?x kg:repository|kg:implementedIn ?home FILTER(?home IN ({listed}))")
+    return snapshot.has(
+        f"?x ?link <{iri}> LATERAL {{ ?x kg:repository|kg:implementedIn ?home }} FILTER(?home IN ({listed}))"
+    )
 
 
 def _match_links(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
@@ -173,9 +188,9 @@ def _match_links(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     for row in rows:
         name = folded(snapshot.label(row["target"])).partition("#")[0]
         if all(word in (name, *name.split("/")) for word in words if word not in numbers):
-            yield SearchMatch(row["pr"], MatchQuality.LINK, matched_text=f"{row['words']} #{number}")
+            yield _match_of(snapshot, row["pr"], MatchQuality.LINK, f"{row['words']} #{number}")
             if snapshot.kind(row["target"]) == "Issue":
-                yield SearchMatch(row["target"], MatchQuality.EXACT)
+                yield SearchMatch(row["target"], MatchQuality.EXACT, "Issue")
 
 
 def _thing_at_address(snapshot: Snapshot, text: str) -> str | None:
@@ -189,22 +204,31 @@ def _thing_at_address(snapshot: Snapshot, text: str) -> str | None:
 
 def _match_names(snapshot: Snapshot, words: list[str], kinds: list[str]) -> Iterator[SearchMatch]:
     """Find the things of these kinds whose names together hold all the words."""
-    names = defaultdict(set)
-    for row in snapshot.select(_NAMES.format(kinds=" ".join(f"kg:{kind}" for kind in kinds))):
-        names[row["thing"]].add(row["name"])
+    signatures = _signatures_with(snapshot, words)
+    things = {thing.iri: thing for thing in snapshot.words.named(kinds, words)}
+    things |= {thing.iri: thing for thing in snapshot.words.names_of(signatures)}
+    for thing in things.values():
+        yield _match_name(thing, thing.names | signatures.get(thing.iri, set()), words)
+
+
+def _signatures_with(snapshot: Snapshot, words: list[str]) -> dict[str, set[str]]:
+    """The names with all the words that each account has signed commits with."""
+    signatures: dict[str, set[str]] = {}
     people = snapshot.context.people
     for join in people.values():
         if join.link.name and all(word in folded(join.link.name) for word in words):
-            names.get(iris.of_alias(join.link, people), set()).add(join.link.name)
-    for iri, own in names.items():
-        everything = folded("\n".join(own))
-        if not all(word in everything for word in words):
-            continue
-        exact = [name for name in own if _is_exactly(name, words)]
-        label = snapshot.label(iri)
-        best = min(exact or own, key=lambda name: (-sum(word in folded(name) for word in words), name != label, name))
-        quality = MatchQuality.EXACT if exact else MatchQuality.NAME
-        yield SearchMatch(iri, quality, changes=0, matched_text="" if best == label else best)
+            signatures.setdefault(iris.of_alias(join.link, people), set()).add(join.link.name)
+    return signatures
+
+
+def _match_name(thing: NamedThing, names: set[str], words: list[str]) -> SearchMatch:
+    def rank(name: str) -> tuple[int, bool, str]:
+        return -sum(word in folded(name) for word in words), name != thing.label, name
+
+    exact = [name for name in names if _is_exactly(name, words)]
+    best = min(exact or names, key=rank)
+    quality = MatchQuality.EXACT if exact else MatchQuality.NAME
+    return SearchMatch(thing.iri, quality, thing.kind, matched_text="" if best == thing.label else best)
 
 
 def _is_exactly(name: str, words: list[str]) -> bool:
@@ -215,26 +239,30 @@ def _is_exactly(name: str, words: list[str]) -> bool:
 
 def _match_changes(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     """Find the changes for which each word is in a title, or names the change, its repository or its author."""
-    titles = {row["pr"]: row["text"] for row in snapshot.select(_TITLES)}
-    old = defaultdict(list)
-    for row in snapshot.select(_OLD_TITLES):
-        old[row["pr"]].append(row["text"])
-    texts = {change: folded(title) for change, title in titles.items()}
-    for change, earlier in old.items():
-        texts[change] = "\n".join([texts.get(change, ""), *map(folded, earlier)])
-    identified = {word: _changes_identified_by(snapshot, word) for word in words}
-    in_or_by = {word: _changes_in_or_by(snapshot, word) if len(words) > 1 else set() for word in words}
-    in_title = {word: {change for change, text in texts.items() if word in text} for word in words}
-    found = set.intersection(*(in_title[word] | identified[word] | in_or_by[word] for word in words))
-    named = set().union(*identified.values())
-    for change in found:
-        if change in named:
-            yield SearchMatch(change, MatchQuality.EXACT)
-            continue
-        current_title = folded(titles.get(change, ""))
-        lacking = [word for word in words if word not in current_title and change not in in_or_by[word]]
-        through = next((title for title in old[change] if any(word in folded(title) for word in lacking)), "")
-        yield SearchMatch(change, MatchQuality.TITLE, matched_text=through)
+    sought = []
+    for word in words:
+        things = _repositories_and_authors_called(snapshot, word) if len(words) > 1 else set()
+        sought.append(SoughtWord(word, _changes_identified_by(snapshot, word), things))
+    identified = {change for word in sought for change in word.changes}
+    found = snapshot.words.titled(sought)
+    renamed = snapshot.changes.rows([change.iri for change in found if change.was_renamed])
+    old_titles = {change.iri: _old_title_that_matches(change, sought) for change in renamed}
+    for iri, is_commit, day, _ in found:
+        if iri in identified:
+            yield SearchMatch(iri, MatchQuality.EXACT, _class_of(is_commit), None, day)
+        else:
+            yield SearchMatch(iri, MatchQuality.TITLE, _class_of(is_commit), None, day, old_titles.get(iri, ""))
+
+
+def _old_title_that_matches(change: ChangeRow, sought: list[SoughtWord]) -> str:
+    """An old title with a word that the change would lack without it, or ""."""
+    title = folded(change.title)
+    lacking = [
+        word
+        for word, _, things in sought
+        if word not in title and change.repository not in things and change.author not in things
+    ]
+    return next((old for old in change.old_titles if any(word in folded(old) for word in lacking)), "")
 
 
 def _changes_identified_by(snapshot: Snapshot, word: str) -> set[str]:
@@ -247,45 +275,34 @@ def _changes_identified_by(snapshot: Snapshot, word: str) -> set[str]:
     return changes
 
 
-def _changes_in_or_by(snapshot: Snapshot, word: str) -> set[str]:
-    """The changes in a repository of this name, or by an author with this login."""
-    rows = snapshot.select("SELECT ?thing ?name { { ?thing kg:fullName ?name } UNION { ?thing kg:login ?name } }")
-    things = [row["thing"] for row in rows if word in (folded(row["name"]), *folded(row["name"]).split("/"))]
-    queries = (f"SELECT ?pr {{ ?pr kg:repository|kg:author <{thing}> }}" for thing in things)
-    return {row["pr"] for query in queries for row in snapshot.select(query)}
+def _repositories_and_authors_called(snapshot: Snapshot, word: str) -> set[str]:
+    """The repositories of this name or owner, and the accounts with this login."""
+    things = snapshot.words.named(["Account"], [word]) + snapshot.words.names_of(snapshot.tallies.repositories())
+    with_addresses = {thing.iri: folded(thing.label) for thing in things if iris.is_address(thing.iri)}
+    return {iri for iri, name in with_addresses.items() if word in (name, *name.split("/"))}
 
 
 def _match_descriptions(snapshot: Snapshot, words: list[str], leave_out: Collection[str]) -> Iterator[SearchMatch]:
     """Find the changes with all the words in their description, or in one label."""
-    # Oxigraph narrows them down by the longest word, with any "_" and "-" between its letters.
-    letters = (letter if letter.isalnum() else "." for letter in max(words, key=len)[:40])
-    rows = snapshot.select(_LONG_TEXTS.format(pattern=literal("[_-]*".join(letters))))
-    fitting = {row["pr"] for row in rows if all(word in folded(row["text"]) for word in words)}
-    return (SearchMatch(change, MatchQuality.DESCRIPTION) for change in fitting if change not in leave_out)
+    for change in snapshot.changes.rows([iri for iri in snapshot.words.described(words) if iri not in leave_out]):
+        yield SearchMatch(change.iri, MatchQuality.DESCRIPTION, _class_of(change.is_commit), None, change.day)
 
 
 def _named_in_a_question(snapshot: Snapshot, words: list[str]) -> Iterator[SearchMatch]:
     """Find the operators and repositories that some of the words name, as in "who knows layer norm in tvm?"."""
-    wanted = {*words, *map("".join, pairwise(words))}
-    rows = snapshot.select(_NAMES.format(kinds="kg:Operator kg:Repository"))
-    named = {row["thing"] for row in rows if folded(row["name"]).rpartition("/")[2] in wanted}
-    return (SearchMatch(iri, MatchQuality.SOME_WORDS, changes=0) for iri in named)
+    kinds = {}
+    for wanted in {*words, *map("".join, pairwise(words))}:
+        for thing in snapshot.words.named(["Operator", "Repository"], [wanted]):
+            if any(folded(name).rpartition("/")[2] == wanted for name in thing.names):
+                kinds[thing.iri] = thing.kind
+    return (SearchMatch(iri, MatchQuality.SOME_WORDS, kind) for iri, kind in kinds.items())
 
 
-def _with_days_and_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> Iterator[SearchMatch]:
-    """Give each change its day, and each other thing the number of changes that name it."""
-    for match in matches:
-        if path_at(match.iri):
-            yield match
-        elif snapshot.kind(match.iri) in CHANGE_CLASSES:
-            day = snapshot.value(match.iri, "mergedOn") or snapshot.value(match.iri, "createdOn")
-            yield match._replace(day=day or "")
-        else:
-            yield match._replace(changes=_count_changes(snapshot, match.iri))
-
-
-def _count_changes(snapshot: Snapshot, iri: str) -> int:
-    """How many changes name a thing. For an operator, how many its page and `kg experts` rest on."""
-    if snapshot.kind(iri) == "Operator":
-        return snapshot.count(f"SELECT DISTINCT ?pr {{ {changes_of_operator(snapshot, iri)} }}")
-    return count_changes_naming(snapshot, iri)
+def _with_counts(snapshot: Snapshot, matches: list[SearchMatch]) -> list[SearchMatch]:
+    """Give each thing the number of changes that name it. For an operator, how many `kg experts` rests on."""
+    things = {match.iri: match.kind for match in matches if match.kind not in CHANGE_CLASSES and match.changes is None}
+    counts = snapshot.tallies.changes_naming(things)
+    for iri, kind in things.items():
+        if kind == "Operator":
+            counts[iri] = snapshot.count(f"SELECT DISTINCT ?pr {{ {changes_of_operator(snapshot, iri)} }}")
+    return [match._replace(changes=counts[match.iri]) if match.iri in things else match for match in matches]

@@ -2,25 +2,22 @@
 
 import difflib
 import re
-from collections import Counter
 
 from kg.query.paths import ChangedPaths
+from kg.store.index.summaries.tallies import WORD
 from kg.store.snapshot import Snapshot
 
 MAX_SUGGESTIONS = 3
 
 _LEAST_LIKENESS = 0.75
 _SHORTEST_WORD = 3
-_WORD = re.compile(r"\w+")
-_NAMES = """SELECT DISTINCT ?name {
-  VALUES ?kind { kg:Operator kg:Account kg:Repository } ?thing a ?kind ; rdfs:label|kg:name ?name
-}"""
 
 
 def suggest_spellings(snapshot: Snapshot, text: str) -> list[str]:
     """Names and paths that are spelled almost like the text, or else the text with its unknown words corrected."""
     typed = text.strip().removeprefix("op:").lstrip("@")
-    names = [row["name"] for row in snapshot.select(_NAMES)]
+    things = snapshot.words.named(["Operator", "Account", "Repository"], [])
+    names = list({name for thing in things for name in (thing.label, thing.name) if name})
     names += [name.rpartition("/")[2] for name in names if "/" in name]
     if "/" in typed or "." in typed:
         paths = ChangedPaths.of(snapshot)
@@ -39,8 +36,8 @@ def suggest_spellings(snapshot: Snapshot, text: str) -> list[str]:
 
 def _with_known_words(snapshot: Snapshot, typed: str, names: list[str]) -> str:
     """Replace each word that no name or title has by the most usual of those that come near."""
-    titles = [row["title"] for row in snapshot.select("SELECT ?title { [] kg:title ?title }")]
-    uses = Counter(_WORD.findall(" ".join([*titles, *names]).lower()))
+    uses = snapshot.tallies.title_words()
+    uses.update(WORD.findall(" ".join(names).lower()))
 
     def corrected(found: re.Match[str]) -> str:
         word = found[0].lower()
@@ -49,4 +46,4 @@ def _with_known_words(snapshot: Snapshot, typed: str, names: list[str]) -> str:
         close = difflib.get_close_matches(word, uses, MAX_SUGGESTIONS, _LEAST_LIKENESS)
         return max(close, key=uses.__getitem__, default=found[0])
 
-    return _WORD.sub(corrected, typed)
+    return WORD.sub(corrected, typed)

@@ -1,7 +1,7 @@
 """The one place where IRIs are built. A thing's IRI is its URL on the forge if it has one, and else a digest."""
 
 import hashlib
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from extractors.model.addresses import GITHUB, account_url, repository_at
 from extractors.model.record import Person
@@ -64,6 +64,11 @@ def source(path: str) -> str:
 
 def operator(name: str) -> str:
     return OP + quote(name)
+
+
+def operator_name(iri: str) -> str:
+    """The reverse of `operator`."""
+    return unquote(iri.removeprefix(OP))
 
 
 def is_address(iri: str) -> bool:

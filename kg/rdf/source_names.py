@@ -1,6 +1,5 @@
 """What a source is called in all that leaves the machine. The store itself keeps its whole path."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ import pyoxigraph as ox
 
 from extractors.model.safe_text import name_without_addresses
 from kg.rdf.iris import KG, PREFIXES
-from kg.rdf.terms import LABEL, Triple, literal, term
+from kg.rdf.terms import LABEL, Triple, literal, term, value_of
 
 _ELSEWHERE = re.compile(r"(?:https?|s3a?|gcs|gs|az|abfss?|hf)://(?!.*::)")
 """The URLs that say nothing of a machine's folders. Those of `file`, `ssh` and `sftp` do."""
@@ -59,6 +58,6 @@ def shareable_description(triples: list[Triple]) -> list[Triple]:
     paths = [value for _, predicate, value in triples if predicate == term("path")]
     if not paths:
         return triples
-    path = json.loads(paths[0], strict=False)  # JSON has all the escapes that `literal` writes.
+    path = value_of(paths[0])
     names = {term("path"): literal(shareable_source_name(path)), LABEL: literal(short_source_name(path))}
     return [(subject, predicate, names.get(predicate, value)) for subject, predicate, value in triples]

@@ -1,5 +1,6 @@
 """RDF terms as N-Triples writes them. Making text is four times as fast as making a library's terms."""
 
+import json
 from collections.abc import Iterable
 from functools import cache
 
@@ -31,6 +32,17 @@ def literal(value: str | int | bool) -> str:
 def typed(text: str, datatype: str) -> str:
     """A literal with an XSD datatype, such as `date`."""
     return f'"{text}"^^<{_XSD}{datatype}>'
+
+
+def value_of(written: str) -> str:
+    """The IRI or the text of a term, without its datatype."""
+    if written[0] == "<":
+        return written[1:-1]
+    end = written.rindex('"')
+    if "\\" not in written:
+        return written[1:end]
+    text: str = json.loads(written[: end + 1], strict=False)  # JSON has all the escapes that are written.
+    return text
 
 
 def lines(triples: Iterable[Triple]) -> str:

@@ -41,7 +41,8 @@ def choices(snapshot: Snapshot, kind: str, text: str) -> list[dict[str, str]]:
 
     things = []
     if text:
-        things = of_the_kind(match.iri for match in search(snapshot, f"@{text}" if _is_login(kind, text) else text))
+        matches = search(snapshot, f"@{text}" if _is_login(kind, text) else text)
+        things = [match.iri for match in matches if match.kind == kind][:VALUES_SUGGESTED]
         things = things or of_the_kind(similarly_named_things(snapshot, text))
     elif kind in _PULLS_OF_KIND:
         rows = snapshot.select(f"SELECT ?thing {{ {_PULLS_OF_KIND[kind]} }} GROUP BY ?thing ORDER BY DESC(COUNT(*))")

@@ -2,16 +2,18 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import pyoxigraph as ox
 
+from extractors.git.coverage import Coverage
+from extractors.git.layout import Layout
 from extractors.model.addresses import split_pull_url
 from kg.errors import StoreError
 from kg.merge.context import MergeContext
@@ -22,11 +24,18 @@ from kg.rdf import iris
 from kg.rdf.vocabulary import narrowest_class
 from kg.store.index import folders
 from kg.store.index.merge_context import load_context
+from kg.store.index.summaries.changes import ChangeTable
+from kg.store.index.summaries.tallies import Tallies
+from kg.store.index.summaries.words import WordTables
+from kg.store.index.summaries.work_days import WorkDays
 from kg.store.records import schema
 from kg.store.records.damage import damaged, is_damage
 from kg.store.records.moved_sources import has_moved
 from kg.store.records.record_table import RecordTable
 from kg.versions import index_version
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _TYPE = ox.NamedNode(f"{iris.PREFIXES['rdf']}type")
 _LABEL = ox.NamedNode(f"{iris.PREFIXES['rdfs']}label")
@@ -41,9 +50,10 @@ class Snapshot:
     graph: ox.Store
     copy: Path | None = None
     """The temporary copy that is read in place of a read-only folder whose index is unusable."""
-    remembered: dict[str, Any] = field(default_factory=dict)
-    """What an answer has worked out about the whole store, for the next one. `kg view` asks hundreds of questions."""
+    results: dict[object, Any] = field(default_factory=dict)
+    """What `remembered` functions have returned."""
     _labels: dict[str, str] = field(default_factory=dict)
+    _kinds: dict[str, str] = field(default_factory=dict)
 
     def select(self, query: str) -> list[dict[str, str]]:
         """Run one of the project's own SELECT queries. Each row has its bound values as text."""
@@ -88,13 +98,18 @@ class Snapshot:
 
     def kind(self, iri: str) -> str:
         """The narrowest class of a thing, such as "Bot", or "" if the graph does not have it."""
-        types = (quad.object for quad in self.graph.quads_for_pattern(ox.NamedNode(iri), _TYPE, None))
-        return narrowest_class(kind.value for kind in types if isinstance(kind, ox.NamedNode))
+        if iri not in self._kinds:
+            types = (quad.object for quad in self.graph.quads_for_pattern(ox.NamedNode(iri), _TYPE, None))
+            self._kinds[iri] = narrowest_class(kind.value for kind in types if isinstance(kind, ox.NamedNode))
+        return self._kinds[iri]
 
     def value(self, iri: str, name: str) -> str | None:
         """A thing's value for a `kg:` property that has at most one, or None."""
+        return next(self.values(iri, name), None)
+
+    def values(self, iri: str, name: str) -> Iterator[str]:
         quads = self.graph.quads_for_pattern(ox.NamedNode(iri), ox.NamedNode(iris.KG + name), None)
-        return next((quad.object.value for quad in quads if isinstance(quad.object, ox.NamedNode | ox.Literal)), None)
+        return (quad.object.value for quad in quads if isinstance(quad.object, ox.NamedNode | ox.Literal))
 
     def entity(self, iri: str) -> Entity:
         """Merge an entity again from its records. That gives the evidence, which the index does not hold."""
@@ -104,6 +119,31 @@ class Snapshot:
     def context(self) -> MergeContext:
         return load_context(self.records.db)
 
+    @cached_property
+    def changes(self) -> ChangeTable:
+        return ChangeTable(self.records.db)
+
+    @property
+    def tallies(self) -> Tallies:
+        return Tallies(self.records.db)
+
+    @property
+    def work_days(self) -> WorkDays:
+        return WorkDays(self.records.db)
+
+    @property
+    def words(self) -> WordTables:
+        return WordTables(self.records.db)
+
+    @cached_property
+    def bots(self) -> frozenset[str]:
+        return frozenset(row["bot"] for row in self.select("SELECT ?bot { ?bot a kg:Bot }"))
+
+    @cached_property
+    def coverages(self) -> list[Coverage]:
+        """The coverage of each clone."""
+        return self.records.sources.coverages()
+
     def has(self, pattern: str) -> bool:
         """Whether a SPARQL pattern has any match."""
         return bool(self.graph.query(f"ASK {{ {pattern} }}", prefixes=iris.PREFIXES))
@@ -111,6 +151,33 @@ class Snapshot:
     @property
     def is_empty(self) -> bool:
         return next(iter(self.graph), None) is None
+
+
+def remembered(
+    function: Callable[Concatenate[Snapshot, Arguments], Result],
+) -> Callable[Concatenate[Snapshot, Arguments], Result]:
+    """Make a function work its result out once for each snapshot, since `kg view` asks hundreds of questions.
+
+    Its other arguments must be hashable, and nobody may change the result.
+    """
+
+    @wraps(function)
+    def remembering(snapshot: Snapshot, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        key = function, arguments, *options.items()
+        if key not in snapshot.results:
+            snapshot.results[key] = function(snapshot, *arguments, **options)
+        result: Result = snapshot.results[key]
+        return result
+
+    return remembering
+
+
+@remembered
+def layout_of(snapshot: Snapshot, repository: str) -> Layout | None:
+    """The layout that a clone gives for a repository, or None."""
+    if all(coverage.repository != repository for coverage in snapshot.coverages):
+        return None
+    return snapshot.records.sources.layout_of(repository)
 
 
 def as_text(solutions: object) -> list[dict[str, str]]:

@@ -26,6 +26,7 @@ from kg.store.index.entity_triples import (
 )
 from kg.store.index.merge_context import load_context, load_context_for_workers
 from kg.store.index.shared_things import SharedTripleTable
+from kg.store.index.summaries.writing import SummaryWriter, summaries_of
 from kg.store.people_file import read_overrules
 from kg.store.records import code_cache, schema
 from kg.store.records.damage import damaged, is_damage
@@ -230,10 +231,13 @@ class Writer:
 
         def triples() -> Iterator[bytes]:
             shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=True)
-            yield from self._describe(entities, shared)
+            summaries = SummaryWriter(self.records.db, rebuilding=True)
+            yield from self._describe(entities, shared, summaries)
             self.progress("Indexing", 0, 0)
             for things in batches(shared.changed_things(), ENTITIES_PER_BATCH):
+                summaries.add(summaries_of(dict(things)))
                 yield "".join(lines(about) for _, about in things).encode()
+            summaries.finish()
 
         with self._next_index() as target:
             folders.build(target, triples(), self.pool.jobs)
@@ -245,19 +249,25 @@ class Writer:
             shared.withdraw(entity)
         self._comparison.drop_removed(entities)
         lookups.remove(self.records.db, entities)
-        triples = b"".join(self._describe(entities, shared))
+        summaries = SummaryWriter(self.records.db, rebuilding=False)
+        summaries.delete_rows(entities)
+        triples = b"".join(self._describe(entities, shared, summaries))
         things = dict(shared.changed_things())
+        summaries.delete_rows(things)
+        summaries.add(summaries_of(things))
         triples += "".join(map(lines, things.values())).encode()
         self.progress("Indexing", 0, 0)
         done = int(self.records.meta("patches") or 0) + 1
         with self._next_index() as target:
-            folders.patch(
+            replaced = folders.patch(
                 target, self._current_index(), triples, entities, things, compact=done % PATCHES_PER_COMPACTION == 0
             )
+        summaries.subtract_counts(summaries_of(replaced))
+        summaries.finish()
         self.records.set_meta(patches=done)
 
-    def _describe(self, entities: list[str], shared: SharedTripleTable) -> Iterator[bytes]:
-        """Merge entities and yield their N-Triples in chunks. Their shared triples go to the table."""
+    def _describe(self, entities: list[str], shared: SharedTripleTable, summaries: SummaryWriter) -> Iterator[bytes]:
+        """Merge entities and yield their N-Triples in chunks. Shared triples and summaries go to their tables."""
         tasks = batches(map(self.records.stored, entities), ENTITIES_PER_BATCH)
         if len(entities) <= MAX_ENTITIES_WITHOUT_WORKERS:
             results: Iterator[DescribedBatch] = map(
@@ -269,6 +279,7 @@ class Writer:
         for done, described in enumerate(results):
             self.progress("Merging", done * ENTITIES_PER_BATCH, len(entities))
             shared.add(described)
+            summaries.add(described.summaries)
             lookups.add(self.records.db, described.lookups)
             self._comparison.compare(described.digests)
             yield described.triples

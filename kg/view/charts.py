@@ -81,10 +81,9 @@ def quarters_by_year(activity: Answer) -> dict[int, list[Quarter]]:
 
 def without_empty_columns(answer: Answer) -> Answer:
     """A copy without the columns in which no row has anything, such as the links of changes that have none."""
-    columns = [
-        column for position, column in enumerate(answer.columns) if any(row[position] != "" for row in answer.cells)
-    ]
-    return replace(answer, columns=columns, cells=[[row[column] for column in columns] for row in answer])
+    kept = [at for at in range(len(answer.columns)) if any(row[at] != "" for row in answer.cells)]
+    cells = [[row[at] for at in kept] for row in answer.cells]
+    return replace(answer, columns=[answer.columns[at] for at in kept], cells=cells)
 
 
 def by_part(support: Answer) -> Answer:

@@ -10,7 +10,7 @@ from kg.answers.parts.answer import Answer
 from kg.answers.parts.named_cells import NameCell, link_cell, links_in, path_cell
 from kg.answers.parts.releases import releases_in
 from kg.query.cells import Cell
-from kg.query.paths import is_changed, path_at
+from kg.query.paths import path_at
 from kg.store.snapshot import Snapshot
 
 AnswerType = TypeVar("AnswerType", bound=Answer)
@@ -31,8 +31,10 @@ class Linker:
 
     def has_page(self, iri: str) -> bool:
         """An answer may name a commit that the store leaves out, or a file that no change lists."""
+        if self._snapshot.changes.was_read(iri):  # Most are, and that spares a lookup.
+            return True
         if place := path_at(iri):
-            return is_changed(self._snapshot, place.path)
+            return self._snapshot.tallies.has_path(place.path)
         return bool(iri and self._snapshot.kind(iri))
 
     def linked(self, answer: AnswerType, repository: str = "") -> AnswerType:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from kg.query.search import folded, words_of
+from kg.query.search import words_of
+from kg.store.index.summaries.words import folded
 from kg.store.snapshot import Snapshot
 from kg.view.scene import Scene
 
@@ -48,13 +49,13 @@ def _entry(snapshot: Snapshot, iri: str, node: dict[str, Any]) -> dict[str, Any]
 
 def _words_of_pull(snapshot: Snapshot, iri: str, node: dict[str, Any]) -> dict[str, Any]:
     """A pull request is found by its titles, old ones too, and by its number, its repository and its author."""
-    rows = snapshot.select(f"SELECT ?title {{ <{iri}> kg:event ?event . ?event kg:oldTitle ?title }} ORDER BY ?title")
-    titles = [node["heading"], *(row["title"] for row in rows)]
+    [pull] = snapshot.changes.rows([iri])
+    titles = [node["heading"], *sorted(pull.old_titles)]
     label = words_of(node["name"])  # Such as ["acme/engine", "12"].
     repository_parts = [part for word in label for part in word.split("/")]
     authors = [folded(fact["value"]) for fact in node["facts"] if fact["field"] == "author"]
-    commits = snapshot.select(f"SELECT ?hash {{ <{iri}> kg:mergeCommit|kg:includesCommit ?hash }}")
-    short_hashes = sorted(commit["hash"][:7] for commit in commits)
+    commits = [*snapshot.values(iri, "mergeCommit"), *snapshot.values(iri, "includesCommit")]
+    short_hashes = sorted(commit[:7] for commit in commits)
     return {
         "prefixes": [f"{_address(iri)}/", *short_hashes],
         "searchText": folded("\n".join(titles)),
@@ -65,8 +66,7 @@ def _words_of_pull(snapshot: Snapshot, iri: str, node: dict[str, Any]) -> dict[s
 
 def _words_of_thing(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     """An account, an operator or a repository is found by any of its names. A repository's owner may be left out."""
-    rows = snapshot.select(f"SELECT ?name {{ <{iri}> rdfs:label|kg:name|skos:altLabel ?name }}")
-    names = {row["name"] for row in rows}
+    names = {snapshot.label(iri)}.union(*(thing.names for thing in snapshot.words.names_of([iri])))
     short_names = {name.rpartition("/")[2] for name in names}
     return {
         "searchText": folded("\n".join(sorted(names))),

@@ -1,8 +1,8 @@
 """A large graph in one picture: its busiest repositories, people and operators, joined by counts of pull requests."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from extractors.model.fields import FIELDS
@@ -11,20 +11,20 @@ from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import operator_subject
 from kg.answers.show import FactStatus, entity_lines
 from kg.query.contributions import (
-    CHANGE_TO_OPERATOR,
     CO_WROTE,
-    FRAMEWORK_OF_CHANGE,
-    NO_SWEEP,
     REVIEWED,
     WROTE,
     changes_by_operator,
+    changes_by_role,
     changes_of_operator,
-    links_query,
+    counts_for,
     names_counted_for,
-    roles_pattern,
+    without_sweeps,
+    workers_on,
+    written_or_reviewed_by,
 )
-from kg.query.lookup import CHANGE_CLASSES
 from kg.rdf import iris
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 from kg.view.period import Period
 from kg.view.scene import Scene, facts_as_json, thing_node
@@ -39,19 +39,7 @@ MIN_SHARE_OF_WORK = 0.1
 PULLS_QUOTED_PER_EDGE = 3
 
 _FIELD_BY_ROLE = {WROTE: "author", CO_WROTE: "coAuthor", REVIEWED: "reviewedBy"}
-_WORK_BY_PERSON_AND_REPOSITORY = """SELECT * {{
-  {{ SELECT ?person ?repository (COUNT(DISTINCT ?pr) AS ?count) {{
-    {scope} {{ SELECT ?pr ?person {{ {roles} FILTER(?role != "{co_wrote}") }} }}
-    OPTIONAL {{ SELECT ?pr ?repository {{ ?pr kg:repository ?repository }} }}
-  }} GROUP BY ?person ?repository }}
-  MINUS {{ ?person a kg:Bot }}
-}} ORDER BY ?person"""
-_CHANGES_OF_EDGE = """SELECT DISTINCT ?pr ?role ?day {{
-  {{ SELECT ?pr ?role {{ {roles} }} }} {{ SELECT DISTINCT ?pr {{ {changes} }} }} LATERAL {{ {scope} }}
-}}"""
-_OPERATORS_OF_PERSON = """SELECT DISTINCT ?pr ?operator ?framework {{
-  {changes} LATERAL {{ ?pr {link} ?operator {framework} {no_sweep} }}
-}}"""
+_STATED = "{{ ?pr kg:{field} ?end FILTER(?end IN ({ends})) FILTER NOT EXISTS {{ ?pr kg:inferred kg:{field} }} }}"
 
 _Links = set[tuple[str, str]]
 """Pairs of a field and the IRI that it leads to."""
@@ -68,22 +56,15 @@ class _Edge(NamedTuple):
 def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) -> tuple[Scene, str]:
     """The overview of some repositories, or of all if none is given, and a summary that says what is left out."""
     within = period.scope._replace(repositories=tuple(repositories)) if repositories else period.scope
-    scope = period.sparql_filter()
-    if len(repositories) == 1:
-        scope += f" ?pr kg:repository <{repositories[0]}> ."
-    elif repositories:
-        listed = ", ".join(f"<{repository}>" for repository in repositories)
-        scope += f" ?pr kg:repository ?among . FILTER(?among IN ({listed}))"
-    repository_counts = _count_pulls_by(snapshot, "repository", f"{scope} ?pr kg:repository ?repository")
-    operator_counts = _count_by_operator(snapshot, links_query(scope))
-    everybody: Counter[str] = Counter()
+    changes = period.scope.kept(snapshot, snapshot.changes.in_repositories(within.repositories))
+    repository_counts = _count_by_repository(changes)
+    operator_counts = _count_by_operator(snapshot, changes)
+    workers: dict[str, list[str]] = defaultdict(list)
+    for change in changes:
+        workers[change.repository] += workers_on(change, snapshot.bots)
+    everybody = _count_in_order(chain.from_iterable(workers.values()))
     busiest = repository_counts.most_common(REPOSITORIES_DRAWN)
-    work: dict[str, Counter[str]] = {repository: Counter() for repository, _ in busiest}
-    work_query = _WORK_BY_PERSON_AND_REPOSITORY.format(scope=scope, roles=roles_pattern(), co_wrote=CO_WROTE)
-    for row in snapshot.select(work_query):
-        everybody[row["person"]] += int(row["count"])
-        if row.get("repository") in work:
-            work[row["repository"]][row["person"]] = int(row["count"])
+    work = {repository: _count_in_order(workers[repository]) for repository, _ in busiest}
     operators = [operator for operator, _ in operator_counts.most_common(OPERATORS_DRAWN)]
     edges = _expert_edges(snapshot, operators, within)
     busiest_people = _busiest_people(list(work.values()) or [everybody])
@@ -102,7 +83,8 @@ def build_overview(snapshot: Snapshot, period: Period, repositories: list[str]) 
         parts.append(_count_shown(len(people), len(everybody), "person", "people"))
     if operator_counts:
         parts.append(_count_shown(len(operators), len(operator_counts), "operator"))
-    pulls = counted_changes(*(snapshot.count(f"{scope} ?pr a kg:{kind}") for kind in CHANGE_CLASSES))
+    commits = sum(change.is_commit for change in changes)
+    pulls = counted_changes(len(changes) - commits, commits)
     summary = f"the busiest in {pulls}: {', '.join(parts)}".rstrip(": ")
     return _scene(snapshot, [*work, *people, *operators], edges, within), summary
 
@@ -111,22 +93,23 @@ def build_people_and_operators(
     snapshot: Snapshot, period: Period, people: list[str], operators: list[str]
 ) -> tuple[Scene, str]:
     """A scene and its summary: people with what they work on most, and operators with who knows them best."""
-    scope = period.sparql_filter()
-    if scope:
-        people = [who for who in people if snapshot.has(f"{_changes_by(who)} {scope}")]
+
+    def changes_by(person: str) -> list[ChangeRow]:
+        return period.scope.kept(snapshot, written_or_reviewed_by(snapshot, person))
+
+    if scope := period.sparql_filter():
+        people = list(filter(changes_by, people))
         operators = [
             operator for operator in operators if snapshot.has(f"{changes_of_operator(snapshot, operator)} {scope}")
         ]
     shown_people, shown_operators = people[:PEOPLE_DRAWN], operators[:OPERATORS_DRAWN]
     edges = _expert_edges(snapshot, shown_operators, period.scope)
     for person in shown_people:
-        changes = f"{_changes_by(person)} {scope}"
-        repositories = _count_pulls_by(snapshot, "thing", f"{changes} ?pr kg:repository ?thing")
-        edges += [_Edge(person, "repository", thing) for thing, _ in repositories.most_common(REPOSITORIES_DRAWN)]
-        query = _OPERATORS_OF_PERSON.format(
-            changes=changes, link=CHANGE_TO_OPERATOR, framework=FRAMEWORK_OF_CHANGE, no_sweep=NO_SWEEP
-        )
-        edges += [_Edge(person, "operator", thing) for thing, _ in _count_by_operator(snapshot, query).most_common(1)]
+        changes = changes_by(person)
+        repositories = _count_by_repository(changes).most_common(REPOSITORIES_DRAWN)
+        edges += [_Edge(person, "repository", thing) for thing, _ in repositories]
+        best_known = _count_by_operator(snapshot, without_sweeps(changes)).most_common(1)
+        edges += [_Edge(person, "operator", thing) for thing, _ in best_known]
     parts = []
     if people:
         parts.append(_count_shown(len(shown_people), len(people), "person", "people") + ", with what they work on most")
@@ -136,15 +119,19 @@ def build_people_and_operators(
     return _scene(snapshot, things, edges, period.scope), "; ".join(parts) or "nothing in these dates"
 
 
-def _changes_by(person: str) -> str:
-    """SPARQL for the `?pr` that a person wrote or reviewed."""
-    return f'{{ SELECT ?pr {{ {roles_pattern(f"<{person}>")} FILTER(?role != "{CO_WROTE}") }} }}'
+def _count_in_order(things: Iterable[str]) -> Counter[str]:
+    """Count some IRIs. In `most_common`, ties then keep the order of the IRIs."""
+    return Counter(dict(sorted(Counter(things).items())))
 
 
-def _count_by_operator(snapshot: Snapshot, links: str) -> Counter[str]:
-    """Count the changes that a query links to operators, by the IRI of one name for each computation."""
-    changes = changes_by_operator(snapshot, snapshot.select(links))
-    return Counter({iris.operator(name): len(changes[name]) for name in changes})
+def _count_by_repository(changes: list[ChangeRow]) -> Counter[str]:
+    return _count_in_order(change.repository for change in changes if change.repository)
+
+
+def _count_by_operator(snapshot: Snapshot, changes: list[ChangeRow]) -> Counter[str]:
+    """Count the changes of each operator, by the IRI of one name for each computation."""
+    by_name = changes_by_operator(snapshot, changes)
+    return Counter({iris.operator(name): len(by_name[name]) for name in by_name})
 
 
 def _expert_edges(snapshot: Snapshot, operators: list[str], scope: Scope) -> list[_Edge]:
@@ -155,7 +142,10 @@ def _expert_edges(snapshot: Snapshot, operators: list[str], scope: Scope) -> lis
             changes_of_operator(snapshot, operator)
         ):  # A query's result may have one that is only mentioned.
             ranking = ExpertRanking(snapshot, operator_subject(snapshot, snapshot.label(operator), None), scope)
-            edges += [_Edge(person, "operator", operator) for person in ranking.people[:EXPERTS_PER_OPERATOR]]
+            edges += [
+                _Edge(person, "operator", operator)
+                for person in ranking.best(EXPERTS_PER_OPERATOR)[:EXPERTS_PER_OPERATOR]
+            ]
     return edges
 
 
@@ -165,12 +155,6 @@ def _scene(snapshot: Snapshot, things: list[str], edges: list[_Edge], scope: Sco
     for person, field, thing in edges:
         scene.add_edge(person, thing, **_edge_attributes(snapshot, person, field, thing, scope))
     return scene
-
-
-def _count_pulls_by(snapshot: Snapshot, name: str, pattern: str) -> Counter[str]:
-    """Count the pull requests of a pattern by the value of its variable `name`. Ties keep the order of the IRIs."""
-    rows = snapshot.select(f"SELECT ?{name} (COUNT(DISTINCT ?pr) AS ?count) {{ {pattern} }} GROUP BY ?{name}")
-    return Counter(dict(sorted((row[name], int(row["count"])) for row in rows if name in row)))
 
 
 def _busiest_people(repositories: list[Counter[str]]) -> list[str]:
@@ -188,15 +172,14 @@ def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, sc
 
     A relation counts as inferred if, in every pull request, the link to the person or to the thing is inferred.
     """
-    changes, links, things = f"?pr kg:repository <{thing}> .", ["repository"], [thing]
+    links, things = ["repository"], [thing]
     if field == "operator":
-        changes, links = f"{changes_of_operator(snapshot, thing)} {NO_SWEEP}", ["operator", "touchesOperator"]
+        links = ["operator", "touchesOperator"]
         things = list(map(iris.operator, names_counted_for(snapshot, snapshot.label(thing))))
-    query = _CHANGES_OF_EDGE.format(roles=roles_pattern(f"<{person}>"), changes=changes, scope=scope.pattern())
-    rows = snapshot.select(query)
     edge: dict[str, Any] = {"relations": [], "days": {}, "facts": []}
     for role, relation in _FIELD_BY_ROLE.items():
-        pulls = sorted(((row.get("day", ""), row["pr"]) for row in rows if row["role"] == role), reverse=True)
+        changes = _changes_to(snapshot, field, thing, changes_by_role(snapshot, person)[role])
+        pulls = sorted(((change.day, change.iri) for change in scope.kept(snapshot, changes)), reverse=True)
         if not pulls or (role == CO_WROTE and field == "repository"):
             continue
         # Somebody whose work a bot landed wrote it, though the graph has them as its co-author.
@@ -212,12 +195,21 @@ def _edge_attributes(snapshot: Snapshot, person: str, field: str, thing: str, sc
     return edge
 
 
+def _changes_to(snapshot: Snapshot, field: str, thing: str, changes: list[ChangeRow]) -> list[ChangeRow]:
+    """Those of some changes that are in a repository, or that count for an operator."""
+    if field == "repository":
+        return [change for change in changes if change.repository == thing]
+    names = names_counted_for(snapshot, snapshot.label(thing))
+    return [change for change in without_sweeps(changes) if counts_for(change, names)]
+
+
 def _stating(snapshot: Snapshot, pulls: Iterable[str], links: _Links) -> set[str]:
     """Those of the pull requests for which a source states any of these links."""
     listed = " ".join(f"<{pull}>" for pull in pulls)
-    stated = " UNION ".join(
-        f"{{ ?pr kg:{field} <{iri}> FILTER NOT EXISTS {{ ?pr kg:inferred kg:{field} }} }}" for field, iri in links
-    )
+    ends = defaultdict(list)
+    for field, iri in links:
+        ends[field].append(f"<{iri}>")
+    stated = " UNION ".join(_STATED.format(field=field, ends=", ".join(ends[field])) for field in ends)
     return {row["pr"] for row in snapshot.select(f"SELECT ?pr {{ VALUES ?pr {{ {listed} }} LATERAL {{ {stated} }} }}")}
 
 

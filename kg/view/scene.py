@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import networkx as nx
@@ -78,7 +79,7 @@ def pulls_linked_to(thing: str) -> str:
 def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     """The attributes of the node of an account, an operator, an issue or a repository."""
     kind = snapshot.kind(iri)
-    if kind == "Repository" and not snapshot.select(f"SELECT ?pr {{ ?pr kg:repository <{iri}> }} LIMIT 1"):
+    if kind == "Repository" and not snapshot.tallies.has_changes(iri):
         kind = "Fork"
     label = snapshot.label(iri)
     caption = account_cell(snapshot, iri).marked if kind in ("Account", "Bot", "Team") else label
@@ -86,7 +87,7 @@ def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:
     if kind == "Issue":
         caption = f"issue {label.rpartition('/')[2]}\n{_truncate(title, TITLE_WIDTH)}".strip()
     node = _node(kind, label, caption, iri) | {"heading": title}
-    pulls = snapshot.count(f"SELECT DISTINCT ?pr {{ {pulls_linked_to(iri)} }}")
+    pulls = snapshot.tallies.changes_naming([iri])[iri]
     facts = facts_as_json(line for line in triple_lines(snapshot, iri) if line.value != node["name"])
     return node | {"pulls": pulls, "facts": facts}
 
@@ -132,15 +133,16 @@ def facts_as_json(lines: Iterable[FactLine]) -> list[dict[str, Any]]:
 
     Source files go by their names alone: a page that is shared should not show its maker's folders.
     """
+    name_of = cache(short_source_name)
     return [
         {
             "field": line.field,
             "name": line.name,
             "reverse": FIELDS[line.field].reverse if line.field else "",
-            "value": short_source_name(line.value) if line.name == "source" else line.value[:1500],
+            "value": name_of(line.value) if line.name == "source" else line.value[:1500],
             "status": "" if line.status is FactStatus.STATED else line.status,
             "about": line.iri,
-            "evidence": [_citation_as_json(citation) for citation in line.citations[:3]],
+            "evidence": [_citation_as_json(citation, name_of(citation.source)) for citation in line.citations[:3]],
         }
         for line in lines
     ]
@@ -172,7 +174,7 @@ def as_json(scene: Scene) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _citation_as_json(citation: Citation) -> dict[str, str]:
+def _citation_as_json(citation: Citation, source: str) -> dict[str, str]:
     evidence = citation.evidence
-    where = f"{short_source_name(citation.source)}, {evidence.place}"
+    where = f"{source}, {evidence.place}"
     return {"where": where, "quote": evidence.quote, "rule": evidence.rule}

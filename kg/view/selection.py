@@ -10,6 +10,8 @@ from kg.errors import UsageError
 from kg.query.lookup import ANY_CHANGE, CHANGE_CLASSES, broad_kind, find_thing
 from kg.query.sparql.execution import QueryResult
 from kg.query.sparql.user_query import Query
+from kg.store.index.summaries.changes import ChangeRow
+from kg.store.index.summaries.tallies import COMMITS, PULL_REQUESTS
 from kg.store.snapshot import Snapshot
 from kg.view.overview import build_overview, build_people_and_operators
 from kg.view.period import Period
@@ -143,13 +145,14 @@ class Selection:
         Those that only mention or touch an operator come after those that are about it.
         """
         in_passing = "MIN(COALESCE(?link IN (kg:mentionsOperator, kg:touchesOperator), false)) AS ?in_passing"
-        days = self._period.scope.pattern()
-        # LATERAL makes Oxigraph start from the few pull requests of the pattern, and not from all numbers.
-        rows = self._snapshot.select(f"""SELECT ?pr {{
-            {{ SELECT ?pr ({in_passing}) {{ {pattern} }} GROUP BY ?pr }}
-            LATERAL {{ {ANY_CHANGE} OPTIONAL {{ ?pr kg:number ?number }} }} {days}
-            }} ORDER BY ?in_passing DESC(?day) DESC(?number) ?pr LIMIT {limit}""")
-        return [row["pr"] for row in rows]
+        rows = self._snapshot.select(f"SELECT ?pr ({in_passing}) {{ {pattern} }} GROUP BY ?pr")
+        is_about_it = {row["pr"]: row["in_passing"] == "false" for row in rows if "pr" in row}
+        changes = self._period.scope.kept(self._snapshot, self._snapshot.changes.rows(sorted(is_about_it)))
+
+        def order(change: ChangeRow) -> tuple[bool, str, int]:
+            return is_about_it[change.iri], change.day, -1 if change.number is None else change.number
+
+        return [change.iri for change in sorted(changes, key=order, reverse=True)[:limit]]
 
     def _overview_if_large(self, pattern: str, title: str, repositories: list[str]) -> Picture | None:
         """An overview, if there are too many pull requests to draw, and anything to sum them up by."""
@@ -191,7 +194,9 @@ def _neighbours(thing: str) -> str:
 
 def _store_title(snapshot: Snapshot) -> str:
     """The repositories, the largest first, such as `tvm, onnx, CINN`. Many are only counted."""
-    rows = snapshot.select("SELECT ?r { ?pr kg:repository ?r } GROUP BY ?r ORDER BY DESC(COUNT(*)) ?r")
-    if len(rows) > _MAX_REPOSITORIES_NAMED:
-        return f"{len(rows):,} repositories"
-    return ", ".join(snapshot.label(row["r"]).partition("/")[2] for row in rows) or "Pull requests"
+    facts = snapshot.tallies.facts_by_repository()
+    repositories = snapshot.tallies.repositories()
+    if len(repositories) > _MAX_REPOSITORIES_NAMED:
+        return f"{len(repositories):,} repositories"
+    repositories.sort(key=lambda iri: facts[iri][PULL_REQUESTS] + facts[iri][COMMITS], reverse=True)
+    return ", ".join(snapshot.label(iri).partition("/")[2] for iri in repositories) or "Pull requests"

@@ -36,7 +36,7 @@ def build_thing_page(snapshot: Snapshot, iri: str, filters: Mapping[str, Names],
     repository = repository_of(snapshot, iri)
     if place := path_at(iri):
         paths = ChangedPaths.of(snapshot)
-        page = ThingPage(iri, paths.shown(place.path), "folder" if place.path in paths.folders else "file", repository)
+        page = ThingPage(iri, paths.shown(place.path), paths.kind_of(place.path), repository)
         fill_path(PageBuilder(snapshot, page, filters, brief=brief), place)
         return page
     kind = broad_kind(snapshot, iri)

@@ -28,7 +28,7 @@ from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.parts.statistics import absence_factor
 from kg.errors import NotFoundError, UsageError
 from kg.query.cells import Cell
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, layout_of
 
 ABOUT_FOLDER = About("[PATH]", "Only this folder or file. By default, the whole repository.")
 ABOUT_DEPTH = About("N", "How many levels of folders to list.", minimum=1)
@@ -56,7 +56,7 @@ def find_owners(
     asked = _in_one_repository(snapshot, Scope.of(snapshot, repo, since, until))
     repository = asked.repository
     top = stored_folder(posixpath.normpath(f"/{path}").strip("/"))
-    layout = snapshot.records.sources.layout_of(repository)
+    layout = layout_of(snapshot, repository)
     is_file = names_a_file(snapshot, repository, top, layout)
     found = work_on_file(snapshot, asked, top) if is_file else work_in_folders(snapshot, asked, top, depth, layout)
     scope, top, work = found.scope, found.top, found.by_row
@@ -94,7 +94,7 @@ def find_owners(
     all_folders = layout.folders if layout else owners
     about = scope.describe(snapshot)
     answer.draft, answer.draft_notes = draft_codeowners(snapshot, about, owners, all_folders, is_file=is_file)
-    set_basis(answer, {change for change, _ in work[top]}, snapshot)
+    set_basis(answer, snapshot.changes.rows({change for change, _ in work[top]}), snapshot)
     return answer.shortened(limit)
 
 

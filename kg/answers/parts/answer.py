@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Self, overload
+from typing import Self, TypeVar, overload
 
 from kg.answers.parts.named_cells import NameCell, marked
 from kg.errors import UsageError
@@ -11,6 +11,7 @@ from kg.query.cells import Cell
 from kg.words import counted_changes
 
 Row = dict[str, Cell]
+Item = TypeVar("Item")
 
 LOGIN_COLUMN = "login"
 
@@ -50,6 +51,8 @@ class Answer(Sequence[Row]):
     """Whether the figures rest on too few cases to be drawn as a chart."""
     left_out: int = 0
     """How many rows the limit has cut off."""
+    unmade: int = field(default=0, kw_only=True)
+    """How many further rows were counted but not made, since `shortened` was going to cut them off."""
     only_for_programs: tuple[str, ...] = field(default=(LOGIN_COLUMN,), kw_only=True)
     """The columns that a table for people leaves out."""
 
@@ -98,10 +101,16 @@ class Answer(Sequence[Row]):
     def _row(self, cells: list[Cell]) -> Row:
         return dict(zip(self.columns, cells, strict=True))
 
+    def within_limit(self, items: list[Item], limit: int | None) -> list[Item]:
+        """The items that are worth making rows of. The others are counted as `unmade`."""
+        shown = items[:limit]
+        self.unmade = len(items) - len(shown)
+        return shown
+
     def shortened(self, limit: int | None, ending: str = "; --limit shows more") -> Self:
         """A copy with only the first `limit` rows, and a note if there were more."""
-        shorter = replace(self, cells=self.cells[:limit], notes=list(self.notes))
-        shorter.note_limit(limit, len(self), ending)
+        shorter = replace(self, cells=self.cells[:limit], notes=list(self.notes), unmade=0)
+        shorter.note_limit(limit, len(self) + self.unmade, ending)
         return shorter
 
     def note_limit(self, limit: int | None, total: int, ending: str = "; --limit shows more") -> None:

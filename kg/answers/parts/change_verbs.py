@@ -1,9 +1,10 @@
 """Choose the verbs that say what a change did to one operator, where it neither added nor removed its code."""
 
 import re
+from functools import lru_cache
 
-from extractors.enrich.title_verbs import clauses
 from extractors.operators.catalogue import key
+from kg.store.index.summaries.changes import ChangeRow
 
 _PARTIAL_VERBS = {"added": "extended", "removed": "trimmed"}
 """What to say instead where only a part of the operator was added or removed."""
@@ -13,19 +14,18 @@ _MAY_FOLLOW = re.compile(
 )
 
 
-def verbs_for(title: str, names: list[str], kinds: list[str], *, is_touched: bool, has_diff: bool) -> list[str]:
+def verbs_for(change: ChangeRow, names: tuple[str, ...], *, is_touched: bool, has_diff: bool) -> list[str]:
     """The verbs, such as "fixed", that apply to the operator with these names.
 
-    `kinds` are the kinds of the whole change, and need not all apply: in "test relu, remove gelu", only the removal is
-    gelu's. `is_touched` says that the change edits the operator's code, and `has_diff` that its diff was read.
+    The kinds of the whole change need not all apply: in "test relu, remove gelu", only the removal is gelu's.
+    `is_touched` says that the change edits the operator's code, and `has_diff` that its diff was read.
     """
-    spellings = "|".join("[_ -]?".join(map(re.escape, key(name))) for name in names)
-    name = re.compile(f"(?:{spellings})\\w*")
-    if name.search(title.lower()):
-        verbs = _verbs_in_title(title, name, kinds, has_diff)
+    name = _any_spelling(names)
+    if name.search(change.title.lower()):
+        verbs = _verbs_in_title(change, name, has_diff)
     elif is_touched:
         # What the title adds or removes is something else.
-        verbs = [kind for kind in sorted(kinds) if kind not in _PARTIAL_VERBS]
+        verbs = [kind for kind in change.kinds if kind not in _PARTIAL_VERBS]
     else:
         # Only the description names the operator, so all the title's verbs are about something else.
         return []
@@ -34,16 +34,28 @@ def verbs_for(title: str, names: list[str], kinds: list[str], *, is_touched: boo
     return verbs
 
 
-def _verbs_in_title(title: str, name: re.Pattern[str], kinds: list[str], has_diff: bool) -> list[str]:
+@lru_cache(maxsize=256)
+def _any_spelling(names: tuple[str, ...]) -> re.Pattern[str]:
+    spellings = "|".join("[_ -]?".join(map(re.escape, key(name))) for name in names)
+    return re.compile(f"(?:{spellings})\\w*")
+
+
+def _verbs_in_title(change: ChangeRow, name: re.Pattern[str], has_diff: bool) -> list[str]:
     """The kinds of the clauses that name the operator, or else all the kinds of the change."""
-    naming_clauses = [clause for clause in clauses(title) if name.search(clause.words)]
-    own_kinds = [clause.kind for clause in naming_clauses if clause.kind in kinds] or sorted(kinds)
-    # A diff would have shown it if the whole operator came or went. Without one, the title is believed.
-    of_whole_operator = []
-    if not has_diff:
-        of_whole_operator = [clause.kind for clause in naming_clauses if _is_the_object(name, clause.words)]
-    verbs = [kind if kind in of_whole_operator else _PARTIAL_VERBS.get(kind, kind) for kind in own_kinds]
+    naming_clauses = [(kind, words) for kind, words in change.title_clauses if name.search(words)]
+    own_kinds = [kind for kind, _ in naming_clauses if kind in change.kinds] or change.kinds
+    verbs = []
+    for kind in own_kinds:
+        # A diff would have shown it if the whole operator came or went. Without one, the title is believed.
+        if kind in _PARTIAL_VERBS and (has_diff or not _is_about_the_whole(name, kind, naming_clauses)):
+            verbs.append(_PARTIAL_VERBS[kind])
+        else:
+            verbs.append(kind)
     return list(dict.fromkeys(verbs))
+
+
+def _is_about_the_whole(name: re.Pattern[str], kind: str, clauses: list[tuple[str, str]]) -> bool:
+    return any(its_kind == kind and _is_the_object(name, words) for its_kind, words in clauses)
 
 
 def _is_the_object(name: re.Pattern[str], clause: str) -> bool:

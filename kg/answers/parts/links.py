@@ -1,20 +1,18 @@
 """The links of changes in both directions, and which changes were reverted."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from typing import NamedTuple
 
 from extractors.model.addresses import match_thing, repository_url_of
 from extractors.model.fields import FIELDS
 from kg.answers.parts.named_cells import NameCell, join_cells, link_cell
+from kg.store.index.summaries.changes import LINK_PROPERTIES, ChangeRow, LinkRow
 from kg.store.snapshot import Snapshot
 
-_FORWARD = ("closes", "causedBy", "reverts", "backportedTo")
-_BACKWARD = ("causedBy", "reverts")
-_REVERTS = """SELECT ?revert ?target ?at ?landed {
-  ?revert kg:reverts ?target OPTIONAL { ?revert kg:mergedAt ?at } OPTIONAL { ?target kg:mergedAt ?landed }
-  FILTER NOT EXISTS { ?revert kg:state ?state FILTER(?state != "merged") }
-}"""
+_SHOWN_BACKWARD = ("causedBy", "reverts")
+_UNDATED = "9"
+"""It sorts after any instant."""
 
 
 class ChangeLink(NamedTuple):
@@ -28,14 +26,16 @@ def links_of(snapshot: Snapshot, changes: Iterable[str]) -> dict[str, list[Chang
     """What each change closes, was caused by, reverts and was backported to, and what fixed or reverted it."""
     wanted = set(changes)
     links = defaultdict(list)
-    for name in _FORWARD:
-        for row in snapshot.select(f"SELECT ?pr ?other {{ ?pr kg:{name} ?other }} ORDER BY ?other ?pr"):
-            if row["pr"] in wanted:
-                links[row["pr"]].append(ChangeLink(FIELDS[name].words, row["other"]))
-            is_backward = name in _BACKWARD and row["other"] in wanted
-            if is_backward and snapshot.value(row["pr"], "state") in (None, "merged"):
-                links[row["other"]].append(ChangeLink(FIELDS[name].reverse, row["pr"]))
+    for change, name, other in sorted(snapshot.changes.links_of(wanted), key=_order_of_link):
+        if change in wanted:
+            links[change].append(ChangeLink(FIELDS[name].words, other))
+        if name in _SHOWN_BACKWARD and other in wanted and snapshot.value(change, "state") in (None, "merged"):
+            links[other].append(ChangeLink(FIELDS[name].reverse, change))
     return links
+
+
+def _order_of_link(link: LinkRow) -> tuple[int, str, str]:
+    return LINK_PROPERTIES.index(link.property), link.other, link.change
 
 
 def links_cell(snapshot: Snapshot, change: str, links: list[ChangeLink]) -> NameCell:
@@ -60,12 +60,16 @@ def short_name(snapshot: Snapshot, iri: str, beside: str) -> str:
 class Reverts:
     """The reverts that have landed."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, among: Container[str] | None = None) -> None:
+        """With `among`, only the reverts that are among those changes."""
+        links = [link for link in snapshot.changes.reverts() if among is None or link.change in among]
+        ends = {end for link in links for end in (link.change, link.other)}
+        rows = {row.iri: row for row in snapshot.changes.rows(ends)}
+        standing = [link for link in links if _stands(rows[link.change], rows.get(link.other))]
+        standing.sort(key=lambda link: (rows[link.change].merged_at or _UNDATED, link.change), reverse=True)
         self._targets: dict[str, list[str]] = defaultdict(list)
-        # A merge bot may have landed a pull request again since.
-        rows = [row for row in snapshot.select(_REVERTS) if row.get("landed", "") <= row.get("at", "9")]
-        for row in sorted(rows, key=lambda row: (row.get("at", "9"), row["revert"]), reverse=True):
-            self._targets[row["revert"]].append(row["target"])
+        for link in standing:
+            self._targets[link.change].append(link.other)
 
     def targets_of(self, revert: str) -> list[str]:
         return self._targets.get(revert, [])
@@ -77,3 +81,10 @@ class Reverts:
             if revert not in undone and (by is None or revert in by):
                 undone |= dict.fromkeys(targets, revert)
         return undone
+
+
+def _stands(revert: ChangeRow, target: ChangeRow | None) -> bool:
+    """Whether a revert has landed, and no merge bot has landed its target again since."""
+    if revert.state not in ("", "merged"):
+        return False
+    return target is None or target.merged_at <= (revert.merged_at or _UNDATED)

@@ -24,12 +24,14 @@ class Hyperlink(NamedTuple):
 class NameCell(str):
     """A table cell that names one thing or several. As a string it is the plain text, without any `@`."""
 
+    __slots__ = ("links", "login", "marked", "unnamed")
+
     marked: str
     """The text with `@` before each login."""
     login: str | None
     """The logins of the people named, separated by spaces."""
     links: tuple[Hyperlink, ...]
-    unnamed: tuple["NameCell", ...] = ()
+    unnamed: tuple["NameCell", ...]
     """What the "and 3 more" at its end stands for, so that a page can unfold it."""
 
     def __new__(cls, text: str, marked: str = "", login: str | None = None, links: Iterable[Hyperlink] = ()) -> Self:
@@ -37,6 +39,7 @@ class NameCell(str):
         name.marked = marked or text
         name.login = login
         name.links = tuple(links)
+        name.unnamed = ()
         return name
 
 
@@ -91,7 +94,7 @@ def join_cells(names: list[NameCell], separator: str, ending: str = "") -> NameC
 
 def marked(cell: Cell) -> Cell:
     """The cell with `@` before each login. A cell that names nobody keeps its text."""
-    if not isinstance(cell, NameCell):
+    if not isinstance(cell, NameCell) or (cell.login is None and cell.marked == cell):
         return cell
     with_marks = NameCell(cell.marked, links=cell.links)
     with_marks.unnamed = cell.unnamed

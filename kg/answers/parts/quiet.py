@@ -6,16 +6,16 @@ clock, so an answer does not change while the store stays the same.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from datetime import date
-from itertools import pairwise
+from functools import cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from kg.answers.parts.answer import Detail
-from kg.answers.parts.last_seen import DaysByPerson, work_days
 from kg.answers.parts.statistics import percentile
-from kg.store.snapshot import Snapshot
+from kg.store.index.summaries.work_days import WorkDays
+from kg.store.snapshot import Snapshot, remembered
 
 STATUS_COLUMN = "status"
 ACTIVE, QUIET = "active", "gone quiet"
@@ -28,6 +28,17 @@ _MAX_SILENCE_DAYS = 365
 _MIN_DAYS_MISSED = 5
 """Short of a year, the project must have worked on this many days since. Nobody is absent from a dormant project."""
 _MAX_REPOSITORIES_NAMED = 3
+_NOT_A_LETTER = re.compile(r"[\W_]")
+
+
+class PeopleWho(Container[str]):
+    """The people who pass a test. Most who ever worked on a project have gone quiet, and few are asked about."""
+
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        self._test = test
+
+    def __contains__(self, who: object) -> bool:
+        return isinstance(who, str) and self._test(who)
 
 
 class Attendance(NamedTuple):
@@ -35,98 +46,152 @@ class Attendance(NamedTuple):
 
     repository: str
     active: set[str]
-    quiet: set[str]
-    """Neither set has somebody who looks quiet, but may be working under another account."""
+    quiet: Container[str]
+    """Neither has somebody who looks quiet, but may be working under another account."""
     latest: date = date.min
     """The day of the repository's latest work."""
     silence_allowed: int = _MAX_SILENCE_DAYS
     """In days."""
 
 
-class ProjectRhythm:
-    """The days on which people worked in one repository. Nothing after the day in question bears on an answer."""
+class _ProjectDay(NamedTuple):
+    day: date
+    people: set[str]
 
-    def __init__(self, snapshot: Snapshot, repository: str, days_by_person: DaysByPerson) -> None:
-        self.repository, self._days_by_person = repository, days_by_person
-        self._project_days = sorted({day for days in days_by_person.values() for day in days})
-        pauses = sorted((end, (end - start).days) for days in days_by_person.values() for start, end in pairwise(days))
-        self._pause_ends = [end for end, _ in pauses]
-        self._pause_lengths = [length for _, length in pauses]
-        self._names = {who: _names_of(snapshot, who) for who in days_by_person}
+
+class ProjectRhythm:
+    """The days on which people worked in one repository. Nothing after the day in question bears on an answer.
+
+    It reads back from that day only as far as it must, and keeps what it has read for a backtest's next day.
+    """
+
+    def __init__(self, snapshot: Snapshot, repository: str, work_days: WorkDays) -> None:
+        self.repository, self._snapshot, self._work_days = repository, snapshot, work_days
+        self._names = _account_names(snapshot)
+        self._first_day_of = cache(lambda who: work_days.first_day_in(repository, who))
+        self._days_in = cache(self._read_days_in)
+        self._pauses_in = cache(self._read_pauses_in)
 
     def attendance(self, day: date, expected: Mapping[str, str] | None = None) -> Attendance:
         """Who was active and who had gone quiet at the end of a day.
 
         `expected` has logins by account, such as those in CODEOWNERS. They are quiet too if they were never seen.
         """
-        project_days = self._project_days[: bisect_right(self._project_days, day)]
-        if not project_days:
+        last_days = [each.day for each in islice(self._days_back_from(day), _MIN_DAYS_MISSED)]
+        if not last_days:
             return Attendance(self.repository, set(), set())
-        allowed = self._silence_allowed(project_days)
-        latest = project_days[-1]
-        active, silent = set(), set()
-        for who, days in self._days_by_person.items():
-            if worked := bisect_right(days, day):
-                if (latest - days[worked - 1]).days <= allowed:
-                    active.add(who)
-                else:
-                    silent.add(who)
-        active_names = {name for who in active for name in self._names[who]}
-        quiet = {who for who in silent if active_names.isdisjoint(self._names[who])}
-        for account, login in (expected or {}).items():
-            if account not in active and account not in silent and _letters(login) not in active_names:
-                quiet.add(account)
-        return Attendance(self.repository, active, quiet, latest, allowed)
+        latest, allowed = last_days[0], self._silence_allowed(last_days)
+        recent_days = takewhile(lambda earlier: (latest - earlier.day).days <= allowed, self._days_back_from(latest))
+        active = {who for recent in recent_days for who in recent.people}
+
+        @cache
+        def active_names() -> set[str]:
+            return self._names.of(active)
+
+        @cache
+        def is_quiet(who: str) -> bool:
+            if who in active:
+                return False
+            if self._has_worked(who, day):
+                return active_names().isdisjoint(self._names.of([who]))
+            return expected is not None and who in expected and _letters(expected[who]) not in active_names()
+
+        return Attendance(self.repository, active, PeopleWho(is_quiet), latest, allowed)
 
     def last_day_of(self, who: str, until: date) -> date:
         """The latest day, up to `until`, on which somebody worked here. They must have done so."""
-        days = self._days_by_person[who]
-        return days[bisect_right(days, until) - 1]
+        day = self._work_days.last_day_in(self.repository, who, until)
+        assert day
+        return day
 
-    def _silence_allowed(self, project_days: list[date]) -> int:
-        """For how many days before the last of `project_days` somebody can be silent and still count as active."""
-        if len(project_days) < _MIN_DAYS_MISSED:
+    def _has_worked(self, who: str, until: date) -> bool:
+        first = self._first_day_of(who)
+        return first is not None and first <= until and who not in self._snapshot.bots
+
+    def _months_back_from(self, until: date) -> Iterator[str]:
+        """Such as "2022-03", as far back as anybody has worked."""
+        first, last = self._work_days.first_day(self.repository), self._work_days.last_day(self.repository, until)
+        if not first or not last:
+            return
+        for year in range(last.year, first.year - 1, -1):
+            for month in range(last.month if year == last.year else 12, 0, -1):
+                yield f"{year:04}-{month:02}"
+
+    def _days_back_from(self, until: date) -> Iterator[_ProjectDay]:
+        return (each for month in self._months_back_from(until) for each in self._days_in(month) if each.day <= until)
+
+    def _pauses_back_from(self, until: date) -> Iterator[int]:
+        """The lengths of the pauses, by the day on which they ended."""
+        last_day = until.isoformat()
+        for month in self._months_back_from(until):
+            yield from [length for end, length in self._pauses_in(month) if end <= last_day]
+
+    def _read_days_in(self, month: str) -> list[_ProjectDay]:
+        """The days on which anybody but a bot worked, the latest first."""
+        everybody = self._work_days.people_by_day(self.repository, month)
+        days = [_ProjectDay(day, everybody[day] - self._snapshot.bots) for day in sorted(everybody, reverse=True)]
+        return [each for each in days if each.people]
+
+    def _read_pauses_in(self, month: str) -> list[tuple[str, int]]:
+        """The day on which each ended, and its length. The latest come first."""
+        pauses = self._work_days.pauses(self.repository, month)
+        return sorted([(end, length) for end, length, who in pauses if who not in self._snapshot.bots], reverse=True)
+
+    def _silence_allowed(self, last_days: list[date]) -> int:
+        """For how many days somebody can be silent and still count as active. `last_days` has the latest first."""
+        if len(last_days) < _MIN_DAYS_MISSED:
             return _MAX_SILENCE_DAYS
-        latest = project_days[-1]
-        end = bisect_right(self._pause_ends, latest)
-        pauses = self._pause_lengths[max(0, end - _PAUSES_REMEMBERED) : end]
+        pauses = list(islice(self._pauses_back_from(last_days[0]), _PAUSES_REMEMBERED))
         long_pause = int(percentile(pauses, 0.9)) if pauses else 0
-        dormant = (latest - project_days[-_MIN_DAYS_MISSED]).days
+        dormant = (last_days[0] - last_days[-1]).days
         return min(_MAX_SILENCE_DAYS, max(_MIN_SILENCE_DAYS, 2 * long_pause, dormant))
 
 
-def _names_of(snapshot: Snapshot, who: str) -> set[str]:
-    """An account's login and full name, as lower-case letters and digits. "Ada Lovelace" may be @ada-lovelace."""
-    return {_letters(snapshot.label(who)), _letters(snapshot.value(who, "name") or "")} - {""}
+class _AccountNames:
+    """Each account's login and full name, as lower-case letters and digits. "Ada Lovelace" may be @ada-lovelace."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._words = snapshot.words
+        self._known: dict[str, set[str]] = {}
+
+    def of(self, people: Collection[str]) -> set[str]:
+        if unknown := [who for who in people if who not in self._known]:
+            self._known |= {each.iri: set(map(_letters, each.names)) - {""} for each in self._words.names_of(unknown)}
+        return {name for who in people for name in self._known[who]}
+
+
+@remembered
+def _account_names(snapshot: Snapshot) -> _AccountNames:
+    return _AccountNames(snapshot)
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    return _NOT_A_LETTER.sub("", name.lower())
 
 
+@remembered
 def rhythm_of(snapshot: Snapshot, repository: str) -> ProjectRhythm:
-    [rhythm] = _rhythms(snapshot, [repository])
-    return rhythm
+    return ProjectRhythm(snapshot, repository, snapshot.work_days)
 
 
 def attendances_in(snapshot: Snapshot, repositories: Collection[str], day: date) -> list[Attendance]:
     """The attendance of each of these repositories at the end of a day."""
     named = sorted(set(repositories) - {""})  # A saved page may not say which repository it is from.
-    return [rhythm.attendance(day) for rhythm in _rhythms(snapshot, named)]
+    return [_attendance_in(snapshot, repository, day) for repository in named]
 
 
-def _rhythms(snapshot: Snapshot, repositories: list[str]) -> list[ProjectRhythm]:
-    """A rhythm takes a scan of all the repository's changes, so the snapshot keeps it."""
-    known: dict[str, ProjectRhythm] = snapshot.remembered.setdefault("rhythms", {})
-    if missing := [repository for repository in repositories if repository not in known]:
-        for repository, days_by_person in work_days(snapshot, missing).items():
-            known[repository] = ProjectRhythm(snapshot, repository, days_by_person)
-    return [known[repository] for repository in repositories]
+@remembered
+def _attendance_in(snapshot: Snapshot, repository: str, day: date) -> Attendance:
+    return rhythm_of(snapshot, repository).attendance(day)
+
+
+def is_active(who: str, attendances: Collection[Attendance]) -> bool:
+    return any(who in each.active for each in attendances)
 
 
 def status_of(who: str, attendances: Collection[Attendance]) -> str | None:
     """Whether somebody is active in any of these repositories, or has gone quiet. None if that is unknown."""
-    if any(who in each.active for each in attendances):
+    if is_active(who, attendances):
         return ACTIVE
     if any(who in each.quiet for each in attendances):
         return QUIET
@@ -151,8 +216,5 @@ def meaning_of_quiet(snapshot: Snapshot, attendances: Collection[Attendance]) ->
 
 def _has_recent_reviews(snapshot: Snapshot, attendance: Attendance) -> bool:
     """Whether a source lists the reviews of any pull request that was opened while the quiet people were silent."""
-    first_day = date.fromordinal(max(1, attendance.latest.toordinal() - attendance.silence_allowed))
-    return snapshot.has(
-        f"?pr kg:reviewsKnown true ; kg:repository <{attendance.repository}> ; kg:createdOn ?day "
-        f'FILTER(?day >= "{first_day}"^^xsd:date)'
-    )
+    opened = snapshot.tallies.last_opening_with_known_reviews(attendance.repository)
+    return opened is not None and (attendance.latest - date.fromisoformat(opened)).days <= attendance.silence_allowed

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kg.errors import NotFoundError, UsageError
 from kg.query.versions import hint_for_unknown_version, releases_called
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, remembered
 
 NOT_RELEASED = "not released yet"
 """Stands in place of a version, where an empty cell would mean that the release is unknown."""
@@ -68,6 +68,7 @@ def _listed(iris: tuple[str, ...]) -> str:
     return ", ".join(f"<{iri}>" for iri in iris)
 
 
+@remembered
 def releases_in(snapshot: Snapshot) -> list[KnownRelease]:
     rows = snapshot.select(_RELEASES)
     return sorted(KnownRelease(**{"package": "", **row}) for row in rows)

@@ -13,7 +13,8 @@ from kg.query.arguments import all_values
 from kg.query.lookup import find_thing
 from kg.query.sparql.user_query import to_day
 from kg.rdf.terms import literal
-from kg.store.snapshot import Snapshot
+from kg.store.index.summaries.changes import ChangeRow
+from kg.store.snapshot import Snapshot, remembered
 from kg.words import did_you_mean
 
 When = str | int | date | None
@@ -79,6 +80,28 @@ class Scope(NamedTuple):
             return False
         return self.includes(repository) and str(self.since or "") <= day <= str(self.until or day)
 
+    def changes(self, snapshot: Snapshot) -> list[ChangeRow]:
+        """All the changes in scope."""
+        return self.kept(snapshot, snapshot.changes.in_repositories(self.repositories))
+
+    def kept(self, snapshot: Snapshot, changes: list[ChangeRow]) -> list[ChangeRow]:
+        """Those of some changes that `pattern` keeps. Only filters and releases take a query."""
+        if self.repositories:
+            changes = [change for change in changes if change.repository in self.repositories]
+        if self.since or self.until:
+            first, last = str(self.since or date.min), str(self.until or date.max)
+            changes = [change for change in changes if first <= change.day <= last]
+        for pattern in self.filter_patterns:
+            passing = _changes_matching(snapshot, pattern)
+            changes = [change for change in changes if change.iri in passing]
+        if self.after or self.up_to:
+            listed = " ".join(f"<{change.iri}>" for change in changes)
+            between = Scope(after=self.after, up_to=self.up_to).pattern()
+            rows = snapshot.select(f"SELECT ?pr {{ VALUES ?pr {{ {listed} }} LATERAL {{ {between} }} }}")
+            passing = {row["pr"] for row in rows}
+            changes = [change for change in changes if change.iri in passing]
+        return changes
+
     def pattern(self) -> str:
         """SPARQL that keeps the `?pr` in scope, and binds `?day` to the day of its merge, or else of its opening."""
         lines = list(self.filter_patterns)
@@ -129,6 +152,11 @@ class Scope(NamedTuple):
         return ", ".join(parts)
 
 
+@remembered
+def _changes_matching(snapshot: Snapshot, pattern: str) -> set[str]:
+    return {row["pr"] for row in snapshot.select(f"SELECT ?pr {{ {pattern} }}") if "pr" in row}
+
+
 def _release_named(snapshot: Snapshot, when: When, within: tuple[str, ...]) -> ReleaseContents | None:
     if re.fullmatch(r"\d{4}(?:-\d\d-\d\d.*)?", str(when)):  # A year or a day.
         return None
@@ -147,5 +175,4 @@ def _parse_day(snapshot: Snapshot, name: str, value: str | int | date) -> date:
 
 def repositories_in(snapshot: Snapshot) -> list[str]:
     """The IRIs of all the repositories that have a change in the store."""
-    rows = snapshot.select("SELECT DISTINCT ?repository { ?pr kg:repository ?repository }")
-    return sorted(row["repository"] for row in rows)
+    return snapshot.tallies.repositories()

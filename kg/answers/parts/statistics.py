@@ -1,8 +1,10 @@
 """The measures that several answers use."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 MIN_CASES_TO_CONCLUDE = 10
 """With fewer cases than this, a median or a share says little."""
@@ -10,14 +12,18 @@ MIN_CASES_TO_CONCLUDE = 10
 
 def absence_factor(contributions: Iterable[int]) -> int:
     """CHAOSS's contributor absence factor: the fewest people who make half the contributions."""
-    counts = sorted(contributions, reverse=True)
-    return next(size for size in range(len(counts) + 1) if 2 * sum(counts[:size]) >= sum(counts))
+    totals = [0, *accumulate(sorted(contributions, reverse=True))]
+    return bisect_left(totals, totals[-1] / 2)
 
 
 def core_contributors(people: Counter[str]) -> list[str]:
     """The fewest people who together make half the contributions, the busiest first."""
-    busiest_first = sorted(people, key=lambda who: (-people[who], who))
-    return busiest_first[: absence_factor(people.values())]
+    return commonest_first(people)[: absence_factor(people.values())]
+
+
+def commonest_first(counts: Counter[str]) -> list[str]:
+    """Ties are in the order of the alphabet."""
+    return sorted(sorted(counts), key=counts.__getitem__, reverse=True)
 
 
 def percentile(values: Sequence[float], share: float) -> float:

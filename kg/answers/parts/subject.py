@@ -17,7 +17,7 @@ from kg.query.lookup import find_thing
 from kg.query.paths import ChangedPaths
 from kg.rdf import iris
 from kg.rdf.terms import literal
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, remembered
 from kg.words import counted, did_you_mean, search_hint
 
 ABOUT_SUBJECT = About("OPERATOR|PATH", "An operator in any spelling, a file or a folder.", choices=operator_names)
@@ -50,6 +50,15 @@ class Subject(NamedTuple):
     @property
     def is_path(self) -> bool:
         return not self.operators
+
+    def matches(self, snapshot: Snapshot) -> list[dict[str, str]]:
+        """A row for each `pr` and each `operator` or `moved` that the pattern binds with it."""
+        return _matches(snapshot, self.pattern)
+
+
+@remembered
+def _matches(snapshot: Snapshot, pattern: str) -> list[dict[str, str]]:
+    return [row for row in snapshot.select(f"SELECT ?pr ?operator ?moved {{ {pattern} }}") if "pr" in row]
 
 
 def operator_or_path(snapshot: Snapshot, text: str, framework: Names) -> Subject:
@@ -152,7 +161,7 @@ def _as_values(name: FormerPath) -> str:
 def unknown_path(snapshot: Snapshot, text: str) -> KgError:
     """The error for a path that no change has touched, with similar paths if there are any."""
     path = _plain_path(text)
-    files = [row["file"] for row in snapshot.select("SELECT DISTINCT ?file { ?pr kg:file ?file }")]
+    files = ChangedPaths.of(snapshot).files
     if files:
         same_ending = sorted(file for file in files if file.endswith(f"/{path}"))[:3]
         hint = did_you_mean(same_ending or difflib.get_close_matches(path, files, cutoff=0.8))

@@ -104,7 +104,7 @@ def write_release_notes(
     notes.cells = sorted(rows, key=lambda row: list(NotesSection).index(NotesSection(str(row[0]))))
     notes.add_logins("author")
     notes.unlisted["reverted change"] = len(changes.all.keys() & changes.undone.keys())
-    set_basis(notes, changes.all, snapshot)
+    set_basis(notes, snapshot.changes.rows(changes.all), snapshot)
     notes.notes += filter(None, [notes.unlisted_words])
     if not operators.is_known:
         notes.notes.append("Its new operators are unknown, since the store has none from the project's code.")

@@ -4,8 +4,10 @@ An export of "the latest merged pull requests" has a few that were opened years 
 slow, so their medians would make it look as if the project had become a hundred times quicker.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 _TIME_TO_END = timedelta(14)
@@ -26,11 +28,14 @@ def last_cut_quarter(lifetimes: Collection[Lifetime]) -> str:
     In a whole history, most of the pull requests that were opened by the end of a quarter have ended by then too.
     """
     latest = max((each.ended or each.opened for each in lifetimes), default=date.min)
-    for next_quarter in sorted({_start_of_next_quarter(each.opened) for each in lifetimes}, reverse=True):
+    by_opening = sorted(lifetimes, key=attrgetter("opened"))
+    openings = [each.opened for each in by_opening]
+    ends = [each.ended or date.max for each in by_opening]
+    for next_quarter in sorted(set(map(_start_of_next_quarter, set(openings))), reverse=True):
         if next_quarter > latest:
             continue
-        earlier = [each for each in lifetimes if each.opened < next_quarter - _TIME_TO_END]
-        outlasting = sum(each.ended is None or each.ended >= next_quarter for each in earlier)
+        earlier = ends[: bisect_left(openings, next_quarter - _TIME_TO_END)]
+        outlasting = len([end for end in earlier if end >= next_quarter])
         if outlasting >= _MIN_OUTLASTING and 2 * outlasting > len(earlier):
             return quarter_before(next_quarter)
     return ""

@@ -1,23 +1,24 @@
 """The report's figures on reviews: how long pull requests wait, and who does the work."""
 
 import statistics
-from bisect import insort
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
-from extractors.model.addresses import repository_url_of
 from extractors.model.dates import days_between
 from kg.answers.parts.answer import Answer, day_cell
-from kg.answers.parts.named_cells import account_cell, accounts_cell, label_cell
+from kg.answers.parts.named_cells import account_cell, accounts_cell, link_cell
 from kg.answers.parts.scope import Scope
-from kg.answers.parts.statistics import absence_factor, percentile, quarter_of
+from kg.answers.parts.statistics import absence_factor, commonest_first, percentile, quarter_of
 from kg.answers.report.author_waits import reasons_to_set_aside
 from kg.answers.report.cut_samples import Lifetime, last_cut_quarter, quarter_before
+from kg.answers.report.louvain import find_communities
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 
 TREND_COUNTS = ("reviews timed", "merges timed", "still open", "sample")
 
+# For `--sparql`. The sections read the same from the rows of changes.
 _PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?end ?to_review ?to_merge {{
   {{ SELECT DISTINCT ?pr {{ {{ ?pr kg:createdOn [] }} UNION {{ ?pr kg:readyOn [] }} UNION {{ ?pr kg:review [] }} }} }}
   {scope}
@@ -45,84 +46,77 @@ _REVIEWS = """SELECT ?pr ?reviewer ?when ?early ?late {
 _LABELS_OF_OPEN_PULLS = 'SELECT ?pr ?label { ?pr kg:state "open" LATERAL { ?pr kg:label ?label } }'
 
 
-@dataclass
-class _ReviewedPull:
-    """A pull request's row from `_PULLS`, with the reviews that count for it. `kg/rdf/waiting.py` has the rule."""
+def _reviewers_of(pull: ChangeRow, bots: frozenset[str]) -> set[str]:
+    """The other people who reviewed it while it was open. `kg/rdf/waiting.py` has the rule."""
+    return {review.reviewer for review in pull.reviews if not review.is_after_close} - bots - {pull.author, ""}
 
-    facts: dict[str, str]
-    reviewers: set[str] = field(default_factory=set)
-    """Other people who reviewed it while it was open."""
-    is_reviewed_since_ready: bool = False
-    labels: list[str] = field(default_factory=list)
-    """Only an open one has them here."""
 
-    def add_review(self, review: dict[str, str]) -> None:
-        """Count a row from `_REVIEWS`, unless it is by the author or came after the merge or the closing."""
-        if review["reviewer"] == self.facts.get("author") or "late" in review:
-            return
-        self.reviewers.add(review["reviewer"])
-        if "early" not in review:
-            self.is_reviewed_since_ready = True
+def _is_unreviewed(pull: ChangeRow, bots: frozenset[str]) -> bool:
+    """Whether it is open and ready, and known to have had no review since."""
+    if pull.state != "open" or pull.is_draft or not _start_of(pull) or not pull.are_reviews_known:
+        return False
+    in_time = {review.reviewer for review in pull.reviews if not review.is_before_ready and not review.is_after_close}
+    return in_time.isdisjoint(_reviewers_of(pull, bots))
 
-    @property
-    def days_to_first_review(self) -> float | None:
-        return float(self.facts["to_review"]) if "to_review" in self.facts else None
 
-    @property
-    def days_to_merge(self) -> float | None:
-        return float(self.facts["to_merge"]) if "to_merge" in self.facts else None
+def _start_of(pull: ChangeRow) -> str:
+    return pull.ready or pull.created
 
-    @property
-    def lifetime(self) -> Lifetime | None:
-        """None if its opening is unknown, or if it is unknown whether and when it ended."""
-        opened, ended = day_cell(self.facts.get("opened", "")[:10]), day_cell(self.facts.get("end", "")[:10])
-        if self.facts.get("state") == "open":
-            return Lifetime(opened, None) if opened else None
-        return Lifetime(opened, ended) if opened and ended else None
 
-    @cached_property
-    def reasons_to_set_aside(self) -> list[str]:
-        return reasons_to_set_aside(self.labels, self.facts.get("title", ""))
+def _end_of(pull: ChangeRow) -> str:
+    return pull.merged or pull.closed
 
-    @property
-    def is_unreviewed(self) -> bool:
-        """Whether it is open and ready, and known to have had no review since."""
-        is_ready = self.facts.get("state") == "open" and self.facts.get("draft") != "true" and "start" in self.facts
-        return is_ready and "known" in self.facts and not self.is_reviewed_since_ready
+
+def _lifetime_of(pull: ChangeRow) -> Lifetime | None:
+    """None if its opening is unknown, or if it is unknown whether and when it ended."""
+    opened, ended = day_cell(pull.created[:10]), day_cell(_end_of(pull)[:10])
+    if pull.state == "open":
+        return Lifetime(opened, None) if opened else None
+    return Lifetime(opened, ended) if opened and ended else None
 
 
 class ReviewSections:
-    """Reads the pull requests in scope with their reviews once. Each public method makes one section from them."""
+    """Each public method makes one section from the pull requests in scope that have a start or a review."""
 
-    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
-        self._snapshot, self._scope = snapshot, scope
+    def __init__(self, snapshot: Snapshot, scope: Scope, changes: list[ChangeRow], limit: int | None) -> None:
+        self._snapshot, self._scope, self._limit = snapshot, scope, limit
         self._queries = [_PULLS.format(scope=scope.pattern()), _REVIEWS, _LABELS_OF_OPEN_PULLS]
-        self._pulls = {row["pr"]: _ReviewedPull(row) for row in snapshot.select(self._queries[0])}
-        moments = [pull.facts[name] for pull in self._pulls.values() for name in ("start", "end") if name in pull.facts]
-        for row in snapshot.select(_REVIEWS):
-            if row["pr"] in self._pulls:
-                self._pulls[row["pr"]].add_review(row)
-                moments.append(row.get("when", ""))
-        for row in snapshot.select(_LABELS_OF_OPEN_PULLS):
-            if row["pr"] in self._pulls:
-                insort(self._pulls[row["pr"]].labels, row["label"])
-        self._latest_moment = max(moments, default="")
-        self._reviewed = [pull for pull in self._pulls.values() if pull.reviewers]
-        self._pairs = Counter(
-            (reviewer, pull.facts["author"])
-            for pull in self._reviewed
-            if "author" in pull.facts
-            for reviewer in pull.reviewers
-        )
+        self._bots = snapshot.bots
+        self._pulls = [pull for pull in changes if (_start_of(pull) or pull.reviews) and pull.author not in self._bots]
+        self._reviewers = {pull.iri: _reviewers_of(pull, self._bots) for pull in self._pulls}
+        self._reviewed = [pull for pull in self._pulls if self._reviewers[pull.iri]]
+
+    @cached_property
+    def _latest_moment(self) -> str:
+        moments = {*map(_start_of, self._pulls), *map(_end_of, self._pulls)}
+        reviews = (review for pull in self._pulls for review in pull.reviews)
+        moments |= {review.submitted for review in reviews if review.reviewer and review.reviewer not in self._bots}
+        return max(moments, default="")
+
+    @cached_property
+    def _pairs(self) -> list[tuple[str, str, int]]:
+        """Each reviewer with each author, sorted, and how many pull requests that was."""
+        authors = defaultdict(list)
+        for pull in self._reviewed:
+            if pull.author:
+                for reviewer in self._reviewers[pull.iri]:
+                    authors[reviewer].append(pull.author)
+        counts = {reviewer: Counter(sorted(authors[reviewer])) for reviewer in sorted(authors)}
+        return [(reviewer, author, count) for reviewer in counts for author, count in counts[reviewer].items()]
+
+    @cached_property
+    def _unreviewed(self) -> list[tuple[ChangeRow, list[str]]]:
+        """The open pull requests that nobody has reviewed, the oldest first, with any reasons to set them aside."""
+        pulls = [pull for pull in self._pulls if _is_unreviewed(pull, self._bots)]
+        pulls.sort(key=lambda pull: (_start_of(pull), pull.iri))
+        return [(pull, reasons_to_set_aside(pull.labels, pull.title)) for pull in pulls]
 
     def _answer(self, columns: list[str], rule: str, basis: int) -> Answer:
         return Answer(columns, rule=rule, basis=basis, queries=self._queries)
 
     def waiting(self) -> Answer:
         timed = [
-            pull
-            for pull in self._pulls.values()
-            if pull.days_to_first_review is not None or pull.days_to_merge is not None
+            pull for pull in self._pulls if pull.days_to_first_review is not None or pull.days_to_merge is not None
         ]
         rule = (
             'From "ready for review", or else from the opening, which git does not know. '
@@ -136,47 +130,41 @@ class ReviewSections:
         for name, all_days in waits.items():
             if days := [each for each in all_days if each is not None]:
                 answer.cells.append([name, _median(days), round(percentile(days, 0.9), 2), len(days)])
-        if count := sum(pull.is_unreviewed and not pull.reasons_to_set_aside for pull in self._pulls.values()):
+        if count := sum(not reasons for _, reasons in self._unreviewed):
             answer.notes.append(
                 f"{count:,} more are still waiting for their first review, and are not in these figures."
             )
         return answer
 
     def still_waiting(self) -> Answer:
-        unreviewed = self._unreviewed()
-        waiting = [pull for pull in unreviewed if not pull.reasons_to_set_aside]
+        waiting = [pull for pull, reasons in self._unreviewed if not reasons]
         answer = self._open_pulls(waiting, "Open and ready, with no review by another person yet.")
-        if count := len(unreviewed) - len(waiting):
+        if count := len(self._unreviewed) - len(waiting):
             answer.notes.append(f"It leaves out {count:,} that a label or the title shows to wait for the author.")
         return answer
 
     def set_aside(self) -> Answer:
-        aside = [pull for pull in self._unreviewed() if pull.reasons_to_set_aside]
+        aside = [(pull, reasons) for pull, reasons in self._unreviewed if reasons]
         rule = "Unreviewed too, but a label or the title says that it is not ready. That is inferred from their words."
-        answer = self._open_pulls(aside, rule)
-        answer.add_column("because", [", ".join(pull.reasons_to_set_aside) for pull in aside])
+        answer = self._open_pulls([pull for pull, _ in aside], rule)
+        answer.add_column("because", [", ".join(reasons) for _, reasons in aside])
         return answer
 
-    def _unreviewed(self) -> list[_ReviewedPull]:
-        """The open pull requests that nobody has reviewed, the oldest first."""
-        unreviewed = [pull for pull in self._pulls.values() if pull.is_unreviewed]
-        return sorted(unreviewed, key=lambda pull: (pull.facts["start"], pull.facts["pr"]))
-
-    def _open_pulls(self, pulls: list[_ReviewedPull], rule: str) -> Answer:
+    def _open_pulls(self, pulls: list[ChangeRow], rule: str) -> Answer:
         rule += f" Days count up to {self._latest_moment[:10] or 'the latest event'}."
-        known = sum("known" in pull.facts and "state" in pull.facts for pull in self._pulls.values())
+        known = sum(pull.are_reviews_known and bool(pull.state) for pull in self._pulls)
         answer = self._answer(["pull request", "days", "ready since", "title", "labels"], rule, known)
         for pull in pulls:
-            name, start = label_cell(self._snapshot, pull.facts["pr"]), pull.facts["start"]
+            name, start = link_cell(pull.label, pull.iri), _start_of(pull)
             days = round(days_between(start, self._latest_moment), 1)
-            answer.cells.append([name, days, day_cell(start[:10]), pull.facts.get("title"), ", ".join(pull.labels)])
+            answer.cells.append([name, days, day_cell(start[:10]), pull.title or None, ", ".join(pull.labels)])
         return answer
 
     def trends(self) -> Answer:
         by_quarter = defaultdict(list)
-        for pull in self._pulls.values():
-            if opened := pull.facts.get("opened"):
-                by_quarter[quarter_of(opened)].append(pull)
+        for pull in self._pulls:
+            if pull.created:
+                by_quarter[quarter_of(pull.created)].append(pull)
         columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers", *TREND_COUNTS]
         rule = (
             'Medians by the quarter of the opening, the latest first. "Reviews timed" and "merges timed" say how many '
@@ -186,12 +174,12 @@ class ReviewSections:
         last_cut = self._last_cut_quarters()
         cut_quarters = []
         for quarter, pulls in sorted(by_quarter.items(), reverse=True):
-            whole = [pull for pull in pulls if quarter > last_cut[repository_url_of(pull.facts["pr"])]]
+            whole = [pull for pull in pulls if quarter > last_cut[pull.repository]]
             to_review = [pull.days_to_first_review for pull in whole if pull.days_to_first_review is not None]
             to_merge = [pull.days_to_merge for pull in whole if pull.days_to_merge is not None]
-            reviewers = len({reviewer for pull in whole for reviewer in pull.reviewers})
-            is_known = reviewers or (whole and all("known" in pull.facts for pull in whole))
-            still_open = sum(pull.facts.get("state") == "open" for pull in pulls)
+            reviewers = len({reviewer for pull in whole for reviewer in self._reviewers[pull.iri]})
+            is_known = reviewers or (whole and all(pull.are_reviews_known for pull in whole))
+            still_open = sum(pull.state == "open" for pull in pulls)
             sample = ""
             if len(whole) < len(pulls):
                 cut_quarters.append(quarter)
@@ -208,21 +196,22 @@ class ReviewSections:
 
     def _last_cut_quarters(self) -> dict[str, str]:
         """For each repository, the latest quarter of which only slow pull requests are here, or "" for none."""
-        lifetimes: dict[str, list[Lifetime]] = {repository_url_of(iri): [] for iri in self._pulls}
-        for iri, pull in self._pulls.items():
-            if lifetime := pull.lifetime:
-                lifetimes[repository_url_of(iri)].append(lifetime)
+        lifetimes: dict[str, list[Lifetime]] = {pull.repository: [] for pull in self._pulls}
+        for pull in self._pulls:
+            if lifetime := _lifetime_of(pull):
+                lifetimes[pull.repository].append(lifetime)
         # "since" cuts by the day of the merge too.
         start = day_cell(self._scope.after.when[:10]) if self._scope.after else self._scope.since
         before_start = quarter_before(start) if start else ""
         return {repository: max(last_cut_quarter(its), before_start) for repository, its in lifetimes.items()}
 
     def load(self) -> Answer:
-        counts = Counter(reviewer for pull in self._reviewed for reviewer in pull.reviewers)
+        counts = Counter(reviewer for reviewers in self._reviewers.values() for reviewer in reviewers)
         rule = "Other people's pull requests that each person reviewed while they were open. The share is of all those."
         answer = self._answer(["reviewer", "reviewed", "share"], rule, len(self._reviewed))
-        for who, count in sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])):
-            answer.cells.append([account_cell(self._snapshot, who), count, f"{count / counts.total():.0%}"])
+        total = counts.total()
+        for who in answer.within_limit(commonest_first(counts), self._limit):
+            answer.cells.append([account_cell(self._snapshot, who), counts[who], f"{counts[who] / total:.0%}"])
         answer.add_logins("reviewer")
         if counts:
             answer.notes.append(
@@ -232,8 +221,9 @@ class ReviewSections:
 
     def pairs(self) -> Answer:
         answer = self._answer(["reviewer → author", "reviewed"], "The commonest pairs.", self._count_with_authors())
-        for pair, count in sorted(self._pairs.items(), key=lambda entry: (-entry[1], entry[0])):
-            answer.cells.append([accounts_cell(self._snapshot, pair, " → "), count])
+        commonest = sorted(self._pairs, key=itemgetter(2), reverse=True)
+        for reviewer, author, count in answer.within_limit(commonest, self._limit):
+            answer.cells.append([accounts_cell(self._snapshot, [reviewer, author], " → "), count])
         return answer
 
     def communities(self) -> Answer:
@@ -241,20 +231,18 @@ class ReviewSections:
         answer = self._answer(["around", "people"], rule, self._count_with_authors())
         if not self._pairs:
             return answer
-        import networkx as nx  # It is slow to load, and every command loads this module.
-
-        graph: nx.Graph[str] = nx.Graph()
-        for reviewer, author in sorted(self._pairs):
-            graph.add_edge(reviewer, author, weight=self._pairs[reviewer, author] + self._pairs[author, reviewer])
-        groups = nx.community.louvain_communities(graph, seed=0)
-        for group in sorted(groups, key=lambda group: (-len(group), min(group))):
-            central = sorted(group, key=lambda who: (-graph.degree(who, weight="weight"), who))[:4]
+        degrees: dict[str, int] = defaultdict(int)
+        for reviewer, author, count in self._pairs:
+            degrees[reviewer] += count
+            degrees[author] += count
+        for group in sorted(find_communities(self._pairs), key=lambda group: (-len(group), min(group))):
+            central = sorted(group, key=lambda who: (-degrees[who], who))[:4]
             answer.cells.append([accounts_cell(self._snapshot, central), len(group)])
         return answer
 
     def _count_with_authors(self) -> int:
         """How many of the reviewed pull requests have a known author."""
-        return sum("author" in pull.facts for pull in self._reviewed)
+        return sum(bool(pull.author) for pull in self._reviewed)
 
 
 def _median(days: list[float]) -> float | None:

@@ -4,7 +4,6 @@ Each row is about one repository. Somebody who knows an operator in one project 
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -15,8 +14,9 @@ from kg.answers.parts.named_cells import Hyperlink, NameCell, account_cell, acco
 from kg.answers.parts.quiet import Attendance, attendances_in, meaning_of_quiet, rhythm_of
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import core_contributors
-from kg.query.contributions import OperatorWork, work_on_operators
+from kg.query.contributions import OperatorWork, queries_for_work, without_sweeps, work_on_operators, workers_on
 from kg.rdf import iris
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 from kg.words import counted
 
@@ -28,16 +28,24 @@ _MAX_OPERATORS_NAMED = 5
 _MAX_REPOSITORIES_COUNTED = 10
 
 
-@dataclass
 class _Staffing:
     """The people behind one operator in one repository."""
 
-    work: OperatorWork
-
-    @cached_property
-    def counts(self) -> Counter[str]:
+    def __init__(self, work: OperatorWork, bots: frozenset[str]) -> None:
+        self.work, self._bots = work, bots
+        self.changes = []
+        """Those that count for somebody."""
+        workers: list[str] = []
+        for change in without_sweeps(work.changes):
+            if its_workers := workers_on(change, bots):
+                self.changes.append(change)
+                workers += its_workers
+        self.counts = Counter(workers)
         """How many of its changes each person wrote or reviewed."""
-        return +Counter({who: len(did.wrote_or_reviewed) for who, did in self.work.people.items()})
+
+    def lately_at_work(self, since: date) -> set[str]:
+        first_day = since.isoformat()
+        return {who for change in self.changes if change.day >= first_day for who in workers_on(change, self._bots)}
 
     @cached_property
     def experts(self) -> list[str]:
@@ -51,12 +59,15 @@ class _Staffing:
 class RiskSections:
     """Reads who contributed to each operator once. Each public method makes one section from that."""
 
-    def __init__(self, snapshot: Snapshot, scope: Scope, *, names_all: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, scope: Scope, changes: list[ChangeRow], limit: int | None, *, names_all: bool
+    ) -> None:
         """With `names_all`, a cell lists every operator that somebody leaves behind, and not only the largest."""
-        self._snapshot, self._scope, self._names_all = snapshot, scope, names_all
-        work, self._queries = work_on_operators(snapshot, "" if scope == Scope() else scope.pattern())
-        self._changes = {change for each in work for did in each.people.values() for change in did.wrote_or_reviewed}
-        large = [each for each in map(_Staffing, work) if each.counts.total() >= _MIN_CONTRIBUTIONS]
+        self._snapshot, self._scope, self._limit, self._names_all = snapshot, scope, limit, names_all
+        self._queries = queries_for_work("" if scope == Scope() else scope.pattern())
+        staffings = [_Staffing(work, snapshot.bots) for work in work_on_operators(snapshot, changes)]
+        self._changes = {change.iri: change for each in staffings for change in each.changes}.values()
+        large = [each for each in staffings if each.counts.total() >= _MIN_CONTRIBUTIONS]
         self._removed = sum(each.work.is_removed for each in large)
         self._operators = [each for each in large if not each.work.is_removed]
         self._operators.sort(key=lambda each: (-each.counts.total(), each.work.operator, each.work.repository))
@@ -71,7 +82,7 @@ class RiskSections:
         answer = self._answer(["operator", "contributions", "person", "theirs", "share"], rule)
         dependent = [each for each in self._operators if len(each.experts) == 1]
         dependent.sort(key=lambda each: each.top_share, reverse=True)
-        for each in dependent:
+        for each in answer.within_limit(dependent, self._limit):
             [who] = each.experts
             person, share = account_cell(self._snapshot, who), f"{each.top_share:.0%}"
             answer.cells.append([self._name(each), each.counts.total(), person, each.counts[who], share])
@@ -87,15 +98,14 @@ class RiskSections:
             'it, or one in the last year. "Still active" names those with one older change.'
         )
         answer = self._answer(["operator", "contributions", "experts", "last seen"], rule)
-        for each in self._left_behind:
-            seen = max(self._last_seen[who] for who in each.experts)
+        shown = answer.within_limit(self._left_behind, self._limit)
+        for each in shown:
             experts = accounts_cell(self._snapshot, each.experts, at_most=3)
-            answer.cells.append([self._name(each), each.counts.total(), experts, seen])
+            answer.cells.append([self._name(each), each.counts.total(), experts, self._last_seen(each.experts)])
         answer.add_logins("experts")
         self._add_repositories(answer, [each.work.repository for each in self._left_behind])
-        still_active = [accounts_cell(self._snapshot, self._active_among(each)) for each in self._left_behind]
-        answer.add_column("still active", still_active)
-        seen_there = [self._last_seen_in(each.work.repository, each.experts) for each in self._left_behind]
+        answer.add_column("still active", [accounts_cell(self._snapshot, self._active_among(each)) for each in shown])
+        seen_there = [self._last_seen_in(each.work.repository, each.experts) for each in shown]
         answer.add_column("last seen there", seen_there)
         self._explain_quiet(answer)
         return answer
@@ -113,14 +123,16 @@ class RiskSections:
             for who in self._quiet_experts(each):
                 theirs[who, each.work.repository].append(each)
         places = sorted(theirs, key=lambda place: (-len(theirs[place]), place))
-        for who, repository in places:
+        shown = answer.within_limit(places, self._limit)
+        left_behind = set(self._left_behind)
+        for who, repository in shown:
             operators = theirs[who, repository]
-            left = [self._name(each) for each in operators if self._is_left_behind(each)]
+            left = [self._name(each) for each in operators if each in left_behind]
             names = first_cells(left, ", ", None if self._names_all else _MAX_OPERATORS_NAMED)
-            answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen[who], names])
+            answer.cells.append([account_cell(self._snapshot, who), len(operators), self._last_seen([who]), names])
         answer.add_logins("person")
         self._add_repositories(answer, [repository for _, repository in places])
-        answer.add_column("last seen there", [self._last_seen_in(repository, [who]) for who, repository in places])
+        answer.add_column("last seen there", [self._last_seen_in(repository, [who]) for who, repository in shown])
         self._explain_quiet(answer)
         return answer
 
@@ -138,7 +150,9 @@ class RiskSections:
         return NameCell(name, links=[Hyperlink(name, iris.operator(name), repo=within)])
 
     def _add_repositories(self, answer: Answer, repositories: list[str]) -> None:
-        answer.add_column("repository", [label_cell(self._snapshot, iri) if iri else None for iri in repositories])
+        """`repositories` has one for each row, made or not."""
+        made = repositories[: len(answer)]
+        answer.add_column("repository", [label_cell(self._snapshot, iri) if iri else None for iri in made])
         # The first rows may all be of one repository.
         rows = Counter(self._snapshot.label(iri) for iri in repositories if iri)
         if 1 < len(rows) <= _MAX_REPOSITORIES_COUNTED:
@@ -159,27 +173,20 @@ class RiskSections:
         return sorted(operator.counts.keys() & self._attendances[operator.work.repository].active)
 
     def _is_left_behind(self, operator: _Staffing) -> bool:
-        if self._quiet_experts(operator) != operator.experts:
+        attendance = self._attendances.get(operator.work.repository)
+        if not attendance or not all(who in attendance.quiet for who in operator.experts):
             return False
-        return not any(self._has_taken_over(who, operator) for who in self._active_among(operator))
-
-    def _has_taken_over(self, who: str, operator: _Staffing) -> bool:
-        changes = operator.work.people[who].wrote_or_reviewed
-        if len(changes) > 1:
-            return True
-        [change] = changes
-        day = self._snapshot.value(change, "mergedOn") or self._snapshot.value(change, "createdOn")
-        latest = self._attendances[operator.work.repository].latest
-        return day is not None and latest - date.fromisoformat(day) <= _RECENT
+        active = self._active_among(operator)
+        if any(operator.counts[who] > 1 for who in active):
+            return False
+        return not active or operator.lately_at_work(attendance.latest - _RECENT).isdisjoint(active)
 
     @cached_property
     def _left_behind(self) -> list[_Staffing]:
         return [each for each in self._operators if self._is_left_behind(each)]
 
-    @cached_property
-    def _last_seen(self) -> dict[str, date]:
-        people = {who for each in self._operators for who in self._quiet_experts(each)}
-        return last_seen(self._snapshot, people, last_day_of(self._scope))
+    def _last_seen(self, people: list[str]) -> date:
+        return max(last_seen(self._snapshot, people, last_day_of(self._scope)).values())
 
     def _last_seen_in(self, repository: str, people: list[str]) -> date:
         """Somebody who left one project years ago may have been seen in another last week."""

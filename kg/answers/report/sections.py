@@ -12,6 +12,7 @@ from kg.answers.report.reviews import TREND_COUNTS, ReviewSections
 from kg.answers.report.risks import RiskSections
 from kg.errors import UsageError
 from kg.query.arguments import all_values
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 
 _DEFAULT_ROWS_PER_SECTION = 15
@@ -57,8 +58,6 @@ _LAST_COLUMNS = (
     *TREND_COUNTS,
 )
 """In the report as one table. Programs may count columns, so new ones go at the end."""
-_COVERED = "SELECT ?repository (MIN(?day) AS ?first) (MAX(?day) AS ?last) {{ {changes} }} GROUP BY ?repository"
-_ALL_CHANGES = "{ SELECT * { ?pr kg:repository ?repository } } { SELECT * { ?pr kg:mergedOn|kg:createdOn ?day } }"
 
 
 @dataclass
@@ -95,42 +94,46 @@ def make_report(
             raise UsageError(f'The report has no section "{name}". It has: {", ".join(_HEADINGS)}.')
     filters = Filters.of(snapshot, backend, frontend, dtype, path, kind)
     scope = Scope.of(snapshot, repo, since, until).narrowed(snapshot, filters)
-    title = _title(snapshot, scope)
-    answers = _sections(snapshot, scope, named or list(_HEADINGS), is_whole=all or bool(named))
+    changes = scope.changes(snapshot)
+    title = _title(snapshot, scope, changes)
+    is_whole = all or bool(named)
+    ending = "; --limit shows more"
+    if limit is None and not is_whole:
+        limit, ending = _DEFAULT_ROWS_PER_SECTION, "; --all gives the rest"
+    answers = _sections(snapshot, scope, changes, named or list(_HEADINGS), limit, is_whole=is_whole)
     if len(named) == 1:
         only = answers[named[0]].shortened(limit)
         return Sections(**vars(only), title=title, sections={_HEADINGS[named[0]]: only})
-    ending = "; --limit shows more"
-    if limit is None and not all and not named:
-        limit, ending = _DEFAULT_ROWS_PER_SECTION, "; --all gives the rest"
     by_heading = {_HEADINGS[name]: each.shortened(limit, ending) for name, each in answers.items()}
     return _as_one_table(title, by_heading)
 
 
-def _title(snapshot: Snapshot, scope: Scope) -> str:
+def _title(snapshot: Snapshot, scope: Scope, changes: list[ChangeRow]) -> str:
     """The report's title: the repositories, days and filters that it covers."""
-    changes = _ALL_CHANGES
-    if scope != Scope():
-        changes = f"?pr kg:repository ?repository . {scope.pattern()} FILTER(BOUND(?day))"
-    rows = [row for row in snapshot.select(_COVERED.format(changes=changes)) if "repository" in row]
-    if not rows:
+    dated = [change for change in changes if change.repository and change.day]
+    if not dated:
         return scope.describe(snapshot)
-    names = sorted((snapshot.label(row["repository"]) for row in rows), key=str.lower)
+    names = sorted(map(snapshot.label, {change.repository for change in dated}), key=str.lower)
     title = ", ".join(names) if len(names) <= _MAX_REPOSITORIES_NAMED else f"{len(names):,} repositories"
-    title += f", from {min(row['first'] for row in rows)} to {max(row['last'] for row in rows)}"
+    days = {change.day for change in dated}
+    if scope == Scope():  # Nothing has chosen them by their merge, so their openings are covered too.
+        days |= {change.created[:10] for change in dated if change.created}
+    title += f", from {min(days)} to {max(days)}"
     if filters := scope.filters.describe():
         title += f", {filters}"
     return title
 
 
-def _sections(snapshot: Snapshot, scope: Scope, wanted: list[str], *, is_whole: bool) -> dict[str, Answer]:
-    """The wanted sections, by name. Only what they need is read from the graph."""
+def _sections(
+    snapshot: Snapshot, scope: Scope, changes: list[ChangeRow], wanted: list[str], limit: int | None, *, is_whole: bool
+) -> dict[str, Answer]:
+    """The wanted sections, by name. Rows beyond the limit may be left unmade."""
     answers: dict[str, Answer] = {}
     if risk_sections := [name for name in wanted if name in _RISK_SECTIONS]:
-        risks = RiskSections(snapshot, scope, names_all=is_whole)
+        risks = RiskSections(snapshot, scope, changes, limit, names_all=is_whole)
         answers |= {name: _RISK_SECTIONS[name](risks) for name in risk_sections}
     if review_sections := [name for name in wanted if name in _REVIEW_SECTIONS]:
-        reviewing = ReviewSections(snapshot, scope)
+        reviewing = ReviewSections(snapshot, scope, changes, limit)
         answers |= {name: _REVIEW_SECTIONS[name](reviewing) for name in review_sections}
     for answer in answers.values():
         if 0 < answer.basis < MIN_CASES_TO_CONCLUDE:

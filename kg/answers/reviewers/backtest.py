@@ -13,7 +13,7 @@ from kg.answers.parts.quiet import ProjectRhythm, rhythm_of
 from kg.answers.parts.renames import Renames
 from kg.answers.parts.scope import Scope, repositories_in
 from kg.answers.reviewers.combined_ranking import PastAttendance, ReviewWanted, rank_people, written_by_people
-from kg.answers.reviewers.past_changes import bots_in, day_of, fetch_changes, start_of
+from kg.answers.reviewers.past_changes import day_of, fetch_changes, start_of
 from kg.answers.reviewers.ranking import PastChange, ReviewHistory
 from kg.answers.reviewers.ranking_by_authorship import AuthorHistory
 from kg.answers.reviewers.similarity import terms_of
@@ -47,7 +47,7 @@ class Replay:
     def __init__(self, snapshot: Snapshot, repository: str, known: list[PastChange], rhythm: ProjectRhythm) -> None:
         self._renames = Renames(snapshot, repository)
         self._reviews = ReviewHistory(known)
-        self._authors = AuthorHistory(written_by_people(known, bots_in(snapshot)))
+        self._authors = AuthorHistory(written_by_people(known, snapshot.bots))
         self._attendance = PastAttendance(rhythm, known)
         self._review_times = sorted((when, who) for change in known for who, when in change.reviews.items())
 

@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from datetime import timedelta
 from functools import lru_cache
 from math import floor
 from typing import NamedTuple
 
-from kg.answers.parts.quiet import Attendance, ProjectRhythm
+from kg.answers.parts.quiet import Attendance, PeopleWho, ProjectRhythm
 from kg.answers.parts.whom_to_ask import ranked_down
 from kg.answers.reviewers.past_changes import day_of
 from kg.answers.reviewers.ranking import PastChange, ReviewHistory
@@ -43,7 +43,7 @@ def review_weight(reviews: ReviewHistory, now: float) -> float:
 
 
 def rank_people(
-    reviews: ReviewHistory, authors: AuthorHistory, wanted: ReviewWanted, quiet: Collection[str]
+    reviews: ReviewHistory, authors: AuthorHistory, wanted: ReviewWanted, quiet: Container[str]
 ) -> dict[str, float]:
     """All the candidates, the best first, with scores that add up to 1."""
     author, files, terms, now = wanted
@@ -77,4 +77,5 @@ class PastAttendance:
         yesterday = self._at_end_of(day_of(now) - timedelta(1))
         first, end = bisect_left(self._work, (floor(now),)), bisect_left(self._work, (now,))
         today = {who for _, who in self._work[first:end]}
-        return yesterday._replace(active=yesterday.active | today, quiet=yesterday.quiet - today)
+        quiet = PeopleWho(lambda who: who not in today and who in yesterday.quiet)
+        return yesterday._replace(active=yesterday.active | today, quiet=quiet)

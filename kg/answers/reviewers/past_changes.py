@@ -104,7 +104,7 @@ def fetch_changes(
     # A range of numbers may hold a few pull requests too many, and is far quicker than choosing them again.
     numbers = [int(row["number"]) for row in pulls if "number" in row] or [0]
     reviews_query = _REVIEWS.format(repository=scope.repository, lowest=min(numbers), highest=max(numbers))
-    reviews, bots = defaultdict(list), bots_in(snapshot)
+    reviews, bots = defaultdict(list), snapshot.bots
     rows = snapshot.select(reviews_query) if snapshot.has("[] kg:review []") else []
     for row in rows:
         if row["reviewer"] not in bots:
@@ -139,10 +139,6 @@ def _past_change(pull: dict[str, str], files: list[str], reviews: list[dict[str,
         landed=start_of(merged) if merged else None,
         reviews_listed="listed" in pull,
     )
-
-
-def bots_in(snapshot: Snapshot) -> set[str]:
-    return {row["bot"] for row in snapshot.select("SELECT ?bot { ?bot a kg:Bot }")}
 
 
 def start_of(when: str) -> float:

@@ -21,7 +21,7 @@ from kg.answers.reviewers.combined_ranking import (
     written_by_people,
 )
 from kg.answers.reviewers.known_paths import known_paths
-from kg.answers.reviewers.past_changes import bots_in, day_of, end_of, fetch_changes, start_of
+from kg.answers.reviewers.past_changes import day_of, end_of, fetch_changes, start_of
 from kg.answers.reviewers.ranking import REMEMBERED_PULLS, PastChange, ReviewHistory
 from kg.answers.reviewers.ranking_by_authorship import AuthorHistory
 from kg.answers.reviewers.similarity import PathTerm, Term, rarity, sample_of, terms_of
@@ -99,7 +99,7 @@ def _suggest(snapshot: Snapshot, scope: Scope, wanted: _ChangeToReview, limit: i
     written = []
     if weight < 1:
         changes += _older_changes(snapshot, scope, wanted._replace(files=files), changes)
-        written = written_by_people(changes, bots_in(snapshot))
+        written = written_by_people(changes, snapshot.bots)
     if weight == 0:
         changes = written
 

@@ -15,7 +15,7 @@ from kg.answers.support.table import SupportTable
 from kg.errors import UsageError
 from kg.query.arguments import all_values
 from kg.query.lookup import find_thing
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, remembered
 
 _COLUMNS = ["operator", "repository", "support", "backend", "since", "release", "change", "code"]
 _LAST_COLUMNS = ["role", "frontend", "spelled", "why"]
@@ -52,7 +52,7 @@ def find_support(
     limit: Limit = None,
 ) -> Support:
     """Say which repository has which operator, on which back ends, and since when."""
-    with_code = sorted(row.get("repository", "") for row in snapshot.select(_REPOSITORIES_WITH_CODE))
+    with_code = list(_repositories_with_code(snapshot))
     if not with_code:
         raise KgError('The store has no code with operators. "kg clone OWNER/NAME" reads a project\'s code.')
     if sum(map(bool, (operator, lacks, not_in))) > 1:
@@ -63,7 +63,9 @@ def find_support(
     backends, lacking = target_names(snapshot, Axis.BACKEND, backend), target_names(snapshot, Axis.BACKEND, lacks)
     table = SupportTable(snapshot, name, backends, target_names(snapshot, Axis.FRONTEND, frontend))
 
-    answer = Support([*_COLUMNS, *(["there"] if not_in else []), *_LAST_COLUMNS], rule=_RULE, queries=table.queries)
+    answer = Support(
+        [*_COLUMNS, *(["there"] if not_in else []), *_LAST_COLUMNS], rule=_RULE, queries=list(table.queries)
+    )
     if name:
         rows = [row for repository in repositories for row in table.of_operator(name, repository)]
         answer.notes += table.notes_on_earlier_code(repositories, name)
@@ -88,6 +90,11 @@ def find_support(
         named = ", ".join(unread) if len(unread) <= _MOST_UNREAD_NAMED else f"{len(unread):,} other repositories"
         answer.notes.append(f"No code was read of {named}.")
     return answer.shortened(limit)
+
+
+@remembered
+def _repositories_with_code(snapshot: Snapshot) -> list[str]:
+    return sorted(row.get("repository", "") for row in snapshot.select(_REPOSITORIES_WITH_CODE))
 
 
 def _repository_with_code(snapshot: Snapshot, typed: str, with_code: list[str]) -> str:

@@ -22,11 +22,7 @@ class SupportTable:
         self, snapshot: Snapshot, name: str | None, backends: tuple[str, ...], frontends: tuple[str, ...]
     ) -> None:
         self._snapshot, self._backends, self._frontends = snapshot, backends, frontends
-        key = f"computations of {name}"  # The matrix makes two tables of them.
-        if key not in snapshot.remembered:
-            snapshot.remembered[key] = find_computations(snapshot, name)
-        self._computations: list[Computation] = snapshot.remembered[key][0]
-        self.queries: list[str] = snapshot.remembered[key][1]
+        self._computations, self.queries = find_computations(snapshot, name)
         self._by_key = {(each.repository, computation_key(each.name)): each for each in self._computations}
         self._absences = cache(lambda repository: Absences(map_summary_of(snapshot, repository)))
 

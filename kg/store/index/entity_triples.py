@@ -13,6 +13,7 @@ from kg.rdf.shared_things import SharedTripleCounts
 from kg.rdf.terms import lines
 from kg.rdf.triples import EntityTriples
 from kg.store.index.lookups import Lookup
+from kg.store.index.summaries.writing import Summaries
 from kg.store.records.rows import StoredEntity, compressed_json
 
 ENTITIES_PER_BATCH = 250
@@ -30,6 +31,7 @@ class DescribedBatch(NamedTuple):
     digests: dict[str, bytes]
     """A digest of each pull request's own triples, by its IRI."""
     lookups: list[Lookup]
+    summaries: Summaries
 
 
 def pack_context(context: MergeContext) -> bytes:
@@ -48,6 +50,7 @@ def describe_entities(settings: Settings, context: MergeContext, entities: list[
     counts = SharedTripleCounts()
     digests = {}
     lookups = []
+    summaries = Summaries()
     for stored in entities:
         if not stored.bodies:
             continue
@@ -57,11 +60,12 @@ def describe_entities(settings: Settings, context: MergeContext, entities: list[
         triples.append(own)
         shared[stored.iri] = compressed_json(description.shared)
         counts.add(description.shared)
+        summaries.add(stored.iri, description.triples)
         lookups += [Lookup(pull, stored.iri, found) for pull, found in entity.looked_up.items()]
         if entity.kind is Kind.PULL_REQUEST:
             in_order = b"".join(sorted(own.split(b"\n")))
             digests[stored.iri] = hashlib.blake2b(in_order, digest_size=8).digest()
-    return DescribedBatch(b"".join(triples), shared, counts, digests, lookups)
+    return DescribedBatch(b"".join(triples), shared, counts, digests, lookups, summaries)
 
 
 @lru_cache(maxsize=1)

@@ -14,6 +14,7 @@ import pyoxigraph as ox
 from kg.errors import StoreError
 from kg.pool import batches, in_order
 from kg.rdf.iris import KG
+from kg.rdf.terms import Triple
 from kg.store import locks
 
 BYTES_PER_LOAD = 2**24
@@ -21,7 +22,7 @@ BYTES_PER_LOAD = 2**24
 
 _FOLDER_NAME = re.compile(r"kg-index-\d+")
 _OWN_FILES = {"lease", "graph", "graph.tmp", "damaged"}
-_OWNING_PROPERTIES = [ox.NamedNode(KG + name) for name in ("review", "event", "rename", "operatorEdit")]
+_OWNING_PROPERTIES = {ox.NamedNode(KG + name) for name in ("review", "event", "rename", "operatorEdit")}
 """The properties whose objects belong to one entity alone, and are replaced with it."""
 _begun: set[Path] = set()
 """The folders in which this process has begun an index."""
@@ -92,17 +93,18 @@ def build(index: Path, triples: Iterable[bytes], threads: int) -> None:
 
 def patch(
     index: Path, base: Path, triples: bytes, entities: Iterable[str], things: Iterable[str], *, compact: bool
-) -> None:
-    """Make an index from another, in which the triples replace those of some entities and shared things."""
+) -> dict[str, list[Triple]]:
+    """Make an index from another, in which the triples replace those of some entities and shared things.
+
+    Returns the triples that each of those entities had before.
+    """
     with reading(base) as old:
         path = _create(index)
         old.backup(path)  # Hard links, so it costs next to nothing.
         graph = ox.Store(path)
-        subjects = [*map(ox.NamedNode, things)]
-        for entity in map(ox.NamedNode, entities):
-            owned = (quad.object for link in _OWNING_PROPERTIES for quad in graph.quads_for_pattern(entity, link, None))
-            subjects += [entity, *(node for node in owned if isinstance(node, ox.NamedNode))]
-        before = {quad for subject in subjects for quad in graph.quads_for_pattern(subject, None, None)}
+        replaced = {entity: _quads_of(graph, entity) for entity in entities}
+        before = {quad for quads in replaced.values() for quad in quads}
+        before.update(quad for thing in things for quad in graph.quads_for_pattern(ox.NamedNode(thing), None, None))
         after = set(ox.parse(triples, ox.RdfFormat.N_TRIPLES, lenient=True))
         for quad in before - after:
             graph.remove(quad)
@@ -110,6 +112,25 @@ def patch(
         graph.flush()
         if compact:
             graph.optimize()
+    return {entity: _written(quads) for entity, quads in replaced.items()}
+
+
+def triples_of(graph: ox.Store, entity: str) -> list[Triple]:
+    """The triples of an entity and of its own nodes, such as its reviews."""
+    return _written(_quads_of(graph, entity))
+
+
+def _quads_of(graph: ox.Store, entity: str) -> list[ox.Quad]:
+    quads = list(graph.quads_for_pattern(ox.NamedNode(entity), None, None))
+    owned = [quad.object for quad in quads if quad.predicate in _OWNING_PROPERTIES]
+    for node in owned:
+        assert isinstance(node, ox.NamedNode)
+        quads += graph.quads_for_pattern(node, None, None)
+    return quads
+
+
+def _written(quads: list[ox.Quad]) -> list[Triple]:
+    return [(str(quad.subject), str(quad.predicate), str(quad.object)) for quad in quads]
 
 
 def _create(index: Path) -> Path:

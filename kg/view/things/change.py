@@ -86,8 +86,9 @@ def fill_issue(builder: PageBuilder) -> None:
     reverted = Reverts(snapshot).undone()
     if releases := dict.fromkeys(label_cell(snapshot, row["release"]) for row in rows if row["pr"] not in reverted):
         page.key_facts.append(KeyFact("Shipped in", [join_cells(list(releases), ", ")]))
-    pattern = f"?pr kg:closes|kg:mentions <{page.iri}> ."
+    rows = snapshot.select(f"SELECT ?pr {{ ?pr kg:closes|kg:mentions <{page.iri}> }}")
+    linking = snapshot.changes.rows({row["pr"] for row in rows})
     changes = list_changes(
-        snapshot, pattern, "The changes that say that they close it, or that refer to it", Scope(), None
+        snapshot, linking, "The changes that say that they close it, or that refer to it", Scope(), None
     )
     builder.add_section("Its changes", lambda _filters: builder.linker.linked(changes))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from extractors.errors import KgError
 from extractors.operators import equivalents
+from kg.answers.history import History
 from kg.answers.parts.answer import Answer, Row
 from kg.answers.parts.named_cells import NameCell, links_in
 from kg.answers.parts.releases import NOT_RELEASED
@@ -26,8 +27,8 @@ def fill_operator(builder: PageBuilder) -> None:
     builder.add_experts(operator)
     history = builder.add_answer("Its life", "history", SectionStyle.TIMELINE, operator=operator)
     builder.add_answer("Support by back end", "support", SectionStyle.FOLDED, _known_first, operator=operator)
-    if fixes := [row for row in history if _is_a_standing_fix(str(row["change"]))]:
-        page.key_facts.append(KeyFact("Latest fix", _describe_fix(snapshot, fixes[-1], operator)))
+    if isinstance(history, History) and (fix := _latest_standing_fix(history)):
+        page.key_facts.append(KeyFact("Latest fix", _describe_fix(snapshot, fix, operator)))
     if builder.brief:
         return
     page.choices = _filter_choices(snapshot, operator)
@@ -44,9 +45,10 @@ def _known_first(support: Answer) -> Answer:
     return replace(parts, cells=sorted(parts.cells, key=lambda cells: cells[position] == UNKNOWN))
 
 
-def _is_a_standing_fix(change: str) -> bool:
-    """Judge a cell of the history, which ends with a remark in brackets if the change is open, closed or reverted."""
-    return "fixed" in change.split(", ") and not change.endswith(")")
+def _latest_standing_fix(history: History) -> Row | None:
+    """The last row of a fix that is not open, closed or reverted."""
+    fixes = [at for at, entry in enumerate(history.entries) if "fixed" in entry.verbs and not entry.remark]
+    return history[fixes[-1]] if fixes else None
 
 
 def _describe_fix(snapshot: Snapshot, fix: Row, operator: str) -> list[Cell]:

@@ -1,7 +1,6 @@
 """The page of a folder or a file: its owners, who knows it, its operators, what is in it, and its history."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +9,11 @@ from kg.answers.parts.basis import set_basis
 from kg.answers.parts.named_cells import NameCell, first_cells, join_cells, label_cell, path_cell
 from kg.answers.parts.scope import Scope
 from kg.query.computations import computation_key
-from kg.query.contributions import CHANGE_TO_OPERATOR, FRAMEWORK_OF_CHANGE, NO_SWEEP, changes_by_operator
+from kg.query.contributions import changes_by_operator, without_sweeps
 from kg.query.paths import ChangedPaths, RepositoryPath, with_folders
 from kg.rdf import iris
 from kg.rdf.terms import literal
-from kg.store.snapshot import Snapshot
+from kg.store.snapshot import Snapshot, layout_of
 from kg.view.sections import AnswerFromCode, SectionStyle
 from kg.view.things.builder import KeyFact, PageBuilder
 from kg.view.urls import page_url
@@ -27,11 +26,6 @@ _CODE = """SELECT DISTINCT ?operator ?file {{
   UNION {{ ?it kg:importOf ?operator ; kg:importDefinedIn ?file . OPTIONAL {{ ?it kg:importedIn ?home }} }}
   FILTER(COALESCE(STR(?home), "") = {repository} && (?file = {path} || STRSTARTS(?file, {folder})))
 }} ORDER BY ?operator ?file"""
-_DAYS = "SELECT DISTINCT ?pr ?day {{ VALUES ?pr {{ {changes} }} LATERAL {{ {scope} }} }}"
-_OPERATORS_OF_CHANGES = """SELECT DISTINCT ?pr ?operator ?framework {{
-  VALUES ?pr {{ {changes} }} LATERAL {{ {links} }}
-}}"""
-_LINKS_TO_OPERATORS = f"?pr {CHANGE_TO_OPERATOR} ?operator {FRAMEWORK_OF_CHANGE} {NO_SWEEP}"
 
 
 def fill_path(builder: PageBuilder, place: RepositoryPath) -> None:
@@ -85,7 +79,7 @@ def _is_listed(snapshot: Snapshot, place: RepositoryPath) -> bool:
 
 def _is_gone(snapshot: Snapshot, place: RepositoryPath, *, is_folder: bool) -> bool:
     """The store knows today's folders, but not today's files. So a file is only known to be gone with its folder."""
-    layout = snapshot.records.sources.layout_of(place.repository)
+    layout = layout_of(snapshot, place.repository)
     folder = place.path if is_folder else place.path.rpartition("/")[0]
     return bool(layout and folder and folder not in layout.folders)
 
@@ -113,20 +107,9 @@ def _operators_with_code(snapshot: Snapshot, place: RepositoryPath) -> Answer:
     return answer
 
 
-def _days_in_scope(snapshot: Snapshot, changes: Collection[str], scope: Scope) -> dict[str, str]:
-    """Those of the changes that are in scope, each with its day or ""."""
-    rows = snapshot.select(_DAYS.format(changes=_listed(changes), scope=scope.pattern()))
-    return {row["pr"]: row.get("day", "") for row in rows}
-
-
-def _listed(changes: Collection[str]) -> str:
-    return " ".join(f"<{change}>" for change in changes)
-
-
 def _operators_of_changes(snapshot: Snapshot, place: RepositoryPath, scope: Scope, limit: int | None) -> Answer:
-    changes = _days_in_scope(snapshot, ChangedPaths.of(snapshot).changes_to([place.path])[place], scope)
-    links = snapshot.select(_OPERATORS_OF_CHANGES.format(changes=_listed(changes), links=_LINKS_TO_OPERATORS))
-    by_operator = changes_by_operator(snapshot, links)
+    changes = scope.kept(snapshot, snapshot.changes.rows(ChangedPaths.of(snapshot).changes_to([place.path])[place]))
+    by_operator = changes_by_operator(snapshot, without_sweeps(changes))
     rule = (
         "The operators that its changes name or edit, here or elsewhere, without sweeps. "
         "The project's map cites no code of an operator here."
@@ -145,12 +128,13 @@ def _contents(snapshot: Snapshot, place: RepositoryPath, scope: Scope, limit: in
     changes = {
         each.path: found for each, found in paths.changes_to(inside).items() if each.repository == place.repository
     }
-    days = _days_in_scope(snapshot, set().union(*changes.values()), scope)
+    in_scope = scope.kept(snapshot, snapshot.changes.rows(set().union(*changes.values())))
+    days = {change.iri: change.day for change in in_scope}
     rule = "What changes have touched in it, under these names. Some of it may have been moved or deleted since."
     answer = Answer(["name", "changes", "last changed"], rule=rule)
     for path in sorted(changes, key=lambda path: (path not in paths.folders, path.lower(), path)):
         if own_days := [days[change] for change in changes[path] if change in days]:
             name = path_cell(place.repository, path, paths.shown(path).removeprefix(f"{place.path}/"))
             answer.cells.append([name, len(own_days), day_cell(max(own_days))])
-    set_basis(answer, days, snapshot)
+    set_basis(answer, in_scope, snapshot)
     return answer.shortened(limit)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from kg.answers.parts.answer import Answer
-from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, roles_pattern
+from kg.query.contributions import changes_by_role
 from kg.rdf import iris
 from kg.view.sections import SectionStyle
 from kg.view.things.builder import KeyFact, PageBuilder
@@ -34,8 +34,7 @@ def fill_person(builder: PageBuilder) -> None:
 
 def _add_changes(builder: PageBuilder) -> None:
     page, snapshot = builder.page, builder.snapshot
-    for role in (WROTE, CO_WROTE, REVIEWED):
-        pattern = f'{{ SELECT ?pr {{ {roles_pattern(f"<{page.iri}>")} FILTER(?role = "{role}") }} }}'
-        if snapshot.has(pattern):
+    for role, changes in changes_by_role(snapshot, page.iri).items():
+        if changes:
             which = f"The changes that {page.name} {role}"
-            builder.add_scoped(f"Changes that they {role}", partial(list_changes, snapshot, pattern, which))
+            builder.add_scoped(f"Changes that they {role}", partial(list_changes, snapshot, changes, which))

@@ -82,5 +82,6 @@ def _add_every_change(builder: PageBuilder, contents: ReleaseContents, earlier: 
     after = ReleaseContents.of(snapshot, earlier) if earlier else None
     scope = Scope((contents.repository,), after=after, up_to=contents)
     which = "The changes of this range, with those that the notes leave out"
-    shown = builder.linker.linked(list_changes(snapshot, "", which, scope, builder.limit_for(heading)))
+    changes = snapshot.changes.in_repositories(scope.repositories)
+    shown = builder.linker.linked(list_changes(snapshot, changes, which, scope, builder.limit_for(heading)))
     builder.add_section(heading, lambda _filters: shown, takes=("since",))

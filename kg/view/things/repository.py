@@ -9,6 +9,7 @@ from kg.answers.parts.basis import coverage_warnings
 from kg.answers.parts.named_cells import link_cell, links_in
 from kg.answers.parts.releases import KnownRelease, releases_in
 from kg.answers.parts.scope import Scope
+from kg.store.index.summaries.tallies import PULL_REQUESTS
 from kg.store.snapshot import Snapshot
 from kg.view.sections import AnswerFromCode, SectionStyle
 from kg.view.things.builder import PageBuilder
@@ -33,11 +34,12 @@ def fill_repository(builder: PageBuilder) -> None:
         builder.add_scoped("Releases", partial(_list_releases, snapshot, releases))
         page.actions["Its releases"] = thing_url(page.iri, "releases", whole="releases")
     builder.add_answer("Who owns what", "owners", SectionStyle.FOLDED, repo=page.iri, depth=2)
-    if any(coverage.repository == page.iri for coverage in snapshot.records.sources.coverages()):
+    if any(coverage.repository == page.iri for coverage in snapshot.coverages):
         builder.add_answer("Map of its code", "project", SectionStyle.FOLDED, repo=page.iri)
         page.actions["Its map"] = thing_url(page.iri, "map-of-its-code")
         page.actions["Find suspects"] = page_url("suspects", repo=page.name)
-    builder.add_scoped("Its changes", partial(list_changes, snapshot, "", f"The changes of {page.name}"))
+    changes = snapshot.changes.in_repositories([page.iri])
+    builder.add_scoped("Its changes", partial(list_changes, snapshot, changes, f"The changes of {page.name}"))
     builder.offer_dates()
 
 
@@ -47,7 +49,7 @@ def _own_row(snapshot: Snapshot, repository: str, status: Answer) -> Answer:
         status,
         cells=own,
         rule="Its span of days, and how many of its pull requests have each fact.",
-        basis=snapshot.count(f"?pr kg:repository <{repository}> ; a kg:PullRequest"),
+        basis=snapshot.tallies.facts_by_repository().get(repository, Counter())[PULL_REQUESTS],
         notes=coverage_warnings(snapshot, [repository]),
     )
 

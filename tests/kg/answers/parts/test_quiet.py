@@ -158,3 +158,9 @@ def test_somebody_who_came_back_that_morning_is_not_quiet(store, write):
 def test_status_is_unknown_without_a_repository_or_a_day(store, write):
     store.ingest(write("pull.json", json.dumps({"number": 1, "title": "Fix softmax", "author": {"login": "ada"}})))
     assert pick(store.experts("softmax"), "person", "status") == [("ada", None)]
+
+
+def test_limit_does_not_change_the_order_of_experts(handed_over):
+    everybody = pick(handed_over.experts("softmax", limit=None), "person")
+    for limit in (1, 2, 3):
+        assert pick(handed_over.experts("softmax", limit=limit), "person")[:limit] == everybody[:limit]
