@@ -12,19 +12,23 @@ import time
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
-from timing import KG, seconds, show
+from timing import KG, show, show_beside_empty_query
 
 QUESTIONS = (
     "experts gather",
     "experts python/tvm/relay/frontend",
     "history scatter_nd",
+    "history conv2d",
+    "history python/tvm/relay/frontend",
     "support gelu",
     "support",
     "search layer norm",
+    "search onnx.py",
     "reviewers python/tvm/relay/frontend/onnx.py",
     "reviewers tvm#14773",
     "status",
     "report",
+    "view -o -",
     "check",
 )
 
@@ -44,20 +48,11 @@ def until_usable(browser: Browser, address: str, selector: str = "body[aria-busy
 
 store = ["--store", sys.argv[1]]
 for question in QUESTIONS:
-    # In turns, since the speed of a shared machine drifts.
-    pairs = [(seconds([KG, *question.split(), *store]), seconds([KG, "query", "ASK {}", *store])) for _ in range(5)]
-    ours, floor = map(statistics.median, zip(*pairs, strict=True))
-    show(f"kg {question}"[:43], ours, "kg query 'ASK {}'", floor)
+    show_beside_empty_query(question, sys.argv[1])
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     file, browser = Path(scratch, "kg.html"), playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    libraries = seconds([sys.executable, "-c", "import pyvis, numpy, typer"], 5)
-    show(
-        "kg view, writing the file",
-        seconds([KG, "view", "-o", file, *store], 5),
-        "importing pyvis and NumPy",
-        libraries,
-    )
+    subprocess.run([KG, "view", "-o", file, *store], check=True, capture_output=True)
     blank = until_usable(browser, "data:text/html,<body>", "body")
     show("opening it in Chromium", until_usable(browser, file.as_uri()), "an empty page", blank)
     with subprocess.Popen([KG, "serve", "--port", "0", *store], stdout=subprocess.PIPE, text=True) as server:

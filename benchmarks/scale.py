@@ -1,8 +1,11 @@
-"""Ingest an invented crawl beside the floor, and then use its store: python benchmarks/scale.py [PAGES] [MORE PAGES]
+"""Ingest an invented crawl beside the floor, and then use its store: python benchmarks/scale.py [--small N] [--large N]
 
-With the second number, a crawl of that size is ingested too, to see what a page and an answer cost then.
+The small crawl is for ingests, saved queries and the view, and the large one for what a page and an answer cost then.
+With only --large, the small one is left out. Writing and ingesting the large one is slow, so --pages takes a folder
+that crawl.py has written, and --store takes the store of one, which is then only asked.
 """
 
+import argparse
 import shutil
 import statistics
 import sys
@@ -11,7 +14,7 @@ from pathlib import Path
 
 import crawl
 import pyoxigraph as ox
-from timing import KG, measure, seconds, show
+from timing import KG, measure, seconds, show, show_beside_empty_query
 
 import kg
 from kg.query.sparql.saved import saved_queries
@@ -28,7 +31,20 @@ VALUES = {
     "version": "1.0",
 }
 SMALL_INGESTS = 207
-QUESTIONS = ("experts abs", "history abs", "search abs", "status", "report")
+QUESTIONS = (
+    "history abs",
+    "history abs --kind fixed --since 2022",
+    "history softmax",
+    "experts abs",
+    "experts abs --repo example-ml/project1",
+    "experts softmax",
+    "search abs",
+    "search fix",
+    "search 修复 abs",
+    "search dev7-x tidy",
+    "search sofmax",
+    "status",
+)
 
 
 def ingest(scratch: Path, pages: int) -> float:
@@ -68,6 +84,8 @@ def use(scratch: Path, pages: int) -> None:
     for name, time in query_times(store, 3).items():
         show(f"kg query {name}", time, "kg query 'ASK {}'", floor)
 
+    show_beside_empty_query("view -o -", store)
+
     (scratch / "more").mkdir()
     more = []
     for story in crawl.stories(SMALL_INGESTS, seed=2):
@@ -92,24 +110,46 @@ def use(scratch: Path, pages: int) -> None:
             print(f"  {megabytes(store):.0f} MB, against {megabytes(fresh.path):.0f} MB")
 
 
-def ingest_and_ask(scratch: Path, pages: int, cost: float) -> None:
-    """`cost` is the seconds for a page of the first crawl."""
-    store = scratch / "store"
-    crawl.write(scratch / "pages", pages)
-    time, memory = measure([KG, "ingest", scratch / "pages", "--store", store])
-    show(f"kg ingest, {pages:,} pages", time, "at the first crawl's cost for a page", pages * cost)
-    print(f"  in {memory:.2f} GB; the store has {megabytes(store):.0f} MB")
-    floor = seconds([KG, "query", "ASK {}", "--store", store], 5)
+def ingest_large(folder: Path, store: Path, cost: float | None) -> None:
+    """`cost` is the seconds for a page of the small crawl, if that was ingested."""
+    pages = sum(1 for _ in folder.rglob("*.txt"))
+    time, memory = measure([KG, "ingest", folder, "--store", store])
+    if cost:
+        show(f"kg ingest, {pages:,} pages", time, "at the small crawl's cost for a page", pages * cost)
+    print(f"  {pages / time:.0f} pages a second, in {memory:.2f} GB; the store has {megabytes(store):.0f} MB")
+
+
+def ask(store: Path) -> None:
     for question in QUESTIONS:
-        time, memory = measure([KG, *question.split(), "--store", store])
-        show(f"kg {question}, in {memory:.2f} GB", time, "kg query 'ASK {}'", floor)
+        show_beside_empty_query(question, store)
+    show_beside_empty_query("report", store, runs=3)
+    _, memory = measure([KG, "report", "--store", store])
+    print(f"  in {memory:.2f} GB; the store has {megabytes(store):.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--small", type=int, help="its pages; 20,000 if no option is given")
+    large = parser.add_mutually_exclusive_group()
+    large.add_argument("--large", type=int, help="its pages, such as 200000")
+    large.add_argument("--pages", type=Path, help="the folder of a large crawl")
+    large.add_argument("--store", type=Path, help="the store of a large crawl")
+    chosen = parser.parse_args(sys.argv[1:] or ["--small", "20000"])
+    cost = None
+    if chosen.small:
+        with tempfile.TemporaryDirectory() as folder:
+            cost = ingest(Path(folder), chosen.small)
+            use(Path(folder), chosen.small)
+    if chosen.store:
+        ask(chosen.store)
+    elif chosen.large or chosen.pages:
+        with tempfile.TemporaryDirectory() as folder:
+            pages, store = chosen.pages or Path(folder, "pages"), Path(folder, "store")
+            if chosen.large:
+                crawl.write(pages, chosen.large)
+            ingest_large(pages, store, cost)
+            ask(store)
 
 
 if __name__ == "__main__":
-    first, *others = [int(argument) for argument in sys.argv[1:]] or [20_000]
-    with tempfile.TemporaryDirectory() as folder:
-        cost = ingest(Path(folder), first)
-        use(Path(folder), first)
-    for other in others:
-        with tempfile.TemporaryDirectory() as folder:
-            ingest_and_ask(Path(folder), other, cost)
+    main()

@@ -38,3 +38,12 @@ def measure(command: list[str | Path]) -> tuple[float, float]:
 
 def show(what: str, ours: float, beside: str, theirs: float) -> None:
     print(f"{what:44}{ours:8.2f} s   {beside:40}{theirs:8.2f} s   ratio {ours / theirs:.2f}", flush=True)
+
+
+def show_beside_empty_query(command: str, store: str | Path, runs: int = 5) -> None:
+    """Show the medians of a `kg` command and of an empty query. They take turns, since a machine's speed drifts."""
+    ours, floors = [], []
+    for _ in range(runs):
+        ours.append(seconds([KG, *command.split(), "--store", store]))
+        floors.append(seconds([KG, "query", "ASK {}", "--store", store], 3))
+    show(f"kg {command}"[:43], statistics.median(ours), "kg query 'ASK {}'", statistics.median(floors))
