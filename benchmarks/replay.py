@@ -25,6 +25,10 @@ from extractors.settings import RepoOption, SourceOptions, load_settings
 COMMITS_PER_UPDATE = 10
 
 
+class DifferenceError(Exception):
+    """An update does not give what a whole reading does."""
+
+
 class PastClone:
     """A clone that borrows another's objects, and has its refs as they were at some time."""
 
@@ -60,9 +64,9 @@ class PastClone:
 class Reader:
     """Reads as an ingest does, with dictionaries for a store."""
 
-    def __init__(self, path: Path, repository: str) -> None:
+    def __init__(self, path: Path, repository: str, *, skips_commits: bool = False) -> None:
         self._path, self._settings = path, load_settings()
-        self._options = SourceOptions(RepoOption(Repository(repository), named=True))
+        self._options = SourceOptions(RepoOption(Repository(repository), named=True), skips_commits=skips_commits)
         self._cache: dict[tuple[str, str], bytes] = {}
         self._rows: dict[tuple[str, str], bytes | None] = {}
         self.stamps: set[str] = set()
@@ -70,6 +74,22 @@ class Reader:
     def read(self, *, as_update: bool) -> History:
         memory = Memory(lambda table, key: self._rows.get((table, key))) if as_update else Memory()
         return History(survey(self._path, self._options, ""), "", self._options, self._settings, self._run, memory)
+
+    def update(self) -> History:
+        """Go on from the memory. Raises PastChangedError, or DifferenceError if a whole reading gives something else.
+
+        In either case, the whole reading is kept for the next update.
+        """
+        whole = self.read(as_update=False)
+        try:
+            update = self.read(as_update=True)
+            self.keep(update)
+            if (self.stamps, update.coverage, update.layout) != (whole.stamps, whole.coverage, whole.layout):
+                raise DifferenceError(f"{len(self.stamps ^ whole.stamps)} stamps")
+        except (PastChangedError, DifferenceError):
+            self.keep(whole)
+            raise
+        return update
 
     def keep(self, history: History) -> None:
         if history.memory.is_empty:
@@ -93,19 +113,13 @@ def replay(original: Path, repository: str, updates: int = 20, left_out: int = 0
         reader.keep(reader.read(as_update=False))
         for head in later:
             clone.go_to(head)
-            whole = reader.read(as_update=False)
             try:
-                update = reader.read(as_update=True)
+                reader.update()
+                outcomes["went on from the memory, and equals a whole reading"] += 1
             except PastChangedError as cause:
                 outcomes[f"read whole: {cause}"] += 1
-                reader.keep(whole)
-                continue
-            reader.keep(update)
-            if (reader.stamps, update.coverage, update.layout) == (whole.stamps, whole.coverage, whole.layout):
-                outcomes["went on from the memory, and equals a whole reading"] += 1
-            else:
-                outcomes[f"DIFFERS at {head.hash}"] += 1
-                reader.keep(whole)
+            except DifferenceError as difference:
+                outcomes[f"DIFFERS at {head.hash}: {difference}"] += 1
     return outcomes
 
 
