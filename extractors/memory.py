@@ -68,10 +68,13 @@ class Table(Generic[Kept]):
 
     def changed_rows(self) -> Iterator[MemoryRow]:
         encoder = msgspec.msgpack.Encoder()
-        for key in sorted(self._values.keys() | self._as_loaded.keys()):
-            body = encoder.encode(self._values[key]) if key in self._values else None
-            if key not in self._as_loaded or body != self._as_loaded[key]:
+        for key in sorted(self._values):
+            body = encoder.encode(self._values[key])
+            if body != self._as_loaded.get(key):
                 yield MemoryRow(self._name, key, body)
+        for key, loaded in self._as_loaded.items():
+            if loaded is not None and key not in self._values:
+                yield MemoryRow(self._name, key, None)
 
 
 class Log(Generic[Kept]):

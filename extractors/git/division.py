@@ -14,7 +14,7 @@ from extractors.git.pulls.referenced import add_referenced
 from extractors.git.pulls.refs import PullRefs
 from extractors.git.pulls.reverts import follow_reverts
 from extractors.git.releases.ancestry import Ancestry
-from extractors.git.releases.backports import may_be_backported
+from extractors.git.releases.kept_branches import KeptBranches
 from extractors.git.releases.shipping import describe_releases, ship
 from extractors.git.releases.tags import ProjectTags, check_release_corrections, learn_tags
 from extractors.git.shallow import is_cut_off
@@ -82,16 +82,16 @@ class Division:
             change.is_ignored_by_blame = all_listed or change.landing.hash in ignored
 
     def ship(self, refs: PullRefs, reader: CodeReader) -> None:
-        line, totals = self._line, self.totals
+        line, totals, branches = self._line, self.totals, KeptBranches(self._memory)
         if self._memory.is_empty:
             found = [each for each in self._releases if each.commit in line.commits or each.commit in refs.elsewhere]
             ancestry = Ancestry(line, found, refs.elsewhere)
-            ship(line, ancestry, reader, self._home, self._memory)
+            ship(line, ancestry, reader, self._home, branches)
             totals.releases = list(describe_releases(ancestry))
             backports = [each.backport.number for change in line.changes for each in change.shipped if each.backport]
             own = [change.number for change in line.changes if change.is_on_release_branch]
             totals.numbers_on_branches = set(filter(None, backports + own))
-        elif may_be_backported(line, reader, self._memory):
+        elif branches.may_carry_news(line, reader):
             raise PastChangedError("a release's branch may carry a new change")
         for change in line.changes:
             # An older change may have shipped in a version that was not taken for a release.

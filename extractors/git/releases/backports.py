@@ -1,28 +1,28 @@
 """Decide which changes a release's branch carries. Messages suggest them, and the lines in the tag's files decide."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from msgspec import Struct
-
 from extractors.git.changes import BackportMatch, Change, ChangeKey
 from extractors.git.code_reader import CodeReader
-from extractors.git.commits import DAY, Commit, first_parents
+from extractors.git.commits import DAY, first_parents
 from extractors.git.line_edits import LineEdit, net_edits
 from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry
 from extractors.git.releases.branches import BranchStep, Mention, Mentions, ReleaseBranch, find_branches
-from extractors.memory import Memory, Table, digest_of
+from extractors.git.releases.kept_branches import BranchEdits, KeptBranches
+from extractors.git.releases.overlap import (
+    FEWEST_UNNAMED_EDITS,
+    SHARE_IF_NAMED,
+    SHARE_IF_UNNAMED,
+    file_names,
+    has_most_files,
+)
 
-_SHARE_IF_NAMED = 0.4
-"""How many of a change's edits a branch has to have. Conflicts are resolved, and tests left behind."""
-_SHARE_IF_UNNAMED = 0.85
-_SHARE_OF_FILES = 0.75
 _SHARE_STILL_THERE = 0.25
 """With fewer of a backport's edits left in the tag's files, it was reverted."""
-_FEWEST_UNNAMED_EDITS = 2
 _FEWEST_TELLING_LINES = 3
 _LONGEST_FORWARD_PORT = 60 * DAY
 """A fix may be made on the branch first, and reach the main line after the release."""
@@ -43,24 +43,9 @@ class BranchContent:
     """The lines that a backported change removes, with its time. A batch never shows that they were there."""
 
 
-class _BranchEdits(Struct, array_like=True):
-    file_names: set[str]
-    made: set[LineEdit]
-    overwritten: set[LineEdit]
-
-
-class _KeptBranches(Struct):
-    clues: set[bytes] = set()
-    """Digests of all by which the branches' messages may name a change."""
-    periods: dict[str, tuple[int, int]] = {}
-    """For each branch's tip, the times between which a change has to land to be compared with it unnamed."""
-
-
-def _kept_in(memory: Memory) -> tuple[_KeptBranches, Table[_BranchEdits]]:
-    return memory.state("release branches", _KeptBranches), memory.table("edits of release branches", _BranchEdits)
-
-
-def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader, memory: Memory) -> Iterator[BranchContent]:
+def read_branches(
+    line: MainLine, ancestry: Ancestry, reader: CodeReader, kept: KeptBranches
+) -> Iterator[BranchContent]:
     """The content of each release's branch, the oldest first."""
     branches = list(find_branches(line, ancestry))
     if not branches:
@@ -73,55 +58,12 @@ def read_branches(line: MainLine, ancestry: Ancestry, reader: CodeReader, memory
     commits = [step.commit for branch in branches for step in branch.steps]
     commits += [commit for its in per_branch for each in its for commit in each.change.diffed]
     edits = reader.line_edits(commits)
-    kept, kept_edits = _kept_in(memory)
-    kept.clues = set(map(digest_of, mentions.asked))
+    kept.note_clues(mentions.asked)
     for branch, its_candidates in zip(branches, per_branch, strict=True):
         content = _Comparison(branch, edits).content(its_candidates, ancestry)
-        kept.periods[branch.tip] = candidates.period_of(branch)
-        kept_edits[branch.tip] = _BranchEdits(candidates.changed_by(branch), content.made, set(content.overwritten))
+        its_edits = BranchEdits(candidates.changed_by(branch), content.made, set(content.overwritten))
+        kept.add(branch.tip, candidates.period_of(branch), its_edits)
         yield content
-
-
-def may_be_backported(line: MainLine, reader: CodeReader, memory: Memory) -> bool:
-    """Whether a branch that an earlier reading has compared may carry one of the changes that are new, or gone.
-
-    It errs towards yes, for which the branches are compared again.
-    """
-    kept, kept_edits = _kept_in(memory)
-    changes = [change for change in line.changes if change.landing.hash in line.commits] + line.old_superseded
-    if not kept.clues.isdisjoint(map(digest_of, Mentions(line, changes).offered)):
-        return True
-    pairs = [
-        (change, kept_edits[tip])
-        for tip, (start, end) in kept.periods.items()
-        for change in changes
-        if start <= _time_of(change) <= end
-    ]
-    names = _file_names(reader, (commit for change, _ in pairs for commit in change.diffed))
-    pairs = [(change, branch) for change, branch in pairs if _has_most_files(change, branch.file_names, names)]
-    edits = reader.line_edits(commit for change, _ in pairs for commit in change.diffed)
-    return any(
-        _has_most_edits(branch, net_edits(edits[each.hash] for each in change.diffed)) for change, branch in pairs
-    )
-
-
-def _has_most_edits(branch: _BranchEdits, edits: set[LineEdit]) -> bool:
-    """It is true whenever `_Comparison` could take an unnamed change with these edits, whichever others it takes."""
-    carried = edits & branch.made
-    wanted = carried | (edits - branch.overwritten)
-    added = {edit for edit in wanted if edit > 0}
-    shares = [len(carried & each) / len(each) for each in (wanted, added) if each]
-    return len(carried) >= _FEWEST_UNNAMED_EDITS and max(shares) >= _SHARE_IF_UNNAMED
-
-
-def _file_names(reader: CodeReader, commits: Iterable[Commit]) -> dict[str, set[str]]:
-    """The names of the files that each commit changes, without their folders."""
-    return {commit: {path.rpartition("/")[2] for path in paths} for commit, paths in reader.paths(commits).items()}
-
-
-def _has_most_files(change: Change, changed_by_branch: set[str], file_names: dict[str, set[str]]) -> bool:
-    names = set().union(*(file_names[commit.hash] for commit in change.diffed))
-    return bool(names) and len(names & changed_by_branch) >= _SHARE_OF_FILES * len(names)
 
 
 def _without_main_line_work(branch: ReleaseBranch, line: MainLine, mentions: Mentions) -> ReleaseBranch:
@@ -147,7 +89,7 @@ class _Candidates:
         self._recent = {branch.tip: self._lacking(branch) for branch in branches}
         commits = [commit for change in chain(*self._recent.values()) for commit in change.diffed]
         commits += [step.commit for branch in branches for step in branch.steps]
-        self._file_names = _file_names(reader, commits)
+        self._file_names = file_names(reader, commits)
 
     def period_of(self, branch: ReleaseBranch) -> tuple[int, int]:
         """The first and the last time at which a change that the branch carries may have landed."""
@@ -171,7 +113,7 @@ class _Candidates:
         mentions.sort(key=lambda mention: list(BackportMatch).index(mention.match))
         changed = self.changed_by(branch)
         for change in self._recent[branch.tip]:
-            if _has_most_files(change, changed, self._file_names):
+            if has_most_files(change, changed, self._file_names):
                 mentions.append(Mention(change, BackportMatch.CONTENT, branch.steps[-1]))
         distinct: dict[tuple[ChangeKey, str], Mention] = {}
         for mention in mentions:
@@ -240,9 +182,9 @@ class _Comparison:
         if len(added) >= _FEWEST_TELLING_LINES:  # The branch may never have had the lines that it removes.
             share = max(share, len(added & carried) / len(added))
         if match is BackportMatch.NAMED:
-            return share >= _SHARE_IF_NAMED
-        is_its_own = len(carried - self._explained) >= max(_FEWEST_UNNAMED_EDITS, len(carried) / 4)
-        return share >= _SHARE_IF_UNNAMED and is_its_own
+            return share >= SHARE_IF_NAMED
+        is_its_own = len(carried - self._explained) >= max(FEWEST_UNNAMED_EDITS, len(carried) / 4)
+        return share >= SHARE_IF_UNNAMED and is_its_own
 
     def _main_maker(self, edits: set[LineEdit]) -> BranchStep:
         """The step that makes the most of these edits."""

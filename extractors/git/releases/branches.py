@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.enrich.tags import TITLE_TAG
@@ -90,40 +90,44 @@ class Mention(NamedTuple):
     step: BranchStep
 
 
-class _Clue(NamedTuple):
+class Clue(NamedTuple):
     """Something by which a message can name a change, such as its number."""
 
     kind: str
     value: object
 
 
+def title_clue(change: Change) -> Clue:
+    return Clue("title", _bare_title(change.title))
+
+
 class Mentions:
     """Finds the changes that a branch's messages may mean. It is generous, since their content is checked later."""
 
     def __init__(self, line: MainLine, changes: list[Change]) -> None:
-        self.asked: set[_Clue] = set()
+        self.asked: set[Clue] = set()
         """All that the messages have named, whether or not a change has it."""
-        self._changes: dict[_Clue, list[Change]] = defaultdict(list)
+        self._changes: dict[Clue, list[Change]] = defaultdict(list)
         # A pick that was merged back repeats its original's number.
         for change in sorted(changes, key=lambda each: each.on_first_parent_line):
             if change.number:
-                self._changes[_Clue("number", change.number)] = [change]
+                self._changes[Clue("number", change.number)] = [change]
         for commit, change in line.assigned.items():
-            self._changes[_Clue("hash", commit[:7])] = [change]
+            self._changes[Clue("hash", commit[:7])] = [change]
         for change in changes:
             if len(change.commits) == 1:
-                self._changes[_Clue("signature", change.commits[0].signature)].append(change)
-            if title := _bare_title(change.title):
-                self._changes[_Clue("title", title)].append(change)
+                self._changes[Clue("signature", change.commits[0].signature)].append(change)
+            self._changes[title_clue(change)].append(change)
+        self._changes.pop(Clue("title", ""), None)
 
     @property
-    def offered(self) -> Iterable[_Clue]:
-        """All by which a message could name one of the changes."""
-        return self._changes.keys()
+    def exact_clues(self) -> list[Clue]:
+        """The numbers, hashes and signatures of the changes. A title, in contrast, may recur by chance."""
+        return [clue for clue in self._changes if clue.kind != "title"]
 
     def _with(self, kind: str, value: object) -> list[Change]:
-        self.asked.add(_Clue(kind, value))
-        return self._changes.get(_Clue(kind, value), [])
+        self.asked.add(Clue(kind, value))
+        return self._changes.get(Clue(kind, value), [])
 
     def of(self, step: BranchStep) -> Iterator[Mention]:
         for commit in dict.fromkeys([*step.work, step.commit]):

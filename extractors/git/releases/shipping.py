@@ -10,8 +10,8 @@ from extractors.git.conventions import Claim, claims_in
 from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry, ReleaseSet
 from extractors.git.releases.backports import BranchContent, read_branches
+from extractors.git.releases.kept_branches import KeptBranches
 from extractors.git.releases.tags import Release
-from extractors.memory import Memory
 from extractors.model.addresses import Repository
 from extractors.model.record import Evidence, Fact
 
@@ -19,12 +19,12 @@ _IN_STEP = 30 * DAY
 """A package that is tagged this shortly before the whole project belongs to that release."""
 
 
-def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None, memory: Memory) -> None:
+def ship(line: MainLine, ancestry: Ancestry, reader: CodeReader, home: Repository | None, kept: KeptBranches) -> None:
     """Note the releases of each change of a whole history, and add the changes that only a release's branch has."""
     if not ancestry.releases:
         return
     shipper = _Shipper(line, ancestry, home)
-    for content in read_branches(line, ancestry, reader, memory):
+    for content in read_branches(line, ancestry, reader, kept):
         shipper.add_branch(content)
     packages = ancestry.by_package.keys() - {""}
     paths = reader.paths(commit for change in line.changes for commit in change.diffed) if packages else {}

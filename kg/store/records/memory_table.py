@@ -5,8 +5,10 @@ import sqlite3
 import msgspec
 
 from extractors.memory import Memory
+from kg.pool import batches
 from kg.store.records.source_table import SourceRow, SourceState, SourceVersion
 
+_ROWS_PER_WRITE = 5000
 _TABLES = (
     """CREATE TABLE IF NOT EXISTS memories (
         id INTEGER PRIMARY KEY,
@@ -59,11 +61,11 @@ class MemoryTable:
         db = self._db
         if memory.is_empty:
             db.execute("DELETE FROM memory_rows WHERE memory = ?", (self._id,))
-        rows = list(memory.changed_rows())
         delete = "DELETE FROM memory_rows WHERE memory = ? AND name = ? AND key = ?"
-        db.executemany(delete, ((self._id, row.table, row.key) for row in rows if row.body is None))
         replace = "REPLACE INTO memory_rows VALUES (?, ?, ?, ?)"
-        db.executemany(replace, ((self._id, *row) for row in rows if row.body is not None))
+        for rows in batches(memory.changed_rows(), _ROWS_PER_WRITE):
+            db.executemany(delete, [(self._id, row.table, row.key) for row in rows if row.body is None])
+            db.executemany(replace, [(self._id, *row) for row in rows if row.body is not None])
         db.execute("UPDATE memories SET version = ? WHERE id = ?", (_encode(version, cache_version), self._id))
 
 

@@ -138,15 +138,15 @@ def test_landing_again_replaces_the_earlier_change(repo):
 
 def release_a_hotfix(repo):
     repo.git("checkout", "--detach")
-    repo.write("Hotfix", registered_kernels("src/ops", ["softmax"], lines=9))
+    repo.write("Hotfix\n\nFor #77.", registered_kernels("src/ops", ["softmax"], lines=9))
     repo.git("tag", "v1.0")
     repo.git("checkout", "main")
 
 
-def test_change_that_no_release_branch_can_have_leaves_the_old_ones_alone(repo):
+def test_change_with_only_the_title_and_the_file_of_a_hotfix_leaves_the_old_ones_alone(repo):
     release_a_hotfix(repo)
     reader = after_reading(repo)
-    repo.write("Shorten softmax (#9)", registered_kernels("src/ops", ["softmax"], lines=1))
+    repo.write("Hotfix (#9)", registered_kernels("src/ops", ["softmax"], lines=1))
     assert redone(reader) == {9: True}
 
 
@@ -159,7 +159,7 @@ def test_change_that_no_release_branch_can_have_leaves_the_old_ones_alone(repo):
         (lambda repo: repo.git("update-ref", "refs/pull/9/head", "HEAD"), "old commit"),
         (lambda repo: repo.git("merge", "--no-ff", "v1.0", "-m", "Merge it back"), "a release has new commits"),
         (lambda repo: repo.write("Port (#9)", registered_kernels("src/ops", ["softmax"], lines=9)), "may carry"),
-        (lambda repo: repo.commit("Hotfix (#9)"), "may carry"),
+        (lambda repo: repo.commit("Other (#77)"), "may carry"),
     ],
 )
 def test_history_is_read_whole_where_an_old_decision_may_fall(repo, step, cause):
