@@ -92,7 +92,7 @@ class Reader:
         return update
 
     def keep(self, history: History) -> None:
-        if history.memory.is_empty:
+        if history.memory.is_first_reading:
             self._rows, self.stamps = {}, set()
         self._rows |= {(row.table, row.key): row.body for row in history.memory.changed_rows()}
         self.stamps = (self.stamps - history.old_stamps) | history.stamps

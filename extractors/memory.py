@@ -1,11 +1,11 @@
 """What one reading of a clone keeps for the next, so that an update only works on what is new.
 
 There is one way to read a history: add commits and refs to a memory. A first reading begins with an empty one. A memory
-holds hashes, counts and digests, and no message or address: whatever else an update needs of an old commit, git has.
+holds no e-mail address, and of a message no more than the letters of its title. An update reads old commits from git.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -96,7 +96,7 @@ class Memory:
     """The tables of one clone. Without `read_row`, they are empty."""
 
     def __init__(self, read_row: RowReader | None = None) -> None:
-        self.is_empty = read_row is None
+        self.is_first_reading = read_row is None
         self._read_row = read_row
         self._tables: list[Table[Any]] = []
         counts = self.table("counts", int)
@@ -124,6 +124,13 @@ class Memory:
     def changed_rows(self) -> Iterator[MemoryRow]:
         for table in self._tables:
             yield from table.changed_rows()
+
+
+def replace_members(kept: set[Kept], present: Set[Kept]) -> set[Kept]:
+    """Change a kept set in place, so that it is saved. Returns the members that have come or gone."""
+    changed = kept.symmetric_difference(present)
+    kept ^= changed
+    return changed
 
 
 def digest_of(*values: object) -> bytes:

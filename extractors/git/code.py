@@ -17,7 +17,7 @@ from extractors.code.history.touches import Touch
 from extractors.code.languages import is_source
 from extractors.code.map.absence import summarise
 from extractors.code.map.backends import folder_and_ancestors
-from extractors.code.map.names import KnownNames, changed_words, is_telling, split_identifier, squashed
+from extractors.code.map.names import KnownNames, is_telling, split_identifier, squashed, update_words
 from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.project_map import ProjectMap
 from extractors.code.outline.model import Outline
@@ -131,13 +131,13 @@ class ProjectCode:
         place = self._line.place_of(commit)
         return place.time, place.position
 
-    def outdated_changes(self) -> list[ChangeKey]:
-        """Those of which the code may say something else than at the last reading. Ask it once."""
+    def find_outdated_changes(self) -> list[ChangeKey]:
+        """Those of which the code may say something else than at the last reading. This reading becomes the last."""
         before, after = self._kept.milestones, self._milestones
         commits = {commit for commit in before.keys() | after.keys() if before.get(commit) != after.get(commit)}
         self._kept.milestones = dict(after)
-        outdated = list(filter(None, map(self._line.key_of, commits | self.history.outdated)))
-        if words := changed_words(self._kept.words, self._known.own.items()):
+        outdated = list(filter(None, map(self._line.key_of, commits | self.history.outdated_commits)))
+        if words := update_words(self._kept.words, self._known.own.items()):
             outdated += [key for key, title in self._titles.old() if any(word in title for word in words)]
         return outdated
 

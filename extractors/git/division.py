@@ -8,6 +8,7 @@ from extractors.corrections import Corrections
 from extractors.git.clone import Clone
 from extractors.git.code_reader import CodeReader
 from extractors.git.main_line import MainLine
+from extractors.git.patches import absent_blobs
 from extractors.git.pulls.claimed import add_claimed
 from extractors.git.pulls.gathered import split_gathered
 from extractors.git.pulls.referenced import add_referenced
@@ -19,7 +20,7 @@ from extractors.git.releases.shipping import describe_releases, ship
 from extractors.git.releases.tags import ProjectTags, check_release_corrections, learn_tags
 from extractors.git.shallow import is_cut_off
 from extractors.git.subtrees import find_subtrees
-from extractors.memory import Memory, PastChangedError
+from extractors.memory import Memory, PastChangedError, replace_members
 from extractors.model.addresses import Repository
 from extractors.model.record import Fact
 from extractors.settings import Settings
@@ -59,6 +60,8 @@ class Division:
         """`with_commits` says whether the commits that no pull request claims will be in the graph."""
         line, memory = self._line, self._memory
         refs = PullRefs(pull_heads, [release.commit for release in self._releases], line, memory)
+        if absent := absent_blobs(self._clone, refs.unread_heads):
+            raise self._clone.refusal(f"missing object {min(absent)} for a pull ref".encode())
         add_claimed(line, self._home, refs, memory)
         add_referenced(line, refs, memory)
         split_gathered(line, refs, self._settings)
@@ -73,17 +76,18 @@ class Division:
 
     def _mark_ignored(self) -> None:
         line, ignored = self._line, self._ignored
-        before = self._memory.state("ignored by blame", set[str])
-        changed = before ^ ignored
-        before ^= changed
-        line.recall(key for commit in changed if commit in line and (key := line.key_of(commit)))
+        changed = replace_members(self._memory.state("ignored by blame", set[str]), ignored)
+        old = [line.summary_of(commit) for commit in changed if commit in line and commit not in line.commits]
+        if any(change.in_batch or change.gathered_by for change in filter(None, old)):
+            raise PastChangedError("blame ignores a commit that may have landed several changes")
+        line.recall(change.key for change in filter(None, old))
         for change in line.changes:
             all_listed = bool(change.commits) and all(commit.hash in ignored for commit in change.commits)
             change.is_ignored_by_blame = all_listed or change.landing.hash in ignored
 
     def ship(self, refs: PullRefs, reader: CodeReader) -> None:
         line, totals, branches = self._line, self.totals, KeptBranches(self._memory)
-        if self._memory.is_empty:
+        if self._memory.is_first_reading:
             found = [each for each in self._releases if each.commit in line.commits or each.commit in refs.elsewhere]
             ancestry = Ancestry(line, found, refs.elsewhere)
             ship(line, ancestry, reader, self._home, branches)
@@ -91,7 +95,7 @@ class Division:
             backports = [each.backport.number for change in line.changes for each in change.shipped if each.backport]
             own = [change.number for change in line.changes if change.is_on_release_branch]
             totals.numbers_on_branches = set(filter(None, backports + own))
-        elif branches.may_carry_news(line, reader):
+        elif branches.may_carry_a_new_change(line, reader):
             raise PastChangedError("a release's branch may carry a new change")
         for change in line.changes:
             # An older change may have shipped in a version that was not taken for a release.

@@ -1,4 +1,4 @@
-"""Outline what is new in a clone's history, and what that changes of the old. Only those become records."""
+"""Work out what is new in a clone's history, and what that changes of the old. Only those become records."""
 
 import hashlib
 from collections.abc import Container, Iterator
@@ -26,7 +26,7 @@ from extractors.git.pulls.signs import Signs, listed_people
 from extractors.git.records import UnreadChanges
 from extractors.git.remotes import find_remote
 from extractors.git.survey import CloneSurvey
-from extractors.memory import Memory, PastChangedError, digest_of
+from extractors.memory import Memory, PastChangedError, digest_of, replace_members
 from extractors.model.fields import Kind
 from extractors.model.record import Origin, Record
 from extractors.settings import Settings, SourceOptions
@@ -61,9 +61,9 @@ class History:
         self._line = line = MainLine(CommitReader(clone), head, repository, memory)
         division = Division(clone, line, repository, settings, memory)
         refs, code = self._divide_and_read(division, diffs)
-        memory.confirm("whether there are operators", code and code.has_operators)
+        memory.confirm("whether there are operators", code is not None and code.has_operators)
         if code and not code.has_operators:
-            code.history.keep()  # A later commit may show that it has some.
+            code.history.keep()  # The next reading goes on from these answers, to see whether there are any by then.
             code, diffs = None, Diffs.NO_OPERATORS
         self._annotate(refs, code)
 
@@ -91,13 +91,14 @@ class History:
     def _divide_and_read(self, division: Division, diffs: Diffs) -> tuple[PullRefs, ProjectCode | None]:
         heads = pull_heads(self._surveyed.ref_listing, self._remote.name if self._remote else "")
         divide = partial(division.divide, heads, with_commits=not self._options.skips_commits)
-        if self.memory.is_empty:
+        if self.memory.is_first_reading:
             with ThreadPoolExecutor(1) as thread:  # Reading all diffs is mostly waiting for workers.
                 dividing = thread.submit(divide)
                 code = self._read_code(division, diffs)
                 refs = dividing.result()
             division.ship(refs, self._reader)
             return refs, code
+        # These two are quick, and the likeliest to find that the past has changed.
         refs = divide()
         division.ship(refs, self._reader)
         return refs, self._read_code(division, diffs)
@@ -115,7 +116,9 @@ class History:
         line, memory = self._line, self.memory
         referents = Referents(line, refs, not self._options.skips_commits, memory)
         signs = Signs(line, refs, listed_people(self._clone, line.head), self._home.repository, self._settings, memory)
-        line.recall([*referents.outdated, *signs.outdated, *(code.outdated_changes() if code else [])])
+        line.recall(
+            [*referents.outdated_changes, *signs.outdated_changes, *(code.find_outdated_changes() if code else [])]
+        )
         refs.load(change.number for change in line.changes if change.number)
         for change in line.changes:
             change.fork_owner, change.signs = signs.fork_owner(change), signs.of(change)
@@ -132,17 +135,16 @@ class History:
         self._changes: dict[str, bytes] = {}
         stamps = {}
         for change in self._with_records():
-            outline = msgspec.msgpack.encode(change)
-            stamps[change.key] = _stamp(basis, outline)
-            self._changes[stamps[change.key]] = outline
+            encoded = msgspec.msgpack.encode(change)
+            stamps[change.key] = _stamp(basis, encoded)
+            self._changes[stamps[change.key]] = encoded
         self._line.keep(stamps)
         self._drafts = {_stamp(basis, msgspec.msgpack.encode(draft)): draft for draft in drafts}
 
         of_drafts = self.memory.state("stamps of operators and releases", set[str])
         self.old_stamps = self._line.old_stamps | of_drafts
         """Those that the last reading gave the records which this one has worked out again."""
-        of_drafts.clear()
-        of_drafts.update(self._drafts)
+        replace_members(of_drafts, self._drafts.keys())
 
     def _coverage(self, division: Division, refs: PullRefs, code: ProjectCode | None, diffs: Diffs) -> Coverage:
         repository, totals = self._home.repository, division.totals
@@ -209,5 +211,5 @@ def read_history(
         return reading(Memory())
 
 
-def _stamp(basis: bytes, outline: bytes) -> str:
-    return hashlib.blake2b(outline, key=basis, digest_size=10).hexdigest()
+def _stamp(basis: bytes, encoded: bytes) -> str:
+    return hashlib.blake2b(encoded, key=basis, digest_size=10).hexdigest()

@@ -68,6 +68,10 @@ def net_edits(edits: Iterable[list[LineEdit]]) -> set[LineEdit]:
     return {edit for edit, count in counts.items() if count > counts.get(-edit, 0)}
 
 
+def added_lines(edits: set[LineEdit]) -> set[LineEdit]:
+    return {edit for edit in edits if edit > 0}
+
+
 def _changed_files(clone: Clone, keys: list[str]) -> list[list[_ChangedFile]]:
     commits: list[list[_ChangedFile]] = []
     for commit, old, new, path in _COMMIT_OR_FILE.findall(clone.read("diff-tree", *_OPTIONS, "-z", lines=keys)):

@@ -110,7 +110,7 @@ class Staging:
         history = read_history(
             job.clone, name, job.options, settings, runner, kept.load() if is_an_update else Memory()
         )
-        if history.memory.is_empty:
+        if history.memory.is_first_reading:
             cache.drop_unused()
             old_stamps = self.records.stamps(name, staged=False)
         else:

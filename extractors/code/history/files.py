@@ -93,7 +93,7 @@ class FileOwnership:
         return squashed(" ".join([self.path, *self.answers.named_by, *names]))
 
 
-class _Premises(Struct, array_like=True, gc=False):
+class _AnswerInputs(Struct, array_like=True, gc=False):
     """What the answers on one file rest on."""
 
     view: bytes
@@ -108,7 +108,7 @@ class FileTable:
         self._maps = maps
         self._answers = memory.table("answers on files", _Answers)
         self._commits = memory.table("commits of files", set[str])
-        self._premises = memory.state("premises of files", dict[str, _Premises])
+        self._inputs = memory.state("inputs of answers", dict[str, _AnswerInputs])
         self._opened: dict[str, FileOwnership] = {}
 
     def __getitem__(self, path: str) -> FileOwnership:
@@ -122,20 +122,18 @@ class FileTable:
     def commits_of(self, paths: Iterable[str]) -> set[str]:
         return {commit for path in paths for commit in self._commits.get(path) or []}
 
-    def outdated(self, changed_words: set[str]) -> list[str]:
-        """The files on which the present maps give another answer than the last ones did."""
-        doubtful = [
-            path for path, premises in self._premises.items() if self._is_in_doubt(path, premises, changed_words)
-        ]
+    def ask_again(self, changed_words: set[str]) -> list[str]:
+        """Renew the answers that are in doubt. Returns the files on which the present maps give other ones."""
+        doubtful = [path for path, inputs in self._inputs.items() if self._is_in_doubt(path, inputs, changed_words)]
         return [path for path in doubtful if self[path].ask_again()]
 
-    def _is_in_doubt(self, path: str, premises: _Premises, changed_words: set[str]) -> bool:
-        if premises.view != self._maps.view_of(path, premises.paths):
+    def _is_in_doubt(self, path: str, inputs: _AnswerInputs, changed_words: set[str]) -> bool:
+        if inputs.view != self._maps.view_of(path, inputs.paths):
             return True
-        return not self._maps.is_deleted(path) and any(word in premises.words for word in changed_words)
+        return not self._maps.is_in_past_map(path) and any(word in inputs.words for word in changed_words)
 
     def keep(self) -> None:
         for path, file in self._opened.items():
             self._answers[path] = file.answers
             paths = list(file.answers.of_file)
-            self._premises[path] = _Premises(self._maps.view_of(path, paths), paths, file.words())
+            self._inputs[path] = _AnswerInputs(self._maps.view_of(path, paths), paths, file.words())

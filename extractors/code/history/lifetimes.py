@@ -37,7 +37,7 @@ class Lifetime(Struct, array_like=True):
 
 class Lifetimes:
     def __init__(self, parts_of: PartsOfPath, memory: Memory) -> None:
-        self._parts_of, self._is_first_reading = parts_of, memory.is_empty
+        self._parts_of, self._is_first_reading = parts_of, memory.is_first_reading
         self.by_operator = memory.state("lifetimes", dict[str, Lifetime])
         self._events = memory.table("events of operators", dict[str, CommitTouches])
         """For each operator, by commit, the touches that may begin or end some of its code."""

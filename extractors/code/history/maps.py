@@ -69,7 +69,7 @@ class TodayAndPast:
             return self._view_of_past
         return digest_of(self.today.view_of(last_path), list(map(self.today.of_file, paths)))
 
-    def is_deleted(self, last_path: str) -> bool:
+    def is_in_past_map(self, last_path: str) -> bool:
         return last_path in self._deleted
 
 

@@ -11,7 +11,7 @@ from extractors.code.history.lifetimes import CommitTouches, Lifetimes
 from extractors.code.history.maps import TodayAndPast, Trees
 from extractors.code.history.paths import CommitEdits, FileMoves
 from extractors.code.history.touches import Touch, touches_in
-from extractors.code.map.names import KnownNames, changed_words
+from extractors.code.map.names import KnownNames, update_words
 from extractors.code.map.owners import CodeOwnership
 from extractors.code.map.scorer import is_own_code
 from extractors.corrections import Corrections
@@ -49,18 +49,18 @@ class ProjectHistory:
         moved = self._moves.add(new)
         self._maps = TodayAndPast(today, self._moves.deletions(self.today.outlines), trees, known, corrections)
         self._file_table = files = FileTable(self._maps, memory)
-        words = changed_words(memory.state("words of the map", set[tuple[str, bytes]]), self._maps.today.meanings())
-        self.outdated = files.commits_of([*moved, *files.outdated(words)])
+        words = update_words(memory.state("words of the map", set[tuple[str, bytes]]), self._maps.today.meanings())
+        self.outdated_commits = files.commits_of([*moved, *files.ask_again(words)])
         """The old commits of whose diffs something else may be true now."""
 
         self.files: dict[str, list[ChangedFile]] = {}
         self.touches: dict[str, list[Touch]] = {}
         """Both have the new commits, and the old ones that have been matched again."""
         self.lifetimes = Lifetimes(lambda path: files[path].parts, memory)
-        redated = self.lifetimes.update(self._match({**read_edits(self.outdated), **new}))
+        redated = self.lifetimes.update(self._match({**read_edits(self.outdated_commits), **new}))
         # `has_had_code_of` goes by that date where the map says no.
         asked = [path for operator, path in redated if files[path].answers.has_code_of.get(operator) is False]
-        self.outdated |= files.commits_of(asked)
+        self.outdated_commits |= files.commits_of(asked)
 
     def match_old(self, commits: Iterable[str]) -> None:
         """Add old commits to `files` and `touches`."""

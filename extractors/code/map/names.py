@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extractors.data_files import word_list
 from extractors.enrich.targets import target_words
-from extractors.memory import digest_of
+from extractors.memory import digest_of, replace_members
 from extractors.operators import catalogue
 from extractors.operators.catalogue import Catalogue, key, parts, snake_case
 from extractors.operators.equivalents import close_matches
@@ -135,11 +135,10 @@ def squashed(text: str) -> str:
     return _NO_PART_OF_A_WORD.sub("", text.lower())
 
 
-def changed_words(kept: set[tuple[str, bytes]], meanings: Iterable[tuple[str, object]]) -> set[str]:
-    """The words, `squashed`, that mean something else than they did. It brings `kept` up to date."""
-    changed = kept ^ {(squashed(word), digest_of(word, meaning)) for word, meaning in meanings}
-    kept ^= changed
-    return {word for word, _ in changed}
+def update_words(kept: set[tuple[str, bytes]], meanings: Iterable[tuple[str, object]]) -> set[str]:
+    """Keep the present meanings. Returns the words, `squashed`, that mean something else than they did."""
+    present = {(squashed(word), digest_of(word, meaning)) for word, meaning in meanings}
+    return {word for word, _ in replace_members(kept, present)}
 
 
 def _is_general(word: str) -> bool:

@@ -69,7 +69,7 @@ class NumberJudge:
 
         is_as_before = (
             self._contradicted - line.commits.keys() == kept.contradicted
-            and {strand for strand in self._foreign_strands if strand < line.old_strands} == kept.foreign_strands
+            and {strand for strand in self._foreign_strands if strand < line.old_strand_count} == kept.foreign_strands
             and all(self._believes(each) == each.is_believed for each in old)
         )
         if not is_as_before:

@@ -24,7 +24,7 @@ LATER = 90 * DAY
 _SURENESS = {fit: rank for rank, fit in enumerate(PullRefMatch)}
 
 
-class _Marks(Struct, frozen=True, array_like=True, gc=False):
+class _CommitTraits(Struct, frozen=True, array_like=True, gc=False):
     """What a commit has in common with its rebased copy. The texts are digests."""
 
     time: int
@@ -34,7 +34,7 @@ class _Marks(Struct, frozen=True, array_like=True, gc=False):
     is_as_written: bool
 
     @classmethod
-    def of(cls, commit: Commit) -> "_Marks":
+    def of(cls, commit: Commit) -> "_CommitTraits":
         authorship = digest_of(commit.written, commit.address)
         return cls(commit.time, digest_of(commit.signature), authorship, commit.time == commit.written)
 
@@ -45,16 +45,16 @@ class _LooseCommit(Struct, frozen=True, array_like=True, gc=False):
     hash: str
     parents: tuple[str, ...]
     tree: str
-    marks: _Marks
+    traits: _CommitTraits
     on_first_parent_line: bool
     is_imported: bool
 
 
-class _Offer(Struct, frozen=True, array_like=True, gc=False):
+class _UnclaimedRef(Struct, frozen=True, array_like=True, gc=False):
     """A pull ref whose number no message claims."""
 
     tree: str
-    tip: _Marks | None
+    tip: _CommitTraits | None
     """Of its last own commit that is no merge. None if it has none, as when it is on the main line itself."""
 
 
@@ -62,7 +62,7 @@ class _KeptMatches(Struct):
     """A new ref may fit an old commit, and a new commit an old ref, so both are kept."""
 
     loose: list[_LooseCommit] = []
-    offers: dict[int, _Offer] = {}
+    refs: dict[int, _UnclaimedRef] = {}
     claimed: list[tuple[int, int]] = []
     """The time and the number of each pull request that a message claims."""
     landings: dict[str, tuple[int, PullRefMatch]] = {}
@@ -113,22 +113,22 @@ def _add_what_is_new(kept: _KeptMatches, line: MainLine, refs: PullRefs) -> None
     for commit, _ in line.steps:
         if line.is_free(commit):
             place = commit.hash in line.first_parent_line, commit.hash in line.imported
-            kept.loose.append(_LooseCommit(commit.hash, commit.parents, commit.tree, _Marks.of(commit), *place))
+            kept.loose.append(_LooseCommit(commit.hash, commit.parents, commit.tree, _CommitTraits.of(commit), *place))
     newly_claimed = [(change.landing.time, change.number) for change in line.changes if change.number]
     kept.claimed += newly_claimed
     for number in (*refs.changed, *(number for _, number in newly_claimed)):
-        kept.offers.pop(number, None)
+        kept.refs.pop(number, None)
     for number in refs.changed - {number for _, number in kept.claimed}:
         if head := refs.tip(number):
-            work = (_Marks.of(commit) for commit in refs.branch(number) if not commit.is_merge)
-            kept.offers[number] = _Offer(head.tree, next(work, None))
+            work = (_CommitTraits.of(commit) for commit in refs.branch(number) if not commit.is_merge)
+            kept.refs[number] = _UnclaimedRef(head.tree, next(work, None))
 
 
 def _find_landings(kept: _KeptMatches, refs: PullRefs) -> dict[str, tuple[int, PullRefMatch]]:
     finder = _Finder(kept.loose)
     by_landing = defaultdict(list)
-    for number, offer in kept.offers.items():
-        if candidate := finder.find(number, refs.heads[number], offer):
+    for number, ref in kept.refs.items():
+        if candidate := finder.find(number, refs.heads[number], ref):
             by_landing[candidate.landing.hash].append(candidate)
     winners = [min(rivals, key=_PossibleLanding.doubt) for rivals in by_landing.values()]
     latest = _LatestNumbers(kept.claimed, winners)
@@ -148,20 +148,20 @@ class _Finder:
             if len(commit.parents) == 2:
                 self._merge_of.setdefault(commit.parents[1], commit)
             elif commit.parents:
-                self._by_signature.setdefault(commit.marks.signature, commit)
-                self._by_author[commit.marks.authorship].append(commit)
+                self._by_signature.setdefault(commit.traits.signature, commit)
+                self._by_author[commit.traits.authorship].append(commit)
                 self._by_tree.setdefault(commit.tree, commit)
 
-    def find(self, number: int, head: str, offer: _Offer) -> _PossibleLanding | None:
+    def find(self, number: int, head: str, ref: _UnclaimedRef) -> _PossibleLanding | None:
         if head in self._by_hash:
             return self._on_the_main_line(number, self._by_hash[head])
-        tip = offer.tip
+        tip = ref.tip
         if not tip:
             return None
         # A backport is a copy too, but one that was made afterwards.
         earliest = tip.time - CLOCK_SKEW if tip.is_as_written else tip.time
-        for fit, landing in self._twins(tip, offer.tree):
-            if landing and landing.marks.time >= earliest:
+        for fit, landing in self._twins(tip, ref.tree):
+            if landing and landing.traits.time >= earliest:
                 return _PossibleLanding(number, fit, landing, tip.time)
         return None
 
@@ -170,7 +170,7 @@ class _Finder:
             return _PossibleLanding(number, PullRefMatch.HEAD, self._merge_of[head.hash])
         return _PossibleLanding(number, PullRefMatch.HEAD, head) if head.parents else None
 
-    def _twins(self, tip: _Marks, tree: str) -> Iterator[tuple[PullRefMatch, _LooseCommit | None]]:
+    def _twins(self, tip: _CommitTraits, tree: str) -> Iterator[tuple[PullRefMatch, _LooseCommit | None]]:
         yield PullRefMatch.REBASED, self._by_signature.get(tip.signature)
         reworded = self._by_author.get(tip.authorship, [])
         yield PullRefMatch.REBASED, reworded[0] if len(reworded) == 1 else None
@@ -188,7 +188,7 @@ def _run_up_to(line: MainLine, landing: Commit, fit: PullRefMatch, branch: list[
             is_own = commit.signature in signatures
         if not is_own or len(commit.parents) != 1:
             break
-        owner = line.outline_of(commit.hash)
+        owner = line.summary_of(commit.hash)
         if owner and (owner.number or owner.gathered_by):
             break
         if owner:
@@ -201,12 +201,12 @@ class _LatestNumbers:
     """How far the numbers had come at any time."""
 
     def __init__(self, claimed: list[tuple[int, int]], candidates: list[_PossibleLanding]) -> None:
-        landed = sorted([*claimed, *((each.landing.marks.time, each.number) for each in candidates)])
+        landed = sorted([*claimed, *((each.landing.traits.time, each.number) for each in candidates)])
         self._times = [time for time, _ in landed]
         self._numbers = [number for _, number in landed]
 
     def was_opened_later(self, candidate: _PossibleLanding) -> bool:
-        """A stale branch that somebody offers long afterwards has an old commit of the main line as its head."""
-        start = bisect_right(self._times, candidate.landing.marks.time + LATER)
+        """A stale branch that somebody refs long afterwards has an old commit of the main line as its head."""
+        start = bisect_right(self._times, candidate.landing.traits.time + LATER)
         afterwards = self._numbers[start : start + 20]
         return len(afterwards) == 20 and sorted(afterwards)[10] < candidate.number

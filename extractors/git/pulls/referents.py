@@ -5,7 +5,7 @@ import re
 from extractors.git.changes import Change, ChangeKey
 from extractors.git.main_line import MainLine
 from extractors.git.pulls.refs import PullRefs
-from extractors.memory import Memory
+from extractors.memory import Memory, replace_members
 
 _NUMBER_OR_HASH = re.compile(r"(?:#|/issues/|(?i:pr |gh-))(?P<number>[0-9]{1,9})\b|\b(?P<hash>[0-9a-f]{7,64})\b")
 
@@ -17,9 +17,8 @@ class Referents:
         self._named_by = memory.table("changes that name numbers", set[ChangeKey])
         # The store knows the pull requests that have landed.
         self._not_landed = memory.state("not landed", set[int])
-        changed = self._not_landed ^ (refs.heads.keys() - line.numbers)
-        self._not_landed ^= changed
-        self.outdated = [key for number in changed for key in self._named_by.get(str(number)) or []]
+        changed = replace_members(self._not_landed, refs.heads.keys() - line.numbers)
+        self.outdated_changes = [key for number in changed for key in self._named_by.get(str(number)) or []]
         """The old changes that name a pull request which has come, landed or gone since."""
 
     def of(self, change: Change) -> dict[str, int | str]:
@@ -31,7 +30,7 @@ class Referents:
                 if number in self._not_landed:
                     referents[f"#{number}"] = number
             elif hash_ and (commit := self._line.commit_named(hash_)):
-                named = self._line.outline_of(commit)
+                named = self._line.summary_of(commit)
                 if named and named.key != change.key and (named.number or self._with_commits):
                     referents[hash_] = named.number or named.landing.hash
         return referents

@@ -57,7 +57,7 @@ class PullRefs:
             self._side.pop(commit)
 
         tips = [(number, heads[number]) for number in sorted(moved & heads.keys())]
-        if memory.is_empty:
+        if memory.is_first_reading:
             tips += [(_A_RELEASE, commit) for commit in releases]
         self.elsewhere = self._add(tips)
         """The commits off the main line that are new to the memory."""
@@ -70,6 +70,8 @@ class PullRefs:
         self.load(self.changed)
         kept.heads = heads
         kept.times.update((number, tip.time) for number in moved if (tip := self.tip(number)))
+        self.unread_heads = {heads[number] for number in moved if number in heads and number not in kept.times}
+        """What some new refs point at that is no commit of the clone."""
         self.latest_time = max(kept.times.values(), default=0)
 
     def _refs_above(self, commits: Iterable[str]) -> set[int]:

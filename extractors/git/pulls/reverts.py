@@ -73,7 +73,7 @@ class _Titles:
     def __init__(self, memory: Memory) -> None:
         self._by_digest = memory.table("titles", list[ChangeKey])
         self._new: dict[str, list[ChangeKey]] = defaultdict(list)
-        self._are_all_new = memory.is_empty
+        self._are_all_new = memory.is_first_reading
 
     def add(self, change: Change) -> None:
         if title := change.title:

@@ -65,12 +65,12 @@ class Signs:
         self._organisations = {Repository(name).owner.lower() for name in (self._home.name, *settings.projects)}
         self._found = memory.state("authors", dict[Person, list[IdentitySign]])
         self._changes_of = memory.table("changes of authors", set[ChangeKey])
-        self.outdated = line.old_keys_of(refs.changed)
+        self.outdated_changes = line.old_keys_of(refs.changed)
         """The old changes whose branches have changed, or whose authors the project now knows otherwise."""
         for author, before in self._found.items():
             self._found[author] = list(self._look_up(author))
             if self._found[author] != before:
-                self.outdated += self._changes_of[digest_of(author).hex()]
+                self.outdated_changes += self._changes_of[digest_of(author).hex()]
 
     def fork_owner(self, change: Change) -> Person | None:
         return self._person(change.claim.owner) if change.claim else None

@@ -8,7 +8,7 @@ from itertools import chain
 from extractors.git.changes import BackportMatch, Change, ChangeKey
 from extractors.git.code_reader import CodeReader
 from extractors.git.commits import DAY, first_parents
-from extractors.git.line_edits import LineEdit, net_edits
+from extractors.git.line_edits import LineEdit, added_lines, net_edits
 from extractors.git.main_line import MainLine
 from extractors.git.releases.ancestry import Ancestry
 from extractors.git.releases.branches import BranchStep, Mention, Mentions, ReleaseBranch, find_branches
@@ -175,7 +175,7 @@ class _Comparison:
     def _is_enough(self, match: BackportMatch, wanted: set[LineEdit], carried: set[LineEdit]) -> bool:
         if match is BackportMatch.COPIED:
             return True
-        added = {edit for edit in wanted if edit > 0}
+        added = added_lines(wanted)
         if not carried or (added and added.isdisjoint(carried)):
             return False
         share = len(carried) / len(wanted)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extractors.git.changes import Change
 from extractors.git.code_reader import CodeReader
-from extractors.git.line_edits import LineEdit, net_edits
+from extractors.git.line_edits import LineEdit, added_lines, net_edits
 from extractors.git.main_line import MainLine
 from extractors.git.releases.branches import Clue, Mentions, title_clue
 from extractors.git.releases.overlap import (
@@ -49,7 +49,7 @@ class KeptBranches:
         """A change that no message names has to land within the period to be compared."""
         self._periods[tip], self._edits[tip] = period, edits
 
-    def may_carry_news(self, line: MainLine, reader: CodeReader) -> bool:
+    def may_carry_a_new_change(self, line: MainLine, reader: CodeReader) -> bool:
         """Whether a branch may carry a change that is new, or gone. It errs towards yes."""
         changes = [change for change in line.changes if change.landing.hash in line.commits] + line.old_superseded
         if not self._clues.isdisjoint(map(digest_of, Mentions(line, changes).exact_clues)):
@@ -77,7 +77,7 @@ def _may_carry(pair: _Pair, edits: set[LineEdit]) -> bool:
     """It is true whenever the whole comparison could take a change with these edits, whichever others it takes."""
     carried = edits & pair.branch.made
     wanted = carried | (edits - pair.branch.overwritten)
-    added = {edit for edit in wanted if edit > 0}
+    added = added_lines(wanted)
     share = max((len(carried & each) / len(each) for each in (wanted, added) if each), default=0)
     if pair.is_named:
         return share >= SHARE_IF_NAMED

@@ -17,6 +17,7 @@ from kg.merge.people.current_logins import People
 from kg.merge.people.joins import Join, SuggestedJoin
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, address_of, find_links
 from kg.merge.people.overrules import Overrule, decide_with_overrules
+from kg.store.index.summaries.listed import LISTED, listed
 from kg.store.records.rows import StoredEntity
 
 _TABLES = (
@@ -75,22 +76,30 @@ class SignTable:
 
         Only repositories with a record from git or with ids need signs. There, even a page's logins may join somebody.
         """
-        db, listed = self._db, "(SELECT value FROM json_each(:changed))"
-        values = {"changed": msgspec.json.encode(sorted(entities)).decode()}
-        query = f"""SELECT DISTINCT home FROM records
-                    WHERE entity IN {listed} AND personal AND home != '' AND home NOT IN personal_homes"""
-        renewed = set(entities)
-        for home in db.execute(query, values).fetchall():
-            db.execute("INSERT INTO personal_homes VALUES (?)", home)
-            renewed.update(entity for (entity,) in db.execute("SELECT entity FROM records WHERE home = ?", home))
-        values = {"changed": msgspec.json.encode(sorted(renewed)).decode()}
+        db = self._db
+        renewed = {*entities, *self._update_personal_homes(entities)}
+        values = (listed(sorted(renewed)),)
         self._changed.update(
-            sign for (sign,) in db.execute(f"SELECT sign FROM sightings WHERE entity IN {listed}", values)
+            sign for (sign,) in db.execute(f"SELECT sign FROM sightings WHERE entity IN {LISTED}", values)
         )
-        db.execute(f"DELETE FROM sightings WHERE entity IN {listed}", values)
+        db.execute(f"DELETE FROM sightings WHERE entity IN {LISTED}", values)
         query = f"""SELECT DISTINCT entity FROM records
-                    WHERE entity IN {listed} AND (personal OR home IN personal_homes) ORDER BY entity"""
+                    WHERE entity IN {LISTED} AND (personal OR home IN personal_homes) ORDER BY entity"""
         return [entity for (entity,) in db.execute(query, values)]
+
+    def _update_personal_homes(self, entities: Collection[str]) -> list[str]:
+        """Note which of these entities' repositories need signs. Returns all entities of those that differ."""
+        db = self._db
+        before = {home for (home,) in db.execute("SELECT home FROM personal_homes")}
+        query = f"SELECT DISTINCT home FROM records WHERE entity IN {LISTED} AND personal AND home != ''"
+        gained = {home for (home,) in db.execute(query, (listed(entities),))} - before
+        query = "SELECT 1 FROM records WHERE home = ? AND personal"
+        touched = before.intersection(map(repository_url_of, entities))
+        lost = {home for home in touched if not db.execute(query, (home,)).fetchone()}
+        db.executemany("INSERT INTO personal_homes VALUES (?)", [(home,) for home in gained])
+        db.execute(f"DELETE FROM personal_homes WHERE home IN {LISTED}", (listed(lost),))
+        query = f"SELECT entity FROM records WHERE home IN {LISTED}"
+        return [entity for (entity,) in db.execute(query, (listed(gained | lost),))]
 
     def add(self, found: FoundSigns) -> None:
         self._db.executemany("INSERT OR IGNORE INTO signs VALUES (?, ?)", found.signs.items())
@@ -112,8 +121,8 @@ class SignTable:
             return None
         changed |= {address_of(alias) for alias in changed if alias.kind is AliasKind.BORROWED}
         affected = [sign for sign, link in signs.items() if link.alias in changed]
-        query = "SELECT DISTINCT entity FROM sightings WHERE sign IN (SELECT value FROM json_each(?))"
-        return {entity for (entity,) in db.execute(query, (str(affected),))}
+        query = "SELECT entity FROM sightings WHERE sign = ?"
+        return {entity for sign in affected for (entity,) in db.execute(query, (sign,))}
 
     def _count(self, sign: int) -> None:
         """Give a sign the count of its sightings, and the time and place of the latest."""

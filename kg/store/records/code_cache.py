@@ -29,8 +29,12 @@ class CodeCache:
         self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?)", rows)
 
     def drop_unused(self, task: str = "") -> None:
-        """Delete what this reading has not asked one task for, or any: the outline of a file's last version, say."""
-        query = "SELECT hash FROM patches WHERE path = ? AND hash BETWEEN ?2 AND ?2 || '~'"
+        """Delete what this reading has not asked for, such as the outline of a file's last version.
+
+        With a task, only the results of that one are looked at.
+        """
+        # This finds the names that start with the task's. "~" sorts after all that can follow it.
+        query = "SELECT hash FROM patches WHERE path = ?1 AND hash BETWEEN ?2 AND ?2 || '~'"
         cached = {name for (name,) in self._db.execute(query, (self._path, task))}
         unused = [(self._path, name) for name in cached - self._used]
         self._db.executemany("DELETE FROM patches WHERE path = ? AND hash = ?", unused)

@@ -59,7 +59,8 @@ class MemoryTable:
 
     def save(self, memory: Memory, version: SourceVersion, cache_version: str) -> None:
         db = self._db
-        if memory.is_empty:
+        db.execute("UPDATE memories SET version = '' WHERE id = ?", (self._id,))  # In case only a part is written.
+        if memory.is_first_reading:
             db.execute("DELETE FROM memory_rows WHERE memory = ?", (self._id,))
         delete = "DELETE FROM memory_rows WHERE memory = ? AND name = ? AND key = ?"
         replace = "REPLACE INTO memory_rows VALUES (?, ?, ?, ?)"

@@ -18,7 +18,7 @@ from repositories import ADA, BO, Repository
 import kg
 from extractors.git.changes import Change
 from extractors.git.records import UnreadChanges
-from extractors.memory import PastChangedError
+from extractors.memory import Memory, PastChangedError
 from kg.ingest import run
 from kg.ingest.planning import IngestOptions
 
@@ -171,6 +171,21 @@ def test_history_is_read_whole_where_an_old_decision_may_fall(repo, step, cause)
         reader.update()
 
 
+def test_ignoring_the_merge_of_a_batch_in_blame_reaches_all_its_pull_requests(repo):
+    repo.merge("Merge #5 #6\n\n5: One r=bo a=ada\n\n6: Two r=bo a=ada", ("Work", "notes.txt"))
+    reader = after_reading(repo)
+    repo.write("Ignore it (#9)", {".git-blame-ignore-revs": repo.git("rev-parse", "HEAD")})
+    with pytest.raises(PastChangedError, match="several changes"):
+        reader.update()
+
+
+def test_pull_ref_without_its_commit_is_a_fault_of_the_clone(repo, store):
+    [commit] = repo.pull(9, ("Work", "notes.txt"))
+    (repo.path / ".git/objects" / commit[:2] / commit[2:]).unlink()
+    [failure] = store.ingest(repo.path).failed
+    assert f"missing object {commit}" in failure.reason
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 4])
 def test_random_updates_equal_whole_readings(tmp_path, seed):
@@ -185,7 +200,7 @@ def test_random_updates_equal_whole_readings(tmp_path, seed):
     assert went_on >= 5
 
 
-def test_store_keeps_no_message_or_address_for_its_next_update(repo, store):
+def test_store_keeps_no_address_or_description_for_its_next_update(repo, store):
     repo.commit(f"Ask eve@work.test (#9)\n\nA private remark.\n\nCo-authored-by: {CY}")
     repo.pull(10, ("An abandoned idea", "notes.txt"), author=ADA)
     store.ingest(repo.path)
@@ -207,6 +222,20 @@ def test_update_that_was_never_published_does_not_mislead_the_next(repo, store, 
     repo.commit("Second (#10)")
     store.ingest(repo.path)
     assert column(store, "SELECT ?n { ?pr kg:number ?n }") == [1, 2, 3, 4, 9, 10]
+    (fresh := kg.open(tmp_path / "fresh")).ingest(repo.path)
+    assert triples(store) == triples(fresh)
+
+
+def test_memory_that_was_only_half_saved_is_not_used(repo, store, tmp_path, monkeypatch):
+    def run_out(memory):
+        raise MemoryError
+
+    store.ingest(repo.path)
+    repo.git("tag", "v1.0")
+    with monkeypatch.context() as patch:
+        patch.setattr(Memory, "changed_rows", run_out)
+        assert store.ingest(repo.path).failed
+    store.ingest(repo.path)
     (fresh := kg.open(tmp_path / "fresh")).ingest(repo.path)
     assert triples(store) == triples(fresh)
 
