@@ -31,6 +31,8 @@ ANY_CHANGE = "{ ?pr a kg:PullRequest } UNION { ?pr a kg:Commit }"
 
 _LINK_PROPERTIES = ", ".join(f"kg:{name}" for name, field in FIELDS.items() if field.reverse)
 
+_NAMES_OF_PROJECTS = "{ SELECT ?x { ?x a kg:Repository MINUS { ?x kg:forkOf [] } } } ?x rdfs:label ?label"
+
 MAX_LISTED_CHOICES = 8
 
 _HASH = re.compile(r"(?:\S+@)?(?P<hash>[0-9a-f]{7,64})")
@@ -69,8 +71,11 @@ def find_thing(snapshot: Lookup, text: str, kind: str | None = None) -> str:
     found = [iri for iri in dict.fromkeys(_candidate_iris(name)) if broad_kind(snapshot, iri) in kinds]
     labels: dict[str, list[str]] = {}
     if not found:
+        # Most of a store's repositories may be forks, which only count if nothing else has the name.
+        found = _called(name, _candidate_labels(snapshot, name, kinds, with_forks=False))
+    if not found:
         labels = _candidate_labels(snapshot, name, kinds)
-        found = [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
+        found = _called(name, labels)
     if not found and (commit := _HASH.fullmatch(name.lower())):
         found = [iri for iri in changes_with_commit(snapshot, commit["hash"]) if broad_kind(snapshot, iri) in kinds]
     # "tvm" means the project, not one of its forks.
@@ -131,10 +136,17 @@ def _candidate_iris(name: str) -> Iterator[str]:
         yield iris.operator(name.lower())
 
 
-def _candidate_labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str, list[str]]:
+def _candidate_labels(
+    snapshot: Lookup, name: str, kinds: list[str], *, with_forks: bool = True
+) -> dict[str, list[str]]:
     """The names of every thing that could be meant, by its IRI."""
     number = re.search(r"(?:^|[#!])([0-9]{1,9})$", name)
-    patterns = [f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label" for kind in kinds if kind not in _NUMBERED]
+    patterns = []
+    for kind in kinds:
+        if kind == "Repository" and not with_forks:
+            patterns.append(_NAMES_OF_PROJECTS)
+        elif kind not in _NUMBERED:
+            patterns.append(f"?x a kg:{kind} ; rdfs:label|kg:name|kg:version ?label")
     if number and "PullRequest" in kinds:
         patterns.append(f"?x kg:number {int(number[1])} ; rdfs:label ?label")
     if number and "Issue" in kinds:
@@ -144,6 +156,10 @@ def _candidate_labels(snapshot: Lookup, name: str, kinds: list[str]) -> dict[str
         for row in snapshot.select(f"SELECT ?x ?label {{ {pattern} }}"):
             labels.setdefault(row["x"], []).append(row["label"])
     return labels
+
+
+def _called(name: str, labels: dict[str, list[str]]) -> list[str]:
+    return [iri for iri, names in labels.items() if any(_is_called(other, name) for other in names)]
 
 
 def _is_called(label: str, name: str) -> bool:

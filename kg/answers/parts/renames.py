@@ -72,9 +72,15 @@ class Renames:
 
     def _moves_of(self, path: str) -> list[tuple[str, str]]:
         """When a file was moved away from this path, and where to."""
-        if path not in self._moves_by_path:
-            self._moves_by_path[path] = [(row["when"], row["new"]) for row in self._find("old", [path])]
+        self.load_moves([path])
         return self._moves_by_path[path]
+
+    def load_moves(self, paths: Iterable[str]) -> None:
+        """Look many paths up in one query, ahead of asking for each one's `latest_name`."""
+        if unknown := {path for path in paths if path not in self._moves_by_path}:
+            self._moves_by_path |= {path: [] for path in unknown}
+            for row in self._find("old", unknown):
+                self._moves_by_path[row["old"]].append((row["when"], row["new"]))
 
     def with_former_names(self, paths: tuple[str, ...], before: str = END_OF_TIME) -> tuple[str, ...]:
         """These paths together with their former ones, sorted."""
