@@ -67,9 +67,9 @@ class ExpertRanking:
 
     def __init__(self, snapshot: Snapshot, topic: Subject, scope: Scope) -> None:
         self.queries = [_QUERY.format(subject=topic.pattern, scope=scope.pattern(), roles=roles_pattern())]
-        only_moved = {row["pr"]: row.get("moved") == "true" for row in topic.matches(snapshot)}
-        self.changes = scope.kept(snapshot, snapshot.changes.rows(only_moved))
-        counted = [change for change in self.changes if not change.is_mechanical and not only_moved[change.iri]]
+        self.changes = scope.kept(snapshot, topic.changes(snapshot))
+        moves = topic.only_moved_by(snapshot)
+        counted = [change for change in self.changes if not change.is_mechanical and change.iri not in moves]
         self.sweeps = len(self.changes) - len(counted)
         self.unknown_reviews = sum(not change.are_reviews_known for change in self.changes)
         repositories = {change.repository for change in self.changes}

@@ -28,6 +28,7 @@ from kg.answers.parts.parameters import (
 from kg.answers.parts.releases import NOT_RELEASED
 from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
+from kg.query.contributions import counted_names_in
 from kg.store.index.summaries.changes import ChangeRow, LinkRow
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
@@ -128,6 +129,7 @@ def trace_history(
     columns = ["day", "pull request", "change", "author", "title", "release", "new on"]
     answer = History(columns, rule=rule, queries=[query], notes=[*subject.notes, *scope.notes], entries=entries)
     set_basis(answer, timeline.changes, snapshot)
+    snapshot.load_names(entry.author for entry in entries)
     author_cell = cache(partial(account_cell, snapshot))
     for entry in entries:
         day, label = day_cell(entry.day), link_cell(entry.label, entry.change)
@@ -152,13 +154,9 @@ class _Timeline:
         self._snapshot, self._subject, self._scope = snapshot, subject, scope
         self._version_of = cache(lambda release: snapshot.value(release, "version") or "")
         self._with_diffs = {coverage.repository for coverage in snapshot.coverages if coverage.diffs is Diffs.READ}
-        self._names: dict[str, tuple[str, ...]] = {}
-        """For each of the subject's changes, the names under which it has the operator."""
-        for row in subject.matches(snapshot):
-            self._names[row["pr"]] = (*self._names.get(row["pr"], ()), row.get("operator", ""))
         reverts = snapshot.changes.reverts()
         self._reverts = {link.change: link.other for link in reverts}
-        related = _with_their_reverts(self._names.keys(), reverts)
+        related = _with_their_reverts([change.iri for change in subject.changes(snapshot)], reverts)
         self._undone = Reverts(snapshot, among=related).undone()
         self.changes = scope.kept(snapshot, list(filter(self._is_shown, snapshot.changes.rows(related))))
         self._milestones = _milestones_by_change(snapshot, subject)
@@ -258,7 +256,8 @@ class _Timeline:
             return list(change.kinds)
         has_diff = change.repository in self._with_diffs and state in ("", "merged")
         is_touched = not set(change.touched_operators).isdisjoint(self._subject.operators)
-        return verbs_for(change, self._names[change.iri], is_touched=is_touched, has_diff=has_diff)
+        names = counted_names_in(change, self._subject.names)
+        return verbs_for(change, names, is_touched=is_touched, has_diff=has_diff)
 
 
 def _only_saying(entry: HistoryEntry, verb: str) -> HistoryEntry:

@@ -145,9 +145,9 @@ def changes_of_operator(snapshot: Snapshot, operator: str) -> str:
     return " UNION ".join(f"{{ {changes_pattern(name, frameworks)} }}" for name, frameworks in names.items())
 
 
-def counts_for(change: ChangeRow, names: CountedNames) -> bool:
-    """Whether a change is one of those of the `CountedNames`."""
-    return any(name in names and _is_in_any(change, names[name]) for name in change.operators)
+def counted_names_in(change: ChangeRow, names: CountedNames) -> tuple[str, ...]:
+    """Those of the `CountedNames` for which a change counts."""
+    return tuple([name for name in change.operators if name in names and _is_in_any(change, names[name])])
 
 
 def _is_in_any(change: ChangeRow, frameworks: Collection[str]) -> bool:

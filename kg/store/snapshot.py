@@ -37,6 +37,8 @@ from kg.versions import index_version
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_CACHE_KILOBYTES = 2048
+"""A reader needs most pages once, and using the same memory again is quicker than asking for more."""
 _TYPE = ox.NamedNode(f"{iris.PREFIXES['rdf']}type")
 _LABEL = ox.NamedNode(f"{iris.PREFIXES['rdfs']}label")
 
@@ -77,6 +79,11 @@ class Snapshot:
             labels = (quad.object.value for quad in quads if isinstance(quad.object, ox.Literal))
             self._labels[iri] = next(labels, iris.shorten(iri))
         return self._labels[iri]
+
+    def load_names(self, things: Iterable[str]) -> None:
+        """Look up the labels of many accounts, operators or repositories at once, which is quicker than one by one."""
+        unknown = {iri for iri in things if iri not in self._labels}
+        self._labels |= {thing.iri: thing.label for thing in self.words.names_of(unknown)}
 
     def labels(self, things: Iterable[str]) -> dict[str, str]:
         """The labels of many things, by IRI.
@@ -175,8 +182,6 @@ def remembered(
 @remembered
 def layout_of(snapshot: Snapshot, repository: str) -> Layout | None:
     """The layout that a clone gives for a repository, or None."""
-    if all(coverage.repository != repository for coverage in snapshot.coverages):
-        return None
     return snapshot.records.sources.layout_of(repository)
 
 
@@ -223,6 +228,7 @@ def _open(folder: Path, progress: Progress, repair: bool, held: ExitStack, copie
     for _ in range(10):
         with ExitStack() as stack:
             records = RecordTable(stack.enter_context(closing(schema.connect_to_read(folder))))
+            records.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             stack.enter_context(records.transaction())
             if schema.format_of(records.db, folder) == 0:
                 raise damaged(folder, "it is empty") if folders.is_any_in(folder) else schema.no_store(folder)

@@ -16,7 +16,7 @@ from kg.progress import Progress, silent
 from kg.rdf.terms import lines
 from kg.store import locks
 from kg.store.change_counts import DigestComparison, PullRequestCounts
-from kg.store.index import deep_learning, folders, lookups, who_is_who
+from kg.store.index import deep_learning, folders, lookups, source_indexes, who_is_who
 from kg.store.index.entity_triples import (
     ENTITIES_PER_BATCH,
     DescribedBatch,
@@ -228,6 +228,7 @@ class Writer:
         entities = sorted(self.records.entities())
         self._comparison.drop_removed(self._comparison.known())
         lookups.reset(self.records.db)
+        source_indexes.create(self.records.db)
 
         def triples() -> Iterator[bytes]:
             shared = SharedTripleTable(self.records.db, self.catalogue, rebuilding=True)

@@ -17,7 +17,7 @@ from kg.query.contributions import (
     changes_by_operator,
     changes_by_role,
     changes_of_operator,
-    counts_for,
+    counted_names_in,
     names_counted_for,
     without_sweeps,
     workers_on,
@@ -200,7 +200,7 @@ def _changes_to(snapshot: Snapshot, field: str, thing: str, changes: list[Change
     if field == "repository":
         return [change for change in changes if change.repository == thing]
     names = names_counted_for(snapshot, snapshot.label(thing))
-    return [change for change in without_sweeps(changes) if counts_for(change, names)]
+    return [change for change in without_sweeps(changes) if counted_names_in(change, names)]
 
 
 def _stating(snapshot: Snapshot, pulls: Iterable[str], links: _Links) -> set[str]:

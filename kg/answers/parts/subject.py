@@ -12,11 +12,12 @@ from kg.answers.parts.parameters import About, Names, operator_names
 from kg.answers.parts.renames import FormerPath, Renames
 from kg.errors import UsageError
 from kg.query.arguments import all_values
-from kg.query.contributions import CountedNames, changes_pattern, names_counted_for, names_of_meanings
+from kg.query.contributions import CountedNames, changes_pattern, counted_names_in, names_counted_for, names_of_meanings
 from kg.query.lookup import find_thing
 from kg.query.paths import ChangedPaths
 from kg.rdf import iris
 from kg.rdf.terms import literal
+from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot, remembered
 from kg.words import counted, did_you_mean, search_hint
 
@@ -44,6 +45,8 @@ class Subject(NamedTuple):
     pattern: str
     """SPARQL that binds `?pr`. It also binds `?operator`, or for a path `?moved`: whether a change only moved it."""
     notes: list[str]
+    names: CountedNames
+    """The names whose changes count. A path has none."""
     operators: tuple[str, ...] = ()
     """The operator's name, and the equivalent names that mean the same in every framework."""
 
@@ -51,14 +54,25 @@ class Subject(NamedTuple):
     def is_path(self) -> bool:
         return not self.operators
 
-    def matches(self, snapshot: Snapshot) -> list[dict[str, str]]:
-        """A row for each `pr` and each `operator` or `moved` that the pattern binds with it."""
-        return _matches(snapshot, self.pattern)
+    def changes(self, snapshot: Snapshot) -> list[ChangeRow]:
+        """The changes that the pattern binds."""
+        if self.is_path:
+            return snapshot.changes.rows(_moved_by_change(snapshot, self.pattern))
+        return [
+            change for change in snapshot.changes.with_operators(self.names) if counted_names_in(change, self.names)
+        ]
+
+    def only_moved_by(self, snapshot: Snapshot) -> set[str]:
+        """The changes that did no more to a path than move it."""
+        if not self.is_path:
+            return set()
+        return {change for change, is_moved in _moved_by_change(snapshot, self.pattern).items() if is_moved}
 
 
 @remembered
-def _matches(snapshot: Snapshot, pattern: str) -> list[dict[str, str]]:
-    return [row for row in snapshot.select(f"SELECT ?pr ?operator ?moved {{ {pattern} }}") if "pr" in row]
+def _moved_by_change(snapshot: Snapshot, pattern: str) -> dict[str, bool]:
+    rows = snapshot.select(f"SELECT ?pr ?moved {{ {pattern} }}")
+    return {row["pr"]: row["moved"] == "true" for row in rows if "pr" in row}
 
 
 def operator_or_path(snapshot: Snapshot, text: str, framework: Names) -> Subject:
@@ -102,7 +116,7 @@ def operator_subject(snapshot: Snapshot, text: str, framework: Names) -> Subject
     if included:
         notes.append(f"Equivalents included: {', '.join(included)}.")
     operators = tuple(other for other, frameworks in names.items() if other == name or not frameworks)
-    return Subject(name, "\n  UNION ".join(branches), notes, operators)
+    return Subject(name, "\n  UNION ".join(branches), notes, names, operators)
 
 
 def _equivalents(snapshot: Snapshot, name: str, chosen: list[str]) -> tuple[CountedNames, list[str]]:
@@ -142,7 +156,7 @@ def path_subject(snapshot: Snapshot, text: str) -> Subject | None:
         branches.append(_CHANGES_UNDER_FORMER_PATHS.format(names=" ".join(map(_as_values, former))))
         notes.append(_note_on_renames(former))
     paths = " ".join(map(literal, sorted({*files, *(name.path for name in former)})))
-    return Subject(path, _CHANGES_TO_PATHS.format(branches=" UNION ".join(branches), paths=paths), notes)
+    return Subject(path, _CHANGES_TO_PATHS.format(branches=" UNION ".join(branches), paths=paths), notes, {})
 
 
 def _note_on_renames(former: list[FormerPath]) -> str:

@@ -186,6 +186,11 @@ class ChangeTable:
             return self._load(f"repository IN {LISTED}", listed(repositories))
         return self._load("true")
 
+    def with_operators(self, names: Iterable[str]) -> list[ChangeRow]:
+        """The changes that are about any of these operators, or touch it."""
+        query = f"SELECT change FROM operator_changes WHERE operator IN {LISTED}"
+        return self.rows(dict.fromkeys(change for (change,) in self._db.execute(query, (listed(names),))))
+
     def _load(self, condition: str, *values: str) -> list[ChangeRow]:
         rows = [_ROW.decode(row) for (row,) in self._db.execute(f"SELECT row FROM changes WHERE {condition}", values)]
         self._known |= {row.iri: row for row in rows}

@@ -20,6 +20,7 @@ MAX_COUNTS_IN_MEMORY = 100_000
 _COLUMNS = {
     "changes": "(change TEXT PRIMARY KEY, repository TEXT, row BLOB)",
     "change_links": "(change TEXT, property TEXT, other TEXT, PRIMARY KEY (change, property, other)) WITHOUT ROWID",
+    "operator_changes": "(change TEXT, operator TEXT, PRIMARY KEY (change, operator)) WITHOUT ROWID",
     "titles": """(words TEXT, change TEXT PRIMARY KEY, is_commit INTEGER, day TEXT, was_renamed INTEGER,
                   repository TEXT, author TEXT)""",
     "descriptions": "(change TEXT PRIMARY KEY, words TEXT)",
@@ -31,12 +32,13 @@ _COLUMNS = {
 }
 SUMMARY_TABLES = tuple(_COLUMNS)
 
-_TABLES_BY_CHANGE = ("changes", "change_links", "titles", "descriptions")
+_TABLES_BY_CHANGE = ("changes", "change_links", "operator_changes", "titles", "descriptions")
 _KEYS_OF_COUNTS = {"tallies": "(topic, subject, value)", "work_days": "(person, repository, day)"}
 _INDEXES = (
     "changes_of_repository ON changes (repository)",
     "change_links_to ON change_links (other)",
     "change_links_that_revert ON change_links (change, other) WHERE property = 'reverts'",
+    "changes_of_operator ON operator_changes (operator)",
     "work_days_of_repository ON work_days (repository, day)",
 )
 
@@ -60,6 +62,7 @@ class Summaries:
         row = change_row(change)
         self.rows["changes"].append((row.iri, row.repository, msgspec.json.encode(row)))
         self.rows["change_links"] += map(tuple, link_rows(change))
+        self.rows["operator_changes"] += [(row.iri, name) for name in row.operators]
         self.rows["titles"].append(title_row(row))
         if words := description_words(change):
             self.rows["descriptions"].append((row.iri, words))
