@@ -40,7 +40,7 @@ _CROWD_LABELS = {
 }
 EDGE_FIELDS = [field.name for field in FIELDS.values() if field.reverse and field.type is not Type.RELEASE]
 """The fields that are drawn as edges. RELATIONS in graph.js has a style for each."""
-_EDGE_PROPERTIES = ", ".join(f"kg:{name}" for name in EDGE_FIELDS)
+_EDGE_PROPERTIES = " ".join(f"kg:{name}" for name in EDGE_FIELDS)
 _LEADING_TAGS = re.compile(rf"(?:\s*(?:{TITLE_TAG.pattern}))+\s*")
 
 
@@ -73,7 +73,7 @@ def _is_edge(fact: dict[str, Any], scene: Scene) -> bool:
 
 def pulls_linked_to(thing: str) -> str:
     """A SPARQL pattern that binds `?pr` to each pull request with an edge to the thing."""
-    return f"?pr ?link <{thing}> FILTER(?link IN ({_EDGE_PROPERTIES}))"
+    return f"VALUES ?link {{ {_EDGE_PROPERTIES} }} LATERAL {{ ?pr ?link <{thing}> }}"
 
 
 def thing_node(snapshot: Snapshot, iri: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 MIN_CASES_TO_CONCLUDE = 10
@@ -31,6 +32,7 @@ def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
+@lru_cache(maxsize=2**13)
 def quarter_of(day: str) -> str:
     """The quarter of an ISO day or instant: "2022-05-17" is in "2022 Q2"."""
     year, month = day[:4], int(day[5:7])

@@ -113,9 +113,9 @@ class _Level:
         most = max(gains, default=0)
         if most <= 0:
             return own
+        if gains.count(most) == 1:
+            return list(links)[gains.index(most)]
         best = {each for each, gain in zip(links, gains, strict=True) if gain == most}
-        if len(best) == 1:
-            return best.pop()
         return next(self._community_of[other] for other in self._neighbours[node] if self._community_of[other] in best)
 
     def _move(self, node: int, old: int, new: int) -> None:

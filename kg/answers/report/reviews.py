@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from functools import cached_property
 from operator import itemgetter
+from sys import intern
 
 from extractors.model.dates import days_between
 from kg.answers.parts.answer import Answer, day_cell
@@ -48,7 +49,9 @@ _LABELS_OF_OPEN_PULLS = 'SELECT ?pr ?label { ?pr kg:state "open" LATERAL { ?pr k
 
 def _reviewers_of(pull: ChangeRow, bots: frozenset[str]) -> set[str]:
     """The other people who reviewed it while it was open. `kg/rdf/waiting.py` has the rule."""
-    return {review.reviewer for review in pull.reviews if not review.is_after_close} - bots - {pull.author, ""}
+    # Each row has its own copy of an IRI. With one for each person, counting and sorting them is much quicker.
+    reviewers = {intern(review.reviewer) for review in pull.reviews if not review.is_after_close}
+    return reviewers - bots - {pull.author, ""}
 
 
 def _is_unreviewed(pull: ChangeRow, bots: frozenset[str]) -> bool:
@@ -100,7 +103,7 @@ class ReviewSections:
         for pull in self._reviewed:
             if pull.author:
                 for reviewer in self._reviewers[pull.iri]:
-                    authors[reviewer].append(pull.author)
+                    authors[reviewer].append(intern(pull.author))
         counts = {reviewer: Counter(sorted(authors[reviewer])) for reviewer in sorted(authors)}
         return [(reviewer, author, count) for reviewer in counts for author, count in counts[reviewer].items()]
 
@@ -164,7 +167,7 @@ class ReviewSections:
         by_quarter = defaultdict(list)
         for pull in self._pulls:
             if pull.created:
-                by_quarter[quarter_of(pull.created)].append(pull)
+                by_quarter[quarter_of(pull.created[:10])].append(pull)
         columns = ["quarter", "opened", "days to the first review", "days to the merge", "reviewers", *TREND_COUNTS]
         rule = (
             'Medians by the quarter of the opening, the latest first. "Reviews timed" and "merges timed" say how many '
