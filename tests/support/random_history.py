@@ -110,6 +110,9 @@ class RandomHistory:
         if sources := self._sources():
             self.repo.write(f"Remove it (#{self._next()})", {self.dice.choice(sources): None})
 
+    def step_change_the_clock(self):
+        self.repo.clock += 86400 * self.dice.choice([-1, -1, 10, 100])
+
     def step_list(self):
         files = {".git-blame-ignore-revs": f"{self._old()}\n", "CONTRIBUTORS.md": "Cy Young @cyoung\n"}
         self.repo.write("List them", dict([self.dice.choice(sorted(files.items()))]))

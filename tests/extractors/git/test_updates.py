@@ -171,6 +171,60 @@ def test_history_is_read_whole_where_an_old_decision_may_fall(repo, step, cause)
         reader.update()
 
 
+def typed_number_whose_ref_is_far_later(repo):
+    repo.commit("Typed by hand (#30)", committer="ada@work.test")
+    yield "judged otherwise"
+    repo.clock += 200 * 86400
+    repo.pull(30, ("Something else", "notes.txt"))
+
+
+def message_that_names_a_later_commit(repo):
+    [commit] = repo.pull(9, ("Work", "notes.txt"))
+    repo.commit(f"Prepare for {commit[:9]} (#10)")
+    yield "an old message names a new commit"
+    repo.git("merge", "--no-ff", commit, "-m", "Take it")
+
+
+def revert_that_cuts_a_title(repo):
+    repo.commit("A long title that GitHub will have to cut short (#9)")
+    yield "the start of a title"
+    repo.commit('Revert "A long title that GitHub will have to c…')
+
+
+def pull_request_that_is_pushed_in_two_halves(repo):
+    address = "Pull Request resolved: https://github.com/acme/engine/pull/9"
+    repo.commit(f"First half\n\n{address}")
+    yield "may belong to the last pull request"
+    repo.commit(f"Second half\n\n{address}")
+
+
+def rebased_branch_that_lands_in_two_halves(repo):
+    first, second = repo.pull(9, ("Write notes", "notes.txt"), ("Write more", "more.txt"))
+    repo.pick(first)
+    yield "an old commit belongs to a new pull request"
+    repo.pick(second)
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        typed_number_whose_ref_is_far_later,
+        message_that_names_a_later_commit,
+        revert_that_cuts_a_title,
+        pull_request_that_is_pushed_in_two_halves,
+        rebased_branch_that_lands_in_two_halves,
+    ],
+)
+def test_history_is_read_whole_where_news_completes_something_old(repo, story):
+    """Each story yields the cause where the first reading falls."""
+    steps = story(repo)
+    cause = next(steps)
+    reader = after_reading(repo)
+    next(steps, None)
+    with pytest.raises(PastChangedError, match=cause):
+        reader.update()
+
+
 def test_ignoring_the_merge_of_a_batch_in_blame_reaches_all_its_pull_requests(repo):
     repo.merge("Merge #5 #6\n\n5: One r=bo a=ada\n\n6: Two r=bo a=ada", ("Work", "notes.txt"))
     reader = after_reading(repo)
