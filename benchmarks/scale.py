@@ -28,7 +28,6 @@ VALUES = {
     "repo": "example-ml/project0",
     "other": "example-ml/project1",
     "pr": "5",
-    "version": "1.0",
 }
 SMALL_INGESTS = 207
 QUESTIONS = (
@@ -67,6 +66,8 @@ def ingest(scratch: Path, pages: int) -> float:
 def query_times(store: Path, runs: int) -> dict[str, float]:
     times = {}
     for name, query in saved_queries().items():
+        if "version" in query.takes.split():  # A crawl has no releases.
+            continue
         needed = [f"{each}={VALUES[each]}" for each in query.takes.split() if not each.startswith("[")]
         times[name] = seconds([KG, "query", name, *needed, "--store", store], runs)
     return times
