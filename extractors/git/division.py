@@ -77,7 +77,7 @@ class Division:
     def _mark_ignored(self) -> None:
         line, ignored = self._line, self._ignored
         changed = replace_members(self._memory.state("ignored by blame", set[str]), ignored)
-        old = [line.summary_of(commit) for commit in changed if commit in line and commit not in line.commits]
+        old = [line.sketch_of(commit) for commit in changed if commit in line and commit not in line.commits]
         if any(change.in_batch or change.gathered_by for change in filter(None, old)):
             raise PastChangedError("blame ignores a commit that may have landed several changes")
         line.recall(change.key for change in filter(None, old))

@@ -142,7 +142,7 @@ class ImplementationRecords:
         """The facts of a milestone, such as `addedByCommit`. None are known at the end of a shallow clone."""
         if not touch or touch.commit in self._code.shallow_ends:
             return []
-        change, evidence = self._line.summary_of(touch.commit), touch.evidence
+        change, evidence = self._line.sketch_of(touch.commit), touch.evidence
         assert change
         time = instant(self._line.place_of(touch.commit).time)
         facts = [Fact(f"{verb}ByCommit", touch.commit, evidence), Fact(verb, time, evidence)]

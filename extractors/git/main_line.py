@@ -26,7 +26,7 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
 
 
 class _KeptChange(Struct, array_like=True):
-    summary: Change
+    sketch: Change
     """Its commits are blank, and it lacks what each reading works out anew."""
     stamp: str
 
@@ -164,15 +164,15 @@ class MainLine:
         change = self.assigned.get(commit)
         return change.key if change else self._kept_keys.get(commit)
 
-    def summary_of(self, commit: str) -> Change | None:
+    def sketch_of(self, commit: str) -> Change | None:
         """A commit's change, only to be looked at. An old one has blank commits, and so costs no call of git."""
         if commit in self.assigned:
             return self.assigned[commit]
         key = self._kept_keys.get(commit)
-        return self.summary_at(key) if key else None
+        return self.sketch_at(key) if key else None
 
-    def summary_at(self, key: ChangeKey) -> Change:
-        return self._by_key.get(key) or self._kept_changes[key].summary
+    def sketch_at(self, key: ChangeKey) -> Change:
+        return self._by_key.get(key) or self._kept_changes[key].sketch
 
     def change_of(self, commit: str) -> Change | None:
         key = self.key_of(commit)
@@ -189,9 +189,9 @@ class MainLine:
     def recall(self, keys: Iterable[ChangeKey]) -> None:
         """Add some old changes to `changes`, with their commits."""
         wanted = [self._kept_changes[key] for key in sorted(set(keys)) if key not in self._by_key]
-        self.reader.load(name for kept in wanted for name in _hashes_in(kept.summary))
+        self.reader.load(name for kept in wanted for name in _hashes_in(kept.sketch))
         for kept in wanted:
-            change = _with_commits(kept.summary, lambda blank: self.reader[blank.hash])
+            change = _with_commits(kept.sketch, lambda blank: self.reader[blank.hash])
             if change.claimed_in:
                 claims = claims_in(self.reader[change.claimed_in].message, self._home)
                 change.claim = next(claim for claim in claims if claim.number == change.number)
@@ -224,7 +224,7 @@ class MainLine:
     def keep(self, stamps: Mapping[ChangeKey, str]) -> None:
         """Put the changes into the memory. One that gives no record has no stamp."""
         for change in (*self.changes, *self.superseded):
-            self._kept_changes[change.key] = _KeptChange(_summary(change), stamps.get(change.key, ""))
+            self._kept_changes[change.key] = _KeptChange(_sketch(change), stamps.get(change.key, ""))
             if change.number:
                 self._kept_numbers.setdefault(str(change.number), set()).add(change.key)
         for commit, change in self.assigned.items():
@@ -239,7 +239,7 @@ class MainLine:
             at = commit.parents[0] if commit.parents else ""
 
 
-def _summary(change: Change) -> Change:
+def _sketch(change: Change) -> Change:
     blank = _with_commits(change, lambda commit: Commit(commit.hash))
     return replace(blank, claim=None, referents={}, fork_owner=None, signs=[], from_code=[], operator_edits=[])
 

@@ -14,7 +14,7 @@ from extractors.settings import Settings
 
 def split_gathered(line: MainLine, refs: PullRefs, settings: Settings) -> None:
     """Such a pull request keeps the commits of whoever gathered them. Each of the others becomes a change."""
-    if any(line.summary_at(key).gathers for key in line.old_keys_of(refs.changed)):
+    if any(line.sketch_at(key).gathers for key in line.old_keys_of(refs.changed)):
         raise PastChangedError("the branch of a pull request that gathered others has changed")
     for change in [change for change in line.changes if len(change.commits) > 1]:
         by_people = [commit for commit in change.commits if not settings.is_bot(commit.author)]

@@ -188,7 +188,7 @@ def _run_up_to(line: MainLine, landing: Commit, fit: PullRefMatch, branch: list[
             is_own = commit.signature in signatures
         if not is_own or len(commit.parents) != 1:
             break
-        owner = line.summary_of(commit.hash)
+        owner = line.sketch_of(commit.hash)
         if owner and (owner.number or owner.gathered_by):
             break
         if owner:

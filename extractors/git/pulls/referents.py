@@ -30,7 +30,7 @@ class Referents:
                 if number in self._not_landed:
                     referents[f"#{number}"] = number
             elif hash_ and (commit := self._line.commit_named(hash_)):
-                named = self._line.summary_of(commit)
+                named = self._line.sketch_of(commit)
                 if named and named.key != change.key and (named.number or self._with_commits):
                     referents[hash_] = named.number or named.landing.hash
         return referents

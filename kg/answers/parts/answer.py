@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import lru_cache
 from typing import Self, TypeVar, overload
 
 from kg.answers.parts.named_cells import NameCell, marked
@@ -142,6 +143,7 @@ def check_limit(limit: int) -> None:
         raise UsageError(f"The limit has to be at least 1, and is {limit}.")
 
 
+@lru_cache(maxsize=2**14)
 def day_cell(day: str | None) -> date | None:
     """An ISO day such as "2022-03-01" as a date. A missing day stays None."""
     return date.fromisoformat(day) if day else None

@@ -13,11 +13,12 @@ from kg.answers.parts.scope import Scope
 from kg.answers.parts.statistics import absence_factor, commonest_first, percentile, quarter_of
 from kg.answers.report.author_waits import reasons_to_set_aside
 from kg.answers.report.cut_samples import Lifetime, last_cut_quarter, quarter_before
-from kg.answers.report.louvain import find_communities
 from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 
 TREND_COUNTS = ("reviews timed", "merges timed", "still open", "sample")
+MOST_PAIRS_IN_COMMUNITIES = 20_000
+"""Louvain takes about a second for so many."""
 
 # For `--sparql`. The sections read the same from the rows of changes.
 _PULLS = """SELECT ?pr ?author ?title ?state ?draft ?known ?opened ?start ?end ?to_review ?to_merge {{
@@ -232,14 +233,25 @@ class ReviewSections:
     def communities(self) -> Answer:
         rule = "Groups who mostly review each other (Louvain). Their most connected members name them."
         answer = self._answer(["around", "people"], rule, self._count_with_authors())
-        if not self._pairs:
+        pairs = self._pairs
+        if len(pairs) > MOST_PAIRS_IN_COMMUNITIES:
+            too_few = sorted((count for _, _, count in pairs), reverse=True)[MOST_PAIRS_IN_COMMUNITIES]
+            pairs = [(reviewer, author, count) for reviewer, author, count in pairs if count > too_few]
+            answer.notes.append(
+                f"Of {len(self._pairs):,} pairs of a reviewer and an author, only the {len(pairs):,} count "
+                f"that have {too_few + 1} reviews or more."
+            )
+        if not pairs:
             return answer
-        degrees: dict[str, int] = defaultdict(int)
-        for reviewer, author, count in self._pairs:
-            degrees[reviewer] += count
-            degrees[author] += count
-        for group in sorted(find_communities(self._pairs), key=lambda group: (-len(group), min(group))):
-            central = sorted(group, key=lambda who: (-degrees[who], who))[:4]
+        import networkx as nx  # It is slow to load, and every command loads this module.
+
+        counts = Counter({(reviewer, author): count for reviewer, author, count in pairs})
+        graph: nx.Graph[str] = nx.Graph()
+        for reviewer, author in counts:
+            graph.add_edge(reviewer, author, weight=counts[reviewer, author] + counts[author, reviewer])
+        groups = nx.community.louvain_communities(graph, seed=0)
+        for group in sorted(groups, key=lambda group: (-len(group), min(group))):
+            central = sorted(group, key=lambda who: (-graph.degree(who, weight="weight"), who))[:4]
             answer.cells.append([accounts_cell(self._snapshot, central), len(group)])
         return answer
 

@@ -4,6 +4,8 @@ from datetime import date, timedelta
 
 from helpers import REVIEWED, node, pick
 
+from kg.answers.report import reviews
+
 
 def test_report_without_reviews_times_the_merge_and_calls_the_load_unknown(ask, cli, unreviewed_pulls):
     sections, _ = ask(unreviewed_pulls, "report")
@@ -86,3 +88,14 @@ def test_what_waits_for_its_author_is_set_aside(store, write):
     assert "It leaves out 3" in waiting.notes[0]
     reasons = [row["because"] for row in store.report(section="aside")]
     assert reasons == ["S-waiting-on-author", "status: need update", "its title"]
+
+
+def test_communities_of_a_huge_project_leave_out_the_rarest_pairs(store, write, monkeypatch):
+    pairs = [("ada", "bo")] * 5 + [("cy", "di")] * 5 + [("bo", "cy"), ("ed", "ada")]
+    nodes = [node(number, "A", author, number, [reviewer]) for number, (reviewer, author) in enumerate(pairs, 1)]
+    store.ingest(write("pulls.json", json.dumps(nodes)))
+    assert [row["people"] for row in store.report(section="communities")] == [3, 2]
+    monkeypatch.setattr(reviews, "MOST_PAIRS_IN_COMMUNITIES", 3)
+    answer = store.report(section="communities")
+    assert [row["people"] for row in answer] == [2, 2]
+    assert "Of 4 pairs of a reviewer and an author, only the 2 count that have 2 reviews or more." in answer.notes
