@@ -26,6 +26,7 @@ QUESTIONS = (
     "search onnx.py",
     "reviewers python/tvm/relay/frontend/onnx.py",
     "reviewers tvm#14773",
+    "suspects conv2d --repo tvm --good v0.9.0~1000 --bad v0.9.0",
     "status",
     "report",
     "view -o -",

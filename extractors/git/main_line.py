@@ -101,9 +101,6 @@ class MainLine:
     def __contains__(self, commit: str) -> bool:
         return commit in self._places
 
-    def __len__(self) -> int:
-        return self._kept.length
-
     def place_of(self, commit: str) -> Place:
         return self._places[commit]
 
