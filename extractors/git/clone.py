@@ -165,11 +165,8 @@ class Clone:
     def refs(self) -> dict[str, Ref]:
         """The branches and tags, by their whole names, since a tag may have the name of a branch."""
         columns = "%(refname) %(objectname) %(*objectname) %(*objecttype) %(creatordate:unix)"
-        done = self._in_place("for-each-ref", f"--format={columns}", "refs/heads", "refs/remotes", "refs/tags")
-        if done.returncode:
-            raise _refusal(done.stderr)
         refs = {}
-        for line in lines_of(done.stdout.decode(errors="replace")):
+        for line in lines_of(self._for_each_ref(columns, "refs/heads", "refs/remotes", "refs/tags")):
             name, target, tagged, tagged_type, time = line.split(" ")
             if tagged_type == "tag":  # A release may be a tag of its candidate's tag, and git peels only one.
                 tagged = self.commit_at(tagged)
@@ -178,7 +175,10 @@ class Clone:
 
     def list_refs(self) -> str:
         """A line for every ref, with its hash and its name. Unlike `refs`, this does not read their objects."""
-        done = self._in_place("for-each-ref", "--format=%(objectname) %(refname)")
+        return self._for_each_ref("%(objectname) %(refname)")
+
+    def _for_each_ref(self, columns: str, *folders: str) -> str:
+        done = self._in_place("for-each-ref", f"--format={columns}", *folders)
         if done.returncode:
             raise _refusal(done.stderr)
         return done.stdout.decode(errors="replace")

@@ -255,7 +255,6 @@ def _with_commits(change: Change, convert: Callable[[Commit], Commit]) -> Change
         reverts=[replace(revert, commit=convert(revert.commit)) for revert in change.reverts],
         reverted_by=list(map(convert, change.reverted_by)),
         earlier_landings=list(map(convert, change.earlier_landings)),
-        referents={},
     )
 
 

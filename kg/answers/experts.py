@@ -26,7 +26,7 @@ from kg.answers.parts.scope import Scope
 from kg.answers.parts.subject import ABOUT_SUBJECT, Subject, operator_or_path
 from kg.answers.parts.whom_to_ask import add_statuses, contenders, people_to_show, ranked_down
 from kg.query.computations import operator_values_clause
-from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, roles_in, roles_pattern, workers_on
+from kg.query.contributions import CO_WROTE, REVIEWED, WROTE, count_roles, roles_pattern, workers_on
 from kg.store.index.summaries.changes import ChangeRow
 from kg.store.snapshot import Snapshot
 from kg.words import search_hint
@@ -133,7 +133,7 @@ def find_experts(
     seen = last_seen(snapshot, people, last_day_of(scope))
     for person in people:
         changes = ranking.latest_changes_of(person)
-        did = _count_roles_of(person, changes, snapshot.bots)
+        did = count_roles(changes, snapshot.bots)[person]
         name = account_cell(snapshot, person)
         reviewed = None if ranking.unknown_reviews and not did[REVIEWED] else did[REVIEWED]
         latest = _short_labels(changes[:_LATEST_CHANGES_SHOWN])
@@ -166,10 +166,6 @@ def _rule(topic: Subject, ranking: ExpertRanking) -> str:
     if ranking.is_weighed_by_size:
         rule += " A change counts for more the more lines of the operator's code it changed."
     return rule
-
-
-def _count_roles_of(person: str, changes: list[ChangeRow], bots: frozenset[str]) -> Counter[str]:
-    return Counter(role for change in changes for role, people in roles_in(change, bots).items() if person in people)
 
 
 def _total(changes: list[ChangeRow], weights: dict[str, float]) -> float:

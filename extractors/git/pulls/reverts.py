@@ -77,8 +77,9 @@ class _Titles:
 
     def add(self, change: Change) -> None:
         if title := change.title:
-            self._by_digest.setdefault(_digest(title), []).append(change.key)
-            self._new[_key_of(title)].append(change.key)
+            key = _key_of(title)
+            self._by_digest.setdefault(_digest(key), []).append(change.key)
+            self._new[key].append(change.key)
 
     def reverted_by(self, revert: Change) -> ChangeKey | None:
         """The latest change with the title that a revert quotes, or the one with the number that it quotes too."""
@@ -89,7 +90,7 @@ class _Titles:
         if quoted and quoted["cut"] and len(quoted["cut"]) >= _SHORTEST_CUT_TITLE:
             return self._only_one_starting(title_key(quoted["cut"]))
         title = quoted["title"] if quoted and quoted["title"] else found["rest"]
-        fitting = self._by_digest.get(_digest(title)) or []
+        fitting = self._by_digest.get(_digest(_key_of(title))) or []
         numbers = set(map(int, re.findall(r"\(#(\d+)\)", found["rest"])))
         if numbers:
             fitting = [key for key in fitting if number_in(key) in numbers or len(fitting) == 1]
@@ -102,8 +103,8 @@ class _Titles:
         return fitting[0] if len(fitting) == 1 else None
 
 
-def _digest(title: str) -> str:
-    return digest_of(_key_of(title)).hex()
+def _digest(key: str) -> str:
+    return digest_of(key).hex()
 
 
 def _key_of(title: str) -> str:

@@ -17,7 +17,7 @@ from kg.merge.people.current_logins import People
 from kg.merge.people.joins import Join, SuggestedJoin
 from kg.merge.people.links import Alias, AliasKind, IdentityLink, address_of, find_links
 from kg.merge.people.overrules import Overrule, decide_with_overrules
-from kg.store.index.summaries.listed import LISTED, listed
+from kg.store.listed import LISTED, listed
 from kg.store.records.rows import StoredEntity
 
 _TABLES = (

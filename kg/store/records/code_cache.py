@@ -1,9 +1,9 @@
 """A cache of what was read from each commit's diff and each source file, so that an update reads only the new ones."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 
+from kg.store.listed import LISTED, listed
 from kg.store.records import memory_table
 
 
@@ -21,8 +21,8 @@ class CodeCache:
         """The results of a task, for those of the keys that are cached."""
         key_of = {f"{task}:{key}": key for key in keys}
         self._used.update(key_of)
-        query = "SELECT hash, body FROM patches WHERE path = ? AND hash IN (SELECT value FROM json_each(?))"
-        return {key_of[name]: body for name, body in self._db.execute(query, (self._path, json.dumps(list(key_of))))}
+        query = f"SELECT hash, body FROM patches WHERE path = ? AND hash IN {LISTED}"
+        return {key_of[name]: body for name, body in self._db.execute(query, (self._path, listed(key_of)))}
 
     def add(self, task: str, bodies: Iterable[tuple[str, bytes]]) -> None:
         rows = [(self._path, f"{task}:{key}", self._version, body) for key, body in bodies]

@@ -10,7 +10,7 @@ from extractors.enrich.title_verbs import clauses
 from kg.rdf import iris
 from kg.rdf.terms import LABEL, TYPE, term
 from kg.store.index.summaries.description import Description
-from kg.store.index.summaries.listed import LISTED, listed
+from kg.store.listed import LISTED, listed
 
 LINK_PROPERTIES = ("closes", "causedBy", "reverts", "backportedTo")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from extractors.model.fields import FIELDS
 from kg.store.index.summaries.changes import ChangeRow
 from kg.store.index.summaries.description import Description
-from kg.store.index.summaries.listed import LISTED, listed
+from kg.store.listed import LISTED, listed
 
 PULL_REQUESTS, COMMITS = "PullRequest", "Commit"
 COUNTED_PROPERTIES = ("author", "review", "createdOn", "file", "operator")

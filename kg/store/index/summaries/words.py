@@ -13,7 +13,7 @@ from kg.rdf.iris import PREFIXES
 from kg.rdf.terms import LABEL, TYPE
 from kg.store.index.summaries.changes import ChangeRow
 from kg.store.index.summaries.description import Description
-from kg.store.index.summaries.listed import LISTED, listed
+from kg.store.listed import LISTED, listed
 
 NAMED_CLASSES = ("Account", "Operator", "Release", "Repository")
 

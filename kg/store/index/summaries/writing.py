@@ -9,10 +9,10 @@ import msgspec
 from kg.rdf.terms import TYPE, Triple
 from kg.store.index.summaries.changes import change_row, link_rows
 from kg.store.index.summaries.description import Description
-from kg.store.index.summaries.listed import LISTED, listed
 from kg.store.index.summaries.tallies import tallies_of
 from kg.store.index.summaries.words import description_words, name_row, title_row
 from kg.store.index.summaries.work_days import work_days_of
+from kg.store.listed import LISTED, listed
 
 MAX_COUNTS_IN_MEMORY = 100_000
 """A table's counts are written whenever memory holds more than so many."""
